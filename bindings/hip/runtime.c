@@ -1,6 +1,7 @@
 #include "bindings/hip/runtime.h"
 
 #include "emu/cli/exec_report.h"
+#include "emu/core/environment.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -26,6 +27,7 @@ static const char *setting(const char *variable)
 
 static void start(void)
 {
+    USE_DEFAULT_ENVIRONMENT;
     hexwave_error error;
     runtime.target = getenv(TARGET_VARIABLE);
     runtime.device = hexwave_device_create(

@@ -3,6 +3,7 @@
 #include "emu/api/compiler.h"
 #include "emu/api/guests.h"
 #include "emu/api/triton.h"
+#include "emu/core/environment.h"
 #include "emu/core/error.h"
 #include "emu/core/lines.h"
 
@@ -162,6 +163,7 @@ static bool settle_options(const hexwave_module_options *given, const char *name
 hexwave_module *hexwave_module_load(hexwave_device *device, const void *bytes, size_t size,
                                     const hexwave_module_options *options, hexwave_error *error)
 {
+    USE_DEFAULT_ENVIRONMENT;
     hexwave_module_options settled;
     if (!settle_options(options, "the module", &settled, error))
         return NULL;
@@ -176,6 +178,7 @@ hexwave_module *hexwave_module_load(hexwave_device *device, const void *bytes, s
 hexwave_module *hexwave_module_open(hexwave_device *device, const char *path, const hexwave_module_options *options,
                                     hexwave_error *error)
 {
+    USE_DEFAULT_ENVIRONMENT;
     hexwave_module_options settled;
     struct file file;
     if (!settle_options(options, path, &settled, error) ||
@@ -193,6 +196,7 @@ hexwave_module *hexwave_module_open(hexwave_device *device, const char *path, co
 hexwave_module *hexwave_module_compile(hexwave_device *device, const char *source, const char *language,
                                        const hexwave_module_options *options, hexwave_error *error)
 {
+    USE_DEFAULT_ENVIRONMENT;
     hexwave_module_options settled;
     struct file object;
     if (!settle_options(options, "the source", &settled, error) ||

@@ -1,10 +1,10 @@
 /* The part of a launch that both guests share. */
 #include "emu/check/findings.h"
+#include "emu/core/environment.h"
 #include "emu/core/error.h"
 #include "emu/core/guest.h"
 #include "emu/inspect/inspection.h"
 
-#include <fenv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -94,19 +94,14 @@ static void report_counts(const hexwave_module *module, hexwave_result *result)
     result->opcodes = module->counted_opcodes;
 }
 
-/* The guest must not inherit the caller's rounding or flushing, nor leave its own behind. */
 static bool run_timed(hexwave_module *module, struct run *run, hexwave_error *error)
 {
-    fenv_t callers;
-    fegetenv(&callers);
-    fesetenv(FE_DFL_ENV);
     atomic_store(&module->device->interrupted, false);
     double start = seconds_now();
     run->limits.deadline = start + run->limits.timeout;
     bool finished = module->guest->run(module, run, error);
     run->result->seconds = seconds_now() - start;
     run->result->instructions = run->limits.instructions;
-    fesetenv(&callers);
     return finished;
 }
 
@@ -132,6 +127,7 @@ static bool run_checked(hexwave_module *module, struct run *run, hexwave_error *
 
 bool hexwave_run(hexwave_module *module, const hexwave_launch *given, hexwave_result *result, hexwave_error *error)
 {
+    USE_DEFAULT_ENVIRONMENT;
     hexwave_launch launch = *given;
     if (!launch.block[0] && !launch.block[1] && !launch.block[2])
         launch.block[0] = module->default_block;

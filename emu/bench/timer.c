@@ -1,5 +1,6 @@
 #include "emu/api/guests.h"
 #include "emu/bench/loop.h"
+#include "emu/core/environment.h"
 #include "emu/core/error.h"
 #include "emu/fuzz/machine.h"
 
@@ -93,6 +94,7 @@ static bool find_opcode(const struct target *target, const char *name, uint32_t 
 
 bool hexwave_opcode_timer_select(hexwave_opcode_timer *timer, const char *opcode, hexwave_error *error)
 {
+    USE_DEFAULT_ENVIRONMENT;
     const struct loop_maker *maker = timer->maker;
     timer->iterations = 0;
     fuzz_machine_reset(&timer->machine);
@@ -118,6 +120,7 @@ bool hexwave_opcode_timer_select(hexwave_opcode_timer *timer, const char *opcode
 bool hexwave_opcode_timer_sample(hexwave_opcode_timer *timer, double seconds, double *seconds_each,
                                  hexwave_error *error)
 {
+    USE_DEFAULT_ENVIRONMENT;
     if (timer->iterations == 0)
         return fail(error, HEXWAVE_BAD_INPUT, "no opcode is selected");
     if (!time_fastest_run(timer, seconds, seconds_each, error))

@@ -1,5 +1,7 @@
 #include "emu/core/pool.h"
 
+#include "emu/core/environment.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -23,6 +25,7 @@ struct pool {
 
 static void *help(void *argument)
 {
+    USE_DEFAULT_ENVIRONMENT;
     struct pool *pool = argument;
     bool is_confined = true;
     pthread_mutex_lock(&pool->lock);

@@ -1,5 +1,6 @@
 /* Shares the cases out among targets, opcodes, settings and shards. */
 #include "emu/api/guests.h"
+#include "emu/core/environment.h"
 #include "emu/core/error.h"
 #include "emu/fuzz/session.h"
 
@@ -180,6 +181,7 @@ static bool run_target(struct campaign *campaign, const struct target *target, h
 
 bool hexwave_fuzz(const hexwave_fuzz_options *options, hexwave_fuzz_summary *summary, hexwave_error *error)
 {
+    USE_DEFAULT_ENVIRONMENT;
     *summary = (hexwave_fuzz_summary){0};
     struct campaign campaign = {options, summary, fuzz_purpose_of(options), .started = seconds_now()};
     bool going = plan(&campaign, error);

@@ -1,5 +1,6 @@
 /* Single cases that arrive as JSON: requests to step, and saved cases to replay. */
 #include "emu/api/guests.h"
+#include "emu/core/environment.h"
 #include "emu/core/error.h"
 #include "emu/fuzz/protocol.h"
 #include "emu/fuzz/report.h"
@@ -87,6 +88,7 @@ static json_t *run_request(hexwave_stepper *stepper)
 
 bool hexwave_step(hexwave_stepper *stepper, const char *request, size_t size, hexwave_sink answer, hexwave_error *error)
 {
+    USE_DEFAULT_ENVIRONMENT;
     json_t *object = fuzz_read_object(request, size, error);
     bool is_good =
         object && prepare_machine(stepper, object, error) && fuzz_read_request(object, &stepper->test, error);
@@ -124,6 +126,7 @@ static bool replay_case(struct fuzz_panel *panel, struct fuzz_case *test, const 
 bool hexwave_fuzz_replay(const char *saved, size_t size, const hexwave_fuzz_options *options,
                          hexwave_fuzz_summary *summary, hexwave_error *error)
 {
+    USE_DEFAULT_ENVIRONMENT;
     hexwave_fuzz_options given = *options;
     given.emit = NULL;
     struct fuzz_panel panel = {0};
