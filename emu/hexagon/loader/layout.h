@@ -4,9 +4,7 @@
 #define GUEST_PAGE 0x10000u
 #define ADDRESS_SPACE 0x100000000ull
 
-#define OBJECT_BASE 0x01000000u /* a relocatable object or position-independent executable */
-#define BUFFER_BASE 0x20000000u /* or past the image, if that ends later */
-#define BUFFER_GAP 0x100000u
+#define OBJECT_BASE 0x01000000u   /* a relocatable object or position-independent executable */
 #define MAPPING_LIMIT 0xcf000000u /* the end of the image, buffers, heap and mmap */
 #define STACK_SIZE 0x800000u
 #define STACK_TOP 0xd0000000u

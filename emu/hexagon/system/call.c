@@ -4,94 +4,25 @@
 #include "emu/hexagon/check/check.h"
 #include "emu/hexagon/system/builtins.h"
 #include "emu/hexagon/system/dma.h"
+#include "emu/hexagon/system/placement.h"
 #include "emu/hexagon/thread.h"
 #include "semantics/bits.h"
 
-#include <stdlib.h>
-
 enum { ARGUMENT_REGISTERS = 6, ARGUMENT_VECTORS = 16, WORD_BYTES = 4, PAIR_BYTES = 8 };
 enum { STACK_ALIGNMENT = 2 * VREG_BYTES, MAX_STACK_ARGUMENTS = STACK_SIZE / 2 };
-
-struct placed_buffer {
-    const hexwave_buffer *buffer;
-    uint32_t address;
-};
 
 struct call {
     struct hexagon_module *module;
     struct thread *thread;
     hexwave_error *error;
-
-    struct placed_buffer *buffers;
-    size_t buffer_count;
-    uint64_t next_address, next_small_address;
+    struct placement placement;
 
     unsigned next_register;
     uint32_t vectors_taken; /* a bit each: a single vector fills the gap that a pair has left */
     uint32_t stack_pointer, stack_used;
 };
 
-/* Buffers */
-
-/* A buffer that is given twice has one address, unless it must also lie near GP. */
-static bool place_buffer(struct call *call, const hexwave_buffer *buffer, bool is_small, uint32_t *address)
-{
-    for (size_t i = 0; !is_small && i < call->buffer_count; i++)
-        if (call->buffers[i].buffer == buffer) {
-            *address = call->buffers[i].address;
-            return true;
-        }
-
-    struct region region = buffer->region;
-    uint64_t *next = is_small ? &call->next_small_address : &call->next_address;
-    region.base = *next;
-    if (region.size > MAPPING_LIMIT || region.base + region.size > MAPPING_LIMIT)
-        return fail(call->error, HEXWAVE_BAD_INPUT, "%s is too large for what is left of a 32-bit address space",
-                    region.name);
-    if (region.size != 0 && !space_add(&call->module->arena.space, region, call->error))
-        return false;
-    uint64_t gap = is_small ? SMALL_IMPORT_BYTES : BUFFER_GAP;
-    *next = align_up(region.base + region.size, gap) + gap;
-    *address = (uint32_t)region.base;
-    call->buffers[call->buffer_count++] = (struct placed_buffer){buffer, *address};
-    return true;
-}
-
-static void remove_buffers(struct call *call)
-{
-    for (size_t i = 0; i < call->buffer_count; i++)
-        if (call->buffers[i].buffer->region.size != 0)
-            space_remove(&call->module->arena.space, call->buffers[i].address);
-}
-
 /* Undefined symbols */
-
-static const hexwave_buffer *buffer_for(const hexwave_launch *launch, const char *name)
-{
-    for (size_t i = 0; i < launch->global_count; i++)
-        if (strcmp(launch->globals[i].name, name) == 0)
-            return launch->globals[i].buffer;
-    return NULL;
-}
-
-static bool bind_imports(struct call *call, const hexwave_launch *launch)
-{
-    struct hexagon_module *module = call->module;
-    for (size_t i = 0; i < module->import_count; i++) {
-        struct import *import = &module->imports[i];
-        const hexwave_buffer *buffer = buffer_for(launch, import->name);
-        uint32_t address = import->unbound_address;
-        if (buffer && !place_buffer(call, buffer, import->is_small, &address))
-            return false;
-        module->needs_linking |= address != import->address;
-        import->address = address;
-    }
-    if (module->needs_linking) {
-        hexagon_forget_code(call->thread);
-        module->needs_linking = !hexagon_link_imports(module, call->error);
-    }
-    return !module->needs_linking;
-}
 
 static const struct import *unbound_import_at(const struct hexagon_module *module, uint32_t address)
 {
@@ -189,13 +120,11 @@ static bool pass_arguments(struct call *call, const hexwave_launch *launch)
 
     for (size_t i = 0; i < launch->argument_count; i++) {
         const hexwave_argument *argument = &launch->arguments[i];
-        uint32_t address = 0;
         if (argument->kind == HEXWAVE_ARGUMENT_VALUE)
             pass_value(call, argument);
-        else if (place_buffer(call, argument->buffer, false, &address))
-            pass_scalar(call, (uint32_t)(address + argument->offset), WORD_BYTES);
         else
-            return false;
+            pass_scalar(call, (uint32_t)(placement_address(&call->placement, argument->buffer) + argument->offset),
+                        WORD_BYTES);
     }
     return true;
 }
@@ -246,20 +175,9 @@ static bool run_function(struct call *call, struct run *run)
 
 bool hexagon_call_function(struct hexagon_module *module, struct run *run, hexwave_error *error)
 {
-    const hexwave_launch *launch = run->launch;
-    uint64_t past_image = align_up(module->image_end, BUFFER_GAP) + BUFFER_GAP;
-    struct call call = {
-        .module = module,
-        .thread = module->thread,
-        .error = error,
-        .buffers = calloc(launch->argument_count + module->import_count + 1, sizeof *call.buffers),
-        .next_address = past_image > BUFFER_BASE ? past_image : BUFFER_BASE,
-        .next_small_address = module->small_imports,
-    };
-    if (!call.buffers)
-        return fail_no_memory(error);
-    bool returned = bind_imports(&call, launch) && pass_arguments(&call, launch) && run_function(&call, run);
-    remove_buffers(&call);
-    free(call.buffers);
+    struct call call = {.module = module, .thread = module->thread, .error = error};
+    bool returned = hexagon_place_buffers(module, run->launch, &call.placement, error) &&
+                    pass_arguments(&call, run->launch) && run_function(&call, run);
+    hexagon_remove_buffers(module, &call.placement);
     return returned;
 }

@@ -106,6 +106,15 @@ Test(call, an_undefined_symbol_follows_each_launch)
     hexwave_device_destroy(device);
 }
 
+Test(call, buffers_spread_over_the_address_space)
+{
+    COMPILE("-O2");
+    must_succeed(CALL("addresses", ARG("out:out:u32:3"), ARG("out:a:u8:1"), ARG("out:b:u8:5000000")));
+    const uint32_t *at = (const uint32_t *)read_file("out", NULL), quarter = 800u << 20;
+    cr_expect(at[0] > quarter && at[1] - at[0] > quarter && at[2] - at[1] > quarter && at[2] < 0xcf000000 - quarter);
+    cr_expect_eq((at[0] | at[1] | at[2]) % 256, 0);
+}
+
 Test(call, support_routines_are_built_in)
 {
     for (int small = 0; small < 2; small++) {

@@ -44,6 +44,8 @@ void linking(int *out, int one)
 
 int read_outside(void) { return outside; }
 
+void addresses(unsigned *out, void *a, void *b) { out[0] = (unsigned)out, out[1] = (unsigned)a, out[2] = (unsigned)b; }
+
 int missing(void);
 int calls_missing(void) { return missing() + 1; }
 
