@@ -1,6 +1,7 @@
 #include "emu/api/compiler.h"
 
 #include "emu/api/device_headers.h"
+#include "emu/api/source_inputs.h"
 #include "emu/core/error.h"
 #include "isa/target.h"
 #include "isa/text.h"
@@ -19,7 +20,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_WORDS = 256, MAX_CLANG_MESSAGE = 3500 };
+enum { MAX_CLANG_MESSAGE = 3500 };
 
 static const char libclc[] = "/usr/lib/clc/amdgcn-amd-amdhsa.bc";
 
@@ -48,32 +49,6 @@ static const struct language *language_of(const char *path)
 }
 
 bool is_source(const char *path) { return language_of(path) != NULL; }
-
-/* An argument list that owns its words. */
-struct command {
-    char *words[MAX_WORDS + 1];
-    size_t count;
-    bool overflowed;
-};
-
-__attribute__((format(printf, 2, 3))) static void add_word(struct command *command, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    if (command->count < MAX_WORDS && vasprintf(&command->words[command->count], format, arguments) >= 0)
-        command->count++;
-    else
-        command->overflowed = true;
-    va_end(arguments);
-}
-
-static void add_words(struct command *command, const char *const *words)
-{
-    for (; words && *words; words++)
-        add_word(command, "%s", *words);
-}
-
-#define ADD_WORDS(command, ...) add_words(command, (const char *const[]){__VA_ARGS__, NULL})
 
 /* Runs the command with its output collected. Returns the wait status, or -1 with errno set. */
 static int run_command(char *const *words, struct file *said)
@@ -128,43 +103,43 @@ static long plain_clang_version(void)
     return strtol(version, NULL, 10);
 }
 
-static void add_newest_clang(struct command *command)
+static void add_newest_clang(struct words *command)
 {
     long numbered = highest_numbered_clang();
     if (numbered > 0 && numbered >= plain_clang_version())
-        add_word(command, "clang-%ld", numbered);
+        words_add(command, "clang-%ld", numbered);
     else
-        add_word(command, "clang");
+        words_add(command, "clang");
 }
 
-static void add_hexagon_flags(struct command *command, const struct target *target, unsigned hvx_length)
+static void add_hexagon_flags(struct words *command, const struct target *target, unsigned hvx_length)
 {
-    ADD_WORDS(command, "--target=hexagon", "-c", "-ffreestanding", "-fbuiltin");
-    add_word(command, "-mcpu=%s", target->name);
+    WORDS_ADD(command, "--target=hexagon", "-c", "-ffreestanding", "-fbuiltin");
+    words_add(command, "-mcpu=%s", target->name);
     if (target->name[strlen(target->name) - 1] == 't') /* the tiny cores have no HVX */
         return;
-    add_word(command, "-mhvx");
-    add_word(command, "-mhvx-length=%ub", hvx_length ? hvx_length : 128);
+    words_add(command, "-mhvx");
+    words_add(command, "-mhvx-length=%ub", hvx_length ? hvx_length : 128);
 }
 
-static void add_amdgpu_flags(struct command *command, const struct target *target, enum dialect dialect,
+static void add_amdgpu_flags(struct words *command, const struct target *target, enum dialect dialect,
                              const char *headers)
 {
-    add_word(command, "-nogpulib");
+    words_add(command, "-nogpulib");
     if (dialect == HIP) {
-        ADD_WORDS(command, "-x", "hip", "--cuda-device-only", "--no-gpu-bundle-output", "-nogpuinc", "-idirafter",
+        WORDS_ADD(command, "-x", "hip", "--cuda-device-only", "--no-gpu-bundle-output", "-nogpuinc", "-idirafter",
                   headers, "-include");
-        add_word(command, "%s/hip/keywords.h", headers);
-        add_word(command, "--offload-arch=%s", target->name);
+        words_add(command, "%s/hip/keywords.h", headers);
+        words_add(command, "--offload-arch=%s", target->name);
         return;
     }
-    add_word(command, "--target=amdgcn-amd-amdhsa");
-    add_word(command, "-mcpu=%s", target->name);
+    words_add(command, "--target=amdgcn-amd-amdhsa");
+    words_add(command, "-mcpu=%s", target->name);
     if (dialect == OPENCL) {
-        ADD_WORDS(command, "-x", "cl", "-cl-std=CL2.0", "-cl-kernel-arg-info", "-include");
-        add_word(command, "%s/opencl.h", headers);
+        WORDS_ADD(command, "-x", "cl", "-cl-std=CL2.0", "-cl-kernel-arg-info", "-include");
+        words_add(command, "%s/opencl.h", headers);
         if (access(libclc, R_OK) == 0) /* without it, clang names each library function that the kernel lacks */
-            ADD_WORDS(command, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", libclc);
+            WORDS_ADD(command, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", libclc);
     }
 }
 
@@ -189,43 +164,52 @@ static bool write_device_headers(const char *folder, hexwave_error *error)
     return true;
 }
 
-static bool run_clang(const struct command *command, const char *path, hexwave_error *error)
+static bool run_clang(const struct words *command, const char *path, hexwave_error *error)
 {
-    if (command->overflowed)
-        return fail(error, HEXWAVE_BAD_INPUT, "too many compiler flags");
+    if (command->out_of_memory)
+        return fail_no_memory(error);
     struct file said = {0};
-    int status = run_command(command->words, &said);
+    int status = run_command(command->at, &said);
     int shown = said.size < MAX_CLANG_MESSAGE ? (int)said.size : MAX_CLANG_MESSAGE;
     while (shown > 0 && said.bytes[shown - 1] == '\n')
         shown--;
     if (status < 0)
-        fail(error, HEXWAVE_BAD_INPUT, "cannot start %s to compile %s: %s", command->words[0], path, strerror(errno));
+        fail(error, HEXWAVE_BAD_INPUT, "cannot start %s to compile %s: %s", command->at[0], path, strerror(errno));
     else if (status != 0)
-        fail(error, HEXWAVE_BAD_INPUT, "%s does not compile with %s:\n%.*s", path, command->words[0], shown,
+        fail(error, HEXWAVE_BAD_INPUT, "%s does not compile with %s:\n%.*s", path, command->at[0], shown,
              shown ? (const char *)said.bytes : "");
     file_close(&said);
     return status == 0;
 }
 
 static bool compile_in(const char *folder, const char *path, const struct target *target,
-                       const hexwave_module_options *options, struct file *object, hexwave_error *error)
+                       const hexwave_module_options *options, struct compilation *compilation, hexwave_error *error)
 {
-    struct command command = {0};
+    struct words command = {0};
     add_newest_clang(&command);
-    ADD_WORDS(&command, "-O2", "-gline-tables-only", "-w", "-Qunused-arguments");
+    WORDS_ADD(&command, "-O2", "-g", "-w", "-Qunused-arguments");
     if (target->guest == GUEST_HEXAGON)
         add_hexagon_flags(&command, target, options->hvx_length);
     else
         add_amdgpu_flags(&command, target, language_of(path)->dialect, folder);
-    add_words(&command, options->compiler_flags);
-    add_word(&command, "%s%s", path[0] == '-' || path[0] == '@' ? "./" : "", path); /* never an option */
-    add_word(&command, "-o");
-    add_word(&command, "%s/object", folder);
+    words_add_list(&command, options->compiler_flags);
+    words_add(&command, "%s%s", path[0] == '-' || path[0] == '@' ? "./" : "", path); /* never an option */
+    char rule[PATH_MAX];
+    snprintf(rule, sizeof rule, "%s/rule", folder);
+    /* The driver drops -MD from a HIP device compile. */
+    WORDS_ADD(&command, "-Xclang", "-dependency-file", "-Xclang", rule, "-Xclang", "-MT", "-Xclang", "object",
+              "-Xclang", "-sys-header-deps", "-o");
+    words_add(&command, "%s/object", folder);
 
     bool done = write_device_headers(folder, error) && run_clang(&command, path, error) &&
-                file_open(command.words[command.count - 1], object, error);
-    while (command.count > 0)
-        free(command.words[--command.count]);
+                file_open(command.at[command.count - 1], &compilation->object, error);
+    words_free(&command);
+    if (done) {
+        add_named_files(&compilation->inputs, (const char *[]){path, NULL});
+        add_prerequisites(&compilation->inputs, rule);
+        add_assembler_includes(&compilation->inputs, options->compiler_flags);
+        add_named_files(&compilation->inputs, options->compiler_flags);
+    }
     return done;
 }
 
@@ -237,8 +221,9 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 
 /* With `text`, the path is only the name to give it. */
 static bool compile_source(const char *path, const char *text, const hexwave_module_options *options,
-                           struct file *object, hexwave_error *error)
+                           struct compilation *compilation, hexwave_error *error)
 {
+    *compilation = (struct compilation){0};
     const struct language *language = language_of(path);
     const char *target_name = options->target ? options->target : language->default_target;
     if (!target_name)
@@ -253,24 +238,31 @@ static bool compile_source(const char *path, const char *text, const hexwave_mod
     if (!mkdtemp(folder))
         return fail(error, HEXWAVE_BAD_INPUT, "cannot create %s: %s", folder, strerror(errno));
     bool done = (!text || write_text(folder, path, text, written, error)) &&
-                compile_in(folder, text ? written : path, target, options, object, error);
+                compile_in(folder, text ? written : path, target, options, compilation, error);
     nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
     return done;
 }
 
-bool compile(const char *path, const hexwave_module_options *options, struct file *object, hexwave_error *error)
+bool compile(const char *path, const hexwave_module_options *options, struct compilation *compilation,
+             hexwave_error *error)
 {
     if (access(path, R_OK) != 0)
         return fail(error, HEXWAVE_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
-    return compile_source(path, NULL, options, object, error);
+    return compile_source(path, NULL, options, compilation, error);
 }
 
-bool compile_text(const char *text, const char *language, const hexwave_module_options *options, struct file *object,
-                  hexwave_error *error)
+bool compile_text(const char *text, const char *language, const hexwave_module_options *options,
+                  struct compilation *compilation, hexwave_error *error)
 {
     char name[16];
     snprintf(name, sizeof name, "source.%s", language);
     if (strpbrk(language, "./") || !is_source(name))
         return fail(error, HEXWAVE_BAD_INPUT, "the language is cl, hip, c, ll or s, not '%s'", language);
-    return compile_source(name, text, options, object, error);
+    return compile_source(name, text, options, compilation, error);
+}
+
+void compilation_free(struct compilation *compilation)
+{
+    file_close(&compilation->object);
+    words_free(&compilation->inputs);
 }

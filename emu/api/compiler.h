@@ -1,11 +1,19 @@
 /* Source files, through clang. */
 #pragma once
 
+#include "emu/api/words.h"
 #include "emu/core/file.h"
 
 bool is_source(const char *path);
 
-/* Gives a code object or a Hexagon object, or fails with what clang said. */
-bool compile(const char *path, const hexwave_module_options *options, struct file *object, hexwave_error *error);
-bool compile_text(const char *text, const char *language, const hexwave_module_options *options, struct file *object,
-                  hexwave_error *error);
+struct compilation {
+    struct file object;  /* a code object or a Hexagon object */
+    struct words inputs; /* the paths of the files that were read: the source, and all that it includes */
+};
+
+/* A failure gives what clang said, and leaves nothing to free. */
+bool compile(const char *path, const hexwave_module_options *options, struct compilation *compilation,
+             hexwave_error *error);
+bool compile_text(const char *text, const char *language, const hexwave_module_options *options,
+                  struct compilation *compilation, hexwave_error *error);
+void compilation_free(struct compilation *compilation);

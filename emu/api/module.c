@@ -180,12 +180,12 @@ hexwave_module *hexwave_module_open(hexwave_device *device, const char *path, co
 {
     USE_DEFAULT_ENVIRONMENT;
     hexwave_module_options settled;
-    struct file file;
+    struct compilation built = {0};
     if (!settle_options(options, path, &settled, error) ||
-        !(is_source(path) ? compile(path, &settled, &file, error) : file_open(path, &file, error)))
+        !(is_source(path) ? compile(path, &settled, &built, error) : file_open(path, &built.object, error)))
         return NULL;
-    hexwave_module *module = hexwave_module_load(device, file.bytes, file.size, &settled, error);
-    file_close(&file);
+    hexwave_module *module = hexwave_module_load(device, built.object.bytes, built.object.size, &settled, error);
+    compilation_free(&built);
     if (module && module->target->guest == GUEST_AMDGPU && !read_triton_json(module, path, error)) {
         hexwave_module_destroy(module);
         return NULL;
@@ -198,12 +198,12 @@ hexwave_module *hexwave_module_compile(hexwave_device *device, const char *sourc
 {
     USE_DEFAULT_ENVIRONMENT;
     hexwave_module_options settled;
-    struct file object;
+    struct compilation built;
     if (!settle_options(options, "the source", &settled, error) ||
-        !compile_text(source, language, &settled, &object, error))
+        !compile_text(source, language, &settled, &built, error))
         return NULL;
-    hexwave_module *module = hexwave_module_load(device, object.bytes, object.size, &settled, error);
-    file_close(&object);
+    hexwave_module *module = hexwave_module_load(device, built.object.bytes, built.object.size, &settled, error);
+    compilation_free(&built);
     return module;
 }
 

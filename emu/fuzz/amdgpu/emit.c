@@ -171,11 +171,11 @@ static void write_kernel(const struct listing *listing, const struct fuzz_case *
 static bool assemble(const char *stem, const struct target *target, hexwave_error *error)
 {
     char path[PATH_MAX];
-    struct file object = {0};
+    struct compilation built = {0};
     snprintf(path, sizeof path, "%s.s", stem);
-    bool done = compile(path, &(hexwave_module_options){.target = target->name}, &object, error) &&
-                fuzz_write_file(stem, ".hsaco", object.bytes, object.size, false, error);
-    file_close(&object);
+    bool done = compile(path, &(hexwave_module_options){.target = target->name}, &built, error) &&
+                fuzz_write_file(stem, ".hsaco", built.object.bytes, built.object.size, false, error);
+    compilation_free(&built);
     return done;
 }
 
