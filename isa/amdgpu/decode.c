@@ -66,7 +66,8 @@ static bool decode_scalar(struct decoder *decoder, const struct amdgpu_operand_f
                decode_sgpr(code, operand);
     if (amdgpu_is_inline_code(code)) {
         operand->kind = OPERAND_INLINE;
-        operand->value = amdgpu_inline_operand(code, operand->type, form->splat);
+        enum amdgpu_value_type type = form->inline_type == form->type ? operand->type : form->inline_type;
+        operand->value = amdgpu_inline_operand(code, type, form->splat);
         return form->classes & CLASS_INLINE;
     }
     if (code == CODE_LITERAL || (code == CODE_LITERAL64 && decoder->generation == GFX12_5))

@@ -90,7 +90,8 @@ enum amdgpu_value_type {
 
 struct amdgpu_operand {
     /* A constant's bits as `type` reads them, before `neg`, `abs` and half selects: 1.0 is 0x3c00 as VALUE_F16 and
-     * VALUE_PK_F16, 0x3f80 as VALUE_BF16, and 0x3f800000 as VALUE_B16. Only 64-bit types set the upper 32 bits. */
+     * VALUE_PK_F16, and 0x3f800000 as VALUE_B16; corrections.txt has the exceptions. Only 64-bit types set the upper 32
+     * bits. */
     uint64_t value;
     uint16_t index; /* the first register; for a constant, its source code */
     uint8_t kind;   /* amdgpu_operand_kind */

@@ -63,7 +63,9 @@ struct amdgpu_operand_form {
     struct amdgpu_bits bits;
     uint8_t shift;   /* of the field's value */
     uint8_t classes; /* amdgpu_operand_class */
-    uint8_t type, count, msb_field;
+    /* amdgpu_value_type. The second is how an inline constant is read, which corrections.txt may set apart. */
+    uint8_t type, inline_type;
+    uint8_t count, msb_field;
     /* Optional bits. A half with no `high_bit` is chosen by the top bit of its register number. */
     uint8_t neg_bit, abs_bit, high_bit, high_for_high_bit, neg_high_bit;
     bool splat; /* an inline constant fills both halves */

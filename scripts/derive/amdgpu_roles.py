@@ -7,8 +7,6 @@ from scripts.tables.amdgpu_encodings import Operand, Row, meaning_of
 
 MASK_READERS = re.compile(r"cndmask|_co_ci_")
 ACCUMULATORS = re.compile(r"fmac|dot2acc|swmmac")
-# Captured on gfx1100 and gfx1201: these read an inline constant in both halves, though LLVM does not say so.
-SPLAT_CONSTANTS = re.compile(r"v_dot2_f32_bf16|v_dual_dot2acc")
 NUMBER_IMMEDIATES = re.compile(r"s_(c?movk|cmpk|addk|mulk)")
 
 
@@ -34,8 +32,6 @@ def name_alu_roles(row: Row) -> None:
             operand.classes, operand.type = "s", "mask"
         if operand.type == "b64" and "_i64" in row.mnemonic and operand.role != "dst":
             operand.type = "i64"
-        if operand.type.startswith("pk_") and SPLAT_CONSTANTS.match(row.mnemonic):
-            operand.type = operand.type.replace("pk_", "splat_")
         if operand.role == "src2" and "v_wmma" in row.mnemonic:
             operand.type = matrix_result_type(row.mnemonic)
 

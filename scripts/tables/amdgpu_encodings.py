@@ -27,6 +27,7 @@ class Operand:
     count: int = 1
     modifiers: str = ""
     hidden: bool = False
+    inline_type: str = ""  # from corrections.txt
 
     def __str__(self) -> str:
         text = self.role + (f"={self.source}" if self.source != self.role else "") + f":{self.classes}:{self.type}"

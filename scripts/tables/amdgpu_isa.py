@@ -4,7 +4,8 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from scripts.tables.amdgpu_encodings import Modifier, Operand, Row, meaning_of, opcode_names, read_rows
+from scripts.tables.amdgpu_corrections import corrected_rows
+from scripts.tables.amdgpu_encodings import Modifier, Operand, Row, meaning_of, opcode_names
 from scripts.tables.amdgpu_formats import FOLDER, GENERATIONS, Format, modifier_facts, read_formats
 from scripts.tables.files import table_lines, write_if_changed
 
@@ -62,6 +63,10 @@ def modifier_bits(row: Row, layout: Format, operand: Operand) -> dict[str, int]:
     return bits
 
 
+def value_type(name: str) -> str:
+    return "VALUE_" + name.replace("splat", "pk").upper()
+
+
 def operand_form(row: Row, layout: Format, operand: Operand) -> str:
     member = f"src[{operand.role[-1]}]" if operand.role.startswith("src") else operand.role
     place = layout.operands.get(operand.source)
@@ -71,7 +76,8 @@ def operand_form(row: Row, layout: Format, operand: Operand) -> str:
         braces(*place.pieces[0]) if place else "{0}",
         place.shift if place else 0,
         " | ".join(CLASSES[letter] for letter in operand.classes),
-        "VALUE_" + operand.type.replace("splat", "pk").upper(),
+        value_type(operand.type),
+        value_type(operand.inline_type or operand.type),
         operand.count,
         "MSB_" + (MSB_OF_FIELD.get(operand.source) or MSB_OF_ROLE.get(operand.role, "NONE")),
         **modifier_bits(row, layout, operand),
@@ -114,11 +120,12 @@ def used_bits(row: Row, layout: Format) -> int:
 def row_tables(rows: list[Row]) -> str:
     formats = read_formats()
     operands, modifiers, forms = Pool(), Pool(), Pool()
-    form_numbers: dict[tuple[str, str], int] = {}
+    form_numbers: dict[tuple[str, ...], int] = {}
     lines = []
     for row in rows:
         layout = formats[row.format]
-        if (row.format, row.details) not in form_numbers:
+        key = (row.format, row.details, *(operand.inline_type for operand in row.operands))
+        if key not in form_numbers:
             form = braces(
                 words(row.preset),
                 words(layout.checked & ~used_bits(row, layout)),
@@ -129,9 +136,9 @@ def row_tables(rows: list[Row]) -> str:
                 sum(operand.role.startswith("src") for operand in row.operands),
                 " | ".join(f"ROW_{flag.upper()}" for flag in row.flags) or 0,
             )
-            form_numbers[row.format, row.details] = forms.add([form])
+            form_numbers[key] = forms.add([form])
         opcodes = [f"OP_{name.upper()}" for name in (row.mnemonic, meaning_of(row.mnemonic))]
-        form_number, format_number = form_numbers[row.format, row.details], list(formats).index(row.format)
+        form_number, format_number = form_numbers[key], list(formats).index(row.format)
         lines.append(braces(*opcodes, row.number, form_number, format_number, generation_bits(row.generations)))
     return (
         array("struct amdgpu_operand_form amdgpu_operand_forms[]", operands.items)
@@ -194,7 +201,7 @@ def named_values() -> str:
 
 def main() -> None:
     folder = Path(sys.argv[1]) / "isa/amdgpu"
-    rows = read_rows()
+    rows = corrected_rows()
     numbers = "".join(f"    OP_{name.upper()},\n" for name in opcode_names())
     write_if_changed(
         folder / "opcode_numbers.h", f"#pragma once\nenum amdgpu_opcode {{\n{numbers}AMDGPU_OPCODE_COUNT}};\n"

@@ -1,0 +1,36 @@
+"""Applies isa/amdgpu/corrections.txt, whose header explains its syntax, to the derived rows."""
+
+from copy import deepcopy
+from fnmatch import fnmatchcase
+
+from scripts.tables.amdgpu_encodings import Modifier, Row, read_rows
+from scripts.tables.amdgpu_formats import FOLDER
+from scripts.tables.files import table_lines
+
+
+def correct(row: Row, correction: str) -> bool:
+    """Tells whether the row had anything to correct."""
+    if correction.startswith("+"):
+        is_missing = all(modifier.name != correction[1:] for modifier in row.modifiers)
+        row.modifiers += [Modifier(correction[1:])] * is_missing
+        return is_missing
+    kind, reading = correction.removeprefix("inline=").split(":")
+    sources = [operand for operand in row.operands if operand.type == kind and "i" in operand.classes]
+    for source in sources:
+        if reading == "splat":
+            source.type = kind.replace("pk_", "splat_")
+        else:
+            source.inline_type = reading
+    return bool(sources)
+
+
+def corrected_rows() -> list[Row]:
+    rows = deepcopy(read_rows())
+    for line in table_lines(FOLDER / "corrections.txt"):
+        mnemonics, formats, *corrections = line.split()
+        for pattern in mnemonics.split(","):
+            chosen = [row for row in rows if fnmatchcase(row.mnemonic, pattern) and fnmatchcase(row.format, formats)]
+            for correction in corrections:
+                if not sum(correct(row, correction) for row in chosen):
+                    raise SystemExit(f"corrections.txt: {correction} changes nothing in {pattern}")
+    return rows
