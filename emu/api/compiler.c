@@ -1,215 +1,96 @@
 #include "emu/api/compiler.h"
 
+#include "emu/api/clang.h"
 #include "emu/api/device_headers.h"
 #include "emu/api/source_inputs.h"
+#include "emu/api/source_target.h"
 #include "emu/core/error.h"
 #include "isa/target.h"
-#include "isa/text.h"
 #include "semantics/bits.h"
 
-#include <dirent.h>
+#include <elf.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
+#include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_CLANG_MESSAGE = 3500 };
-
 static const char libclc[] = "/usr/lib/clc/amdgcn-amd-amdhsa.bc";
+static const char default_gpu[] = "gfx1250", default_hexagon[] = "hexagonv73";
 
-enum dialect { OPENCL, HIP, PLAIN };
-
-static const struct language {
-    const char *suffix;
-    enum dialect dialect;
-    const char *default_target;
-} languages[] = {
-    {".cl", OPENCL, "gfx1250"},
-    {".hip", HIP, "gfx1250"},
-    {".c", PLAIN, "hexagonv73"},
-    {".ll", PLAIN},
-    {".s", PLAIN},
-    {".S", PLAIN},
-};
+enum dialect { OPENCL, HIP, PLAIN_C, IR, ASSEMBLY, ASSEMBLY_WITH_CPP, NOT_SOURCE };
 
 /* To clang, .C and .S are other languages than .c and .s. */
-static const struct language *language_of(const char *path)
+static enum dialect dialect_of(const char *path)
 {
-    for (size_t i = 0; i < ARRAY_LEN(languages); i++)
-        if ((languages[i].dialect == PLAIN ? strcmp : strcasecmp)(path_suffix(path), languages[i].suffix) == 0)
-            return &languages[i];
-    return NULL;
+    static const char *const suffixes[] = {".cl", ".hip", ".c", ".ll", ".s", ".S"};
+    enum dialect dialect = OPENCL;
+    while (dialect != NOT_SOURCE && (dialect <= HIP ? strcasecmp : strcmp)(path_suffix(path), suffixes[dialect]) != 0)
+        dialect++;
+    return dialect;
 }
 
-bool is_source(const char *path) { return language_of(path) != NULL; }
+bool is_source(const char *path) { return dialect_of(path) != NOT_SOURCE; }
 
-/* Runs the command with its output collected. Returns the wait status, or -1 with errno set. */
-static int run_command(char *const *words, struct file *said)
+struct build {
+    char folder[PATH_MAX / 2]; /* for scratch files and the bundled headers */
+    const char *path;
+    enum dialect dialect;
+    const hexwave_module_options *options;
+    struct words clang;
+    struct statement flags, file;
+
+    const char *target_id;
+    const struct target *target;
+    unsigned hvx_length; /* 0 while nothing states it */
+    bool is_code_object_v4;
+};
+
+/* Scratch files */
+
+static const char *scratch_path(const struct build *build, const char *name, char path[PATH_MAX])
 {
-    int log = memfd_create("clang", MFD_CLOEXEC), status = -1;
-    if (log < 0)
-        return -1;
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, log, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, log, STDERR_FILENO);
-    pid_t child;
-    int problem = posix_spawnp(&child, words[0], &actions, NULL, words, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    hexwave_error ignored;
-    if (problem == 0 && TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child)
-        file_read(log, "clang's output", said, &ignored);
-    close(log);
-    errno = problem;
-    return status;
+    snprintf(path, PATH_MAX, "%s/%s", build->folder, name);
+    return path;
 }
 
-static long highest_numbered_clang(void)
-{
-    const char *path = getenv("PATH");
-    char *folders = strdup(path ? path : ""), *rest = folders;
-    long highest = 0;
-    for (char *folder = strsep(&rest, ":"); folder; folder = strsep(&rest, ":")) {
-        DIR *listing = opendir(folder);
-        if (!listing)
-            continue;
-        for (struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
-            char *end = NULL;
-            long version = strncmp(entry->d_name, "clang-", 6) == 0 ? strtol(entry->d_name + 6, &end, 10) : 0;
-            if (version > highest && !*end && faccessat(dirfd(listing), entry->d_name, X_OK, 0) == 0)
-                highest = version;
-        }
-        closedir(listing);
-    }
-    free(folders);
-    return highest;
-}
+static struct file text_as_file(const char *text) { return (struct file){(const uint8_t *)text, strlen(text)}; }
 
-static long plain_clang_version(void)
+static bool write_scratch(const char *path, struct file content, hexwave_error *error)
 {
-    struct file said = {0};
-    char version[8] = "";
-    if (run_command((char *[]){"clang", "-dumpversion", NULL}, &said) == 0 && said.size > 0)
-        memcpy(version, said.bytes, said.size < sizeof version ? said.size : sizeof version - 1);
-    file_close(&said);
-    return strtol(version, NULL, 10);
-}
-
-static void add_newest_clang(struct words *command)
-{
-    long numbered = highest_numbered_clang();
-    if (numbered > 0 && numbered >= plain_clang_version())
-        words_add(command, "clang-%ld", numbered);
-    else
-        words_add(command, "clang");
-}
-
-static void add_hexagon_flags(struct words *command, const struct target *target, unsigned hvx_length)
-{
-    WORDS_ADD(command, "--target=hexagon", "-c", "-ffreestanding", "-fbuiltin");
-    words_add(command, "-mcpu=%s", target->name);
-    if (target->name[strlen(target->name) - 1] == 't') /* the tiny cores have no HVX */
-        return;
-    words_add(command, "-mhvx");
-    words_add(command, "-mhvx-length=%ub", hvx_length ? hvx_length : 128);
-}
-
-static void add_amdgpu_flags(struct words *command, const struct target *target, enum dialect dialect,
-                             const char *headers)
-{
-    words_add(command, "-nogpulib");
-    if (dialect == HIP) {
-        WORDS_ADD(command, "-x", "hip", "--cuda-device-only", "--no-gpu-bundle-output", "-nogpuinc", "-idirafter",
-                  headers, "-include");
-        words_add(command, "%s/hip/keywords.h", headers);
-        words_add(command, "--offload-arch=%s", target->name);
-        return;
-    }
-    words_add(command, "--target=amdgcn-amd-amdhsa");
-    words_add(command, "-mcpu=%s", target->name);
-    if (dialect == OPENCL) {
-        WORDS_ADD(command, "-x", "cl", "-cl-std=CL2.0", "-cl-kernel-arg-info", "-include");
-        words_add(command, "%s/opencl.h", headers);
-        if (access(libclc, R_OK) == 0) /* without it, clang names each library function that the kernel lacks */
-            WORDS_ADD(command, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", libclc);
-    }
-}
-
-static bool write_text(const char *folder, const char *name, const char *text, char path[PATH_MAX],
-                       hexwave_error *error)
-{
-    snprintf(path, PATH_MAX, "%s/%s", folder, name);
     FILE *file = fopen(path, "we");
-    bool written = file && fputs(text, file) >= 0;
+    bool written = file && fwrite(content.bytes, 1, content.size, file) == content.size;
     return (file && fclose(file) == 0 && written) ||
            fail(error, HEXWAVE_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
 }
 
-static bool write_device_headers(const char *folder, hexwave_error *error)
+static bool write_device_headers(const struct build *build, hexwave_error *error)
 {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/hip", folder);
-    mkdir(path, S_IRWXU);
-    for (size_t i = 0; i < ARRAY_LEN(device_headers); i++)
-        if (!write_text(folder, device_headers[i].path, device_headers[i].text, path, error))
+    mkdir(scratch_path(build, "hip", path), S_IRWXU);
+    for (size_t i = 0; build->dialect <= HIP && i < ARRAY_LEN(device_headers); i++)
+        if (!write_scratch(scratch_path(build, device_headers[i].path, path), text_as_file(device_headers[i].text),
+                           error))
             return false;
     return true;
 }
 
-static bool run_clang(const struct words *command, const char *path, hexwave_error *error)
+/* Only clang's preprocessor skips a byte order mark, so IR and plain assembly go through a copy that has none. */
+static bool drop_byte_order_mark(struct build *build, char copy[PATH_MAX], hexwave_error *error)
 {
-    if (command->out_of_memory)
-        return fail_no_memory(error);
-    struct file said = {0};
-    int status = run_command(command->at, &said);
-    int shown = said.size < MAX_CLANG_MESSAGE ? (int)said.size : MAX_CLANG_MESSAGE;
-    while (shown > 0 && said.bytes[shown - 1] == '\n')
-        shown--;
-    if (status < 0)
-        fail(error, HEXWAVE_BAD_INPUT, "cannot start %s to compile %s: %s", command->at[0], path, strerror(errno));
-    else if (status != 0)
-        fail(error, HEXWAVE_BAD_INPUT, "%s does not compile with %s:\n%.*s", path, command->at[0], shown,
-             shown ? (const char *)said.bytes : "");
-    file_close(&said);
-    return status == 0;
-}
-
-static bool compile_in(const char *folder, const char *path, const struct target *target,
-                       const hexwave_module_options *options, struct compilation *compilation, hexwave_error *error)
-{
-    struct words command = {0};
-    add_newest_clang(&command);
-    WORDS_ADD(&command, "-O2", "-g", "-w", "-Qunused-arguments");
-    if (target->guest == GUEST_HEXAGON)
-        add_hexagon_flags(&command, target, options->hvx_length);
-    else
-        add_amdgpu_flags(&command, target, language_of(path)->dialect, folder);
-    words_add_list(&command, options->compiler_flags);
-    words_add(&command, "%s%s", path[0] == '-' || path[0] == '@' ? "./" : "", path); /* never an option */
-    char rule[PATH_MAX];
-    snprintf(rule, sizeof rule, "%s/rule", folder);
-    /* The driver drops -MD from a HIP device compile. */
-    WORDS_ADD(&command, "-Xclang", "-dependency-file", "-Xclang", rule, "-Xclang", "-MT", "-Xclang", "object",
-              "-Xclang", "-sys-header-deps", "-o");
-    words_add(&command, "%s/object", folder);
-
-    bool done = write_device_headers(folder, error) && run_clang(&command, path, error) &&
-                file_open(command.at[command.count - 1], &compilation->object, error);
-    words_free(&command);
-    if (done) {
-        add_named_files(&compilation->inputs, (const char *[]){path, NULL});
-        add_prerequisites(&compilation->inputs, rule);
-        add_assembler_includes(&compilation->inputs, options->compiler_flags);
-        add_named_files(&compilation->inputs, options->compiler_flags);
+    struct file whole;
+    if (!file_open(build->path, &whole, error))
+        return false;
+    bool done = true;
+    if ((build->dialect == IR || build->dialect == ASSEMBLY) && file_as_text(whole).size != whole.size) {
+        build->path = scratch_path(build, basename(build->path), copy);
+        done = write_scratch(copy, file_as_text(whole), error);
     }
+    file_close(&whole);
     return done;
 }
 
@@ -219,35 +100,311 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return remove(path);
 }
 
+/* The command line */
+
+static bool has_hvx(const struct build *build)
+{
+    const char *name = build->target->name;
+    bool is_tiny_core = name[strlen(name) - 1] == 't';
+    return build->target->guest == GUEST_HEXAGON && !is_tiny_core && !build->flags.has_no_hvx;
+}
+
+static void add_hexagon_flags(struct words *command, const struct build *build)
+{
+    WORDS_ADD(command, "--target=hexagon", "-c", "-ffreestanding", "-fbuiltin");
+    words_add(command, "-mcpu=%s", build->target_id);
+    if (!has_hvx(build))
+        return;
+    bool is_as_stated = strcmp(build->target_id, build->file.target_id) == 0;
+    if (is_as_stated && build->file.hvx_version)
+        words_add(command, "-mhvx=v%u", build->file.hvx_version);
+    else
+        words_add(command, "-mhvx");
+    words_add(command, "-mhvx-length=%ub", build->hvx_length ? build->hvx_length : 128);
+    if (build->file.has_hvx_ieee_fp)
+        words_add(command, "-mhvx-ieee-fp");
+}
+
+static void add_amdgpu_flags(struct words *command, const struct build *build)
+{
+    words_add(command, "-nogpulib");
+    if (build->is_code_object_v4)
+        words_add(command, "-DHEXWAVE_CODE_OBJECT_V4");
+    if (build->dialect == HIP) {
+        WORDS_ADD(command, "-x", "hip", "--cuda-device-only", "--no-gpu-bundle-output", "-nogpuinc", "-idirafter",
+                  build->folder, "-include");
+        words_add(command, "%s/hip/keywords.h", build->folder);
+        words_add(command, "--offload-arch=%s", build->target_id);
+        return;
+    }
+    words_add(command, "--target=amdgcn-amd-amdhsa");
+    words_add(command, "-mcpu=%s", build->target_id);
+    if (build->dialect == OPENCL) {
+        WORDS_ADD(command, "-x", "cl", "-cl-std=CL2.0", "-cl-kernel-arg-info", "-include");
+        words_add(command, "%s/opencl.h", build->folder);
+        if (access(libclc, R_OK) == 0) /* without it, clang names each library function that the kernel lacks */
+            WORDS_ADD(command, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", libclc);
+    }
+}
+
+/* The user's flags come last, so that they win. One that clang has no use for is an error. */
+static struct words command_for(const struct build *build)
+{
+    struct words command = {0};
+    char rule[PATH_MAX];
+    words_add_list(&command, (const char *const *)build->clang.at);
+    WORDS_ADD(&command, "-Werror=unused-command-line-argument", "--start-no-unused-arguments", "-O2", "-g",
+              "-fno-crash-diagnostics", "-Wno-override-module");
+    /* The driver drops -MD from a HIP device compile. */
+    WORDS_ADD(&command, "-Xclang", "-dependency-file", "-Xclang", scratch_path(build, "rule", rule), "-Xclang", "-MT",
+              "-Xclang", "object", "-Xclang", "-sys-header-deps");
+    if (build->target->guest == GUEST_HEXAGON)
+        add_hexagon_flags(&command, build);
+    else
+        add_amdgpu_flags(&command, build);
+    words_add(&command, "--end-no-unused-arguments");
+    for (const char *const *flag = build->options->compiler_flags; flag && *flag; flag++)
+        if (!is_processor_flag(*flag))
+            words_add(&command, "%s", *flag);
+    return command;
+}
+
+/* The target */
+
+static const char *default_target(const struct build *build)
+{
+    if (build->dialect == PLAIN_C || strncmp(build->file.triple, "hexagon", strlen("hexagon")) == 0)
+        return default_hexagon;
+    return build->dialect <= HIP || strncmp(build->file.triple, "amdgcn", strlen("amdgcn")) == 0 ? default_gpu : NULL;
+}
+
+/* Code for a generic processor stays as it is, and the loader judges whether it suits the target. */
+static bool file_suits(const struct build *build, const char *asked)
+{
+    const struct target *target = target_of_id(asked);
+    return strstr(build->file.target_id, "-generic") ||
+           (target && target_id_names(build->file.target_id, target->name));
+}
+
+static bool refuse_other_target(const struct build *build, hexwave_error *error)
+{
+    return fail(error, HEXWAVE_BAD_INPUT, "%s is for %s, not %s: leave out the target, or generate the file again",
+                build->path, *build->file.target_id ? build->file.target_id : build->file.triple, build->target_id);
+}
+
+static bool choose_target(struct build *build, hexwave_error *error)
+{
+    const char *given = build->options->target, *flagged = build->flags.target_id, *stated = build->file.target_id;
+    if (given && *flagged && !target_id_names(flagged, given))
+        return fail(error, HEXWAVE_BAD_INPUT, "the target is given as %s, but the compiler's flags say %s", given,
+                    flagged);
+    const char *asked = *flagged ? flagged : given;
+    build->target_id = *stated && (!asked || file_suits(build, asked)) ? stated : asked ? asked : default_target(build);
+    if (!build->target_id && *build->file.triple)
+        return fail(error, HEXWAVE_BAD_INPUT, "%s is for %s, not AMDGPU or Hexagon", build->path, build->file.triple);
+    if (!build->target_id)
+        return fail(error, HEXWAVE_BAD_INPUT, "%s does not state one target: give --target", build->path);
+    build->target = target_of_id(build->target_id);
+    if (!build->target)
+        return hexwave_check_target(build->target_id, error) && false;
+    if (build->target->guest == GUEST_HEXAGON && build->dialect <= HIP)
+        return fail(error, HEXWAVE_BAD_INPUT, "%s needs an AMDGPU target, not %s", build->path, build->target_id);
+    if (given && build->target->guest == GUEST_HEXAGON && build->flags.hvx_version > build->target->version)
+        return fail(error, HEXWAVE_BAD_INPUT, "the target is given as %s, but the compiler's flags say HVX v%u", given,
+                    build->flags.hvx_version);
+    return true;
+}
+
+/* The attributes of IR's functions override clang's flags, so IR that has them cannot be retargeted. */
+static bool check_ir_target(const struct build *build, hexwave_error *error)
+{
+    const struct statement *file = &build->file, *flags = &build->flags;
+    const char *architecture = build->target->guest == GUEST_HEXAGON ? "hexagon" : "amdgcn";
+    if ((*file->triple && strncmp(file->triple, architecture, strlen(architecture)) != 0) ||
+        (*file->target_id && !file_suits(build, build->target_id)))
+        return refuse_other_target(build, error);
+    if (build->options->target && build->target->guest == GUEST_HEXAGON && file->hvx_version > build->target->version)
+        return fail(error, HEXWAVE_BAD_INPUT, "%s is for HVX v%u, which %s lacks: leave out the target", build->path,
+                    file->hvx_version, build->target_id);
+    if (file->wave_size && flags->wave_size && file->wave_size != flags->wave_size)
+        return fail(error, HEXWAVE_BAD_INPUT, "%s is for wave%u, but the compiler's flags say wave%u", build->path,
+                    file->wave_size, flags->wave_size);
+    return true;
+}
+
+/* The HVX length */
+
+static bool require_hvx_length(struct build *build, unsigned length, const char *witness, hexwave_error *error)
+{
+    if (!build->hvx_length)
+        build->hvx_length = length;
+    return !length || length == build->hvx_length ||
+           fail(error, HEXWAVE_BAD_INPUT, "the HVX length is given as %u, but %s say %u", build->hvx_length, witness,
+                length);
+}
+
+/* Runs the front end alone, and reads the IR that it gives. */
+static bool read_c(const struct build *build, struct statement *stated, hexwave_error *error)
+{
+    char path[PATH_MAX];
+    struct words command = command_for(build);
+    WORDS_ADD(&command, "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-g0", "-Qunused-arguments");
+    bool done = run_clang(&command, build->path, scratch_path(build, "front.ll", path), false, error) &&
+                read_ir(path, stated, error);
+    words_free(&command);
+    return done;
+}
+
+/* What does not compile for 128-byte vectors, and does for 64-byte ones, is written for those. */
+static bool read_c_at_either_length(struct build *build, hexwave_error *error)
+{
+    struct statement stated;
+    if (!read_c(build, &stated, error)) {
+        if (build->hvx_length)
+            return false;
+        build->hvx_length = 64;
+        if (!read_c(build, &stated, &(hexwave_error){0}))
+            return false;
+    }
+    if (!build->hvx_length && stated.hvx_length == 128) /* hexwave's own flag, not the source's word */
+        stated.hvx_length = 0;
+    build->file = stated;
+    return true;
+}
+
+static bool mentions_hvx_length(const struct words *paths)
+{
+    static const char macro[] = "__HVX_LENGTH__";
+    bool found = false;
+    for (size_t i = 0; !found && i < paths->count; i++) {
+        struct file file = {0};
+        found =
+            file_open(paths->at[i], &file, &(hexwave_error){0}) && memmem(file.bytes, file.size, macro, strlen(macro));
+        file_close(&file);
+    }
+    return found;
+}
+
+/* Assembly has no way to state a length, which leaves it to the loader. */
+static bool choose_hvx_length(struct build *build, hexwave_error *error)
+{
+    if (!require_hvx_length(build, build->flags.hvx_length, "the compiler's flags", error))
+        return false;
+    if (!has_hvx(build) || build->dialect >= ASSEMBLY)
+        return true;
+    if ((build->dialect == PLAIN_C && !read_c_at_either_length(build, error)) ||
+        !require_hvx_length(build, build->file.hvx_length, "the functions' target features", error) ||
+        !require_hvx_length(build, build->file.intrinsic_length, "the intrinsics in the source", error))
+        return false;
+    if (!build->hvx_length)
+        build->hvx_length = build->file.widest_vector == 64 ? 64 : 128;
+    return true;
+}
+
+/* Compiling */
+
+static bool check_flags(const char *const *flags, bool *asks_for_warnings, hexwave_error *error)
+{
+    for (; flags && *flags; flags++) {
+        if (strcmp(*flags, "-o") == 0)
+            return fail(error, HEXWAVE_BAD_INPUT, "the object is not kept, so leave out the compiler flag -o");
+        *asks_for_warnings |= (strncmp(*flags, "-W", 2) == 0 && strncmp(*flags, "-Wno-", 5) != 0) ||
+                              strncmp(*flags, "-R", 2) == 0 || strcmp(*flags, "-pedantic") == 0 ||
+                              strcmp(*flags, "-v") == 0;
+    }
+    return true;
+}
+
+static bool make_object(const struct build *build, bool shows_warnings, struct file *object, hexwave_error *error)
+{
+    char path[PATH_MAX];
+    struct words command = command_for(build);
+    bool done = run_clang(&command, build->path, scratch_path(build, "object", path), shows_warnings, error) &&
+                file_open(path, object, error);
+    words_free(&command);
+    unlink(path);
+    if (!done && *build->file.target_id && !file_suits(build, build->target_id))
+        refuse_other_target(build, error);
+    return done;
+}
+
+/* No macro gives the code object version, and the bundled headers read hidden arguments, whose layout follows it. */
+static bool remake_if_code_object_v4(struct build *build, struct file *object, hexwave_error *error)
+{
+    enum { ABI_VERSION_OF_V4 = 2 };
+    build->is_code_object_v4 =
+        build->dialect <= HIP && object->size > EI_ABIVERSION && object->bytes[EI_ABIVERSION] == ABI_VERSION_OF_V4;
+    if (!build->is_code_object_v4)
+        return true;
+    file_close(object);
+    return make_object(build, false, object, error);
+}
+
+static bool read_source(struct build *build, hexwave_error *error)
+{
+    if (build->dialect == IR)
+        return read_ir(build->path, &build->file, error);
+    return build->dialect < ASSEMBLY || read_assembly(build->path, &build->file, error);
+}
+
+static bool run_build(struct build *build, struct compilation *compilation, hexwave_error *error)
+{
+    const char *const *flags = build->options->compiler_flags;
+    char copy[PATH_MAX], rule[PATH_MAX];
+    bool shows_warnings = false;
+    words_add(&compilation->inputs, "%s", build->path);
+    build->flags = read_flags(flags, build->options->target);
+    add_newest_clang(&build->clang);
+    if (!check_flags(flags, &shows_warnings, error) || !drop_byte_order_mark(build, copy, error) ||
+        !read_source(build, error) || !choose_target(build, error) ||
+        (build->dialect == IR && !check_ir_target(build, error)) || !choose_hvx_length(build, error) ||
+        !write_device_headers(build, error) || !make_object(build, shows_warnings, &compilation->object, error) ||
+        !remake_if_code_object_v4(build, &compilation->object, error))
+        return false;
+
+    add_prerequisites(&compilation->inputs, scratch_path(build, "rule", rule));
+    add_assembler_includes(&compilation->inputs, flags);
+    if (!build->hvx_length && build->dialect == ASSEMBLY_WITH_CPP && mentions_hvx_length(&compilation->inputs))
+        build->hvx_length = 128;
+    add_named_files(&compilation->inputs, flags);
+
+    compilation->options = *build->options;
+    compilation->options.compiler_flags = NULL;
+    compilation->options.hvx_length = build->hvx_length;
+    if (build->dialect >= ASSEMBLY && *build->flags.target_id) /* or the file's .attribute would outrank the flag */
+        compilation->options.target = build->target->name;
+    return !compilation->inputs.out_of_memory || fail_no_memory(error);
+}
+
 /* With `text`, the path is only the name to give it. */
 static bool compile_source(const char *path, const char *text, const hexwave_module_options *options,
                            struct compilation *compilation, hexwave_error *error)
 {
-    *compilation = (struct compilation){0};
-    const struct language *language = language_of(path);
-    const char *target_name = options->target ? options->target : language->default_target;
-    if (!target_name)
-        return fail(error, HEXWAVE_BAD_INPUT, "%s could be for either guest: give --target", path);
-    const struct target *target = target_named(target_name);
-    if (target->guest == GUEST_HEXAGON && language->dialect != PLAIN)
-        return fail(error, HEXWAVE_BAD_INPUT, "%s needs an AMDGPU target, not %s", path, target_name);
-
-    char folder[PATH_MAX / 2], written[PATH_MAX];
+    struct build build = {.dialect = dialect_of(path), .options = options, .hvx_length = options->hvx_length};
     const char *temporary = getenv("TMPDIR");
-    snprintf(folder, sizeof folder, "%s/hexwave-XXXXXX", temporary && *temporary ? temporary : P_tmpdir);
-    if (!mkdtemp(folder))
-        return fail(error, HEXWAVE_BAD_INPUT, "cannot create %s: %s", folder, strerror(errno));
-    bool done = (!text || write_text(folder, path, text, written, error)) &&
-                compile_in(folder, text ? written : path, target, options, compilation, error);
-    nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    snprintf(build.folder, sizeof build.folder, "%s/hexwave-XXXXXX", temporary && *temporary ? temporary : P_tmpdir);
+    if (!mkdtemp(build.folder))
+        return fail(error, HEXWAVE_BAD_INPUT, "cannot create %s: %s", build.folder, strerror(errno));
+    char written[PATH_MAX];
+    build.path = text ? scratch_path(&build, path, written) : path;
+    *compilation = (struct compilation){0};
+    bool done = (!text || write_scratch(written, file_as_text(text_as_file(text)), error)) &&
+                run_build(&build, compilation, error);
+    if (!done)
+        compilation_free(compilation);
+    words_free(&build.clang);
+    nftw(build.folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
     return done;
 }
 
 bool compile(const char *path, const hexwave_module_options *options, struct compilation *compilation,
              hexwave_error *error)
 {
-    if (access(path, R_OK) != 0)
+    struct stat status;
+    if (stat(path, &status) != 0)
         return fail(error, HEXWAVE_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return fail(error, HEXWAVE_BAD_INPUT, "cannot read %s: source must be a regular file", path);
     return compile_source(path, NULL, options, compilation, error);
 }
 

@@ -7,8 +7,9 @@
 bool is_source(const char *path);
 
 struct compilation {
-    struct file object;  /* a code object or a Hexagon object */
-    struct words inputs; /* the paths of the files that were read: the source, and all that it includes */
+    struct file object;             /* a code object or a Hexagon object */
+    struct words inputs;            /* the paths of the files that were read: the source, and all that it includes */
+    hexwave_module_options options; /* for the loader: the caller's, with what the source and the flags state */
 };
 
 /* A failure gives what clang said, and leaves nothing to free. */

@@ -10,7 +10,6 @@
 #include <elf.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 /* The field lies at the same offset in 32-bit and 64-bit files. */
 static bool read_elf_machine(struct file file, unsigned *machine, hexwave_error *error)
@@ -132,23 +131,6 @@ static size_t size_from_headers(const uint8_t *bytes)
     return header.e_machine == EM_AMDGPU ? header.e_shoff + (size_t)header.e_shnum * header.e_shentsize : 0;
 }
 
-/* An object does not record its HVX length, so a length that clang is told must reach the machine too. */
-static bool follow_hvx_length_flag(hexwave_module_options *options, hexwave_error *error)
-{
-    unsigned flagged = 0;
-    for (const char *const *flag = options->compiler_flags; flag && *flag; flag++) {
-        if (strcasecmp(*flag, "-mhvx-length=64b") == 0)
-            flagged = 64;
-        else if (strcasecmp(*flag, "-mhvx-length=128b") == 0)
-            flagged = 128;
-    }
-    if (!options->hvx_length)
-        options->hvx_length = flagged;
-    return !flagged || flagged == options->hvx_length ||
-           fail(error, HEXWAVE_BAD_INPUT, "the HVX length is given as %u, but the compiler's flags say %u",
-                options->hvx_length, flagged);
-}
-
 static bool settle_options(const hexwave_module_options *given, const char *name, hexwave_module_options *options,
                            hexwave_error *error)
 {
@@ -157,7 +139,7 @@ static bool settle_options(const hexwave_module_options *given, const char *name
         options->name = name;
     if (options->hvx_length != 0 && options->hvx_length != 64 && options->hvx_length != 128)
         return fail(error, HEXWAVE_BAD_INPUT, "the HVX length is 64 or 128 bytes, not %u", options->hvx_length);
-    return follow_hvx_length_flag(options, error) && (!options->target || hexwave_check_target(options->target, error));
+    return !options->target || hexwave_check_target(options->target, error);
 }
 
 hexwave_module *hexwave_module_load(hexwave_device *device, const void *bytes, size_t size,
@@ -180,11 +162,12 @@ hexwave_module *hexwave_module_open(hexwave_device *device, const char *path, co
 {
     USE_DEFAULT_ENVIRONMENT;
     hexwave_module_options settled;
-    struct compilation built = {0};
-    if (!settle_options(options, path, &settled, error) ||
-        !(is_source(path) ? compile(path, &settled, &built, error) : file_open(path, &built.object, error)))
+    if (!settle_options(options, path, &settled, error))
         return NULL;
-    hexwave_module *module = hexwave_module_load(device, built.object.bytes, built.object.size, &settled, error);
+    struct compilation built = {.options = settled};
+    if (!(is_source(path) ? compile(path, &settled, &built, error) : file_open(path, &built.object, error)))
+        return NULL;
+    hexwave_module *module = hexwave_module_load(device, built.object.bytes, built.object.size, &built.options, error);
     compilation_free(&built);
     if (module && module->target->guest == GUEST_AMDGPU && !read_triton_json(module, path, error)) {
         hexwave_module_destroy(module);
@@ -202,7 +185,7 @@ hexwave_module *hexwave_module_compile(hexwave_device *device, const char *sourc
     if (!settle_options(options, "the source", &settled, error) ||
         !compile_text(source, language, &settled, &built, error))
         return NULL;
-    hexwave_module *module = hexwave_module_load(device, built.object.bytes, built.object.size, &settled, error);
+    hexwave_module *module = hexwave_module_load(device, built.object.bytes, built.object.size, &built.options, error);
     compilation_free(&built);
     return module;
 }

@@ -1,6 +1,8 @@
 /* Comes before every OpenCL source. libclc gives the maths and atomics, but its work-item functions read the hidden
  * arguments in a layout older than code object version 5 and its barrier has no fence, so they are defined here.
  * They have no source lines of their own, so that reports show the line of the call. */
+#pragma clang system_header
+
 #define HEXWAVE_BUILTIN static inline __attribute__((overloadable, always_inline, nodebug))
 #define HEXWAVE_HIDDEN(type, offset) ((constant type *)((constant char *)__builtin_amdgcn_implicitarg_ptr() + (offset)))
 #define HEXWAVE_BY_AXIS(name, axis, otherwise)     \

@@ -1,0 +1,13 @@
+/* Finding clang, and running it. */
+#pragma once
+
+#include "emu/api/words.h"
+#include "emu/core/file.h"
+
+/* Starts the command with the newest clang on PATH. */
+void add_newest_clang(struct words *command);
+
+/* Runs the command so that it writes `output`, which must not exist yet. A failure gives clang's errors about `source`.
+ * After a success, what clang said goes to standard error if `shows_warnings`. */
+bool run_clang(const struct words *command, const char *source, const char *output, bool shows_warnings,
+               hexwave_error *error);

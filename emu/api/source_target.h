@@ -1,0 +1,34 @@
+/* What compiler flags, LLVM IR and assembly state about the machine that they are for. */
+#pragma once
+
+#include "isa/target.h"
+
+#include <hexwave/hexwave.h>
+
+enum { MAX_TARGET_ID = 64 };
+
+/* What is not stated is empty, 0 or false. */
+struct statement {
+    char triple[MAX_TARGET_ID];
+    char target_id[MAX_TARGET_ID]; /* a processor and any features, as in gfx1250:xnack- */
+    unsigned wave_size;
+    unsigned hvx_version, hvx_length;
+    bool has_no_hvx, has_hvx_ieee_fp;
+    unsigned intrinsic_length; /* of the HVX intrinsics that IR calls */
+    unsigned widest_vector;    /* the bytes of IR's widest vector type */
+};
+
+/* Whether the flag names a processor, as -mcpu, -mv68 and --offload-arch do. */
+bool is_processor_flag(const char *flag);
+/* Of several --offload-arch, takes `wanted` if it is among them, else the first that is emulated. */
+struct statement read_flags(const char *const *flags, const char *wanted);
+
+/* Fails if the file's functions disagree. */
+bool read_ir(const char *path, struct statement *stated, hexwave_error *error);
+/* Conditional assembly may name several targets, which counts as none. */
+bool read_assembly(const char *path, struct statement *stated, hexwave_error *error);
+
+/* Whether the id is that processor's, with or without features. */
+bool target_id_names(const char *target_id, const char *processor);
+/* NULL if the processor is not emulated. */
+const struct target *target_of_id(const char *target_id);
