@@ -70,12 +70,17 @@ void fuzz_case_clear(struct fuzz_case *test)
     test->status = HEXWAVE_OK;
 }
 
-void fuzz_case_copy(struct fuzz_case *to, const struct fuzz_case *from)
+void fuzz_case_copy_code(struct fuzz_case *to, const struct fuzz_case *from)
 {
     fuzz_case_clear(to);
     fuzz_case_add_code(to, from->code, from->code_size);
     to->opcode = from->opcode;
     to->status = from->status;
+}
+
+void fuzz_case_copy(struct fuzz_case *to, const struct fuzz_case *from)
+{
+    fuzz_case_copy_code(to, from);
     for (uint32_t i = 0; i < from->listed_count; i++) {
         const struct fuzz_cell *cell = &from->layout->cells[from->listed[i]];
         memcpy(fuzz_cell(to, from->listed[i]), from->image + cell->offset, cell->size);
@@ -104,6 +109,26 @@ bool fuzz_cell_is_initial(const struct fuzz_cell *cell, const uint32_t *dwords)
 {
     /* All are equal if the cell is equal to itself moved by one. */
     return dwords[0] == cell->initial && (cell->size == 4 || memcmp(dwords, dwords + 1, cell->size - 4) == 0);
+}
+
+static bool agrees_on_cells_of(const struct fuzz_case *own, const struct fuzz_case *other, bool on_internal_cells)
+{
+    for (uint32_t i = 0; i < own->listed_count; i++) {
+        uint32_t cell = own->listed[i];
+        const struct fuzz_cell *facts = &own->layout->cells[cell];
+        const uint8_t *bytes = own->image + facts->offset;
+        bool same = other->is_listed[cell] ? memcmp(bytes, other->image + facts->offset, facts->size) == 0
+                                           : fuzz_cell_is_initial(facts, (const uint32_t *)bytes);
+        if (!same && (on_internal_cells || !facts->is_internal))
+            return false;
+    }
+    return true;
+}
+
+bool fuzz_answers_agree(const struct fuzz_case *a, const struct fuzz_case *b, bool on_internal_cells)
+{
+    return a->status == b->status && (a->status != HEXWAVE_OK || (agrees_on_cells_of(a, b, on_internal_cells) &&
+                                                                  agrees_on_cells_of(b, a, on_internal_cells)));
 }
 
 void fuzz_case_list(struct fuzz_case *test, uint32_t cell)

@@ -45,6 +45,8 @@ bool fuzz_case_init(struct fuzz_case *test, const struct fuzz_layout *layout, he
 /* Leaves no code and no cell listed. */
 void fuzz_case_clear(struct fuzz_case *test);
 void fuzz_case_copy(struct fuzz_case *to, const struct fuzz_case *from);
+/* The same, but leaves no cell listed. */
+void fuzz_case_copy_code(struct fuzz_case *to, const struct fuzz_case *from);
 /* False, and nothing is added, if the code would not fit. */
 bool fuzz_case_add_code(struct fuzz_case *test, const void *code, size_t size);
 
@@ -69,6 +71,8 @@ static inline uint32_t fuzz_dword(const struct fuzz_case *test, uint32_t cell, u
 
 void fuzz_cell_reset(const struct fuzz_cell *cell, uint32_t *dwords);
 bool fuzz_cell_is_initial(const struct fuzz_cell *cell, const uint32_t *dwords);
+/* Whether they have the same status and, if that is HEXWAVE_OK, the same state. */
+bool fuzz_answers_agree(const struct fuzz_case *a, const struct fuzz_case *b, bool on_internal_cells);
 
 enum { FUZZ_MAX_OPCODES = FUZZ_MAX_CODE_BYTES / 2, FUZZ_LISTING_SIZE = 4096 };
 

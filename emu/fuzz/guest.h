@@ -42,6 +42,8 @@ struct fuzz_guest {
     /* Runs the code to its end, with a small limit on instructions. The same code often comes several times in a row.
      * It may come from a user, as may the cells. With any status but HEXWAVE_OK, `error` tells why. */
     hexwave_status (*run)(void *machine, const uint8_t *code, size_t size, hexwave_error *error);
+    /* Copies a case or an answer, with its waves in the opposite order. NULL where the setting is no count of waves. */
+    void (*reverse_waves)(struct fuzz_case *to, const struct fuzz_case *from);
 
     /* An executed opcode's share of the cases: FUZZ_FULL_WEIGHT, less if it is slow, or 0 if it does not suit. */
     unsigned (*weight)(const struct target *target, uint32_t opcode, enum fuzz_purpose purpose);

@@ -91,21 +91,6 @@ bool fuzz_panel_sees_difference(const struct fuzz_panel *panel, uint32_t cell, u
            fuzz_dword(&panel->wanted, cell, index) != fuzz_dword(&panel->given, cell, index);
 }
 
-static bool agrees_on_cells_of(const struct fuzz_panel *panel, const struct fuzz_case *own,
-                               const struct fuzz_case *other)
-{
-    for (uint32_t i = 0; i < own->listed_count; i++) {
-        uint32_t cell = own->listed[i];
-        const struct fuzz_cell *facts = &panel->layout.cells[cell];
-        const uint8_t *bytes = own->image + facts->offset;
-        bool same = other->is_listed[cell] ? memcmp(bytes, other->image + facts->offset, facts->size) == 0
-                                           : fuzz_cell_is_initial(facts, (const uint32_t *)bytes);
-        if (!same && is_compared(panel, cell))
-            return false;
-    }
-    return true;
-}
-
 static bool is_approximate(const struct fuzz_case *test)
 {
     uint32_t opcodes[FUZZ_MAX_OPCODES];
@@ -128,8 +113,7 @@ const char *fuzz_panel_excuse(const struct fuzz_panel *panel, const struct fuzz_
 enum fuzz_verdict fuzz_panel_weigh(const struct fuzz_panel *panel, const struct fuzz_case *test,
                                    const struct fuzz_case *wanted, const struct fuzz_case *given)
 {
-    if (wanted->status == given->status && (wanted->status != HEXWAVE_OK || (agrees_on_cells_of(panel, wanted, given) &&
-                                                                             agrees_on_cells_of(panel, given, wanted))))
+    if (fuzz_answers_agree(wanted, given, !panel->peer))
         return VERDICT_SAME;
     return fuzz_panel_excuse(panel, test) ? VERDICT_KNOWN : VERDICT_DIFFERENT;
 }

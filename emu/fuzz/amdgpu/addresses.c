@@ -32,6 +32,11 @@ struct aim {
     uint32_t bytes, window; /* for each lane, and the offset of the wave's window */
 };
 
+static bool is_copy(const struct memory_opcode *opcode)
+{
+    return opcode->action == ACTION_COPY_TO_LDS || opcode->action == ACTION_COPY_FROM_LDS;
+}
+
 static bool takes_any_offset(const struct memory_opcode *opcode, enum amdgpu_encoding encoding)
 {
     bool is_simple = opcode->action == ACTION_LOAD || opcode->action == ACTION_STORE ||
@@ -76,8 +81,7 @@ void amdgpu_tame_access(const struct generator *generator, struct draft *draft, 
     const struct memory_opcode *opcode = &memory_opcodes[draft->row->opcode];
     bool is_flat_family = format->encoding >= ENCODING_FLAT && format->encoding <= ENCODING_GLOBAL;
     bool is_apart = in_sequence || generator->pools.is_portable || format->encoding == ENCODING_IMAGE ||
-                    opcode->action == ACTION_COPY_TO_LDS || opcode->action == ACTION_COPY_FROM_LDS ||
-                    fuzz_one_in(draw, 2);
+                    is_copy(opcode) || fuzz_one_in(draw, 2);
     tame_offsets(draft, in_sequence || generator->pools.is_portable, draw);
     draft_set_modifier(draft, MEMBER(memory.gds), 0);
     draft_set_modifier(draft, MEMBER(memory.format), 1 + fuzz_below(draw, FORMAT_COUNT - 1));
@@ -86,6 +90,8 @@ void amdgpu_tame_access(const struct generator *generator, struct draft *draft, 
         draft_set_modifier(draft, MEMBER(memory.tfe), 0);
     if (is_apart)
         draft_set_operand(draft, MEMBER(address), CODE_VGPR + ADDRESS_VGPR);
+    if (is_copy(opcode) && waves_could_race(generator, draft->row->opcode))
+        draft_set_operand(draft, MEMBER(data), CODE_VGPR + LDS_ADDRESS_VGPR);
 
     bool has_base = !is_flat_family || opcode->adds_lane || fuzz_one_in(draw, 2);
     bool has_address = !format->address_enable_bit || !fuzz_one_in(draw, 3);
@@ -388,7 +394,7 @@ static void aim_wave(const struct aim *aim, enum space_kind flat_space)
     case ENCODING_IMAGE: aim_at_image(aim); break;
     default: aim_tensor(aim); break;
     }
-    if (action == ACTION_COPY_TO_LDS || action == ACTION_COPY_FROM_LDS)
+    if (is_copy(aim->opcode))
         aim_at_lds(aim, &operation->data);
     if (action == ACTION_LOAD_BLOCK || action == ACTION_STORE_BLOCK)
         *cell_of(aim, SGPR_M0) = aim->is_plain ? UINT32_MAX : fuzz_bits(aim->draw);

@@ -60,6 +60,19 @@ uint32_t amdgpu_describe_cells(const struct target *target, unsigned waves, stru
     return memory_cell(&layout) + 1;
 }
 
+void amdgpu_reverse_waves(struct fuzz_case *to, const struct fuzz_case *from)
+{
+    const struct fuzz_layout *layout = from->layout;
+    uint32_t cells_each = wave_cell(layout, 1, 0);
+    fuzz_case_copy_code(to, from);
+    for (uint32_t i = 0; i < from->listed_count; i++) {
+        uint32_t cell = from->listed[i], wave = cell / cells_each;
+        uint32_t mirror =
+            cell < lds_cell(layout) ? wave_cell(layout, layout->setting - 1 - wave, cell % cells_each) : cell;
+        memcpy(fuzz_cell(to, mirror), from->image + layout->cells[cell].offset, layout->cells[cell].size);
+    }
+}
+
 static void find_wave_places(struct wave *wave, uint32_t vgprs, uint32_t **places)
 {
     for (unsigned number = 0; number < SGPR_FILE_SIZE; number++)

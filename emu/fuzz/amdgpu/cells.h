@@ -30,5 +30,6 @@ uint32_t amdgpu_describe_cells(const struct target *target, unsigned waves, stru
 void *amdgpu_create_machine(const struct fuzz_layout *layout, enum host host, uint32_t **places, hexwave_error *error);
 void amdgpu_destroy_machine(void *opaque);
 hexwave_status amdgpu_run_machine(void *opaque, const uint8_t *code, size_t size, hexwave_error *error);
+void amdgpu_reverse_waves(struct fuzz_case *to, const struct fuzz_case *from);
 bool amdgpu_emit(const char *stem, const struct fuzz_case *cases, const struct fuzz_case *answers, size_t count,
                  hexwave_error *error);

@@ -1,4 +1,5 @@
 /* The code of a case: its subject alone, or among other instructions, branches and a loop. */
+#include "emu/amdgpu/memory/opcode.h"
 #include "emu/fuzz/amdgpu/generator.h"
 #include "isa/amdgpu/decode.h"
 
@@ -51,13 +52,28 @@ static bool is_usable(const struct generator *generator, const struct amdgpu_ins
     return x->index >= y->index + y->count || y->index >= x->index + x->count;
 }
 
+static bool is_m0(const struct amdgpu_operand *operand)
+{
+    return operand->kind == OPERAND_SGPR && operand->index == SGPR_M0;
+}
+
+/* Other addresses lie in registers that nothing draws. */
+static bool moves_shared_address(const struct writer *writer, const struct amdgpu_operation *operation)
+{
+    const struct memory_opcode *subject = &memory_opcodes[writer->test->opcode];
+    bool is_in_m0 = subject->adds_lane || subject->action == ACTION_COUNT_LANES;
+    return is_in_m0 && waves_could_race(writer->generator, writer->test->opcode) &&
+           (is_m0(&operation->dst) || is_m0(&operation->sdst));
+}
+
 static bool append(struct writer *writer, const struct draft *draft)
 {
     struct generator *generator = writer->generator;
     struct amdgpu_instruction *instruction = &generator->instructions[generator->instruction_count];
     if (generator->instruction_count == MAX_CASE_INSTRUCTIONS ||
         !amdgpu_decode(generator->pools.generation, (const uint8_t *)draft->words, sizeof draft->words, instruction) ||
-        !is_usable(generator, instruction) || !fuzz_case_add_code(writer->test, draft->words, instruction->size))
+        !is_usable(generator, instruction) || moves_shared_address(writer, instruction->operations) ||
+        !fuzz_case_add_code(writer->test, draft->words, instruction->size))
         return false;
     generator->instruction_count++;
     return true;
@@ -144,7 +160,11 @@ static bool write_sequence(struct writer *writer, const struct draft *subject)
 /* Moves the addresses on, which must undo whatever an interpreter had worked out about them. */
 static bool append_address_step(struct writer *writer)
 {
-    bool is_scalar = fuzz_one_in(writer->draw, 3);
+    const struct generator *generator = writer->generator;
+    /* An image's base counts in 256 bytes, so a step would reach another wave's window. */
+    bool base_may_move = generator->instructions[generator->subject].operations[0].encoding != ENCODING_IMAGE ||
+                         !waves_could_race(generator, writer->test->opcode);
+    bool is_scalar = fuzz_one_in(writer->draw, 3) && base_may_move;
     unsigned code = is_scalar ? BASE_SGPR : CODE_VGPR + ADDRESS_VGPR;
     struct draft step = start_draft(writer, is_scalar ? OP_S_XOR_B32 : OP_V_XOR_B32);
     draft_set_operand(&step, MEMBER(dst), code);

@@ -41,7 +41,7 @@ struct fill {
 };
 
 /* These registers lie above both pools, so that the instructions of a sequence leave them alone. */
-enum { ADDRESS_VGPR = 248, BASE_SGPR = 64, OFFSET_SGPR = 88, JUMP_SGPR = 90, LOOP_SGPR = 92 };
+enum { ADDRESS_VGPR = 248, LDS_ADDRESS_VGPR = 252, BASE_SGPR = 64, OFFSET_SGPR = 88, JUMP_SGPR = 90, LOOP_SGPR = 92 };
 
 struct generator {
     const struct fuzz_layout *layout;
@@ -60,12 +60,19 @@ struct generator {
     unsigned lane_pattern;
 };
 
+/* Then nothing in the code may move an access out of its wave's window. */
+static inline bool waves_could_race(const struct generator *generator, uint32_t opcode)
+{
+    return generator->layout->setting > 1 && generator->plans[opcode].nature == NATURE_MEMORY;
+}
+
 /* code.c */
 bool amdgpu_draw_code(void *opaque, struct fuzz_draw *draw, struct fuzz_case *test);
 
 /* state.c. The first lists the registers of the code in hand, and adds s_set_vgpr_msb's bits to their numbers. */
 void amdgpu_plan_state(struct generator *generator, struct fuzz_draw *draw);
 void amdgpu_draw_state(void *opaque, struct fuzz_draw *draw, struct fuzz_case *test);
+unsigned amdgpu_high_register_bits(uint32_t mode, enum amdgpu_msb_field field);
 
 /* addresses.c. The first mends the fields of a drawn memory instruction, so that a state can make it stay in bounds.
  * If it is to stand with others, it gets registers of its own and a small offset. */

@@ -132,6 +132,7 @@ const struct fuzz_guest amdgpu_fuzz_guest = {
     .create_machine = amdgpu_create_machine,
     .destroy_machine = amdgpu_destroy_machine,
     .run = amdgpu_run_machine,
+    .reverse_waves = amdgpu_reverse_waves,
     .weight = weight_of,
     .create_generator = create_generator,
     .destroy_generator = free,

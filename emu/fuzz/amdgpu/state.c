@@ -5,6 +5,13 @@
 
 enum { RELATIVE_REACH = 4, LOOP_COUNTER_BOUND = 8, MSB_BITS = 8, FLOAT_MODE_BITS = 8 };
 
+static unsigned msb_shift(enum amdgpu_msb_field field) { return MODE_VGPR_MSB_SHIFT + 2 * ((field + 1) % MSB_NONE); }
+
+unsigned amdgpu_high_register_bits(uint32_t mode, enum amdgpu_msb_field field)
+{
+    return field == MSB_NONE ? 0 : bit_field(mode, msb_shift(field), 2) * VGPR_FIELD_COUNT;
+}
+
 static uint32_t draw_mode(const struct generator *generator, struct fuzz_draw *draw)
 {
     enum { DENORMAL_FIELDS = 0xf0, FLUSH_F32 = ALU_KEEP_DENORMALS << MODE_DENORMALS16_64_SHIFT };
@@ -20,14 +27,11 @@ static uint32_t draw_mode(const struct generator *generator, struct fuzz_draw *d
     }
     if (generation == GFX12_5 && generator->purpose != FOR_EMITTING && fuzz_one_in(draw, 8))
         mode |= bits & low_bits(MSB_BITS) << MODE_VGPR_MSB_SHIFT;
+    /* An address step must read the register that it writes. */
+    if (generator->instruction_count > 1 &&
+        waves_could_race(generator, generator->instructions[generator->subject].operations[0].opcode))
+        mode = (mode & ~(3u << msb_shift(MSB_SRC1))) | bit_field(mode, msb_shift(MSB_DST), 2) << msb_shift(MSB_SRC1);
     return mode;
-}
-
-static unsigned high_register_bits(uint32_t mode, enum amdgpu_msb_field field)
-{
-    if (field == MSB_NONE)
-        return 0;
-    return bit_field(mode, MODE_VGPR_MSB_SHIFT + 2 * ((field + 1) % MSB_NONE), 2) * VGPR_FIELD_COUNT;
 }
 
 static void plan_operand(struct generator *generator, uint32_t mode, const struct amdgpu_operation *operation,
@@ -37,7 +41,7 @@ static void plan_operand(struct generator *generator, uint32_t mode, const struc
         return;
     bool is_vector = operand->kind == OPERAND_VGPR;
     if (is_vector && generator->pools.generation == GFX12_5)
-        operand->index += high_register_bits(mode, operand->msb_field);
+        operand->index += amdgpu_high_register_bits(mode, operand->msb_field);
     unsigned limit = is_vector ? vgprs_of(generator->layout->target) : SGPR_GENERAL_COUNT;
     unsigned count = operand->count + (operand->index + operand->count + beyond <= limit ? beyond : 0);
     if (generator->fill_count < MAX_FILLS && (!is_vector || operand->index + count <= limit))

@@ -1,0 +1,86 @@
+#include "emu/fuzz/amdgpu/generator.h"
+#include "emu/fuzz/race.h"
+#include "isa/text.h"
+
+#include <criterion/criterion.h>
+#include <stdlib.h>
+
+enum { WAVES = 3, SEQUENCES_EACH = 24 };
+
+static hexwave_error error;
+static struct fuzz_layout layout;
+static struct fuzz_machine reference;
+static struct fuzz_case test;
+
+static void start(const char *target)
+{
+    cr_assert(fuzz_layout_init(&layout, target_named(target), WAVES, &error) &&
+              fuzz_machine_init(&reference, &layout, HOST_scalar, &error) && fuzz_case_init(&test, &layout, &error));
+}
+
+static void finish(void)
+{
+    fuzz_case_free(&test);
+    fuzz_machine_free(&reference);
+    fuzz_layout_free(&layout);
+}
+
+static bool races(void)
+{
+    bool found = false;
+    cr_assert(fuzz_find_race(&reference, &test, &found, &error));
+    return found;
+}
+
+Test(generator, two_waves_that_store_to_one_address_race)
+{
+    static const uint32_t store[] = {0xd8340000, 0x00000100}; /* ds_store_b32 v0, v1 */
+    start("gfx1201");
+    fuzz_case_add_code(&test, store, sizeof store);
+    for (unsigned wave = 0; wave < WAVES; wave++) {
+        *fuzz_cell(&test, wave_cell(&layout, wave, SGPR_EXEC_LO)) = 1;
+        *fuzz_cell(&test, wave_cell(&layout, wave, CELL_V0)) = 4 * wave;
+        *fuzz_cell(&test, wave_cell(&layout, wave, CELL_V0 + 1)) = 1 + wave;
+    }
+    cr_expect_not(races());
+    *fuzz_cell(&test, wave_cell(&layout, 1, CELL_V0)) = 0;
+    cr_expect(races());
+    finish();
+}
+
+static void expect_no_race_in(uint32_t opcode, struct generator *generator, struct fuzz_draw *draw)
+{
+    for (unsigned sequences = 0; sequences < SEQUENCES_EACH;) {
+        fuzz_case_clear(&test);
+        test.opcode = opcode;
+        if (!amdgpu_draw_code(generator, draw, &test))
+            continue;
+        sequences += generator->instruction_count > 1;
+        if (generator->instruction_count == 1 && !fuzz_one_in(draw, 8))
+            continue;
+        amdgpu_draw_state(generator, draw, &test);
+        char listing[FUZZ_LISTING_SIZE];
+        struct text text = text_in(listing, sizeof listing);
+        fuzz_case_print_code(&test, "; ", &text);
+        if (races())
+            cr_expect_fail("%s: %s", layout.target->name, listing);
+    }
+}
+
+static void expect_no_race(const char *target)
+{
+    static struct fuzz_draw draw;
+    start(target);
+    struct generator *generator = amdgpu_fuzz_guest.create_generator(&layout, FOR_HOSTS, &error);
+    cr_assert_not_null(generator);
+    fuzz_draw_seed(&draw, 1);
+    for (uint32_t opcode = 0; opcode < AMDGPU_OPCODE_COUNT; opcode++)
+        if (generator->plans[opcode].nature == NATURE_MEMORY)
+            expect_no_race_in(opcode, generator, &draw);
+    amdgpu_fuzz_guest.destroy_generator(generator);
+    finish();
+}
+
+Test(generator, no_waves_race_on_gfx1100) { expect_no_race("gfx1100"); }
+Test(generator, no_waves_race_on_gfx1201) { expect_no_race("gfx1201"); }
+Test(generator, no_waves_race_on_gfx1250) { expect_no_race("gfx1250"); }
