@@ -103,7 +103,8 @@ static bool check_quickly(struct access_check *access)
         locate(wave->wave, access->operation, __builtin_ctz(access->lanes), 0, 0, opcode_bytes(access->site->memory));
     const struct region *region = first.kind == PLACE_GLOBAL ? region_at(wave, first.address) : NULL;
     bool is_only_global = region && access->operation->encoding != ENCODING_FLAT;
-    if (is_only_global && (!access->is_recorded || !(region->allowed & ACCESS_WRITE)))
+    if (is_only_global && (!access->is_recorded || !(region->allowed & ACCESS_WRITE)) &&
+        !may_overhang(access->site, region->base + region->size))
         return access->reaches_global = true;
     if (first.kind == PLACE_SCRATCH)
         return check_defined_scratch(access, first.address);
@@ -175,12 +176,22 @@ static void check_copy_to_lds(struct access_check *access)
 static void check_scalar_load(struct access_check *access)
 {
     struct wave_shadow *wave = access->touching.wave;
-    uint64_t address = scalar_load_address(wave->wave, access->operation), size = opcode_bytes(access->site->memory);
+    const struct checked_site *site = access->site;
+    uint64_t address = scalar_load_address(wave->wave, access->operation);
+    unsigned size = bytes_to_move(wave->wave, (struct place){PLACE_GLOBAL, address}, opcode_bytes(site->memory),
+                                  opcode_may_be_widened(site->memory));
     const struct region *region = region_at(wave, address);
     if (access->is_recorded && region && region->allowed & ACCESS_WRITE && region_holds(region, address, size))
         touch_range(&access->touching, region, address, size);
     access->reaches_global = true;
-    define_results(wave, access->site, ALL_LANES);
+    define_results(wave, site, ALL_LANES);
+    if (size < opcode_bytes(site->memory) && site->use_count > site->read_count) {
+        unsigned reg = site->uses[site->read_count].reg;
+        struct shadow *shadow = shadow_of(wave, reg);
+        shadow->lanes[0] = bits_past_end(access, size);
+        shadow->origin = (struct origin){site, FROM_PAST_END};
+        shadow_commit(wave, reg);
+    }
 }
 
 /* check_place does the rest. */

@@ -32,6 +32,8 @@ bool check_spill(struct access_check *access);
 /* Gives false, unless the lanes move whole defined dwords of their own scratch. `first` is the lowest lane's address.
  */
 bool check_defined_scratch(struct access_check *access, uint64_t first);
+/* The bits that a widened access of `size` bytes brings from past the end, and that count as undefined. */
+uint32_t bits_past_end(const struct access_check *access, unsigned size);
 /* For struct touching, with an access_check as its context. */
 uint64_t bytes_changed_by_store(void *context, uint64_t address);
 
@@ -47,6 +49,11 @@ static inline uint32_t offset_scale(const struct checked_site *site)
     bool scales =
         operation->memory.scale_offset && operation->address.count == 1 && operation->encoding != ENCODING_BUFFER;
     return scales ? opcode_bytes(site->memory) : 1;
+}
+
+static inline bool may_overhang(const struct checked_site *site, uint64_t end)
+{
+    return end % sizeof(uint32_t) && opcode_may_be_widened(site->memory);
 }
 
 static inline bool is_in_lds(const struct wave *wave, uint64_t address, uint64_t size)

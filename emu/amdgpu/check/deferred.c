@@ -47,9 +47,13 @@ slot_set defer_reads(struct gang_shadow *gang, slot_set slots, struct checked_si
 static void enter_read(const struct deferred_read *read)
 {
     struct checked_site *site = read->wave->gang->check->sites[read->record.site];
-    uint32_t first =
-        read->offsets[__builtin_ctz(read->lanes)] + (uint32_t)immediate_offset(site->instruction.operations, 0);
-    struct spread spread = spread_of(site, read->lanes, first, read->offsets);
+    lane_set lanes = read->lanes;
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+        lanes &= ~((lane_set)is_predicating_address(read->offsets[lane]) << lane);
+    if (!lanes)
+        return;
+    uint32_t first = read->offsets[__builtin_ctz(lanes)] + (uint32_t)immediate_offset(site->instruction.operations, 0);
+    struct spread spread = spread_of(site, lanes, first, read->offsets);
     const struct pattern *pattern = pattern_for(site, 0, read->wave, &spread);
     if (lies_in_lds(read->wave->wave, pattern, first))
         touch_pieces(&(struct touching){read->wave, TOUCH_READ, .earlier = &read->record}, NULL, first, pattern->pieces,
@@ -60,7 +64,7 @@ void enter_deferred_reads(struct group_shadow *group)
 {
     drop_outdated(group);
     for (const struct deferred_read *read = group->deferred; read < group->deferred + group->deferred_count; read++)
-        if (read->lanes && read->record.phase >= group->clocks.floor)
+        if (read->record.phase >= group->clocks.floor)
             enter_read(read);
     group->deferred_count = 0;
 }

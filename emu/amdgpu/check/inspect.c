@@ -108,7 +108,8 @@ static void look_at_wait(struct gang_shadow *gang, slot_set slots, const struct 
 static void look_at_access(struct gang *gang, slot_set slots, struct checked_site *site, struct doubts results)
 {
     slot_set left = slots;
-    if (site->is_lds_load && !site->synchronises && !(slots & results.undefined))
+    if (site->is_lds_load && !site->synchronises && !(slots & results.undefined) &&
+        !may_overhang(site, gang->dispatch->lds_bytes))
         left = defer_reads(gang->shadow, slots, site);
     if (left != slots)
         waits_issue(gang->shadow, QUEUE_LDS, slots & ~left, site, gang->rows[SGPR_EXEC_LO]);

@@ -10,6 +10,7 @@ enum { DWORD = sizeof(uint32_t) };
 struct element {
     struct place place;
     unsigned size;
+    bool overhangs;        /* it is a dword, of which only `size` bytes lie before the end */
     unsigned data, result; /* registers, or 0 for none */
 };
 
@@ -30,10 +31,13 @@ static void visit_elements(struct access_check *access, void (*visit)(struct acc
                 unsigned dword = take_slot(&rest);
                 const struct amdgpu_operand *data = which ? &operation->data1 : &operation->data,
                                             *dst = &operation->dst;
+                struct place place = locate(wave, operation, lane, which, dword * DWORD, size);
+                unsigned moved = bytes_to_move(wave, place, size, opcode_may_be_widened(opcode));
                 visit(access,
                       &(struct element){
-                          .place = locate(wave, operation, lane, which, dword * DWORD, size),
-                          .size = size,
+                          .place = place,
+                          .size = moved,
+                          .overhangs = moved < size,
                           .data = has_data ? FIRST_VGPR + data->index + dword : 0,
                           .result = dst->kind == OPERAND_VGPR ? FIRST_VGPR + dst->index + which * dwords + dword : 0,
                       });
@@ -116,7 +120,7 @@ static struct shadow *scratch_shadow(struct wave_shadow *wave, uint64_t address)
 
 static bool is_in_scratch(const struct wave *wave, uint64_t address, uint64_t size)
 {
-    return address + size <= wave->gang->dispatch->scratch_bytes;
+    return address <= UINT32_MAX && address + size <= wave->gang->dispatch->scratch_bytes;
 }
 
 static struct garbage read_garbage(const struct access_check *access, const struct element *element)
@@ -194,6 +198,12 @@ static void check_global_element(struct access_check *access, const struct eleme
         report_undefined(wave, element->place.lane, data.origin, "is stored to global memory");
 }
 
+/* The loop of a widened atomic compares those bits only with themselves. */
+uint32_t bits_past_end(const struct access_check *access, unsigned size)
+{
+    return site_leads_to_swap(access->site, access->touching.wave->wave->gang) ? 0 : UINT32_MAX << 8 * size;
+}
+
 static void check_element(struct access_check *access, const struct element *element)
 {
     struct wave_shadow *wave = access->touching.wave;
@@ -211,6 +221,10 @@ static void check_element(struct access_check *access, const struct element *ele
         bool combines = access->touching.touch == TOUCH_ATOMIC && access->site->memory->atomic != ATOMIC_SWAP;
         if (element->data)
             write_garbage(wave, element, combines && old.bits ? old : data);
+    }
+    if (element->overhangs) {
+        old.origin = old.bits ? old.origin : (struct origin){access->site, FROM_PAST_END};
+        old.bits |= bits_past_end(access, element->size);
     }
     if (element->result)
         load_garbage(access, element, old);

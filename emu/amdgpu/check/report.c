@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 struct name {
-    char text[16];
+    char text[32];
 };
 
 static struct name name_of(unsigned reg)
@@ -15,9 +15,10 @@ static struct name name_of(unsigned reg)
         [SGPR_VCC_LO] = "vcc_lo",   [SGPR_VCC_HI] = "vcc_hi",   [SGPR_M0] = "m0",
         [SGPR_EXEC_LO] = "exec_lo", [SGPR_EXEC_HI] = "exec_hi", [ROW_SCC] = "scc",
     };
+    static const char *const memories[] = {"LDS", "scratch", "past the end of a buffer"};
     struct name name;
-    if (reg >= REGISTER_COUNT)
-        snprintf(name.text, sizeof name.text, "%s", reg == FROM_LDS ? "LDS" : "scratch");
+    if (reg >= FROM_LDS)
+        snprintf(name.text, sizeof name.text, "%s", memories[reg - FROM_LDS]);
     else if (reg >= FIRST_VGPR)
         snprintf(name.text, sizeof name.text, "v%u", reg - FIRST_VGPR);
     else if (special[reg])

@@ -400,3 +400,19 @@ bool site_looks_atomic(const struct checked_site *site, const struct gang *gang)
     }
     return false;
 }
+
+bool site_leads_to_swap(const struct checked_site *site, const struct gang *gang)
+{
+    enum { LONGEST_SWAP_LOOP = 128 }; /* unoptimised, with spills */
+    struct amdgpu_instruction next;
+    uint64_t pc = site->pc;
+    for (unsigned i = 0; i < LONGEST_SWAP_LOOP && gang_fetch(gang, pc, site->mode, &next) == FETCH_OK; i++) {
+        const struct memory_opcode *opcode = &memory_opcodes[next.operations->opcode];
+        if (opcode->action == ACTION_ATOMIC && opcode_may_be_widened(opcode))
+            return true;
+        if (next.operations->opcode == OP_S_ENDPGM)
+            break;
+        pc += next.size;
+    }
+    return false;
+}

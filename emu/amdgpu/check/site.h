@@ -76,6 +76,8 @@ struct checked_site {
 void site_describe(struct checked_site *site);
 /* Whether a load is followed by an acquire fence, or is all that a loop does. */
 bool site_looks_atomic(const struct checked_site *site, const struct gang *gang);
+/* Whether it is a compare-and-swap of a dword, or one comes soon after it. */
+bool site_leads_to_swap(const struct checked_site *site, const struct gang *gang);
 
 static inline bool is_invalidation(uint32_t opcode)
 {

@@ -8,10 +8,10 @@
 /* Where an undefined value was first read. */
 struct origin {
     const struct checked_site *site; /* NULL if it has not been yet */
-    unsigned source;                 /* a register, or one of the two below */
+    unsigned source;                 /* a register, or one of those below */
 };
 
-enum { FROM_LDS = REGISTER_COUNT, FROM_SCRATCH };
+enum { FROM_LDS = REGISTER_COUNT, FROM_SCRATCH, FROM_PAST_END };
 
 /* The undefined bits of a VGPR or a dword of scratch. An SGPR keeps its own in `lanes[0]`. */
 struct shadow {

@@ -53,6 +53,17 @@ static inline unsigned opcode_bytes(const struct memory_opcode *opcode) { return
 static inline unsigned opcode_dwords(const struct memory_opcode *opcode) { return (opcode->bits + 31u) / 32; }
 static inline unsigned opcode_addresses(const struct memory_opcode *opcode) { return opcode->pair_stride ? 2 : 1; }
 
+/* LLVM widens 8- and 16-bit loads and atomics to these, on the aligned dword that holds them. */
+static inline bool opcode_may_be_widened(const struct memory_opcode *opcode)
+{
+    switch (opcode->action) {
+    case ACTION_LOAD:
+    case ACTION_LOAD_SCALAR:
+    case ACTION_LOAD_SCALAR_BUFFER: return opcode->bits == 32;
+    default: return opcode->bits == 32 && opcode->atomic == ATOMIC_COMPARE_SWAP;
+    }
+}
+
 /* The instruction's own offset in bytes, for the first or second of its addresses. */
 static inline int32_t immediate_offset(const struct amdgpu_operation *operation, unsigned which)
 {

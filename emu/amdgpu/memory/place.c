@@ -2,20 +2,25 @@
 
 #include "emu/amdgpu/check/check.h"
 #include "emu/amdgpu/memory/buffer_resource.h"
+#include "emu/amdgpu/memory/host_atomic.h"
 #include "emu/amdgpu/worker.h"
+#include "emu/core/error.h"
 
 #include <inttypes.h>
 
-static struct place lds_place(uint32_t address, int lane) { return (struct place){PLACE_LDS, address, lane}; }
+static struct place lds_place(uint32_t base, uint32_t offset, int lane)
+{
+    return (struct place){is_predicating_address(base) ? PLACE_CLIPPED : PLACE_LDS, base + offset, lane};
+}
 
 static struct place locate_lds(const struct wave *wave, const struct amdgpu_operation *operation, int lane,
                                uint32_t offset)
 {
     const struct memory_opcode *opcode = &memory_opcodes[operation->opcode];
     if (!opcode->adds_lane && opcode->action != ACTION_COUNT_LANES)
-        return lds_place(*lane_register(wave, &operation->address, 0, lane) + offset, lane);
+        return lds_place(*lane_register(wave, &operation->address, 0, lane), offset, lane);
     uint32_t base = wave_sgpr(wave, SGPR_M0) & low_bits(wave->gang->generation == GFX12_5 ? 20 : 16);
-    return lds_place(base + offset + (opcode->adds_lane ? sizeof(uint32_t) * lane : 0), lane);
+    return lds_place(base, offset + (opcode->adds_lane ? sizeof(uint32_t) * lane : 0), lane);
 }
 
 /* The VGPR's part of an address that has a scalar base. */
@@ -40,18 +45,19 @@ static uint64_t lane_address(const struct wave *wave, const struct amdgpu_operat
     return base + lane_offset(wave, operation, lane);
 }
 
-static struct place locate_flat(const struct wave *wave, uint64_t address, int lane)
+/* The aperture is chosen by `base` alone, before the instruction's offset is added. */
+static struct place locate_flat(const struct wave *wave, uint64_t base, int64_t offset, int lane)
 {
-    if (address >> 32 == SHARED_APERTURE >> 32)
-        return lds_place((uint32_t)address, lane);
-    uint64_t owner = (uint64_t)lane, without_owner = address;
+    uint64_t within = (uint32_t)base + (uint64_t)offset, owner = (uint64_t)lane, without_owner = base;
+    if (base >> 32 == SHARED_APERTURE >> 32)
+        return (struct place){is_predicating_address((uint32_t)base) ? PLACE_CLIPPED : PLACE_LDS, within, lane};
     if (wave->gang->generation == GFX12_5) {
-        owner = bit_field(address, FLAT_SCRATCH_LANE_SHIFT, FLAT_SCRATCH_LANE_BITS);
+        owner = bit_field(base, FLAT_SCRATCH_LANE_SHIFT, FLAT_SCRATCH_LANE_BITS);
         without_owner -= owner << FLAT_SCRATCH_LANE_SHIFT;
     }
     if (without_owner >> 32 == PRIVATE_APERTURE >> 32)
-        return (struct place){PLACE_SCRATCH, (uint32_t)address, lane, (unsigned)owner};
-    return (struct place){PLACE_GLOBAL, address, lane};
+        return (struct place){PLACE_SCRATCH, within, lane, (unsigned)owner};
+    return (struct place){PLACE_GLOBAL, base + (uint64_t)offset, lane};
 }
 
 struct place locate(const struct wave *wave, const struct amdgpu_operation *operation, int lane, unsigned which,
@@ -62,12 +68,33 @@ struct place locate(const struct wave *wave, const struct amdgpu_operation *oper
         return locate_lds(wave, operation, lane, (uint32_t)offset);
     if (operation->encoding == ENCODING_BUFFER)
         return locate_in_buffer(wave, operation, lane, skip, size);
-    uint64_t address = lane_address(wave, operation, lane) + (uint64_t)offset;
+    uint64_t base = lane_address(wave, operation, lane), address = base + (uint64_t)offset;
     if (operation->encoding == ENCODING_FLAT)
-        return locate_flat(wave, address, lane);
+        return locate_flat(wave, base, offset, lane);
     if (operation->encoding == ENCODING_SCRATCH)
         return (struct place){PLACE_SCRATCH, (uint32_t)address, lane, (unsigned)lane};
     return (struct place){PLACE_GLOBAL, address, lane};
+}
+
+unsigned bytes_to_move(const struct wave *wave, struct place place, unsigned size, bool may_be_widened)
+{
+    if (!may_be_widened || place.address % size)
+        return size;
+    const struct region *region = place.kind == PLACE_GLOBAL ? space_find(wave->gang->space, place.address) : NULL;
+    uint64_t end = region ? region->base + region->size : place.kind == PLACE_LDS ? wave->workgroup->lds_bytes : 0;
+    return place.address < end && end - place.address < size ? (unsigned)(end - place.address) : size;
+}
+
+static bool fail_global(struct wave *wave, struct place place, uint64_t size, enum access access)
+{
+    wave_fail_access(wave, place.lane, place.address, size, access);
+    enum place_kind meant = locate_flat(wave, place.address, 0, place.lane).kind;
+    if (meant != PLACE_GLOBAL)
+        error_add(&wave->gang->worker->error,
+                  "\n  that address is in the %s aperture, which only a flat instruction reaches, and only if its "
+                  "address lies there before its offset is added",
+                  meant == PLACE_SCRATCH ? "scratch" : "LDS");
+    return false;
 }
 
 static bool fail_outside(struct wave *wave, struct place place, uint64_t size, enum access access, uint32_t limit)
@@ -89,7 +116,7 @@ static bool reach(struct wave *wave, struct place place, uint64_t size, enum acc
 {
     if (place.kind == PLACE_GLOBAL) {
         *bytes = space_access(wave->gang->space, place.address, size, access);
-        return *bytes || wave_fail_access(wave, place.lane, place.address, size, access);
+        return *bytes || fail_global(wave, place, size, access);
     }
     uint32_t limit = place.kind == PLACE_LDS ? wave->workgroup->lds_bytes : wave->gang->dispatch->scratch_bytes;
     if (place.address > limit || size > limit - place.address)
@@ -180,36 +207,21 @@ struct atomic_rule rule_in_lds(struct atomic_rule rule, struct alu_mode mode)
     return rule;
 }
 
-static uint64_t update_shared_word(void *word, struct atomic_rule rule, uint64_t operand, uint64_t second)
-{
-    if (rule.bits == 32) {
-        uint32_t old = __atomic_load_n((uint32_t *)word, __ATOMIC_RELAXED);
-        while (!__atomic_compare_exchange_n((uint32_t *)word, &old, (uint32_t)ref_atomic(rule, old, operand, second),
-                                            true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
-        }
-        return old;
-    }
-    uint64_t old = __atomic_load_n((uint64_t *)word, __ATOMIC_RELAXED);
-    while (!__atomic_compare_exchange_n((uint64_t *)word, &old, ref_atomic(rule, old, operand, second), true,
-                                        __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
-    }
-    return old;
-}
-
 bool place_update(struct wave *wave, struct place place, struct atomic_rule rule, uint64_t *value, uint64_t second)
 {
-    unsigned size = rule.bits / 8u;
+    const unsigned width = rule.bits / 8u;
+    const unsigned size = bytes_to_move(wave, place, width, rule.bits == 32 && rule.operation == ATOMIC_COMPARE_SWAP);
     place = checked(wave, place, size, ACCESS_READ | ACCESS_WRITE, NULL);
     uint8_t *bytes = NULL;
     if (place.kind != PLACE_CLIPPED && !reach(wave, place, size, ACCESS_WRITE, &bytes))
         return false;
     if (place.kind != PLACE_CLIPPED &&
-        (place.address % size || (place.kind == PLACE_GLOBAL && (uintptr_t)bytes % size)))
+        (place.address % width || (place.kind == PLACE_GLOBAL && (uintptr_t)bytes % host_atomic_alignment(size))))
         return wave_fail(wave, HEXWAVE_MISALIGNED, place.lane,
-                         "misaligned atomic of %u bytes at address 0x%" PRIx64 "%s", size, place.address,
-                         place.address % size ? "" : ": the buffer's host memory is not aligned");
+                         "misaligned atomic of %u bytes at address 0x%" PRIx64 "%s", width, place.address,
+                         place.address % width ? "" : ": the buffer's host memory is not aligned");
     if (place.kind == PLACE_GLOBAL) {
-        *value = update_shared_word(bytes, rule, *value, second);
+        *value = host_atomic_update(bytes, size, rule, *value, second);
         if (wave->gang->worker->inspector.inspection)
             inspector_note_store(wave, place, bytes, size);
         return true;

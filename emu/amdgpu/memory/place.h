@@ -5,7 +5,7 @@
 #include "emu/amdgpu/wave.h"
 
 enum place_kind {
-    PLACE_CLIPPED, /* by a descriptor: it reads as zero, and writes are dropped */
+    PLACE_CLIPPED, /* by a descriptor or a predicating address: it reads as zero, and writes are dropped */
     PLACE_GLOBAL,
     PLACE_LDS,
     PLACE_SCRATCH,
@@ -21,8 +21,16 @@ struct place {
 /* gfx1250's flat addresses of scratch name their lane. */
 enum { FLAT_SCRATCH_LANE_SHIFT = 52, FLAT_SCRATCH_LANE_BITS = 5 };
 
-/* Compilers switch off a lane of an asynchronous load by giving it an LDS address this far out. */
+/* Compilers switch a lane off by giving it an LDS address that is out of range. An asynchronous load takes any that is
+ * this far out so. */
 enum { MASKING_LDS_ADDRESS = 1 << 30 };
+/* Other accesses take only Triton's 0x7fffffff, give or take an offset into LDS, so that a wild index still faults. */
+enum { FIRST_PREDICATING_ADDRESS = 0x7ff00000, PREDICATING_ADDRESSES = 2 << 20 };
+
+static inline bool is_predicating_address(uint32_t address)
+{
+    return address - FIRST_PREDICATING_ADDRESS < PREDICATING_ADDRESSES;
+}
 
 /* Scratch is a row of 32 dwords for each dword of private memory, so that lanes at one offset touch one row. */
 static inline size_t scratch_index(uint32_t offset, unsigned lane)
@@ -52,6 +60,10 @@ struct place locate(const struct wave *wave, const struct amdgpu_operation *oper
                     uint32_t skip, uint32_t size);
 
 uint64_t scalar_load_address(const struct wave *wave, const struct amdgpu_operation *operation);
+
+/* How many of `size` bytes to move: all, unless the access may be a widened one and is an aligned dword that starts
+ * inside a buffer or LDS and ends outside. The other bytes then read as zero, and are not written. */
+unsigned bytes_to_move(const struct wave *wave, struct place place, unsigned size, bool may_be_widened);
 
 /* These fail as a step does. */
 bool place_read(struct wave *wave, struct place place, void *to, uint64_t size);

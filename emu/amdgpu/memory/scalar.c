@@ -25,6 +25,12 @@ static uint64_t total_offset(const struct wave *wave, const struct amdgpu_operat
     return offset + (uint64_t)(int64_t)operation->memory.offset;
 }
 
+static bool read_values(struct wave *wave, const struct memory_opcode *opcode, struct place place, uint32_t *values,
+                        unsigned size)
+{
+    return place_read(wave, place, values, bytes_to_move(wave, place, size, opcode_may_be_widened(opcode)));
+}
+
 /* Only after the whole load, since it may target its own address registers. */
 static bool write_result(struct wave *wave, const struct amdgpu_operation *operation,
                          const struct memory_opcode *opcode, uint32_t *values)
@@ -46,7 +52,7 @@ bool step_load_scalar(struct wave *wave, const struct amdgpu_operation *operatio
 {
     uint32_t values[MAX_SCALAR_DWORDS] = {0};
     uint64_t address = scalar_load_address(wave, operation);
-    return place_read(wave, (struct place){PLACE_GLOBAL, address, NO_LANE}, values, opcode_bytes(opcode)) &&
+    return read_values(wave, opcode, (struct place){PLACE_GLOBAL, address, NO_LANE}, values, opcode_bytes(opcode)) &&
            write_result(wave, operation, opcode, values);
 }
 
@@ -60,7 +66,7 @@ bool step_load_scalar_buffer(struct wave *wave, const struct amdgpu_operation *o
     for (unsigned dword = 0; dword < opcode_dwords(opcode); dword++, offset += size) {
         bool inside = offset < limit && size <= limit - offset;
         struct place place = {inside ? PLACE_GLOBAL : PLACE_CLIPPED, aligned(buffer.base, opcode) + offset, NO_LANE};
-        if (!place_read(wave, place, &values[dword], size))
+        if (!read_values(wave, opcode, place, &values[dword], (unsigned)size))
             return false;
     }
     return write_result(wave, operation, opcode, values);

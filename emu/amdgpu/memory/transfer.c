@@ -14,10 +14,12 @@ bool step_load(struct wave *wave, const struct amdgpu_operation *operation, cons
         int lane = take_lane(&lanes);
         uint32_t values[MAX_LANE_BYTES / 4] = {0};
         for (unsigned which = 0; which < opcode_addresses(opcode); which++)
-            for (unsigned skip = 0; skip < opcode_bytes(opcode); skip += size)
-                if (!place_read(wave, locate(wave, operation, lane, which, skip, size),
-                                &values[which * dwords + skip / 4], size))
+            for (unsigned skip = 0; skip < opcode_bytes(opcode); skip += size) {
+                struct place place = locate(wave, operation, lane, which, skip, size);
+                if (!place_read(wave, place, &values[which * dwords + skip / 4],
+                                bytes_to_move(wave, place, size, opcode_may_be_widened(opcode))))
                     return false;
+            }
         if (opcode->is_signed)
             values[0] = (uint32_t)sign_extend(values[0], opcode->bits);
         for (unsigned dword = 0; dword < dwords * opcode_addresses(opcode); dword++)

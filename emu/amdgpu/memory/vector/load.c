@@ -140,7 +140,7 @@ ALWAYS_INLINE void load_every_lane(vreg *destination, const uint8_t *origin, con
 
 typedef void lane_loader(vreg *destination, const uint8_t *origin, const vreg *offsets);
 
-/* Active lanes that a descriptor clips load zero. */
+/* Active lanes that are clipped load zero. */
 ALWAYS_INLINE void load_some_lanes(vreg *destination, struct placed_wave wave, lane_set exec,
                                    struct memory_opcode opcode, lane_loader *load_all, unsigned bytes)
 {

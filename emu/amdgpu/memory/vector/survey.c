@@ -269,6 +269,8 @@ ALWAYS_INLINE bool place_scattered(struct gang *gang, struct survey *survey, uns
     struct wave_base base = base_of(gang, survey, slot, lanes ? __builtin_ctz(lanes) : 0, addressing);
     if (addressing == BUFFER_OFFSETS && !clip_lanes(survey, address, base, &lanes))
         return false;
+    if (addressing == LDS_OFFSETS)
+        lanes &= lanes_outside(address, FIRST_PREDICATING_ADDRESS, PREDICATING_ADDRESSES - 1);
     survey->lanes[slot] = lanes;
     if (!lanes)
         return true;

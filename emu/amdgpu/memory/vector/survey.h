@@ -50,7 +50,7 @@ struct survey {
     /* The findings. A lane's host address is its wave's origin, plus its offset, plus the instruction's. */
     uint8_t *origins[GANG_SLOTS];
     uint32_t origin_values[GANG_SLOTS]; /* scattered: what the address register holds in a lane at the origin */
-    lane_set lanes[GANG_SLOTS];         /* scattered: the active lanes that no descriptor clips */
+    lane_set lanes[GANG_SLOTS];         /* scattered: the active lanes that are not clipped */
     slot_set patterned, scattered;
     bool has_plain_offsets; /* every scattered wave has all its lanes, and its address register holds their offsets */
 

@@ -137,6 +137,20 @@ Test(memory, lds_scratch_and_flat)
          {V(2, 0, 0x90d00001)}},
         {"LDS ends at its last byte", ALL, "ds_store_b16 v1, v0 offset:32767", .status = HEXWAVE_BAD_ACCESS,
          .message = "LDS address 0x7fff"},
+        {"Triton's address 0x7fffffff switches a lane off, whatever offset goes with it",
+         ALL,
+         WORDS "v_writelane_b32 v1, 0x7fffffff, 0|v_writelane_b32 v1, 0x7fffff00, 2|v_mov_b32 v2, 9|v_mov_b32 v3, 9|"
+               "ds_store_2addr_b32 v1, v2, v2 offset1:64|ds_add_rtn_u32 v3, v1, v2|ds_load_b32 v2, v1",
+         {LDS(0, 0x90d00000), LDS(66, 0x90d00042), LDS(65, 9), V(3, 2, 0), V(2, 0, 0), V(2, 1, 18)}},
+        {"a wild address does not", ALL, "v_mov_b32 v1, 0x40000000|ds_store_b32 v1, v0", .status = HEXWAVE_BAD_ACCESS},
+        {"nor a negative one", ALL, "v_mov_b32 v1, -4|ds_store_b32 v1, v0", .status = HEXWAVE_BAD_ACCESS},
+        {"a flat offset cannot carry an address into LDS", ALL,
+         "s_mov_b64 s[8:9], src_shared_base|v_mov_b32 v2, -4|v_add_nc_u32 v3, s9, -1|flat_load_b32 v5, v[2:3] offset:4",
+         .status = HEXWAVE_BAD_ACCESS, .message = "LDS aperture"},
+        {"nor into scratch", RDNA,
+         "s_mov_b64 s[8:9], src_private_base|v_mov_b32 v2, -4|v_add_nc_u32 v3, s9, -1|flat_load_b32 v5, v[2:3] "
+         "offset:4",
+         .status = HEXWAVE_BAD_ACCESS, .message = "scratch aperture"},
         {"each lane has scratch of its own, at any alignment",
          ALL,
          "v_add_nc_u32 v2, 0x11223300, v0|scratch_store_b32 off, v2, off offset:6|scratch_load_b64 v[4:5], off, off "
