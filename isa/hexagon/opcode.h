@@ -67,6 +67,7 @@ enum hex_flag {
     HEX_VECTOR_ACCESS = 1 << 21, /* accesses a whole vector, whatever its length */
     HEX_NEW_VALUE_PRODUCER = 1 << 22,
     HEX_ALWAYS_EXTENDED = 1 << 23,
+    HEX_UNKNOWN_TO_LLVM = 1 << 24,
 };
 
 /* Registers that an instruction uses without a field for them. */

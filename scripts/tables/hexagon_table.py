@@ -1,4 +1,4 @@
-"""Reads isa/hexagon/encodings.txt, whose heading explains the rows."""
+"""Reads isa/hexagon/encodings.txt, whose heading explains the rows, and additions.txt."""
 
 import re
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from functools import cache
 from scripts.tables.files import ROOT, table_lines
 
 ENCODINGS = ROOT / "isa/hexagon/encodings.txt"
+ADDITIONS = ROOT / "isa/hexagon/additions.txt"
 ITINERARIES = ROOT / "isa/hexagon/itineraries.txt"
 VERSIONS = [60, 62, 65, 66, 67, 68, 69, 71, 73, 75, 79, 81]
 
@@ -102,4 +103,4 @@ def parse_row(row: str) -> Opcode:
 @cache
 def read_opcodes() -> list[Opcode]:
     """In the order of enum hex_opcode."""
-    return [parse_row(row) for row in table_lines(ENCODINGS)]
+    return [parse_row(row) for table in (ENCODINGS, ADDITIONS) for row in table_lines(table)]

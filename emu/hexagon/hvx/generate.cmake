@@ -12,7 +12,8 @@ foreach(table IN LISTS hvx_tables)
     endif()
 endforeach()
 list(TRANSFORM hvx_outputs PREPEND emu/hexagon/hvx/)
-hexwave_generate(MODULE scripts.tables.hvx_bindings INPUTS isa/hexagon/encodings.txt ${hvx_tables} OUTPUTS ${hvx_outputs})
+hexwave_generate(MODULE scripts.tables.hvx_bindings
+    INPUTS isa/hexagon/encodings.txt isa/hexagon/additions.txt ${hvx_tables} OUTPUTS ${hvx_outputs})
 
 # gcc builds each vector constant in an integer register. Float kernels have dozens, which are cheaper to load.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")

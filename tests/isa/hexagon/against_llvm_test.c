@@ -29,7 +29,7 @@ static enum hex_opcode any_opcode(const struct target *target, unsigned type)
         enum hex_opcode opcode = below(HEX_OPCODE_COUNT);
         const struct hex_opcode_info *info = &hex_opcodes[opcode];
         bool is_in_scope = info->extension <= HEX_NEEDS_CABAC && (info->since <= target->version || below(8) == 0);
-        if (is_in_scope && (info->type == type || below(4000) == 0))
+        if (is_in_scope && !(info->flags & HEX_UNKNOWN_TO_LLVM) && (info->type == type || below(4000) == 0))
             return opcode;
     }
 }

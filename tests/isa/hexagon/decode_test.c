@@ -36,6 +36,27 @@ Test(decode, prints_what_was_assembled)
     }
 }
 
+/* LLVM 22 cannot assemble these. */
+Test(decode, non_temporal_forms_of_v79)
+{
+    static const struct {
+        uint32_t word;
+        const char *text;
+    } cases[] = {
+        {0xaa05c778, "{ memb(r5++#-1):nt = r7 }"},        {0xaa45c710, "{ memh(r5++#4):nt = r7 }"},
+        {0xaa85e70a, "{ if (p2) memw(r5++#4):nt = r7 }"}, {0xaac5e60d, "{ if (!p1) memd(r5++#8):nt = r7:6 }"},
+        {0x9405e003, "{ dcfetch(r5+#24):nt }"},           {0xa0c5e000, "{ dczeroa(r5):nt }"},
+    };
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        char buffer[256];
+        struct text text = text_in(buffer, sizeof buffer);
+        struct hex_packet packet;
+        cr_assert_eq(hex_decode((const uint8_t *)&cases[i].word, sizeof cases[i].word, 0, &packet), HEX_DECODED);
+        hex_print_packet(&packet, &text);
+        cr_expect_str_eq(buffer, cases[i].text);
+    }
+}
+
 Test(decode, resolves_operands)
 {
     struct hex_packet packet = assemble_packet("{ r9 = add(r1,r2); r8 = ##-70000; memw(r0+#-4) = r9.new }");
