@@ -35,6 +35,19 @@ void *hexagon_access_aligned(struct thread *t, uint32_t address, uint32_t size, 
     return NULL;
 }
 
+bool hexagon_move(struct thread *t, uint32_t to, uint32_t from, uint32_t size)
+{
+    const void *source = hexagon_access(t, from, size, ACCESS_READ);
+    void *destination = source ? hexagon_access(t, to, size, ACCESS_WRITE) : NULL;
+    return destination && memmove(destination, source, size);
+}
+
+bool hexagon_fill(struct thread *t, uint32_t to, uint8_t value, uint32_t size)
+{
+    void *destination = hexagon_access(t, to, size, ACCESS_WRITE);
+    return destination && memset(destination, value, size);
+}
+
 /* How many of the bytes lie in the region of the first; 0 if that does not allow the access. */
 static uint32_t bytes_in_region(const struct thread *t, uint64_t address, uint32_t size, enum access access)
 {
@@ -43,6 +56,14 @@ static uint32_t bytes_in_region(const struct thread *t, uint64_t address, uint32
         return 0;
     uint64_t left = region->base + region->size - address;
     return left < size ? (uint32_t)left : size;
+}
+
+uint32_t hexagon_owned_bytes(const struct thread *t, uint32_t address, uint32_t size)
+{
+    if (size < sizeof(uint32_t) || address % size != 0)
+        return size;
+    uint32_t owned = bytes_in_region(t, address, size, ACCESS_READ);
+    return owned == 0 || owned == size || cache_find_region(t, address + owned) ? size : owned;
 }
 
 static bool check_regions(struct thread *t, uint32_t address, uint32_t size, enum access access)

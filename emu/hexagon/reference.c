@@ -91,7 +91,15 @@ static bool compute(struct packet_run *run, const struct uop *u)
 
 bool hexagon_load_vector(struct thread *t, const struct uop *u)
 {
-    return hexagon_read(t, access_address(t, u), vector_at(t, u->out[OUT_DATA]), t->machine.vector_bytes);
+    uint32_t address = access_address(t, u), size = t->machine.vector_bytes;
+    uint32_t owned = u->element == ELEMENT_UNALIGNED ? size : hexagon_owned_bytes(t, address, size);
+    vreg *result = vector_at(t, u->out[OUT_DATA]);
+    if (!hexagon_read(t, address, result, owned))
+        return false;
+    memset(result->u8 + owned, 0, size - owned);
+    if (owned < size && t->check)
+        check_load_past_end(t, u, owned);
+    return true;
 }
 
 bool hexagon_store_vector(struct thread *t, const struct uop *u)
@@ -103,14 +111,17 @@ bool hexagon_store_vector(struct thread *t, const struct uop *u)
     return hexagon_write_masked(t, access_address(t, u), data, vector_at(t, u->in[IN_MASK]), skipped);
 }
 
-static bool load_scalar(struct thread *t, const struct uop *u)
+bool hexagon_load_scalar(struct thread *t, const struct uop *u)
 {
-    unsigned size = 1 << scalar_element_log2(u->element);
-    const void *from = hexagon_access_aligned(t, access_address(t, u), size, ACCESS_READ);
+    uint32_t address = access_address(t, u), size = 1 << scalar_element_log2(u->element);
+    uint32_t owned = hexagon_owned_bytes(t, address, size);
+    const void *from = (owned < size ? hexagon_access : hexagon_access_aligned)(t, address, owned, ACCESS_READ);
     if (!from)
         return false;
     uint64_t value = 0;
-    memcpy(&value, from, size);
+    memcpy(&value, from, owned);
+    if (owned < size && t->check)
+        check_load_past_end(t, u, owned);
     if (u->element == ELEMENT_I8 || u->element == ELEMENT_I16)
         value = (uint64_t)sign_extend(value, 8 * size);
     *word_at(t, u->out[OUT_DATA]) = (uint32_t)value;
@@ -142,7 +153,7 @@ static bool access_memory(struct packet_run *run, enum step_kind kind, const str
         *word_at(t, u->out[OUT_BASE]) = *word_at(t, u->in[IN_BASE]) + *word_at(t, u->in[IN_INCREMENT]);
     if (is_vector_element(u->element))
         return kind == STEP_LOAD ? hexagon_load_vector(t, u) : hexagon_store_vector(t, u);
-    return kind == STEP_LOAD ? load_scalar(t, u) : store_scalar(run, u);
+    return kind == STEP_LOAD ? hexagon_load_scalar(t, u) : store_scalar(run, u);
 }
 
 /* Of two jumps that are taken, the first wins. */

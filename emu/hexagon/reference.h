@@ -9,7 +9,8 @@ void hexagon_step(struct thread *t);
 /* Runs one micro-op by itself. False if it faults. */
 bool hexagon_call_handler(struct thread *t, const struct uop *u);
 
-/* The vector load or store that `u` describes, wherever its bytes lie. Leaves the base register alone. */
+/* The load or store that `u` describes, wherever its bytes lie. Leaves the base register alone. */
+bool hexagon_load_scalar(struct thread *t, const struct uop *u);
 bool hexagon_load_vector(struct thread *t, const struct uop *u);
 bool hexagon_store_vector(struct thread *t, const struct uop *u);
 

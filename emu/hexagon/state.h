@@ -121,6 +121,7 @@ struct thread {
     uint32_t c[CONTROL_REGISTERS];
     uint32_t pc;
     uint32_t reservation; /* the address of the last locked load with bit 0 set, or 0 */
+    uint32_t reserved[2]; /* what it loaded */
 
     /* Instructions executed since the last reset are `granted - budget`: the interpreters count down alone. */
     int64_t budget;

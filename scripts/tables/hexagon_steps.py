@@ -15,6 +15,8 @@ CELLS = {
     "FRAMEKEY": "c[CONTROL_FRAMEKEY]",
     "FRAMELIMIT": "c[CONTROL_FRAMELIMIT]",
     "RESERVATION": "reservation",
+    "LOADED.lo": "reserved[0]",
+    "LOADED.hi": "reserved[1]",
     "LOOP0.lo": "c[CONTROL_SA0]",
     "LOOP0.hi": "c[CONTROL_LC0]",
     "LOOP1.lo": "c[CONTROL_SA1]",

@@ -24,5 +24,8 @@ void check_reference_step(struct thread *t, const struct hex_packet *packet, con
                           const struct uop *u);
 void check_commit(struct thread *t, cell home, cell held_in);
 
+/* The load `u` has found only its first `owned` bytes in a buffer. */
+void check_load_past_end(struct thread *t, const struct uop *u, uint32_t owned);
+
 /* Hears of each access through hexagon_access that is allowed. */
 void check_hear_access(struct thread *t, uint32_t address, uint32_t size, enum access access);

@@ -22,12 +22,22 @@ static int8_t count_output(const struct step *step)
     return -1;
 }
 
+/* A locked store is a handler's work, but has the operands of a store and is followed as one. */
+static struct step step_to_follow(enum hex_opcode opcode, struct step step)
+{
+    if (opcode == HEX_S2_storew_locked || opcode == HEX_S4_stored_locked) {
+        step.kind = STEP_STORE;
+        step.element = opcode == HEX_S2_storew_locked ? ELEMENT_U32 : ELEMENT_U64;
+    }
+    return step;
+}
+
 static struct checked_step describe(const struct hex_packet *packet, const struct step *step)
 {
     const struct hex_instruction *instruction = &packet->instructions[step->instruction];
     bool is_own_work = step->kind == STEP_COMPUTE && is_vector_cell(step->out[0]);
     return (struct checked_step){
-        .step = *step,
+        .step = step_to_follow(instruction->opcode, *step),
         .address = packet->address,
         .opcode = instruction->opcode,
         .qfloat_inputs = step->flags & BINDING_READS_HIDDEN ? find_qfloat_inputs(instruction) : 0,

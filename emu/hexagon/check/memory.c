@@ -1,4 +1,5 @@
 /* Undefined bits in memory. They start on the stack, and may be stored anywhere. */
+#include "emu/hexagon/memory.h"
 #include "emu/hexagon/check/state.h"
 
 static bool may_hold_garbage(const struct thread_check *check, uint32_t address, uint32_t size)
@@ -77,6 +78,17 @@ static void follow_load(struct thread *t, const struct checked_step *checked, ui
     }
 }
 
+void check_load_past_end(struct thread *t, const struct uop *u, uint32_t owned)
+{
+    struct code_cache *cache = t->code;
+    struct first_read first = {cache_holds(cache, u) ? cache->origins[u - cache->uops].address : t->pc, FROM_PAST_END};
+    vreg bits = {0};
+    memset(&bits.u8[owned], UINT8_MAX, sizeof bits - owned);
+    set_undefined(t, u->out[OUT_DATA], &bits, first);
+    if (u->element == ELEMENT_U64)
+        set_undefined(t, u->out[OUT_DATA_HIGH], &bits.u32[1], first);
+}
+
 /* A byte that an undefined mask may or may not select becomes undefined. */
 static void merge_masked(struct thread *t, const struct step *step, uint32_t address, vreg *bits)
 {
@@ -129,10 +141,12 @@ void follow_access(struct thread *t, const struct checked_step *checked)
         note_unaligned(t, checked, address);
         address -= address % size;
     }
-    if (step->kind == STEP_LOAD)
+    if (step->kind == STEP_LOAD) {
         follow_load(t, checked, address, size);
-    else
-        follow_store(t, checked, address, size);
+    } else {
+        follow_store(t, checked, address, is_vector ? size : hexagon_owned_bytes(t, address, size));
+        *doubt_of(check, step->out[OUT_DATA]) = 0; /* a locked store's predicate */
+    }
     *doubt_of(check, step->out[OUT_BASE]) = 0;
 }
 

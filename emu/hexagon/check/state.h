@@ -18,12 +18,12 @@ enum vector_doubt {
     HAS_LOST_BITS = 4,
 };
 
-enum { FROM_MEMORY = NO_CELL };
+enum { FROM_MEMORY = NO_CELL, FROM_PAST_END = NO_CELL - 1 };
 
 /* Where an undefined value was first read. */
 struct first_read {
     uint32_t address; /* of the packet; 0 if it has not been read yet */
-    cell source;      /* or FROM_MEMORY */
+    cell source;      /* or one of the above */
 };
 
 struct vector_shadow {

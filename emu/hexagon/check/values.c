@@ -12,6 +12,8 @@ static void name_cell(cell place, char *name, size_t size)
 {
     if (place == FROM_MEMORY)
         snprintf(name, size, "memory");
+    else if (place == FROM_PAST_END)
+        snprintf(name, size, "past the end of a buffer");
     else if (is_vector_cell(place))
         snprintf(name, size, "%c%zu", place < CELL_OF(q) ? 'v' : 'q',
                  (place - (place < CELL_OF(q) ? CELL_OF(v) : CELL_OF(q))) / sizeof(vreg));
@@ -26,7 +28,7 @@ void report_undefined_value(struct thread_check *check, uint32_t address, struct
         finding_begin(check->findings, FINDING_UNDEFINED, address, address, "an undefined value %s", sink);
     if (!finding)
         return;
-    char name[24];
+    char name[32];
     name_cell(first.source, name, sizeof name);
     finding_add_origin(check->findings, address, first.address, name);
     finding_end(check->findings);

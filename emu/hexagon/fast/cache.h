@@ -78,6 +78,12 @@ static inline struct uop *cache_find(struct code_cache *cache, uint32_t address)
     return NULL;
 }
 
+/* False for a micro-op of the reference's. */
+static inline bool cache_holds(const struct code_cache *cache, const struct uop *u)
+{
+    return (uintptr_t)u - (uintptr_t)cache->uops < sizeof cache->uops;
+}
+
 /* As space_find, but quick for a region that was found lately. */
 static inline const struct region *cache_find_region(const struct thread *t, uint64_t address)
 {

@@ -45,25 +45,45 @@ ALWAYS_INLINE bool allows(const struct region *region, uint32_t address, uint32_
     return region && region->allowed & access && region_holds(region, address, size);
 }
 
-ALWAYS_INLINE bool move_window(struct thread *t, struct uop *u, enum access access)
+static uint32_t advanced_base(struct thread *t, const struct uop *u)
+{
+    return u->out[OUT_BASE] == NO_CELL ? 0 : *word_at(t, u->in[IN_BASE]) + *word_at(t, u->in[IN_INCREMENT]);
+}
+
+/* A load that runs past the end of a buffer has no window. */
+__attribute__((cold, noinline)) static struct uop *access_without_window(struct thread *t, struct uop *u,
+                                                                         enum access access)
+{
+    if (access == ACCESS_WRITE) {
+        hexagon_access_aligned(t, access_address(t, u), 1 << scalar_element_log2(u->element), access); /* the fault */
+        return NULL;
+    }
+    uint32_t base = advanced_base(t, u);
+    if (!hexagon_load_scalar(t, u))
+        return NULL;
+    if (u->out[OUT_BASE] != NO_CELL)
+        *word_at(t, u->out[OUT_BASE]) = base;
+    return u + 1;
+}
+
+ALWAYS_INLINE struct uop *move_window(struct thread *t, struct uop *u, enum access access)
 {
     uint32_t offset = *word_at(t, u->in[IN_INDEX]) << u->shift, address = *word_at(t, u->in[IN_BASE]) + offset;
     uint32_t size_log2 = scalar_element_log2(u->element), size = 1 << size_log2;
     const struct region *region = cache_find_region(t, address);
-    if (UNLIKELY(!is_aligned_enough(t, address, size) || !allows(region, address, size, access))) {
-        hexagon_access_aligned(t, address, size, access); /* for the fault's description */
-        return false;
-    }
+    if (UNLIKELY(!is_aligned_enough(t, address, size) || !allows(region, address, size, access)))
+        return access_without_window(t, u, access);
     cache_open_window(t, &u->window, region, address, size, size_log2, access);
     u->window.base -= has_constant_offset(u) ? offset : 0;
-    return true;
+    return u;
 }
 
-bool hexagon_move_window(struct thread *t, struct uop *u, enum access access) { return move_window(t, u, access); }
+struct uop *hexagon_move_window(struct thread *t, struct uop *u) { return move_window(t, u, ACCESS_READ); }
 
 ALWAYS_INLINE struct uop *retry(struct thread *t, struct uop *u, enum access access)
 {
-    return move_window(t, u, access) ? u->run(t, u) : uop_fault(t, u);
+    struct uop *next = move_window(t, u, access);
+    return next ? next->run(t, next) : uop_fault(t, u);
 }
 
 struct uop *hexagon_retry_load(struct thread *t, struct uop *u) { return retry(t, u, ACCESS_READ); }
@@ -82,7 +102,7 @@ bool hexagon_access_vector_slowly(struct thread *t, struct uop *u, enum access a
         u->window.base -= *word_at(t, u->in[IN_INDEX]);
     }
     if (u->out[OUT_BASE] != NO_CELL)
-        *word_at(t, u->out[OUT_BASE]) = *word_at(t, u->in[IN_BASE]) + *word_at(t, u->in[IN_INCREMENT]);
+        *word_at(t, u->out[OUT_BASE]) = advanced_base(t, u);
     return true;
 }
 

@@ -15,8 +15,9 @@ uop_handler hexagon_return_at_exit;
 uop_handler hexagon_end_loop0_slowly, hexagon_end_loop1_slowly;
 /* A scalar access has such an offset taken from its window's base, so that it need not add it each time. */
 static inline bool has_constant_offset(const struct uop *u) { return u->in[IN_INDEX] >= CELL_OF(constants); }
-/* Puts the window of a scalar access around its address. False on a fault. */
-bool hexagon_move_window(struct thread *t, struct uop *u, enum access access);
+/* Puts the window of a scalar load around its address and gives `u`, or else carries the load out and gives the next
+ * micro-op. NULL on a fault. */
+struct uop *hexagon_move_window(struct thread *t, struct uop *u);
 /* For an access outside its window: faults, or moves the window and runs the micro-op again. */
 uop_handler hexagon_retry_load, hexagon_retry_store;
 /* Does a vector access that lies outside its window and may span regions, and moves the window. False on a fault. */

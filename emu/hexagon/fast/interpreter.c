@@ -6,7 +6,7 @@
 
 struct uop *uop_fault(struct thread *t, struct uop *u)
 {
-    if ((uintptr_t)u - (uintptr_t)t->code->uops < sizeof t->code->uops)
+    if (cache_holds(t->code, u))
         t->code->faulted = u;
     return NULL;
 }

@@ -35,22 +35,13 @@ static bool give(struct thread *t, uint64_t result)
 static bool move_bytes(struct thread *t, const struct builtin *builtin, hexwave_error *error)
 {
     (void)builtin, (void)error;
-    uint32_t size = t->r[2];
-    if (size == 0)
-        return true;
-    const void *from = hexagon_access(t, t->r[1], size, ACCESS_READ);
-    void *to = from ? hexagon_access(t, t->r[0], size, ACCESS_WRITE) : NULL;
-    return to && memmove(to, from, size);
+    return t->r[2] == 0 || hexagon_move(t, t->r[0], t->r[1], t->r[2]);
 }
 
 static bool set_bytes(struct thread *t, const struct builtin *builtin, hexwave_error *error)
 {
     (void)builtin, (void)error;
-    uint32_t size = t->r[2];
-    if (size == 0)
-        return true;
-    void *to = hexagon_access(t, t->r[0], size, ACCESS_WRITE);
-    return to && memset(to, (uint8_t)t->r[1], size);
+    return t->r[2] == 0 || hexagon_fill(t, t->r[0], (uint8_t)t->r[1], t->r[2]);
 }
 
 static bool compare_bytes(struct thread *t, const struct builtin *builtin, hexwave_error *error)

@@ -6,7 +6,8 @@
 __attribute__((noinline)) FORWARDING_HANDLER(reload)
 {
     struct flow flow = FLOW_WITH(0, 0);
-    return hexagon_move_window(t, u, ACCESS_READ) ? flow_to(&flow, u) : uop_fault(t, u);
+    struct uop *next = hexagon_move_window(t, u);
+    return next ? flow_to(&flow, next) : uop_fault(t, u);
 }
 
 #define RELAY(name)                                                                       \

@@ -19,6 +19,9 @@ Test(memory, elements)
         {"a locked store needs a reservation, and uses it up",
          "memw_locked(r16,p0) = r0|r2 = memw_locked(r16)|memw_locked(r16,p1) = r1|memw_locked(r16,p2) = r3",
          "p0=0 p1=0xff p2=0 r2=0x03020100 m0=0x22222222"},
+        {"and fails if the word has changed", "r2 = memw_locked(r16)|memb(r16+#3) = r0|memw_locked(r16,p0) = r1",
+         "p0=0 m0=0x11020100"},
+        {"a locked pair", "r3:2 = memd_locked(r16)|memd_locked(r16,p0) = r1:0", "p0=0xff m0=0x11111111 m4=0x22222222"},
     };
     check_snippets(snippets, ARRAY_LEN(snippets));
 }
