@@ -36,7 +36,7 @@ struct block {
     struct block *next_in_bucket, *older;
 };
 
-enum { CODE_BUCKETS = 1 << 10, MAX_CONSTANTS = GANG_ROWS - ROW_FIRST_CONSTANT };
+enum { CODE_BUCKETS = 1 << 10, MAX_SITES = 128, MAX_CONSTANTS = GANG_ROWS - ROW_FIRST_CONSTANT };
 
 /* One arena holds everything: micro-ops from the bottom up, and all else from the top down. It is emptied when full. */
 struct code_cache {
@@ -48,6 +48,7 @@ struct code_cache {
     uint32_t constant_count;
     uint32_t constants[MAX_CONSTANTS];
     struct block *buckets[CODE_BUCKETS];
+    struct site sites[2 * MAX_SITES]; /* of the block being predecoded; splitting may double them */
 };
 
 /* NULL if there is no memory. */

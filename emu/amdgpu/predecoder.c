@@ -9,7 +9,6 @@
 #include "isa/amdgpu/opcodes.h"
 
 enum {
-    MAX_SITES = 128,
     MAX_BLOCK_INSTRUCTIONS = 2 * MAX_SITES,
     /* Generous, for the micro-ops and data of one site. */
     ROOM_PER_SITE = 8 << 10,
@@ -345,7 +344,7 @@ struct block *predecode_block(struct gang *gang, uint64_t pc)
     struct block *block = code_cache_add(cache, pc, predecoder.mode, gang->dispatch->vgpr_count);
     block->uops = (struct uop *)cache->bottom;
 
-    struct site sites[2 * MAX_SITES];
+    struct site *sites = cache->sites;
     bool owes_fence = false;
     size_t count = decode_block(gang, block, sites, &pc, &owes_fence);
     if (predecoder.inspector->spans)

@@ -45,6 +45,7 @@ struct worker {
 
     /* What the reference decoded lately, by address. Unused on a vector host, which predecodes. */
     struct decoded_bytes decoded[DECODED_INSTRUCTIONS];
+    vreg traced_vgprs[MAX_VGPRS]; /* as they were before the instruction that is being traced */
 };
 
 /* NULL if there is no memory. */

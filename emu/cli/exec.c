@@ -134,7 +134,7 @@ static void add_record(struct stats *stats, hexwave_opcode_count *opcodes, const
 static bool save_stats(struct request *request, hexwave_error *error)
 {
     struct file report = {0};
-    hexwave_opcode_count opcodes[MAX_OPCODES];
+    static hexwave_opcode_count opcodes[MAX_OPCODES];
     struct stats stats = {request->source.target ? request->source.target : "", request->host,
                           .result.opcodes = opcodes};
     bool saved = file_read(request->report, "the program's statistics", &report, error);

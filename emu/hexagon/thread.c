@@ -4,6 +4,7 @@
 #include "emu/hexagon/control.h"
 #include "emu/hexagon/fast/cache.h"
 #include "emu/hexagon/fast/interpreter.h"
+#include "emu/hexagon/fast/stretch.h"
 #include "emu/hexagon/reference.h"
 #include "emu/hexagon/report.h"
 #include "emu/hexagon/scalar/rows.h"
@@ -18,6 +19,7 @@ enum { INSTRUCTIONS_PER_CHAIN = 64 };
 struct allocation {
     struct thread thread;
     struct code_cache code;
+    struct trace_builder builder;
 };
 
 struct thread *hexagon_thread_create(const struct machine *machine, hexwave_error *error)
@@ -29,6 +31,7 @@ struct thread *hexagon_thread_create(const struct machine *machine, hexwave_erro
     }
     all->thread.machine = *machine;
     all->thread.code = &all->code;
+    all->code.builder = &all->builder;
     return &all->thread;
 }
 

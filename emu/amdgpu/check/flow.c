@@ -84,11 +84,6 @@ static void write_undefined(struct wave_shadow *wave, unsigned reg, const vreg *
     shadow_commit(wave, reg);
 }
 
-/* What is known of one of a site's registers while it is tried. */
-struct trial {
-    vreg saved, undefined, first_result, differences;
-};
-
 static void try_once(struct wave *wave, const struct checked_site *site, struct trial *trials, unsigned round)
 {
     for (unsigned i = 0; i < site->use_count; i++) {
@@ -114,7 +109,7 @@ static void try_once(struct wave *wave, const struct checked_site *site, struct 
 /* The results' registers get garbage too, so that what stays unwritten in them stays undefined. */
 static void try_out(struct wave_shadow *wave, const struct checked_site *site, struct origin origin)
 {
-    struct trial trials[MAX_USES];
+    struct trial *trials = wave->gang->check->trials;
     for (unsigned i = 0; i < site->use_count; i++) {
         read_register(wave->wave, site->uses[i].reg, &trials[i].saved);
         read_undefined(wave, site->uses[i].reg, &trials[i].undefined);

@@ -102,6 +102,11 @@ struct gang_shadow {
     struct load_queue queues[LOAD_QUEUES];
 };
 
+/* What is known of one of a site's registers while it is tried. */
+struct trial {
+    vreg saved, undefined, first_result, differences;
+};
+
 enum { SITE_BUCKETS = 1 << 12 };
 
 struct kernel_check {
@@ -117,6 +122,8 @@ struct kernel_check {
     uint32_t last_signal;   /* the tick of a named or a cluster barrier's */
     struct history history; /* of global memory */
     struct line **lines;    /* for each region of the address space, made on first need */
+
+    struct trial trials[MAX_USES];
 };
 
 static inline struct wave_shadow *shadow_of_wave(const struct wave *wave)

@@ -13,7 +13,7 @@ enum { SCALAR_ROWS = ROW_MODE + 1 };
 struct snapshot {
     uint32_t scalars[SCALAR_ROWS];
     uint32_t vgpr_count;
-    vreg vgprs[MAX_VGPRS];
+    const vreg *vgprs;
 };
 
 static void read_scalars(const struct wave *wave, uint32_t scalars[SCALAR_ROWS])
@@ -27,7 +27,7 @@ static void take_snapshot(const struct wave *wave, struct snapshot *snapshot)
     uint32_t touched = wave->gang->worker->vgprs_touched, allocated = wave->gang->dispatch->vgpr_count;
     read_scalars(wave, snapshot->scalars);
     snapshot->vgpr_count = touched < allocated ? touched : allocated;
-    memcpy(snapshot->vgprs, wave->vgprs, snapshot->vgpr_count * sizeof(vreg));
+    snapshot->vgprs = memcpy(wave->gang->worker->traced_vgprs, wave->vgprs, snapshot->vgpr_count * sizeof(vreg));
 }
 
 static bool covers(const struct amdgpu_operand *operand, enum amdgpu_operand_kind kind, unsigned number)

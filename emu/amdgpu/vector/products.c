@@ -275,34 +275,34 @@ static void count_alike(struct borrowing *borrowings, const struct factors *fact
 /* The micro-op for the term at `first`, and all that follow with the same sum. */
 static struct uop gather_sum(struct predecoder *predecoder, struct term *first, const struct term *end)
 {
-    struct factors factors[MAX_TERMS];
-    struct borrowing borrowings[MAX_TERMS];
     uint32_t count = 0;
     bool borrows = false;
+    for (const struct term *term = first; term < end; term++) {
+        count += term->sum == first->sum;
+        borrows |= term->sum == first->sum && (term->borrowed[0].survey || term->borrowed[1].survey);
+    }
+    const size_t size = align_up(count * sizeof(struct factors), _Alignof(struct borrowing));
+    struct factors *factors = predecoder_allocate(predecoder, size + (borrows ? count * sizeof(struct borrowing) : 0));
+    struct borrowing *borrowings = (struct borrowing *)((uint8_t *)factors + size);
+    uint32_t next = 0;
     for (struct term *term = first; term < end; term++) {
         if (term->sum != first->sum)
             continue;
-        borrowings[count] = (struct borrowing){{term->borrowed[0], term->borrowed[1]}};
-        borrows |= term->borrowed[0].survey || term->borrowed[1].survey;
-        factors[count].scalar = scalar_factor_of(term);
-        factors[count].first = factor_offset(predecoder, &term->factors[0]);
-        factors[count++].second = factor_offset(predecoder, &term->factors[1]);
+        if (borrows)
+            borrowings[next] = (struct borrowing){{term->borrowed[0], term->borrowed[1]}};
+        factors[next].scalar = scalar_factor_of(term);
+        factors[next].first = factor_offset(predecoder, &term->factors[0]);
+        factors[next++].second = factor_offset(predecoder, &term->factors[1]);
         term->emitted = true;
     }
-    struct uop uop = {.run = borrows ? add_borrowed_products : add_products,
-                      .dst = vgpr_offset(first->sum),
-                      .src = {vgpr_offset(first->addend)},
-                      .immediate = count,
-                      .exec = row_offset(SGPR_EXEC_LO)};
-    const size_t size = align_up(count * sizeof *factors, _Alignof(struct borrowing));
-    uint8_t *data = predecoder_allocate(predecoder, size + (borrows ? count * sizeof *borrowings : 0));
-    uop.data = memcpy(data, factors, count * sizeof *factors);
-    if (borrows) {
+    if (borrows)
         count_alike(borrowings, factors, count);
-        memcpy(data + size, borrowings, count * sizeof *borrowings);
-        uop.src[1] = (int32_t)size;
-    }
-    return uop;
+    return (struct uop){.run = borrows ? add_borrowed_products : add_products,
+                        .dst = vgpr_offset(first->sum),
+                        .src = {vgpr_offset(first->addend), borrows ? (int32_t)size : 0},
+                        .data = factors,
+                        .immediate = count,
+                        .exec = row_offset(SGPR_EXEC_LO)};
 }
 
 /* Whether any factor of the run, whose terms are those of `sites`, has a loan. */
@@ -330,7 +330,7 @@ static bool depends_on_order(const struct run_of_terms *run)
     return depends;
 }
 
-static void emit_sums(struct predecoder *predecoder, struct run_of_terms *run, bool borrows)
+static __attribute__((noinline)) void emit_sums(struct predecoder *predecoder, struct run_of_terms *run, bool borrows)
 {
     struct uop sums[MAX_TERMS];
     size_t count = 0;

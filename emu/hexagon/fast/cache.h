@@ -47,6 +47,7 @@ struct code_cache {
     struct region regions[MAX_CODE_REGIONS]; /* those that it came from */
     unsigned region_count;
 
+    struct trace_builder *builder;
     struct uop *unlinked_exit; /* the one just taken, if it has no target yet */
     struct uop *faulted;
     unsigned uop_count, trace_count, window_count, span_count, packet_count, tally_count, opcode_count;

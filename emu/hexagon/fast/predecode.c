@@ -140,21 +140,21 @@ struct uop *hexagon_predecode(struct thread *t)
     if (!has_room_for_trace(t))
         cache_clear(t);
 
-    struct emitter e;
-    memset(&e, 0, offsetof(struct emitter, kinds));
-    e.t = t;
-    e.moves = hexagon_vector_moves(&t->machine);
-    e.uops = &cache->uops[cache->uop_count];
+    struct emitter *e = &cache->builder->emitter;
+    memset(e, 0, offsetof(struct emitter, kinds));
+    e->t = t;
+    e->moves = hexagon_vector_moves(&t->machine);
+    e->uops = &cache->uops[cache->uop_count];
     uint32_t end = t->pc;
-    if (!emit_packets(&e, &end)) {
+    if (!emit_packets(e, &end)) {
         cache->keeps_hidden_bits = true;
         cache_clear(t);
         return hexagon_predecode(t);
     }
-    if (e.has_forwarding)
-        hexagon_improve_stretches(&e);
-    fuse(&e);
-    cache->uop_count += e.count;
-    cache_add_trace(t, t->pc, end - t->pc, e.uops);
-    return e.uops;
+    if (e->has_forwarding)
+        hexagon_improve_stretches(e);
+    fuse(e);
+    cache->uop_count += e->count;
+    cache_add_trace(t, t->pc, end - t->pc, e->uops);
+    return e->uops;
 }

@@ -31,19 +31,19 @@ static void put_stretch(struct emitter *e, struct stretch *stretch)
 /* The trace only shrinks, so it is rewritten in place. What a skip passes over is fixed, and so keeps its length. */
 void hexagon_improve_stretches(struct emitter *e)
 {
-    struct stretch stretch;
-    stretch.count = 0;
+    struct stretch *stretch = &e->t->code->builder->stretch;
+    stretch->count = 0;
     unsigned count = e->count;
     e->count = 0;
     for (unsigned i = 0; i < count; i++) {
         struct entry entry = take_entry(e, i);
         bool is_fixed = entry.traits.freedom == FIXED;
-        if (stretch.count == MAX_STRETCH || (is_fixed && stretch.count > 0))
-            put_stretch(e, &stretch);
+        if (stretch->count == MAX_STRETCH || (is_fixed && stretch->count > 0))
+            put_stretch(e, stretch);
         if (is_fixed)
             put_entry(e, &entry);
         else
-            stretch.entries[stretch.count++] = entry;
+            stretch->entries[stretch->count++] = entry;
     }
-    put_stretch(e, &stretch);
+    put_stretch(e, stretch);
 }

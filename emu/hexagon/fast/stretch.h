@@ -74,6 +74,12 @@ struct stretch {
     unsigned count;
 };
 
+/* What predecoding works in. It is too large for the stack. */
+struct trace_builder {
+    struct emitter emitter;
+    struct stretch stretch;
+};
+
 /* Makes vector micro-ops read through copies and address arithmetic, and marks what is then dead. */
 void stretch_simplify(struct thread *t, struct stretch *stretch);
 /* Lists the live entries so that results are used while they are held, and picks their forms. Gives their number. */

@@ -253,7 +253,9 @@ static void negate_products(const struct matrix_form *form, line *a)
         a[k].parts[part] ^= form->negate_product[k % 2] ? DOT_SIGN : 0;
 }
 
-static void sum_in_f32(struct gang *gang, unsigned slot, const struct matrix_site *site, const line *picks, line *sums)
+/* This and sum_in_dot_unit each keep their large frame to themselves. */
+static __attribute__((noinline)) void sum_in_f32(struct gang *gang, unsigned slot, const struct matrix_site *site,
+                                                 const line *picks, line *sums)
 {
     const struct matrix_form *form = &site->form;
     struct operands operands;
@@ -313,8 +315,8 @@ ALWAYS_INLINE void run_dot_unit(const struct matrix_form *form, enum dot_type su
         tile_dot_steps(false, sum, 4, sums, a, b, picks);
 }
 
-static bool sum_in_dot_unit(const struct gang *gang, unsigned slot, const struct matrix_site *site, const line *picks,
-                            line *sums)
+static __attribute__((noinline)) bool sum_in_dot_unit(const struct gang *gang, unsigned slot,
+                                                      const struct matrix_site *site, const line *picks, line *sums)
 {
     const struct matrix_form *form = &site->form;
     bool gfx11 = form->arithmetic == MATRIX_GFX11;
