@@ -60,12 +60,43 @@ static const char *scratch_path(const struct build *build, const char *name, cha
 
 static struct file text_as_file(const char *text) { return (struct file){(const uint8_t *)text, strlen(text)}; }
 
+static bool cannot_write(const char *path, hexwave_error *error)
+{
+    return fail(error, HEXWAVE_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
+}
+
 static bool write_scratch(const char *path, struct file content, hexwave_error *error)
 {
     FILE *file = fopen(path, "we");
     bool written = file && fwrite(content.bytes, 1, content.size, file) == content.size;
-    return (file && fclose(file) == 0 && written) ||
-           fail(error, HEXWAVE_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
+    return (file && fclose(file) == 0 && written) || cannot_write(path, error);
+}
+
+/* For each macro that the flags define, writes the pragma, and with `undefines` an #undef. */
+static void write_for_macros(FILE *file, const char *const *flags, const char *pragma, bool undefines)
+{
+    for (; flags && *flags; flags++) {
+        const char *name = strncmp(*flags, "-D", 2) != 0 ? NULL : (*flags)[2] ? *flags + 2 : flags[1];
+        int length = name ? (int)strcspn(name, "(=") : 0;
+        if (length > 0)
+            fprintf(file, "#pragma %s(\"%.*s\")\n", pragma, length, name);
+        if (length > 0 && undefines)
+            fprintf(file, "#undef %.*s\n", length, name);
+    }
+}
+
+/* Every OpenCL source gets opencl.h unasked, so a flag such as -Dn=64 must not reach into it. */
+static bool write_opencl_prologue(const struct build *build, hexwave_error *error)
+{
+    char path[PATH_MAX];
+    FILE *file = fopen(scratch_path(build, "prologue.h", path), "we");
+    if (file) {
+        fputs("#pragma clang system_header\n", file);
+        write_for_macros(file, build->options->compiler_flags, "push_macro", true);
+        fputs("#include \"opencl.h\"\n", file);
+        write_for_macros(file, build->options->compiler_flags, "pop_macro", false);
+    }
+    return (file && fclose(file) == 0) || cannot_write(path, error);
 }
 
 static bool write_device_headers(const struct build *build, hexwave_error *error)
@@ -76,7 +107,7 @@ static bool write_device_headers(const struct build *build, hexwave_error *error
         if (!write_scratch(scratch_path(build, device_headers[i].path, path), text_as_file(device_headers[i].text),
                            error))
             return false;
-    return true;
+    return build->dialect != OPENCL || write_opencl_prologue(build, error);
 }
 
 /* Only clang's preprocessor skips a byte order mark, so IR and plain assembly go through a copy that has none. */
@@ -131,7 +162,7 @@ static void add_amdgpu_flags(struct words *command, const struct build *build)
     if (build->is_code_object_v4)
         words_add(command, "-DHEXWAVE_CODE_OBJECT_V4");
     if (build->dialect == HIP) {
-        WORDS_ADD(command, "-x", "hip", "--cuda-device-only", "--no-gpu-bundle-output", "-nogpuinc", "-idirafter",
+        WORDS_ADD(command, "-x", "hip", "--cuda-device-only", "--no-gpu-bundle-output", "-nogpuinc", "-isystem",
                   build->folder, "-include");
         words_add(command, "%s/hip/keywords.h", build->folder);
         words_add(command, "--offload-arch=%s", build->target_id);
@@ -141,7 +172,7 @@ static void add_amdgpu_flags(struct words *command, const struct build *build)
     words_add(command, "-mcpu=%s", build->target_id);
     if (build->dialect == OPENCL) {
         WORDS_ADD(command, "-x", "cl", "-cl-std=CL2.0", "-cl-kernel-arg-info", "-include");
-        words_add(command, "%s/opencl.h", build->folder);
+        words_add(command, "%s/prologue.h", build->folder);
         if (access(libclc, R_OK) == 0) /* without it, clang names each library function that the kernel lacks */
             WORDS_ADD(command, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", libclc);
     }
@@ -325,6 +356,8 @@ static bool make_object(const struct build *build, bool shows_warnings, struct f
     unlink(path);
     if (!done && *build->file.target_id && !file_suits(build, build->target_id))
         refuse_other_target(build, error);
+    if (!done && build->dialect == HIP && strstr(error->message, "symbol: __oc"))
+        error_add(error, "\n  that is in AMD's device library: compile with ROCm's headers, and run the result");
     return done;
 }
 

@@ -13,7 +13,7 @@ def entry(path: Path) -> str:
 
 
 def main() -> None:
-    entries = "".join(map(entry, sorted(HEADERS.rglob("*.h"))))
+    entries = "".join(map(entry, sorted(filter(Path.is_file, HEADERS.rglob("*")))))
     table = f"static const struct {{ const char *path, *text; }} device_headers[] = {{\n{entries}}};\n"
     write_if_changed(Path(sys.argv[1], "emu/api/device_headers.h"), table)
 

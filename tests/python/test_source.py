@@ -201,3 +201,37 @@ def test_compiling_while_sigchld_is_ignored():
             hexwave.load_source("void absent(void); kernel void k(void) { absent(); }", "cl")
     finally:
         signal.signal(signal.SIGCHLD, before)
+
+
+def load_hip(body, *flags, includes="#include <hip/hip_runtime.h>"):
+    return hexwave.load_source(f"{includes}\n__global__ void k(int *out) {{ {body} }}", "hip", flags=flags)
+
+
+@pytest.mark.parametrize("version", ["4", "6"])
+def test_hip_counts_a_partial_workgroup(version):
+    body = "out[2 * blockIdx.x] = gridDim.x; out[2 * blockIdx.x + 1] = blockDim.x;"
+    module = load_hip(body, f"-mcode-object-version={version}", "-fno-offload-uniform-block")
+    out = np.zeros(4, np.int32)
+    module.run("k", out, global_size=7, block=4)
+    assert list(out) == [2, 4, 2, 3]
+
+
+@pytest.mark.parametrize("flag", ["-O0", "-O2", "-mcode-object-version=4"])
+def test_hip_has_printf_and_assert(flag, capsys):
+    module = load_hip('if (threadIdx.x % 3) printf("%u\\n", 96 * blockIdx.x + threadIdx.x); assert(*out);', flag)
+    module.run("k", np.int32([1]), grid=5, block=96, check=True)
+    assert sorted(map(int, capsys.readouterr().out.split())) == [i for i in range(480) if i % 3]
+    with pytest.raises(hexwave.Trapped, match=r"source\.hip:2"):
+        module.run("k", np.int32([0]), block=1)
+    assert capsys.readouterr().err.endswith(":2: void k(int *): Device-side assertion `*out' failed.\n")
+
+
+def test_ndebug_drops_hip_assertions():
+    assert stored(load_hip("assert(*out); *out = 7;", "-DNDEBUG")) == 7
+
+
+@pytest.mark.parametrize(("header", "call"), [("cmath", "std::sin(1.f * *out)"), ("math.h", "pow(-2.f, 1.f * *out)")])
+def test_hip_maths_that_needs_the_device_library_is_refused(header, call):
+    """The host's header would give the hardware's approximation."""
+    with pytest.raises(hexwave.BadInput, match=r"(?s)__ocml_.*ROCm"):
+        load_hip(f"*out = {call};", includes=f"#include <{header}>")
