@@ -19,6 +19,7 @@ enum lane_type {
     LANE_F32,
     LANE_F16X2,
     LANE_BF16X2,
+    LANE_B16X2,
     LANE_B64,
     LANE_F64,
     LANE_MASK,

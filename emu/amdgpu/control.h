@@ -23,7 +23,13 @@ static inline uint64_t branch_target(uint64_t pc, const struct amdgpu_instructio
 }
 
 /* Applies an instruction that sets part of MODE to a constant. False, and no change, for any other instruction. */
-bool change_mode(uint32_t *mode, const struct amdgpu_operation *operation);
+bool change_mode(uint32_t *mode, const struct amdgpu_instruction *instruction);
+/* Whether it is an s_setreg of MODE that overwrites the VGPR high bits without naming them. */
+bool strays_into_vgpr_msb(const struct amdgpu_instruction *instruction);
+/* Whether an s_set_vgpr_msb straight after it would be dropped. */
+bool shadows_vgpr_msb_setting(const struct amdgpu_instruction *instruction);
+/* The immediate of the s_set_vgpr_msb that gives the mode's high bits. */
+unsigned vgpr_msb_immediate(uint32_t mode);
 /* Whether an s_getreg reads just the number of the wave's cluster, which is 1 in a launch with clusters and else 0. */
 bool reads_cluster_id(const struct amdgpu_operation *operation);
 

@@ -1,5 +1,6 @@
 #include "emu/amdgpu/fetch.h"
 
+#include "emu/amdgpu/control.h"
 #include "emu/amdgpu/worker.h"
 #include "isa/amdgpu/decode.h"
 #include "isa/amdgpu/opcodes.h"
@@ -32,11 +33,28 @@ bool indexes_vgprs(uint32_t opcode)
            opcode == OP_V_MOVRELSD_2_B32 || opcode == OP_V_SWAPREL_B32;
 }
 
+enum { SETREG_IMM32_SIZE = 8 };
+
+static void absorb_dropped_setting(const uint8_t *code, size_t size, struct amdgpu_instruction *setreg)
+{
+    struct amdgpu_instruction next;
+    if (amdgpu_decode(setreg->generation, code + setreg->size, size - setreg->size, &next) &&
+        next.operations[0].opcode == OP_S_SET_VGPR_MSB)
+        setreg->size += next.size;
+}
+
+bool drops_vgpr_msb_setting(const struct amdgpu_instruction *instruction)
+{
+    return shadows_vgpr_msb_setting(instruction) && instruction->size > SETREG_IMM32_SIZE;
+}
+
 static bool decode(enum amdgpu_generation generation, const uint8_t *code, size_t size, uint32_t mode,
                    struct amdgpu_instruction *instruction, uint32_t *end)
 {
     if (!amdgpu_decode(generation, code, size, instruction))
         return false;
+    if (shadows_vgpr_msb_setting(instruction))
+        absorb_dropped_setting(code, size, instruction);
     *end = 0;
     for (unsigned i = 0; i < instruction->count; i++)
         place_operation(&instruction->operations[i], mode, end);

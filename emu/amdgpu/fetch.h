@@ -9,6 +9,9 @@ enum fetch_result { FETCH_OK, FETCH_NO_CODE, FETCH_MISALIGNED, FETCH_INVALID, FE
 enum fetch_result gang_fetch(const struct gang *gang, uint64_t pc, uint32_t mode,
                              struct amdgpu_instruction *instruction);
 
+/* An s_set_vgpr_msb that the device drops is fetched as the tail of the instruction before it. */
+bool drops_vgpr_msb_setting(const struct amdgpu_instruction *instruction);
+
 /* Reports why the instruction at the wave's pc could not be fetched. */
 bool wave_fail_fetch(struct wave *wave, enum fetch_result result);
 

@@ -133,7 +133,7 @@ static bool pass_control(struct search *search, struct path *path, const struct 
 {
     const struct amdgpu_operation *operation = instruction->operations;
     const struct binding *binding = binding_of_operation(instruction->generation, operation);
-    if (change_mode(&path->mode, operation) || !binding || !(binding->flags & BINDING_CONTROL))
+    if (change_mode(&path->mode, instruction) || !binding || !(binding->flags & BINDING_CONTROL))
         return true;
     if (operation->opcode == OP_S_BARRIER || operation->opcode == OP_S_BARRIER_WAIT)
         return true;
@@ -223,10 +223,10 @@ static void leave_out(struct forwarding *forwarding, write_set writes)
 static void read_originals(struct forwarding *forwarding, struct amdgpu_operation *operation,
                            const struct binding *binding)
 {
-    for (unsigned i = operation->dpp.kind != DPP_NONE; i < AMDGPU_MAX_SOURCES; i++) {
+    for (unsigned i = 0; i < AMDGPU_MAX_SOURCES; i++) {
         struct amdgpu_operand *operand = &operation->src[i];
         write_set copy = operand->count == 1 ? writes_of(forwarding, forwarding->copies, operand) : 0;
-        if (!copy)
+        if (!copy || (operation->dpp.kind != DPP_NONE && i == operation->dpp.source))
             continue;
         const struct amdgpu_operand *original =
             &forwarding->writes[__builtin_ctzll(copy)].site->instruction.operations->src[0];
@@ -291,7 +291,7 @@ size_t forward_moves(const struct gang *gang, struct site *sites, size_t count, 
     struct forwarding forwarding;
     forwarding.copies = forwarding.unread = forwarding.same_exec = forwarding.used = 0;
     for (struct site *site = sites; site < sites + count; site++) {
-        change_mode(&mode, site->instruction.operations);
+        change_mode(&mode, &site->instruction);
         pass_site(&forwarding, site);
     }
     if (__builtin_popcountll(forwarding.unread & forwarding.used) >= WRITES_WORTH_A_SEARCH)

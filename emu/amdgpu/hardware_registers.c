@@ -34,8 +34,44 @@ static uint32_t with_field(uint32_t whole, unsigned offset, unsigned width, uint
     return (uint32_t)((whole & ~mask) | (value << offset & mask));
 }
 
-bool change_mode(uint32_t *mode, const struct amdgpu_operation *operation)
+/* gfx1250 also takes the VGPR high bits from the value as it stands, whatever the field (LLVM pull request 174681). */
+static uint32_t written_mode(uint32_t mode, const struct amdgpu_instruction *instruction, uint64_t value)
 {
+    struct field field = field_of(instruction->operations);
+    mode = with_field(mode, field.offset, field.width, value);
+    if (instruction->generation == GFX12_5)
+        mode = with_field(mode, MODE_VGPR_MSB_SHIFT, MODE_VGPR_MSB_BITS, value >> MODE_VGPR_MSB_SHIFT);
+    return mode;
+}
+
+static bool writes_vgpr_msb_by_setreg(const struct amdgpu_instruction *instruction)
+{
+    const struct amdgpu_operation *operation = instruction->operations;
+    return (operation->opcode == OP_S_SETREG_B32 || operation->opcode == OP_S_SETREG_IMM32_B32) &&
+           instruction->generation == GFX12_5 && field_of(operation).id == REGISTER_MODE;
+}
+
+bool strays_into_vgpr_msb(const struct amdgpu_instruction *instruction)
+{
+    struct field field = field_of(instruction->operations);
+    return writes_vgpr_msb_by_setreg(instruction) &&
+           (field.offset != 0 || field.width < MODE_VGPR_MSB_SHIFT + MODE_VGPR_MSB_BITS);
+}
+
+/* LLVM pull request 184904. */
+bool shadows_vgpr_msb_setting(const struct amdgpu_instruction *instruction)
+{
+    return instruction->operations[0].opcode == OP_S_SETREG_IMM32_B32 && writes_vgpr_msb_by_setreg(instruction);
+}
+
+unsigned vgpr_msb_immediate(uint32_t mode)
+{
+    return (unsigned)(bit_field(mode, MODE_VGPR_MSB_SHIFT + 2, 6) | bit_field(mode, MODE_VGPR_MSB_SHIFT, 2) << 6);
+}
+
+bool change_mode(uint32_t *mode, const struct amdgpu_instruction *instruction)
+{
+    const struct amdgpu_operation *operation = instruction->operations;
     uint32_t value = operation->immediate;
     struct field field = field_of(operation);
     switch (operation->opcode) {
@@ -43,11 +79,11 @@ bool change_mode(uint32_t *mode, const struct amdgpu_operation *operation)
     case OP_S_DENORM_MODE: *mode = with_field(*mode, MODE_DENORMALS32_SHIFT, 4, value); return true;
     case OP_S_SET_VGPR_MSB:
         /* The instruction has the destination's two bits last, and MODE has them first. */
-        *mode = with_field(*mode, MODE_VGPR_MSB_SHIFT, 8, value << 2 | bit_field(value, 6, 2));
+        *mode = with_field(*mode, MODE_VGPR_MSB_SHIFT, MODE_VGPR_MSB_BITS, value << 2 | bit_field(value, 6, 2));
         return true;
     case OP_S_SETREG_IMM32_B32:
         if (field.id == REGISTER_MODE)
-            *mode = with_field(*mode, field.offset, field.width, operation->src[0].value);
+            *mode = written_mode(*mode, instruction, operation->src[0].value);
         return field.id == REGISTER_MODE;
     default: return false;
     }
@@ -62,7 +98,7 @@ bool reads_cluster_id(const struct amdgpu_operation *operation)
 bool step_set_mode(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     uint32_t mode = wave_sgpr(wave, ROW_MODE);
-    change_mode(&mode, instruction->operations);
+    change_mode(&mode, instruction);
     wave_set_sgpr(wave, ROW_MODE, mode);
     return true;
 }
@@ -113,7 +149,7 @@ bool step_set_register(struct wave *wave, const struct amdgpu_instruction *instr
     struct field field = field_of(instruction->operations);
     uint64_t value = wave_read_scalar(wave, &instruction->operations[0].src[0]);
     if (field.id == REGISTER_MODE)
-        wave_set_sgpr(wave, ROW_MODE, with_field(wave_sgpr(wave, ROW_MODE), field.offset, field.width, value));
+        wave_set_sgpr(wave, ROW_MODE, written_mode(wave_sgpr(wave, ROW_MODE), instruction, value));
     else if (field.id != REGISTER_SCHEDULING_MODE)
         return wave_fail(wave, HEXWAVE_BAD_INSTRUCTION, NO_LANE, "unsupported write of hardware register %u", field.id);
     return true;

@@ -4,11 +4,10 @@
 #include "semantics/reference/amdgpu/modifiers.h"
 
 /* Outside VOP3P a pair of halves has no selects, and one `neg` serves both. */
-static void select_natural_halves(struct amdgpu_operand *operand, const struct binding *binding)
+static void select_natural_halves(struct amdgpu_operand *operand)
 {
-    bool repeated = operand->kind == OPERAND_INLINE && (binding->flags & BINDING_PACKED);
     operand->high = false;
-    operand->high_for_high = !repeated;
+    operand->high_for_high = true;
     operand->neg_high = operand->neg;
 }
 
@@ -28,11 +27,11 @@ void collect_sources(const struct amdgpu_operation *operation, const struct bind
         else
             sources[i] = *next++;
         if (binding->flags & BINDING_SIGNEDNESS)
-            sources[i].neg = false;
+            sources[i].neg = sources[i].neg_high = false;
         if (type == LANE_F32 && !(binding->flags & (BINDING_PACKED | BINDING_MIXED)))
             sources[i].abs |= sources[i].neg_high; /* a dot product's addend */
         if (holds_two_halves(type, binding) && operation->encoding != ENCODING_VOP3P)
-            select_natural_halves(&sources[i], binding);
+            select_natural_halves(&sources[i]);
     }
     if (binding->flags & BINDING_FROM_HIGH)
         sources[0].high = true;
@@ -256,7 +255,7 @@ static void read_lanes(const struct wave *wave, const struct amdgpu_operand *ope
     }
 }
 
-/* Moves the first source between lanes, and gives those that are still written. */
+/* Moves a source between lanes, and gives those that are still written. */
 static lane_set apply_dpp(const struct amdgpu_dpp *dpp, lane_set exec, struct lanes *bits)
 {
     struct route route = route_of_dpp(dpp);
@@ -309,8 +308,10 @@ void execute_vector(struct wave *wave, const struct amdgpu_operation *operation,
     collect_sources(operation, binding, sources);
     for (unsigned i = 0; i < binding->source_count; i++)
         read_lanes(wave, &sources[i], binding->sources[i], &call.src[i]);
-    if (operation->dpp.kind != DPP_NONE)
-        call.wanted = apply_dpp(&operation->dpp, call.wanted, &call.src[binding->flags & BINDING_REVERSED ? 1 : 0]);
+    if (operation->dpp.kind != DPP_NONE) {
+        bool is_reversed = binding->flags & BINDING_REVERSED;
+        call.wanted = apply_dpp(&operation->dpp, call.wanted, &call.src[operation->dpp.source ^ is_reversed]);
+    }
 
     compute(&call, sources, binding);
     if (binding->result != LANE_NONE)

@@ -19,7 +19,8 @@ uint64_t prepare_source(uint64_t bits, const struct amdgpu_operand *operand, enu
 
 static inline bool holds_two_halves(enum lane_type type, const struct binding *binding)
 {
-    return type == LANE_F16X2 || type == LANE_BF16X2 || (is_16_bit(type) && (binding->flags & BINDING_PACKED));
+    return type == LANE_F16X2 || type == LANE_BF16X2 || type == LANE_B16X2 ||
+           (is_16_bit(type) && (binding->flags & BINDING_PACKED));
 }
 
 /* `keep` is the bit of the denormal mode that would spare the value. */

@@ -123,7 +123,7 @@ void find_loans(const struct gang *gang, struct site *sites, size_t count, uint6
 
     struct lending lending = {.sites = sites, .lowest = MAX_VGPRS};
     for (size_t i = 0; i < count; i++) {
-        change_mode(&mode, sites[i].instruction.operations);
+        change_mode(&mode, &sites[i].instruction);
         pass_site(&lending, i);
     }
     for (size_t i = 0; i < count; i++) {

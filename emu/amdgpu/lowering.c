@@ -226,12 +226,16 @@ static void finish_result(struct predecoder *predecoder, const struct amdgpu_ope
 
 static uint16_t temporary_number(int32_t offset) { return (uint16_t)(offset / vgpr_offset(1)); }
 
-/* Moves src[0] into a temporary, and returns the row of the lanes that the operation is to write. */
+/* Moves a source into a temporary, and returns the row of the lanes that the operation is to write. */
 static int32_t lower_dpp(struct predecoder *predecoder, struct amdgpu_operation *operation)
 {
     struct route *route = predecoder_allocate(predecoder, sizeof *route);
     *route = route_of_dpp(&operation->dpp);
-    struct amdgpu_operand *source = &operation->src[0];
+    struct amdgpu_operand *source = &operation->src[operation->dpp.source];
+    if (source->kind != OPERAND_VGPR) {
+        predecoder_give_up(predecoder);
+        return row_offset(SGPR_EXEC_LO);
+    }
     int32_t moved = predecoder_temporary(predecoder, source->count), written = predecoder_temporary_rows(predecoder, 1);
     for (int dword = 0; dword < source->count; dword++) {
         struct uop *uop =

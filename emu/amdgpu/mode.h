@@ -13,6 +13,7 @@ enum {
     MODE_DX10_CLAMP = 1 << 8, /* gfx11 */
     MODE_IEEE = 1 << 9,       /* gfx11 */
     MODE_VGPR_MSB_SHIFT = 12, /* gfx1250: two bits each for dst, src0, src1 and src2 */
+    MODE_VGPR_MSB_BITS = 8,
     MODE_SATURATE_F16 = 1 << 23,
 };
 

@@ -216,7 +216,7 @@ static size_t steady_sites(const struct site *sites, size_t count)
 {
     size_t steady = 1;
     for (uint32_t mode = 0; steady < count; steady++, sites++)
-        if (writes_exec(&sites->instruction) || change_mode(&mode, sites->instruction.operations))
+        if (writes_exec(&sites->instruction) || change_mode(&mode, &sites->instruction))
             break;
     return steady;
 }
@@ -227,7 +227,7 @@ static size_t try_predecode(struct predecoder *predecoder, const struct site *si
     const struct host_interpreter *host = predecoder->cache->host;
     const struct amdgpu_operation *operation = sites->instruction.operations;
     const struct binding *binding = binding_of_site(sites);
-    if (change_mode(&predecoder->mode, operation)) {
+    if (change_mode(&predecoder->mode, &sites->instruction)) {
         predecoder_set_row(predecoder, row_offset(ROW_MODE), predecoder->mode);
         return 1;
     }
@@ -322,7 +322,7 @@ static size_t decode_block(struct gang *gang, struct block *block, struct site s
         block->poll_count += may_poll(operations);
         for (unsigned i = 0; i < site->instruction.count; i++)
             opcodes[block->opcode_count++] = operations[i].opcode;
-        ended = (!change_mode(&mode, operations) && is_control(binding_of_site(site))) ||
+        ended = (!change_mode(&mode, &site->instruction) && is_control(binding_of_site(site))) ||
                 code_cache_find(cache, *pc, mode, block->vgpr_count) ||
                 (gang->worker->inspector.spans && writes_exec(&site->instruction));
         count = gang->dispatch->check ? count + 1 : keep_site(sites, count);

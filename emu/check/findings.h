@@ -12,6 +12,7 @@ enum finding_kind {
     FINDING_LDS_RANGE,
     FINDING_DROPPED_BITS,
     FINDING_HIDDEN_BITS,
+    FINDING_SURPRISE, /* the device does not do what the instruction suggests */
 };
 
 /* Start from {0}. */

@@ -43,6 +43,12 @@ uint64_t amdgpu_inline_operand(unsigned code, enum amdgpu_value_type type, bool 
     return splat ? (value & UINT16_MAX) * 0x10001 : value;
 }
 
+bool amdgpu_is_inline_f32(const struct amdgpu_operand *operand)
+{
+    return operand->kind == OPERAND_INLINE && operand->index >= CODE_INLINE_HALF &&
+           operand->value == amdgpu_inline_value(operand->index, VALUE_F32);
+}
+
 uint64_t amdgpu_literal_value(uint32_t literal, enum amdgpu_value_type type)
 {
     if (type == VALUE_F64)

@@ -209,6 +209,7 @@ static bool decode_operation(struct decoder *decoder, unsigned row_number, struc
         stray_bits |= (decoder->words[i] ^ form->preset[i]) & form->checked[i];
     if (stray_bits || ((form->flags & ROW_DPP) && !decode_dpp(decoder, encoding, &operation->dpp)))
         return false;
+    operation->dpp.source = decoder->has_dpp && (form->flags & ROW_DPP_SRC1);
     if (encoding == ENCODING_IMAGE && decoder->generation < GFX12)
         decoder->extra_words = decoder->words[0] & IMAGE11_SCATTERED_ADDRESS;
 

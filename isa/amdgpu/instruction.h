@@ -124,11 +124,11 @@ enum {
     DPP_ROW_XMASK = 0x160,
 };
 
-/* Applies to src[0]. */
 struct amdgpu_dpp {
     uint32_t control; /* DPP16: dpp_ctrl. DPP8: eight 3-bit lane selects, lane 0's lowest */
     uint8_t kind;     /* amdgpu_dpp_kind */
     uint8_t row_mask, bank_mask;
+    uint8_t source; /* the one that moves */
     bool bound_control, fetch_inactive;
 };
 

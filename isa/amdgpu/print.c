@@ -92,7 +92,7 @@ static void print_literal(const struct printer *printer, const struct amdgpu_ope
     bool is_cut = form->origin == FROM_FIELD && (form->type == VALUE_B16 || form->type == VALUE_F16);
     uint64_t value = form->type == VALUE_F64 ? operand->value : *literal;
     /* LLVM knows of the splat only in v_pk_fmac_f16. */
-    unsigned code = inline_code_of(value, form, form->splat && printer->operation->encoding == ENCODING_VOP2);
+    unsigned code = inline_code_of(value, form, form->splat && printer->operation->opcode == OP_V_PK_FMAC_F16);
     bool is_multiplier_constant = form->origin == FROM_LITERAL && printer->operation->encoding != ENCODING_SOPK;
     if (!code || is_multiplier_constant)
         text_add(text, "0x%x", is_cut ? (uint16_t)*literal : *literal);

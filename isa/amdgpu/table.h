@@ -117,6 +117,7 @@ struct amdgpu_modifier_form {
     uint8_t position;    /* among the printed operands, or MODIFIER_FOLLOWS */
     uint8_t member_size; /* 0 if no member of amdgpu_operation receives it */
     uint16_t member;
+    bool is_added; /* by corrections.txt: LLVM 22 lacks it */
 };
 
 static inline uint32_t amdgpu_modifier_value(const uint32_t *words, const struct amdgpu_modifier_form *form)
@@ -138,6 +139,7 @@ enum amdgpu_row_flag {
     ROW_COORDINATES = 16,
     ROW_LEVEL = 32,
     ROW_GRAPHICS = 64,
+    ROW_DPP_SRC1 = 128,
 };
 
 enum { MAX_FORMAT_WORDS = 4 };

@@ -11,7 +11,7 @@ OPCODES = frozenset(opcode_names())
 GENERATIONS = {"": (0, 1, 2, 3), "gfx11": (0, 1), "gfx12": (2,), "gfx1250": (3,)}
 WIDTHS = {
     **dict.fromkeys(("b16", "f16", "bf16"), 16),
-    **dict.fromkeys(("b32", "f32", "f16x2", "bf16x2", "old"), 32),
+    **dict.fromkeys(("b32", "f32", "f16x2", "bf16x2", "b16x2", "old"), 32),
     **dict.fromkeys(("b64", "f64", "old64"), 64),
     "mask": 1,
 }

@@ -11,9 +11,13 @@ from scripts.tables.files import table_lines
 def correct(row: Row, correction: str) -> bool:
     """Tells whether the row had anything to correct."""
     if correction.startswith("+"):
-        is_missing = all(modifier.name != correction[1:] for modifier in row.modifiers)
-        row.modifiers += [Modifier(correction[1:])] * is_missing
+        name, _, style = correction[1:].partition("/")
+        is_missing = all(modifier.name != name for modifier in row.modifiers)
+        row.modifiers += [Modifier(name, style, is_added=True)] * is_missing
         return is_missing
+    if correction == "dpp=src1":
+        row.flags.append("dpp_src1")
+        return "dpp" in row.flags
     kind, reading = correction.removeprefix("inline=").split(":")
     sources = [operand for operand in row.operands if operand.type == kind and "i" in operand.classes]
     for source in sources:

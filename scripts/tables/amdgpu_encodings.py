@@ -41,6 +41,7 @@ class Modifier:
     name: str
     style: str = ""  # if not the usual one; for a list, its entries
     position: int | None = None  # if it prints among the operands
+    is_added: bool = False  # by corrections.txt
 
     def __str__(self) -> str:
         return (

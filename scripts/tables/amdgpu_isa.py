@@ -104,6 +104,7 @@ def modifier_form(layout: Format, modifier: Modifier) -> str:
         "STYLE_" + (style if style == "list" else modifier.style or style).upper(),
         "MODIFIER_FOLLOWS" if modifier.position is None else modifier.position,
         *([f"MEMBER_SIZE({member})", f"MEMBER({member})"] if member else []),
+        is_added=int(modifier.is_added),
     )
 
 
@@ -124,7 +125,7 @@ def row_tables(rows: list[Row]) -> str:
     lines = []
     for row in rows:
         layout = formats[row.format]
-        key = (row.format, row.details, *(operand.inline_type for operand in row.operands))
+        key = (row.format, repr((row.operands, row.modifiers, row.flags, row.preset)))
         if key not in form_numbers:
             form = braces(
                 words(row.preset),

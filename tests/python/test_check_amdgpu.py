@@ -31,7 +31,7 @@ EPILOGUE = """
     .amdhsa_enable_private_segment 1
     .amdhsa_user_sgpr_kernarg_segment_ptr 1
     .amdhsa_wavefront_size32 1
-    .amdhsa_next_free_vgpr 48
+    .amdhsa_next_free_vgpr {vgprs}
     .amdhsa_next_free_sgpr 32
 .end_amdhsa_kernel
 """
@@ -60,7 +60,7 @@ def assert_says(report, *phrases):
 def assemble(text, target):
     """s[4:5] points to 1024 words, v1 is four times the work-item's number, and a semicolon ends an instruction."""
     wait = "s_waitcnt lgkmcnt(0)" if target == "gfx1100" else "s_wait_kmcnt 0"
-    source = PROLOGUE.format(wait=wait) + text.replace(";", "\n") + EPILOGUE
+    source = PROLOGUE.format(wait=wait) + text.replace(";", "\n") + EPILOGUE.format(vgprs=272 if "msb" in text else 48)
     command = ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", f"-mcpu={target}", "-filetype=obj"]
     return subprocess.check_output(command, input=source.encode())
 
@@ -276,3 +276,45 @@ def test_findings_that_do_not_fit_are_counted():
 def test_findings_follow_a_fault():
     with pytest.raises(hexwave.BadAccess, match="found before that: an undefined value is used in an address"):
         check_assembly("global_load_b32 v2, v1, s[20:21]", "gfx1201", "auto")
+
+
+SETREG = "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 23, 1), "
+SETREG_S0 = "s_mov_b32 s0, 0; s_setreg_b32 hwreg(HW_REG_WAVE_MODE, 0, 4), s0"
+HIGH = "s_set_vgpr_msb 0x40"
+MOVE_ONE = "v_mov_b32 v2, 1"
+LOW_HALF, MOVES, DROPS, LOSES = "reads the lower", "DPP moves source 1", "drops the s_set_vgpr_msb", "bits 12 to 19"
+
+
+@pytest.mark.parametrize(
+    ("target", "text", "phrase"),
+    [
+        ("gfx1250", "v_pk_mul_bf16 v2, v0, 2.0", LOW_HALF),
+        ("gfx1250", "v_pk_mul_bf16 v2, v0, 2.0 op_sel:[0,1]", None),
+        ("gfx1250", "v_pk_mul_bf16 v2, v0, 0", None),
+        ("gfx1250", "v_rcp_bf16 v2, 4.0", LOW_HALF),
+        ("gfx1250", "v_fma_mix_f32_bf16 v2, v0, 1.0, v0 op_sel_hi:[1,1,0]", LOW_HALF),
+        ("gfx1250", "v_fma_mix_f32_bf16 v2, v0, 1.0, v0 op_sel_hi:[1,0,0]", None),
+        ("gfx1250", "v_pk_mul_f16 v2, v0, 2.0", None),
+        ("gfx1201", "v_dot2_f32_bf16 v2, v0, 2.0, 0", None),
+        ("gfx1100", "v_subrev_nc_u32 v2, v0, v0 row_shr:1", MOVES),
+        ("gfx1100", "v_subrev_nc_u32 v2, v0, v1 quad_perm:[0,1,2,3] bank_mask:1", None),
+        ("gfx1100", "v_sub_nc_u32 v2, v0, v0 row_shr:1", None),
+        ("gfx1100", "v_subrev_f32 v2, v0, v0 row_shr:1", None),
+        ("gfx1250", f"{SETREG}1; {HIGH}; {MOVE_ONE}", DROPS),
+        ("gfx1250", f"{SETREG}1; s_nop 0; {HIGH}; {MOVE_ONE}", None),
+        ("gfx1250", f"{HIGH}; {SETREG}1; {MOVE_ONE}; s_set_vgpr_msb 0", LOSES),
+        ("gfx1250", f"{HIGH}; {SETREG}1; {MOVE_ONE}; s_set_vgpr_msb 0x4001", LOSES),
+        ("gfx1250", f"{HIGH}; {SETREG_S0}; {MOVE_ONE}", LOSES),
+        ("gfx1250", f"{HIGH}; {SETREG_S0}; {HIGH}; {MOVE_ONE}", None),
+        ("gfx1250", f"{HIGH}; {SETREG}0x1001; {MOVE_ONE}; s_set_vgpr_msb 0x4000", None),
+        ("gfx1250", f"{HIGH}; {SETREG}1; s_nop 0; s_set_vgpr_msb 0x4040; {MOVE_ONE}", None),
+        (
+            "gfx1250",
+            f"{HIGH}; {SETREG}1; {MOVE_ONE}; {HIGH}; {MOVE_ONE}",
+            None,
+        ),  # clang's way back to the low registers
+    ],
+)
+def test_surprising_result(target, text, phrase, host):
+    report = check_assembly(text, target, host)
+    assert_says(report, *(("surprising result", phrase) if phrase else ()))

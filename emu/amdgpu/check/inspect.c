@@ -5,6 +5,7 @@
 #include "emu/amdgpu/check/flow.h"
 #include "emu/amdgpu/check/order.h"
 #include "emu/amdgpu/check/report.h"
+#include "emu/amdgpu/check/surprises.h"
 #include "emu/amdgpu/check/waits.h"
 #include "isa/amdgpu/decode.h"
 
@@ -54,6 +55,7 @@ static struct checked_site *find_site(const struct gang *gang, uint64_t pc, uint
     const char *violation = amdgpu_pair_violation(instruction);
     if (violation)
         report_pair(check, site, violation);
+    report_surprises(gang, site);
     return *bucket = site;
 }
 

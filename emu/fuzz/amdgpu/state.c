@@ -70,7 +70,7 @@ void amdgpu_plan_state(struct generator *generator, struct fuzz_draw *draw)
         struct amdgpu_instruction *instruction = &generator->instructions[i];
         for (unsigned half = 0; half < instruction->count; half++)
             plan_operation(generator, mode, &instruction->operations[half], draw);
-        change_mode(&mode, instruction->operations);
+        change_mode(&mode, instruction);
     }
 }
 

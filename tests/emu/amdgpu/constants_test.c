@@ -19,6 +19,15 @@ Test(constants, bf16_lies_in_the_upper_half_on_gfx1250)
         CASE("a dot product has it in both halves", "v_dot2_f32_bf16 v8, v2, 2.0, v6", 0x41004040, 0, 0, 0x41b00000));
 }
 
+Test(constants, dot_products)
+{
+    CHECK_SNIPPETS("gfx1100",
+        CASE("(3 + 5) * 2", "v_dot2_f16_f16 v8.l, v2, 2.0, v6.l", 0x45004200, 0, 0, 0x4c00),
+        CASE("(3 + 8) * 2", "v_dot2_bf16_bf16 v8.l, 2.0, v2, v6.l", 0x41004040, 0, 0, 0x41b0),
+        CASE("accumulating", "v_dot2acc_f32_f16 v8, 2.0, v2", 0x45004200, 0, 0, 0x41800000),
+        CASE("but here 3 * 2", "v_dot2_f32_f16 v8, 2.0, v2, v6", 0x45004200, 0, 0, 0x40c00000));
+}
+
 Test(constants, scalar_halves)
 {
     CHECK_SNIPPETS("gfx1151",

@@ -89,6 +89,35 @@ Test(operands, halves)
          {V(2, 0, 0x40800000), V(3, 0, TWO)}});
 }
 
+#define NEIGHBOURS " quad_perm:[1,0,3,2]"
+#define TENS "v_mul_u32_u24 v1, 10, v0 | "
+
+Test(operands, dpp_on_reversed_opcodes)
+{
+    CHECK_SNIPPETS(
+        "gfx1151",
+        {"an integer subrev moves source 1", TENS "v_subrev_nc_u32 v2, v0, v1" NEIGHBOURS, {V(2, 2, 30 - 2)}},
+        {"with a borrow too",
+         TENS "v_subrev_co_u32_e64_dpp v2, s0, v0, v1" NEIGHBOURS,
+         {V(2, 1, UINT32_MAX), V(2, 3, 20 - 3), S(0, 2)}},
+        {"even a copy of a scalar, which reads as zero outside the row",
+         "s_mov_b32 s1, 9 | v_mov_b32 v1, s1 | v_subrev_nc_u32 v2, v0, v1 row_shl:1 bound_ctrl:1",
+         {V(2, 2, 7), V(2, 15, -15)}},
+        {"a shift moves source 0", TENS "v_lshlrev_b32 v2, v0, v1" NEIGHBOURS, {V(2, 2, 20 << 3)}});
+}
+
+/* LLVM 22 cannot assemble these. */
+Test(operands, integer_dots_select_halves)
+{
+    CHECK_SNIPPETS("gfx1201",
+                   {"v_dot4_u32_u8 v3, v1, v2, 0 op_sel:[1,0,0]",
+                    "v_mov_b32 v1, 0x04030201 | v_mov_b32 v2, 0x40100401 | .long 0xcc174803, 0x1a020501",
+                    {V(3, 0, 3 + 4 * 4 + 3 * 16 + 4 * 64)}},
+                   {"v_dot8_i32_iu4 v3, v1, v2, 0 op_sel_hi:[1,0,1] neg_lo:[0,1,0]",
+                    "v_mov_b32 v1, 0x00020001 | v_mov_b32 v2, 0x0007000f | .long 0xcc184003, 0x4a020501",
+                    {V(3, 0, -1 - 2)}});
+}
+
 Test(operands, exec)
 {
     CHECK_SNIPPETS("gfx1100",
@@ -146,5 +175,30 @@ Test(operands, vgpr_msb)
                                "s_set_vgpr_msb 0x40 | v_mov_b32 v2, 7 | s_set_vgpr_msb 4 | ds_store_b32 v1, v2 | "
                                "s_set_vgpr_msb 0x80 | ds_load_b32 v3, v1",
                                {V(515, 0, 7)}});
+    CHECK_SNIPPETS(
+        "gfx1250",
+        {"a write of MODE clears them, whatever its field",
+         "s_set_vgpr_msb 0x40 | s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 23, 1), 1 | v_mov_b32 v1, 1",
+         {V(1, 0, 1), V(257, 0, 0)}},
+        {"or sets them from its value, as clang has it do",
+         "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 25, 1), 0x2001 | v_mov_b32 v1, 1",
+         {V(513, 0, 1)}},
+        {"from a register too",
+         "s_mov_b32 s0, 0x3000 | s_setreg_b32 hwreg(HW_REG_WAVE_MODE, 0, 4), s0 | v_mov_b32 v1, 1",
+         {V(769, 0, 1)}},
+        {"the next s_set_vgpr_msb is dropped",
+         "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 0, 4), 0 | s_set_vgpr_msb 0x40 | v_mov_b32 v1, 1",
+         {V(1, 0, 1), V(257, 0, 0)}},
+        {"but not after an s_nop",
+         "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 0, 4), 0 | s_nop 0 | s_set_vgpr_msb 0x40 | v_mov_b32 v1, 1",
+         {V(257, 0, 1)}},
+        {"nor when a branch leads to it",
+         "s_branch 2 | s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 0, 4), 0 | s_set_vgpr_msb 0x40 | v_mov_b32 v1, 1",
+         {V(257, 0, 1)}});
+    CHECK_SNIPPETS(
+        "gfx1201",
+        {"other targets write the field alone",
+         "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 0, 4), 0xff001 | s_getreg_b32 s0, hwreg(HW_REG_WAVE_MODE)",
+         {S(0, 0xf1)}});
     check_failure("gfx1201", "v_mov_b32 v64, 0", 1, HEXWAVE_BAD_INSTRUCTION, "beyond the 64");
 }

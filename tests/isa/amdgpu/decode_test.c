@@ -45,7 +45,7 @@ Test(decode, constants_are_read_as_their_operands_type)
     } cases[] = {
         {"gfx1201", "v_add_f32 v0, 1.0, v1", 0x3f800000},
         {"gfx1201", "v_add_f16 v0.l, 1.0, v1.l", 0x3c00},
-        {"gfx1250", "v_rcp_bf16 v0.l, 1.0", 0x3f80},
+        {"gfx1250", "v_rcp_bf16 v0.l, 1.0", 0x3f800000},
         {"gfx1201", "v_add_f64 v[0:1], 1.0, v[2:3]", 0x3ff0000000000000},
         {"gfx1201", "v_add_f64 v[0:1], 1.5, v[2:3]", 0x3ff8000000000000},
         {"gfx1201", "v_add_nc_u32 v0, -16, v1", 0xfffffff0},

@@ -22,6 +22,15 @@ static const struct amdgpu_row *partner_of(const struct amdgpu_row *row)
     return partner;
 }
 
+/* LLVM 22 would refuse them. */
+static void reset_added_modifiers(struct draft *draft, const struct amdgpu_form *form)
+{
+    const struct amdgpu_modifier_form *modifier = &amdgpu_modifier_forms[form->first_modifier];
+    for (unsigned i = 0; i < form->modifier_count; i++, modifier++)
+        for (unsigned piece = 0; modifier->is_added && piece < modifier->piece_count; piece++)
+            draft_set_bits(draft, modifier->pieces[piece], amdgpu_bits_of(form->preset, modifier->pieces[piece]));
+}
+
 static bool draw_instruction(const struct amdgpu_row *row, enum amdgpu_generation generation, struct fuzz_draw *draw,
                              struct amdgpu_instruction *instruction)
 {
@@ -30,6 +39,7 @@ static bool draw_instruction(const struct amdgpu_row *row, enum amdgpu_generatio
     draft_use_row(&draft, row);
     draft_draw_fields(&draft, &pools, draw);
     draft_set_modifier(&draft, MEMBER(memory.gds), 1); /* some opcodes insist on it */
+    reset_added_modifiers(&draft, &amdgpu_forms[row->form]);
     if (amdgpu_opcodes[row->opcode].meaning != row->opcode) {
         draft_use_row(&draft, partner_of(row));
         draft_draw_fields(&draft, &pools, draw);
@@ -59,6 +69,13 @@ static bool has_too_few_forms(const struct amdgpu_row *row)
     return amdgpu_formats[row->format].encoding == ENCODING_IMAGE;
 }
 
+/* LLVM 22 drops a bit of these two opcodes' DPP control, and crashes on some values of it. */
+static bool is_misread_by_llvm(const struct amdgpu_operation *operation)
+{
+    return operation->dpp.kind != DPP_NONE &&
+           (operation->opcode == OP_V_FMA_MIXLO_F16 || operation->opcode == OP_V_FMA_MIXHI_F16);
+}
+
 static void compare_with_llvm(const char *target)
 {
     static struct fuzz_draw draw;
@@ -71,7 +88,10 @@ static void compare_with_llvm(const char *target)
             struct amdgpu_instruction instruction;
             char line[TEXT_SIZE];
             struct text text = text_in(line, sizeof line);
-            cr_assert(draw_instruction(row, generation, &draw, &instruction), "%s", amdgpu_opcodes[row->opcode].name);
+            do
+                cr_assert(draw_instruction(row, generation, &draw, &instruction), "%s",
+                          amdgpu_opcodes[row->opcode].name);
+            while (is_misread_by_llvm(instruction.operations));
             amdgpu_print(&instruction, &text);
             fprintf(ours, "%s\n", line);
             write_bytes(bytes, &instruction);

@@ -1,0 +1,94 @@
+#include "emu/amdgpu/check/surprises.h"
+
+#include "emu/amdgpu/binding.h"
+#include "emu/amdgpu/control.h"
+#include "emu/amdgpu/fetch.h"
+#include "emu/amdgpu/route.h"
+#include "isa/amdgpu/constants.h"
+#include "isa/amdgpu/opcodes.h"
+
+static bool reads_low_half_of_bf16_constant(const struct amdgpu_operation *operation)
+{
+    for (const struct amdgpu_operand *source = operation->src; source < operation->src + operation->source_count;
+         source++)
+        if ((source->type == VALUE_BF16 || source->type == VALUE_PK_BF16) && !source->high &&
+            amdgpu_is_inline_f32(source))
+            return true;
+    return false;
+}
+
+static bool moves_second_source(const struct amdgpu_operation *operation)
+{
+    if (operation->dpp.kind == DPP_NONE || operation->dpp.source != 1)
+        return false;
+    struct route route = route_of_dpp(&operation->dpp);
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+        if (route.sources.u32[lane] != lane)
+            return true;
+    return false;
+}
+
+static bool names_high_vgpr(const struct amdgpu_instruction *instruction)
+{
+    bool is_high = false;
+    for (const struct amdgpu_operation *half = instruction->operations;
+         half < instruction->operations + instruction->count; half++) {
+        is_high |= half->dst.kind == OPERAND_VGPR && half->dst.index > UINT8_MAX;
+        for (unsigned i = 0; i < AMDGPU_MAX_SOURCES; i++)
+            is_high |= half->src[i].kind == OPERAND_VGPR && half->src[i].index > UINT8_MAX;
+    }
+    return is_high;
+}
+
+/* clang puts the VGPR high bits that it wants next into an immediate on purpose. So it takes the next s_set_vgpr_msb
+ * to show that the code did not know: that sets the bits that hold already, or names the lost ones as the previous. */
+static bool loses_vgpr_msb(const struct gang *gang, const struct checked_site *site)
+{
+    enum { LOOK_AHEAD = 256 };
+    const struct amdgpu_instruction *setreg = &site->instruction;
+    uint32_t after = site->mode;
+    bool is_constant = change_mode(&after, setreg);
+    unsigned lost = vgpr_msb_immediate(site->mode), gained = vgpr_msb_immediate(after);
+    if (!strays_into_vgpr_msb(setreg) || (is_constant && gained == lost))
+        return false;
+
+    struct amdgpu_instruction next;
+    bool is_used = false;
+    uint64_t pc = site->pc + setreg->size;
+    for (unsigned i = 0; i < LOOK_AHEAD && gang_fetch(gang, pc, site->mode, &next) == FETCH_OK; i++, pc += next.size) {
+        const struct amdgpu_operation *operation = next.operations;
+        const struct binding *binding = binding_of_operation(next.generation, operation);
+        if (operation->opcode == OP_S_SET_VGPR_MSB && is_constant)
+            return is_used && (bit_field(operation->immediate, 0, 8) == gained || operation->immediate >> 8 == lost);
+        if (operation->opcode == OP_S_SET_VGPR_MSB || (binding && (binding->flags & BINDING_CONTROL)))
+            break;
+        is_used |= names_high_vgpr(&next);
+    }
+    return is_used && !is_constant;
+}
+
+/* NULL if there is none. */
+static const char *surprise_of(const struct gang *gang, const struct checked_site *site)
+{
+    const struct amdgpu_operation *operation = site->instruction.operations;
+    if (reads_low_half_of_bf16_constant(operation))
+        return "gfx1250 puts a bf16 inline constant in the upper half, and this reads the lower, as clang 22's code "
+               "does; pick the upper half with op_sel, or keep the constant in a register";
+    if (moves_second_source(operation))
+        return "DPP moves source 1 of an integer subrev and not source 0, which clang 22 overlooks; move the value "
+               "with v_mov_b32_dpp, and subtract afterwards";
+    if (drops_vgpr_msb_setting(&site->instruction))
+        return "gfx1250 drops the s_set_vgpr_msb that follows this write of MODE; put an s_nop between them";
+    if (loses_vgpr_msb(gang, site))
+        return "gfx1250 takes the VGPR high bits from bits 12 to 19 of any value written to MODE, so what follows uses "
+               "other registers; repeat s_set_vgpr_msb after an s_nop";
+    return NULL;
+}
+
+void report_surprises(const struct gang *gang, const struct checked_site *site)
+{
+    struct findings *findings = gang->dispatch->check->findings;
+    const char *surprise = surprise_of(gang, site);
+    if (surprise && finding_begin(findings, FINDING_SURPRISE, site->pc, site->pc, "surprising result: %s", surprise))
+        finding_end(findings);
+}
