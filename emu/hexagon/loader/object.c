@@ -146,8 +146,8 @@ static bool resolve_undefined(struct linker *linker, const struct file_symbol *s
     int builtin = hexagon_find_builtin(symbol->name);
     if (builtin >= 0) {
         resolution->address = module->builtin_base + builtin * BUILTIN_BYTES;
-    } else if (strcmp(symbol->name, "_GLOBAL_OFFSET_TABLE_") == 0) {
-        resolution->address = module->offset_table;
+    } else if (strcmp(symbol->name, "_GLOBAL_OFFSET_TABLE_") == 0 || strcmp(symbol->name, "__stack_chk_guard") == 0) {
+        resolution->address = module->offset_table; /* whose first entry is constant */
     } else if (strcmp(symbol->name, "_SDA_BASE_") == 0) {
         resolution->address = module->global_pointer;
     } else {
