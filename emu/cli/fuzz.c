@@ -3,16 +3,19 @@
 #include "emu/cli/options.h"
 #include "emu/cli/output.h"
 #include "emu/core/error.h"
+#include "semantics/bits.h"
 
 #include <hexwave/fuzz.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #define PROGRESS_SECONDS 0.2
+#define NOT_GIVEN (-1.0)
 
 struct listener {
     const char *folder; /* for saved cases; NULL saves none */
@@ -46,6 +49,7 @@ static void show_difference(void *context, const hexwave_fuzz_difference *differ
         char path[PATH_MAX];
         hexwave_error error;
         size_t size = strlen(difference->saved);
+        mkdir(listener->folder, 0777); /* the write says why, if there is still no folder */
         snprintf(path, sizeof path, "%s/fuzz-%s-%s-%08lx.json", listener->folder, difference->target,
                  difference->opcode, crc32_z(0, (const Bytef *)difference->saved, size));
         if (write_whole_file(path, difference->saved, size, &error))
@@ -79,8 +83,7 @@ static void print_summary(const hexwave_fuzz_options *options, const hexwave_fuz
         printf("%" PRIu64 " differences from %s, and %" PRIu64 " known ones\n", summary->differences, summary->compared,
                summary->known_differences);
     } else {
-        printf("%" PRIu64 " differences between the reference and %s\n", summary->differences,
-               *summary->compared ? summary->compared : "no other host: this CPU has none");
+        printf("%" PRIu64 " differences between the reference and %s\n", summary->differences, summary->compared);
         printf("digest %016" PRIx64 "\n", summary->digest);
     }
 }
@@ -109,19 +112,41 @@ static bool replay(const char *path, const hexwave_fuzz_options *options, hexwav
     bool done = hexwave_fuzz_replay((const char *)text.bytes, text.size, options, summary, error);
     file_close(&file);
     if (done && summary->differences + summary->known_differences == 0)
-        printf("no difference between the reference and %s\n", *summary->compared ? summary->compared : "itself");
+        printf("no difference between the reference and %s\n", summary->compared);
     return done || fail_within(error, path);
+}
+
+static bool is_given(const struct option_row *row)
+{
+    return row->text ? *row->text != NULL : row->number && *row->number;
+}
+
+static bool refuse_idle_options(const struct syntax *syntax, bool replays, bool emits, hexwave_error *error)
+{
+    static const struct {
+        const char *name;
+        bool serves_emit;
+    } of_campaigns[] = {{"target", true}, {"only", true}, {"seed", true}, {"cases", true},
+                        {"shard", true},  {"emit", true}, {"save"},       {"max-differences"}};
+    for (const struct option_row *row = syntax->rows; row->name; row++)
+        for (size_t i = 0; i < ARRAY_LEN(of_campaigns); i++)
+            if (is_given(row) && strcmp(row->name, of_campaigns[i].name) == 0 &&
+                (replays || (emits && !of_campaigns[i].serves_emit)))
+                return fail(error, HEXWAVE_BAD_INPUT, "--%s has no effect with --%s; leave it out", row->name,
+                            replays ? "replay" : "emit");
+    return true;
 }
 
 bool fuzz_command(char **argv, int *exit_status, hexwave_error *error)
 {
-    struct listener listener = {.folder = ".", .shows_progress = isatty(STDERR_FILENO)};
-    hexwave_fuzz_options options = {.on_difference = show_difference,
+    struct listener listener = {.shows_progress = isatty(STDERR_FILENO)};
+    hexwave_fuzz_options options = {.timeout_seconds = NOT_GIVEN,
+                                    .on_difference = show_difference,
                                     .on_known = show_known,
                                     .on_never_finished = show_never_finished,
                                     .on_progress = show_progress,
                                     .context = &listener};
-    const char *shard = NULL, *saved = NULL;
+    const char *seed = NULL, *shard = NULL, *saved = NULL;
     uint64_t max_differences = 0;
     struct syntax syntax = {
         "usage: hexwave fuzz [OPTIONS]   compares the reference with every vector host, or with another "
@@ -129,14 +154,15 @@ bool fuzz_command(char **argv, int *exit_status, hexwave_error *error)
         {
             {"target", "NAME", "default: one target of each generation", .text = &options.target},
             {"only", "GLOB", "only the opcodes whose names match", .text = &options.only},
-            {"seed", "N", "default: 0", .number = &options.seed},
+            {"seed", "N", "default: 0", .text = &seed},
             {"cases", "N", "in all, spread over the opcodes; default: 512 for each", .number = &options.cases,
              .least = 1},
             {"shard", "I/N", "runs one of N shares that do not overlap", .text = &shard},
             {"host", "NAME", "compares with this host alone", .text = &options.host},
             {"against", "COMMAND", "qemu-hexagon, or a command that answers as hexwave step does",
              .text = &options.against},
-            {"timeout", "SECONDS", "for each of the command's answers; default: 60", .real = &options.timeout_seconds},
+            {"timeout", "SECONDS", "for each answer of --against; default: 60, and 5 for QEMU",
+             .real = &options.timeout_seconds},
             {"emit", "DIR", "writes self-checking programs for real hardware instead", .text = &options.emit},
             {"save", "DIR", "where differences are saved; default: here", .text = &listener.folder},
             {"max-differences", "N", "stops after so many; default: 20", .number = &max_differences, .least = 1,
@@ -149,7 +175,14 @@ bool fuzz_command(char **argv, int *exit_status, hexwave_error *error)
     if (argv[0])
         return fail(error, HEXWAVE_BAD_INPUT, "unexpected '%s'; see hexwave fuzz --help", argv[0]);
     options.max_differences = max_differences;
-    listener.folder = saved ? NULL : listener.folder;
+    if (seed && !parse_unsigned(seed, &options.seed))
+        return fail(error, HEXWAVE_BAD_INPUT, "--seed takes a whole number, not '%s'", seed);
+    if (options.timeout_seconds == 0)
+        return fail(error, HEXWAVE_BAD_INPUT, "--timeout takes a number above 0");
+    options.timeout_seconds = options.timeout_seconds == NOT_GIVEN ? 0 : options.timeout_seconds;
+    if (!refuse_idle_options(&syntax, saved, options.emit, error))
+        return false;
+    listener.folder = listener.folder || saved ? listener.folder : ".";
 
     hexwave_fuzz_summary summary = {0};
     bool done = saved ? replay(saved, &options, &summary, error) : hexwave_fuzz(&options, &summary, error);

@@ -2,6 +2,7 @@
 #include "emu/cli/options.h"
 #include "emu/core/error.h"
 
+#include <errno.h>
 #include <hexwave/fuzz.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,7 +38,7 @@ static bool serve(hexwave_stepper *stepper, char *line, int *exit_status, hexwav
             *exit_status = error->status;
         }
     }
-    return true;
+    return !ferror(stdin) || fail(error, HEXWAVE_BAD_INPUT, "cannot read standard input: %s", strerror(errno));
 }
 
 bool step_command(char **argv, int *exit_status, hexwave_error *error)

@@ -57,10 +57,9 @@ static unsigned weight_of(const struct campaign *campaign, const struct target *
 static bool plan(struct campaign *campaign, hexwave_error *error)
 {
     const hexwave_fuzz_options *options = campaign->options;
-    if (!!options->host + !!options->against + !!options->emit > 1)
-        return fail(error, HEXWAVE_BAD_INPUT,
-                    "give only one of a host, a peer to compare with, and a folder to emit to");
-    if (options->shard_count && options->shard >= options->shard_count)
+    if (!fuzz_check_sides(options, error))
+        return false;
+    if (options->shard > 0 && options->shard >= options->shard_count)
         return fail(error, HEXWAVE_BAD_INPUT, "there is no shard %u of %u", options->shard, options->shard_count);
 
     if (!choose_targets(campaign, error))
@@ -179,6 +178,17 @@ static bool run_target(struct campaign *campaign, const struct target *target, h
     return going;
 }
 
+/* A run that compared or wrote nothing must not pass for a clean one. */
+static bool check_work_done(const struct campaign *campaign, hexwave_error *error)
+{
+    const hexwave_fuzz_summary *summary = campaign->summary;
+    if (summary->cases == 0)
+        return fail(error, HEXWAVE_BAD_INPUT, "this shard has no case; ask for more cases, or for fewer shards");
+    if (campaign->purpose == FOR_EMITTING && summary->stopped_cases == summary->cases)
+        return fail(error, HEXWAVE_BAD_INPUT, "every case ends in a fault or trap, so there is no program to write");
+    return true;
+}
+
 bool hexwave_fuzz(const hexwave_fuzz_options *options, hexwave_fuzz_summary *summary, hexwave_error *error)
 {
     USE_DEFAULT_ENVIRONMENT;
@@ -188,5 +198,5 @@ bool hexwave_fuzz(const hexwave_fuzz_options *options, hexwave_fuzz_summary *sum
     for (size_t i = 0; going && i < campaign.target_count; i++)
         going = run_target(&campaign, campaign.targets[i], error);
     summary->seconds = seconds_now() - campaign.started;
-    return going;
+    return going && check_work_done(&campaign, error);
 }

@@ -177,6 +177,15 @@ hexwave_opcode fuzz_describe_opcode(const struct target *target, uint32_t opcode
     return description;
 }
 
+bool fuzz_case_is_approximate(const struct fuzz_case *test)
+{
+    struct decoded decoded;
+    if (fuzz_case_decode(test, 0, &decoded, NULL) != test->code_size || decoded.opcode_count != 1)
+        return false;
+    hexwave_opcode description = fuzz_describe_opcode(test->layout->target, decoded.opcodes[0]);
+    return description.executed && !description.exact;
+}
+
 void fuzz_case_print_code(const struct fuzz_case *test, const char *separator, struct text *text)
 {
     struct decoded decoded;

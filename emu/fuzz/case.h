@@ -82,5 +82,7 @@ size_t fuzz_case_decode(const struct fuzz_case *test, size_t offset, struct deco
 size_t fuzz_case_opcodes(const struct fuzz_case *test, uint32_t opcodes[FUZZ_MAX_OPCODES]);
 /* Not `executed` if the target lacks the opcode. */
 hexwave_opcode fuzz_describe_opcode(const struct target *target, uint32_t opcode);
+/* Whether the code is one instruction, and its opcode approximate. */
+bool fuzz_case_is_approximate(const struct fuzz_case *test);
 /* The code as LLVM prints it, with `separator` between instructions. */
 void fuzz_case_print_code(const struct fuzz_case *test, const char *separator, struct text *text);

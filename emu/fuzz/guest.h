@@ -10,14 +10,20 @@ enum fuzz_purpose { FOR_HOSTS, FOR_COMMAND, FOR_PEER, FOR_EMITTING };
 
 enum { FUZZ_FULL_WEIGHT = 64, FUZZ_MAX_SETTINGS = 4, FUZZ_PARCEL = 512 };
 
+struct fuzz_machine;
+
 /* Another implementation. */
 struct fuzz_peer {
     /* Runs up to FUZZ_PARCEL cases. Each answer arrives as a copy of its case, to be given the status and the cells
      * that changed. Fails only if the peer itself does. */
     bool (*run)(struct fuzz_peer *peer, const struct fuzz_case *cases, struct fuzz_case *answers, size_t count,
                 hexwave_error *error);
-    /* Why the peer is known to get this case wrong, or NULL. The text is static. This member may be NULL. */
-    const char *(*known_fault)(const struct fuzz_case *test);
+    /* The known fault that accounts for all that differs between two answers, or NULL. */
+    const char *(*known_fault)(const struct fuzz_case *test, const struct fuzz_case *wanted,
+                               const struct fuzz_case *given);
+    /* Why the peer is no judge of a case that the reference answers so, or NULL. No generated case is such. Both these
+     * members may be NULL, and their texts are static. */
+    const char *(*limitation)(const struct fuzz_case *wanted);
     void (*close)(struct fuzz_peer *peer);
 };
 
@@ -59,9 +65,14 @@ struct fuzz_guest {
      * ways. May be NULL: the framework itself drops whole instructions or packets, cells, elements and lanes. */
     bool (*simplify)(struct fuzz_case *test, unsigned attempt);
 
+    /* For a case of one approximate instruction, and two answers that ran well: copies from `wanted` to `given` each
+     * element of the instruction's result that is within its bound. */
+    void (*forgive_last_bits)(struct fuzz_machine *reference, const struct fuzz_case *test,
+                              const struct fuzz_case *wanted, struct fuzz_case *given);
+
     /* The name that --against knows this guest's own peer by, and how to start it. Both may be NULL. */
     const char *peer_name;
-    struct fuzz_peer *(*open_peer)(const struct fuzz_layout *layout, hexwave_error *error);
+    struct fuzz_peer *(*open_peer)(const struct fuzz_layout *layout, double timeout_seconds, hexwave_error *error);
 
     /* Writes a program that checks up to FUZZ_PARCEL cases, all of which ran well, to files named `stem` and a suffix.
      * An answer lists its case's cells, and all that changed. */

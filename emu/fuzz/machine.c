@@ -59,7 +59,8 @@ void fuzz_machine_load(struct fuzz_machine *machine, const struct fuzz_case *tes
 hexwave_status fuzz_machine_run(struct fuzz_machine *machine, const struct fuzz_case *test)
 {
     fuzz_machine_load(machine, test);
-    return machine->layout->guest->run(machine->inner, test->code, test->code_size, &machine->error);
+    machine->status = machine->layout->guest->run(machine->inner, test->code, test->code_size, &machine->error);
+    return machine->status;
 }
 
 static bool agree_on(const struct fuzz_machine *a, const struct fuzz_machine *b, uint32_t cell)
@@ -119,10 +120,10 @@ void fuzz_machine_reset(struct fuzz_machine *machine)
         fuzz_cell_reset(&machine->layout->cells[cell], machine->places[cell]);
 }
 
-void fuzz_machine_answer(struct fuzz_machine *machine, const struct fuzz_case *test, struct fuzz_case *answer)
+void fuzz_machine_collect(struct fuzz_machine *machine, const struct fuzz_case *test, struct fuzz_case *answer)
 {
     fuzz_case_copy(answer, test);
-    answer->status = fuzz_machine_run(machine, test);
+    answer->status = machine->status;
     for (uint32_t cell = 0; cell < machine->layout->cell_count; cell++) {
         const struct fuzz_cell *facts = &machine->layout->cells[cell];
         if (test->is_listed[cell] || !fuzz_cell_is_initial(facts, machine->places[cell])) {
@@ -130,4 +131,10 @@ void fuzz_machine_answer(struct fuzz_machine *machine, const struct fuzz_case *t
             fuzz_cell_reset(facts, machine->places[cell]);
         }
     }
+}
+
+void fuzz_machine_answer(struct fuzz_machine *machine, const struct fuzz_case *test, struct fuzz_case *answer)
+{
+    fuzz_machine_run(machine, test);
+    fuzz_machine_collect(machine, test, answer);
 }

@@ -8,7 +8,8 @@ struct fuzz_machine {
     enum host host;
     void *inner;
     uint32_t **places;
-    hexwave_error error; /* of the last run that did not end well */
+    hexwave_status status; /* of the last run */
+    hexwave_error error;   /* of the last run that did not end well */
 };
 
 bool fuzz_machine_init(struct fuzz_machine *machine, const struct fuzz_layout *layout, enum host host,
@@ -28,5 +29,8 @@ uint64_t fuzz_machine_hash(const struct fuzz_machine *machine, const struct fuzz
 void fuzz_machine_reset_listed(struct fuzz_machine *machine, const struct fuzz_case *test);
 void fuzz_machine_reset(struct fuzz_machine *machine);
 
-/* The slow and thorough way: the answer lists every cell that changed too, and the machine is left reset. */
+/* The slow and thorough way, after a run: the answer lists every cell that changed too, and the machine is left reset.
+ */
+void fuzz_machine_collect(struct fuzz_machine *machine, const struct fuzz_case *test, struct fuzz_case *answer);
+/* Runs and collects. */
 void fuzz_machine_answer(struct fuzz_machine *machine, const struct fuzz_case *test, struct fuzz_case *answer);

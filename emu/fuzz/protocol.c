@@ -89,7 +89,7 @@ json_t *fuzz_read_object(const char *text, size_t size, hexwave_error *error)
         return NULL;
     }
     json_error_t problem;
-    json_t *object = json_loadb(text, size, 0, &problem);
+    json_t *object = json_loadb(text, size, JSON_REJECT_DUPLICATES, &problem);
     if (json_is_object(object))
         return object;
     fail(error, HEXWAVE_BAD_INPUT, "not a JSON object: %s", object ? "it is an array" : problem.text);
@@ -125,6 +125,13 @@ bool fuzz_read_machine(const json_t *request, const struct target **target, unsi
     if (!*target)
         return false;
     const struct fuzz_guest *guest = fuzz_guest_of((*target)->guest);
+    const struct fuzz_guest *other = fuzz_guest_of((*target)->guest == GUEST_AMDGPU ? GUEST_HEXAGON : GUEST_AMDGPU);
+    unsigned foreign = other->settings[0].value;
+    if (!read_small_number(request, other->setting_name, &foreign, error))
+        return false;
+    if (foreign != other->settings[0].value)
+        return fail(error, HEXWAVE_BAD_INPUT, "%s has no use for \"%s\"; leave it out", (*target)->name,
+                    other->setting_name);
     *setting = guest->settings[0].value;
     return read_small_number(request, guest->setting_name, setting, error);
 }

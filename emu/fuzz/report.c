@@ -2,9 +2,11 @@
 
 #include "emu/core/error.h"
 #include "emu/fuzz/protocol.h"
+#include "emu/fuzz/race.h"
 #include "isa/text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { REPORT_SIZE = 16384, MOST_INPUTS = 40, MOST_DWORDS = 8, MOST_OUTPUTS = 16 };
 
@@ -67,20 +69,54 @@ static void print_statuses(const struct fuzz_panel *panel, struct text *text)
     }
 }
 
-static char *saved_case(const struct fuzz_panel *panel, const struct fuzz_case *test, const char *opcode)
+static bool print_notes(struct fuzz_panel *panel, struct fuzz_finding finding, struct text *text, hexwave_error *error)
 {
-    json_t *saved = fuzz_write_request(test);
-    json_t *findings = json_pack("{s:s, s:o, s:o}", "opcode", opcode, "reference", fuzz_write_answer(&panel->wanted),
-                                 "other", fuzz_write_answer(&panel->given));
-    if (json_object_update_new(saved, findings) == 0)
+    const struct fuzz_case *test = &finding.cases[finding.count - 1];
+    bool races = false;
+    if (!fuzz_find_race(&panel->machines[0], test, &races, error))
+        return false;
+    if (races)
+        text_add(text, "  note  the answer depends on the order of the waves\n");
+    if (fuzz_panel_limitation(panel))
+        text_add(text, "  note  %s\n", fuzz_panel_limitation(panel));
+    if (panel->peer && fuzz_case_is_approximate(test))
+        text_add(text, "  note  the opcode is approximate, but this is beyond its bound\n");
+    if (!finding.repeats)
+        text_add(text, "  note  it does not repeat from a fresh start, so a replay weighs the saved answer\n");
+    else if (finding.count > 1)
+        text_add(text, "  note  it differs only after earlier cases, of which %zu are saved with it\n",
+                 finding.count - 1);
+    return true;
+}
+
+static char *saved_case(const struct fuzz_panel *panel, struct fuzz_finding finding, const char *opcode)
+{
+    json_t *saved = fuzz_write_request(&finding.cases[finding.count - 1]);
+    json_t *before = finding.count > 1 ? json_array() : NULL;
+    bool is_whole = true;
+    for (size_t i = 0; i + 1 < finding.count; i++)
+        is_whole &= json_array_append_new(before, fuzz_write_request(&finding.cases[i])) == 0;
+    json_t *additions = json_pack("{s:s, s:o, s:o, s:o*, s:o*}", "opcode", opcode, "reference",
+                                  fuzz_write_answer(&panel->wanted), "other", fuzz_write_answer(&panel->given),
+                                  "before", before, "repeats", finding.repeats ? NULL : json_false());
+    if (json_object_update_new(saved, additions) == 0 && is_whole)
         return fuzz_write_line(saved);
     json_decref(saved);
     return NULL;
 }
 
-bool fuzz_report(const struct fuzz_panel *panel, const struct fuzz_case *test, const char *note,
-                 const hexwave_fuzz_options *options, hexwave_error *error)
+void fuzz_report_known(const struct fuzz_panel *panel, uint32_t opcode)
 {
+    const hexwave_fuzz_options *options = panel->options;
+    const struct target *target = panel->layout.target;
+    if (options->on_known)
+        options->on_known(options->context, target->name, fuzz_describe_opcode(target, opcode).name, panel->excuse);
+}
+
+bool fuzz_report(struct fuzz_panel *panel, struct fuzz_finding finding, hexwave_error *error)
+{
+    const hexwave_fuzz_options *options = panel->options;
+    const struct fuzz_case *test = &finding.cases[finding.count - 1];
     const struct fuzz_layout *layout = &panel->layout;
     const char *opcode = fuzz_describe_opcode(layout->target, test->opcode).name;
     char report[REPORT_SIZE];
@@ -96,10 +132,14 @@ bool fuzz_report(const struct fuzz_panel *panel, const struct fuzz_case *test, c
         print_statuses(panel, &text);
     else
         print_outputs(panel, &text);
-    if (note)
-        text_add(&text, "  note  %s\n", note);
+    if (!print_notes(panel, finding, &text, error))
+        return false;
 
-    char *saved = saved_case(panel, test, opcode);
+    char *saved = saved_case(panel, finding, opcode);
+    if (saved && strlen(saved) >= HEXWAVE_MAX_CASE_BYTES && finding.count > 1) { /* a replay would refuse it */
+        free(saved);
+        return fuzz_report(panel, (struct fuzz_finding){test, 1, .repeats = false}, error);
+    }
     if (!saved)
         return fail_no_memory(error);
     if (options->on_difference)

@@ -2,13 +2,12 @@
 
 #include "emu/core/error.h"
 #include "emu/fuzz/report.h"
-#include "emu/fuzz/shrink.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { DEFAULT_MAX_DIFFERENCES = 20, CODE_ATTEMPTS = 1000 };
+enum { DEFAULT_MAX_DIFFERENCES = 20, CODE_ATTEMPTS = 1000, HOSTS_HISTORY = 64 };
 
 enum { FEWEST_STATES = 2, SEQUENCE_STATES = 4, CODES_WANTED = 40 };
 
@@ -40,7 +39,7 @@ static bool set_up(struct fuzz_session *session, const struct target *target, un
         !fuzz_case_init(&session->test, layout, error))
         return false;
     fuzz_panel_describe(&session->panel, session->summary->compared, sizeof session->summary->compared);
-    for (size_t i = 0; session->purpose != FOR_HOSTS && i < FUZZ_PARCEL; i++)
+    for (size_t i = 0; i < (session->purpose == FOR_HOSTS ? HOSTS_HISTORY : FUZZ_PARCEL); i++)
         if (!fuzz_case_init(&session->parcel[i], layout, error) ||
             !fuzz_case_init(&session->wanted[i], layout, error) || !fuzz_case_init(&session->given[i], layout, error))
             return false;
@@ -138,66 +137,48 @@ static void count_case(struct fuzz_session *session, uint32_t opcode, hexwave_st
     session->summary->cases++;
 }
 
-/* Blames the opcode that the case was made for if shrinking kept it. False if one of its opcodes is reported already.
- */
-static bool assign_blame(struct fuzz_session *session, struct fuzz_case *test)
-{
-    uint32_t opcodes[FUZZ_MAX_OPCODES], blamed = test->opcode;
-    bool has_own = false;
-    size_t count = fuzz_case_opcodes(test, opcodes);
-    for (size_t i = 0; i < count; i++) {
-        if (session->seen[opcodes[i]] & SEEN_DIFFERENT)
-            return false;
-        has_own |= opcodes[i] == test->opcode;
-        blamed = opcodes[i];
-    }
-    test->opcode = has_own ? test->opcode : blamed;
-    session->seen[test->opcode] |= SEEN_DIFFERENT;
-    return true;
-}
-
-static bool report_difference(struct fuzz_session *session, const struct fuzz_case *test, const char *note,
-                              hexwave_error *error)
-{
-    session->summary->differences++;
-    return fuzz_report(&session->panel, test, note, session->options, error);
-}
-
-static bool shrink_and_report(struct fuzz_session *session, struct fuzz_case *test, hexwave_error *error)
-{
-    struct fuzz_panel *panel = &session->panel;
-    if (!fuzz_shrink_code(panel, test, error))
-        return false;
-    if (!assign_blame(session, test))
-        return true;
-    if (!fuzz_shrink_state(panel, test, error))
-        return false;
-    enum fuzz_verdict verdict = fuzz_panel_judge(panel, test, error);
-    const char *note =
-        verdict == VERDICT_DIFFERENT ? NULL : "it does not differ every time: something reads stale state";
-    return verdict != VERDICT_FAILED && report_difference(session, test, note, error);
-}
-
 static void reset_machines(struct fuzz_panel *panel)
 {
     for (unsigned i = 0; i < panel->machine_count; i++)
         fuzz_machine_reset(&panel->machines[i]);
 }
 
-/* Something differed by the batch's case number `last`: goes through them again, comparing all state each time. */
-static bool investigate(struct fuzz_session *session, struct fuzz_batch batch, uint32_t last, hexwave_error *error)
+/* Fills the parcel with the batch's case number `last` and some before it, and gives their number; 0 on failure. */
+static size_t redraw_history(struct fuzz_session *session, struct fuzz_batch batch, uint32_t last, hexwave_error *error)
 {
-    reset_machines(&session->panel);
+    size_t count = 0;
     for (uint32_t index = 0; index <= last; index++) {
         if (!draw_case(session, batch, index, error))
-            return false;
-        if (fuzz_panel_judge(&session->panel, &session->test, error) == VERDICT_DIFFERENT)
-            return shrink_and_report(session, &session->test, error);
+            return 0;
+        if (index + HOSTS_HISTORY > last)
+            fuzz_case_copy(&session->parcel[count++], &session->test);
     }
-    session->seen[batch.opcode] |= SEEN_DIFFERENT;
-    return report_difference(session, &session->test,
-                             "it differs only on what earlier cases left behind: repeat the run to see it again",
-                             error);
+    return count;
+}
+
+/* The hosts differ after the batch's case number `last`. An earlier one may have strayed into a cell that it does not
+ * list, so this goes through them again, comparing all state each time. */
+static bool investigate(struct fuzz_session *session, struct fuzz_batch batch, uint32_t last, hexwave_error *error)
+{
+    struct fuzz_panel *panel = &session->panel;
+    fuzz_panel_collect(panel, &session->test);
+    const char *dissenter = panel->dissenter;
+    fuzz_case_copy(&session->wanted[0], &panel->wanted);
+    fuzz_case_copy(&session->given[0], &panel->given);
+    uint32_t index = 0;
+    for (; index <= last; index++) {
+        if (!draw_case(session, batch, index, error))
+            return false;
+        if (fuzz_panel_judge(panel, &session->test, 1, error) == VERDICT_DIFFERENT)
+            break;
+    }
+    if (index > last) {
+        panel->dissenter = dissenter;
+        fuzz_case_copy(&panel->wanted, &session->wanted[0]);
+        fuzz_case_copy(&panel->given, &session->given[0]);
+    }
+    size_t count = redraw_history(session, batch, index > last ? last : index, error);
+    return count > 0 && fuzz_pursue(panel, session->parcel, count, session->seen, session->summary, error);
 }
 
 static bool hosts_agree(struct fuzz_session *session)
@@ -243,21 +224,17 @@ static bool weigh_answer(struct fuzz_session *session, size_t index, hexwave_err
     uint8_t *seen = &session->seen[test->opcode];
     enum fuzz_verdict verdict = fuzz_panel_weigh(panel, test, &session->wanted[index], &session->given[index]);
     if (verdict == VERDICT_KNOWN) {
-        const struct target *target = panel->layout.target;
-        if (!(*seen & SEEN_KNOWN) && options->on_known)
-            options->on_known(options->context, target->name, fuzz_describe_opcode(target, test->opcode).name,
-                              fuzz_panel_excuse(panel, test));
+        if (!(*seen & SEEN_KNOWN))
+            fuzz_report_known(panel, test->opcode);
         session->summary->known_differences++;
         *seen |= SEEN_KNOWN;
     }
     if (verdict != VERDICT_DIFFERENT || (*seen & SEEN_DIFFERENT) || fuzz_has_enough(options, session->summary))
         return true;
-    verdict = fuzz_panel_judge(panel, test, error);
-    if (verdict != VERDICT_SAME)
-        return verdict != VERDICT_FAILED && shrink_and_report(session, test, error);
-    *seen |= SEEN_DIFFERENT;
+    panel->dissenter = options->against;
+    fuzz_case_copy(&panel->wanted, &session->wanted[index]);
     fuzz_case_copy(&panel->given, &session->given[index]);
-    return report_difference(session, test, "asked again, it agreed", error);
+    return fuzz_pursue(panel, session->parcel, index + 1, session->seen, session->summary, error);
 }
 
 static bool emit_parcel(struct fuzz_session *session, size_t count, hexwave_error *error)

@@ -2,15 +2,12 @@
  * which depend on nothing outside it. */
 #pragma once
 
-#include "emu/fuzz/panel.h"
+#include "emu/fuzz/pursue.h"
 
 struct fuzz_batch {
     uint32_t opcode, case_count;
     uint64_t seed;
 };
-
-/* What has been seen of an opcode, for each target. */
-enum { SEEN_RUN = 1, SEEN_FINISHED = 2, SEEN_DIFFERENT = 4, SEEN_KNOWN = 8 };
 
 struct fuzz_session;
 

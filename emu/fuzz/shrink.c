@@ -1,5 +1,7 @@
 #include "emu/fuzz/shrink.h"
 
+#include "emu/fuzz/race.h"
+
 #include <string.h>
 
 /* A peer may start a process for each trial. */
@@ -9,7 +11,7 @@ struct shrinker {
     struct fuzz_panel *panel;
     struct fuzz_case *best, candidate;
     unsigned trials_left;
-    bool has_failed;
+    bool has_failed, has_race;
     hexwave_error *error;
 };
 
@@ -19,13 +21,26 @@ static struct fuzz_case *start_candidate(struct shrinker *shrinker)
     return &shrinker->candidate;
 }
 
+/* A simpler case must not differ for a reason of its own, as when cleared addresses make waves meet. */
+static enum fuzz_verdict judge_candidate(struct shrinker *shrinker)
+{
+    struct fuzz_panel *panel = shrinker->panel;
+    enum fuzz_verdict verdict = fuzz_panel_judge(panel, &shrinker->candidate, 1, shrinker->error);
+    bool races = false;
+    if (verdict != VERDICT_DIFFERENT)
+        return verdict;
+    if (!shrinker->has_race && !fuzz_find_race(&panel->machines[0], &shrinker->candidate, &races, shrinker->error))
+        return VERDICT_FAILED;
+    return races || fuzz_panel_limitation(panel) ? VERDICT_SAME : VERDICT_DIFFERENT;
+}
+
 /* Takes the candidate if it still shows a difference. */
 static bool try_candidate(struct shrinker *shrinker)
 {
     if (shrinker->trials_left == 0)
         return false;
     shrinker->trials_left--;
-    enum fuzz_verdict verdict = fuzz_panel_judge(shrinker->panel, &shrinker->candidate, shrinker->error);
+    enum fuzz_verdict verdict = judge_candidate(shrinker);
     if (verdict == VERDICT_FAILED) {
         shrinker->has_failed = true;
         shrinker->trials_left = 0;
@@ -133,7 +148,8 @@ static bool shrink_with(void (*steps)(struct shrinker *), struct fuzz_panel *pan
                         hexwave_error *error)
 {
     struct shrinker shrinker = {panel, test, .trials_left = panel->peer ? PEER_TRIALS : HOST_TRIALS, .error = error};
-    shrinker.has_failed = !fuzz_case_init(&shrinker.candidate, &panel->layout, error);
+    shrinker.has_failed = !fuzz_case_init(&shrinker.candidate, &panel->layout, error) ||
+                          !fuzz_find_race(&panel->machines[0], test, &shrinker.has_race, error);
     if (!shrinker.has_failed)
         steps(&shrinker);
     fuzz_case_free(&shrinker.candidate);

@@ -1,9 +1,9 @@
-/* Single cases that arrive as JSON: requests to step, and saved cases to replay. */
+/* Serving the protocol. */
 #include "emu/api/guests.h"
 #include "emu/core/environment.h"
 #include "emu/core/error.h"
+#include "emu/fuzz/machine.h"
 #include "emu/fuzz/protocol.h"
-#include "emu/fuzz/report.h"
 #include "isa/text.h"
 
 #include <stdlib.h>
@@ -101,45 +101,4 @@ bool hexwave_step(hexwave_stepper *stepper, const char *request, size_t size, he
     answer.write(answer.context, 1, line, strlen(line));
     free(line);
     return is_good;
-}
-
-static bool replay_case(struct fuzz_panel *panel, struct fuzz_case *test, const hexwave_fuzz_options *options,
-                        hexwave_fuzz_summary *summary, hexwave_error *error)
-{
-    uint32_t opcodes[FUZZ_MAX_OPCODES];
-    if (fuzz_case_opcodes(test, opcodes) == 0)
-        return fail(error, HEXWAVE_BAD_INPUT, "its code does not decode");
-    test->opcode = opcodes[0];
-    enum fuzz_verdict verdict = fuzz_panel_judge(panel, test, error);
-    *summary = (hexwave_fuzz_summary){.cases = 1, .planned_cases = 1, .opcodes = 1};
-    summary->stopped_cases = panel->wanted.status != HEXWAVE_OK;
-    summary->differences = verdict == VERDICT_DIFFERENT;
-    summary->known_differences = verdict == VERDICT_KNOWN;
-    fuzz_panel_describe(panel, summary->compared, sizeof summary->compared);
-    const struct target *target = panel->layout.target;
-    if (verdict == VERDICT_KNOWN && options->on_known)
-        options->on_known(options->context, target->name, fuzz_describe_opcode(target, test->opcode).name,
-                          fuzz_panel_excuse(panel, test));
-    return verdict == VERDICT_DIFFERENT ? fuzz_report(panel, test, NULL, options, error) : verdict != VERDICT_FAILED;
-}
-
-bool hexwave_fuzz_replay(const char *saved, size_t size, const hexwave_fuzz_options *options,
-                         hexwave_fuzz_summary *summary, hexwave_error *error)
-{
-    USE_DEFAULT_ENVIRONMENT;
-    hexwave_fuzz_options given = *options;
-    given.emit = NULL;
-    struct fuzz_panel panel = {0};
-    struct fuzz_case test = {0};
-    const struct target *target = NULL;
-    unsigned setting = 0;
-    json_t *object = fuzz_read_object(saved, size, error);
-    bool done = object && fuzz_read_machine(object, &target, &setting, error) &&
-                fuzz_panel_init(&panel, target, setting, &given, error) &&
-                fuzz_case_init(&test, &panel.layout, error) && fuzz_read_request(object, &test, error) &&
-                replay_case(&panel, &test, &given, summary, error);
-    json_decref(object);
-    fuzz_case_free(&test);
-    fuzz_panel_free(&panel);
-    return done;
 }

@@ -12,6 +12,7 @@ static const uint32_t writable_bits[CONTROL_REGISTERS] = {
 };
 
 bool control_is_view(unsigned number) { return writable_bits[number] != UINT32_MAX; }
+uint32_t control_writable_bits(unsigned number) { return writable_bits[number]; }
 
 /* Every counter reads as the instructions executed, so that runs repeat. */
 uint32_t control_read(const struct thread *t, unsigned number)

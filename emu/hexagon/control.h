@@ -5,6 +5,7 @@
 
 /* True unless the register is plain storage: it mirrors other state, or has bits that cannot be written. */
 bool control_is_view(unsigned number);
+uint32_t control_writable_bits(unsigned number);
 uint32_t control_read(const struct thread *t, unsigned number);
 void control_write(struct thread *t, unsigned number, uint32_t value);
 

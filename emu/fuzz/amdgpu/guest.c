@@ -1,6 +1,7 @@
 #include "emu/amdgpu/binding.h"
 #include "emu/amdgpu/memory/opcode.h"
 #include "emu/core/error.h"
+#include "emu/fuzz/amdgpu/approximate.h"
 #include "emu/fuzz/amdgpu/generator.h"
 
 #include <fnmatch.h>
@@ -138,5 +139,6 @@ const struct fuzz_guest amdgpu_fuzz_guest = {
     .destroy_generator = free,
     .draw_code = amdgpu_draw_code,
     .draw_state = amdgpu_draw_state,
+    .forgive_last_bits = amdgpu_forgive_last_bits,
     .emit = amdgpu_emit,
 };

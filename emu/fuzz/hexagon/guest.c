@@ -1,5 +1,6 @@
 /* Hexagon as the fuzzer sees it. */
 #include "emu/core/error.h"
+#include "emu/fuzz/hexagon/approximate.h"
 #include "emu/fuzz/hexagon/machine.h"
 #include "emu/fuzz/hexagon/pins.h"
 #include "emu/fuzz/hexagon/program.h"
@@ -71,6 +72,7 @@ const struct fuzz_guest hexagon_fuzz_guest = {
     .draw_code = draw_code,
     .draw_state = draw_state,
     .simplify = hexagon_simplify_case,
+    .forgive_last_bits = hexagon_forgive_last_bits,
     .peer_name = "qemu-hexagon",
     .open_peer = qemu_open,
     .emit = emit,

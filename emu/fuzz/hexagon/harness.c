@@ -6,7 +6,7 @@
 
 enum { R0, R1, R2, R3, R4, R5, R6, P0 = 0, V0 = 0 };
 enum { SYSTEM_WRITE = 64, SYSTEM_EXIT_GROUP = 94, STANDARD_OUTPUT = 1, CACHE_LINE = 32 };
-enum { CURSOR = HARNESS_DATA, STATUS = CURSOR + 4, WORD = 4 };
+enum { CURSOR = HARNESS_DATA, STATUS = CURSOR + 4, SPARE = STATUS + 4, WORD = 4 };
 enum label { NEXT_CASE, CLEAR, NEXT_PATCH, COPY, PATCHED, FLUSH, SAVE, COMPARE, DIFFERENT, FINISH, LABEL_COUNT };
 
 /* A second pass knows the labels that the first one placed. */
@@ -74,6 +74,16 @@ static void apply_patches(struct assembler *as)
     EMIT(as, J2_jump, as->labels[NEXT_PATCH]);
     place_label(as, PATCHED);
     EMIT(as, S2_storeri_io, R5, 0, R0);
+}
+
+/* QEMU remembers a locked load until the next locked store, and the slots that a packet cancelled until the next
+ * conditional one. Either would let a case change the answer to a later one. */
+static void forget_last_case(struct assembler *as)
+{
+    EMIT(as, A2_tfrsi, R0, SPARE);
+    EMIT(as, S2_storew_locked, P0, R0, R0);
+    EMIT(as, C2_cmpeq, P0, R0, R0);
+    EMIT(as, S2_pstorerit_io, P0, R0, 0, R0);
 }
 
 /* Hardware does not notice new code by itself. */
@@ -176,6 +186,8 @@ static void assemble_pass(struct assembler *as, struct harness *harness, bool ch
     clear_images(as);
     apply_patches(as);
     flush_case_code(as);
+    if (!checks) /* a program for hardware has no locked store */
+        forget_last_case(as);
     load_registers(as);
     EMIT(as, J2_jump, CASE_CODE);
     assemble_exits(as, harness->exits);

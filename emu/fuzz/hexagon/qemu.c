@@ -16,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PATIENCE_SECONDS = 5, POLL_MS = 1 };
+enum { DEFAULT_TIMEOUT_SECONDS = 5, POLL_MS = 1 };
 
 static const char command[] = "qemu-hexagon";
 
@@ -24,6 +24,7 @@ static const char command[] = "qemu-hexagon";
 struct qemu {
     struct fuzz_peer peer;
     int program, images;
+    double timeout;
 };
 
 static bool fail_system(hexwave_error *error, int problem)
@@ -64,12 +65,12 @@ static size_t images_written(const struct qemu *qemu)
 static hexwave_status await(const struct qemu *qemu, pid_t child)
 {
     int status = 0;
-    double deadline = seconds_now() + PATIENCE_SECONDS;
+    double deadline = seconds_now() + qemu->timeout;
     for (size_t seen = 0; waitpid(child, &status, WNOHANG) == 0; poll(NULL, 0, POLL_MS)) {
         size_t written = images_written(qemu);
         if (written > seen) {
             seen = written;
-            deadline = seconds_now() + PATIENCE_SECONDS;
+            deadline = seconds_now() + qemu->timeout;
         } else if (seconds_now() > deadline) {
             kill(child, SIGKILL);
             waitpid(child, NULL, 0);
@@ -130,15 +131,17 @@ static void close_qemu(struct fuzz_peer *peer)
 static bool runs_empty_case(struct qemu *qemu, const struct fuzz_layout *layout, hexwave_error *error)
 {
     struct fuzz_case empty = {0};
-    bool runs =
-        fuzz_case_init(&empty, layout, error) && run_process(qemu, &empty, &empty, 1, error) &&
-        (empty.status == HEXWAVE_OK ||
-         fail(error, HEXWAVE_BAD_INPUT, "%s cannot run a program with HVX; it takes release 7.2 or later", command));
+    bool runs = fuzz_case_init(&empty, layout, error) && run_process(qemu, &empty, &empty, 1, error);
+    if (runs && empty.status == HEXWAVE_STOPPED)
+        runs = fail(error, HEXWAVE_BAD_INPUT, "%s gave no answer within %g s", command, qemu->timeout);
+    else if (runs && empty.status != HEXWAVE_OK)
+        runs =
+            fail(error, HEXWAVE_BAD_INPUT, "%s cannot run a program with HVX; it takes release 7.2 or later", command);
     fuzz_case_free(&empty);
     return runs;
 }
 
-struct fuzz_peer *qemu_open(const struct fuzz_layout *layout, hexwave_error *error)
+struct fuzz_peer *qemu_open(const struct fuzz_layout *layout, double timeout_seconds, hexwave_error *error)
 {
     struct qemu *qemu = malloc(sizeof *qemu);
     if (!qemu) {
@@ -146,7 +149,11 @@ struct fuzz_peer *qemu_open(const struct fuzz_layout *layout, hexwave_error *err
         return NULL;
     }
     *qemu = (struct qemu){
-        .peer = {.run = run_parcel, .known_fault = qemu_known_fault, .close = close_qemu},
+        .peer = {.run = run_parcel,
+                 .known_fault = qemu_known_fault,
+                 .limitation = qemu_limitation,
+                 .close = close_qemu},
+        .timeout = timeout_seconds > 0 ? timeout_seconds : DEFAULT_TIMEOUT_SECONDS,
         .program = memfd_create("program", MFD_CLOEXEC),
         .images = memfd_create("images", MFD_CLOEXEC),
     };

@@ -81,6 +81,9 @@ bool hexagon_draw_sequence(const struct repertoire *repertoire, struct fuzz_draw
                                      SHAPE_PACKET, SHAPE_PACKET, SHAPE_SEQUENCE, SHAPE_LOOP};
     static const uint8_t favourites[] = {0, 4, 16, 20, 28};
     enum shape shape = shapes[fuzz_below(draw, ARRAY_LEN(shapes))];
+    /* Nothing may read last bits that another implementation is free to choose. */
+    if (repertoire->purpose != FOR_HOSTS && !fuzz_describe_opcode(repertoire->layout->target, opcode).exact)
+        shape = SHAPE_ALONE;
     struct composer composer = {repertoire, draw, favourites[fuzz_below(draw, ARRAY_LEN(favourites))],
                                 shape == SHAPE_LOOP};
 

@@ -111,7 +111,8 @@ static uint32_t draw_control(struct fuzz_draw *draw, unsigned number, enum fuzz_
     switch (number) {
     case CONTROL_USR:
         return bits & (USR_ROUNDING | (fuzz_one_in(draw, 4) ? USR_STICKY_FLAGS | USR_LOOP_CONFIGURATION : 0));
-    case CONTROL_GP: return bits & -GP_ALIGNMENT;
+    /* QEMU can judge an absolute address only while GP is zero. */
+    case CONTROL_GP: return purpose == FOR_PEER && bits & 1 ? 0 : bits & -GP_ALIGNMENT;
     case CONTROL_FRAMELIMIT: return purpose == FOR_HOSTS ? bits : 0;
     default: return bits;
     }

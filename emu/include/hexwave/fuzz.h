@@ -39,7 +39,7 @@ typedef struct hexwave_fuzz_options {
     const char
         *against;     /* "qemu-hexagon", or a command that serves the protocol, split into words but run by no shell */
     const char *emit; /* compares nothing, and writes self-checking programs to this folder */
-    double timeout_seconds; /* for each answer of a command; default 60 */
+    double timeout_seconds; /* for each answer of `against`, and refused without it; default 60, and 5 for QEMU */
 
     /* Each of these may be NULL. */
     void (*on_difference)(void *context, const hexwave_fuzz_difference *difference);
@@ -51,7 +51,7 @@ typedef struct hexwave_fuzz_options {
     void *context;
 } hexwave_fuzz_options;
 
-/* A difference is no failure: it is counted in the summary. */
+/* A difference is no failure: it is counted in the summary. A run that gets no case fails. */
 bool hexwave_fuzz(const hexwave_fuzz_options *options, hexwave_fuzz_summary *summary, hexwave_error *error);
 /* Runs one saved case. Of the options, only `host`, `against`, `timeout_seconds` and the callbacks apply. */
 bool hexwave_fuzz_replay(const char *saved, size_t size, const hexwave_fuzz_options *options,

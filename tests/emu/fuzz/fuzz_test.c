@@ -92,6 +92,77 @@ Test(fuzz, a_difference_is_shrunk_saved_and_replayed)
     expect_text(must_succeed(HEXWAVE("fuzz", "--replay", saved)).output, "no difference");
 }
 
+/* Answers as hexwave does, but for status 133 where the Python expression in its first argument holds. */
+static const char moody_peer[] =
+    "import json, os, subprocess, sys\n"
+    "step = subprocess.Popen([*sys.argv[2:], 'step'], stdin=-1, stdout=-1, text=True)\n"
+    "texts = []\n"
+    "for line in sys.stdin:\n"
+    "    print(line, end='', file=step.stdin, flush=True)\n"
+    "    answer = step.stdout.readline()\n"
+    "    texts.append(json.loads(line)['text'])\n"
+    "    print('{\"status\": 133}\\n' if eval(sys.argv[1]) else answer, end='', flush=True)\n";
+
+static void expect_replay(const char *peer, const char *note)
+{
+    write_text("peer.py", moody_peer);
+    struct outcome found = HEXWAVE("fuzz", "--target", "gfx1100", "--only", "v_m??_i32", "--cases", "8",
+                                   "--max-differences", "1", "--save", "new", "--against", peer);
+    cr_assert_eq(found.status, 1, "%s%s", found.output, found.errors);
+    expect_text(found.output, note);
+    struct outcome again = HEXWAVE("fuzz", "--replay", only_file("new/*.json"), "--against", peer);
+    cr_expect_eq(again.status, 1, "%s%s", again.output, again.errors);
+    expect_text(again.output, note);
+}
+
+Test(fuzz, a_difference_is_saved_with_the_earlier_case_that_it_needs)
+{
+    expect_replay("python3 peer.py 'len({text[:5] for text in texts}) > 1' " HEXWAVE_WORDS, "of which 1 are saved");
+    const char *mended = HEXWAVE_WORDS " step";
+    must_succeed(HEXWAVE("fuzz", "--replay", only_file("new/*.json"), "--against", mended));
+}
+
+Test(fuzz, a_difference_that_came_only_once_replays_from_its_answer)
+{
+    expect_replay("python3 peer.py 'not os.path.exists(\"once\") and not os.mkdir(\"once\")' " HEXWAVE_WORDS,
+                  "does not repeat");
+}
+
+Test(fuzz, a_case_of_the_first_release_replays)
+{
+    write_text(
+        "old.json",
+        "{\"version\":1,\"target\":\"gfx1201\",\"waves\":1,\"code\":\"01050006\",\"text\":\"v_add_f32_e32 v0, v1, v2\","
+        "\"state\":{\"v1\":\"3f800000\"},\"opcode\":\"v_add_f32\",\"reference\":{\"status\":0,\"state\":{\"v1\":"
+        "\"3f800000\","
+        "\"v0\":\"3f800000\"}},\"other\":{\"status\":132}}\n");
+    expect_text(must_succeed(HEXWAVE("fuzz", "--replay", "old.json")).output, "no difference");
+    cr_expect_eq(HEXWAVE("fuzz", "--replay", "old.json", "--against", "sed -u 's/.*/{\"status\":132}/'").status, 1);
+}
+
+Test(fuzz, what_would_do_nothing_is_refused)
+{
+    static const struct {
+        const char *complaint, *words[10];
+    } cases[] = {
+        {"--seed has no effect with --replay", {"fuzz", "--replay", "case", "--seed", "0"}},
+        {"--target has no effect with --replay", {"fuzz", "--replay", "case", "--target", "gfx1100"}},
+        {"--emit has no effect with --replay", {"fuzz", "--replay", "case", "--emit", "."}},
+        {"only one of", {"fuzz", "--replay", "case", "--host", "scalar", "--against", "cat"}},
+        {"--save has no effect with --emit", {"fuzz", "--emit", ".", "--save", "."}},
+        {"not a JSON object", {"fuzz", "--replay", "/dev/null"}},
+        {"give --against", {"fuzz", "--timeout", "1"}},
+        {"above 0", {"fuzz", "--against", "cat", "--timeout", "0"}},
+        {"no case", {"fuzz", "--cases", "1", "--shard", "1/1000"}},
+    };
+    write_text("case", "{\"target\": \"gfx1201\", \"code\": \"01050006\"}");
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        struct outcome outcome = run_hexwave(cases[i].words, NULL);
+        cr_expect_eq(outcome.status, 2, "%s", cases[i].complaint);
+        expect_text(outcome.errors, cases[i].complaint);
+    }
+}
+
 Test(fuzz, bad_options_and_broken_peers_are_named)
 {
     static const struct {
@@ -99,7 +170,6 @@ Test(fuzz, bad_options_and_broken_peers_are_named)
     } cases[] = {
         {"--only", "nothing*", "no opcode"},
         {"--shard", "4/3", "I/N"},
-        {"--replay", "/dev/null", "not a JSON object"},
         {"--against", "qemu-hexagon", "cannot run gfx1201"},
         {"--against", "./absent", "./absent"},
         {"--against", "a | b", "cannot split"},
@@ -108,8 +178,8 @@ Test(fuzz, bad_options_and_broken_peers_are_named)
         {"--against", "sed -n ''", "no answer within 1 s"},
     };
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
-        struct outcome outcome =
-            HEXWAVE("fuzz", "--target", "gfx1201", "--cases", "9", "--timeout", "1", cases[i].option, cases[i].value);
+        struct outcome outcome = HEXWAVE("fuzz", "--target", "gfx1201", "--cases", "9", "--against", "cat", "--timeout",
+                                         "1", cases[i].option, cases[i].value);
         cr_expect_eq(outcome.status, 2, "%s", cases[i].value);
         expect_text(outcome.errors, cases[i].complaint);
     }

@@ -50,6 +50,8 @@ Test(step, a_bad_request_is_named_and_answered)
         {"{\"code\": \"01050006\", \"version\": 2}", "version 2"},
         {"{\"code\": \"01050006\", \"target\": \"gfx906\"}", "unsupported target"},
         {"{\"code\": \"01050006\", \"waves\": 17}", "\"waves\" cannot be 17"},
+        {"{\"code\": \"01050006\", \"hvx_length\": 64}", "no use for \"hvx_length\""},
+        {"{\"code\": \"01050006\", \"state\": {\"s0\": \"1\", \"s0\": \"2\"}}", "duplicate"},
         {"{\"code\": \"01050006\", \"state\": {\"v1024\": \"0\"}}", "has no \"v1024\""},
         {"{\"code\": \"01050006\", \"state\": {\"s0\": \"1 2\"}}", "holds only 1"},
         {"{\"code\": \"01050006\", \"state\": {\"s0\": \"123456789\"}}", "dwords in hex"},
