@@ -37,8 +37,8 @@ static const char *bank_violation(const struct amdgpu_instruction *pair)
         const struct amdgpu_operand *x = &pair->operations[0].src[i], *y = &pair->operations[1].src[i];
         if (x->kind != OPERAND_VGPR || y->kind != OPERAND_VGPR)
             continue;
-        /* gfx1250 reads a register once for both halves. */
-        if (pair->generation == GFX12_5 && same_operand(x, y) && x->count == y->count)
+        /* From gfx12, a register is read once for both halves, though LLVM 22 knows that only of gfx1250. */
+        if (pair->generation >= GFX12 && same_operand(x, y) && x->count == y->count)
             continue;
         if (share_a_bank(x, y, i == 2 && !is_long ? ADDEND_BANKS : SOURCE_BANKS))
             return phrases[i];

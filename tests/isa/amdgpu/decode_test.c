@@ -97,9 +97,10 @@ Test(decode, pairs_that_llvm_refuses_break_a_rule)
     cr_expect_str_eq(amdgpu_pair_violation(&pair), "both halves read source 0 from one VGPR bank");
     pair = legal;
     pair.operations[1].src[1].index = 2;
+    cr_expect_null(amdgpu_pair_violation(&pair), "gfx12 may read one register in both halves");
+    pair.generation = GFX11;
     cr_expect_str_eq(amdgpu_pair_violation(&pair), "both halves read source 1 from one VGPR bank");
     pair.generation = GFX12_5;
-    cr_expect_null(amdgpu_pair_violation(&pair), "gfx1250 may read one register in both halves");
     pair.operations[1].dst.index = 0;
     cr_expect_str_eq(amdgpu_pair_violation(&pair), "both halves write one VGPR");
 }
