@@ -112,7 +112,8 @@ static bool read_lines(const char *path, void (*read_line)(struct reading *, con
     char *line = NULL;
     size_t capacity = 0;
     while (getline(&line, &capacity, file) > 0)
-        read_line(reading, line + strspn(line, " \t"));
+        for (char *rest = line, *part = strsep(&rest, "\r"); part; part = strsep(&rest, "\r"))
+            read_line(reading, part + strspn(part, " \t"));
     free(line);
     fclose(file);
     return true;
