@@ -17,6 +17,8 @@ from scripts.tables.hvx_rows import Family, Row, Use, inputs_of, read_families
 
 LAST_PLAIN_QFLOAT = 75
 NO_HIDDEN_BITS = "from v79 on, qfloat has hidden bits that a host vector cannot hold: use the emulator"
+STRICT_FLOATS = "!__FAST_MATH__ && !__FINITE_MATH_ONLY__ && !__ASSOCIATIVE_MATH__"
+NO_FAST_MATH = "fast math changes the bits of HVX floats: build and link with -fno-fast-math"
 # Marks a directive for the user's preprocessor, which the one that expands the kernels must let through.
 DEFERRED = "#pragma deferred "
 HOST_MACROS = {"avx2": ["__AVX2__"], "avx512": ["__AVX2__", "__AVX512F__"], "neon": ["__aarch64__"]}
@@ -57,6 +59,10 @@ class Intrinsic:
     @property
     def has_qfloat(self) -> bool:
         return not {"reads_hidden", "writes_hidden"}.isdisjoint(self.row.flags)
+
+    @property
+    def has_floats(self) -> bool:
+        return bool(re.search(r"\.(sf|hf|bf|f8|qf\d+)\b", self.row.opcode.syntax))
 
     def is_in(self, version: int) -> bool:
         if version <= LAST_PLAIN_QFLOAT:
@@ -126,11 +132,19 @@ def definition(intrinsic: Intrinsic) -> str:
     result = TYPES[row.results[0].kind]
     declarator = f"{intrinsic.name}({', '.join(parameters)})"
     put = [putter_of(row)] if shape in ("lanes", "whole") else []
-    return by_version(
-        intrinsic,
-        f"INTRINSIC_{shape.upper()}({', '.join([result, declarator, *put, expression])})",
-        f"{result} {declarator}",
-    )
+    defined = f"INTRINSIC_{shape.upper()}({', '.join([result, declarator, *put, expression])})"
+    prototype = f"{result} {declarator}"
+    if intrinsic.has_floats:
+        defined = only_if(STRICT_FLOATS, defined, refusal(prototype, NO_FAST_MATH))
+    return by_version(intrinsic, defined, prototype)
+
+
+def refusal(prototype: str, reason: str) -> str:
+    return f'{prototype} __attribute__((unavailable("{reason}")));'
+
+
+def only_if(condition: str, defined: str, refused: str) -> str:
+    return f"{DEFERRED}if {condition}\n{defined}\n{DEFERRED}else\n{refused}\n{DEFERRED}endif"
 
 
 def by_version(intrinsic: Intrinsic, defined: str, prototype: str) -> str:
@@ -142,10 +156,10 @@ def by_version(intrinsic: Intrinsic, defined: str, prototype: str) -> str:
         condition, reason = f"__HVX_ARCH__ >= {since}", f"needs -D__HVX_ARCH__={since} or later"
     else:
         return defined
-    refused = f'{prototype} __attribute__((unavailable("{reason}")));'
+    refused = refusal(prototype, reason)
     if intrinsic.has_qfloat and since > LAST_PLAIN_QFLOAT:
         return refused
-    return f"{DEFERRED}if {condition}\n{defined}\n{DEFERRED}else\n{refused}\n{DEFERRED}endif"
+    return only_if(condition, defined, refused)
 
 
 def expanded(compiler: str, source: str, macros: list[str]) -> str:

@@ -166,6 +166,14 @@ def test_what_would_differ_does_not_compile(folder, compiler, version, statement
     assert any("error" in line and message in line for line in done.stderr.splitlines())
 
 
+@pytest.mark.parametrize(("intrinsic", "compiles"), [("Q6_Vw_vadd_VwVw", True), ("Q6_Vsf_vmax_VsfVsf", False)])
+def test_fast_math_leaves_only_the_integer_intrinsics(folder, intrinsic, compiles):
+    source = f"#include <hexagon_types.h>\nvoid f(HVX_Vector *v) {{ *v = {intrinsic}(v[1], v[2]); }}"
+    command = ["cc", "-xc", *host_flags(folder), "-ffast-math", "-fsyntax-only", "-"]
+    done = subprocess.run(command, input=source, capture_output=True, text=True)
+    assert (done.returncode == 0, "-fno-fast-math" in done.stderr) == (compiles, not compiles)
+
+
 def test_a_cmake_project_in_cxx_chooses_its_cpu(folder, tmp_path):
     (tmp_path / "main.cc").write_text(
         "#include <vector>\n#include <hexagon_types.h>\n"

@@ -1,15 +1,21 @@
 #include "emu/hexagon/system/files.h"
 
+#include "emu/hexagon/system/mapped_files.h"
+#include "semantics/bits.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
-enum { STATUS_OF_SIGNAL = 128 };
+static const char absent[] = "/proc/self/absent";
 
 int files_host(const struct process *process, uint32_t file)
 {
@@ -34,9 +40,61 @@ int32_t files_adopt(struct process *process, int host_result, uint32_t lowest)
     return -EMFILE;
 }
 
+static const char *past(const char *text, const char *prefix)
+{
+    return text && strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+/* What follows the process's own folder under /proc, or NULL. */
+static const char *own_entry(const char *path)
+{
+    char numbered[32];
+    snprintf(numbered, sizeof numbered, "/proc/%d/", getpid());
+    return past(path, "/proc/self/") ?: past(path, "/proc/thread-self/") ?: past(path, numbered);
+}
+
+/* The descriptor that a path names, and in `rest` what follows it. */
+static uint32_t named_file(const char *path, const char **rest)
+{
+    static const char *const standard[STANDARD_FILES] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
+    *rest = "";
+    for (uint32_t file = 0; file < STANDARD_FILES; file++)
+        if (strcmp(path, standard[file]) == 0)
+            return file;
+    const char *number = past(own_entry(path), "fd/") ?: past(path, "/dev/fd/");
+    unsigned long file = number ? strtoul(number, (char **)rest, 10) : MAX_FILES;
+    return file < MAX_FILES && *rest != number ? (uint32_t)file : MAX_FILES;
+}
+
+bool files_names_program(const char *path) { return strcmp(own_entry(path) ?: "", "exe") == 0; }
+
+const char *files_path(struct process *process, uint32_t address, char translation[PATH_MAX])
+{
+    const char *path = process_string(process, address), *rest;
+    if (!path)
+        return NULL;
+    if (files_names_program(path))
+        return realpath(process->module->base.name, translation) ?: absent;
+    int host_file = files_host(process, named_file(path, &rest));
+    const char *in_directory = past(own_entry(path), "cwd");
+    if (in_directory && process->directory != AT_FDCWD)
+        host_file = process->directory, rest = in_directory;
+    if (host_file != NO_FILE) {
+        snprintf(translation, PATH_MAX, "/proc/self/fd/%d%s", host_file, rest);
+        return translation;
+    }
+    /* These would show the emulator's addresses and start-up. */
+    static const char *const hidden[] = {"auxv", "cmdline", "comm", "environ", "maps", "smaps"};
+    for (size_t i = 0; i < ARRAY_LEN(hidden); i++)
+        if (strcmp(own_entry(path) ?: "", hidden[i]) == 0)
+            return absent;
+    return path;
+}
+
 int32_t files_open(struct process *process, int host_directory, uint32_t path, int flags, unsigned mode)
 {
-    const char *name = process_string(process, path);
+    char translation[PATH_MAX];
+    const char *name = files_path(process, path, translation);
     if (!name)
         return -EFAULT;
     int host_file = openat(host_directory, name, flags | O_CLOEXEC, mode & ~process->umask);
@@ -72,14 +130,18 @@ int32_t files_transfer(struct process *process, uint32_t file, uint32_t address,
     if (host_file == NO_FILE || !bytes)
         return host_file == NO_FILE ? -EBADF : -EFAULT;
     bool reads = access == ACCESS_WRITE;
-    if (offset != AT_FILE_POSITION)
-        return process_result(reads ? pread(host_file, bytes, size, offset) : pwrite(host_file, bytes, size, offset));
-
     short events = reads ? POLLIN : POLLOUT;
-    if (size != 0 && would_wait(host_file, events) && !process_await(process, host_file, events, INFINITY))
-        return -EINTR;
-    int32_t result = process_result(reads ? read(host_file, bytes, size) : write(host_file, bytes, size));
-    if (result == -EPIPE && !(process->ignored_signals >> SIGPIPE & 1))
+    int32_t result;
+    if (offset != AT_FILE_POSITION)
+        result = process_result(reads ? pread(host_file, bytes, size, offset) : pwrite(host_file, bytes, size, offset));
+    else if (size != 0 && would_wait(host_file, events) && !process_await(process, host_file, events, INFINITY))
+        result = -EINTR;
+    else
+        result = process_result(reads ? read(host_file, bytes, size) : write(host_file, bytes, size));
+
+    if (!reads && result > 0)
+        mapped_files_note_write(process, host_file, offset == AT_FILE_POSITION ? -1 : offset + result, result);
+    if (result == -EPIPE && !process_ignores(process, SIGPIPE) && !(process->blocked_signals >> (SIGPIPE - 1) & 1))
         process_exit(process, STATUS_OF_SIGNAL + SIGPIPE);
     return result;
 }

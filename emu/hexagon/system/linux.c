@@ -58,7 +58,7 @@ enum {
     CALL_FUTEX64 = 422,
 };
 
-enum { NANOSECONDS = 1000000000, NANOSECONDS_PER_MICROSECOND = 1000, SIGNAL_COUNT = 64, GUEST_SIG_IGN = 1 };
+enum { NANOSECONDS = 1000000000, NANOSECONDS_PER_MICROSECOND = 1000 };
 
 /* Time */
 
@@ -122,18 +122,33 @@ static int32_t sleep_on(struct process *process, clockid_t clock, uint32_t flags
 
 /* Signals are never delivered. One that the program sends itself, as `abort` does, ends the run. */
 
+/* Replaces a setting of up to 16 bytes, and gives the old one. Either address may be null. */
+static int32_t exchange(struct process *process, void *setting, uint32_t size, uint32_t new_address,
+                        uint32_t old_address)
+{
+    struct signal_action old;
+    memcpy(&old, setting, size);
+    if (new_address != 0 && process_get(process, new_address, setting, size) != 0)
+        return -EFAULT;
+    return old_address ? process_put(process, old_address, &old, size) : 0;
+}
+
 static int32_t set_signal_action(struct process *process, const uint32_t *in)
 {
-    if (in[0] == 0 || in[0] > SIGNAL_COUNT)
+    if (in[0] == 0 || in[0] > SIGNAL_COUNT || (in[1] != 0 && (in[0] == SIGKILL || in[0] == SIGSTOP)))
         return -EINVAL;
-    uint64_t bit = 1ull << in[0] % SIGNAL_COUNT;
-    uint32_t handler, old_action[4] = {process->ignored_signals & bit ? GUEST_SIG_IGN : 0};
-    if (in[1] != 0) {
-        if (process_get(process, in[1], &handler, sizeof handler) != 0)
-            return -EFAULT;
-        process->ignored_signals = (process->ignored_signals & ~bit) | (handler == GUEST_SIG_IGN ? bit : 0);
-    }
-    return in[2] ? process_put(process, in[2], old_action, sizeof old_action) : 0;
+    return exchange(process, &process->signal_actions[in[0]], sizeof *process->signal_actions, in[1], in[2]);
+}
+
+static int32_t block_signals(struct process *process, const uint32_t *in)
+{
+    uint64_t old = process->blocked_signals, given = old;
+    if (in[1] != 0 && in[0] > SIG_SETMASK)
+        return -EINVAL;
+    int32_t status = exchange(process, &given, sizeof given, in[1], in[2]);
+    if (in[1] != 0 && status == 0)
+        process->blocked_signals = in[0] == SIG_BLOCK ? old | given : in[0] == SIG_UNBLOCK ? old & ~given : given;
+    return status;
 }
 
 static int32_t send_signal(struct process *process, uint32_t receiver, uint32_t signal)
@@ -142,7 +157,7 @@ static int32_t send_signal(struct process *process, uint32_t receiver, uint32_t 
         return -EINVAL;
     if ((pid_t)receiver != getpid())
         return -EPERM;
-    if (signal == 0 || process->ignored_signals >> signal % SIGNAL_COUNT & 1)
+    if (signal == 0 || process_ignores(process, signal))
         return 0;
     fail(process->error, HEXWAVE_TRAPPED, "the guest trapped: it raised signal %u%s", signal,
          signal == SIGABRT ? " (abort)" : "");
@@ -222,12 +237,12 @@ static int32_t call_on_process(struct process *process, const uint32_t *in)
     case CALL_CLOCK_NANOSLEEP64: return sleep_on(process, (clockid_t)in[0], in[1], in[2]);
 
     case CALL_SIGACTION: return set_signal_action(process, in);
-    case CALL_SIGPROCMASK: return in[2] ? process_put(process, in[2], &(uint64_t){0}, sizeof(uint64_t)) : 0;
+    case CALL_SIGPROCMASK: return block_signals(process, in);
+    case CALL_SIGALTSTACK: return exchange(process, process->signal_stack, sizeof process->signal_stack, in[0], in[1]);
     case CALL_KILL:
     case CALL_TKILL: return send_signal(process, in[0], in[1]);
     case CALL_TGKILL: return send_signal(process, in[1], in[2]);
 
-    case CALL_SIGALTSTACK:
     case CALL_SET_ROBUST_LIST:
     case CALL_SCHED_YIELD: return 0;
     case CALL_FUTEX:

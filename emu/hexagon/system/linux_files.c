@@ -320,23 +320,34 @@ enum {
     CALL_STATX = 291,
 };
 
+static int32_t read_link(struct process *process, int directory, const char *path, const uint32_t *in)
+{
+    bool is_program = files_names_program(process_string(process, in[1])) && access(path, F_OK) == 0;
+    char *target = process_bytes(process, in[2], in[3], ACCESS_WRITE);
+    if (!target)
+        return -EFAULT;
+    if (!is_program)
+        return process_result(readlinkat(directory, path, target, in[3]));
+    size_t length = strnlen(path, in[3]);
+    memcpy(target, path, length);
+    return (int32_t)length;
+}
+
 /* The calls that start with a directory and a path. */
 static int32_t call_on_path(struct process *process, const uint32_t *in)
 {
     int directory = files_directory(process, in[0]);
-    const char *path = process_string(process, in[1]);
+    char translation[PATH_MAX];
+    const char *path = files_path(process, in[1], translation);
     if (!path)
         return -EFAULT;
     switch (linux_call_number(process)) {
     case CALL_MKDIRAT: return process_result(mkdirat(directory, path, in[2] & ~process->umask));
-    case CALL_UNLINKAT: return process_result(unlinkat(directory, path, (int)in[2]));
+    case CALL_UNLINKAT: return process_result(unlinkat(directory, process_string(process, in[1]), (int)in[2]));
     case CALL_FACCESSAT: return process_result(faccessat(directory, path, (int)in[2], 0));
     case CALL_FCHMODAT: return process_result(fchmodat(directory, path, in[2], 0));
     case CALL_FSTATAT: return put_status(process, directory, path, (int)in[3], in[2]);
-    case CALL_READLINKAT: {
-        char *target = process_bytes(process, in[2], in[3], ACCESS_WRITE);
-        return target ? process_result(readlinkat(directory, path, target, in[3])) : -EFAULT;
-    }
+    case CALL_READLINKAT: return read_link(process, directory, path, in);
     default: {
         struct statx status; /* the same on every architecture */
         if (statx(directory, path, (int)in[2], in[3], &status) != 0)
@@ -349,11 +360,13 @@ static int32_t call_on_path(struct process *process, const uint32_t *in)
 static int32_t call_on_two_paths(struct process *process, const uint32_t *in)
 {
     int from = files_directory(process, in[0]), to = files_directory(process, in[2]);
+    char translation[PATH_MAX];
     const char *old_path = process_string(process, in[1]), *new_path = process_string(process, in[3]);
     if (!old_path || !new_path)
         return -EFAULT;
     switch (linux_call_number(process)) {
-    case CALL_LINKAT: return process_result(linkat(from, old_path, to, new_path, (int)in[4]));
+    case CALL_LINKAT:
+        return process_result(linkat(from, files_path(process, in[1], translation), to, new_path, (int)in[4]));
     case CALL_RENAMEAT: return process_result(renameat(from, old_path, to, new_path));
     default: return process_result(renameat2(from, old_path, to, new_path, in[4]));
     }

@@ -1,17 +1,17 @@
 /* Linux calls on the address space. Mappings grow down from the stack, and the heap up from the image. */
 #include "emu/hexagon/system/files.h"
 #include "emu/hexagon/system/linux.h"
+#include "emu/hexagon/system/mapped_files.h"
 #include "emu/hexagon/thread.h"
 #include "semantics/bits.h"
 
 #include <errno.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 enum { CALL_BRK = 214, CALL_MUNMAP, CALL_MREMAP, CALL_MMAP2 = 222, CALL_MPROTECT = 226, CALL_MADVISE = 233 };
 enum { FILE_OFFSET_UNIT = 4096 };
 
-static const char heap_name[] = "the heap", mapping_name[] = "mapped memory", file_name[] = "a mapped file";
+static const char heap_name[] = "the heap", mapping_name[] = "mapped memory", shared_name[] = "shared memory";
 
 static uint64_t whole_pages(uint64_t size) { return align_up(size, GUEST_PAGE); }
 
@@ -46,27 +46,16 @@ static uint32_t find_room(const struct process *process, uint64_t size)
     return arena_find_free(&process->module->arena, size, whole_pages(process->heap_end) + GUEST_PAGE, MAPPING_LIMIT);
 }
 
-/* A file's bytes are copied in, so a later change to the file cannot raise a signal in the host. */
-static int32_t read_fully(int host_file, uint8_t *bytes, uint64_t size, uint64_t offset)
-{
-    for (uint64_t done = 0; done < size;) {
-        ssize_t got = pread(host_file, bytes + done, size - done, (off_t)(offset + done));
-        if (got <= 0)
-            return process_result(got);
-        done += got;
-    }
-    return 0;
-}
-
 static int32_t call_mmap2(struct process *process, const uint32_t *in)
 {
     struct arena *arena = &process->module->arena;
     uint32_t address = in[0], flags = in[3];
     uint64_t size = whole_pages(in[1]);
     bool is_fixed = flags & (MAP_FIXED | MAP_FIXED_NOREPLACE), is_file = !(flags & MAP_ANONYMOUS);
-    if (size == 0 || (is_fixed && !is_page_range(address, in[1])))
+    bool is_shared = flags & MAP_SHARED, is_writable = in[2] & PROT_WRITE;
+    if (size == 0 || !(flags & (MAP_SHARED | MAP_PRIVATE)) || (is_fixed && !is_page_range(address, in[1])))
         return -EINVAL;
-    if (is_file && flags & MAP_SHARED && in[2] & PROT_WRITE)
+    if (is_file && is_shared && is_writable)
         return -ENODEV;
     if (flags & MAP_FIXED_NOREPLACE && !arena_is_free(arena, address, size))
         return -EEXIST;
@@ -77,13 +66,18 @@ static int32_t call_mmap2(struct process *process, const uint32_t *in)
 
     if (is_fixed && !arena_unmap(arena, address, size, process->error))
         return process_fail(process);
-    uint64_t offset = (uint64_t)in[5] * FILE_OFFSET_UNIT;
-    int32_t status = is_file ? read_fully(files_host(process, in[4]), arena->bytes + address, size, offset) : 0;
+    const char *name = is_shared ? shared_name : mapping_name;
+    struct mapped_file file = {.host_file = files_host(process, in[4]),
+                               .address = address,
+                               .offset = (uint64_t)in[5] * FILE_OFFSET_UNIT,
+                               .is_shared = is_shared,
+                               .follows_file = !is_writable};
+    int32_t status = is_file ? mapped_file_add(process, file, size, &name) : 0;
     if (status < 0) {
         arena_clear(arena, address, size);
         return status;
     }
-    if (!arena_map(arena, address, size, rights_of(in[2]), is_file ? file_name : mapping_name, process->error))
+    if (!arena_map(arena, address, size, rights_of(in[2]), name, process->error))
         return process_fail(process);
     return (int32_t)address;
 }
@@ -110,7 +104,7 @@ static int32_t call_mremap(struct process *process, const uint32_t *in)
     bool done;
     if (new_size <= old_size) {
         done = arena_unmap(arena, address + new_size, old_size - new_size, process->error);
-    } else if (old.name == file_name) {
+    } else if (mapped_file_of(process, &old)) {
         return -ENOMEM;
     } else if (address + new_size <= MAPPING_LIMIT && arena_is_free(arena, address + old_size, new_size - old_size)) {
         done = arena_map(arena, address, new_size, old.allowed, old.name, process->error);
@@ -125,6 +119,11 @@ static int32_t call_mremap(struct process *process, const uint32_t *in)
     return done ? (int32_t)address : process_fail(process);
 }
 
+static uint64_t end_within(const struct region *region, uint64_t end)
+{
+    return region->base + region->size < end ? region->base + region->size : end;
+}
+
 static int32_t call_mprotect(struct process *process, const uint32_t *in)
 {
     struct arena *arena = &process->module->arena;
@@ -134,7 +133,12 @@ static int32_t call_mprotect(struct process *process, const uint32_t *in)
         const struct region *region = space_find(&arena->space, at);
         if (!region)
             return -ENOMEM;
-        uint64_t stop = region->base + region->size < end ? region->base + region->size : end;
+        uint64_t stop = end_within(region, end);
+        struct mapped_file *file = in[2] & PROT_WRITE ? mapped_file_of(process, region) : NULL;
+        if (file && file->is_shared)
+            return -EACCES;
+        if (file)
+            file->follows_file = false;
         if (!arena_map(arena, at, stop - at, rights_of(in[2]), region->name, process->error))
             return process_fail(process);
         at = stop;
@@ -142,20 +146,36 @@ static int32_t call_mprotect(struct process *process, const uint32_t *in)
     return 0;
 }
 
-static int32_t call_madvise(struct process *process, const uint32_t *in)
+/* Private pages go back to what they first held. The program's own segments cannot. */
+static int32_t discard(struct process *process, const struct region *region, uint32_t address, uint64_t size)
 {
-    struct arena *arena = &process->module->arena;
-    if (!is_page_range(in[0], in[1]))
-        return -EINVAL;
-    const struct region *region = space_find(&arena->space, in[0]);
-    if (in[2] != MADV_DONTNEED || !region || (region->name != mapping_name && region->name != heap_name))
-        return 0;
-    if (!region_holds(region, in[0], whole_pages(in[1])))
-        return -ENOMEM;
-    arena_clear(arena, in[0], whole_pages(in[1]));
+    const struct mapped_file *file = mapped_file_of(process, region);
     if (region->allowed & ACCESS_EXECUTE)
         hexagon_forget_code(process->thread);
+    if (file)
+        return file->follows_file ? 0 : mapped_file_read(process, file, address, size);
+    if (region->name == shared_name)
+        return 0;
+    if (region->name != mapping_name && region->name != heap_name)
+        return -EINVAL;
+    arena_clear(&process->module->arena, address, size);
     return 0;
+}
+
+static int32_t call_madvise(struct process *process, const uint32_t *in)
+{
+    if (!is_page_range(in[0], in[1]) || in[2] == MADV_REMOVE || in[2] > MADV_POPULATE_WRITE)
+        return -EINVAL;
+    int32_t status = 0;
+    for (uint64_t at = in[0], end = at + whole_pages(in[1]); in[2] == MADV_DONTNEED && status == 0 && at < end;) {
+        const struct region *region = space_find(&process->module->arena.space, at);
+        if (!region)
+            return -ENOMEM;
+        uint64_t stop = end_within(region, end);
+        status = discard(process, region, (uint32_t)at, stop - at);
+        at = stop;
+    }
+    return status;
 }
 
 linux_call *linux_memory_call(uint32_t number)

@@ -5,6 +5,7 @@
 #include "emu/hexagon/memory.h"
 #include "emu/hexagon/system/dma.h"
 #include "emu/hexagon/system/files.h"
+#include "emu/hexagon/system/mapped_files.h"
 #include "emu/hexagon/thread.h"
 #include "semantics/bits.h"
 
@@ -13,6 +14,7 @@
 #include <fcntl.h>
 #include <math.h>
 #include <poll.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -166,6 +168,7 @@ static enum outcome serve_program(void *context, struct thread *t, const struct 
         fail(error, HEXWAVE_TRAPPED, "the guest trapped with trap0(#%u)", request->operands[0]);
         process_fail(process);
     }
+    mapped_files_refresh(process);
     return process->outcome;
 }
 
@@ -181,6 +184,7 @@ bool hexagon_run_program(struct hexagon_module *module, struct run *run, hexwave
         .directory = AT_FDCWD,
         .umask = S_IWGRP | S_IWOTH,
         .heap_end = module->image_end,
+        .signal_stack = {0, SS_DISABLE},
         .start_time = seconds_now(),
     };
     for (int i = 0; i < MAX_FILES; i++)
@@ -193,6 +197,7 @@ bool hexagon_run_program(struct hexagon_module *module, struct run *run, hexwave
     struct given_registers given = {1U << 28}; /* a routine for atexit, or zero */
     bool exited = build_stack(&process) && hexagon_run_launch(t, run, given, error);
 
+    mapped_files_close(&process);
     for (int i = 0; i < MAX_FILES; i++)
         files_close(&process, i);
     if (process.directory != AT_FDCWD)

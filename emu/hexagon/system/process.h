@@ -6,6 +6,11 @@
 
 enum { TRAP_SEMIHOSTING = 0, TRAP_LINUX = 1 };
 enum { MAX_FILES = 1024, STANDARD_FILES = 3, NO_FILE = -1 };
+enum { SIGNAL_COUNT = 64, GUEST_SIG_IGN = 1, STATUS_OF_SIGNAL = 128 };
+
+struct signal_action {
+    uint32_t handler, flags, mask[2];
+};
 
 struct process {
     struct hexagon_module *module;
@@ -18,7 +23,13 @@ struct process {
     int directory;        /* the working directory, kept apart from the host's */
     uint32_t heap_end;
     unsigned umask; /* applied as well as the host's */
-    uint64_t ignored_signals;
+    struct mapped_file *mapped_files;
+
+    /* Signals are never delivered, but a program reads back what it has set. */
+    struct signal_action signal_actions[SIGNAL_COUNT + 1];
+    uint64_t blocked_signals; /* signal 1 is bit 0 */
+    uint32_t signal_stack[3];
+
     int last_error; /* for semihosting */
     double start_time;
 };
@@ -28,6 +39,11 @@ bool hexagon_run_program(struct hexagon_module *module, struct run *run, hexwave
 
 void hexagon_serve_linux(struct process *process);
 void hexagon_serve_semihosting(struct process *process);
+
+static inline bool process_ignores(const struct process *process, uint32_t signal)
+{
+    return process->signal_actions[signal].handler == GUEST_SIG_IGN;
+}
 
 /* From here on, a result below zero is a negated errno. */
 

@@ -2,12 +2,15 @@
  * A failure gives -1 in r0 and the errno in r1. */
 #include "emu/core/error.h"
 #include "emu/hexagon/system/files.h"
+#include "isa/hexagon/decode.h"
+#include "isa/hexagon/registers.h"
 #include "semantics/bits.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -83,10 +86,32 @@ static int32_t transfer(struct process *process, uint32_t file, uint32_t address
     return moved < 0 ? moved : (int32_t)(size - moved);
 }
 
+/* The console's calls have no result by which the guest could notice a loss. */
+static int32_t write_console(struct process *process, const char *text, size_t size)
+{
+    int output = files_host(process, STDOUT_FILENO);
+    if (!text) {
+        fail(process->error, HEXWAVE_BAD_ACCESS, "the guest wrote to the console from memory that it does not own");
+        return process_fail(process);
+    }
+    while (size > 0 && process_await(process, output, POLLOUT, output == NO_FILE ? 0 : INFINITY)) {
+        ssize_t written = write(output, text, size);
+        if (written < 0 && errno == EPIPE)
+            return process_exit(process, STATUS_OF_SIGNAL + SIGPIPE);
+        if (written < 0 && errno != EAGAIN && errno != EINTR) {
+            fail(process->error, HEXWAVE_BAD_INPUT, "cannot write standard output: %s", strerror(errno));
+            return process_fail(process);
+        }
+        text += written > 0 ? written : 0;
+        size -= written > 0 ? written : 0;
+    }
+    return 0;
+}
+
 static int32_t write_string(struct process *process, uint32_t address)
 {
     const char *text = process_string(process, address);
-    return text ? transfer(process, STDOUT_FILENO, address, strlen(text), ACCESS_READ) : -EFAULT;
+    return write_console(process, text, text ? strlen(text) : 0);
 }
 
 static int32_t read_character(struct process *process)
@@ -129,13 +154,40 @@ static int32_t get_command_line(struct process *process, uint32_t address, uint3
     return used < capacity ? 0 : -E2BIG;
 }
 
-/* Some runtimes give the status itself, and some its address. */
-static int32_t leave(struct process *process, uint32_t parameter)
+/* The general registers that the word at `address` writes. False if it is a branch, or no code. */
+static bool find_written(const struct process *process, uint32_t address, uint32_t *written)
 {
-    uint8_t status = (uint8_t)parameter;
-    if (parameter > UINT8_MAX)
-        process_get(process, parameter, &status, sizeof status);
-    return process_exit(process, status);
+    enum { PARSE_BITS = 0xc000 };
+    const void *code = space_access(&process->module->arena.space, address, sizeof(uint32_t), ACCESS_EXECUTE);
+    if (!code)
+        return false;
+    uint32_t word;
+    memcpy(&word, code, sizeof word);
+    word |= word & PARSE_BITS ? PARSE_BITS : 0; /* a packet by itself */
+    struct hex_packet packet;
+    bool decodes = hex_decode((const uint8_t *)&word, sizeof word, address, &packet) == HEX_DECODED;
+    for (int i = 0; decodes && i < packet.count; i++) {
+        if (packet.instructions[i].info->flags & HEX_BRANCH)
+            return false;
+        *written |= hex_written_registers(&packet.instructions[i]).files[HEX_FILE_R];
+    }
+    return true;
+}
+
+/* picolibc and QEMU have the status in r2. Other runtimes have it, or its address, in r1. The words that lead up to the
+ * trap show which of the two is set for it. */
+static int32_t leave(struct process *process)
+{
+    enum { WORDS_SEEN = 8, R1 = 1 << 1, R2 = 1 << 2 };
+    const struct thread *t = process->thread;
+    uint8_t status = (uint8_t)t->r[1];
+    if (t->r[1] > UINT8_MAX)
+        process_get(process, t->r[1], &status, sizeof status);
+    uint32_t written = 0, last = 0;
+    for (unsigned back = 1; back <= WORDS_SEEN && find_written(process, t->pc - back * sizeof(uint32_t), &written);
+         back++)
+        last = last ?: written & (R1 | R2);
+    return process_exit(process, last & R2 && (status == 0 || !(written & R1)) ? t->r[2] : status);
 }
 
 static int32_t serve(struct process *process, uint32_t number, uint32_t parameter)
@@ -148,8 +200,8 @@ static int32_t serve(struct process *process, uint32_t number, uint32_t paramete
     switch (number) {
     case CALL_OPEN: return open_file(process, in[0], in[1]);
     case CALL_CLOSE: return in[0] < STANDARD_FILES ? 0 : files_close(process, in[0]);
-    case CALL_WRITE_CHARACTER: return transfer(process, STDOUT_FILENO, parameter, 1, ACCESS_READ);
-    case CALL_WRITE_REGISTER: return write(files_host(process, STDOUT_FILENO), &parameter, 1) < 0 ? -errno : 0;
+    case CALL_WRITE_CHARACTER: return write_console(process, process_bytes(process, parameter, 1, ACCESS_READ), 1);
+    case CALL_WRITE_REGISTER: return write_console(process, &(char){(char)parameter}, 1);
     case CALL_WRITE_STRING: return write_string(process, parameter);
     case CALL_WRITE: return transfer(process, in[0], in[1], in[2], ACCESS_READ);
     case CALL_READ: return transfer(process, in[0], in[1], in[2], ACCESS_WRITE);
@@ -165,7 +217,7 @@ static int32_t serve(struct process *process, uint32_t number, uint32_t paramete
     case CALL_SYSTEM: return -EPERM;
     case CALL_ERRNO: return process->last_error;
     case CALL_COMMAND_LINE: return get_command_line(process, in[0], in[1]);
-    case CALL_EXIT: return leave(process, parameter);
+    case CALL_EXIT: return leave(process);
     default:
         fail(process->error, HEXWAVE_BAD_INSTRUCTION, "unsupported semihosting call %#x", number);
         return process_fail(process);

@@ -24,7 +24,7 @@ static void expect_words(struct outcome got, const void *want, size_t size)
 
 Test(process, files_and_memory_behave_as_under_qemu)
 {
-    static const char *const choices[] = {"files", "memory"};
+    static const char *const choices[] = {"files", "memory", "blocking"};
     for (size_t i = 0; i < ARRAY_LEN(choices); i++) {
         struct outcome want = RUN("qemu-hexagon", "program", choices[i], "more");
         struct outcome got = HEXWAVE("run", "program", "--", choices[i], "more");
@@ -33,6 +33,16 @@ Test(process, files_and_memory_behave_as_under_qemu)
         expect_words(got, want.output, want.output_size);
     }
 }
+
+/* As on Linux. */
+Test(process, mappings_and_paths_show_the_guests_own_files)
+{
+    enum { CUT = 'a' | 'X' << 8 | 'c' << 16, EM_HEXAGON = 164 };
+    const int want[] = {CUT | 'd' << 24, 5, 0x68676665, CUT, 0, CUT, 5, -EACCES, CUT, 'c' << 16 | EM_HEXAGON};
+    expect_words(HEXWAVE("run", "program", "--", "view"), want, sizeof want);
+}
+
+Test(process, semihosting_takes_a_status_from_r2) { cr_expect_eq(HEXWAVE("run", "program", "--", "exit").status, 7); }
 
 Test(process, has_no_processes_or_sockets)
 {

@@ -59,6 +59,36 @@ static void use_memory(void)
     show(pages[0]), show(pages[7 * PAGE]), show(CALL(MUNMAP, pages + 1, PAGE));
 }
 
+/* The second descriptor's number is not the host's. */
+static void change_a_mapped_file(void)
+{
+    enum { PWRITE = 68, MADVISE = 233, DUP3 = 24, SHARED = 1, PRIVATE, DONT_NEED = 4, OTHER = 77 };
+    static int word;
+    int file = CALL(OPENAT, HERE, "mapped", CREATE | 01000, 0600), reader = CALL(OPENAT, HERE, "mapped");
+    CALL(WRITE, file, "abcd", 4), CALL(FTRUNCATE, file, 0, PAGE, 0);
+    volatile int *shared = (int *)CALL(MMAP2, 0, PAGE, 1, SHARED, reader);
+    volatile int *own = (int *)CALL(MMAP2, 0, PAGE, READ_WRITE, PRIVATE, file);
+    volatile int *anonymous = (int *)CALL(MMAP2, 0, PAGE, READ_WRITE, 0x20 | SHARED, -1);
+    *own = *anonymous = 5;
+    CALL(PWRITE, file, "X", 1, 0, 1, 0), show(*shared), show(*own);
+    CALL(WRITE, file, "efgh", 4), show(shared[1]);
+    CALL(FTRUNCATE, file, 0, 3, 0), show(shared[0]), show(shared[1]);
+    CALL(MADVISE, own, PAGE, DONT_NEED), CALL(MADVISE, anonymous, PAGE, DONT_NEED), show(*own), show(*anonymous);
+    show(CALL(MPROTECT, shared, PAGE, READ_WRITE));
+    CALL(DUP3, file, OTHER), CALL(READ, CALL(OPENAT, HERE, "/dev/fd/77"), &word, 4), show(word);
+    CALL(PREAD, CALL(OPENAT, HERE, "/proc/self/exe"), &word, 2, 0, 18, 0), show(word);
+}
+
+static void read_back_signal_settings(void)
+{
+    enum { SIGACTION = 134, SIGPROCMASK, BLOCK = 0, UNBLOCK };
+    static int old[4];
+    CALL(SIGACTION, 10, ((const int[]){0x12340, 4, 0, 0}), 0, 8), CALL(SIGACTION, 10, 0, old, 8), show(old[0]);
+    CALL(SIGPROCMASK, BLOCK, ((const int[]){0xa00, 0}), 0, 8),
+        CALL(SIGPROCMASK, UNBLOCK, ((const int[]){0x200, 0}), 0, 8);
+    CALL(SIGPROCMASK, BLOCK, 0, old, 8), show(old[0]);
+}
+
 static void write_after_protecting(void)
 {
     volatile char *page = (char *)CALL(MMAP2, 0, PAGE, READ_WRITE, ANONYMOUS, -1);
@@ -98,6 +128,9 @@ __attribute__((used)) static void begin(char **stack)
     switch (stack[2][0]) {
     case 'f': use_files(); break;
     case 'm': use_memory(); break;
+    case 'v': change_a_mapped_file(); break;
+    case 'b': read_back_signal_settings(); break;
+    case 'e': __asm volatile("r1 = #0; jump 1f; 1: r2 = #7; r0 = #24; trap0(#0)" : : : "r0", "r1", "r2"); break;
     case 'p': write_after_protecting(); break;
     case 'x': ask_for_the_forbidden(); break;
     case 'h': use_semihosting(); break;
