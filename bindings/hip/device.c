@@ -1,132 +1,169 @@
-/* The one device: what it says of itself. */
-#include "bindings/hip/modules.h"
+/* The one device and its one context: choosing it, its settings, and its peers, of which there are none. */
+#include "bindings/hip/memory.h"
+#include "bindings/hip/properties.h"
+#include "bindings/hip/streams.h"
+#include "semantics/bits.h"
 
-#include <stdio.h>
-#include <string.h>
-#include <unistd.h>
+#include <stdatomic.h>
 
-enum { NAME_SIZE = 256, MAX_BLOCK = 1024, NO_ATTRIBUTE = -1 };
+enum { hipDeviceScheduleSpin = 1, hipDeviceScheduleMask = 7, ALL_DEVICE_FLAGS = 0x1f };
+enum { hipLimitStackSize, hipLimitPrintfFifoSize, hipLimitMallocHeapSize, MAX_STACK_BYTES = 128 * 1024 - 16 };
 
-struct property {
-    int attribute; /* its hipDeviceAttribute_t */
-    int offset;
-    size_t size;
-    uint64_t value;
-};
+static atomic_int schedule = hipDeviceScheduleSpin;
+/* Neither changes a run: every lane has a stack of one size, whose overflow faults, and a kernel's malloc stops. */
+static atomic_size_t limits[] = {[hipLimitStackSize] = 1024, [hipLimitMallocHeapSize] = 8 << 20};
 
-enum { PROPERTY_COUNT = 23 };
+HIP_API hipError_t hipInit(unsigned flags) { return check_value(flags == 0); }
+HIP_API hipError_t hipGetDeviceCount(int *count) { return answer(count, 1); }
+HIP_API hipError_t hipGetDevice(int *device) { return answer(device, 0); }
+HIP_API hipError_t hipDeviceGet(int *device, int ordinal) { return check_device(ordinal) ?: answer(device, 0); }
+HIP_API hipError_t hipSetDevice(int device) { return check_device(device); }
+HIP_API hipError_t hipDeviceSynchronize(void) { return hipSuccess; }
 
-struct properties {
-    struct property all[PROPERTY_COUNT];
-};
+HIP_API hipError_t hipChooseDevice(int *device, const void *wanted) { return check_value(wanted) ?: answer(device, 0); }
+SAME_AS(hipChooseDevice, hipChooseDeviceR0000);
+SAME_AS(hipChooseDevice, hipChooseDeviceR0600);
 
-uint32_t max_lds_bytes(struct runtime *runtime)
+HIP_API hipError_t hipSetValidDevices(const int *devices, int count)
 {
-    return (strncmp(settle_target(runtime), "gfx125", 6) == 0 ? 320 : 64) * 1024;
+    return check_value(count == 0 || (count == 1 && devices)) ?: check_device(count ? *devices : 0);
 }
 
-static uint64_t memory_size(int pages) { return (uint64_t)sysconf(pages) * (uint64_t)sysconf(_SC_PAGESIZE); }
-
-static struct properties properties_of(struct runtime *runtime)
+HIP_API hipError_t hipDeviceReset(void)
 {
-    const char *digits = settle_target(runtime) + strlen("gfx");
-    uint32_t lds = max_lds_bytes(runtime);
-    return (struct properties){{
-        {NO_ATTRIBUTE, PROPERTY_TOTAL_GLOBAL_MEM, 8, memory_size(_SC_PHYS_PAGES)},
-        {NO_ATTRIBUTE, PROPERTY_TOTAL_CONST_MEM, 8, INT32_MAX},
-        {NO_ATTRIBUTE, PROPERTY_SHARED_MEM_PER_MULTI_PROCESSOR, 8, lds},
-        {3, PROPERTY_CAN_MAP_HOST_MEMORY, 4, 1},
-        {5, PROPERTY_CLOCK_RATE, 4, 1000000},
-        {9, PROPERTY_CONCURRENT_MANAGED_ACCESS, 4, 1},
-        {23, PROPERTY_MAJOR, 4, 10 * (digits[0] - '0') + digits[1] - '0'},
-        {24, PROPERTY_MANAGED_MEMORY, 4, 1},
-        {26, PROPERTY_MAX_THREADS_DIM, 4, MAX_BLOCK},
-        {27, PROPERTY_MAX_THREADS_DIM + 4, 4, MAX_BLOCK},
-        {28, PROPERTY_MAX_THREADS_DIM + 8, 4, MAX_BLOCK},
-        {29, PROPERTY_MAX_GRID_SIZE, 4, INT32_MAX},
-        {30, PROPERTY_MAX_GRID_SIZE + 4, 4, UINT16_MAX},
-        {31, PROPERTY_MAX_GRID_SIZE + 8, 4, UINT16_MAX},
-        {56, PROPERTY_MAX_THREADS_PER_BLOCK, 4, MAX_BLOCK},
-        {57, PROPERTY_MAX_THREADS_PER_MULTI_PROCESSOR, 4, MAX_BLOCK},
-        {61, PROPERTY_MINOR, 4, digits[2] == '-' ? 0 : digits[2] - '0'},
-        {63, PROPERTY_MULTI_PROCESSOR_COUNT, 4, hexwave_device_threads(runtime->device)},
-        {71, PROPERTY_REGS_PER_BLOCK, 4, 65536},
-        {74, PROPERTY_SHARED_MEM_PER_BLOCK, 8, lds},
-        {75, PROPERTY_SHARED_MEM_PER_BLOCK_OPTIN, 8, lds},
-        {87, PROPERTY_WARP_SIZE, 4, 32},
-        {10002, PROPERTY_MAX_SHARED_MEMORY_PER_MULTI_PROCESSOR, 8, lds},
-    }};
-}
-
-static hipError_t check_query(const void *answer, int device)
-{
-    return note(!answer ? hipErrorInvalidValue : device != 0 ? hipErrorInvalidDevice : hipSuccess);
-}
-
-HIP_API hipError_t hipDeviceGetName(char *name, int capacity, int device)
-{
-    hipError_t result = check_query(capacity > 0 ? name : NULL, device);
-    if (result != hipSuccess)
-        return result;
-    snprintf(name, (size_t)capacity, "hexwave %s", settle_target(runtime_enter()));
-    return runtime_leave(hipSuccess);
-}
-
-HIP_API hipError_t hipGetDevicePropertiesR0600(char *answer, int device)
-{
-    hipError_t result = check_query(answer, device);
-    if (result != hipSuccess)
-        return result;
-    memset(answer, 0, PROPERTIES_SIZE);
-    hipDeviceGetName(answer + PROPERTY_NAME, NAME_SIZE, device);
     struct runtime *runtime = runtime_enter();
-    snprintf(answer + PROPERTY_GCN_ARCH_NAME, NAME_SIZE, "%s", settle_target(runtime));
-    struct properties properties = properties_of(runtime);
-    for (int i = 0; i < PROPERTY_COUNT; i++)
-        memcpy(answer + properties.all[i].offset, &properties.all[i].value, properties.all[i].size);
+    free_device_memory(runtime);
+    destroy_streams(runtime);
+    schedule = hipDeviceScheduleSpin;
     return runtime_leave(hipSuccess);
 }
 
-/* Like the other properties, the attributes that are not listed are zero: the device lacks the feature. */
-HIP_API hipError_t hipDeviceGetAttribute(int *value, int attribute, int device)
+/* Settings */
+
+HIP_API hipError_t hipGetDeviceFlags(int *flags) { return answer(flags, schedule); }
+
+HIP_API hipError_t hipSetDeviceFlags(unsigned flags)
 {
-    hipError_t result = check_query(attribute >= 0 ? value : NULL, device);
-    if (result != hipSuccess)
-        return result;
-    struct properties properties = properties_of(runtime_enter());
-    *value = 0;
-    for (int i = 0; i < PROPERTY_COUNT; i++)
-        if (properties.all[i].attribute == attribute)
-            *value = (int)properties.all[i].value;
-    return runtime_leave(hipSuccess);
+    if (flags > ALL_DEVICE_FLAGS || __builtin_popcount(flags & hipDeviceScheduleMask) > 1)
+        return note(hipErrorInvalidValue);
+    schedule = (int)flags & hipDeviceScheduleMask;
+    return hipSuccess;
 }
 
-static hipError_t answer(int *place, int value, int device)
+static hipError_t check_limit(int limit)
 {
-    hipError_t result = check_query(place, device);
+    return require(limit == hipLimitStackSize || limit == hipLimitMallocHeapSize, hipErrorUnsupportedLimit);
+}
+
+HIP_API hipError_t hipDeviceGetLimit(size_t *value, int limit)
+{
+    hipError_t result = check_value(value) ?: check_limit(limit);
     if (result == hipSuccess)
-        *place = value;
+        *value = limits[limit];
     return result;
 }
 
-HIP_API hipError_t hipGetDeviceCount(int *count) { return answer(count, 1, 0); }
-HIP_API hipError_t hipGetDevice(int *device) { return answer(device, 0, 0); }
-HIP_API hipError_t hipDeviceGet(int *device, int ordinal) { return answer(device, 0, ordinal); }
-HIP_API hipError_t hipSetDevice(int device) { return check_query(&device, device); }
-HIP_API hipError_t hipRuntimeGetVersion(int *version) { return answer(version, HIP_RUNTIME_VERSION, 0); }
-SAME_AS(hipRuntimeGetVersion, hipDriverGetVersion);
-
-HIP_API hipError_t hipDeviceTotalMem(size_t *total, int device)
+HIP_API hipError_t hipDeviceSetLimit(int limit, size_t value)
 {
-    hipError_t result = check_query(total, device);
+    bool is_stack = limit == hipLimitStackSize;
+    hipError_t result = check_limit(limit) ?: check_value(value <= (is_stack ? MAX_STACK_BYTES : total_memory()));
     if (result == hipSuccess)
-        *total = memory_size(_SC_PHYS_PAGES);
+        limits[limit] = is_stack ? align_up(value, 16) : value;
     return result;
 }
 
-HIP_API hipError_t hipMemGetInfo(size_t *unused, size_t *total)
+/* AMD's GPUs cannot be configured so either. */
+HIP_API hipError_t hipDeviceGetCacheConfig(int *choice) { return answer(choice, 0); }
+HIP_API hipError_t hipDeviceSetCacheConfig(unsigned choice) { return check_value(choice <= hipFuncCachePreferEqual); }
+HIP_API hipError_t hipDeviceGetSharedMemConfig(int *choice) { return answer(choice, hipSharedMemBankSizeFourByte); }
+
+HIP_API hipError_t hipDeviceSetSharedMemConfig(unsigned choice)
 {
-    if (unused)
-        *unused = memory_size(_SC_AVPHYS_PAGES);
-    return total ? hipDeviceTotalMem(total, 0) : hipSuccess;
+    return check_value(choice <= hipSharedMemBankSizeEightByte);
 }
+
+/* Peers */
+
+HIP_API hipError_t hipDeviceCanAccessPeer(int *can, int device, int peer)
+{
+    return check_device(device) ?: check_device(peer) ?: answer(can, 0);
+}
+
+HIP_API hipError_t hipDeviceDisablePeerAccess(void) { return note(hipErrorInvalidDevice); }
+SAME_AS(hipDeviceDisablePeerAccess, hipDeviceEnablePeerAccess);
+SAME_AS(hipDeviceDisablePeerAccess, hipDeviceGetP2PAttribute);
+HIP_API hipError_t hipExtGetLinkTypeAndHopCount(void) { return note(hipErrorInvalidValue); }
+
+/* Contexts. As in AMD's runtime, the only context is the device, so a thread's stack of them is only a depth. */
+
+static char the_context;
+static _Thread_local unsigned context_depth;
+
+static hipError_t check_context(const void *context)
+{
+    return require(context == &the_context, hipErrorInvalidContext);
+}
+
+HIP_API hipError_t hipCtxGetCurrent(void **context)
+{
+    if (context)
+        *context = &the_context;
+    return check_value(context);
+}
+
+HIP_API hipError_t hipCtxPushCurrent(void *context)
+{
+    context_depth += context == &the_context;
+    return check_context(context);
+}
+
+HIP_API hipError_t hipCtxPopCurrent(void **context)
+{
+    if (context_depth == 0)
+        return note(hipErrorInvalidContext);
+    context_depth--;
+    return context ? hipCtxGetCurrent(context) : hipSuccess;
+}
+
+HIP_API hipError_t hipCtxSetCurrent(void *context)
+{
+    if (context && context != &the_context)
+        return note(hipErrorInvalidContext);
+    context_depth -= context_depth > 0;
+    return context ? hipCtxPushCurrent(context) : hipSuccess;
+}
+
+HIP_API hipError_t hipCtxCreate(void **context, unsigned flags, int device)
+{
+    return check_value(device == 0) ?: hipSetDeviceFlags(flags) ?: hipCtxGetCurrent(context) ?: hipCtxPushCurrent(*context);
+}
+
+HIP_API hipError_t hipCtxDestroy(void *context)
+{
+    return check_value(context) ?: check_context(context) ?: hipCtxSetCurrent(NULL);
+}
+
+HIP_API hipError_t hipDevicePrimaryCtxRetain(void **context, int device)
+{
+    return check_device(device) ?: hipCtxGetCurrent(context);
+}
+
+HIP_API hipError_t hipDevicePrimaryCtxGetState(int device, unsigned *flags, int *active)
+{
+    if (flags)
+        *flags = 0;
+    if (active)
+        *active = 1;
+    return check_device(device);
+}
+
+HIP_API hipError_t hipDevicePrimaryCtxSetFlags(int device)
+{
+    return check_device(device) ?: note(hipErrorContextAlreadyInUse);
+}
+
+SAME_AS(hipSetDevice, hipDevicePrimaryCtxRelease);
+SAME_AS(hipSetDevice, hipDevicePrimaryCtxReset);
+SAME_AS(hipGetDevice, hipCtxGetDevice);
+SAME_AS(hipDeviceSynchronize, hipCtxSynchronize);
+SAME_AS(hipDeviceGetSharedMemConfig, hipCtxGetSharedMemConfig);

@@ -1,6 +1,6 @@
 #include "bindings/hip/runtime.h"
 
-#include <stdio.h>
+#include "semantics/bits.h"
 
 static _Thread_local hipError_t last_error;
 
@@ -11,6 +11,17 @@ hipError_t note(hipError_t result)
     return result;
 }
 
+hipError_t require(bool condition, hipError_t otherwise) { return condition ? hipSuccess : note(otherwise); }
+hipError_t check_value(bool condition) { return require(condition, hipErrorInvalidValue); }
+hipError_t check_device(int device) { return require(device == 0, hipErrorInvalidDevice); }
+
+hipError_t answer(int *place, int value)
+{
+    if (place)
+        *place = value;
+    return check_value(place);
+}
+
 HIP_API hipError_t hipPeekAtLastError(void) { return last_error; }
 
 HIP_API hipError_t hipGetLastError(void)
@@ -19,8 +30,7 @@ HIP_API hipError_t hipGetLastError(void)
     last_error = hipSuccess;
     return error;
 }
-
-HIP_API hipError_t hipExtGetLastError(void) { return hipGetLastError(); }
+SAME_AS(hipGetLastError, hipExtGetLastError);
 
 static const struct description {
     hipError_t code;
@@ -28,23 +38,29 @@ static const struct description {
 } *describe(hipError_t code)
 {
 #define DESCRIPTION(name, code, text) {name, #name, text},
-    static const struct description known[] = {HIP_ERRORS(DESCRIPTION)},
-                                    unknown = {0, "hipErrorUnknown", "unknown error"};
-    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+    static const struct description known[] = {HIP_ERRORS(DESCRIPTION)};
+    for (size_t i = 0; i < ARRAY_LEN(known); i++)
         if (known[i].code == code)
             return &known[i];
-    return &unknown;
+    return describe(hipErrorUnknown);
 }
 
 HIP_API const char *hipGetErrorName(hipError_t code) { return describe(code)->name; }
 HIP_API const char *hipGetErrorString(hipError_t code) { return describe(code)->text; }
 
-static hipError_t unsupported(const char *name)
+static hipError_t give_text(hipError_t code, const char **place, const char *text)
 {
-    fprintf(stderr, "hexwave: %s is not supported\n", name);
-    return note(hipErrorNotSupported);
+    if (place)
+        *place = text;
+    return place && describe(code)->code == code ? hipSuccess : hipErrorInvalidValue;
 }
 
-#define UNSUPPORTED(name) \
-    HIP_API hipError_t name(void) { return unsupported(#name); }
-#include "bindings/hip/unsupported_calls.h"
+HIP_API hipError_t hipDrvGetErrorName(hipError_t code, const char **name)
+{
+    return give_text(code, name, describe(code)->name);
+}
+
+HIP_API hipError_t hipDrvGetErrorString(hipError_t code, const char **text)
+{
+    return give_text(code, text, describe(code)->text);
+}

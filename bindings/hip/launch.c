@@ -1,74 +1,89 @@
+/* What AMD's runtime rejects is only an error for the program. Whatever hexwave refuses beyond that is skipped work. */
+#include "bindings/hip/launch.h"
+
+#include "bindings/hip/ledger.h"
 #include "bindings/hip/modules.h"
-#include "emu/cli/exec_report.h"
+#include "bindings/hip/properties.h"
+#include "bindings/hip/streams.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <string.h>
 
-enum { MAX_NESTED_LAUNCHES = 16 };
+enum { MAX_GFX12_GRID_Y_Z = 65536 };
 
-/* `<<<...>>>` leaves these for the kernel's stub to collect. An argument may itself launch a kernel. */
-static _Thread_local struct configuration {
-    dim3 grid, block;
-    size_t lds_bytes;
-    hipStream_t stream;
-} pending[MAX_NESTED_LAUNCHES];
-static _Thread_local unsigned pending_count;
+static void spread(uint32_t axes[3], dim3 size) { memcpy(axes, &size, sizeof size); }
 
-HIP_API hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t lds_bytes, hipStream_t stream)
+static hipError_t reject(hipError_t result, const hexwave_kernel *kernel, const char *cause)
 {
-    if (pending_count == MAX_NESTED_LAUNCHES)
-        return note(hipErrorInvalidConfiguration);
-    pending[pending_count++] = (struct configuration){grid, block, lds_bytes, stream};
-    return hipSuccess;
+    return explain(result, "%s was not launched, nor would it be on a GPU: %s", kernel->name, cause);
 }
 
-HIP_API hipError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block, size_t *lds_bytes, hipStream_t *stream)
+static hipError_t check_geometry(const hexwave_launch *launch, const hexwave_kernel *kernel, struct gpu gpu)
 {
-    struct configuration last = pending_count > 0 ? pending[--pending_count] : (struct configuration){0};
-    *grid = last.grid;
-    *block = last.block;
-    *lds_bytes = last.lds_bytes;
-    *stream = last.stream;
-    return hipSuccess;
-}
-
-static void report(const struct runtime *runtime, const hexwave_result *result, bool has_findings)
-{
-    size_t count = 1 + result->opcode_count, size = (count + has_findings) * sizeof(struct record);
-    struct record *records = calloc(count + 1, sizeof *records);
-    for (size_t i = 0; records && i < count; i++) {
-        const hexwave_opcode_count *opcode = i > 0 ? &result->opcodes[i - 1] : NULL;
-        records[i] = opcode ? (struct record){RECORD_OPCODE, .count = opcode->count}
-                            : (struct record){RECORD_LAUNCH, .count = result->instructions, .seconds = result->seconds};
-        snprintf(records[i].name, sizeof records[i].name, "%s", opcode ? opcode->opcode : runtime->target);
+    uint64_t items = 1;
+    for (unsigned axis = 0; axis < 3; axis++) {
+        uint64_t grid = launch->grid[axis], block = launch->block[axis];
+        if (block == 0 || (grid == 0 && launch->global_size[axis] == 0))
+            return reject(hipErrorInvalidConfiguration, kernel, "its grid or its block is empty");
+        if (grid * block > UINT32_MAX || (gpu.major >= 12 && axis > 0 && grid > MAX_GFX12_GRID_Y_Z))
+            return reject(hipErrorInvalidConfiguration, kernel, "its grid is too large");
+        items *= block;
+        if (items > MAX_BLOCK)
+            return reject(hipErrorInvalidConfiguration, kernel, "its block has more than 1024 work-items");
     }
-    if (records)
-        records[count].kind = RECORD_FINDINGS;
-    if (!records || write(runtime->report, records, size) != (ssize_t)size)
-        exit_with(&(hexwave_error){HEXWAVE_BAD_INPUT, "cannot record a launch's statistics"});
-    free(records);
+    if (items > kernel->max_block)
+        return reject(hipErrorLaunchFailure, kernel, "its block is larger than its launch bounds");
+    return hipSuccess;
 }
 
-/* The values come as a pointer to each, or packed in a buffer that `extra` describes. */
-static bool gather_arguments(const hexwave_kernel *kernel, void **values, void **extra, hexwave_argument *arguments)
+static hipError_t set_geometry(struct runtime *runtime, hexwave_launch *launch, const hexwave_kernel *kernel,
+                               const struct configuration *configuration)
 {
-    const char *packed = NULL;
-    size_t packed_size = 0;
-    for (; extra && *extra && (uintptr_t)*extra != LAUNCH_PARAM_END; extra += 2)
-        if ((uintptr_t)extra[0] == LAUNCH_PARAM_BUFFER_POINTER)
-            packed = extra[1];
-        else if ((uintptr_t)extra[0] == LAUNCH_PARAM_BUFFER_SIZE)
-            packed_size = *(const size_t *)extra[1];
+    struct gpu gpu = gpu_of(runtime);
+    if (configuration->lds_bytes > gpu.lds_bytes || configuration->lds_bytes + kernel->lds_bytes > gpu.lds_bytes)
+        return reject(hipErrorInvalidValue, kernel, "it asks for more shared memory than a workgroup can have");
+    launch->lds_bytes = configuration->lds_bytes;
+    spread(configuration->grid_counts_items ? launch->global_size : launch->grid, configuration->grid);
+    spread(launch->block, configuration->block);
+    if (configuration->cluster.x > 1 || configuration->cluster.y > 1 || configuration->cluster.z > 1)
+        return refuse(runtime, hipErrorNotSupported, "a launch's cluster size is not supported");
+    hipError_t result = check_geometry(launch, kernel, gpu);
+    for (unsigned axis = 0; axis < 3 && configuration->grid_counts_items; axis++)
+        if (launch->block[axis] > launch->global_size[axis])
+            launch->block[axis] = launch->global_size[axis];
+    return result;
+}
+
+static hipError_t point_at_values(hexwave_argument *arguments, const hexwave_kernel *kernel, void **values)
+{
+    for (size_t i = 0; i < kernel->parameter_count; i++) {
+        if (!values || !values[i])
+            return reject(hipErrorInvalidValue, kernel, "an argument is missing");
+        arguments[i] = (hexwave_argument){HEXWAVE_ARGUMENT_VALUE, values[i], kernel->parameters[i].size};
+    }
+    return hipSuccess;
+}
+
+static hipError_t point_into_buffer(const struct runtime *runtime, hexwave_argument *arguments, size_t *count,
+                                    const hexwave_kernel *kernel, void **extra)
+{
+    if ((uintptr_t)extra[0] != LAUNCH_PARAM_BUFFER_POINTER || (uintptr_t)extra[2] != LAUNCH_PARAM_BUFFER_SIZE ||
+        (uintptr_t)extra[4] != LAUNCH_PARAM_END || !extra[3])
+        return reject(hipErrorInvalidValue, kernel,
+                      "`extra` must hold the buffer, its size and the end, in that order");
+    const char *buffer = extra[1];
+    size_t size = buffer ? *(const size_t *)extra[3] : 0;
+    if (!kernel->parameters && size > 0) /* without metadata, the buffer is all that is known */
+        arguments[(*count)++] = (hexwave_argument){HEXWAVE_ARGUMENT_VALUE, buffer, size};
     for (size_t i = 0; i < kernel->parameter_count; i++) {
         const hexwave_parameter *parameter = &kernel->parameters[i];
-        bool is_packed = packed && (size_t)parameter->offset + parameter->size <= packed_size;
-        const void *value = values ? values[i] : is_packed ? packed + parameter->offset : NULL;
-        if (!value)
-            return false;
-        arguments[i] = (hexwave_argument){HEXWAVE_ARGUMENT_VALUE, value, parameter->size};
+        if ((size_t)parameter->offset + parameter->size > size)
+            return refuse(runtime, hipErrorInvalidValue,
+                          "argument %zu of %s ends at byte %u, but the buffer in `extra` has %zu; pass them all", i + 1,
+                          kernel->name, parameter->offset + parameter->size, size);
+        arguments[i] = (hexwave_argument){HEXWAVE_ARGUMENT_VALUE, buffer + parameter->offset, parameter->size};
     }
-    return true;
+    return hipSuccess;
 }
 
 static hipError_t run(const struct runtime *runtime, hexwave_module *module, const hexwave_launch *launch)
@@ -77,70 +92,46 @@ static hipError_t run(const struct runtime *runtime, hexwave_module *module, con
     hexwave_error error;
     bool finished = hexwave_run(module, launch, &result, &error);
     if (!finished && error.status == HEXWAVE_BAD_INPUT)
-        return explain(&error, hipErrorInvalidConfiguration);
+        return refuse(runtime, hipErrorInvalidConfiguration, "%s", error.message);
     if (!finished && error.status != HEXWAVE_FINDING)
-        exit_with(&error);
-    if (!finished)
-        explain(&error, hipSuccess);
-    if (runtime->report >= 0)
-        report(runtime, &result, !finished);
-    return hipSuccess;
+        exit_with(runtime, &error);
+    if (launch->check || launch->count_opcodes)
+        ledger_add_launch(runtime->ledger, runtime->target, &result, !finished);
+    return finished ? hipSuccess : explain(hipSuccess, "%s", error.message);
 }
 
-static hipError_t launch_function(struct runtime *runtime, struct function *function,
-                                  struct configuration configuration, void **values, void **extra)
+static hipError_t launch_function(struct runtime *runtime, const struct function *function,
+                                  const struct configuration *configuration, struct arguments given)
 {
-    dim3 grid = configuration.grid, block = configuration.block;
-    hipError_t result = resolve_function(runtime, function);
-    if (result != hipSuccess)
-        return result;
-    if (!grid.x || !grid.y || !grid.z || !block.x || !block.y || !block.z || configuration.lds_bytes > UINT32_MAX)
-        return hipErrorInvalidConfiguration;
-
-    hexwave_argument *arguments = calloc(function->kernel->parameter_count + 1, sizeof *arguments);
+    const hexwave_kernel *kernel = function->kernel;
+    if (given.values && given.extra)
+        return reject(hipErrorInvalidValue, kernel, "its arguments are given both as pointers and in `extra`");
+    hexwave_argument *arguments = calloc(kernel->parameter_count + 1, sizeof *arguments);
     if (!arguments)
-        return hipErrorOutOfMemory;
+        return refuse(runtime, hipErrorOutOfMemory, "no memory for the arguments of %s", kernel->name);
     hexwave_launch launch = runtime->launch;
-    launch.kernel = function->name;
-    launch.grid[0] = grid.x, launch.grid[1] = grid.y, launch.grid[2] = grid.z;
-    launch.block[0] = block.x, launch.block[1] = block.y, launch.block[2] = block.z;
-    launch.lds_bytes = configuration.lds_bytes;
+    launch.kernel = kernel->name;
     launch.arguments = arguments;
-    launch.argument_count = function->kernel->parameter_count;
-    result = gather_arguments(function->kernel, values, extra, arguments)
-                 ? run(runtime, function->code->module, &launch)
-                 : hipErrorInvalidValue;
+    launch.argument_count = kernel->parameter_count;
+    hipError_t result = set_geometry(runtime, &launch, kernel, configuration)
+                            ?: given.extra
+                               ? point_into_buffer(runtime, arguments, &launch.argument_count, kernel, given.extra)
+                               : point_at_values(arguments, kernel, given.values);
+    if (result == hipSuccess)
+        result = run(runtime, function->code->module, &launch);
     free(arguments);
     return result;
 }
 
-HIP_API hipError_t hipLaunchKernel(const void *stub, dim3 grid, dim3 block, void **values, size_t lds_bytes)
+hipError_t launch(const void *key, hipError_t unknown, struct configuration configuration, struct arguments arguments)
 {
+    hipError_t result = check_stream(configuration.stream);
+    if (result != hipSuccess)
+        return explain(result, "a launch names a stream that does not exist, or was destroyed");
     struct runtime *runtime = runtime_enter();
-    return runtime_leave(launch_function(runtime, tree_find(&runtime->functions, stub),
-                                         (struct configuration){grid, block, lds_bytes}, values, NULL));
-}
-
-HIP_API hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
-                                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned lds_bytes,
-                                         hipStream_t stream, void **values, void **extra)
-{
-    struct configuration configuration = {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, lds_bytes, stream};
-    return runtime_leave(launch_function(runtime_enter(), function, configuration, values, extra));
-}
-
-HIP_API hipError_t hipFuncGetAttributes(hipFuncAttributes *attributes, const void *stub)
-{
-    struct runtime *runtime = runtime_enter();
-    struct function *function = tree_find(&runtime->functions, stub);
-    hipError_t result = attributes ? resolve_function(runtime, function) : hipErrorInvalidValue;
-    if (result == hipSuccess)
-        *attributes = (hipFuncAttributes){
-            .localSizeBytes = function->kernel->scratch_bytes,
-            .maxDynamicSharedSizeBytes = (int)(max_lds_bytes(runtime) - function->kernel->lds_bytes),
-            .maxThreadsPerBlock = (int)function->kernel->max_block,
-            .numRegs = (int)function->kernel->vgprs,
-            .sharedSizeBytes = function->kernel->lds_bytes,
-        };
-    return runtime_leave(result);
+    struct function *function = find_function(runtime, key);
+    if (!function)
+        return runtime_leave(explain(unknown, "a launch names a function that does not exist, or was unloaded"));
+    return runtime_leave(resolve_function(runtime, function)
+                             ?: launch_function(runtime, function, &configuration, arguments));
 }

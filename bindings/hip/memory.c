@@ -1,63 +1,98 @@
-/* Device memory lies at addresses that the host cannot touch, as on a discrete GPU. Host and managed memory is at one
- * address for both. */
 #include "bindings/hip/memory.h"
+
+#include "bindings/hip/handles.h"
+#include "bindings/hip/pools.h"
+#include "bindings/hip/properties.h"
+#include "semantics/bits.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { PITCH_ALIGNMENT = 256 };
+enum { hipMallocSignalMemory = 2, hipDeviceMallocContiguous = 4, SIGNAL_BYTES = 8 };
+/* Coherence and caching change nothing here. */
+#define HOST_COHERENCE_FLAGS 0xc0000000U
+#define HOST_REGISTER_FLAGS 0x8000000fU
 
-struct allocation {
-    void *address;
-    hexwave_buffer *buffer;
-    int type;
-};
-
-hipError_t allocate(struct runtime *runtime, int type, void *existing, size_t size, void **address)
+hipError_t allocate(struct runtime *runtime, struct allocation wanted, void **address)
 {
     static const char *const kinds[] = {NULL, "host", "device", "managed"};
-    static unsigned long count;
+    static unsigned count;
     if (!address)
         return hipErrorInvalidValue;
     *address = NULL;
-    if (size == 0)
+    if (wanted.size == 0)
         return hipSuccess;
     char name[64];
-    snprintf(name, sizeof name, "allocation %lu (%s memory)", ++count, kinds[type]);
+    wanted.number = ++count;
+    snprintf(name, sizeof name, "allocation %u (%s memory)", wanted.number, kinds[wanted.type]);
     hexwave_error error;
-    hexwave_buffer_options options = {size, existing, name, .host_address = type != hipMemoryTypeDevice};
-    hexwave_buffer *buffer = hexwave_buffer_create(runtime->device, &options, &error);
-    struct allocation *allocation = buffer ? malloc(sizeof *allocation) : NULL;
+    hexwave_buffer_options options = {wanted.size, wanted.address, name,
+                                      .host_address = wanted.type != hipMemoryTypeDevice};
+    wanted.buffer = hexwave_buffer_create(runtime->device, &options, &error);
+    if (!wanted.buffer && wanted.is_registered)
+        return refuse(runtime, hipErrorInvalidValue, "hipHostRegister: %s\n  register ranges that do not overlap",
+                      error.message);
+    if (!wanted.buffer)
+        return explain(hipErrorOutOfMemory, "%s", error.message);
+    wanted.address = (void *)hexwave_buffer_address(wanted.buffer);
+    struct allocation *allocation = malloc(sizeof *allocation);
     if (allocation)
-        *allocation = (struct allocation){(void *)hexwave_buffer_address(buffer), buffer, type};
+        *allocation = wanted;
     if (!allocation || !tree_add(&runtime->allocations, allocation)) {
         free(allocation);
-        hexwave_buffer_destroy(buffer);
-        return existing ? hipErrorInvalidValue : hipErrorOutOfMemory;
+        hexwave_buffer_destroy(wanted.buffer);
+        return hipErrorOutOfMemory;
     }
-    *address = allocation->address;
+    if (wanted.type == hipMemoryTypeDevice)
+        runtime->device_bytes += wanted.size;
+    *address = wanted.address;
     return hipSuccess;
 }
 
-HIP_API hipError_t hipMalloc(void **address, size_t size)
+const struct allocation *allocation_at(const struct runtime *runtime, const void *address)
 {
-    return runtime_leave(allocate(runtime_enter(), hipMemoryTypeDevice, NULL, size, address));
-}
-HIP_API hipError_t hipHostMalloc(void **address, size_t size)
-{
-    return runtime_leave(allocate(runtime_enter(), hipMemoryTypeHost, NULL, size, address));
-}
-HIP_API hipError_t hipMallocManaged(void **address, size_t size)
-{
-    return runtime_leave(allocate(runtime_enter(), hipMemoryTypeManaged, NULL, size, address));
+    return tree_find(&runtime->allocations, (void *)hexwave_device_base(runtime->device, (uintptr_t)address));
 }
 
-HIP_API hipError_t hipHostRegister(void *memory, size_t size)
+static hipError_t allocate_as(int type, size_t size, unsigned flags, void **address)
 {
-    if (!memory || size == 0)
+    return runtime_leave(allocate(runtime_enter(), (struct allocation){NULL, size, type, flags}, address));
+}
+
+HIP_API hipError_t hipMalloc(void **address, size_t size) { return allocate_as(hipMemoryTypeDevice, size, 0, address); }
+
+HIP_API hipError_t hipExtMallocWithFlags(void **address, size_t size, unsigned flags)
+{
+    bool is_signal = flags == hipMallocSignalMemory;
+    return check_value(flags <= hipDeviceMallocContiguous && (!is_signal || size == SIGNAL_BYTES))
+               ?: allocate_as(is_signal ? hipMemoryTypeHost : hipMemoryTypeDevice, size, flags, address);
+}
+
+HIP_API hipError_t hipHostMalloc(void **address, size_t size, unsigned flags)
+{
+    return check_value(~flags & HOST_COHERENCE_FLAGS) ?: allocate_as(hipMemoryTypeHost, size, flags, address);
+}
+SAME_AS(hipHostMalloc, hipHostAlloc);
+SAME_AS(hipHostMalloc, hipExtHostAlloc);
+
+HIP_API hipError_t hipMallocHost(void **address, size_t size) { return hipHostMalloc(address, size, 0); }
+SAME_AS(hipMallocHost, hipMemAllocHost);
+
+HIP_API hipError_t hipMallocManaged(void **address, size_t size, unsigned flags)
+{
+    return check_value(flags == hipMemAttachGlobal || flags == hipMemAttachHost)
+               ?: allocate_as(hipMemoryTypeManaged, size, 0, address);
+}
+
+HIP_API hipError_t hipHostRegister(void *memory, size_t size, unsigned flags)
+{
+    if (!memory || size == 0 || flags & ~HOST_REGISTER_FLAGS || hexwave_address_is_emulated((uintptr_t)memory))
         return note(hipErrorInvalidValue);
-    return runtime_leave(allocate(runtime_enter(), hipMemoryTypeHost, memory, size, &(void *){NULL}));
+    struct runtime *runtime = runtime_enter();
+    if (allocation_at(runtime, memory))
+        return runtime_leave(hipErrorHostMemoryAlreadyRegistered);
+    return runtime_leave(
+        allocate(runtime, (struct allocation){memory, size, hipMemoryTypeHost, flags, .is_registered = true}, &memory));
 }
 
 HIP_API hipError_t hipMallocPitch(void **address, size_t *pitch, size_t width, size_t height)
@@ -65,124 +100,64 @@ HIP_API hipError_t hipMallocPitch(void **address, size_t *pitch, size_t width, s
     size_t size;
     if (!pitch || width > SIZE_MAX - PITCH_ALIGNMENT)
         return note(hipErrorInvalidValue);
-    *pitch = (width + PITCH_ALIGNMENT - 1) / PITCH_ALIGNMENT * PITCH_ALIGNMENT;
-    return __builtin_mul_overflow(*pitch, height, &size) ? note(hipErrorOutOfMemory) : hipMalloc(address, size);
+    *pitch = align_up(width, PITCH_ALIGNMENT);
+    return require(!__builtin_mul_overflow(*pitch, height, &size), hipErrorOutOfMemory) ?: hipMalloc(address, size);
 }
 
-HIP_API hipError_t hipFree(void *address)
+HIP_API hipError_t hipMemAllocPitch(void **address, size_t *pitch, size_t width, size_t height, unsigned element)
 {
-    struct allocation *allocation = tree_remove(&runtime_enter()->allocations, address);
-    if (!allocation)
-        return runtime_leave(address ? hipErrorInvalidValue : hipSuccess);
+    return check_value(width && height && (element == 4 || element == 8 || element == 16))
+               ?: hipMallocPitch(address, pitch, width, height);
+}
+
+HIP_API hipError_t hipMalloc3D(hipPitchedPtr *memory, hipExtent extent)
+{
+    size_t rows;
+    if (!memory)
+        return note(hipErrorInvalidValue);
+    *memory = (hipPitchedPtr){.xsize = extent.width, .ysize = extent.height};
+    return require(!__builtin_mul_overflow(extent.height, extent.depth, &rows), hipErrorOutOfMemory)
+               ?: hipMallocPitch((void **)&memory->ptr, &memory->pitch, extent.width, rows);
+}
+
+/* Freeing */
+
+static void release(struct runtime *runtime, const struct allocation *allocation)
+{
+    if (allocation->type == hipMemoryTypeDevice)
+        runtime->device_bytes -= allocation->size;
+    pool_take_back(runtime, allocation->pool, allocation->size);
     hexwave_buffer_destroy(allocation->buffer);
-    free(allocation);
+}
+
+static hipError_t give_back(void *address, bool is_registered, hipError_t otherwise)
+{
+    struct runtime *runtime = runtime_enter();
+    const struct allocation *allocation = tree_find(&runtime->allocations, address);
+    if (!allocation || allocation->is_registered != is_registered || allocation->is_variable)
+        return runtime_leave(otherwise);
+    release(runtime, allocation);
+    free(tree_remove(&runtime->allocations, address));
     return runtime_leave(hipSuccess);
 }
 
-SAME_AS(hipMalloc, hipMallocAsync);
-SAME_AS(hipMalloc, hipExtMallocWithFlags);
-SAME_AS(hipHostMalloc, hipHostAlloc);
-SAME_AS(hipHostMalloc, hipMallocHost);
-SAME_AS(hipHostMalloc, hipMemAllocHost);
-SAME_AS(hipMallocPitch, hipMemAllocPitch);
-SAME_AS(hipFree, hipFreeAsync);
+hipError_t hipFree(void *address) { return give_back(address, false, address ? hipErrorInvalidValue : hipSuccess); }
 SAME_AS(hipFree, hipHostFree);
 SAME_AS(hipFree, hipFreeHost);
-SAME_AS(hipFree, hipHostUnregister);
 
-static struct allocation *allocation_at(struct runtime *runtime, const void *address)
+HIP_API hipError_t hipHostUnregister(void *address)
 {
-    return tree_find(&runtime->allocations, (void *)hexwave_device_base(runtime->device, (uintptr_t)address));
+    return give_back(address, true, address ? hipErrorHostMemoryNotRegistered : hipErrorInvalidValue);
 }
 
-HIP_API hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, void *address)
+/* What the host can reach stays, as programs go on to read their results there. */
+static bool release_at_reset(struct runtime *runtime, void *entry)
 {
-    if (!attributes || !address)
-        return note(hipErrorInvalidValue);
-    const struct allocation *allocation = allocation_at(runtime_enter(), address);
-    int type = allocation ? allocation->type : hipMemoryTypeUnregistered;
-    *attributes = (hipPointerAttribute_t){type, 0, allocation ? address : NULL,
-                                          type == hipMemoryTypeDevice ? NULL : address, type == hipMemoryTypeManaged};
-    return runtime_leave(hipSuccess);
+    const struct allocation *allocation = entry;
+    bool goes = allocation->type == hipMemoryTypeDevice || allocation->is_registered;
+    if (goes)
+        release(runtime, allocation);
+    return goes;
 }
 
-HIP_API hipError_t hipHostGetDevicePointer(void **on_device, void *on_host)
-{
-    const struct allocation *allocation = allocation_at(runtime_enter(), on_host);
-    if (!on_device || !allocation || allocation->type == hipMemoryTypeDevice)
-        return runtime_leave(hipErrorInvalidValue);
-    *on_device = on_host;
-    return runtime_leave(hipSuccess);
-}
-
-/* Host memory for either side of a copy; NULL for a range that leaves its allocation, or lies in freed device memory.
- */
-static void *reach(const struct runtime *runtime, const void *address, size_t size)
-{
-    uint64_t number = (uintptr_t)address;
-    if (hexwave_device_memory(runtime->device, number, 1) || hexwave_address_is_emulated(number))
-        return hexwave_device_memory(runtime->device, number, size);
-    return (void *)address;
-}
-
-HIP_API hipError_t hipMemcpy(void *to, const void *from, size_t size)
-{
-    const struct runtime *runtime = runtime_enter();
-    void *target = reach(runtime, to, size), *source = reach(runtime, from, size);
-    if (target && source)
-        memmove(target, source, size);
-    return runtime_leave((target && source) || size == 0 ? hipSuccess : hipErrorInvalidValue);
-}
-
-HIP_API hipError_t hipMemcpy2D(char *to, size_t to_pitch, const char *from, size_t from_pitch, size_t width,
-                               size_t height)
-{
-    hipError_t result = width > to_pitch || width > from_pitch ? note(hipErrorInvalidPitchValue) : hipSuccess;
-    for (size_t row = 0; row < height && result == hipSuccess; row++)
-        result = hipMemcpy(to + row * to_pitch, from + row * from_pitch, width);
-    return result;
-}
-
-SAME_AS(hipMemcpy, hipMemcpyAsync);
-SAME_AS(hipMemcpy, hipMemcpyWithStream);
-SAME_AS(hipMemcpy, hipMemcpyHtoD);
-SAME_AS(hipMemcpy, hipMemcpyDtoH);
-SAME_AS(hipMemcpy, hipMemcpyDtoD);
-SAME_AS(hipMemcpy, hipMemcpyHtoDAsync);
-SAME_AS(hipMemcpy, hipMemcpyDtoHAsync);
-SAME_AS(hipMemcpy, hipMemcpyDtoDAsync);
-SAME_AS(hipMemcpy2D, hipMemcpy2DAsync);
-
-static hipError_t fill(void *address, uint32_t value, size_t unit, size_t count)
-{
-    const struct runtime *runtime = runtime_enter();
-    uint8_t *memory =
-        count <= SIZE_MAX / unit ? hexwave_device_memory(runtime->device, (uintptr_t)address, unit * count) : NULL;
-    if (!memory)
-        return runtime_leave(count == 0 ? hipSuccess : hipErrorInvalidValue);
-    if (unit == 1)
-        memset(memory, (int)value, count);
-    else
-        for (size_t i = 0; i < count; i++)
-            memcpy(memory + i * unit, &value, unit);
-    return runtime_leave(hipSuccess);
-}
-
-HIP_API hipError_t hipMemset(void *address, int value, size_t count) { return fill(address, value, 1, count); }
-HIP_API hipError_t hipMemsetD16(void *address, uint16_t value, size_t count) { return fill(address, value, 2, count); }
-HIP_API hipError_t hipMemsetD32(void *address, int value, size_t count) { return fill(address, value, 4, count); }
-
-HIP_API hipError_t hipMemset2D(char *address, size_t pitch, int value, size_t width, size_t height)
-{
-    hipError_t result = width > pitch ? note(hipErrorInvalidValue) : hipSuccess;
-    for (size_t row = 0; row < height && result == hipSuccess; row++)
-        result = hipMemset(address + row * pitch, value, width);
-    return result;
-}
-
-SAME_AS(hipMemset, hipMemsetAsync);
-SAME_AS(hipMemset, hipMemsetD8);
-SAME_AS(hipMemset, hipMemsetD8Async);
-SAME_AS(hipMemsetD16, hipMemsetD16Async);
-SAME_AS(hipMemsetD32, hipMemsetD32Async);
-SAME_AS(hipMemset2D, hipMemset2DAsync);
+void free_device_memory(struct runtime *runtime) { tree_prune(runtime, &runtime->allocations, release_at_reset); }

@@ -1,64 +1,78 @@
 #include "bindings/hip/modules.h"
 
-#include "bindings/hip/memory.h"
+#include "bindings/hip/properties.h"
+#include "emu/core/error.h"
 
+#include <elf.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-
-struct variable {
-    const void *shadow; /* the host variable that stands for it */
-    const char *name;
-    struct code *code;
-    void *managed; /* a __managed__ variable's memory, to which the device's symbol must point */
-    size_t managed_size;
-    struct variable *next;
-};
+#include <unistd.h>
 
 static const char default_target[] = "gfx1250";
 
-/* The compiler's calls cannot fail. */
-static void *required(void *memory)
+/* One of the two is set. */
+struct image {
+    const char *path;
+    const void *bytes;
+};
+
+static hexwave_module *load(const struct runtime *runtime, struct image image, const char *target, hexwave_error *error)
 {
-    if (!memory)
-        exit_with(&(hexwave_error){HEXWAVE_BAD_INPUT, "out of memory while registering the program's kernels"});
-    return memory;
+    hexwave_module_options options = {.name = image.path ? image.path : program_invocation_short_name,
+                                      .target = target};
+    hexwave_module *module =
+        image.path ? hexwave_module_open(runtime->device, image.path, &options, error)
+                   : hexwave_module_load(runtime->device, image.bytes, HEXWAVE_SIZE_FROM_HEADERS, &options, error);
+    if (module && strncmp(hexwave_module_target(module), "gfx", strlen("gfx")) != 0) {
+        fail(error, HEXWAVE_BAD_INPUT, "%s is built for %s, not for a GPU", options.name,
+             hexwave_module_target(module));
+        hexwave_module_destroy(module);
+        return NULL;
+    }
+    return module;
 }
 
-static hipError_t adopt(struct runtime *runtime, struct code *code, hexwave_module *module, const hexwave_error *error)
+static bool load_into(struct runtime *runtime, struct code *code, struct image image, hexwave_error *error)
 {
-    if (!module)
-        return explain(error, hipErrorInvalidImage);
-    code->module = module;
-    runtime->target = hexwave_module_target(module);
-    return hipSuccess;
+    code->module = load(runtime, image, runtime->target, error);
+    if (code->module && !runtime->target)
+        runtime->target = hexwave_module_target(code->module);
+    return code->module != NULL;
 }
 
-static hipError_t load_image(struct runtime *runtime, struct code *code, const void *image)
+static bool try_fat_binary(struct runtime *runtime, struct code *code, hexwave_error *error)
 {
-    hexwave_error error;
-    hexwave_module_options options = {.name = program_invocation_short_name, .target = runtime->target};
-    return adopt(runtime, code,
-                 hexwave_module_load(runtime->device, image, HEXWAVE_SIZE_FROM_HEADERS, &options, &error), &error);
-}
-
-/* A program without code for the target would otherwise run on with no kernel doing anything. */
-static void load_fat_binary(struct runtime *runtime, struct code *code)
-{
-    if (code->module)
-        return;
-    if (load_image(runtime, code, code->bundle) != hipSuccess)
-        exit_with(&(hexwave_error){HEXWAVE_BAD_INPUT, "the program's kernels cannot be loaded"});
+    if (!load_into(runtime, code, (struct image){.bytes = code->bundle}, error))
+        return false;
     for (const struct variable *variable = code->variables; variable; variable = variable->next) {
         hexwave_symbol symbol;
         if (variable->managed && hexwave_module_symbol(code->module, variable->name, &symbol) &&
             symbol.size == sizeof(void *))
             memcpy(symbol.data, (const void *)&variable->managed, symbol.size);
     }
+    return true;
 }
 
+void load_fat_binary(struct runtime *runtime, struct code *code)
+{
+    hexwave_error error;
+    if (code->module || try_fat_binary(runtime, code, &error))
+        return;
+    error_add(&error,
+              "\n  the program's kernels cannot be loaded: choose another --target, or build them with "
+              "--offload-arch=%s",
+              runtime->target ? runtime->target : default_target);
+    exit_with(runtime, &error);
+}
+
+/* The executable registers after its libraries, which may have code for other GPUs alone. */
 const char *settle_target(struct runtime *runtime)
 {
+    hexwave_error error;
+    for (struct code *code = runtime->fat_binaries; code && !runtime->target; code = code->next)
+        try_fat_binary(runtime, code, &error);
     if (!runtime->target && runtime->fat_binaries)
         load_fat_binary(runtime, runtime->fat_binaries);
     return runtime->target ? runtime->target : default_target;
@@ -72,57 +86,47 @@ static const hexwave_kernel *kernel_named(const hexwave_module *module, const ch
     return kernel;
 }
 
+struct function *find_function(const struct runtime *runtime, const void *key)
+{
+    const struct stub *stub = tree_find(&runtime->functions, key);
+    return stub ? stub->function : handle_find(runtime, HANDLE_FUNCTION, key);
+}
+
 hipError_t resolve_function(struct runtime *runtime, struct function *function)
 {
-    if (function && !function->kernel) {
-        load_fat_binary(runtime, function->code);
-        function->kernel = kernel_named(function->code->module, function->name);
-    }
-    return function && function->kernel ? hipSuccess : hipErrorInvalidDeviceFunction;
-}
-
-hipError_t resolve_symbol(struct runtime *runtime, const void *shadow, hexwave_symbol *symbol)
-{
-    const struct variable *variable = tree_find(&runtime->variables, shadow);
-    if (!variable)
-        return hipErrorInvalidSymbol;
-    if (variable->managed) {
-        *symbol = (hexwave_symbol){(uintptr_t)variable->managed, variable->managed, variable->managed_size};
+    if (!function)
+        return hipErrorInvalidDeviceFunction;
+    if (function->kernel)
         return hipSuccess;
-    }
-    load_fat_binary(runtime, variable->code);
-    return hexwave_module_symbol(variable->code->module, variable->name, symbol) ? hipSuccess : hipErrorInvalidSymbol;
+    load_fat_binary(runtime, function->code);
+    function->kernel = kernel_named(function->code->module, function->name);
+    if (!function->kernel)
+        return refuse(runtime, hipErrorInvalidDeviceFunction,
+                      "the program's code for %s lacks the kernel %s; choose another --target", runtime->target,
+                      function->name);
+    function->max_dynamic_lds = (int)(gpu_of(runtime).lds_bytes - function->kernel->lds_bytes);
+    return hipSuccess;
 }
 
-static struct function *add_function(struct code *code, struct function function)
+struct code *create_code(struct runtime *runtime) { return handle_create(runtime, HANDLE_MODULE, sizeof(struct code)); }
+
+struct function *add_function(struct runtime *runtime, struct code *code, const void *stub, const char *name)
 {
-    struct function *added = malloc(sizeof *added);
-    if (added) {
-        *added = function;
-        added->code = code;
-        added->next = code->functions;
-        code->functions = added;
+    struct function *function = handle_create(runtime, HANDLE_FUNCTION, sizeof *function);
+    if (function) {
+        *function = (struct function){function->handle, stub, name, code, .next = code->functions};
+        code->functions = function;
     }
-    return added;
+    return function;
 }
 
-static void add_variable(struct runtime *runtime, struct code *code, struct variable variable)
-{
-    struct variable *added = required(malloc(sizeof *added));
-    *added = variable;
-    added->code = code;
-    added->next = code->variables;
-    code->variables = added;
-    required(tree_add(&runtime->variables, added));
-}
-
-static void unload(struct runtime *runtime, struct code *code)
+void unload(struct runtime *runtime, struct code *code)
 {
     for (struct function *function = code->functions, *next; function; function = next) {
         next = function->next;
-        if (tree_find(&runtime->functions, function->stub) == function)
-            tree_remove(&runtime->functions, function->stub);
-        free(function);
+        if (find_function(runtime, function->stub) == function)
+            free(tree_remove(&runtime->functions, function->stub));
+        handle_destroy(runtime, HANDLE_FUNCTION, function->handle.value);
     }
     for (struct variable *variable = code->variables, *next; variable; variable = next) {
         next = variable->next;
@@ -131,169 +135,124 @@ static void unload(struct runtime *runtime, struct code *code)
         free(variable);
     }
     hexwave_module_destroy(code->module);
-    free(code);
+    handle_destroy(runtime, HANDLE_MODULE, code->handle.value);
 }
 
-/* What the compiler's start-up code calls */
+/* Modules that the program loads */
 
-HIP_API struct code *__hipRegisterFatBinary(const struct fat_binary *binary)
+/* AMD's runtime takes a code object, or a bundle that may be compressed. */
+static bool looks_like_code(const char *start)
 {
-    struct runtime *runtime = runtime_enter();
-    struct code *code = required(calloc(1, sizeof *code));
-    code->bundle = binary->bundle;
-    code->next = runtime->fat_binaries;
-    runtime->fat_binaries = code;
-    runtime_leave(hipSuccess);
-    return code;
+    static const char *const magics[] = {ELFMAG, "__CL", "CCOB"};
+    return !strncmp(start, magics[0], SELFMAG) || !strncmp(start, magics[1], SELFMAG) ||
+           !strncmp(start, magics[2], SELFMAG);
 }
 
-HIP_API void __hipUnregisterFatBinary(struct code *code)
+/* Programs try images until one loads, so a failure counts as skipped work only where the cause may be hexwave's. */
+static hipError_t judge_failed_load(const struct runtime *runtime, struct image image, const hexwave_error *error)
 {
-    struct runtime *runtime = runtime_enter();
-    for (struct code **link = &runtime->fat_binaries; *link; link = &(*link)->next)
-        if (*link == code) {
-            *link = code->next;
-            unload(runtime, code);
-            break;
-        }
-    runtime_leave(hipSuccess);
+    char start[SELFMAG] = "";
+    if (image.path) {
+        int file = open(image.path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+        if (file < 0)
+            return explain(hipErrorFileNotFound, "%s", error->message);
+        bool is_read = read(file, start, sizeof start) == sizeof start;
+        close(file);
+        image.bytes = is_read ? start : "";
+    }
+    if (!looks_like_code(image.bytes))
+        return explain(hipErrorInvalidImage, "%s", error->message);
+    hexwave_module *for_another_gpu = runtime->target ? load(runtime, image, NULL, &(hexwave_error){0}) : NULL;
+    if (!for_another_gpu)
+        return refuse(runtime, hipErrorInvalidImage, "%s", error->message);
+    hexwave_module_destroy(for_another_gpu);
+    return explain(hipErrorNoBinaryForGpu, "%s", error->message);
 }
 
-/* This and the next have further parameters, which say nothing that the code object does not. */
-HIP_API void __hipRegisterFunction(struct code *code, const void *stub, const char *name)
+static hipError_t load_module(hipModule_t *module, struct image image)
 {
-    struct runtime *runtime = runtime_enter();
-    required(tree_add(&runtime->functions, required(add_function(code, (struct function){stub, name}))));
-    runtime_leave(hipSuccess);
-}
-
-HIP_API void __hipRegisterVar(struct code *code, const void *shadow, const char *name)
-{
-    add_variable(runtime_enter(), code, (struct variable){shadow, name});
-    runtime_leave(hipSuccess);
-}
-
-HIP_API void __hipRegisterManagedVar(struct code *code, void **pointer, const void *initial, const char *name,
-                                     size_t size)
-{
-    struct runtime *runtime = runtime_enter();
-    allocate(runtime, hipMemoryTypeManaged, NULL, size, pointer);
-    memcpy(required(*pointer), initial, size);
-    add_variable(runtime, code, (struct variable){*pointer, name, .managed = *pointer, .managed_size = size});
-    runtime_leave(hipSuccess);
-}
-
-/* Modules */
-
-static hipError_t load_module(hipModule_t *module, const char *path, const void *image)
-{
-    if (!module || (!path && !image))
+    if (!module || (!image.path && !image.bytes))
         return note(hipErrorInvalidValue);
     struct runtime *runtime = runtime_enter();
-    struct code *code = calloc(1, sizeof *code);
+    struct code *code = create_code(runtime);
     hexwave_error error;
-    hexwave_module_options options = {.target = runtime->target};
-    hipError_t result = !code ? hipErrorOutOfMemory
-                        : path
-                            ? adopt(runtime, code, hexwave_module_open(runtime->device, path, &options, &error), &error)
-                            : load_image(runtime, code, image);
-    if (result == hipSuccess)
-        *module = code;
-    else
-        free(code);
-    return runtime_leave(result);
+    if (!code)
+        return runtime_leave(hipErrorOutOfMemory);
+    if (!load_into(runtime, code, image, &error)) {
+        unload(runtime, code);
+        return runtime_leave(judge_failed_load(runtime, image, &error));
+    }
+    *module = code->handle.value;
+    return runtime_leave(hipSuccess);
 }
 
-HIP_API hipError_t hipModuleLoad(hipModule_t *module, const char *path) { return load_module(module, path, NULL); }
-HIP_API hipError_t hipModuleLoadData(hipModule_t *module, const void *image)
+HIP_API hipError_t hipModuleLoad(hipModule_t *module, const char *path)
 {
-    return load_module(module, NULL, image);
+    return load_module(module, (struct image){.path = path});
 }
-/* HIP ignores the options that follow. */
-HIP_API hipError_t hipModuleLoadDataEx(hipModule_t *module, const void *image)
+
+HIP_API hipError_t hipModuleLoadData(hipModule_t *module, const void *bytes)
 {
-    return load_module(module, NULL, image);
+    return load_module(module, (struct image){.bytes = bytes});
 }
+SAME_AS(hipModuleLoadData, hipModuleLoadDataEx);
+SAME_AS(hipModuleLoadData, hipModuleLoadFatBinary);
 
 HIP_API hipError_t hipModuleUnload(hipModule_t module)
 {
-    if (!module)
-        return note(hipErrorInvalidHandle);
-    unload(runtime_enter(), module);
+    struct runtime *runtime = runtime_enter();
+    struct code *code = handle_find(runtime, HANDLE_MODULE, module);
+    if (!code)
+        return runtime_leave(module ? hipErrorNotFound : hipErrorInvalidHandle);
+    unload(runtime, code);
     return runtime_leave(hipSuccess);
+}
+
+static hipError_t get_function(struct runtime *runtime, hipFunction_t *handle, hipModule_t module, const char *name)
+{
+    struct code *code = handle_find(runtime, HANDLE_MODULE, module);
+    if (!code)
+        return hipErrorInvalidHandle;
+    const hexwave_kernel *kernel = kernel_named(code->module, name);
+    if (!kernel)
+        return hipErrorNotFound;
+    struct function *function = code->functions;
+    while (function && function->kernel != kernel)
+        function = function->next;
+    if (!function)
+        function = add_function(runtime, code, NULL, kernel->name);
+    if (!function)
+        return hipErrorOutOfMemory;
+    *handle = function->handle.value;
+    return resolve_function(runtime, function);
 }
 
 HIP_API hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, const char *name)
 {
-    if (!function || !module || !name)
-        return note(hipErrorInvalidValue);
-    runtime_enter();
-    const hexwave_kernel *kernel = kernel_named(module->module, name);
-    if (!kernel)
-        return runtime_leave(hipErrorNotFound);
-    *function = module->functions;
-    while (*function && (*function)->kernel != kernel)
-        *function = (*function)->next;
-    if (!*function)
-        *function = add_function(module, (struct function){.name = kernel->name, .kernel = kernel});
-    return runtime_leave(*function ? hipSuccess : hipErrorOutOfMemory);
+    return check_value(function && name && *name)
+               ?: runtime_leave(get_function(runtime_enter(), function, module, name));
+}
+
+HIP_API hipError_t hipModuleGetFunctionCount(int *count, hipModule_t module)
+{
+    const struct code *code = handle_find(runtime_enter(), HANDLE_MODULE, module);
+    int found = 0;
+    while (code && hexwave_module_kernel(code->module, (size_t)found))
+        found++;
+    return runtime_leave(code ? answer(count, found) : hipErrorInvalidHandle);
 }
 
 HIP_API hipError_t hipModuleGetGlobal(void **address, size_t *size, hipModule_t module, const char *name)
 {
-    hexwave_symbol symbol;
-    if (!module || !name)
+    if ((!address && !size) || !name || !*name)
         return note(hipErrorInvalidValue);
-    if (!hexwave_module_symbol(module->module, name, &symbol))
-        return note(hipErrorNotFound);
+    const struct code *code = handle_find(runtime_enter(), HANDLE_MODULE, module);
+    hexwave_symbol symbol;
+    if (!code || !hexwave_module_symbol(code->module, name, &symbol))
+        return runtime_leave(code ? hipErrorNotFound : hipErrorInvalidHandle);
     if (address)
         *address = (void *)symbol.address;
     if (size)
         *size = symbol.size;
-    return hipSuccess;
+    return runtime_leave(hipSuccess);
 }
-
-/* Symbols */
-
-static hipError_t look_up(const void *shadow, size_t offset, size_t size, hexwave_symbol *symbol)
-{
-    hipError_t result = resolve_symbol(runtime_enter(), shadow, symbol);
-    return runtime_leave(result == hipSuccess && (offset > symbol->size || size > symbol->size - offset)
-                             ? hipErrorInvalidValue
-                             : result);
-}
-
-HIP_API hipError_t hipGetSymbolAddress(void **address, const void *shadow)
-{
-    hexwave_symbol symbol;
-    hipError_t result = address ? look_up(shadow, 0, 0, &symbol) : note(hipErrorInvalidValue);
-    if (result == hipSuccess)
-        *address = (void *)symbol.address;
-    return result;
-}
-
-HIP_API hipError_t hipGetSymbolSize(size_t *size, const void *shadow)
-{
-    hexwave_symbol symbol;
-    hipError_t result = size ? look_up(shadow, 0, 0, &symbol) : note(hipErrorInvalidValue);
-    if (result == hipSuccess)
-        *size = symbol.size;
-    return result;
-}
-
-HIP_API hipError_t hipMemcpyToSymbol(const void *shadow, const void *from, size_t size, size_t offset)
-{
-    hexwave_symbol symbol;
-    hipError_t result = look_up(shadow, offset, size, &symbol);
-    return result == hipSuccess ? hipMemcpy((void *)(symbol.address + offset), from, size) : result;
-}
-
-HIP_API hipError_t hipMemcpyFromSymbol(void *to, const void *shadow, size_t size, size_t offset)
-{
-    hexwave_symbol symbol;
-    hipError_t result = look_up(shadow, offset, size, &symbol);
-    return result == hipSuccess ? hipMemcpy(to, (void *)(symbol.address + offset), size) : result;
-}
-
-SAME_AS(hipMemcpyToSymbol, hipMemcpyToSymbolAsync);
-SAME_AS(hipMemcpyFromSymbol, hipMemcpyFromSymbolAsync);

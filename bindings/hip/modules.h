@@ -1,11 +1,12 @@
 /* Code objects, and the kernels and variables in them. */
 #pragma once
 
-#include "bindings/hip/runtime.h"
+#include "bindings/hip/handles.h"
 
 /* A fat binary of the program, which is loaded when first needed, or a module that the program loaded itself. */
 struct code {
-    const void *bundle;
+    struct handle handle;
+    const void *bundle; /* a fat binary's */
     hexwave_module *module;
     struct function *functions;
     struct variable *variables;
@@ -13,16 +14,40 @@ struct code {
 };
 
 struct function {
+    struct handle handle;
     const void *stub; /* the host function that stands for it; NULL in a loaded module */
     const char *name;
     struct code *code;
-    const hexwave_kernel *kernel; /* once resolved */
+    const hexwave_kernel *kernel;      /* once resolved */
+    int max_dynamic_lds, lds_carveout; /* reported, but like AMD's runtime no launch looks at them */
     struct function *next;
 };
 
-/* Loads the function's code and finds its kernel. Accepts NULL, and fails for it. */
-hipError_t resolve_function(struct runtime *runtime, struct function *function);
-hipError_t resolve_symbol(struct runtime *runtime, const void *shadow, hexwave_symbol *symbol);
+struct variable {
+    const void *shadow; /* the host variable that stands for it */
+    const char *name;
+    struct code *code;
+    void *managed; /* a __managed__ variable's memory, to which the device's symbol must point */
+    size_t managed_size;
+    struct variable *next;
+};
+
+/* An entry of the runtime's tree of functions. */
+struct stub {
+    const void *address;
+    struct function *function;
+};
+
+/* Ends the process if it cannot: the program would otherwise run on with no kernel doing anything. */
+void load_fat_binary(struct runtime *runtime, struct code *code);
 /* The GPU that the program sees: the one asked for, else the first that it has code for. */
 const char *settle_target(struct runtime *runtime);
-uint32_t max_lds_bytes(struct runtime *runtime);
+/* These two give NULL without memory. */
+struct code *create_code(struct runtime *runtime);
+struct function *add_function(struct runtime *runtime, struct code *code, const void *stub, const char *name);
+void unload(struct runtime *runtime, struct code *code);
+
+/* By its stub or its handle; NULL if there is none. */
+struct function *find_function(const struct runtime *runtime, const void *key);
+/* Loads the function's code and finds its kernel. Accepts NULL, and fails for it. */
+hipError_t resolve_function(struct runtime *runtime, struct function *function);

@@ -1,17 +1,14 @@
 #include "bindings/hip/runtime.h"
 
-#include "emu/cli/exec_report.h"
-#include "emu/core/environment.h"
+#include "bindings/hip/ledger.h"
 
-#include <fcntl.h>
-#include <pthread.h>
-#include <search.h>
+#include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct runtime runtime;
+static struct runtime the_runtime;
+static bool follows_command;
 
 static void print_guest_text(void *context, int stream, const char *text, size_t size)
 {
@@ -19,37 +16,48 @@ static void print_guest_text(void *context, int stream, const char *text, size_t
     fwrite(text, 1, size, stream == 1 ? stdout : stderr);
 }
 
-static const char *setting(const char *variable)
+static void before_fork(void) { pthread_mutex_lock(&lock); }
+static void after_fork(void) { pthread_mutex_unlock(&lock); }
+
+static void after_fork_in_child(void)
 {
-    const char *text = getenv(variable);
-    return text ? text : "0";
+    follows_command = false;
+    after_fork();
 }
 
-static void start(void)
+static void start(struct runtime *runtime)
 {
-    USE_DEFAULT_ENVIRONMENT;
+    static const struct exec_settings defaults;
     hexwave_error error;
-    runtime.target = getenv(TARGET_VARIABLE);
-    runtime.device = hexwave_device_create(
-        &(hexwave_device_options){.threads = strtoul(setting(THREADS_VARIABLE), NULL, 10)}, &error);
-    if (!runtime.device || (runtime.target && !hexwave_check_target(runtime.target, &error)))
-        exit_with(&error);
-    runtime.report = getenv(REPORT_VARIABLE) ? open(getenv(REPORT_VARIABLE), O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
-    runtime.launch = (hexwave_launch){
-        .max_instructions = strtoull(setting(MAX_INSTRUCTIONS_VARIABLE), NULL, 10),
-        .timeout_seconds = strtod(setting(TIMEOUT_VARIABLE), NULL),
-        .count_opcodes = getenv(STATS_VARIABLE) != NULL,
-        .check = getenv(CHECK_VARIABLE) != NULL,
+    if (!ledger_join(&runtime->ledger, &error))
+        exit_with(runtime, &error);
+    const struct exec_settings *settings = runtime->ledger ? &runtime->ledger->settings : &defaults;
+    runtime->target = *settings->target ? settings->target : NULL;
+    runtime->device = hexwave_device_create(
+        &(hexwave_device_options){*settings->host ? settings->host : NULL, settings->threads}, &error);
+    if (!runtime->device)
+        exit_with(runtime, &error);
+    runtime->launch = (hexwave_launch){
+        .max_instructions = settings->max_instructions,
+        .timeout_seconds = settings->timeout_seconds,
+        .count_opcodes = settings->count_opcodes,
+        .check = settings->check,
         .output = {print_guest_text},
     };
+    pthread_atfork(before_fork, after_fork, after_fork_in_child);
 }
 
 struct runtime *runtime_enter(void)
 {
+    struct runtime *runtime = &the_runtime;
     pthread_mutex_lock(&lock);
-    if (!runtime.device)
-        start();
-    return &runtime;
+    if (!runtime->device)
+        start(runtime);
+    hexwave_error error;
+    if (runtime->ledger && !follows_command && !ledger_follow_command(runtime->ledger, &error))
+        exit_with(runtime, &error);
+    follows_command = true;
+    return runtime;
 }
 
 hipError_t runtime_leave(hipError_t result)
@@ -58,35 +66,43 @@ hipError_t runtime_leave(hipError_t result)
     return note(result);
 }
 
-hipError_t explain(const hexwave_error *error, hipError_t result)
+static void print(const hexwave_error *error)
 {
     fflush(stdout);
     fprintf(stderr, "hexwave: %s\n", error->message);
+}
+
+hipError_t explain(hipError_t result, const char *format, ...)
+{
+    hexwave_error error;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error.message, sizeof error.message, format, arguments);
+    va_end(arguments);
+    print(&error);
+    return result;
+}
+
+hipError_t refuse(const struct runtime *runtime, hipError_t result, const char *format, ...)
+{
+    hexwave_error error = {HEXWAVE_BAD_INPUT};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error.message, sizeof error.message, format, arguments);
+    va_end(arguments);
+    if (!runtime->ledger)
+        exit_with(runtime, &error);
+    ledger_add_omission(runtime->ledger, &error);
+    print(&error);
     return result;
 }
 
 /* Exit handlers are passed over: they would call back into the runtime while it is locked. */
-void exit_with(const hexwave_error *error)
+void exit_with(const struct runtime *runtime, const hexwave_error *error)
 {
-    explain(error, hipSuccess);
+    if (runtime->ledger)
+        ledger_add_omission(runtime->ledger, error);
+    print(error);
     fflush(NULL);
     _exit(error->status);
-}
-
-static int by_key(const void *left, const void *right)
-{
-    uintptr_t a = *(const uintptr_t *)left, b = *(const uintptr_t *)right;
-    return (a > b) - (a < b);
-}
-
-static void *entry_of(void *node) { return node ? *(void **)node : NULL; }
-
-void *tree_add(void **tree, void *entry) { return entry_of(tsearch(entry, tree, by_key)); }
-void *tree_find(void *const *tree, const void *key) { return entry_of(tfind((const void *)&key, tree, by_key)); }
-
-void *tree_remove(void **tree, const void *key)
-{
-    void *entry = tree_find(tree, key);
-    tdelete((const void *)&key, tree, by_key);
-    return entry;
 }

@@ -1,89 +1,150 @@
-/* Streams and events. Every call finishes its work before it returns, so there is never anything to wait for. */
-#include "bindings/hip/runtime.h"
+#include "bindings/hip/streams.h"
 
-#include <stdlib.h>
-#include <time.h>
+#include "bindings/hip/handles.h"
 
-struct event {
-    bool recorded;
-    struct timespec time;
+enum { NULL_STREAM, LEGACY_STREAM, PER_THREAD_STREAM };
+enum { hipStreamNonBlocking = 1, HIGHEST_PRIORITY = -1, LOWEST_PRIORITY = 1 };
+enum { hipStreamCaptureStatusNone, hipStreamCaptureModeRelaxed = 2 };
+
+struct stream {
+    struct handle handle;
+    int flags, priority;
 };
 
-/* Waits, and hints that change no result. */
-HIP_API hipError_t hipDeviceSynchronize(void) { return hipSuccess; }
-SAME_AS(hipDeviceSynchronize, hipStreamSynchronize);
-SAME_AS(hipDeviceSynchronize, hipStreamQuery);
-SAME_AS(hipDeviceSynchronize, hipStreamWaitEvent);
-SAME_AS(hipDeviceSynchronize, hipEventSynchronize);
-SAME_AS(hipDeviceSynchronize, hipEventQuery);
-SAME_AS(hipDeviceSynchronize, hipInit);
-SAME_AS(hipDeviceSynchronize, hipDeviceReset);
-SAME_AS(hipDeviceSynchronize, hipSetDeviceFlags);
-SAME_AS(hipDeviceSynchronize, hipDeviceSetCacheConfig);
-SAME_AS(hipDeviceSynchronize, hipFuncSetAttribute);
-SAME_AS(hipDeviceSynchronize, hipFuncSetCacheConfig);
-SAME_AS(hipDeviceSynchronize, hipMemAdvise);
-SAME_AS(hipDeviceSynchronize, hipMemPrefetchAsync);
+static bool is_built_in(hipStream_t stream) { return (uintptr_t)stream <= PER_THREAD_STREAM; }
 
-HIP_API hipError_t hipEventCreate(hipEvent_t *event)
+static hipError_t read_stream(hipStream_t handle, struct stream *copy)
 {
-    if (!event)
+    *copy = (struct stream){0};
+    if (is_built_in(handle))
+        return hipSuccess;
+    const struct stream *stream = handle_find(runtime_enter(), HANDLE_STREAM, handle);
+    if (stream)
+        *copy = *stream;
+    return runtime_leave(stream ? hipSuccess : hipErrorContextIsDestroyed);
+}
+
+hipError_t check_stream(hipStream_t stream) { return read_stream(stream, &(struct stream){0}); }
+
+HIP_API hipError_t hipStreamCreateWithPriority(hipStream_t *handle, unsigned flags, int priority)
+{
+    if (!handle || flags > hipStreamNonBlocking)
         return note(hipErrorInvalidValue);
-    *event = calloc(1, sizeof **event);
-    return note(*event ? hipSuccess : hipErrorOutOfMemory);
+    struct stream *stream = handle_create(runtime_enter(), HANDLE_STREAM, sizeof *stream);
+    if (!stream)
+        return runtime_leave(hipErrorOutOfMemory);
+    stream->flags = (int)flags;
+    stream->priority = priority < 0 ? HIGHEST_PRIORITY : priority > 0 ? LOWEST_PRIORITY : 0;
+    *handle = stream->handle.value;
+    return runtime_leave(hipSuccess);
 }
 
-HIP_API hipError_t hipEventDestroy(hipEvent_t event)
+HIP_API hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags)
 {
-    hipError_t result = note(event ? hipSuccess : hipErrorInvalidHandle);
-    free(event);
-    return result;
+    return hipStreamCreateWithPriority(stream, flags, 0);
 }
 
-SAME_AS(hipEventCreate, hipEventCreateWithFlags);
+HIP_API hipError_t hipStreamCreate(hipStream_t *stream) { return hipStreamCreateWithFlags(stream, 0); }
 
-/* A stream needs only an address of its own. */
-SAME_AS(hipEventCreate, hipStreamCreate);
-SAME_AS(hipEventCreate, hipStreamCreateWithFlags);
-SAME_AS(hipEventCreate, hipStreamCreateWithPriority);
-SAME_AS(hipEventDestroy, hipStreamDestroy);
-
-HIP_API hipError_t hipEventRecord(hipEvent_t event)
+HIP_API hipError_t hipStreamDestroy(hipStream_t stream)
 {
-    if (!event)
+    if (is_built_in(stream))
         return note(hipErrorInvalidHandle);
-    event->recorded = true;
-    clock_gettime(CLOCK_MONOTONIC, &event->time);
-    return hipSuccess;
+    return runtime_leave(handle_destroy(runtime_enter(), HANDLE_STREAM, stream) ? hipSuccess
+                                                                                : hipErrorContextIsDestroyed);
 }
 
-SAME_AS(hipEventRecord, hipEventRecordWithFlags);
-
-HIP_API hipError_t hipEventElapsedTime(float *milliseconds, hipEvent_t start, hipEvent_t stop)
+static bool is_stream(struct runtime *runtime, void *handle)
 {
-    if (!milliseconds)
-        return note(hipErrorInvalidValue);
-    if (!start || !stop || !start->recorded || !stop->recorded)
-        return note(hipErrorInvalidHandle);
-    *milliseconds = (float)((double)(stop->time.tv_sec - start->time.tv_sec) * 1e3 +
-                            (double)(stop->time.tv_nsec - start->time.tv_nsec) * 1e-6);
-    return hipSuccess;
+    (void)runtime;
+    return ((struct handle *)handle)->kind == HANDLE_STREAM;
 }
+
+void destroy_streams(struct runtime *runtime) { tree_prune(runtime, &runtime->handles, is_stream); }
+
+HIP_API hipError_t hipStreamSynchronize(hipStream_t stream) { return check_stream(stream); }
+SAME_AS(hipStreamSynchronize, hipStreamSynchronize_spt);
+SAME_AS(hipStreamSynchronize, hipStreamQuery);
+SAME_AS(hipStreamSynchronize, hipStreamQuery_spt);
+
+/* Callbacks */
 
 HIP_API hipError_t hipLaunchHostFunc(hipStream_t stream, void (*function)(void *), void *data)
 {
-    (void)stream;
-    if (!function)
-        return note(hipErrorInvalidValue);
-    function(data);
+    hipError_t result = check_value(function) ?: check_stream(stream);
+    if (result == hipSuccess)
+        function(data);
+    return result;
+}
+SAME_AS(hipLaunchHostFunc, hipLaunchHostFunc_spt);
+
+HIP_API hipError_t hipStreamAddCallback(hipStream_t stream, void (*function)(hipStream_t, hipError_t, void *),
+                                        void *data, unsigned flags)
+{
+    hipError_t result = check_value(function && flags == 0) ?: check_stream(stream);
+    if (result == hipSuccess)
+        function(stream, hipSuccess, data);
+    return result;
+}
+SAME_AS(hipStreamAddCallback, hipStreamAddCallback_spt);
+
+/* Queries */
+
+HIP_API hipError_t hipStreamGetFlags(hipStream_t handle, int *flags)
+{
+    struct stream stream;
+    return read_stream(handle, &stream) ?: answer(flags, stream.flags);
+}
+SAME_AS(hipStreamGetFlags, hipStreamGetFlags_spt);
+
+HIP_API hipError_t hipStreamGetPriority(hipStream_t handle, int *priority)
+{
+    struct stream stream;
+    return read_stream(handle, &stream) ?: answer(priority, stream.priority);
+}
+SAME_AS(hipStreamGetPriority, hipStreamGetPriority_spt);
+
+HIP_API hipError_t hipStreamGetId(hipStream_t stream, uint64_t *id)
+{
+    if (id)
+        *id = (uintptr_t)stream;
+    return check_value(id) ?: check_stream(stream);
+}
+
+HIP_API hipError_t hipStreamGetDevice(hipStream_t stream, int *device)
+{
+    return check_stream(stream) ?: answer(device, 0);
+}
+
+HIP_API int hipGetStreamDeviceId(hipStream_t stream) { return check_stream(stream) == hipSuccess ? 0 : -1; }
+
+HIP_API hipError_t hipDeviceGetStreamPriorityRange(int *least, int *greatest)
+{
+    if (least)
+        *least = LOWEST_PRIORITY;
+    if (greatest)
+        *greatest = HIGHEST_PRIORITY;
     return hipSuccess;
 }
 
-HIP_API hipError_t hipStreamAddCallback(hipStream_t stream, void (*function)(hipStream_t, hipError_t, void *),
-                                        void *data)
+/* No capture can begin, and the further results are given only during one. */
+HIP_API hipError_t hipStreamIsCapturing(hipStream_t stream, int *status)
 {
-    if (!function)
+    return check_stream(stream) ?: answer(status, hipStreamCaptureStatusNone);
+}
+SAME_AS(hipStreamIsCapturing, hipStreamIsCapturing_spt);
+SAME_AS(hipStreamIsCapturing, hipStreamGetCaptureInfo);
+SAME_AS(hipStreamIsCapturing, hipStreamGetCaptureInfo_spt);
+SAME_AS(hipStreamIsCapturing, hipStreamGetCaptureInfo_v2);
+SAME_AS(hipStreamIsCapturing, hipStreamGetCaptureInfo_v2_spt);
+
+HIP_API hipError_t hipThreadExchangeStreamCaptureMode(unsigned *mode)
+{
+    static _Thread_local unsigned current;
+    if (!mode || *mode > hipStreamCaptureModeRelaxed)
         return note(hipErrorInvalidValue);
-    function(stream, hipSuccess, data);
+    unsigned previous = current;
+    current = *mode;
+    *mode = previous;
     return hipSuccess;
 }

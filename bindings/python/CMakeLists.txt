@@ -12,6 +12,7 @@ if(SKBUILD)
         install(PROGRAMS $<TARGET_FILE:hexwave_hip> RENAME ${name} DESTINATION ${SKBUILD_DATA_DIR}/lib/hexwave/hip
             COMPONENT wheel)
     endforeach()
+    install(TARGETS hexwave_redirect DESTINATION ${SKBUILD_DATA_DIR}/lib/hexwave/hip COMPONENT wheel)
 else()
     # A package to import from the build folder.
     set(package ${PROJECT_BINARY_DIR}/python/hexwave)

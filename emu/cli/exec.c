@@ -1,6 +1,7 @@
-/* Runs a HIP program with the stand-in runtime first on its library path. */
+/* Runs a HIP program on the stand-in runtime, and gives the verdict on what all its processes did. */
 #include "emu/cli/commands.h"
-#include "emu/cli/exec_report.h"
+#include "emu/cli/exec_ledger.h"
+#include "emu/cli/exec_process.h"
 #include "emu/cli/source.h"
 #include "emu/cli/stats.h"
 #include "emu/core/error.h"
@@ -9,16 +10,13 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <signal.h>
-#include <spawn.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_OPCODES = 4096, SIGNAL_STATUS_BASE = 128 };
+#define REDIRECTOR "libhexwave_redirect.so"
 
 struct request {
     struct source_options source;
@@ -26,8 +24,8 @@ struct request {
     const char *stats_path;
     bool print_folder;
     char folder[PATH_MAX];
-    const char *host;
-    int report;
+    int ledger_file;
+    struct ledger *ledger;
     struct output stats;
 };
 
@@ -47,33 +45,82 @@ static bool find_runtime(char folder[PATH_MAX], hexwave_error *error)
     return fail(error, HEXWAVE_BAD_INPUT, "the HIP runtime is missing from lib/hexwave/hip in hexwave's installation");
 }
 
-__attribute__((format(printf, 2, 3))) static bool set_variable(const char *name, const char *format, ...)
+/* To a variable that is a list with colons. */
+static bool prepend(const char *name, const char *item)
 {
+    const char *rest = getenv(name);
     char *value;
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vasprintf(&value, format, arguments);
-    va_end(arguments);
-    if (length < 0)
+    if (asprintf(&value, "%s%s%s", item, rest && *rest ? ":" : "", rest ? rest : "") < 0)
         return false;
     bool done = setenv(name, value, 1) == 0;
     free(value);
     return done;
 }
 
-static bool pass_options(const struct request *request)
+/* LD_PRELOAD cannot hold a path with spaces, so the redirector supplies the folder. A shared ASan runtime wants to be
+ * loaded first, which matters only beside a library that defines malloc or its kin. */
+static bool set_environment(const struct request *request, hexwave_error *error)
 {
-    const char *path = getenv("LD_LIBRARY_PATH");
-    return set_variable("LD_LIBRARY_PATH", "%s%s%s", request->folder, path && *path ? ":" : "", path ? path : "") &&
-           set_variable("HEXWAVE_HOST", "%s", request->host) &&
-           set_variable(THREADS_VARIABLE, "%" PRIu64, request->source.threads) &&
-           set_variable(TIMEOUT_VARIABLE, "%g", request->launch.timeout_seconds) &&
-           set_variable(MAX_INSTRUCTIONS_VARIABLE, "%" PRIu64, request->launch.max_instructions) &&
-           (!request->source.target || set_variable(TARGET_VARIABLE, "%s", request->source.target)) &&
-           (!request->stats_path || set_variable(STATS_VARIABLE, "1")) &&
-           (!request->launch.check || set_variable(CHECK_VARIABLE, "1")) &&
-           ((!request->stats_path && !request->launch.check) ||
-            set_variable(REPORT_VARIABLE, "/proc/%d/fd/%d", getpid(), request->report));
+    char redirector[sizeof request->folder + sizeof REDIRECTOR], ledger[64];
+    snprintf(redirector, sizeof redirector, "%s/" REDIRECTOR, request->folder);
+    snprintf(ledger, sizeof ledger, "/proc/%d/fd/%d", getpid(), request->ledger_file);
+    if (access(redirector, R_OK) != 0)
+        return fail(error, HEXWAVE_BAD_INPUT, "hexwave's installation lacks %s", redirector);
+    return (prepend("LD_LIBRARY_PATH", request->folder) && prepend("LD_AUDIT", redirector) &&
+            prepend("LD_PRELOAD", RUNTIME_SONAME) && prepend("ASAN_OPTIONS", "verify_asan_link_order=0") &&
+            setenv(LEDGER_VARIABLE, ledger, 1) == 0) ||
+           fail_no_memory(error);
+}
+
+/* It stays mapped until the command exits, when the kernel hands `command_lives` to whoever waits for it. */
+static bool create_ledger(struct request *request, const char *host, hexwave_error *error)
+{
+    struct ledger *ledger = MAP_FAILED;
+    request->ledger_file = memfd_create(LEDGER_NAME, MFD_CLOEXEC);
+    if (request->ledger_file >= 0 && ftruncate(request->ledger_file, sizeof *ledger) == 0)
+        ledger = mmap(NULL, sizeof *ledger, PROT_READ | PROT_WRITE, MAP_SHARED, request->ledger_file, 0);
+    if (ledger == MAP_FAILED)
+        return fail(error, HEXWAVE_BAD_INPUT, "cannot make memory to share with the program: %s", strerror(errno));
+    request->ledger = ledger;
+
+    struct exec_settings *settings = &ledger->settings;
+    *settings = (struct exec_settings){.threads = request->source.threads,
+                                       .max_instructions = request->launch.max_instructions,
+                                       .timeout_seconds = request->launch.timeout_seconds,
+                                       .count_opcodes = request->stats_path != NULL,
+                                       .check = request->launch.check};
+    snprintf(settings->host, sizeof settings->host, "%s", host);
+    snprintf(settings->target, sizeof settings->target, "%s", request->source.target ? request->source.target : "");
+    memcpy(ledger->target, settings->target, sizeof ledger->target);
+
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+    pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+    pthread_mutex_init(&ledger->lock, &attributes);
+    pthread_mutex_init(&ledger->command_lives, &attributes);
+    pthread_mutexattr_destroy(&attributes);
+    pthread_mutex_lock(&ledger->command_lives);
+    return true;
+}
+
+static bool check_gpu(const char *target, hexwave_error *error)
+{
+    return hexwave_check_target(target, error) &&
+           (strncmp(target, "gfx", strlen("gfx")) == 0 ||
+            fail(error, HEXWAVE_BAD_INPUT, "a HIP program runs on a GPU such as gfx1201, not on %s", target));
+}
+
+static bool prepare_stats(struct request *request, char **words, hexwave_error *error)
+{
+    struct stat stats, named;
+    if (stat(request->stats_path, &stats) == 0 && S_ISREG(stats.st_mode))
+        for (char **word = words; *word; word++)
+            if (stat(*word, &named) == 0 && named.st_dev == stats.st_dev && named.st_ino == stats.st_ino)
+                return fail(error, HEXWAVE_BAD_INPUT,
+                            "--stats would replace %s, which the program's command line names; choose another file",
+                            *word);
+    return output_prepare(&request->stats, request->stats_path, error);
 }
 
 static bool prepare(struct request *request, char **words, hexwave_error *error)
@@ -82,77 +129,50 @@ static bool prepare(struct request *request, char **words, hexwave_error *error)
         return fail(error, HEXWAVE_BAD_INPUT, "no program to run; see --help");
     struct source source;
     bool usable = source_open(&source, &request->source, NULL, error) &&
-                  (!request->source.target || hexwave_check_target(request->source.target, error));
-    request->host = usable ? hexwave_device_host(source.device) : NULL;
+                  (!request->source.target || check_gpu(request->source.target, error));
+    const char *host = usable ? hexwave_device_host(source.device) : NULL;
     source_close(&source);
-    if (!usable || (request->stats_path && !output_prepare(&request->stats, request->stats_path, error)))
-        return false;
-    request->report = memfd_create("report", MFD_CLOEXEC);
-    return (request->report >= 0 && pass_options(request)) || fail_no_memory(error);
+    return usable && (!request->stats_path || prepare_stats(request, words, error)) &&
+           create_ledger(request, host, error) && set_environment(request, error);
 }
 
-static bool run_program(char **words, int *exit_status, hexwave_error *error)
+static int most_frequent_first(const void *left, const void *right)
 {
-    posix_spawnattr_t attributes;
-    sigset_t all;
-    sigfillset(&all);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
-    pid_t child;
-    int problem = posix_spawnp(&child, words[0], NULL, &attributes, words, environ), status = 0;
-    posix_spawnattr_destroy(&attributes);
-    if (problem != 0)
-        return fail(error, HEXWAVE_BAD_INPUT, "cannot start %s: %s", words[0], strerror(problem));
-    signal(SIGINT, SIG_IGN); /* the terminal sends it to the program too */
-    TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-    *exit_status = WEXITSTATUS(status);
-    return WIFEXITED(status) || fail(error, SIGNAL_STATUS_BASE + WTERMSIG(status), "%s ended on the host: %s", words[0],
-                                     strsignal(WTERMSIG(status)));
-}
-
-static void add_record(struct stats *stats, hexwave_opcode_count *opcodes, const struct record *record)
-{
-    hexwave_result *total = &stats->result;
-    if (record->kind == RECORD_FINDINGS)
-        return;
-    if (record->kind == RECORD_LAUNCH) {
-        stats->target = record->name;
-        total->instructions += record->count;
-        total->seconds += record->seconds;
-        return;
-    }
-    size_t at = 0;
-    while (at < total->opcode_count && strcmp(opcodes[at].opcode, record->name) != 0)
-        at++;
-    if (at == total->opcode_count && at < MAX_OPCODES)
-        opcodes[total->opcode_count++] = (hexwave_opcode_count){record->name};
-    if (at < total->opcode_count)
-        opcodes[at].count += record->count;
+    const hexwave_opcode_count *a = left, *b = right;
+    return a->count != b->count ? (a->count < b->count ? 1 : -1) : strcmp(a->opcode, b->opcode);
 }
 
 static bool save_stats(struct request *request, hexwave_error *error)
 {
-    struct file report = {0};
-    static hexwave_opcode_count opcodes[MAX_OPCODES];
-    struct stats stats = {request->source.target ? request->source.target : "", request->host,
-                          .result.opcodes = opcodes};
-    bool saved = file_read(request->report, "the program's statistics", &report, error);
-    for (size_t i = 0; i < report.size / sizeof(struct record); i++)
-        add_record(&stats, opcodes, (const struct record *)report.bytes + i);
-    saved = saved && stats_stage(&request->stats, &stats, error) && output_commit(&request->stats, error);
-    file_close(&report);
+    const struct ledger *ledger = request->ledger;
+    hexwave_opcode_count *opcodes = calloc(LEDGER_OPCODE_SLOTS, sizeof *opcodes);
+    if (!opcodes)
+        return fail_no_memory(error);
+    struct stats stats = {ledger->target, ledger->settings.host,
+                          .result = {.instructions = ledger->instructions, .seconds = ledger->seconds, opcodes}};
+    for (const struct ledger_opcode *slot = ledger->opcodes; slot < ledger->opcodes + LEDGER_OPCODE_SLOTS; slot++)
+        if (slot->count > 0)
+            opcodes[stats.result.opcode_count++] = (hexwave_opcode_count){slot->name, slot->count};
+    qsort(opcodes, stats.result.opcode_count, sizeof *opcodes, most_frequent_first);
+    bool saved = stats_stage(&request->stats, &stats, error) && output_commit(&request->stats, error);
+    free(opcodes);
     return saved;
 }
 
-/* The program has printed them already. */
-static bool check_no_findings(const struct request *request, hexwave_error *error)
+/* For a program that exited with 0. Its processes have printed each omission and finding in full. */
+static bool give_verdict(struct request *request, const char *program, hexwave_error *error)
 {
-    struct record record;
-    size_t count = 0;
-    for (off_t at = 0; pread(request->report, &record, sizeof record, at) == sizeof record; at += sizeof record)
-        count += record.kind == RECORD_FINDINGS;
-    return count == 0 || fail(error, HEXWAVE_FINDING, "%zu launch%s had findings", count, count == 1 ? "" : "es");
+    const struct ledger *ledger = request->ledger;
+    const hexwave_error *first = &ledger->first_omission;
+    if (ledger->omissions > 0)
+        return fail(error, first->status,
+                    "%s exited with 0, but %" PRIu64 " of its HIP calls %s not carried out\n  %s%.*s", program,
+                    ledger->omissions, ledger->omissions == 1 ? "was" : "were",
+                    ledger->omissions == 1 ? "" : "the first: ", (int)strcspn(first->message, "\n"), first->message);
+    uint64_t count = ledger->launches_with_findings;
+    return (!request->stats_path || save_stats(request, error)) &&
+           (count == 0 ||
+            fail(error, HEXWAVE_FINDING, "%" PRIu64 " launch%s had findings", count, count == 1 ? "" : "es"));
 }
 
 bool exec_command(char **argv, int *exit_status, hexwave_error *error)
@@ -178,9 +198,8 @@ bool exec_command(char **argv, int *exit_status, hexwave_error *error)
         puts(request.folder);
         return true;
     }
-    bool done = prepare(&request, argv, error) && run_program(argv, exit_status, error) &&
-                (!request.stats_path || *exit_status != 0 || save_stats(&request, error)) &&
-                (*exit_status != 0 || check_no_findings(&request, error));
+    bool done = prepare(&request, argv, error) && run_program(argv, request.ledger_file, exit_status, error) &&
+                (*exit_status != 0 || give_verdict(&request, argv[0], error));
     output_free(&request.stats);
     return done;
 }

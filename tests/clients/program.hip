@@ -113,7 +113,7 @@ int main(int argc, char **argv)
     hipGraph_t graph;
     printf("%s %s", hipGetErrorName(too_wide), hipGetErrorName(hipGetLastError()));
     printf(" %s", hipGetErrorName(hipMemcpy(on_device + 1, values.data(), count * sizeof(int), hipMemcpyDefault)));
-    printf(" %s\n", hipGetErrorName(hipGraphCreate(&graph, 0)));
+    printf(" %s\n", hipGetErrorName(strcmp(fault, "graph") ? hipProfilerStart() : hipGraphCreate(&graph, 0)));
     CHECK(hipFree(on_device));
     CHECK(hipFree(managed));
     CHECK(hipHostFree(pinned));

@@ -1,32 +1,36 @@
-"""A HIP program, built with AMD's own headers and device library from Triton's wheel, under `hexwave exec`."""
+"""HIP programs, built with AMD's own headers and device library from Triton's wheel, under `hexwave exec`."""
 
+import ctypes
 import json
+import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
-from rocm import rocm_flags
+from rocm import AMD, rocm_flags
 
 HEXWAVE = Path(sys.executable).with_name("hexwave")
+LIBRARIES = subprocess.check_output([HEXWAVE, "exec", "--library-dir"], text=True).strip()
 TARGETS = ("gfx1100", "gfx1201", "gfx1250")
+
+
+def build(folder, source, program, *flags):
+    flags += (*rocm_flags(Path(tempfile.mkdtemp(dir=folder))), "-O2", "-w", "-no-hip-rt", f"-L{LIBRARIES}", "-lamdhip64")
+    subprocess.run(["clang++-22", Path(__file__).parent / source, *flags, "-o", program], cwd=folder, check=True)
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("hip")
-    libraries = subprocess.check_output([HEXWAVE, "exec", "--library-dir"], text=True).strip()
-    flags = [*rocm_flags(folder), "-O2", "-w"]
-    flags += [f"--offload-arch={','.join(TARGETS)}", "-no-hip-rt", f"-L{libraries}", "-lamdhip64"]
-    subprocess.run(
-        ["clang++-22", Path(__file__).with_name("program.hip"), *flags, "-o", folder / "program"], check=True
-    )
+    build(folder, "program.hip", "program", f"--offload-arch={','.join(TARGETS)}")
     (folder / "add.cl").write_text("kernel void add(global int *to, int value) { *to += value; }")
     return folder
 
 
-def execute(folder, *options, fault=()):
-    command = [HEXWAVE, "exec", *options, "./program", "add.cl", *fault]
+def execute(folder, *options, fault=(), program="./program"):
+    command = [HEXWAVE, "exec", *options, program, "add.cl", *fault]
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=60)
 
 
@@ -40,13 +44,16 @@ def test_program(folder, target):
         "module 60 hipErrorNotFound",
         "hipErrorInvalidConfiguration hipSuccess hipErrorInvalidValue hipErrorNotSupported",
     ], done.stderr
-    assert done.returncode == 0 and "hipGraphCreate is not supported" in done.stderr
+    assert done.returncode == 0
     stats = json.loads((folder / "stats.json").read_text())
     assert (stats["target"], stats["opcodes"]["s_endpgm"]) == (target, 4 + 4 + 1 + 2)
 
 
-@pytest.mark.parametrize(("fault", "status", "words"), [("overrun", 139, "allocation"), ("assert", 133, "value >= 0")])
-def test_a_fault_ends_the_program(folder, fault, status, words):
+@pytest.mark.parametrize(
+    ("fault", "status", "words"),
+    [("overrun", 139, "allocation"), ("assert", 133, "value >= 0"), ("graph", 2, "hipGraphCreate")],
+)
+def test_a_fault_or_an_unsupported_call_fails_the_run(folder, fault, status, words):
     done = execute(folder, fault=[fault])
     assert done.returncode == status and words in done.stderr
 
@@ -71,3 +78,43 @@ def test_a_target_that_the_program_lacks(folder):
 def test_a_kernel_runs_straight_from_the_executable(folder):
     command = [HEXWAVE, "run", "program", "--target", "gfx1201", "--kernel", "speak", "--block", "1", "--arg", "i32:3"]
     assert subprocess.check_output(command, cwd=folder, text=True) == "device says 3 and hello\n"
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["--offload-arch=gfx1250"],
+        ["--offload-arch=gfx1100", "-fgpu-default-stream=per-thread"],
+        ["--offload-arch=gfx1201", "-fno-hip-new-launch-api"],
+    ],
+)
+def test_the_calls_answer_as_amds_runtime_does(folder, flags):
+    build(folder, "runtime.hip", "runtime", *flags)
+    done = execute(folder, program="./runtime")
+    assert (done.returncode, done.stdout) == (0, "done\n"), done.stderr
+
+
+def test_every_call_of_the_headers_is_exported():
+    headers = [AMD / "include/hip/hip_runtime_api.h", AMD / "include/hip/amd_detail/amd_hip_runtime_pt_api.h"]
+    text = "".join(header.read_text() for header in headers)
+    names = set(re.findall(r"^(?:hipError_t|const char\*|int) (_*hip[A-Z]\w+)\(", text, re.MULTILINE))
+    library = ctypes.CDLL(f"{LIBRARIES}/libamdhip64.so.7")
+    assert len(names) > 400 and [name for name in names if not hasattr(library, name)] == []
+
+
+def test_half_precision_helpers():
+    library = ctypes.CDLL(f"{LIBRARIES}/libamdhip64.so.7")
+    widen, narrow = library["__gnu_h2f_ieee"], library["__gnu_f2h_ieee"]
+    widen.restype, narrow.restype = ctypes.c_float, ctypes.c_uint16
+    assert (widen(0xC100), narrow(ctypes.c_float(1 + 3 / 2048))) == (-2.5, 0x3C02)
+
+
+@pytest.mark.parametrize("library_first", [False, True])
+def test_code_for_other_gpus_does_no_harm_until_it_is_launched(folder, library_first):
+    (folder / "other.hip").write_text("#include <hip/hip_runtime.h>\n__global__ void unused() {}")
+    build(folder, folder / "other.hip", "other.o", "-c", "--offload-arch=gfx90a", "-nogpulib")
+    build(folder, "program.hip", "program.o", "-c", "--offload-arch=gfx1201")
+    objects = sorted(["other.o", "program.o"], reverse=library_first)
+    subprocess.run(["clang++-22", *objects, f"-L{LIBRARIES}", "-lamdhip64", "-o", "mixed"], cwd=folder, check=True)
+    done = execute(folder, program="./mixed")
+    assert done.returncode == 0 and done.stdout.startswith("gfx1201"), done.stderr

@@ -1,0 +1,17 @@
+/* What the one device says of itself. */
+#pragma once
+
+#include "bindings/hip/runtime.h"
+
+enum { MAX_BLOCK = 1024, WAVE_SIZE = 32, PITCH_ALIGNMENT = 256 };
+
+struct gpu {
+    const char *name;
+    unsigned major, minor;
+    uint32_t lds_bytes; /* for a workgroup */
+    bool has_clusters;
+};
+
+/* Settles the target if the program has code. */
+struct gpu gpu_of(struct runtime *runtime);
+size_t total_memory(void);
