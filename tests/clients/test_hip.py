@@ -17,7 +17,8 @@ TARGETS = ("gfx1100", "gfx1201", "gfx1250")
 
 
 def build(folder, source, program, *flags):
-    flags += (*rocm_flags(Path(tempfile.mkdtemp(dir=folder))), "-O2", "-w", "-no-hip-rt", f"-L{LIBRARIES}", "-lamdhip64")
+    flags += (*rocm_flags(Path(tempfile.mkdtemp(dir=folder))), "-O2", "-w")
+    flags += ("-no-hip-rt", f"-L{LIBRARIES}", "-lamdhip64")
     subprocess.run(["clang++-22", Path(__file__).parent / source, *flags, "-o", program], cwd=folder, check=True)
 
 
