@@ -44,7 +44,11 @@ enum binding_flag {
     BINDING_FROM_HIGH = 1 << 13,
     BINDING_HAS_CLAMPED = 1 << 14, /* the next binding is the one to use under `clamp` */
     BINDING_SIGNEDNESS = 1 << 15,  /* `neg` marks a source as signed, and negates nothing */
-    BINDING_MULTIPLIES = 1 << 16,
+    BINDING_UNDERFLOWS = 1 << 16,
+    BINDING_SELECTS = 1 << 17,
+    BINDING_USUAL_MODE = 1 << 18,
+    BINDING_OMOD_UNGATED = 1 << 19,
+    BINDING_OMOD_NEAREST = 1 << 20,
 };
 
 enum { MAX_LANE_SOURCES = 4 };

@@ -47,16 +47,31 @@ static unsigned denormal_mode(enum lane_type type, struct alu_mode mode)
     return type == LANE_F32 ? mode.denormals32 : mode.denormals16_64;
 }
 
-unsigned effective_omod(const struct amdgpu_operation *operation, enum lane_type result, struct alu_mode mode)
+unsigned effective_omod(const struct amdgpu_operation *operation, const struct binding *binding, struct alu_mode mode)
 {
-    bool ignored = mode.generation < GFX12 && (mode.ieee || (denormal_mode(result, mode) & ALU_KEEP_DENORMAL_OUTPUTS));
+    bool is_gated =
+        !(binding->flags & BINDING_OMOD_UNGATED) && (denormal_mode(binding->result, mode) & ALU_KEEP_DENORMAL_OUTPUTS);
+    bool ignored = mode.generation < GFX12 && (mode.ieee || is_gated);
     return ignored ? 0 : operation->omod;
+}
+
+struct alu_mode operation_mode(const struct amdgpu_operation *operation, const struct binding *binding,
+                               struct alu_mode mode)
+{
+    if (!operation->omod || !effective_omod(operation, binding, mode))
+        return mode;
+    if (binding->result == LANE_F32)
+        mode.denormals32 &= ~ALU_KEEP_DENORMAL_OUTPUTS;
+    else
+        mode.denormals16_64 &= ~ALU_KEEP_DENORMAL_OUTPUTS;
+    return mode;
 }
 
 bool is_flushed(enum lane_type type, unsigned keep, const struct binding *binding, struct alu_mode mode)
 {
+    uint32_t sparing = BINDING_UNFLUSHED | (keep == ALU_KEEP_DENORMAL_OUTPUTS ? BINDING_SELECTS : 0);
     return (type == LANE_F16 || type == LANE_F32 || type == LANE_F64) && !(denormal_mode(type, mode) & keep) &&
-           !(binding->flags & BINDING_UNFLUSHED);
+           !(binding->flags & sparing);
 }
 
 static void flush_lanes(struct lanes *values, enum lane_type type)
@@ -169,11 +184,13 @@ __attribute__((flatten)) static void call_semantic(struct lane_call *call, const
     call->results = zeros; /* the later steps read the unwanted lanes too */
     binding->semantic(call);
 
-    unsigned omod = effective_omod(call->operation, type, call->mode);
+    unsigned omod = effective_omod(call->operation, binding, call->mode);
     bool clamp = call->operation->clamp;
     for (lane_set rest = omod || clamp ? call->wanted : 0; rest;) {
         uint64_t *result = &call->results.of[take_slot(&rest)];
-        *result = finish(*result, type, omod, clamp, call->mode);
+        *result =
+            finish(*result, type, omod, clamp,
+                   binding->flags & BINDING_OMOD_NEAREST ? alu_rounding_by(ALU_NEAREST_EVEN, call->mode) : call->mode);
     }
     if (is_flushed(type, ALU_KEEP_DENORMAL_OUTPUTS, binding, call->mode))
         flush_lanes(&call->results, type);
@@ -304,7 +321,7 @@ void execute_vector(struct wave *wave, const struct amdgpu_operation *operation,
 {
     struct amdgpu_operand sources[MAX_LANE_SOURCES];
     struct lane_call call;
-    start_lane_call(&call, operation, wave_alu_mode(wave), wave_exec(wave));
+    start_lane_call(&call, operation, operation_mode(operation, binding, wave_alu_mode(wave)), wave_exec(wave));
     collect_sources(operation, binding, sources);
     for (unsigned i = 0; i < binding->source_count; i++)
         read_lanes(wave, &sources[i], binding->sources[i], &call.src[i]);
@@ -324,7 +341,7 @@ void execute_scalar(struct wave *wave, const struct amdgpu_operation *operation,
 {
     struct amdgpu_operand sources[MAX_LANE_SOURCES];
     struct lane_call call;
-    start_lane_call(&call, operation, wave_alu_mode(wave), 1);
+    start_lane_call(&call, operation, operation_mode(operation, binding, wave_alu_mode(wave)), 1);
     collect_sources(operation, binding, sources);
     for (unsigned i = 0; i < binding->source_count; i++)
         fill_lanes(&call.src[i], wave_read_scalar(wave, &sources[i]));

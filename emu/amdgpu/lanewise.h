@@ -11,7 +11,10 @@ void collect_sources(const struct amdgpu_operation *operation, const struct bind
                      struct amdgpu_operand sources[MAX_LANE_SOURCES]);
 
 /* The operation's omod, or 0 where the mode has it ignored. */
-unsigned effective_omod(const struct amdgpu_operation *operation, enum lane_type result, struct alu_mode mode);
+unsigned effective_omod(const struct amdgpu_operation *operation, const struct binding *binding, struct alu_mode mode);
+/* The mode in which the operation computes: under an omod, results are flushed whatever MODE says. */
+struct alu_mode operation_mode(const struct amdgpu_operation *operation, const struct binding *binding,
+                               struct alu_mode mode);
 
 /* What the semantic gets from an operand that holds `bits`: its half, its signs and any flushing. */
 uint64_t prepare_source(uint64_t bits, const struct amdgpu_operand *operand, enum lane_type type,

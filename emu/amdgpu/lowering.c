@@ -157,8 +157,21 @@ static bool mode_suits(enum lane_type type, struct alu_mode mode)
     }
 }
 
+static struct alu_mode mode_of(const struct predecoder *predecoder, const struct amdgpu_operation *operation,
+                               const struct binding *binding)
+{
+    return operation_mode(operation, binding, predecoder_mode(predecoder));
+}
+
+static bool flushes_result(enum variant variant, const struct binding *binding)
+{
+    return variant == VARIANT_FLUSHING && binding->result == LANE_F32;
+}
+
 static bool kernel_applies(const struct binding *binding, struct alu_mode mode)
 {
+    if ((binding->flags & BINDING_USUAL_MODE) && !(mode.ieee && (mode.denormals16_64 & ALU_KEEP_DENORMAL_OUTPUTS)))
+        return false;
     bool applies = mode_suits(binding->result, mode);
     for (unsigned i = 0; i < binding->source_count; i++)
         applies &= mode_suits(binding->sources[i], mode);
@@ -170,7 +183,7 @@ static struct uop *emit_kernel(struct predecoder *predecoder, uop_handler *handl
                                const struct place places[])
 {
     struct uop *uop = predecoder_emit(predecoder, handler);
-    uop->mode = predecoder_mode(predecoder);
+    uop->mode = mode_of(predecoder, operation, binding);
     unsigned signedness = binding->flags & BINDING_SIGNEDNESS ? signedness_of(operation) : 0;
     uop->immediate = signedness << FIELD_SIGNEDNESS | (uint32_t)operation->truth_table << FIELD_TRUTH_TABLE |
                      (uint32_t)operation->byte_select << FIELD_BYTE_SELECT |
@@ -210,8 +223,8 @@ static void finish_result(struct predecoder *predecoder, const struct amdgpu_ope
                           const struct binding *binding, const struct uop *kernel, bool has_flushed)
 {
     enum lane_type type = binding->result;
-    uint32_t fields = effective_omod(operation, type, kernel->mode) << FIELD_OMOD | (uint32_t)operation->clamp
-                                                                                        << FIELD_CLAMP;
+    unsigned omod = effective_omod(operation, binding, kernel->mode);
+    uint32_t fields = omod << FIELD_OMOD | (uint32_t)operation->clamp << FIELD_CLAMP;
     if (fields && is_narrow_float(type)) {
         enum helper helper = type == LANE_F16 || type == LANE_F16X2 ? HELPER_FINISH_F16 : HELPER_FINISH_BF16;
         for (unsigned high = 0; high < 2; high++)
@@ -220,7 +233,7 @@ static void finish_result(struct predecoder *predecoder, const struct amdgpu_ope
     } else if (fields && (type == LANE_F32 || type == LANE_F64)) {
         emit_in_place(predecoder, type == LANE_F32 ? HELPER_FINISH_F32 : HELPER_FINISH_F64, kernel, fields);
     }
-    if (fields || !has_flushed)
+    if (!omod && !has_flushed) /* an omod leaves no denormal */
         flush_result(predecoder, binding, kernel);
 }
 
@@ -285,7 +298,7 @@ static enum variant choose_variant(const struct predecoder *predecoder, const st
     bool has_signs = false;
     for (unsigned i = 0; i < binding->source_count; i++)
         has_signs |= operation->src[i].kind == OPERAND_VGPR && (operation->src[i].neg || operation->src[i].abs);
-    struct alu_mode mode = predecoder_mode(predecoder);
+    struct alu_mode mode = mode_of(predecoder, operation, binding);
     unsigned denormals = binding->sources[0] == LANE_F64 ? mode.denormals16_64 : mode.denormals32;
     enum variant wanted = VARIANT_PLAIN;
     if (binding->has_flag && binding->result != LANE_NONE)
@@ -295,7 +308,7 @@ static enum variant choose_variant(const struct predecoder *predecoder, const st
     else if (has_signs && denormals == ALU_KEEP_DENORMALS)
         wanted = VARIANT_SIGNED;
     bool serves = handlers_of(predecoder, binding)[wanted << binding->source_count] &&
-                  !needs_mending(binding, mode, wanted == VARIANT_FLUSHING);
+                  !needs_mending(binding, mode, flushes_result(wanted, binding));
     return serves ? wanted : VARIANT_PLAIN;
 }
 
@@ -311,7 +324,7 @@ static void keep_sources(struct predecoder *predecoder, const struct binding *bi
 static void lower_sources(struct predecoder *predecoder, const struct amdgpu_operation *operation,
                           const struct binding *binding, enum variant variant, struct place places[MAX_LANE_SOURCES])
 {
-    if (!kernel_applies(binding, predecoder_mode(predecoder)))
+    if (!kernel_applies(binding, mode_of(predecoder, operation, binding)))
         predecoder_give_up(predecoder);
     struct amdgpu_operand sources[MAX_LANE_SOURCES];
     collect_sources(operation, binding, sources);
@@ -327,7 +340,7 @@ static void lower_one_result(struct predecoder *predecoder, const struct amdgpu_
     enum variant variant = choose_variant(predecoder, &operation, binding);
     struct place places[MAX_LANE_SOURCES];
     lower_sources(predecoder, &operation, binding, variant, places);
-    bool is_mended = needs_mending(binding, predecoder_mode(predecoder), variant == VARIANT_FLUSHING);
+    bool is_mended = needs_mending(binding, mode_of(predecoder, &operation, binding), flushes_result(variant, binding));
     if (is_mended)
         keep_sources(predecoder, binding, (struct place){operand_offset(&operation.dst)}, places);
     uop_handler *handler = choose_handler(predecoder, binding, variant, places);
@@ -338,7 +351,7 @@ static void lower_one_result(struct predecoder *predecoder, const struct amdgpu_
     uop->immediate |= half_bit(DST_HALF, operation.dst.high || (binding->flags & BINDING_HIGH));
     if (is_mended)
         emit_mending(predecoder, &operation, binding, uop);
-    finish_result(predecoder, &operation, binding, uop, variant == VARIANT_FLUSHING && binding->result == LANE_F32);
+    finish_result(predecoder, &operation, binding, uop, flushes_result(variant, binding));
     /* The result is finished after the flag is written, and must not see that in EXEC. */
     if (binding->result != LANE_NONE && uop->mask_dst == exec)
         predecoder_give_up(predecoder);

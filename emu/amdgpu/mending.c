@@ -11,14 +11,15 @@ static bool doubts_infinities(const struct binding *binding, struct alu_mode mod
 
 static bool doubts_least_normals(const struct binding *binding, struct alu_mode mode)
 {
-    return (binding->flags & BINDING_MULTIPLIES) &&
+    return (binding->flags & BINDING_UNDERFLOWS) &&
            is_flushed(binding->result, ALU_KEEP_DENORMAL_OUTPUTS, binding, mode);
 }
 
 static bool doubts_nans(const struct binding *binding, struct alu_mode mode)
 {
-    return !mode.ieee && (binding->result == LANE_F16 || binding->result == LANE_F32) && !binding->has_flag &&
-           binding->sources[0] != LANE_F64;
+    return !mode.ieee &&
+           (binding->result == LANE_F16 || binding->result == LANE_F16X2 || binding->result == LANE_F32) &&
+           !binding->has_flag && binding->sources[0] != LANE_F64;
 }
 
 bool needs_mending(const struct binding *binding, struct alu_mode mode, bool flushes_exactly)

@@ -17,7 +17,7 @@ WIDTHS = {
 }
 FIELDS = ("truth_table", "byte_select", "op_sel", "signedness", "lane")
 FLAGS = {
-    "multiplies",
+    *("underflows", "selects", "usual_mode", "omod=ungated", "omod=nearest"),
     *("approximate", "hot", "reversed", "packed", "mixed", "mixed=bf16", "high", "modal", "unflushed", "serial"),
     *("fast", "control", "nonzero", "saveexec", "wrexec", "from_high"),
 }

@@ -148,7 +148,7 @@ def kernel_call(binding: Binding, scalars: int = 0, variant: str = "plain") -> s
         call = f"tested{width}(at, {call})"
     if variant == "flushing" and binding.value_type == "f32":
         call = (
-            f"vec_flushed_{binding.semantic}({values})" if "multiplies" in binding.flags else f"vec_flush_f32({call})"
+            f"vec_flushed_{binding.semantic}({values})" if "underflows" in binding.flags else f"vec_flush_f32({call})"
         )
     put = f"put{'_row' * binding.is_scalar}{width}(at, {call})"
     return f"({put}, {put_flag}(at, at->flag))" if "mask" in binding.results and variant != "unflagged" else put

@@ -1,5 +1,5 @@
 /* Float arithmetic. The first NaN among the sources comes out, made quiet.
- * f32 products and f16 and f32 fused operations flush their own results, by their size with an unbounded exponent. */
+ * ldexp, f32 products, and f16 and f32 fused operations flush their own results, as alu_round_or_flush does. */
 #pragma once
 
 #include "semantics/reference/amdgpu/floats.h"
@@ -69,7 +69,9 @@ static inline uint64_t alu_fract(struct float_format format, uint64_t a, struct 
 
 static inline uint64_t alu_ldexp(struct float_format format, uint64_t a, int32_t power, struct alu_mode mode)
 {
-    return alu_round(format, soft_scale(alu_value(format, a), power), mode);
+    if (alu_is_nan(format, a))
+        return alu_quiet_if_ieee(format, a, mode);
+    return alu_round_or_flush(format, soft_scale(alu_value(format, a), power), mode);
 }
 
 /* These two are as C's frexp. The exponent of an infinity or a NaN is 0. */
@@ -81,7 +83,7 @@ static inline int32_t alu_frexp_exponent(struct float_format format, uint64_t a)
 
 static inline uint64_t alu_frexp_mantissa(struct float_format format, uint64_t a)
 {
-    return alu_ldexp(format, a, -alu_frexp_exponent(format, a), (struct alu_mode){0});
+    return alu_ldexp(format, a, -alu_frexp_exponent(format, a), (struct alu_mode){.ieee = true});
 }
 
 #define ROUNDING_TO_WHOLE(name, F, rounding)                         \
@@ -134,16 +136,25 @@ FLOAT_ARITHMETIC(f32, 32)
 FLOAT_ARITHMETIC(f64, 32)
 BASIC_ARITHMETIC(bf16, alu_rounding_by(ALU_NEAREST_EVEN, mode))
 
-/* v_fma_mixlo and v_fma_mixhi round to f32 first, as the manual and LLVM have it. */
-#define FMA_THEN_NARROW(F)                                                                          \
-    static inline uint16_t ref_fma_to_##F(uint32_t a, uint32_t b, uint32_t c, struct alu_mode mode) \
-    {                                                                                               \
-        uint32_t single = ref_fma_f32(a, b, c, alu_keeping_denormals(mode));                        \
-        return (uint16_t)alu_round(FORMAT_OF_##F, alu_value(FORMAT_F32, single), mode);             \
-    }
+/* v_fma_mixlo and v_fma_mixhi round once, though the manual and LLVM have them round to f32 first. */
+ALWAYS_INLINE uint16_t alu_narrowing_fma(struct float_format format, uint32_t a, uint32_t b, uint32_t c,
+                                         struct alu_mode mode)
+{
+    struct soft_env env = alu_env(format, mode);
+    struct soft sum = soft_fma(alu_value(FORMAT_F32, a), alu_value(FORMAT_F32, b), alu_value(FORMAT_F32, c), &env);
+    if (soft_is_nan(sum))
+        sum = alu_value(FORMAT_F32, ref_fma_f32(a, b, c, mode));
+    return (uint16_t)alu_round_or_flush(format, sum, mode);
+}
 
-FMA_THEN_NARROW(f16)
-FMA_THEN_NARROW(bf16)
+static inline uint16_t ref_fma_to_f16(uint32_t a, uint32_t b, uint32_t c, struct alu_mode mode)
+{
+    return alu_narrowing_fma(FORMAT_F16, a, b, c, mode);
+}
+static inline uint16_t ref_fma_to_bf16(uint32_t a, uint32_t b, uint32_t c, struct alu_mode mode)
+{
+    return alu_narrowing_fma(FORMAT_BF16, a, b, c, mode);
+}
 
 /* By Direct3D 9's rule zero times anything is +0. The fused form knows no denormals in any mode. */
 uint32_t ref_mul_dx9_f32(uint32_t a, uint32_t b, struct alu_mode mode);

@@ -27,22 +27,30 @@ INTEGER_CONVERSIONS(f32, u32, 32, uint32_t, false)
 INTEGER_CONVERSIONS(f64, i32, 32, int32_t, true)
 INTEGER_CONVERSIONS(f64, u32, 32, uint32_t, false)
 
-#define FLOAT_CONVERSION(to, from)                                                         \
-    static inline to##_bits ref_##to##_from_##from(from##_bits a, struct alu_mode mode)    \
-    {                                                                                      \
-        return (to##_bits)alu_round(FORMAT_OF_##to, alu_value(FORMAT_OF_##from, a), mode); \
+#define NARROWING(to, from)                                                                         \
+    static inline to##_bits ref_##to##_from_##from(from##_bits a, struct alu_mode mode)             \
+    {                                                                                               \
+        return (to##_bits)alu_round_or_flush(FORMAT_OF_##to, alu_value(FORMAT_OF_##from, a), mode); \
     }
 
-FLOAT_CONVERSION(f16, f32)
-FLOAT_CONVERSION(bf16, f32)
-FLOAT_CONVERSION(f32, f64)
-FLOAT_CONVERSION(f64, f32)
+NARROWING(f16, f32)
+NARROWING(bf16, f32)
+NARROWING(f32, f64)
+
+/* Unlike narrowing, this leaves a NaN signalling without the IEEE bit. */
+ALWAYS_INLINE uint64_t alu_widen_exactly(struct float_format format, struct soft value, struct alu_mode mode)
+{
+    uint64_t wide = alu_round(format, value, mode);
+    return soft_is_signalling(value) && !mode.ieee ? wide ^ format_quiet_bit(format) : wide;
+}
 
 static inline uint32_t ref_f32_from_f16(uint16_t a, struct alu_mode mode)
 {
-    struct soft value = alu_value(FORMAT_F16, a);
-    uint64_t single = alu_round(FORMAT_F32, value, mode);
-    return (uint32_t)(soft_is_signalling(value) && !mode.ieee ? single ^ format_quiet_bit(FORMAT_F32) : single);
+    return (uint32_t)alu_widen_exactly(FORMAT_F32, alu_value(FORMAT_F16, a), mode);
+}
+static inline uint64_t ref_f64_from_f32(uint32_t a, struct alu_mode mode)
+{
+    return alu_widen_exactly(FORMAT_F64, alu_value(FORMAT_F32, a), mode);
 }
 static inline uint32_t ref_f32_from_bf16(uint16_t a, UNUSED_MODE) { return (uint32_t)a << 16; }
 
@@ -112,24 +120,22 @@ static inline uint16_t ref_u16_from_f32(uint32_t a, UNUSED_MODE)
     return (uint16_t)alu_to_integer(alu_value(FORMAT_F32, a), 16, false, ROUND_TO_ZERO);
 }
 
-static inline uint16_t alu_packed_f16(uint32_t a, enum alu_rounding rounding, struct alu_mode mode)
-{
-    uint16_t rounded = ref_f16_from_f32(a, alu_rounding_by(rounding, mode));
-    return (uint16_t)alu_flush_unless(ALU_KEEP_DENORMAL_OUTPUTS, FORMAT_F16, rounded, mode);
-}
 static inline uint16_t ref_truncated_f16(uint32_t a, struct alu_mode mode)
 {
-    return alu_packed_f16(a, ALU_TOWARD_ZERO, mode);
+    return ref_f16_from_f32(a, alu_rounding_by(ALU_TOWARD_ZERO, mode));
 }
 static inline uint16_t ref_nearest_f16(uint32_t a, struct alu_mode mode)
 {
-    return alu_packed_f16(a, ALU_NEAREST_EVEN, mode);
+    return ref_f16_from_f32(a, alu_rounding_by(ALU_NEAREST_EVEN, mode));
 }
 static inline uint16_t ref_nearest_bf16(uint32_t a, struct alu_mode mode)
 {
     return ref_bf16_from_f32(a, alu_rounding_by(ALU_NEAREST_EVEN, mode));
 }
-static inline uint16_t ref_quiet_f16(uint16_t a, UNUSED_MODE) { return (uint16_t)alu_quiet(FORMAT_F16, a); }
+static inline uint16_t ref_quiet_f16(uint16_t a, struct alu_mode mode)
+{
+    return (uint16_t)alu_quiet_if_ieee(FORMAT_F16, a, mode);
+}
 
 PAIR_CONVERSION(i16_from_f32, uint32_t)
 PAIR_CONVERSION(u16_from_f32, uint32_t)

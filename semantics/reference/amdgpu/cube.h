@@ -25,9 +25,9 @@ static inline struct cube_face alu_cube_face(uint32_t x, uint32_t y, uint32_t z)
     return (struct cube_face){axis, major, soft_compare(alu_value(FORMAT_F32, major), soft_zero(false)) == SOFT_LESS};
 }
 
-static inline uint32_t alu_cube_coordinate(uint32_t value, bool negated)
+static inline uint32_t alu_cube_coordinate(uint32_t value, bool negated, struct alu_mode mode)
 {
-    return (uint32_t)alu_quiet(FORMAT_F32, negated ? value ^ format_sign_bit(FORMAT_F32) : value);
+    return (uint32_t)alu_quiet_if_ieee(FORMAT_F32, negated ? value ^ format_sign_bit(FORMAT_F32) : value, mode);
 }
 
 static inline uint32_t ref_cube_id(uint32_t x, uint32_t y, uint32_t z, struct alu_mode mode)
@@ -35,16 +35,16 @@ static inline uint32_t ref_cube_id(uint32_t x, uint32_t y, uint32_t z, struct al
     struct cube_face face = alu_cube_face(x, y, z);
     return (uint32_t)alu_round(FORMAT_F32, soft_from_unsigned(2 * face.axis + face.negative), mode);
 }
-static inline uint32_t ref_cube_s(uint32_t x, uint32_t y, uint32_t z, UNUSED_MODE)
+static inline uint32_t ref_cube_s(uint32_t x, uint32_t y, uint32_t z, struct alu_mode mode)
 {
     struct cube_face face = alu_cube_face(x, y, z);
-    return face.axis == CUBE_X ? alu_cube_coordinate(z, !face.negative)
-                               : alu_cube_coordinate(x, face.axis == CUBE_Z && face.negative);
+    return face.axis == CUBE_X ? alu_cube_coordinate(z, !face.negative, mode)
+                               : alu_cube_coordinate(x, face.axis == CUBE_Z && face.negative, mode);
 }
-static inline uint32_t ref_cube_t(uint32_t x, uint32_t y, uint32_t z, UNUSED_MODE)
+static inline uint32_t ref_cube_t(uint32_t x, uint32_t y, uint32_t z, struct alu_mode mode)
 {
     struct cube_face face = alu_cube_face(x, y, z);
-    return face.axis == CUBE_Y ? alu_cube_coordinate(z, face.negative) : alu_cube_coordinate(y, true);
+    return face.axis == CUBE_Y ? alu_cube_coordinate(z, face.negative, mode) : alu_cube_coordinate(y, true, mode);
 }
 static inline uint32_t ref_cube_major(uint32_t x, uint32_t y, uint32_t z, struct alu_mode mode)
 {

@@ -25,7 +25,7 @@ uint64_t alu_div_scale(struct float_format format, uint64_t value, uint64_t deno
         steps = !is_denominator;
     else if (below == 0 || above <= format.fraction_bits + 1)
         steps = 1;
-    return alu_ldexp(format, value, steps * scale_step(format), mode);
+    return alu_ldexp(format, value, steps * scale_step(format), alu_keeping_denormals(mode));
 }
 
 uint64_t alu_div_fmas(struct float_format format, uint64_t a, uint64_t b, uint64_t c, bool rescale,

@@ -97,6 +97,12 @@ static inline uint64_t alu_flush(struct float_format format, uint64_t bits)
     return bits & (-has_exponent | format_sign_bit(format));
 }
 
+/* Without gfx11's IEEE bit, most operations leave a NaN signalling. */
+static inline uint64_t alu_quiet_if_ieee(struct float_format format, uint64_t bits, struct alu_mode mode)
+{
+    return mode.ieee ? alu_quiet(format, bits) : bits;
+}
+
 /* `keep` is one of ALU_KEEP_DENORMAL_INPUTS and ALU_KEEP_DENORMAL_OUTPUTS. */
 static inline bool alu_keeps(unsigned keep, struct float_format format, struct alu_mode mode)
 {
@@ -105,4 +111,14 @@ static inline bool alu_keeps(unsigned keep, struct float_format format, struct a
 static inline uint64_t alu_flush_unless(unsigned keep, struct float_format format, uint64_t bits, struct alu_mode mode)
 {
     return alu_keeps(keep, format, mode) ? bits : alu_flush(format, bits);
+}
+
+/* Where results are flushed, one is if it stays below the least normal number once rounded with an unbounded exponent.
+ * bf16 is never flushed. */
+ALWAYS_INLINE uint64_t alu_round_or_flush(struct float_format format, struct soft value, struct alu_mode mode)
+{
+    struct soft_env env = alu_env(format, mode);
+    env.flush_outputs =
+        format.fraction_bits != FORMAT_BF16.fraction_bits && !alu_keeps(ALU_KEEP_DENORMAL_OUTPUTS, format, mode);
+    return soft_pack(format, value, &env);
 }

@@ -83,7 +83,7 @@ __attribute__((flatten)) uint64_t alu_transcendental(enum transcendental functio
                                                      uint64_t a, struct alu_mode mode)
 {
     if (alu_is_nan(format, a))
-        return alu_quiet(format, a);
+        return alu_width(format) == 64 ? alu_quiet(format, a) : alu_quiet_if_ieee(format, a, mode);
     bool flushes = alu_width(format) == 32 && function <= TRANSCENDENTAL_log2;
     struct float_format working = alu_width(format) == 64 ? FORMAT_F64 : FORMAT_F32;
     struct soft x = alu_value(format, flushes ? alu_flush(format, a) : a);

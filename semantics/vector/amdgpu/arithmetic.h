@@ -87,8 +87,23 @@ ALWAYS_INLINE vec vec_flushed_fma_f32(vec a, vec b, vec c)
     return flushed_by_double(vec_fma_f32(a, b, c), fma_f32(add_f32(a, a), b, add_f32(c, c)));
 }
 
-ALWAYS_INLINE vec vec_fma_to_f16(vec a, vec b, vec c) { return f16_from_f32(vec_fma_f32(a, b, c)); }
-ALWAYS_INLINE vec vec_fma_to_bf16(vec a, vec b, vec c) { return bf16_from_f32(vec_fma_f32(a, b, c)); }
+/* A second rounding goes wrong only from halfway between two numbers of the narrow format, and rounding to odd is
+ * dear on most hosts. */
+ALWAYS_INLINE vec vec_fma_to_f16(vec a, vec b, vec c)
+{
+    vec sum = vec_fma_f32(a, b, c), size = magnitudes(LAYOUT_f32, sum);
+    mask32 denormal = gt_u32(splat_f32(0x1p-14f), size - 1);
+    if (UNLIKELY(any_mask32(denormal | is_exactly(LAYOUT_f32, sum & 0x1fff, 0x1000))))
+        sum = fma_to_odd_f32(a, b, addend_of(a, b, c));
+    return f16_from_f32(sum);
+}
+ALWAYS_INLINE vec vec_fma_to_bf16(vec a, vec b, vec c)
+{
+    vec sum = vec_fma_f32(a, b, c);
+    if (UNLIKELY(any_mask32(is_exactly(LAYOUT_f32, sum & 0xffff, 0x8000))))
+        sum = fma_to_odd_f32(a, b, addend_of(a, b, c));
+    return bf16_from_f32(sum);
+}
 
 UNARY_KERNELS(trunc, trunc)
 UNARY_KERNELS(ceil, ceil)

@@ -41,7 +41,23 @@ ALWAYS_INLINE vec vec_u32_from_f64(struct vec64 a) { return integer_from_f64(a, 
 ALWAYS_INLINE vec vec_f16_from_f32(vec a) { return f16_from_f32(a); }
 ALWAYS_INLINE vec vec_f32_from_f16(vec a) { return f32_from_f16(a); }
 ALWAYS_INLINE vec vec_f32_from_bf16(vec a) { return f32_from_bf16(a); }
-ALWAYS_INLINE vec vec_f32_from_f64(struct vec64 a) { return from_zip_order(f32_from_f64(lower64(a), upper64(a))); }
+
+/* These two flush what is below the narrow format's least normal number once rounded to its precision. */
+ALWAYS_INLINE vec flushed_for_f16(vec a)
+{
+    return select_i32(lt_f32(magnitudes(LAYOUT_f32, a), splat_f32(0x1p-14f - 0x1p-26f)), signs(LAYOUT_f32, a), a);
+}
+ALWAYS_INLINE vec flushed_for_f32(vec a)
+{
+    return select_i64(lt_f64(magnitudes(LAYOUT_f64, a), splat_f64(0x1p-126 - 0x1p-151)), signs(LAYOUT_f64, a), a);
+}
+
+ALWAYS_INLINE vec vec_f32_from_f64(struct vec64 a, struct alu_mode mode)
+{
+    if (mode.denormals32 & ALU_KEEP_DENORMAL_OUTPUTS)
+        return from_zip_order(f32_from_f64(lower64(a), upper64(a)));
+    return from_zip_order(f32_from_f64(flushed_for_f32(lower64(a)), flushed_for_f32(upper64(a))));
+}
 ALWAYS_INLINE struct vec64 vec_f64_from_f32(vec a)
 {
     return join64(f64_from_f32(to_zip_order(a), 0), f64_from_f32(to_zip_order(a), 1));
@@ -99,7 +115,11 @@ ALWAYS_INLINE vec vec_pack_truncated_f16(vec a, vec b, struct alu_mode mode)
 }
 ALWAYS_INLINE vec vec_pack_nearest_f16(vec a, vec b, struct alu_mode mode)
 {
-    return flushed_unless(ALU_KEEP_DENORMAL_OUTPUTS, LAYOUT_f16, f16_from_f32(a) | f16_from_f32(b) << 16, mode);
+    if (UNLIKELY(!(mode.denormals16_64 & ALU_KEEP_DENORMAL_OUTPUTS))) {
+        a = flushed_for_f16(a);
+        b = flushed_for_f16(b);
+    }
+    return f16_from_f32(a) | f16_from_f32(b) << 16;
 }
 ALWAYS_INLINE vec vec_pack_nearest_bf16(vec a, vec b)
 {

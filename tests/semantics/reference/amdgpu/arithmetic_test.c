@@ -82,6 +82,9 @@ static void check_conversions_of_f32(struct trial *t)
     expect_exact(t, "to f16", FORMAT_F16, ref_f16_from_f32(a, mode));
     expect_exact(t, "to bf16", FORMAT_BF16, ref_bf16_from_f32(a, mode));
     expect_exact(t, "to f64", FORMAT_F64, ref_f64_from_f32(a, mode));
+    mpfr_fma(t->exact, t->x, t->y, t->z, mpfr_rounding(t->rounding));
+    expect_exact(t, "fma to f16", FORMAT_F16, ref_fma_to_f16(a, (uint32_t)t->b, (uint32_t)t->c, mode));
+    expect_exact(t, "fma to bf16", FORMAT_BF16, ref_fma_to_bf16(a, (uint32_t)t->b, (uint32_t)t->c, mode));
     mpfr_set_ui(t->exact, a, MPFR_RNDN);
     expect_exact(t, "from u32", FORMAT_F32, ref_f32_from_u32(a, mode));
     mpfr_set_si(t->exact, (int32_t)a, MPFR_RNDN);
