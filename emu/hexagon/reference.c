@@ -92,7 +92,7 @@ static bool compute(struct packet_run *run, const struct uop *u)
 bool hexagon_load_vector(struct thread *t, const struct uop *u)
 {
     uint32_t address = access_address(t, u), size = t->machine.vector_bytes;
-    uint32_t owned = u->element == ELEMENT_UNALIGNED ? size : hexagon_owned_bytes(t, address, size);
+    uint32_t owned = hexagon_owned_bytes(t, address, size);
     vreg *result = vector_at(t, u->out[OUT_DATA]);
     if (!hexagon_read(t, address, result, owned))
         return false;

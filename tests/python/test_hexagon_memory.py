@@ -13,6 +13,7 @@ MASKED = "q0 = vsetq(r2); if (q0) vmem(r0+#0) = v1"
 # r0 is 128 bytes of output, r1 a buffer of r2 bytes. Each gives the size of that, and how many bytes it copies.
 TAILS = {
     "vector": ("v1 = vmem(r1+#0);" + MASKED, 100),
+    "aligned_vmemu": ("v1 = vmemu(r1+#0);" + MASKED, 100),
     "advancing": ("r3 = r1; v1 = vmem(r1++#1); r3 = sub(r1, r3); r2 = add(r2, r3);" + MASKED, 1),
     "current": ("{ v0.cur = vmem(r1+#0); v1 = vor(v0, v0) };" + MASKED, 127),
     "temporary": ("{ v0.tmp = vmem(r1+#0); v1 = vor(v0, v0) };" + MASKED, 5),
@@ -27,7 +28,7 @@ LEAKS = {
 }
 OVERRUNS = {
     "next_vector": ("v1 = vmem(r1+#1)", 100),
-    "unaligned_vector": ("v1 = vmemu(r1+#0)", 100),
+    "unaligned_vector": ("r1 = add(r1, #4); v1 = vmemu(r1+#0)", 131),
     "next_word": ("r3 = memw(r1+#4)", 3),
     "half": ("r3 = memh(r1+#0)", 1),
     "store_vector": ("vmem(r1+#0) = v1", 100),
