@@ -2,6 +2,7 @@
  * expands this with the kernels into one header for each host. */
 #pragma once
 
+#include "bindings/hvx/float_mode.h"
 #include "semantics/vector/hvx/logic.h"
 #include "semantics/vector/hvx_float/qfloat.h"
 
@@ -63,6 +64,22 @@ ALWAYS_INLINE struct float_mode mode_of(bool extended)
         for (int i = 0; i < PARTS; i++)                    \
             put(&result, i, expression);                   \
         return result;                                     \
+    }
+
+#define PIN(variable) pin_vectors(&(variable), sizeof(variable))
+
+#define INTRINSIC_FLOAT(type, declarator, put, pin_inputs, expression) \
+    ALWAYS_INLINE type declarator                                      \
+    {                                                                  \
+        type result;                                                   \
+        host_mode callers = reset_host_mode();                         \
+        pin_inputs;                                                    \
+        UNROLLED                                                       \
+        for (int i = 0; i < PARTS; i++)                                \
+            put(&result, i, expression);                               \
+        PIN(result);                                                   \
+        restore_host_mode(callers);                                    \
+        return result;                                                 \
     }
 
 /* The second result goes to the predicate behind the pointer Qx. */

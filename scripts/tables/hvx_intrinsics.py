@@ -132,6 +132,9 @@ def definition(intrinsic: Intrinsic) -> str:
     result = TYPES[row.results[0].kind]
     declarator = f"{intrinsic.name}({', '.join(parameters)})"
     put = [putter_of(row)] if shape in ("lanes", "whole") else []
+    if intrinsic.has_floats:
+        shape = "float"
+        put.append("; ".join(f"PIN({each.name})" for each in intrinsic.parameters if each.kind in ("V", "VV")))
     defined = f"INTRINSIC_{shape.upper()}({', '.join([result, declarator, *put, expression])})"
     prototype = f"{result} {declarator}"
     if intrinsic.has_floats:

@@ -148,6 +148,39 @@ def test_every_intrinsic_matches_the_emulator(folder, compiler, version, length,
     assert [name for i, name in enumerate(cases) if got[i * size :][:size] != want[i * size :][:size]] == []
 
 
+# Rounds down and flushes, and on x86-64 traps on every exception.
+IN_ODD_MODE = """
+#include <fenv.h>
+static int run_in_odd_mode(U8 *out, const U8 *in)
+{
+    fenv_t odd, after;
+    fesetround(FE_DOWNWARD);
+    fegetenv(&odd);
+#ifdef __x86_64__
+#define CONTROL __mxcsr
+    odd.CONTROL = (odd.CONTROL | 0x8040) & ~0x1fbfu;
+#else
+#define CONTROL __fpcr
+    odd.CONTROL |= 1 << 24;
+#endif
+    fesetenv(&odd);
+    run_all(out, in);
+    fegetenv(&after);
+    fesetenv(FE_DFL_ENV);
+    return after.CONTROL != odd.CONTROL;
+}
+#define run_all(out, in) if (run_in_odd_mode(out, in)) return 1
+"""
+
+
+@pytest.mark.parametrize(("compiler", "march"), [("cc", "native"), ("clang-22", LEAST_MARCH)])
+def test_floats_neither_follow_nor_change_the_programs_mode(folder, compiler, march):
+    cases = {each.name: call_of(each) for each in INTRINSICS if each.is_in(75) and each.has_floats}
+    (folder / "odd.c").write_text(program_of(cases) + IN_ODD_MODE + MAIN)
+    run(compiler, *host_flags(folder, march), "-O2", "odd.c", "-o", "odd", "-lm", cwd=folder)
+    assert run(folder / "odd", input=(folder / "in.bin").read_bytes()) == emulated(folder, cases, 75, 128)
+
+
 @pytest.mark.parametrize("compiler", ["cc -xc", "clang++-22 -xc++"])
 @pytest.mark.parametrize(
     ("version", "statement", "message"),

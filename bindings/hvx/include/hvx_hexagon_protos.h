@@ -9,6 +9,11 @@
 #include <stdint.h>
 #include <string.h>
 
+/* Set to 1, the program promises the default float mode, and saves each float intrinsic a look at it. */
+#ifndef HVX_ASSUME_DEFAULT_FLOAT_MODE
+#define HVX_ASSUME_DEFAULT_FLOAT_MODE 0
+#endif
+
 #ifdef __AVX512VNNI__
 #define HVX_HAS_VNNI 1
 #else
