@@ -9,7 +9,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/redirect\\.c$")
 # The prototypes are in HIP's own headers.
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -Wno-missing-prototypes)
-add_library(hexwave_hip SHARED ${sources} ${PROJECT_SOURCE_DIR}/emu/core/error.c ${PROJECT_SOURCE_DIR}/isa/text.c)
+add_library(hexwave_hip SHARED ${sources} ${PROJECT_SOURCE_DIR}/emu/core/error.c
+    ${PROJECT_SOURCE_DIR}/isa/text.c)
 target_link_libraries(hexwave_hip PRIVATE hexwave_static hexwave_settings)
 # Its calls of its own entry points stay inside it, and its threads outlive a dlclose.
 target_link_options(hexwave_hip PRIVATE LINKER:--exclude-libs,ALL,-Bsymbolic,-z,nodelete
@@ -17,6 +18,7 @@ target_link_options(hexwave_hip PRIVATE LINKER:--exclude-libs,ALL,-Bsymbolic,-z,
 
 add_library(hexwave_redirect MODULE redirect.c)
 target_link_libraries(hexwave_redirect PRIVATE hexwave_settings)
+target_compile_options(hexwave_redirect PRIVATE -O2 -foptimize-sibling-calls -fno-sanitize=all) # for its tail call
 
 # They have a folder of their own, so that they never hide a real runtime. HIP 6 and 7 look for different names.
 set(folder ${PROJECT_BINARY_DIR}/lib/hexwave/hip)

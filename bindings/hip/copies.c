@@ -230,3 +230,13 @@ HIP_API hipError_t hipMemset2D(void *to, size_t pitch, int value, size_t width, 
     return hipMemset2DAsync(to, pitch, value, width, height, NULL);
 }
 SAME_AS(hipMemset2D, hipMemset2D_spt);
+
+HIP_API hipError_t hipStreamWriteValue32(hipStream_t stream, void *to, uint32_t value)
+{
+    return fill_row(to, 1, value, sizeof value, stream);
+}
+
+HIP_API hipError_t hipStreamWriteValue64(hipStream_t stream, void *to, uint64_t value)
+{
+    return fill_row(to, 1, value, sizeof value, stream);
+}

@@ -165,5 +165,7 @@ HIP_API hipError_t hipDevicePrimaryCtxSetFlags(int device)
 SAME_AS(hipSetDevice, hipDevicePrimaryCtxRelease);
 SAME_AS(hipSetDevice, hipDevicePrimaryCtxReset);
 SAME_AS(hipGetDevice, hipCtxGetDevice);
+SAME_AS(hipDeviceSynchronize, hipCtxEnablePeerAccess);
+SAME_AS(hipDeviceSynchronize, hipCtxDisablePeerAccess);
 SAME_AS(hipDeviceSynchronize, hipCtxSynchronize);
 SAME_AS(hipDeviceGetSharedMemConfig, hipCtxGetSharedMemConfig);

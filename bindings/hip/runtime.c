@@ -9,6 +9,7 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct runtime the_runtime;
 static bool follows_command;
+static _Thread_local bool holds_lock;
 
 static void print_guest_text(void *context, int stream, const char *text, size_t size)
 {
@@ -50,7 +51,11 @@ static void start(struct runtime *runtime)
 struct runtime *runtime_enter(void)
 {
     struct runtime *runtime = &the_runtime;
+    if (holds_lock)
+        exit_with(runtime,
+                  &(hexwave_error){HEXWAVE_STOPPED, "a signal handler exited, or called HIP, during a HIP call"});
     pthread_mutex_lock(&lock);
+    holds_lock = true;
     if (!runtime->device)
         start(runtime);
     hexwave_error error;
@@ -62,6 +67,7 @@ struct runtime *runtime_enter(void)
 
 hipError_t runtime_leave(hipError_t result)
 {
+    holds_lock = false;
     pthread_mutex_unlock(&lock);
     return note(result);
 }

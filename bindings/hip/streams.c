@@ -127,6 +127,19 @@ HIP_API hipError_t hipDeviceGetStreamPriorityRange(int *least, int *greatest)
     return hipSuccess;
 }
 
+/* Every stream has all the multiprocessors. */
+HIP_API hipError_t hipExtStreamGetCUMask(hipStream_t stream, uint32_t words, uint32_t *mask)
+{
+    unsigned processors = hexwave_device_threads(runtime_enter()->device);
+    hipError_t result = runtime_leave(check_value(mask && (uint64_t)words * 32 >= processors)) ?: check_stream(stream);
+    for (uint32_t word = 0; word < words && result == hipSuccess; word++) {
+        unsigned count = processors < 32 ? processors : 32;
+        mask[word] = (uint32_t)((UINT64_C(1) << count) - 1);
+        processors -= count;
+    }
+    return result;
+}
+
 /* No capture can begin, and the further results are given only during one. */
 HIP_API hipError_t hipStreamIsCapturing(hipStream_t stream, int *status)
 {

@@ -8,6 +8,7 @@
 #include "semantics/bits.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -16,7 +17,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define REDIRECTOR "libhexwave_redirect.so"
+enum { DESCRIPTOR_PATH_SIZE = 64 };
 
 struct request {
     struct source_options source;
@@ -57,18 +58,32 @@ static bool prepend(const char *name, const char *item)
     return done;
 }
 
-/* LD_PRELOAD cannot hold a path with spaces, so the redirector supplies the folder. A shared ASan runtime wants to be
- * loaded first, which matters only beside a library that defines malloc or its kin. */
+/* A path by which other processes can open it. */
+static void name_descriptor(char path[DESCRIPTOR_PATH_SIZE], int descriptor)
+{
+    snprintf(path, DESCRIPTOR_PATH_SIZE, "/proc/%d/fd/%d", getpid(), descriptor);
+}
+
+/* LD_PRELOAD cannot hold a space, so such a folder goes by a descriptor's name. */
+static bool preload(const char *folder)
+{
+    char alias[DESCRIPTOR_PATH_SIZE], libraries[3 * PATH_MAX];
+    if (strchr(folder, ' ')) {
+        name_descriptor(alias, open(folder, O_PATH | O_CLOEXEC));
+        folder = alias;
+    }
+    snprintf(libraries, sizeof libraries, "%s/" RUNTIME_SONAME ":%s/libhexwave_redirect.so", folder, folder);
+    return prepend("LD_PRELOAD", libraries);
+}
+
+/* A shared ASan runtime wants to be loaded first, which matters only beside a library that defines malloc or its kin.
+ */
 static bool set_environment(const struct request *request, hexwave_error *error)
 {
-    char redirector[sizeof request->folder + sizeof REDIRECTOR], ledger[64];
-    snprintf(redirector, sizeof redirector, "%s/" REDIRECTOR, request->folder);
-    snprintf(ledger, sizeof ledger, "/proc/%d/fd/%d", getpid(), request->ledger_file);
-    if (access(redirector, R_OK) != 0)
-        return fail(error, HEXWAVE_BAD_INPUT, "hexwave's installation lacks %s", redirector);
-    return (prepend("LD_LIBRARY_PATH", request->folder) && prepend("LD_AUDIT", redirector) &&
-            prepend("LD_PRELOAD", RUNTIME_SONAME) && prepend("ASAN_OPTIONS", "verify_asan_link_order=0") &&
-            setenv(LEDGER_VARIABLE, ledger, 1) == 0) ||
+    char ledger[DESCRIPTOR_PATH_SIZE];
+    name_descriptor(ledger, request->ledger_file);
+    return (prepend("LD_LIBRARY_PATH", request->folder) && preload(request->folder) &&
+            prepend("ASAN_OPTIONS", "verify_asan_link_order=0") && setenv(LEDGER_VARIABLE, ledger, 1) == 0) ||
            fail_no_memory(error);
 }
 

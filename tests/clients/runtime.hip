@@ -133,6 +133,8 @@ static void streams_and_events(int *memory)
     OK(hipStreamGetFlags(stream, &flags)), OK(hipStreamGetPriority(stream, &priority));
     HOLDS(flags == hipStreamNonBlocking && priority == -1);
     OK(hipStreamIsCapturing(stream, &capture)), HOLDS(capture == hipStreamCaptureStatusNone);
+    uint32_t mask[32];
+    OK(hipExtStreamGetCUMask(stream, 32, mask)), HOLDS(mask[0] & 1);
     OK(hipEventCreate(&event)), OK(hipEventCreateWithFlags(&untimed, hipEventDisableTiming));
     GIVES(InvalidHandle, hipEventElapsedTime(&time, event, event));
     OK(hipEventRecord(event, stream)), OK(hipEventRecord(untimed, hipStreamPerThread));
@@ -204,6 +206,7 @@ static void copies(int *memory)
     GIVES(InvalidMemcpyDirection, hipMemcpyToSymbol(symbol, &one, sizeof one, 0, hipMemcpyDeviceToHost));
     GIVES(InvalidValue, hipMemcpyToSymbol(symbol, &one, sizeof one, 1));
     OK(hipMemcpyFromSymbol(&other, symbol, sizeof other)), HOLDS(other == 5);
+    OK(hipStreamWriteValue64(nullptr, memory, 0x700000008, 0)), HOLDS(fetch(memory) == 8 && fetch(memory + 1) == 7);
     OK(hipMemsetD16(memory, 0x1234, 32));
     GIVES(InvalidValue, hipMemcpy2D(memory, 16, rows, 16, 16, 5, hipMemcpyHostToDevice));
     GIVES(InvalidValue, hipMemset2D(memory, 16, 0, 16, 5)), HOLDS(fetch(memory) == 0x12341234);

@@ -185,6 +185,24 @@ def test_a_program_may_handle_a_signal(folder, number):
         assert command.wait(60) == number
 
 
+def test_a_handler_that_exits_during_a_launch_does_not_hang(folder):
+    source = """
+    #include <signal.h>
+    #include <stdlib.h>
+    #include <unistd.h>
+    int hipModuleLoad(void **, char *), hipModuleGetFunction(void **, void *, char *), hipMalloc(void **, size_t);
+    int hipModuleLaunchKernel(void *, int, int, int, int, int, int, int, void *, void **, void *), hipFree(void *);
+    void *module, *kernel, *flag;
+    void tidy(void) { hipFree(flag); }
+    int main(void) {
+        hipModuleLoad(&module, "gfx1201.hsaco"), hipModuleGetFunction(&kernel, module, "endless"), hipMalloc(&flag, 4);
+        atexit(tidy), signal(SIGALRM, exit), alarm(1);
+        hipModuleLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, 0, (void *[]){&flag}, 0);
+    }"""
+    build(folder, source, f"-L{LIBRARIES}", "-lamdhip64", "-o", "handler")
+    assert execute(folder, "./handler").returncode == 124
+
+
 def build(folder, source, *flags):
     subprocess.run(["clang-22", "-x", "c", "-", "-x", "none", *flags], input=source.encode(), cwd=folder, check=True)
 
@@ -200,6 +218,17 @@ def test_another_runtime_is_passed_over(tmp_path, name):
     assert execute(tmp_path, "./program").returncode == 11
     opened = f"print(ctypes.CDLL('{tmp_path / name}').hipGetDeviceCount(byref(ctypes.c_int())))"
     assert execute(tmp_path, *python(opened)).stdout == "0\n"
+
+
+def test_other_libraries_load_as_ever(tmp_path):
+    """One is found by the RUNPATH of dlopen's caller, and one needs more static TLS than the loader keeps spare."""
+    (tmp_path / "plugins").mkdir()
+    build(tmp_path, "int plugin;", "-shared", "-o", "plugins/libplugin.so")
+    large = "__thread char block[8192]; char *own(void) { return block; }"
+    build(tmp_path, large, "-shared", "-fPIC", "-ftls-model=initial-exec", "-o", "liblarge.so")
+    main = 'void *dlopen(char *, int), *own(void); int main(void) { return !own() || !dlopen("libplugin.so", 1); }'
+    build(tmp_path, main, "./liblarge.so", "-Wl,--enable-new-dtags,-rpath,$ORIGIN/plugins", "-o", "program")
+    assert execute(tmp_path, "./program").returncode == 0
 
 
 def test_a_run_time_compiler_of_the_program_is_not_hidden(tmp_path):
