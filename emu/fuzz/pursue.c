@@ -17,10 +17,10 @@ struct pursuit {
     hexwave_error *error;
     bool has_failed;
 
-    struct fuzz_case test, shrunk;  /* the first is borrowed */
+    const struct fuzz_case *test;
     struct fuzz_case wanted, given; /* as first seen */
     const char *dissenter;
-    struct fuzz_case *history, *trial; /* these borrow the cases' memory, and end in `test` */
+    struct fuzz_case *history, *trial; /* these borrow the earlier cases, and end in a copy of `test` */
     size_t history_count;
 };
 
@@ -69,39 +69,59 @@ static void shrink_history(struct pursuit *pursuit)
     }
 }
 
-static bool report(struct pursuit *pursuit, struct fuzz_finding finding)
+static struct fuzz_case *last_of(const struct pursuit *pursuit)
 {
-    pursuit->summary->differences++;
-    return !pursuit->has_failed && fuzz_report(pursuit->panel, finding, pursuit->error);
+    return &pursuit->history[pursuit->history_count - 1];
 }
 
-static bool report_with_history(struct pursuit *pursuit)
+static bool repeats(struct pursuit *pursuit)
 {
-    if (differs_afresh(pursuit, pursuit->history, pursuit->history_count)) {
-        shrink_history(pursuit);
-        if (differs_afresh(pursuit, pursuit->history, pursuit->history_count))
-            return report(pursuit, (struct fuzz_finding){pursuit->history, pursuit->history_count, .repeats = true});
+    return differs_afresh(pursuit, pursuit->history, pursuit->history_count);
+}
+
+/* Keeps only the earlier cases that the difference needs. False if even all of them do not bring it back. */
+static bool reproduce(struct pursuit *pursuit)
+{
+    if (differs_afresh(pursuit, last_of(pursuit), 1)) {
+        pursuit->history[0] = *last_of(pursuit);
+        pursuit->history_count = 1;
+        return true;
     }
+    if (!repeats(pursuit))
+        return false;
+    shrink_history(pursuit);
+    return true;
+}
+
+/* Falls back on the case as it was, since a peer may have learnt from the trials of shrinking. */
+static struct fuzz_finding confirm(struct pursuit *pursuit, bool is_reproduced)
+{
+    struct fuzz_finding finding = {pursuit->history, pursuit->history_count, .repeats = true};
+    if (is_reproduced && repeats(pursuit))
+        return finding;
+    fuzz_case_copy(last_of(pursuit), pursuit->test);
+    if (is_reproduced && repeats(pursuit))
+        return finding;
     fuzz_case_copy(&pursuit->panel->wanted, &pursuit->wanted);
     fuzz_case_copy(&pursuit->panel->given, &pursuit->given);
     pursuit->panel->dissenter = pursuit->dissenter;
-    return report(pursuit, (struct fuzz_finding){&pursuit->test, 1, .repeats = false});
+    return (struct fuzz_finding){pursuit->test, 1, .repeats = false};
 }
 
 static bool pursue(struct pursuit *pursuit)
 {
-    struct fuzz_case *shrunk = &pursuit->shrunk;
-    bool differs_alone = differs_afresh(pursuit, shrunk, 1);
-    if (pursuit->has_failed || (differs_alone && !fuzz_shrink_code(pursuit->panel, shrunk, pursuit->error)))
+    struct fuzz_panel *panel = pursuit->panel;
+    bool is_reproduced = reproduce(pursuit);
+    if (pursuit->has_failed ||
+        (is_reproduced && !fuzz_shrink_code(panel, pursuit->history, pursuit->history_count, pursuit->error)))
         return false;
-    if (!assign_blame(pursuit->seen, shrunk))
+    if (!assign_blame(pursuit->seen, last_of(pursuit)))
         return true;
-    if (differs_alone && !fuzz_shrink_state(pursuit->panel, shrunk, pursuit->error))
+    if (is_reproduced && !fuzz_shrink_state(panel, pursuit->history, pursuit->history_count, pursuit->error))
         return false;
-    /* The trials of shrinking may themselves have left something behind. */
-    if (differs_alone && differs_afresh(pursuit, shrunk, 1))
-        return report(pursuit, (struct fuzz_finding){shrunk, 1, .repeats = true});
-    return report_with_history(pursuit);
+    struct fuzz_finding finding = confirm(pursuit, is_reproduced);
+    pursuit->summary->differences++;
+    return !pursuit->has_failed && fuzz_report(panel, finding, pursuit->error);
 }
 
 static bool keep_copy(struct fuzz_case *copy, const struct fuzz_case *original, hexwave_error *error)
@@ -118,19 +138,20 @@ bool fuzz_pursue(struct fuzz_panel *panel, const struct fuzz_case *cases, size_t
     struct fuzz_case *lists = calloc(2 * count, sizeof *lists);
     if (!lists)
         return fail_no_memory(error);
-    memcpy(lists, cases, count * sizeof *cases);
+    memcpy(lists, cases, (count - 1) * sizeof *cases);
     struct pursuit pursuit = {panel,
                               seen,
                               summary,
                               error,
-                              .test = cases[count - 1],
+                              .test = &cases[count - 1],
                               .dissenter = panel->dissenter,
                               .history = lists,
                               .trial = lists + count,
                               .history_count = count};
-    bool done = keep_copy(&pursuit.shrunk, &pursuit.test, error) && keep_copy(&pursuit.wanted, &panel->wanted, error) &&
-                keep_copy(&pursuit.given, &panel->given, error) && pursue(&pursuit);
-    fuzz_case_free(&pursuit.shrunk);
+    bool done = keep_copy(last_of(&pursuit), pursuit.test, error) &&
+                keep_copy(&pursuit.wanted, &panel->wanted, error) && keep_copy(&pursuit.given, &panel->given, error) &&
+                pursue(&pursuit);
+    fuzz_case_free(last_of(&pursuit));
     fuzz_case_free(&pursuit.wanted);
     fuzz_case_free(&pursuit.given);
     free(lists);

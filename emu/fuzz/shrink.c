@@ -9,6 +9,8 @@ enum { HOST_TRIALS = 4000, PEER_TRIALS = 300 };
 
 struct shrinker {
     struct fuzz_panel *panel;
+    struct fuzz_case *cases; /* they end in the best so far */
+    size_t count;
     struct fuzz_case *best, candidate;
     unsigned trials_left;
     bool has_failed, has_race;
@@ -21,11 +23,23 @@ static struct fuzz_case *start_candidate(struct shrinker *shrinker)
     return &shrinker->candidate;
 }
 
+/* The hosts learn from one trial for the next, so they start afresh. A peer does only where earlier cases matter. */
+static enum fuzz_verdict run_candidate(struct shrinker *shrinker)
+{
+    if ((!shrinker->panel->peer || shrinker->count > 1) && !fuzz_panel_restart(shrinker->panel, shrinker->error))
+        return VERDICT_FAILED;
+    struct fuzz_case best = *shrinker->best;
+    *shrinker->best = shrinker->candidate;
+    enum fuzz_verdict verdict = fuzz_panel_judge(shrinker->panel, shrinker->cases, shrinker->count, shrinker->error);
+    *shrinker->best = best;
+    return verdict;
+}
+
 /* A simpler case must not differ for a reason of its own, as when cleared addresses make waves meet. */
 static enum fuzz_verdict judge_candidate(struct shrinker *shrinker)
 {
     struct fuzz_panel *panel = shrinker->panel;
-    enum fuzz_verdict verdict = fuzz_panel_judge(panel, &shrinker->candidate, 1, shrinker->error);
+    enum fuzz_verdict verdict = run_candidate(shrinker);
     bool races = false;
     if (verdict != VERDICT_DIFFERENT)
         return verdict;
@@ -144,24 +158,25 @@ static void shrink_state(struct shrinker *shrinker)
     clear_cells(shrinker, false);
 }
 
-static bool shrink_with(void (*steps)(struct shrinker *), struct fuzz_panel *panel, struct fuzz_case *test,
-                        hexwave_error *error)
+static bool shrink_with(void (*steps)(struct shrinker *), struct fuzz_panel *panel, struct fuzz_case *cases,
+                        size_t count, hexwave_error *error)
 {
-    struct shrinker shrinker = {panel, test, .trials_left = panel->peer ? PEER_TRIALS : HOST_TRIALS, .error = error};
+    unsigned trials = panel->peer ? PEER_TRIALS : HOST_TRIALS;
+    struct shrinker shrinker = {panel, cases, count, &cases[count - 1], .trials_left = trials / count, .error = error};
     shrinker.has_failed = !fuzz_case_init(&shrinker.candidate, &panel->layout, error) ||
-                          !fuzz_find_race(&panel->machines[0], test, &shrinker.has_race, error);
+                          !fuzz_find_race(&panel->machines[0], shrinker.best, &shrinker.has_race, error);
     if (!shrinker.has_failed)
         steps(&shrinker);
     fuzz_case_free(&shrinker.candidate);
     return !shrinker.has_failed;
 }
 
-bool fuzz_shrink_code(struct fuzz_panel *panel, struct fuzz_case *test, hexwave_error *error)
+bool fuzz_shrink_code(struct fuzz_panel *panel, struct fuzz_case *cases, size_t count, hexwave_error *error)
 {
-    return shrink_with(shrink_code, panel, test, error);
+    return shrink_with(shrink_code, panel, cases, count, error);
 }
 
-bool fuzz_shrink_state(struct fuzz_panel *panel, struct fuzz_case *test, hexwave_error *error)
+bool fuzz_shrink_state(struct fuzz_panel *panel, struct fuzz_case *cases, size_t count, hexwave_error *error)
 {
-    return shrink_with(shrink_state, panel, test, error);
+    return shrink_with(shrink_state, panel, cases, count, error);
 }
