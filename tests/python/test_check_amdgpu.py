@@ -281,6 +281,7 @@ def test_findings_follow_a_fault():
 SETREG = "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 23, 1), "
 SETREG_S0 = "s_mov_b32 s0, 0; s_setreg_b32 hwreg(HW_REG_WAVE_MODE, 0, 4), s0"
 HIGH = "s_set_vgpr_msb 0x40"
+PACK = "v_mov_b32 v2, -1; v_ashr_pk_u8_i32 v2, v2, v1, 1"
 MOVE_ONE = "v_mov_b32 v2, 1"
 LOW_HALF, MOVES, DROPS, LOSES = "reads the lower", "DPP moves source 1", "drops the s_set_vgpr_msb", "bits 12 to 19"
 
@@ -296,6 +297,14 @@ LOW_HALF, MOVES, DROPS, LOSES = "reads the lower", "DPP moves source 1", "drops 
         ("gfx1250", "v_fma_mix_f32_bf16 v2, v0, 1.0, v0 op_sel_hi:[1,0,0]", None),
         ("gfx1250", "v_pk_mul_f16 v2, v0, 2.0", None),
         ("gfx1201", "v_dot2_f32_bf16 v2, v0, 2.0, 0", None),
+        ("gfx1201", "v_s_exp_f16 s0, 2.0", "no inline constant"),
+        ("gfx1201", "v_s_exp_f16 s0, 0x4200; v_s_exp_f32 s1, 2.0", None),
+        ("gfx1250", f"{PACK}{STORE2}", "upper half of its destination"),
+        ("gfx1250", f"{PACK}; v_lshl_or_b32 v3, v0, 16, v2", "upper half of its destination"),
+        ("gfx1250", f"{PACK}; v_lshl_or_b32 v3, v2, 16, v0", None),
+        ("gfx1250", f"{PACK}; v_and_b32 v2, 0xffff, v2{STORE2}", None),
+        ("gfx1250", f"{PACK}; global_store_b16 v1, v2, s[4:5]", None),
+        ("gfx1250", f"v_mov_b32 v2, 0; v_ashr_pk_u8_i32 v2, v0, v1, 1{STORE2}", None),
         ("gfx1100", "v_subrev_nc_u32 v2, v0, v0 row_shr:1", MOVES),
         ("gfx1100", "v_subrev_nc_u32 v2, v0, v1 quad_perm:[0,1,2,3] bank_mask:1", None),
         ("gfx1100", "v_sub_nc_u32 v2, v0, v0 row_shr:1", None),

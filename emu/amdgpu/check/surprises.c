@@ -3,9 +3,18 @@
 #include "emu/amdgpu/binding.h"
 #include "emu/amdgpu/control.h"
 #include "emu/amdgpu/fetch.h"
+#include "emu/amdgpu/predecoder.h"
 #include "emu/amdgpu/route.h"
 #include "isa/amdgpu/constants.h"
 #include "isa/amdgpu/opcodes.h"
+
+enum { LOOK_AHEAD = 256 };
+
+static bool is_control(const struct amdgpu_instruction *instruction)
+{
+    const struct binding *binding = binding_of_operation(instruction->generation, instruction->operations);
+    return binding && (binding->flags & BINDING_CONTROL);
+}
 
 static bool reads_low_half_of_bf16_constant(const struct amdgpu_operation *operation)
 {
@@ -14,6 +23,55 @@ static bool reads_low_half_of_bf16_constant(const struct amdgpu_operation *opera
         if ((source->type == VALUE_BF16 || source->type == VALUE_PK_BF16) && !source->high &&
             amdgpu_is_inline_f32(source))
             return true;
+    return false;
+}
+
+/* LLVM pull requests 104395 and 208459. */
+static bool takes_unsupported_constant(const struct amdgpu_operation *operation)
+{
+    return operation->encoding == ENCODING_VOP3 && operation->dst.kind == OPERAND_SGPR &&
+           operation->src[0].type == VALUE_F16 && operation->src[0].kind == OPERAND_INLINE;
+}
+
+static bool uses_vgpr(const struct amdgpu_operation *operation, const struct amdgpu_operand *vgpr)
+{
+    bool uses = registers_overlap(vgpr, &operation->dst);
+    for (unsigned i = 0; i < AMDGPU_MAX_SOURCES; i++)
+        uses |= registers_overlap(vgpr, &operation->src[i]);
+    return uses;
+}
+
+/* The ways in which a packed word is joined to others, or stored. */
+static bool passes_on_upper_half(const struct amdgpu_operation *operation, const struct amdgpu_operand *vgpr)
+{
+    const struct memory_opcode *memory = &memory_opcodes[operation->opcode];
+    if (memory->action == ACTION_STORE)
+        return memory->bits >= 32 && registers_overlap(vgpr, &operation->data);
+    if (operation->meaning == OP_V_LSHL_OR_B32)
+        return registers_overlap(vgpr, &operation->src[2]);
+    return (operation->meaning == OP_V_OR_B32 || operation->meaning == OP_V_OR3_B32) &&
+           (registers_overlap(vgpr, &operation->src[0]) || registers_overlap(vgpr, &operation->src[1]) ||
+            registers_overlap(vgpr, &operation->src[2]));
+}
+
+/* Code may keep a value of its own in the upper half, but not where that half is what is left of a source. */
+static bool keeps_stale_upper_half(const struct gang *gang, const struct checked_site *site)
+{
+    enum { OP_SEL_DST = 8 };
+    const struct amdgpu_operation *pack = site->instruction.operations;
+    if ((pack->opcode != OP_V_ASHR_PK_I8_I32 && pack->opcode != OP_V_ASHR_PK_U8_I32) || (pack->op_sel & OP_SEL_DST) ||
+        !(registers_overlap(&pack->dst, &pack->src[0]) || registers_overlap(&pack->dst, &pack->src[1])))
+        return false;
+    struct amdgpu_instruction next;
+    uint32_t mode = site->mode;
+    uint64_t pc = site->pc + site->instruction.size;
+    for (unsigned i = 0; i < LOOK_AHEAD && gang_fetch(gang, pc, mode, &next) == FETCH_OK; i++, pc += next.size) {
+        for (const struct amdgpu_operation *half = next.operations; half < next.operations + next.count; half++)
+            if (uses_vgpr(half, &pack->dst))
+                return passes_on_upper_half(half, &pack->dst);
+        if (!change_mode(&mode, &next) && is_control(&next))
+            break;
+    }
     return false;
 }
 
@@ -44,7 +102,6 @@ static bool names_high_vgpr(const struct amdgpu_instruction *instruction)
  * to show that the code did not know: that sets the bits that hold already, or names the lost ones as the previous. */
 static bool loses_vgpr_msb(const struct gang *gang, const struct checked_site *site)
 {
-    enum { LOOK_AHEAD = 256 };
     const struct amdgpu_instruction *setreg = &site->instruction;
     uint32_t after = site->mode;
     bool is_constant = change_mode(&after, setreg);
@@ -57,10 +114,9 @@ static bool loses_vgpr_msb(const struct gang *gang, const struct checked_site *s
     uint64_t pc = site->pc + setreg->size;
     for (unsigned i = 0; i < LOOK_AHEAD && gang_fetch(gang, pc, site->mode, &next) == FETCH_OK; i++, pc += next.size) {
         const struct amdgpu_operation *operation = next.operations;
-        const struct binding *binding = binding_of_operation(next.generation, operation);
         if (operation->opcode == OP_S_SET_VGPR_MSB && is_constant)
             return is_used && (bit_field(operation->immediate, 0, 8) == gained || operation->immediate >> 8 == lost);
-        if (operation->opcode == OP_S_SET_VGPR_MSB || (binding && (binding->flags & BINDING_CONTROL)))
+        if (operation->opcode == OP_S_SET_VGPR_MSB || is_control(&next))
             break;
         is_used |= names_high_vgpr(&next);
     }
@@ -74,6 +130,12 @@ static const char *surprise_of(const struct gang *gang, const struct checked_sit
     if (reads_low_half_of_bf16_constant(operation))
         return "gfx1250 puts a bf16 inline constant in the upper half, and this reads the lower, as clang 22's code "
                "does; pick the upper half with op_sel, or keep the constant in a register";
+    if (takes_unsupported_constant(operation))
+        return "the devices support no inline constant in an f16 v_s_* instruction, though LLVM 22 encodes one; put "
+               "the constant in an SGPR";
+    if (keeps_stale_upper_half(gang, site))
+        return "v_ashr_pk keeps the upper half of its destination, which clang 22 takes for zero; mask the result "
+               "with 0xffff";
     if (moves_second_source(operation))
         return "DPP moves source 1 of an integer subrev and not source 0, which clang 22 overlooks; move the value "
                "with v_mov_b32_dpp, and subtract afterwards";

@@ -132,13 +132,13 @@ static inline uint16_t ref_pack_u8_i16(uint32_t a)
     return nearest_u8(packed_element(a, 0, 16, true)) | nearest_u8(packed_element(a, 1, 16, true)) << 8;
 }
 
-/* Bit 3 of op_sel puts the two bytes in the upper half. Without it LLVM counts on that half being cleared. */
+/* Bit 3 of op_sel picks the half that gets the two bytes. The other half stays. */
 #define SHIFT_AND_PACK(T)                                                                                              \
     static inline uint32_t ref_shift_pack_##T##_i32(uint32_t a, uint32_t b, uint32_t count, uint32_t old,              \
                                                     unsigned op_sel)                                                   \
     {                                                                                                                  \
         uint32_t bytes = nearest_##T(value_of_i32(a) >> count % 32) | nearest_##T(value_of_i32(b) >> count % 32) << 8; \
-        return op_sel & 8 ? bytes << 16 | (uint16_t)old : bytes;                                                       \
+        return op_sel & 8 ? bytes << 16 | (uint16_t)old : old >> 16 << 16 | bytes;                                     \
     }
 
 SHIFT_AND_PACK(u8)

@@ -121,7 +121,7 @@ ALWAYS_INLINE vec vec_pack_u8_i16(vec a) { return pack_two_bytes(even_i16(a), od
     ALWAYS_INLINE vec vec_shift_pack_##T##_i32(vec a, vec b, vec count, vec old, unsigned op_sel)              \
     {                                                                                                          \
         vec bytes = pack_two_bytes(vec_shift_right_i32(count, a), vec_shift_right_i32(count, b), least, most); \
-        return op_sel & 8 ? join_i16(old, bytes) : even_u16(bytes);                                            \
+        return op_sel & 8 ? join_i16(old, bytes) : join_i16(bytes, old >> 16);                                 \
     }
 
 SHIFT_AND_PACK_KERNEL(u8, 0, UINT8_MAX)

@@ -135,7 +135,7 @@ Test(alu_integer, packed_elements)
         OP2("saturates", "v_cvt_pk_i16_i32", -40000, 40000, 0x7fff8000),
         CASE("saturates both ways", "v_sat_pk_u8_i16 v8.l, v2", 0x0100ffff, 0, 0, 0xff00),
         CASE("signed bytes to nibbles", "v_sat_pk4_i4_i8 v8.l, v2", 0x7f80ff03, 0, 0, 0x78f3),
-        CASE("shifts, saturates, and clears the upper half", SET(8, -1) "v_ashr_pk_i8_i32 v8, v2, v4, v6", -64, 0x1000, 4, 0x7ffc),
+        CASE("shifts, saturates, and keeps the upper half", SET(8, -1) "v_ashr_pk_i8_i32 v8, v2, v4, v6", -64, 0x1000, 4, 0xffff7ffc),
         CASE("op_sel picks the half written", SET(8, 1) "v_ashr_pk_u8_i32 v8, v2, v4, v6 op_sel:[0,0,0,1]", -1, 3, 0, 0x03000001),
         CASE64("source 0 is the table's high part", "v_perm_pk16_b4_u4 v[8:9], v2, v4, v[6:7]", 0x01234567, 0x89abcdef,
                0x00000000000008f1, 0xfffffffffffff70e));
