@@ -34,6 +34,13 @@ const struct target targets[] = {
 };
 const size_t target_count = sizeof targets / sizeof targets[0];
 
+bool target_runs(const struct target *target, const struct target *built)
+{
+    if (target == built || target->guest != GUEST_AMDGPU || !strstr(built->name, "-generic"))
+        return target == built;
+    return target->generation == built->generation || (built->generation == GFX11 && target->generation == GFX11_5);
+}
+
 const struct target *target_named(const char *name)
 {
     for (size_t i = 0; i < target_count; i++)

@@ -1,6 +1,7 @@
 /* The processors that hexwave emulates, under LLVM's names. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -19,6 +20,9 @@ struct target {
 
 extern const struct target targets[];
 extern const size_t target_count;
+
+/* Whether code that was built for `built` runs on `target`: it is the same, or generic for the family. */
+bool target_runs(const struct target *target, const struct target *built);
 
 /* Both give NULL for a processor that is not emulated. */
 const struct target *target_named(const char *name);

@@ -114,7 +114,7 @@ bool executor_run(struct executor *executor, const struct dispatch *dispatch, st
     if (!first)
         return fail_no_memory(error);
     if (worker_run(first, threads > 1 ? SOLO_INSTRUCTIONS : UINT64_MAX))
-        pool_run(executor->device->pool, threads, work, executor);
+        pool_run(executor->device->pool, threads, work, executor, &run->limits);
 
     for (unsigned i = 0; i < threads; i++)
         if (executor->workers[i] && executor->workers[i]->job)

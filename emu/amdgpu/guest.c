@@ -58,7 +58,8 @@ static bool read_code_object(struct amdgpu_module *module, Elf *elf, hexwave_err
     base->section_count = module->image.code_count;
     base->kernels = module->metadata.kernels;
     base->kernel_count = module->metadata.kernel_count;
-    module->started = calloc(base->kernel_count + 1, sizeof *module->started);
+    base->constructor_count = module->metadata.constructor_count;
+    module->started = calloc(base->kernel_count + base->constructor_count + 1, sizeof *module->started);
     return module->started || fail_no_memory(error);
 }
 

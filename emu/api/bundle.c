@@ -11,13 +11,13 @@
 static const char plain_magic[] = "__CLANG_OFFLOAD_BUNDLE__", compressed_magic[] = "CCOB";
 
 enum { METHOD_ZLIB, METHOD_ZSTD };
+enum { MAX_ENTRIES = 256 };
 
 #define MAX_UNCOMPRESSED (UINT64_C(4) << 30)
 
 struct walk {
     bundle_visitor *visit;
     void *context;
-    bool ended;
     hexwave_error *error;
 };
 
@@ -65,19 +65,25 @@ static size_t walk_plain(struct file bundle, struct walk *walk)
     if (!starts_with(bundle, plain_magic))
         return damaged(walk, "is corrupt");
     struct reader reader = {bundle, strlen(plain_magic)};
-    size_t end = 0;
-    for (uint64_t left = take_number(&reader, 8); left > 0 && !reader.overrun && !walk->ended; left--) {
+    struct bundle_entry entries[MAX_ENTRIES];
+    size_t end = 0, count = 0;
+    for (uint64_t left = take_number(&reader, 8); left > 0 && !reader.overrun; left--) {
         uint64_t offset = take_number(&reader, 8), size = take_number(&reader, 8);
         struct file id = take_bytes(&reader, take_number(&reader, 8));
         if (reader.overrun || offset > bundle.size || size > bundle.size - offset)
             return damaged(walk, "is truncated");
         if (offset + size > end)
             end = offset + size;
-        if (walk->visit && size > 0 && memmem(id.bytes, id.size, "amdgcn-", strlen("amdgcn-")))
-            walk->ended = walk->visit(walk->context, id, (struct file){bundle.bytes + offset, size});
+        if (size == 0 || !memmem(id.bytes, id.size, "amdgcn-", strlen("amdgcn-")))
+            continue;
+        if (count == MAX_ENTRIES)
+            return damaged(walk, "is over the limit of 256 targets");
+        entries[count++] = (struct bundle_entry){id, {bundle.bytes + offset, size}};
     }
     if (reader.overrun)
         return damaged(walk, "is truncated");
+    if (walk->visit && !walk->visit(walk->context, entries, count, walk->error))
+        return 0;
     return end > reader.at ? end : reader.at;
 }
 
@@ -120,10 +126,10 @@ bool walk_bundles(struct file bundles, bundle_visitor *visit, void *context, hex
         size_t used = (starts_with(bundles, compressed_magic) ? walk_compressed : walk_plain)(bundles, &walk);
         if (used == 0)
             return false;
-        while (used < bundles.size && bundles.bytes[used] == 0) /* the linker's padding */
-            used++;
+        while (used < bundles.size && !is_bundle((struct file){bundles.bytes + used, bundles.size - used}))
+            used++; /* the linker's padding */
         bundles = (struct file){bundles.bytes + used, bundles.size - used};
-    } while (!walk.ended && is_bundle(bundles));
+    } while (bundles.size > 0);
     return true;
 }
 

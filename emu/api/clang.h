@@ -1,8 +1,8 @@
 /* Finding clang, and running it. */
 #pragma once
 
-#include "emu/api/words.h"
 #include "emu/core/file.h"
+#include "emu/core/words.h"
 
 /* Starts the command with the newest clang on PATH. */
 void add_newest_clang(struct words *command);

@@ -1,8 +1,8 @@
 /* Source files, through clang. */
 #pragma once
 
-#include "emu/api/words.h"
 #include "emu/core/file.h"
+#include "emu/core/words.h"
 
 bool is_source(const char *path);
 

@@ -52,8 +52,9 @@ static void list_section(const hexwave_module *module, const struct code_section
 
 void hexwave_module_disassemble(const hexwave_module *module, hexwave_sink sink)
 {
-    for (size_t i = 0; i < module->section_count; i++)
-        list_section(module, &module->sections[i], sink);
+    for (; module; module = module->next)
+        for (size_t i = 0; i < module->section_count; i++)
+            list_section(module, &module->sections[i], sink);
 }
 
 /* `wanted` is by opcode number; NULL for all. */
@@ -79,12 +80,8 @@ bool hexwave_target_opcodes(const hexwave_device *device, const char *target_nam
     return target != NULL;
 }
 
-bool hexwave_module_opcodes(const hexwave_module *module, hexwave_opcode_visitor *visit, void *context,
-                            hexwave_error *error)
+static void mark_opcodes(const hexwave_module *module, bool *used)
 {
-    bool *used = calloc(module->guest->opcode_count(module->target), sizeof *used);
-    if (!used)
-        return fail_no_memory(error);
     for (size_t i = 0; i < module->section_count; i++)
         for (uint64_t offset = 0; offset < module->sections[i].size;) {
             struct decoded decoded = decode_at(module, &module->sections[i], offset, NULL);
@@ -92,6 +89,16 @@ bool hexwave_module_opcodes(const hexwave_module *module, hexwave_opcode_visitor
                 used[decoded.opcodes[k]] = true;
             offset += decoded.size;
         }
+}
+
+bool hexwave_module_opcodes(const hexwave_module *module, hexwave_opcode_visitor *visit, void *context,
+                            hexwave_error *error)
+{
+    bool *used = calloc(module->guest->opcode_count(module->target), sizeof *used);
+    if (!used)
+        return fail_no_memory(error);
+    for (const hexwave_module *part = module; part; part = part->next)
+        mark_opcodes(part, used);
     visit_opcodes(module->device, module->target, used, visit, context);
     free(used);
     return true;

@@ -1,4 +1,8 @@
 /* The part of a launch that both guests share. */
+#include "emu/api/arguments.h"
+#include "emu/api/kernels.h"
+#include "emu/api/overlap.h"
+#include "emu/api/triton.h"
 #include "emu/check/findings.h"
 #include "emu/core/environment.h"
 #include "emu/core/error.h"
@@ -8,36 +12,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_KERNELS_LISTED = 40 };
-
-static const hexwave_kernel *find_kernel(const hexwave_module *module, const char *name, hexwave_error *error)
+static bool find_variable(const hexwave_module *module, const char *name, hexwave_symbol *found)
 {
-    const hexwave_kernel *match = NULL;
-    size_t matches = 0;
-    for (size_t i = 0; i < module->kernel_count; i++) {
-        const hexwave_kernel *kernel = &module->kernels[i];
-        if (name && strcmp(kernel->name, name) == 0)
-            return kernel;
-        if (!name || is_mangled_form(kernel->name, name)) {
-            match = kernel;
-            matches++;
-        }
-    }
-    if (matches == 1)
-        return match;
-
-    const char *kind = module->target->guest == GUEST_AMDGPU ? "kernel" : "function";
-    if (module->kernel_count == 0)
-        fail(error, HEXWAVE_BAD_INPUT, "%s has no %s", module->name, kind);
-    else if (matches == 0)
-        fail(error, HEXWAVE_BAD_INPUT, "%s has no %s '%s'; it has", module->name, kind, name);
-    else
-        fail(error, HEXWAVE_BAD_INPUT, "%s has several %ss; name one with --kernel:", module->name, kind);
-    for (size_t i = 0; i < module->kernel_count && i < MAX_KERNELS_LISTED; i++)
-        error_add(error, "\n  %s", module->kernels[i].name);
-    if (module->kernel_count > MAX_KERNELS_LISTED)
-        error_add(error, "\n  and %zu more", module->kernel_count - MAX_KERNELS_LISTED);
-    return NULL;
+    const struct symbol *symbol = symbols_named(&module->symbols, name);
+    void *data =
+        symbol && !symbol->is_code ? space_access(module->space, symbol->address, symbol->size, ACCESS_READ) : NULL;
+    if (data)
+        *found = (hexwave_symbol){symbol->address, data, symbol->size};
+    return data != NULL;
 }
 
 static bool fill_defined_globals(const hexwave_module *module, const hexwave_launch *launch, hexwave_error *error)
@@ -46,7 +28,7 @@ static bool fill_defined_globals(const hexwave_module *module, const hexwave_lau
         const hexwave_global *global = &launch->globals[i];
         const struct region *buffer = &global->buffer->region;
         hexwave_symbol symbol;
-        if (!hexwave_module_symbol(module, global->name, &symbol))
+        if (!find_variable(module, global->name, &symbol))
             continue;
         if (buffer->size > symbol.size)
             return fail(error, HEXWAVE_BAD_INPUT, "%s has %zu bytes, but the variable '%s' holds only %zu",
@@ -61,7 +43,7 @@ static void read_back_defined_globals(const hexwave_module *module, const hexwav
     for (size_t i = 0; i < launch->global_count; i++) {
         const struct region *buffer = &launch->globals[i].buffer->region;
         hexwave_symbol symbol;
-        if (buffer->allowed & ACCESS_WRITE && hexwave_module_symbol(module, launch->globals[i].name, &symbol))
+        if (buffer->allowed & ACCESS_WRITE && find_variable(module, launch->globals[i].name, &symbol))
             memmove(buffer->data, symbol.data, buffer->size);
     }
 }
@@ -96,9 +78,9 @@ static void report_counts(const hexwave_module *module, hexwave_result *result)
 
 static bool run_timed(hexwave_module *module, struct run *run, hexwave_error *error)
 {
-    atomic_store(&module->device->interrupted, false);
     double start = seconds_now();
     run->limits.deadline = start + run->limits.timeout;
+    run->limits.next_poll = start + POLL_SECONDS;
     bool finished = module->guest->run(module, run, error);
     run->result->seconds = seconds_now() - start;
     run->result->instructions = run->limits.instructions;
@@ -125,33 +107,121 @@ static bool run_checked(hexwave_module *module, struct run *run, hexwave_error *
     return findings_conclude(&findings, finished, error);
 }
 
-bool hexwave_run(hexwave_module *module, const hexwave_launch *given, hexwave_result *result, hexwave_error *error)
+static struct run run_of(const hexwave_module *module, const hexwave_kernel *kernel, const hexwave_launch *launch,
+                         hexwave_result *result)
 {
-    USE_DEFAULT_ENVIRONMENT;
-    hexwave_launch launch = *given;
-    if (!launch.block[0] && !launch.block[1] && !launch.block[2])
-        launch.block[0] = module->default_block;
-    if (!launch.lds_bytes)
-        launch.lds_bytes = module->default_lds_bytes;
-
-    hexwave_result unwanted;
-    struct run run = {
-        .launch = &launch,
-        .limits = {.max_instructions = launch.max_instructions,
-                   .timeout = launch.timeout_seconds,
-                   .interrupted = &module->device->interrupted},
-        .result = result ? result : &unwanted,
+    return (struct run){
+        .launch = launch,
+        .kernel = kernel,
+        .limits = {.max_instructions = launch->max_instructions,
+                   .timeout = launch->timeout_seconds,
+                   .interrupted = &module->device->interrupted,
+                   .poll = launch->poll,
+                   .launcher = pthread_self()},
+        .result = result,
     };
-    *run.result = (hexwave_result){0};
-    if (launch.kernel || !module->is_program) {
-        run.kernel = find_kernel(module, launch.kernel, error);
-        if (!run.kernel)
-            return false;
-    }
-    if (launch.count_opcodes) {
+}
+
+static bool run_kernel(hexwave_module *module, const hexwave_kernel *kernel, const hexwave_launch *launch,
+                       hexwave_result *result, hexwave_error *error)
+{
+    struct run run = run_of(module, kernel, launch, result);
+    if (launch->count_opcodes) {
         run.opcode_counts = start_counting(module);
         if (!run.opcode_counts)
             return fail_no_memory(error);
     }
-    return launch.check ? run_checked(module, &run, error) : run_whole(module, &run, error);
+    return launch->check ? run_checked(module, &run, error) : run_whole(module, &run, error);
+}
+
+/* Constructors have the limits, the output and the bound symbols of the launch that first needs them. */
+static bool construct(hexwave_module *module, const hexwave_launch *first, hexwave_error *error)
+{
+    if (module->construction == HALF_CONSTRUCTED)
+        return fail(error, HEXWAVE_BAD_INPUT, "the constructors of %s did not finish; load it again", module->name);
+    hexwave_launch launch = {.block = {1},
+                             .globals = first->globals,
+                             .global_count = first->global_count,
+                             .max_instructions = first->max_instructions,
+                             .timeout_seconds = first->timeout_seconds,
+                             .allow_misaligned = first->allow_misaligned,
+                             .output = first->output,
+                             .poll = first->poll};
+    for (size_t i = 0; module->construction == UNCONSTRUCTED && i < module->constructor_count; i++) {
+        hexwave_result result = {0};
+        struct run run = run_of(module, &module->kernels[module->kernel_count + i], &launch, &result);
+        if (run_timed(module, &run, error))
+            continue;
+        if (i > 0 || result.instructions > 0 || error->status != HEXWAVE_BAD_INPUT)
+            module->construction = HALF_CONSTRUCTED;
+        error_add(error, "\n  in a constructor of %s", module->name);
+        return false;
+    }
+    module->construction = CONSTRUCTED;
+    return true;
+}
+
+bool hexwave_module_symbol(const hexwave_module *module, const char *name, hexwave_symbol *found)
+{
+    while (module && !find_variable(module, name, found))
+        module = module->next;
+    if (!module || module->construction == CONSTRUCTED)
+        return module != NULL;
+    USE_DEFAULT_ENVIRONMENT;
+    hexwave_error ignored; /* a launch reports it */
+    atomic_store(&module->device->interrupted, false);
+    return construct((hexwave_module *)module, &(hexwave_launch){0}, &ignored);
+}
+
+static bool exceeds_one(const uint32_t sizes[3]) { return (sizes[0] | sizes[1] | sizes[2]) > 1; }
+
+/* Whoever sets an option believes that it has an effect. */
+static bool check_options(const hexwave_module *module, const hexwave_launch *launch, hexwave_error *error)
+{
+    if (!(launch->timeout_seconds >= 0))
+        return fail(error, HEXWAVE_BAD_INPUT, "the timeout is %g; it must not be negative", launch->timeout_seconds);
+    if (launch->argv && launch->argv[0] && launch->argv[1] && (launch->kernel || !module->is_program))
+        return fail(error, HEXWAVE_BAD_INPUT,
+                    "unexpected '%s': only a program has a command line, and a kernel's "
+                    "arguments each follow --arg",
+                    launch->argv[1]);
+    if (module->target->guest == GUEST_AMDGPU)
+        return !(launch->cycles || launch->allow_misaligned) ||
+               fail(error, HEXWAVE_BAD_INPUT, "%s is only for Hexagon code, and %s is for %s",
+                    launch->cycles ? "--cycles" : "--allow-misaligned", module->name, module->target->name);
+    const char *option = exceeds_one(launch->grid)          ? "--grid"
+                         : exceeds_one(launch->global_size) ? "--global-size"
+                         : exceeds_one(launch->block)       ? "--block"
+                         : exceeds_one(launch->cluster)     ? "--cluster"
+                         : launch->lds_bytes                ? "--lds"
+                                                            : NULL;
+    return !option || fail(error, HEXWAVE_BAD_INPUT, "%s is only for GPU kernels: %s is Hexagon code, which runs once",
+                           option, module->name);
+}
+
+bool hexwave_run(hexwave_module *module, const hexwave_launch *given, hexwave_result *result, hexwave_error *error)
+{
+    USE_DEFAULT_ENVIRONMENT;
+    hexwave_result unwanted;
+    result = result ? result : &unwanted;
+    *result = (hexwave_result){0};
+    atomic_store(&module->device->interrupted, false);
+
+    hexwave_launch launch = *given;
+    const hexwave_kernel *kernel = NULL;
+    if (launch.kernel || !module->is_program) {
+        kernel = find_kernel(&module, launch.kernel, error);
+        if (!kernel || !check_arguments(module, kernel, &launch, error))
+            return false;
+    }
+    struct overlaps overlaps = {0};
+    struct triton_launch triton = {0};
+    bool finished =
+        check_options(module, &launch, error) && check_globals(module, &launch, error) &&
+        (!kernel || (overlaps_join(&overlaps, module, &launch, error) &&
+                     triton_prepare(&triton, module, kernel, &launch, error) && construct(module, &launch, error))) &&
+        run_kernel(module, kernel, &launch, result, error);
+    triton_launch_free(&triton);
+    overlaps_free(&overlaps);
+    return finished;
 }

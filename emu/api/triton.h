@@ -1,7 +1,21 @@
+/* What Triton keeps outside a code object: its JSON, and the kernel's signature. */
 #pragma once
 
 #include "emu/core/guest.h"
+#include "emu/core/words.h"
 
-/* Triton keeps a kernel's block size and shared memory outside its code object, in a JSON file of the same stem.
- * Takes the module's defaults from there, if there is such a file. */
-bool read_triton_json(hexwave_module *module, const char *code_object_path, hexwave_error *error);
+/* Takes both from the files of the same stem, if there are such, and adds their paths to `files`. */
+bool triton_read_files(hexwave_module *module, const char *code_object_path, struct words *files, hexwave_error *error);
+void triton_free(hexwave_module *module);
+
+/* Start from {0}. */
+struct triton_launch {
+    hexwave_argument *arguments;
+    hexwave_buffer *scratch;
+};
+
+/* Holds a launch, whose arguments are already checked, to what Triton compiled for, and adds what Triton's launcher
+ * would. Call triton_launch_free whether or not this succeeds. */
+bool triton_prepare(struct triton_launch *added, const hexwave_module *module, const hexwave_kernel *kernel,
+                    hexwave_launch *launch, hexwave_error *error);
+void triton_launch_free(struct triton_launch *added);

@@ -3,21 +3,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-
-enum { HUGE_PAGE = 2 << 20, MAX_PREFAULTED = 256 << 20 };
-
-/* One call that faults in huge pages is several times cheaper than a fault for each small page that the guest meets.
- * Both calls are hints. Very large buffers are left alone, as they may be sparse. */
-static void *allocate_data(size_t size)
-{
-    void *data = pages_allocate(size);
-    if (data && size >= HUGE_PAGE)
-        madvise(data, size, MADV_HUGEPAGE);
-    if (data && size <= MAX_PREFAULTED)
-        madvise(data, size, MADV_POPULATE_WRITE);
-    return data;
-}
 
 static void release(hexwave_buffer *buffer)
 {
@@ -32,7 +17,7 @@ hexwave_buffer *hexwave_buffer_create(hexwave_device *device, const hexwave_buff
     const char *name = options->name ? options->name : "an unnamed buffer";
     size_t name_size = strlen(name) + 1;
     hexwave_buffer *buffer = malloc(sizeof *buffer + name_size);
-    uint8_t *data = !buffer ? NULL : options->data ? options->data : allocate_data(options->size);
+    uint8_t *data = !buffer ? NULL : options->data ? options->data : pages_allocate_dense(options->size);
     if (!data) {
         free(buffer);
         fail(error, HEXWAVE_BAD_INPUT, "cannot allocate %zu bytes of memory for %s", options->size, name);

@@ -10,27 +10,46 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_STREAM = 1 << 30 };
+enum { FIRST_CAPACITY = 1 << 16, MAX_STREAM = 1 << 30 };
 
 static bool cannot_read(const char *name, hexwave_error *error)
 {
     return fail(error, HEXWAVE_BAD_INPUT, "cannot read %s: %s", name, strerror(errno));
 }
 
+/* Reads until `size` reaches `capacity` or the file ends. */
+static bool read_into(int descriptor, uint8_t *bytes, size_t *size, size_t capacity)
+{
+    ssize_t got = 1;
+    while (*size < capacity && (got = TEMP_FAILURE_RETRY(read(descriptor, bytes + *size, capacity - *size))) > 0)
+        *size += (size_t)got;
+    return got >= 0;
+}
+
+static bool widen(uint8_t **bytes, size_t *capacity, const char *name, hexwave_error *error)
+{
+    if (*capacity > MAX_STREAM)
+        return fail(error, HEXWAVE_BAD_INPUT, "%s is over the limit of 1 GiB for a pipe; save it to a file", name);
+    size_t wider = *capacity < MAX_STREAM ? 2 * *capacity : (size_t)MAX_STREAM + 1;
+    void *moved = mremap(*bytes, *capacity, wider, MREMAP_MAYMOVE);
+    if (moved == MAP_FAILED)
+        return fail_no_memory(error);
+    *bytes = moved;
+    *capacity = wider;
+    return true;
+}
+
 static bool read_stream(int descriptor, const char *name, struct file *file, hexwave_error *error)
 {
-    size_t capacity = (size_t)MAX_STREAM + 1, size = 0;
+    size_t capacity = FIRST_CAPACITY, size = 0;
     uint8_t *bytes = pages_allocate(capacity);
     if (!bytes)
         return fail_no_memory(error);
-    ssize_t got = 1;
-    while (size < capacity && (got = TEMP_FAILURE_RETRY(read(descriptor, bytes + size, capacity - size))) > 0)
-        size += (size_t)got;
-    if (got != 0) {
-        if (got < 0)
-            cannot_read(name, error);
-        else
-            fail(error, HEXWAVE_BAD_INPUT, "%s is over the limit of 1 GiB for a pipe; save it to a file", name);
+    bool is_good = read_into(descriptor, bytes, &size, capacity) || cannot_read(name, error);
+    while (is_good && size == capacity)
+        is_good = widen(&bytes, &capacity, name, error) &&
+                  (read_into(descriptor, bytes, &size, capacity) || cannot_read(name, error));
+    if (!is_good) {
         pages_free(bytes, capacity);
         return false;
     }
@@ -39,19 +58,39 @@ static bool read_stream(int descriptor, const char *name, struct file *file, hex
     return true;
 }
 
+static bool is_unchanged(int descriptor, const struct stat *before)
+{
+    struct stat now;
+    return fstat(descriptor, &now) == 0 && now.st_size == before->st_size &&
+           memcmp(&now.st_mtim, &before->st_mtim, sizeof now.st_mtim) == 0;
+}
+
+/* A mapping would be cheaper, but would show the guest whatever is written to the file during the run. */
+static bool read_regular(int descriptor, const struct stat *status, const char *name, struct file *file,
+                         hexwave_error *error)
+{
+    size_t capacity = (size_t)status->st_size, size = 0;
+    uint8_t *bytes = pages_allocate_dense(capacity);
+    if (!bytes)
+        return fail(error, HEXWAVE_BAD_INPUT, "cannot read %s: there is no memory for its %zu bytes", name, capacity);
+    *file = (struct file){bytes, capacity};
+    if (lseek(descriptor, 0, SEEK_SET) != 0 || !read_into(descriptor, bytes, &size, capacity))
+        cannot_read(name, error);
+    else if (size < capacity || !is_unchanged(descriptor, status))
+        fail(error, HEXWAVE_BAD_INPUT, "%s changed while it was read; run again once it is written", name);
+    else
+        return true;
+    file_close(file);
+    return false;
+}
+
 bool file_read(int descriptor, const char *name, struct file *file, hexwave_error *error)
 {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
         return cannot_read(name, error);
-    if (!S_ISREG(status.st_mode) || status.st_size == 0)
-        return read_stream(descriptor, name, file, error);
-    size_t size = (size_t)status.st_size;
-    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE | (size <= MAX_STREAM ? MAP_POPULATE : 0), descriptor, 0);
-    if (bytes == MAP_FAILED)
-        return cannot_read(name, error);
-    *file = (struct file){bytes, size};
-    return true;
+    return S_ISREG(status.st_mode) && status.st_size > 0 ? read_regular(descriptor, &status, name, file, error)
+                                                         : read_stream(descriptor, name, file, error);
 }
 
 bool file_open(const char *path, struct file *file, hexwave_error *error)

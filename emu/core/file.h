@@ -8,7 +8,7 @@ struct file {
     size_t size;
 };
 
-/* A regular file of any size is mapped. A pipe or device is read, up to 1 GiB. */
+/* Reads a regular file of any size, or up to 1 GiB of a pipe or device, into memory that may be written. */
 bool file_open(const char *path, struct file *file, hexwave_error *error);
 /* The same from a descriptor, which stays open; `name` is for messages. */
 bool file_read(int descriptor, const char *name, struct file *file, hexwave_error *error);

@@ -4,6 +4,7 @@
 #include "emu/core/device.h"
 #include "emu/core/limits.h"
 #include "emu/core/symbols.h"
+#include "emu/core/words.h"
 #include "isa/target.h"
 
 struct code_section {
@@ -20,21 +21,26 @@ struct hexwave_module {
     struct symbols symbols;    /* sorted */
     const struct code_section *sections;
     size_t section_count;
-    const hexwave_kernel *kernels;
+    hexwave_kernel *kernels;
     size_t kernel_count;
+    size_t constructor_count; /* kernels that follow those, and run once before any of them */
     bool is_program;
 
     const struct guest_interface *guest;
     hexwave_device *device;
     char *name;
-    struct lines *lines;                       /* NULL without DWARF */
-    uint32_t default_block, default_lds_bytes; /* from Triton's JSON, else 0 */
-    bool from_triton;
+    struct words files;                /* that it was made from */
+    hexwave_module *next;              /* a host binary's next code object, which this one owns */
+    struct debug_info *debug_info;     /* NULL without DWARF */
+    struct declarations *declarations; /* NULL until they are needed */
+    bool lacks_declarations;           /* for want of memory */
+    struct triton *triton;             /* NULL without Triton's JSON */
+    enum { UNCONSTRUCTED, CONSTRUCTED, HALF_CONSTRUCTED } construction;
     uint64_t *opcode_counts; /* by opcode number */
     hexwave_opcode_count *counted_opcodes;
 };
 
-/* One launch. The core has found the kernel, copied in the defined globals, and applied Triton's defaults. */
+/* One launch. The core has found the kernel, checked the arguments, and copied in the defined globals. */
 struct run {
     const hexwave_launch *launch;
     const hexwave_kernel *kernel;  /* one of the module's, or NULL to run a program */

@@ -2,12 +2,18 @@
 #pragma once
 
 #include <hexwave/hexwave.h>
+#include <pthread.h>
 #include <stdatomic.h>
+
+#define POLL_SECONDS 0.05
 
 struct limits {
     uint64_t max_instructions; /* 0 for none */
     double timeout, deadline;
-    const atomic_bool *interrupted;
+    atomic_bool *interrupted;
+    hexwave_poll poll;
+    pthread_t launcher; /* the one thread that polls */
+    double next_poll;
     _Atomic uint64_t instructions; /* becomes the launch's count */
 };
 
@@ -19,5 +25,8 @@ uint64_t limits_slice(const struct limits *limits);
 
 /* Adds to the count. Fails with HEXWAVE_STOPPED once a limit is passed; the caller then adds the place. */
 bool limits_charge(struct limits *limits, uint64_t instructions, hexwave_error *error);
+
+/* Calls the launch's poll, if it is due and this is its thread. A thread that only waits for others must call this. */
+void limits_poll(struct limits *limits);
 
 double seconds_now(void);

@@ -1,7 +1,7 @@
-/* Source lines, from a module's DWARF. Nothing is parsed until the first look-up, which any thread may make. */
+/* Source lines, from a module's DWARF. Any thread may look one up. */
 #pragma once
 
-#include "emu/core/file.h"
+#include <hexwave/hexwave.h>
 
 struct source_place {
     const char *path; /* in full, as far as the file says */
@@ -15,10 +15,6 @@ struct source_line {
     /* For code inlined from another file: the innermost call in the file of the function that it ended up in. */
     struct source_place call;
 };
-
-/* Keeps a copy of the module's ELF file, if that has a line table. */
-bool module_keep_lines(hexwave_module *module, struct file elf, hexwave_error *error);
-void module_free_lines(hexwave_module *module);
 
 /* All zero where there is no line for a guest address, as in a module whose DWARF is absent or corrupt. */
 struct source_line module_source_line(const hexwave_module *module, uint64_t pc);

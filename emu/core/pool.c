@@ -2,6 +2,7 @@
 
 #include "emu/core/environment.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -117,7 +118,17 @@ static void start_helpers(struct pool *pool, unsigned wanted)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-void pool_run(struct pool *pool, unsigned workers, pool_job *job, void *context)
+/* False if they have not finished by the time that a poll is due. */
+static bool await_helpers(struct pool *pool)
+{
+    double due = seconds_now() + POLL_SECONDS;
+    struct timespec until = {(time_t)due, (long)((due - floor(due)) * 1e9)};
+    if (pool->unfinished > 0)
+        pthread_cond_clockwait(&pool->work_done, &pool->lock, CLOCK_MONOTONIC, &until);
+    return pool->unfinished == 0;
+}
+
+void pool_run(struct pool *pool, unsigned workers, pool_job *job, void *context, struct limits *limits)
 {
     if (workers <= 1) {
         job(context, 0);
@@ -137,7 +148,10 @@ void pool_run(struct pool *pool, unsigned workers, pool_job *job, void *context)
     job(context, 0);
 
     pthread_mutex_lock(&pool->lock);
-    while (pool->unfinished > 0)
-        pthread_cond_wait(&pool->work_done, &pool->lock);
+    while (!await_helpers(pool)) {
+        pthread_mutex_unlock(&pool->lock);
+        limits_poll(limits);
+        pthread_mutex_lock(&pool->lock);
+    }
     pthread_mutex_unlock(&pool->lock);
 }

@@ -48,4 +48,6 @@ void space_add_nearest(const struct space *space, uint64_t address, uint64_t siz
 void *pages_allocate(size_t size);
 /* The same for a large range of which little may be used: it does not count against the system's memory. */
 void *pages_reserve(size_t size);
+/* The same for a range of which most will be used. */
+void *pages_allocate_dense(size_t size);
 void pages_free(void *pages, size_t size);

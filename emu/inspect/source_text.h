@@ -1,6 +1,7 @@
 /* The text of source lines, from the files that DWARF names. */
 #pragma once
 
+#include "emu/core/file.h"
 #include "emu/core/lines.h"
 
 /* The file that was read last. Start from {0}. */

@@ -246,7 +246,8 @@ static void add_float(struct printer *printer, uint32_t bits)
 }
 
 /* Words from `first` up to `end`, of which `printed` are spelt out. */
-static void add_row(struct printer *printer, const struct words *words, unsigned first, unsigned end, unsigned printed)
+static void add_row(struct printer *printer, const struct traced_words *words, unsigned first, unsigned end,
+                    unsigned printed)
 {
     printer_add(printer, VALUE_INDENT "%s[%u", words->name, words->first_index + first);
     if (end - first > 1)
@@ -260,7 +261,7 @@ static void add_row(struct printer *printer, const struct words *words, unsigned
     printer_add(printer, "\n");
 }
 
-void tracer_add_words(struct tracer *tracer, struct words words)
+void tracer_add_words(struct tracer *tracer, struct traced_words words)
 {
     finish_stores(tracer);
     for (uint64_t rest = words.shown; rest;) {

@@ -27,7 +27,7 @@ void tracer_add_store(struct tracer *tracer, struct store store);
 void tracer_add_register(struct tracer *tracer, const char *name, uint32_t value);
 
 /* Up to 32 words: the lanes of a vector register, or neighbours in a register file. */
-struct words {
+struct traced_words {
     const char *name;
     const uint32_t *values;
     uint32_t shown;       /* a bit for each */
@@ -35,7 +35,7 @@ struct words {
     bool are_floats;
 };
 
-void tracer_add_words(struct tracer *tracer, struct words words);
+void tracer_add_words(struct tracer *tracer, struct traced_words words);
 
 /* A bit for each of up to 32 words that differs. */
 uint32_t changed_words(const uint32_t *before, const uint32_t *after, unsigned count);

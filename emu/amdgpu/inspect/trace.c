@@ -71,8 +71,8 @@ static void add_vgprs(struct tracer *tracer, const struct wave *wave, const stru
             continue;
         char name[16];
         snprintf(name, sizeof name, "v%u", number);
-        tracer_add_words(tracer, (struct words){name, values, lanes & tracer_lanes(tracer),
-                                                .are_floats = writer && makes_f32(writer)});
+        tracer_add_words(tracer, (struct traced_words){name, values, lanes & tracer_lanes(tracer),
+                                                       .are_floats = writer && makes_f32(writer)});
     }
 }
 
@@ -96,7 +96,8 @@ static void add_scalars(struct tracer *tracer, const struct wave *wave, const st
     const struct amdgpu_operand *dst = &instruction->operations[0].dst;
     bool is_tuple = dst->kind == OPERAND_SGPR && dst->count > 1 && dst->index + dst->count <= SGPR_GENERAL_COUNT;
     if (is_tuple)
-        tracer_add_words(tracer, (struct words){"s", &after[dst->index], (uint32_t)low_bits(dst->count), dst->index});
+        tracer_add_words(tracer,
+                         (struct traced_words){"s", &after[dst->index], (uint32_t)low_bits(dst->count), dst->index});
     for (unsigned row = 0; row < SCALAR_ROWS; row++)
         if (!(is_tuple && covers(dst, OPERAND_SGPR, row)) &&
             (after[row] != before->scalars[row] || writer_of(instruction, OPERAND_SGPR, row)))

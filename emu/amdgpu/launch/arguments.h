@@ -1,4 +1,4 @@
-/* Checking a launch's explicit arguments and writing them where the kernel will look. */
+/* Writing a launch's explicit arguments where the kernel will look. */
 #pragma once
 
 #include "emu/amdgpu/loader/module.h"

@@ -3,8 +3,8 @@
 #include "emu/core/error.h"
 #include "semantics/bits.h"
 
-/* From gfx12 on, y and z share one register. Metadata gives a cluster that the launch is to size as 1024 each way. */
-enum { MAX_WORKGROUPS_Y_Z = 65535, VARIABLE_CLUSTER = 1024 };
+/* From gfx12 on, y and z share one register. */
+enum { MAX_WORKGROUPS_Y_Z = 65535 };
 
 /* For each lane. */
 enum { DYNAMIC_STACK_BYTES = 64 * 1024, MAX_SCRATCH_BYTES = 1 << 20 };
@@ -19,18 +19,25 @@ static uint64_t volume(const uint32_t size[3])
     return __builtin_mul_overflow((uint64_t)size[0] * size[1], size[2], &product) ? UINT64_MAX : product;
 }
 
+/* The launch's size, or else the kernel's. Where both have one they must agree. */
+static bool settle_size(uint32_t size[3], const uint32_t given[3], const uint32_t required[3], const char *kernel,
+                        const char *what, hexwave_error *error)
+{
+    for (unsigned axis = 0; axis < 3; axis++)
+        size[axis] = at_least_one(is_given(given) ? given[axis] : required[axis]);
+    return !is_given(required) || memcmp(size, required, 3 * sizeof *size) == 0 ||
+           fail(error, HEXWAVE_BAD_INPUT, "%s was compiled for a %s of %u,%u,%u, not %u,%u,%u", kernel, what,
+                required[0], required[1], required[2], size[0], size[1], size[2]);
+}
+
 static bool set_block(uint32_t block[3], const hexwave_launch *launch, const hexwave_kernel *kernel,
                       hexwave_error *error)
 {
     const uint32_t *required = kernel->required_block;
     if (!is_given(launch->block) && !is_given(required))
         return fail(error, HEXWAVE_BAD_INPUT, "%s does not fix its workgroup size: give a block", kernel->name);
-    for (unsigned axis = 0; axis < 3; axis++)
-        block[axis] = at_least_one(is_given(launch->block) ? launch->block[axis] : required[axis]);
-
-    if (is_given(required) && memcmp(block, required, sizeof kernel->required_block) != 0)
-        return fail(error, HEXWAVE_BAD_INPUT, "%s was compiled for a block of %u,%u,%u, not %u,%u,%u", kernel->name,
-                    required[0], required[1], required[2], block[0], block[1], block[2]);
+    if (!settle_size(block, launch->block, required, kernel->name, "block", error))
+        return false;
     if (volume(block) > kernel->max_block)
         return fail(error, HEXWAVE_BAD_INPUT, "a block of %u,%u,%u is too large: %s takes at most %u work-items",
                     block[0], block[1], block[2], kernel->name, kernel->max_block);
@@ -57,10 +64,18 @@ static bool set_grid(struct dispatch *dispatch, const hexwave_launch *launch, he
     return true;
 }
 
-static bool set_cluster(struct dispatch *dispatch, const uint32_t cluster[3], hexwave_error *error)
+static bool set_cluster(struct dispatch *dispatch, const hexwave_launch *launch, const hexwave_kernel *kernel,
+                        hexwave_error *error)
 {
-    if (volume(cluster) == 0 || cluster[0] == VARIABLE_CLUSTER)
+    const uint32_t *required = kernel->required_cluster;
+    if (!is_given(launch->cluster) && !is_given(required))
         return true;
+    uint32_t cluster[3];
+    if (!settle_size(cluster, launch->cluster, required, kernel->name, "cluster", error))
+        return false;
+    if (dispatch->module->target->generation != GFX12_5)
+        return volume(cluster) == 1 ||
+               fail(error, HEXWAVE_BAD_INPUT, "%s has no clusters", dispatch->module->target->name);
     if (volume(cluster) > MAX_CLUSTER_WORKGROUPS)
         return fail(error, HEXWAVE_BAD_INPUT, "a cluster holds at most %u workgroups", MAX_CLUSTER_WORKGROUPS);
     for (unsigned axis = 0; axis < 3; axis++) {
@@ -82,7 +97,11 @@ bool set_geometry(struct dispatch *dispatch, const hexwave_launch *launch, const
                     "%s was compiled for whole workgroups, but the block does not divide the global size\n"
                     "  OpenCL allows a partial workgroup with -cl-std=CL2.0",
                     kernel->name);
-    return set_cluster(dispatch, details->cluster, error);
+    for (unsigned axis = 0; axis < 3; axis++)
+        if (details->max_grid[axis] && dispatch->grid[axis] > details->max_grid[axis])
+            return fail(error, HEXWAVE_BAD_INPUT, "%s was compiled for at most %u workgroups along %c, not %u",
+                        kernel->name, details->max_grid[axis], 'x' + axis, dispatch->grid[axis]);
+    return set_cluster(dispatch, launch, kernel, error);
 }
 
 bool set_scratch(struct dispatch *dispatch, uint32_t fixed_bytes, bool has_dynamic_stack, hexwave_error *error)

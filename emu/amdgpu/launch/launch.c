@@ -212,6 +212,9 @@ bool launch_kernel(struct amdgpu_module *module, struct run *run, hexwave_error 
     size_t index = (size_t)(run->kernel - module->base.kernels);
     const struct kernel_details *details = &module->metadata.details[index];
     struct started_kernel *kernel = &module->started[index];
+    if (details->unknown_hidden)
+        return fail(error, HEXWAVE_BAD_INPUT, "%s takes the argument %s, which hexwave cannot supply",
+                    run->kernel->name, details->unknown_hidden);
     if (!bind_globals(module, run->launch, error))
         return false;
     if (!kernel->entry &&

@@ -83,8 +83,7 @@ static hexwave_module *create_raw_module(hexwave_device *device, hexwave_error *
                  .kernel_count = 1,
                  .guest = &raw->guest,
                  .device = device,
-                 .name = raw->name,
-                 .default_block = 1},
+                 .name = raw->name},
         .guest = amdgpu_guest,
         .kernel = {.name = raw->name, .max_block = MAX_WORKGROUP_ITEMS},
         .name = CODE_NAME,
@@ -126,8 +125,9 @@ bool hexwave_run_raw(hexwave_device *device, const hexwave_raw_launch *launch, h
     raw->base.target = target;
     raw->base.load_bias = start;
     raw->launch = launch;
-    hexwave_launch ordinary = {.max_instructions = launch->max_instructions};
+    hexwave_launch ordinary = {.max_instructions = launch->max_instructions, .poll = launch->poll};
     memcpy(ordinary.grid, launch->grid, sizeof ordinary.grid);
     memcpy(ordinary.block, launch->block, sizeof ordinary.block);
+    ordinary.block[0] += ordinary.block[0] == 0;
     return hexwave_run(&raw->base, &ordinary, result, error);
 }

@@ -18,6 +18,7 @@ enum {
     RSRC2_WORKITEM_ID_SHIFT = 11,
     RSRC2_LDS_SHIFT = 15,
     RSRC2_LDS_BITS = 9,
+    RSRC2_EXCEPTIONS = 0x7f << 24,
 };
 
 bool descriptor_find(const hexwave_module *module, const char *symbol, struct kernel_descriptor *descriptor,
@@ -31,6 +32,9 @@ bool descriptor_find(const hexwave_module *module, const char *symbol, struct ke
 
     if (!(descriptor->properties & IS_WAVE32))
         return fail(error, HEXWAVE_BAD_INPUT, "wave64 kernels are unsupported: build without -mwavefrontsize64");
+    if (descriptor->rsrc2 & RSRC2_EXCEPTIONS)
+        return fail(error, HEXWAVE_BAD_INPUT,
+                    "traps on arithmetic exceptions are unsupported: leave out the .amdhsa_exception_* directives");
     if (descriptor->properties & (WANTS_PRIVATE_BUFFER | WANTS_FLAT_SCRATCH_INIT))
         return fail_corrupt(error, "the descriptor asks for scratch registers that this target does not have");
     uint64_t start = found->address + descriptor->entry_offset;

@@ -4,6 +4,7 @@
 #include "emu/core/error.h"
 #include "semantics/bits.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #define MAX_IMAGE_BYTES (UINT64_C(1) << 36)
@@ -29,7 +30,8 @@ static bool read_section_headers(struct layout *layout, size_t file_size, hexwav
     if (elf_getshdrnum(layout->elf, &layout->section_count) != 0 || layout->section_count == 0)
         return fail_corrupt(error, "it has no section headers");
     layout->sections = calloc(layout->section_count, sizeof *layout->sections);
-    if (!layout->sections)
+    layout->constructors = calloc(layout->section_count, sizeof *layout->constructors);
+    if (!layout->sections || !layout->constructors)
         return fail_no_memory(error);
 
     uint64_t stored = 0;
@@ -45,6 +47,8 @@ static bool read_section_headers(struct layout *layout, size_t file_size, hexwav
         layout->sections[i].loaded = header->sh_flags & SHF_ALLOC && header->sh_size && header->sh_type != SHT_NULL;
         if (!layout->sections[i].loaded)
             continue;
+        if (header->sh_type == SHT_INIT_ARRAY)
+            layout->constructors[layout->constructor_count++] = i;
         if (header->sh_size > MAX_IMAGE_BYTES || header->sh_addr > MAX_IMAGE_BYTES ||
             header->sh_addralign > MAX_ALIGNMENT || header->sh_addralign & (header->sh_addralign - 1))
             return fail_corrupt(error, "a section has an impossible size, address or alignment");
@@ -52,6 +56,37 @@ static bool read_section_headers(struct layout *layout, size_t file_size, hexwav
             return fail_corrupt(error, "a code section has no contents");
     }
     return stored <= file_size || fail_corrupt(error, "sections overlap in the file");
+}
+
+/* ".init_array.101" runs before ".init_array.200", and both before ".init_array". */
+static unsigned long priority_of(const struct layout *layout, size_t index)
+{
+    static const char prefix[] = ".init_array.";
+    size_t names;
+    const char *name = elf_getshdrstrndx(layout->elf, &names) == 0
+                           ? elf_strptr(layout->elf, names, layout->sections[index].header.sh_name)
+                           : NULL;
+    return name && strncmp(name, prefix, strlen(prefix)) == 0 ? strtoul(name + strlen(prefix), NULL, 10) : ULONG_MAX;
+}
+
+static int by_priority(const void *left, const void *right, void *layout)
+{
+    size_t a = *(const size_t *)left, b = *(const size_t *)right;
+    unsigned long first = priority_of(layout, a), second = priority_of(layout, b);
+    return first != second ? (first > second) - (first < second) : (a > b) - (a < b);
+}
+
+/* The constructors' addresses must form one array, as a linker would make it. Returns its end. */
+static uint64_t place_constructors(struct layout *layout, uint64_t start)
+{
+    qsort_r(layout->constructors, layout->constructor_count, sizeof *layout->constructors, by_priority, layout);
+    layout->constructors_start = layout->constructors_end = align_up(start, sizeof(uint64_t));
+    for (size_t i = 0; i < layout->constructor_count; i++) {
+        struct placed_section *section = &layout->sections[layout->constructors[i]];
+        section->offset = layout->constructors_end;
+        layout->constructors_end += section->header.sh_size;
+    }
+    return layout->constructors_end;
 }
 
 /* Code comes first, so that addresses in a lone .text agree with a listing. Returns the image's size. */
@@ -62,11 +97,14 @@ static uint64_t place_relocatable(struct layout *layout)
     for (size_t group = 0; group < ARRAY_LEN(order); group++) {
         for (size_t i = 1; i < layout->section_count; i++) {
             struct placed_section *section = &layout->sections[i];
-            if (section->loaded && access_of(&section->header) == order[group]) {
+            if (section->loaded && access_of(&section->header) == order[group] &&
+                section->header.sh_type != SHT_INIT_ARRAY) {
                 section->offset = align_up(end, section->header.sh_addralign ? section->header.sh_addralign : 1);
                 end = section->offset + section->header.sh_size;
             }
         }
+        if (order[group] & ACCESS_WRITE)
+            end = place_constructors(layout, end);
         end = align_up(end, READ_AHEAD);
     }
     for (size_t i = 1; i < layout->section_count; i++)
@@ -226,6 +264,7 @@ bool image_load(struct image *image, Elf *elf, hexwave_device *device, struct sy
     struct layout layout = {.elf = elf, .relocatable = gelf_getehdr(elf, &header) && header.e_type == ET_REL};
     bool loaded = load_with_layout(image, &layout, device, symbols, error);
     free(layout.sections);
+    free(layout.constructors);
     return loaded;
 }
 

@@ -14,7 +14,9 @@ struct layout {
     bool relocatable;
     struct placed_section *sections; /* by index */
     size_t section_count;
-    uint64_t got_offset, got_size; /* a relocatable object gets one slot for each symbol */
+    uint64_t got_offset, got_size;           /* a relocatable object gets one slot for each symbol */
+    size_t *constructors, constructor_count; /* the indices of the .init_array sections */
+    uint64_t constructors_start, constructors_end;
 };
 
 enum { GOT_SLOT_BYTES = 8 };

@@ -4,6 +4,7 @@
 #include "emu/amdgpu/loader/document_size.h"
 #include "emu/amdgpu/loader/image.h"
 #include "emu/core/error.h"
+#include "emu/core/types.h"
 #include "semantics/bits.h"
 
 #include <ctype.h>
@@ -11,6 +12,9 @@
 #include <stdlib.h>
 
 enum { NOTE_AMDGPU_METADATA = 32, MAX_LOCAL_ALIGNMENT = 1 << 16 };
+
+/* A cluster that the launch is to size is given as this each way. */
+enum { VARIABLE_CLUSTER = 1024 };
 
 static const char *const hidden_names[HIDDEN_KIND_COUNT] = {
     [HIDDEN_BLOCK_COUNT_X] = "hidden_block_count_x",
@@ -29,6 +33,12 @@ static const char *const hidden_names[HIDDEN_KIND_COUNT] = {
     [HIDDEN_QUEUE_POINTER] = "hidden_queue_ptr",
     [HIDDEN_PRINTF_BUFFER] = "hidden_printf_buffer",
     [HIDDEN_HOSTCALL_BUFFER] = "hidden_hostcall_buffer",
+};
+
+/* These are zero: an offset that is not used, and pointers to services that fault when they are used. */
+static const char *const zero_hidden_names[] = {
+    "hidden_none",    "hidden_global_offset_x",    "hidden_global_offset_y", "hidden_global_offset_z",
+    "hidden_heap_v1", "hidden_multigrid_sync_arg", "hidden_default_queue",   "hidden_completion_action",
 };
 
 static bool is_text(const msgpack_object *object, const char *text)
@@ -51,6 +61,11 @@ static uint32_t number(const msgpack_object *object)
     if (!object || object->type != MSGPACK_OBJECT_POSITIVE_INTEGER)
         return 0;
     return object->via.u64 > UINT32_MAX ? UINT32_MAX : (uint32_t)object->via.u64;
+}
+
+static bool is_true(const msgpack_object *object)
+{
+    return object && object->type == MSGPACK_OBJECT_BOOLEAN ? object->via.boolean : number(object) != 0;
 }
 
 static msgpack_object_array elements(const msgpack_object *object)
@@ -94,6 +109,19 @@ static hexwave_parameter_kind parameter_kind(const msgpack_object *kind)
     return is_text(kind, "image") ? HEXWAVE_PARAMETER_IMAGE : HEXWAVE_PARAMETER_VALUE;
 }
 
+static void note_hidden(struct kernel_details *details, const char *kind, struct hidden_argument argument)
+{
+    for (size_t i = 0; i < ARRAY_LEN(zero_hidden_names); i++)
+        if (strcmp(kind, zero_hidden_names[i]) == 0)
+            return;
+    for (unsigned hidden = 0; hidden < HIDDEN_KIND_COUNT; hidden++)
+        if (strcmp(kind, hidden_names[hidden]) == 0 && argument.size <= sizeof(uint64_t)) {
+            details->hidden[hidden] = argument;
+            return;
+        }
+    details->unknown_hidden = kind;
+}
+
 static bool read_arguments(struct metadata *metadata, msgpack_object_array arguments, hexwave_kernel *kernel,
                            struct kernel_details *details, hexwave_error *error)
 {
@@ -116,22 +144,21 @@ static bool read_arguments(struct metadata *metadata, msgpack_object_array argum
             details->kernarg_bytes = offset + size;
 
         if (strncmp(kind, "hidden_", strlen("hidden_")) == 0) {
-            for (unsigned hidden = 0; hidden < HIDDEN_KIND_COUNT; hidden++)
-                if (strcmp(kind, hidden_names[hidden]) == 0 && size <= sizeof(uint64_t))
-                    details->hidden[hidden] = (struct hidden_argument){offset, size};
+            note_hidden(details, kind, (struct hidden_argument){offset, size});
             continue;
         }
-        const msgpack_object *is_const = member(argument, ".is_const");
+        const char *type = copy_text(metadata, member(argument, ".type_name"));
         alignments[kernel->parameter_count] = alignment;
         parameters[kernel->parameter_count++] = (hexwave_parameter){
             .kind = parameter_kind(member(argument, ".value_kind")),
             .name = copy_text(metadata, member(argument, ".name")),
-            .type = copy_text(metadata, member(argument, ".type_name")),
+            .type = type,
             .offset = offset,
             .size = size,
-            .read_only = (is_const && is_const->type == MSGPACK_OBJECT_BOOLEAN && is_const->via.boolean) ||
+            .read_only = is_true(member(argument, ".is_const")) ||
                          is_text(member(argument, ".actual_access"), "read_only") ||
                          is_text(member(argument, ".access"), "read_only"),
+            .element = type_named(type ? type : ""),
         };
     }
     return true;
@@ -150,9 +177,14 @@ static bool read_kernel(struct metadata *metadata, const msgpack_object *map, he
         .scratch_bytes = number(member(map, ".private_segment_fixed_size")),
     };
     *details = (struct kernel_details){
+        .role = is_text(member(map, ".kind"), "init")   ? KERNEL_CONSTRUCTOR
+                : is_text(member(map, ".kind"), "fini") ? KERNEL_DESTRUCTOR
+                                                        : KERNEL_NORMAL,
         .descriptor_symbol = copy_text(metadata, member(map, ".symbol")),
         .has_metadata = true,
-        .uniform_workgroups = number(member(map, ".uniform_work_group_size")) != 0,
+        .uniform_workgroups = is_true(member(map, ".uniform_work_group_size")),
+        .max_grid = {number(member(map, ".max_num_workgroups_x")), number(member(map, ".max_num_workgroups_y")),
+                     number(member(map, ".max_num_workgroups_z"))},
         .kernarg_bytes = number(member(map, ".kernarg_segment_size")),
     };
     if (!kernel->name || !details->descriptor_symbol)
@@ -162,7 +194,9 @@ static bool read_kernel(struct metadata *metadata, const msgpack_object *map, he
     if (kernel->max_block == 0 || kernel->max_block > MAX_WORKGROUP_ITEMS)
         kernel->max_block = MAX_WORKGROUP_ITEMS;
     read_triple(member(map, ".reqd_workgroup_size"), kernel->required_block);
-    read_triple(member(map, ".cluster_dims"), details->cluster);
+    read_triple(member(map, ".cluster_dims"), kernel->required_cluster);
+    if (kernel->required_cluster[0] == VARIABLE_CLUSTER)
+        memset(kernel->required_cluster, 0, sizeof kernel->required_cluster);
     return read_arguments(metadata, elements(member(map, ".args")), kernel, details, error);
 }
 
@@ -277,13 +311,46 @@ static bool list_descriptors(struct metadata *metadata, const struct symbols *sy
     return true;
 }
 
+static bool is_among(const hexwave_kernel *kernels, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(kernels[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+/* Each object that a linker joined names the same constructor, which is to run once. Destructors are dropped: they
+ * would run when nothing is left to see what they do. */
+static bool put_constructors_last(struct metadata *metadata, hexwave_error *error)
+{
+    size_t all = metadata->kernel_count, normal = 0, constructors = 0;
+    if (!grow(metadata, all, 0, error))
+        return false;
+    hexwave_kernel *kernels = metadata->kernels;
+    struct kernel_details *details = metadata->details;
+    for (size_t i = 0; i < all; i++) {
+        if (details[i].role == KERNEL_DESTRUCTOR ||
+            (details[i].role == KERNEL_CONSTRUCTOR && is_among(kernels + all, constructors, kernels[i].name)))
+            continue;
+        size_t place = details[i].role == KERNEL_NORMAL ? normal++ : all + constructors++;
+        kernels[place] = kernels[i];
+        details[place] = details[i];
+    }
+    memmove(kernels + normal, kernels + all, constructors * sizeof *kernels);
+    memmove(details + normal, details + all, constructors * sizeof *details);
+    metadata->kernel_count = normal;
+    metadata->constructor_count = constructors;
+    return true;
+}
+
 bool metadata_read(struct metadata *metadata, Elf *elf, const struct symbols *symbols, hexwave_error *error)
 {
     metadata->storage = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     if (!metadata->storage)
         return fail_no_memory(error);
     return read_notes(elf, read_document, metadata, error) &&
-           (metadata->kernel_count > 0 || list_descriptors(metadata, symbols, error));
+           (metadata->kernel_count > 0 ? put_constructors_last(metadata, error)
+                                       : list_descriptors(metadata, symbols, error));
 }
 
 void metadata_free(struct metadata *metadata)

@@ -26,11 +26,13 @@ struct hidden_argument {
 
 /* What a launch needs beyond the public description. */
 struct kernel_details {
+    enum { KERNEL_NORMAL, KERNEL_CONSTRUCTOR, KERNEL_DESTRUCTOR } role;
     const char *descriptor_symbol;
     bool has_metadata; /* without it, arguments are packed in order at their natural alignment */
     bool uniform_workgroups;
     uint32_t kernarg_bytes;
-    uint32_t cluster[3]; /* zero unless fixed */
+    uint32_t max_grid[3];       /* zero unless the code assumes a bound */
+    const char *unknown_hidden; /* a kind of hidden argument that no launch can fill in */
     struct hidden_argument hidden[HIDDEN_KIND_COUNT];
     const uint32_t *local_alignments; /* by parameter */
 };
@@ -38,9 +40,9 @@ struct kernel_details {
 /* Start from {0}. */
 struct metadata {
     hexwave_kernel *kernels;
-    struct kernel_details *details; /* in step with `kernels` */
-    size_t kernel_count;
-    const char **printf_formats; /* "ID:COUNT:SIZE:...:FORMAT" */
+    struct kernel_details *details;         /* in step with `kernels` */
+    size_t kernel_count, constructor_count; /* the constructors follow the other kernels */
+    const char **printf_formats;            /* "ID:COUNT:SIZE:...:FORMAT" */
     size_t printf_count;
     struct msgpack_zone *storage;
 };

@@ -71,6 +71,15 @@ static bool add_import(struct image *image, const char *name, bool weak, struct 
     return true;
 }
 
+/* The symbols that a linker would define. No destructor runs, so their array is empty. */
+static bool array_bound_offset(const struct layout *layout, const char *name, uint64_t *offset)
+{
+    bool is_start = strcmp(name, "__init_array_start") == 0;
+    *offset = is_start ? layout->constructors_start : layout->constructors_end;
+    return layout->relocatable && (is_start || strcmp(name, "__init_array_end") == 0 ||
+                                   strcmp(name, "__fini_array_start") == 0 || strcmp(name, "__fini_array_end") == 0);
+}
+
 static bool apply_symbol(struct image *image, const struct layout *layout, size_t table_index, uint32_t symbol_index,
                          struct fixup fixup, hexwave_error *error)
 {
@@ -82,7 +91,7 @@ static bool apply_symbol(struct image *image, const struct layout *layout, size_
     uint64_t offset;
     if (symbol_index == STN_UNDEF || symbol.st_shndx == SHN_ABS)
         apply(image, fixup, symbol.st_value);
-    else if (layout_symbol_offset(layout, &symbol, &offset))
+    else if (layout_symbol_offset(layout, &symbol, &offset) || (name && array_bound_offset(layout, name, &offset)))
         apply(image, fixup, image->base + offset);
     else if (name && (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx == SHN_COMMON))
         return add_import(image, name, GELF_ST_BIND(symbol.st_info) == STB_WEAK, fixup, error);

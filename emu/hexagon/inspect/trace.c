@@ -60,7 +60,7 @@ static void add_vector_predicate(struct tracer *tracer, const char *name, const 
     uint32_t words[VREG_BYTES / WORD_BITS] = {0};
     for (unsigned i = 0; i < bytes; i++)
         words[i / WORD_BITS] |= (uint32_t)(flags->u8[i] & 1) << i % WORD_BITS;
-    tracer_add_words(tracer, (struct words){name, words, (uint32_t)low_bits(bytes / WORD_BITS)});
+    tracer_add_words(tracer, (struct traced_words){name, words, (uint32_t)low_bits(bytes / WORD_BITS)});
 }
 
 void hexagon_trace_registers(struct tracer *tracer, const struct thread *t, const struct hexagon_snapshot *before)
@@ -75,7 +75,7 @@ void hexagon_trace_registers(struct tracer *tracer, const struct thread *t, cons
     uint32_t lanes = tracer_lanes(tracer) & (uint32_t)low_bits(bytes / sizeof(uint32_t));
     for (unsigned n = 0; n < VECTOR_REGISTERS; n++)
         if (is_vector_shown(before->v, t->v, certain[HEX_FILE_V], n, bytes))
-            tracer_add_words(tracer, (struct words){name_of(HEX_FILE_V, n, name), t->v[n].u32, lanes});
+            tracer_add_words(tracer, (struct traced_words){name_of(HEX_FILE_V, n, name), t->v[n].u32, lanes});
     for (unsigned n = 0; n < VECTOR_PREDICATES; n++)
         if (is_vector_shown(before->q, t->q, certain[HEX_FILE_Q], n, bytes))
             add_vector_predicate(tracer, name_of(HEX_FILE_Q, n, name), &t->q[n], bytes);

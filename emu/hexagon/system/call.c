@@ -77,33 +77,56 @@ static void pass_vectors(struct call *call, const uint8_t *bytes, unsigned count
     pass_on_stack(call, bytes, count * length, length);
 }
 
-static void pass_scalar(struct call *call, uint64_t value, size_t size)
+/* Where registers have run out, a struct of up to a pair's size keeps its own alignment, and takes none of them. */
+static void pass_scalar(struct call *call, uint64_t value, size_t size, uint32_t alignment)
 {
     unsigned count = size > WORD_BYTES ? 2 : 1, first = align_up(call->next_register, count);
-    bool fits = first + count <= ARGUMENT_REGISTERS, is_odd_structure = count == 2 && size != PAIR_BYTES;
+    bool fits = first + count <= ARGUMENT_REGISTERS, is_loose = count == 2 && alignment < PAIR_BYTES;
     if (fits)
         memcpy(&call->thread->r[first], &value, count * WORD_BYTES);
     else
-        pass_on_stack(call, &value, count * WORD_BYTES, is_odd_structure ? WORD_BYTES : count * WORD_BYTES);
-    if (fits || !is_odd_structure)
+        pass_on_stack(call, &value, count * WORD_BYTES, is_loose ? WORD_BYTES : count * WORD_BYTES);
+    if (fits || !is_loose)
         call->next_register = first + count;
 }
 
-static void pass_value(struct call *call, const hexwave_argument *argument)
+/* Without DWARF, only the size tells a vector from a struct, and how that is aligned. */
+static hexwave_parameter guess_parameter(const struct call *call, const hexwave_argument *argument)
 {
     size_t size = argument->size, length = call->module->vector_bytes;
-    if (size == length || size == 2 * length) {
+    bool is_vector = size == length || size == 2 * length;
+    bool is_signed = argument->is_signed || argument->type.kind == HEXWAVE_TYPE_SIGNED;
+    return (hexwave_parameter){.element = {is_signed ? HEXWAVE_TYPE_SIGNED : HEXWAVE_TYPE_NONE},
+                               .alignment = is_vector                ? 0
+                                            : size % PAIR_BYTES == 0 ? PAIR_BYTES
+                                                                     : WORD_BYTES};
+}
+
+static bool pass_value(struct call *call, const hexwave_argument *argument, hexwave_parameter parameter)
+{
+    size_t size = argument->size, length = call->module->vector_bytes;
+    if (size > PAIR_BYTES && parameter.alignment == 0) {
+        if (size != length && size != 2 * length)
+            return fail(call->error, HEXWAVE_BAD_INPUT,
+                        "a vector of %zu bytes is no HVX vector or pair, and cannot be passed by value; pass a pointer",
+                        size);
         pass_vectors(call, argument->value, size / length);
     } else if (size > PAIR_BYTES) {
-        pass_on_stack(call, argument->value, size, size % PAIR_BYTES == 0 ? PAIR_BYTES : WORD_BYTES);
+        if (parameter.alignment > STACK_ALIGNMENT || __builtin_popcount(parameter.alignment) != 1)
+            return fail(call->error, HEXWAVE_BAD_INPUT,
+                        "a struct that is aligned to %u bytes cannot be passed by value", parameter.alignment);
+        pass_on_stack(call, argument->value, size, parameter.alignment > WORD_BYTES ? parameter.alignment : WORD_BYTES);
     } else if (size != 0) {
         uint64_t value = 0;
         memcpy(&value, argument->value, size);
-        pass_scalar(call, argument->is_signed ? (uint64_t)sign_extend(value, 8 * size) : value, size);
+        pass_scalar(call,
+                    parameter.element.kind == HEXWAVE_TYPE_SIGNED ? (uint64_t)sign_extend(value, 8 * size) : value,
+                    size, parameter.alignment ? parameter.alignment : size);
     }
+    return true;
 }
 
-static bool pass_arguments(struct call *call, const hexwave_launch *launch)
+static bool pass_arguments(struct call *call, const hexwave_launch *launch, const hexwave_parameter *parameters)
 {
     uint64_t most = 0;
     for (size_t i = 0; i < launch->argument_count; i++) {
@@ -120,11 +143,11 @@ static bool pass_arguments(struct call *call, const hexwave_launch *launch)
 
     for (size_t i = 0; i < launch->argument_count; i++) {
         const hexwave_argument *argument = &launch->arguments[i];
-        if (argument->kind == HEXWAVE_ARGUMENT_VALUE)
-            pass_value(call, argument);
-        else
+        if (argument->kind == HEXWAVE_ARGUMENT_BUFFER)
             pass_scalar(call, (uint32_t)(placement_address(&call->placement, argument->buffer) + argument->offset),
-                        WORD_BYTES);
+                        WORD_BYTES, WORD_BYTES);
+        else if (!pass_value(call, argument, parameters ? parameters[i] : guess_parameter(call, argument)))
+            return false;
     }
     return true;
 }
@@ -177,7 +200,7 @@ bool hexagon_call_function(struct hexagon_module *module, struct run *run, hexwa
 {
     struct call call = {.module = module, .thread = module->thread, .error = error};
     bool returned = hexagon_place_buffers(module, run->launch, &call.placement, error) &&
-                    pass_arguments(&call, run->launch) && run_function(&call, run);
+                    pass_arguments(&call, run->launch, run->kernel->parameters) && run_function(&call, run);
     hexagon_remove_buffers(module, &call.placement);
     return returned;
 }

@@ -88,6 +88,28 @@ bool hexwave_address_is_emulated(uint64_t address);
 /* Where the buffer or the part of a module that holds an AMDGPU address starts; 0 if none does. */
 uint64_t hexwave_device_base(const hexwave_device *device, uint64_t address);
 
+/* Types */
+
+typedef enum hexwave_type_kind {
+    HEXWAVE_TYPE_NONE, /* not stated, as for raw bytes; it agrees with every type */
+    HEXWAVE_TYPE_SIGNED,
+    HEXWAVE_TYPE_UNSIGNED,
+    HEXWAVE_TYPE_BOOL,
+    HEXWAVE_TYPE_FLOAT, /* IEEE's, or with a size of 1, any of the 8-bit formats */
+    HEXWAVE_TYPE_BFLOAT,
+    HEXWAVE_TYPE_COMPLEX,
+    HEXWAVE_TYPE_RECORD, /* a struct, or anything else that is not a number */
+} hexwave_type_kind;
+
+/* The type of a number, or of the elements of a vector or an array. */
+typedef struct hexwave_type {
+    hexwave_type_kind kind;
+    uint32_t size;
+} hexwave_type;
+
+/* From the letter and the size of a NumPy type, as in "f4". "V2" and "V1", as ml_dtypes has them, are floats. */
+hexwave_type hexwave_type_of_numpy(char kind, uint32_t size);
+
 /* Modules */
 
 typedef struct hexwave_module hexwave_module;
@@ -95,7 +117,7 @@ typedef struct hexwave_module hexwave_module;
 typedef struct hexwave_module_options {
     const char *name;    /* what messages call it; default: the file's path */
     const char *target;  /* for source files; picks among a bundle's targets; overrides a Hexagon file's own */
-    const char *kernel;  /* picks among the code objects of a host executable */
+    const char *kernel;  /* of a host executable's code objects, keeps only those that have it; default: all */
     unsigned hvx_length; /* 64 or 128; default: what the file says, else 128 */
     const char *const *compiler_flags; /* more flags for clang, ending in NULL */
 } hexwave_module_options;
@@ -117,6 +139,13 @@ void hexwave_module_destroy(hexwave_module *module);
 const char *hexwave_module_target(const hexwave_module *module);
 /* True for a Hexagon executable, which a launch without a kernel name runs from its entry point. */
 bool hexwave_module_is_program(const hexwave_module *module);
+/* The paths that hexwave_module_open read: the file, what it includes, and Triton's files. NULL past the last. */
+const char *hexwave_module_file(const hexwave_module *module, size_t index);
+/* Gives the one kernel of a code object what Triton keeps outside it. `json` is the text of Triton's metadata, which
+ * fixes the block, shared memory, cluster and global scratch. `signature` is NULL, or has the type of each parameter
+ * but the two trailing pointers ("*fp32", "i32") and then NULL. hexwave_module_open finds both beside the file. */
+bool hexwave_module_set_triton(hexwave_module *module, const char *json, const char *const *signature,
+                               hexwave_error *error);
 
 typedef enum hexwave_parameter_kind {
     HEXWAVE_PARAMETER_VALUE,
@@ -127,22 +156,27 @@ typedef enum hexwave_parameter_kind {
 
 typedef struct hexwave_parameter {
     hexwave_parameter_kind kind;
-    const char *name, *type; /* NULL where the metadata has none */
-    uint32_t offset, size;
+    const char *name, *type; /* NULL where the file has none */
+    uint32_t offset, size;   /* only AMDGPU has an offset */
     bool read_only;
+    hexwave_type element; /* of a value, or of what a pointer points to */
+    uint32_t alignment;   /* of a struct; 0 where it is not known */
 } hexwave_parameter;
 
-/* An AMDGPU kernel, or a Hexagon function, of which only the name is known. */
+/* An AMDGPU kernel, or a Hexagon function, which has only a name and parameters. */
 typedef struct hexwave_kernel {
     const char *name;
-    const hexwave_parameter *parameters; /* the explicit ones */
+    const hexwave_parameter *parameters; /* the explicit ones; NULL where neither metadata nor DWARF lists them */
     size_t parameter_count;
     uint32_t required_block[3]; /* zero unless the metadata fixes it */
     uint32_t max_block, vgprs, sgprs, lds_bytes, scratch_bytes;
+    uint32_t required_cluster[3]; /* zero unless the metadata fixes it */
 } hexwave_kernel;
 
 /* NULL once `index` is past the last. */
 const hexwave_kernel *hexwave_module_kernel(const hexwave_module *module, size_t index);
+/* The one that a launch with this `kernel` would run. */
+const hexwave_kernel *hexwave_module_find_kernel(const hexwave_module *module, const char *name, hexwave_error *error);
 
 typedef struct hexwave_symbol {
     uint64_t address;
@@ -150,7 +184,8 @@ typedef struct hexwave_symbol {
     size_t size;
 } hexwave_symbol;
 
-/* Finds a variable that the module defines. */
+/* Finds a variable that the module defines. A module's constructors run before its first launch or, with no limits and
+ * no output, when this is first called; it finds nothing if they fail. */
 bool hexwave_module_symbol(const hexwave_module *module, const char *name, hexwave_symbol *symbol);
 
 /* Launches */
@@ -177,6 +212,8 @@ typedef struct hexwave_argument {
     hexwave_buffer *buffer;
     size_t offset;
     hexwave_image image;
+    hexwave_type
+        type; /* of the value, or of the buffer's elements: the launch is refused if the parameter has another */
 } hexwave_argument;
 
 /* An undefined symbol is bound to the buffer. A defined one is filled from it, and copied back unless it is read-only.
@@ -184,7 +221,14 @@ typedef struct hexwave_argument {
 typedef struct hexwave_global {
     const char *name;
     hexwave_buffer *buffer;
+    hexwave_type type; /* of the buffer's elements, as for an argument */
 } hexwave_global;
+
+/* Called about 20 times a second during a long launch, on the thread that started it. False stops the launch. */
+typedef struct hexwave_poll {
+    bool (*call)(void *context);
+    void *context;
+} hexwave_poll;
 
 typedef struct hexwave_launch {
     const char *kernel;      /* may be NULL for the only kernel of a code object, and is NULL for a program */
@@ -206,6 +250,8 @@ typedef struct hexwave_launch {
     bool allow_misaligned; /* Hexagon: carry out scalar accesses that would fault on hardware for their alignment */
     hexwave_sink output;   /* what a kernel prints; dropped by default. A program writes to the process's own files */
     const struct hexwave_inspection *inspection; /* a trace, a profile or watches: see <hexwave/inspect.h> */
+    uint32_t cluster[3]; /* gfx1250: workgroups in a cluster, which must divide the grid; default: the metadata's */
+    hexwave_poll poll;
 } hexwave_launch;
 
 typedef struct hexwave_opcode_count {
@@ -223,7 +269,8 @@ typedef struct hexwave_result {
     uint64_t packets, cycles, stall_cycles; /* with `cycles` */
 } hexwave_result;
 
-/* Returns when the guest has finished. `result` may be NULL. With `check`, a guest that has finished may still fail
+/* Returns when the guest has finished. `result` may be NULL. Buffers that share host memory lie as far apart for the
+ * guest as they do for the host. With `check`, a guest that has finished may still fail
  * with HEXWAVE_FINDING: its buffers and `result` are then complete, and the message lists the findings. */
 bool hexwave_run(hexwave_module *module, const hexwave_launch *launch, hexwave_result *result, hexwave_error *error);
 

@@ -29,6 +29,7 @@ typedef struct hexwave_raw_launch {
     uint32_t rsrc2;
     uint32_t scratch_bytes; /* for each lane */
     uint64_t max_instructions;
+    hexwave_poll poll;
 } hexwave_raw_launch;
 
 /* Returns when the code has finished. Each launch reads the code afresh. `result` may be NULL. */

@@ -74,7 +74,7 @@ Test(abi, arguments_and_sizes_are_checked)
     EXPECT_WORDS(0, 7);
     expect_failure(launch_with(launch, ARGUMENTS(RESULTS)), HEXWAVE_BAD_INPUT, "takes 2 arguments, not 1");
     expect_failure(launch_with(launch, ARGUMENTS(RESULTS, VALUE(int32_t, 7))), HEXWAVE_BAD_INPUT,
-                   "argument 2 of k: the kernel takes a value of 2 bytes (short n), not a value of 4 bytes");
+                   "argument 2 of k: it takes a value of type i16 (short n), not a value of 4 bytes");
     expect_failure(launch_with(ONE_ITEM, ARGUMENTS(RESULTS, VALUE(int16_t, 7))), HEXWAVE_BAD_INPUT, "block of 2,1,1");
     launch.grid[1] = 65536;
     expect_failure(launch_with(launch, ARGUMENTS(RESULTS, VALUE(int16_t, 7))), HEXWAVE_BAD_INPUT, "grid is too large");

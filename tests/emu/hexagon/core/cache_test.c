@@ -22,7 +22,7 @@ static enum outcome finish_at_trap(void *context, struct thread *t, const struct
 
 static bool run_limited(struct rig *rig, struct limits *limits, uint64_t *counts, hexwave_error *error)
 {
-    static const atomic_bool never;
+    static atomic_bool never;
     limits->interrupted = &never;
     rig->t->machine.serve = finish_at_trap;
     return hexagon_run(rig->t, limits, counts, error);

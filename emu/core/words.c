@@ -1,4 +1,4 @@
-#include "emu/api/words.h"
+#include "emu/core/words.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,0 +1,14 @@
+/* A module's DWARF. Nothing is parsed until the first use, which any thread may make. */
+#pragma once
+
+#include "emu/core/file.h"
+
+#include <elfutils/libdw.h>
+
+/* Keeps a copy of the module's ELF file, if that has a line table. */
+bool debug_info_keep(hexwave_module *module, struct file elf, hexwave_error *error);
+void debug_info_free(hexwave_module *module);
+
+/* NULL, with no lock taken, if the module's DWARF is absent or corrupt. Its texts last as long as the module. */
+Dwarf *debug_info_lock(const hexwave_module *module);
+void debug_info_unlock(const hexwave_module *module);
