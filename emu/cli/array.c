@@ -13,6 +13,7 @@
 bool layout_of_shape(struct layout *layout, const struct element_type *type, const uint64_t *shape, size_t dimensions)
 {
     *layout = (struct layout){.type = type, .dimensions = dimensions, .item_size = type->size, .size = type->size};
+    layout->element = hexwave_type_of_numpy(type->descr[1], type->size);
     snprintf(layout->descr, sizeof layout->descr, "'%s'", type->descr);
     for (size_t i = 0; i < dimensions; i++) {
         layout->shape[i] = shape[i];
@@ -23,6 +24,19 @@ bool layout_of_shape(struct layout *layout, const struct element_type *type, con
 }
 
 bool is_npy(const char *path) { return strcasecmp(path_suffix(path), ".npy") == 0; }
+
+bool is_npz(const char *path) { return strcasecmp(path_suffix(path), ".npz") == 0; }
+
+/* A zip file whose first member is an array. Any other zip file is as good an input as any bytes. */
+static bool has_npz_header(struct file file)
+{
+    enum { NAME_LENGTH_OFFSET = 26, NAME_OFFSET = 30, SUFFIX = 4 };
+    uint16_t length = 0;
+    if (file.size >= NAME_OFFSET && memcmp(file.bytes, "PK\3\4", 4) == 0)
+        memcpy(&length, file.bytes + NAME_LENGTH_OFFSET, sizeof length);
+    return length >= SUFFIX && length <= file.size - NAME_OFFSET &&
+           memcmp(file.bytes + NAME_OFFSET + length - SUFFIX, ".npy", SUFFIX) == 0;
+}
 
 static void copy_from_fortran_order(const struct layout *layout, const uint8_t *from, uint8_t *to)
 {
@@ -84,10 +98,14 @@ bool array_open(const char *path, struct array *array, hexwave_error *error)
     *array = (struct array){0};
     if (!file_open(path, &array->file, error))
         return false;
-    if (is_npy(path))
+    if (has_npz_header(array->file) || (is_npz(path) && !has_npy_magic(array->file)))
+        return fail(error, HEXWAVE_BAD_INPUT,
+                    "%s is a .npz archive, not one array; give a member, as in <(unzip -p FILE.npz NAME.npy)", path);
+    if (is_npy(path) || has_npy_magic(array->file))
         return array_from_npy(array->file, array, error) || fail_within(error, path);
     layout_of_shape(&array->layout, element_type_of_code("u1"), &(uint64_t){array->file.size}, 1);
     array->layout.type = NULL;
+    array->layout.element = (hexwave_type){0};
     array->data = array->file.bytes;
     return true;
 }

@@ -1,4 +1,4 @@
-/* Arrays in files: NumPy's .npy, or raw little-endian bytes under any other name. */
+/* Arrays in files: NumPy's .npy, known by its content, or else raw little-endian bytes. */
 #pragma once
 
 #include "emu/cli/element.h"
@@ -9,6 +9,7 @@ enum { MAX_DIMENSIONS = 64, MAX_DESCR = 4096, MAX_NPY_HEADER = 2 * MAX_DESCR };
 /* What the elements are, as the guest sees them: little-endian and in C order. */
 struct layout {
     const struct element_type *type; /* NULL for raw bytes, and for NumPy types that are not plain numbers */
+    hexwave_type element;            /* none only for raw bytes */
     char descr[MAX_DESCR];           /* a Python literal */
     uint64_t shape[MAX_DIMENSIONS];
     size_t dimensions, item_size, size;
@@ -25,6 +26,7 @@ struct array {
 };
 
 bool is_npy(const char *path);
+bool is_npz(const char *path);
 
 /* The array is to be closed whether or not these succeed. */
 bool array_open(const char *path, struct array *array, hexwave_error *error);

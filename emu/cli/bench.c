@@ -46,8 +46,6 @@ static bool bench_file(struct request *request, char **words, hexwave_error *err
 static bool bench_built_in(struct request *request, hexwave_error *error)
 {
     const struct source_options *options = &request->options.source;
-    if (options->kernel || request->options.arguments.count > 0)
-        return fail(error, HEXWAVE_BAD_INPUT, "--kernel and --arg need a FILE");
     return (!options->target || hexwave_check_target(options->target, error)) &&
            bench_workloads(options, request->only, request->samples, &request->list, error) &&
            bench_opcodes(options, request->only, request->samples, &request->list, error) &&
@@ -68,6 +66,16 @@ static bool bench(struct request *request, char **words, hexwave_error *error)
     return done;
 }
 
+static bool check_options(const struct syntax *syntax, const struct request *request, const char *file,
+                          hexwave_error *error)
+{
+    const char *const *of_a_file = OPTION_NAMES("kernel", "arg", "global", "grid", "global-size", "block", "cluster",
+                                                "lds", "macs", "cflag", "hvx-length", "max-instructions", "timeout");
+    return (file ? refuse_options(syntax, OPTION_NAMES("only"), "with a FILE; name a kernel with --kernel", error)
+                 : refuse_options(syntax, of_a_file, "without a FILE", error)) &&
+           (request->baseline_path || refuse_options(syntax, OPTION_NAMES("threshold"), "without --baseline", error));
+}
+
 bool bench_command(char **argv, int *exit_status, hexwave_error *error)
 {
     (void)exit_status;
@@ -86,7 +94,8 @@ bool bench_command(char **argv, int *exit_status, hexwave_error *error)
         },
     };
     job_add_options(&syntax, &request.options);
-    bool done = parse_options(&syntax, argv, error) && bench(&request, argv, error);
+    bool done = parse_options(&syntax, argv, error) && check_options(&syntax, &request, argv[0], error) &&
+                bench(&request, argv, error);
     free(request.list.all);
     job_close(&request.job);
     job_options_free(&request.options);

@@ -50,6 +50,15 @@ static void exchange(const struct snapshot *snapshot, bool restore)
     }
 }
 
+/* The time of a program that gave up is not that of its work. */
+static bool run_to_success(const struct source *source, const hexwave_launch *launch, hexwave_result *result,
+                           hexwave_error *error)
+{
+    return hexwave_run(source->module, launch, result, error) &&
+           (result->exit_status == 0 ||
+            fail(error, HEXWAVE_BAD_INPUT, "the program exits with %d, so it is not timed", result->exit_status));
+}
+
 /* The run that warms up also counts the opcodes. */
 static bool sample_runs(const struct source *source, hexwave_launch launch, const struct snapshot *snapshot,
                         size_t count, struct measurement *measurement, hexwave_error *error)
@@ -58,7 +67,7 @@ static bool sample_runs(const struct source *source, hexwave_launch launch, cons
     struct lane_tally tally = {&result};
     launch.output = (hexwave_sink){0};
     launch.count_opcodes = true;
-    if (!hexwave_run(source->module, &launch, &result, error) ||
+    if (!run_to_success(source, &launch, &result, error) ||
         !hexwave_target_opcodes(source->device, measurement->target, tally_lanes, &tally, error))
         return false;
     measurement->instructions = result.instructions;
@@ -68,7 +77,7 @@ static bool sample_runs(const struct source *source, hexwave_launch launch, cons
     launch.count_opcodes = false;
     for (size_t i = 0; i < count; i++) {
         exchange(snapshot, true);
-        if (!hexwave_run(source->module, &launch, &result, error))
+        if (!run_to_success(source, &launch, &result, error))
             return false;
         samples[i] = result.seconds;
     }

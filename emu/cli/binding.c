@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_CHANNELS = 4, IMAGE_AXES = 3 };
+enum { MAX_CHANNELS = 4, IMAGE_AXES = 3, CACHE_LINE = 64 };
 
 const struct layout *binding_layout(const struct binding *binding)
 {
@@ -34,24 +34,34 @@ static bool describe_image(const struct layout *layout, hexwave_image *image, he
     return true;
 }
 
+/* Bytes that are saved raw say only how many there are. */
+static hexwave_type stated_type(const struct binding *binding)
+{
+    const struct layout *layout = binding_layout(binding);
+    bool is_raw = binding->spec.kind == SPEC_OUT && layout->item_size == 1 && !is_npy(binding->spec.output);
+    return is_raw ? (hexwave_type){0} : layout->element;
+}
+
+/* An input's memory is our own copy, so the guest can use it in place where it is aligned as a buffer of ours is. */
 static bool make_buffer(struct binding *binding, hexwave_device *device, hexwave_error *error)
 {
-    bool in_place = binding->spec.kind == SPEC_IN;
+    bool is_input = binding->spec.kind == SPEC_IN;
+    bool in_place = is_input || (uintptr_t)binding->input.data % CACHE_LINE == 0;
     hexwave_buffer_options options = {
         .size = binding_layout(binding)->size,
         .data = in_place ? (void *)binding->input.data : NULL,
         .name = binding->label,
-        .read_only = in_place,
+        .read_only = is_input,
     };
     binding->buffer = hexwave_buffer_create(device, &options, error);
     if (!binding->buffer)
         return false;
-    if (binding->spec.kind == SPEC_INOUT) {
+    if (!in_place) {
         memcpy(hexwave_buffer_data(binding->buffer), binding->input.data, options.size);
         array_close(&binding->input);
     }
     binding->argument = (hexwave_argument){binding->spec.is_image ? HEXWAVE_ARGUMENT_IMAGE : HEXWAVE_ARGUMENT_BUFFER,
-                                           .buffer = binding->buffer};
+                                           .buffer = binding->buffer, .type = stated_type(binding)};
     return !binding->spec.is_image || describe_image(binding_layout(binding), &binding->argument.image, error);
 }
 
@@ -65,7 +75,8 @@ static bool make_alias(struct binding *binding, const struct binding *earlier, s
                     spec->number);
     if (spec->offset > hexwave_buffer_size(buffer))
         return fail(error, HEXWAVE_BAD_INPUT, "the offset is past the buffer's %zu bytes", hexwave_buffer_size(buffer));
-    binding->argument = (hexwave_argument){HEXWAVE_ARGUMENT_BUFFER, .buffer = buffer, .offset = spec->offset};
+    binding->argument = (hexwave_argument){HEXWAVE_ARGUMENT_BUFFER, .buffer = buffer, .offset = spec->offset,
+                                           .type = earlier[spec->number - 1].argument.type};
     return true;
 }
 
@@ -75,16 +86,24 @@ static bool make_argument(struct binding *binding, hexwave_device *device, const
     const struct spec *spec = &binding->spec;
     switch (spec->kind) {
     case SPEC_NUMBER:
-        binding->argument = (hexwave_argument){HEXWAVE_ARGUMENT_VALUE, &spec->number, spec->layout.size,
-                                               .is_signed = spec->layout.type->kind == 'i'};
+        binding->argument =
+            (hexwave_argument){HEXWAVE_ARGUMENT_VALUE, &spec->number, spec->layout.size, .type = spec->layout.element};
         return true;
     case SPEC_VALUE:
-        binding->argument = (hexwave_argument){HEXWAVE_ARGUMENT_VALUE, binding->input.data, binding->input.layout.size};
+        binding->argument = (hexwave_argument){HEXWAVE_ARGUMENT_VALUE, binding->input.data, binding->input.layout.size,
+                                               .type = binding->input.layout.element};
         return true;
     case SPEC_LOCAL: binding->argument = (hexwave_argument){HEXWAVE_ARGUMENT_LOCAL, .size = spec->number}; return true;
     case SPEC_ALIAS: return make_alias(binding, earlier, earlier_count, error);
     default: return make_buffer(binding, device, error);
     }
+}
+
+static bool prepare_output(struct binding *binding, hexwave_error *error)
+{
+    if (is_npz(binding->spec.output))
+        return fail(error, HEXWAVE_BAD_INPUT, "an output is one array, not a .npz archive; name it .npy");
+    return output_prepare(&binding->output, binding->spec.output, error);
 }
 
 bool binding_open(struct binding *binding, hexwave_device *device, const char *role, const char *text,
@@ -97,7 +116,7 @@ bool binding_open(struct binding *binding, hexwave_device *device, const char *r
     const struct spec *spec = &binding->spec;
     return (spec_parse(text, &binding->spec, error) &&
             (!spec->input || array_open(spec->input, &binding->input, error)) &&
-            (!spec->output || output_prepare(&binding->output, spec->output, error)) &&
+            (!spec->output || prepare_output(binding, error)) &&
             make_argument(binding, device, earlier, earlier_count, error)) ||
            fail_within(error, binding->label);
 }

@@ -30,7 +30,7 @@ static bool is_close(const struct element_type *type, uint64_t bits, long double
     long double got = element_value(type, bits), steps = fabsl(got - wanted);
     if (isnan(got) || isnan(wanted))
         return isnan(got) && isnan(wanted);
-    bool exact = tolerance.rtol == 0 && tolerance.atol == 0 && tolerance.ulps == 0;
+    bool exact = !is_tolerant(tolerance);
     if (type->kind == 'f') {
         uint64_t nearest = element_round(type, wanted); /* the wanted array may be of a wider type */
         if (exact || isinf(got) || isinf(wanted))
@@ -57,15 +57,46 @@ static void write_element(struct text words, const struct element_type *type, ui
     text_add(&words, "%.*Lg (0x%0*" PRIx64 ")", digits, element_value(type, bits), 2 * type->size, bits);
 }
 
-/* A side whose elements have no type borrows the other's. If neither has one, both are bytes. */
+static bool is_raw(const struct layout *layout) { return layout->element.kind == HEXWAVE_TYPE_NONE; }
+static bool is_complex(const struct layout *layout) { return layout->element.kind == HEXWAVE_TYPE_COMPLEX; }
+
+/* The numbers that an element consists of: one, or a complex number's two. NULL if it is known only as bytes. */
+static const struct element_type *number_type(const struct layout *layout)
+{
+    if (is_complex(layout))
+        return element_type_of_code(layout->item_size == 8 ? "f4" : layout->item_size == 16 ? "f8" : "");
+    return layout->element.kind == HEXWAVE_TYPE_BOOL && layout->item_size == 1 ? element_type_of_code("u1")
+                                                                               : layout->type;
+}
+
+bool check_comparable(struct compared got, struct compared wanted, struct tolerance tolerance, hexwave_error *error)
+{
+    const struct layout *ours = got.layout, *theirs = wanted.layout;
+    bool have_values = number_type(ours) && number_type(theirs) && is_complex(ours) == is_complex(theirs);
+    if (!have_values && !is_raw(ours) && !is_raw(theirs) && strcmp(ours->descr, theirs->descr) != 0)
+        return fail(error, HEXWAVE_BAD_INPUT,
+                    "%s has the type %.200s and %s has %.200s, which cannot be compared; save both with one type",
+                    got.name, ours->descr, wanted.name, theirs->descr);
+    return !is_tolerant(tolerance) || number_type(ours) || number_type(theirs) ||
+           fail(error, HEXWAVE_BAD_INPUT, "a tolerance needs a number type, which neither %s nor %s has", got.name,
+                wanted.name);
+}
+
+/* As an array of numbers, with a last axis for the parts of an element. Raw bytes borrow the other side's type. */
 static struct layout typed_layout(const struct layout *layout, const struct layout *other)
 {
-    if (layout->type)
-        return *layout;
     struct layout typed;
-    const struct element_type *type =
-        other->type && layout->size % other->type->size == 0 ? other->type : element_type_of_code("u1");
-    layout_of_shape(&typed, type, &(uint64_t){layout->size / type->size}, 1);
+    const struct element_type *type = number_type(is_raw(layout) ? other : layout);
+    if (!type || layout->size % type->size != 0)
+        type = element_type_of_code("u1");
+    if (is_raw(layout) || layout->dimensions == MAX_DIMENSIONS) {
+        layout_of_shape(&typed, type, &(uint64_t){layout->size / type->size}, 1);
+        return typed;
+    }
+    uint64_t shape[MAX_DIMENSIONS];
+    memcpy(shape, layout->shape, sizeof shape);
+    shape[layout->dimensions] = layout->item_size / type->size;
+    layout_of_shape(&typed, type, shape, layout->dimensions + (layout->item_size != type->size));
     return typed;
 }
 
@@ -87,10 +118,8 @@ bool find_mismatches(struct compared got, struct compared wanted, struct toleran
                      struct mismatches *mismatches, hexwave_error *error)
 {
     struct layout ours = typed_layout(got.layout, wanted.layout), theirs = typed_layout(wanted.layout, got.layout);
-    if (!got.layout->type && !wanted.layout->type &&
-        (tolerance.rtol != 0 || tolerance.atol != 0 || tolerance.ulps != 0))
-        return fail(error, HEXWAVE_BAD_INPUT, "a tolerance needs a number type, which neither %s nor %s has", got.name,
-                    wanted.name);
+    if (!check_comparable(got, wanted, tolerance, error))
+        return false;
     if (!shapes_agree(&ours, &theirs)) {
         fail(error, HEXWAVE_FINDING, "%s differs from %s in size or shape", got.name, wanted.name);
         add_shape(error, got.name, &ours);

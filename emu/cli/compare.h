@@ -11,6 +11,11 @@ struct tolerance {
     uint64_t ulps;
 };
 
+static inline bool is_tolerant(struct tolerance tolerance)
+{
+    return tolerance.rtol != 0 || tolerance.atol != 0 || tolerance.ulps != 0;
+}
+
 void tolerance_add_options(struct syntax *syntax, struct tolerance *tolerance);
 
 struct compared {
@@ -18,6 +23,9 @@ struct compared {
     const struct layout *layout;
     const uint8_t *data;
 };
+
+/* Whether the two have types that can be compared within the tolerance. */
+bool check_comparable(struct compared got, struct compared wanted, struct tolerance tolerance, hexwave_error *error);
 
 enum { MISMATCHES_SHOWN = 8 };
 

@@ -1,5 +1,6 @@
 /* Both builds run at full speed on one set of buffers. Only if their outputs differ does each run again, with watches
  * on the elements that are shown. */
+#include "emu/api/compiler.h"
 #include "emu/cli/commands.h"
 #include "emu/cli/compare.h"
 #include "emu/cli/job.h"
@@ -21,6 +22,8 @@ enum { BUILD_A, BUILD_B, BUILDS };
 struct build {
     const char *name, *path;
     struct source_options options;
+    bool is_hexagon;
+    int exit_status;
     hexwave_watch *watches; /* one for each mismatch that is shown, of all outputs in turn */
 };
 
@@ -75,14 +78,21 @@ static bool open_diff(struct diff *diff, char **words, hexwave_error *error)
     b->kernel = diff->only_b.kernel ? diff->only_b.kernel : b->kernel;
     b->target = diff->only_b.target ? diff->only_b.target : b->target;
     b->compiler_flags = diff->only_b.compiler_flags.texts ? diff->only_b.compiler_flags : b->compiler_flags;
-    if (!job_open(&diff->job, &diff->options, (char *[]){words[0], NULL}, error))
+    /* Where only one of the two is source, --cflag is for that one. */
+    if (is_source(words[0]) && !is_source(words[1]) && !diff->only_b.compiler_flags.texts)
+        b->compiler_flags = (struct text_list){0};
+    if (!is_source(words[0]) && is_source(words[1]) && !diff->only_b.compiler_flags.texts)
+        diff->builds[BUILD_A].options.compiler_flags = (struct text_list){0};
+    struct job_options options = diff->options;
+    options.source = diff->builds[BUILD_A].options;
+    if (!job_open(&diff->job, &options, (char *[]){words[0], NULL}, error))
         return false;
     diff->job.launch.argv = NULL;
     return list_outputs(diff, error);
 }
 
 /* A module runs only once, so that its own variables start afresh too. */
-static bool run_build(struct diff *diff, const struct build *build, hexwave_launch launch, hexwave_error *error)
+static bool run_build(struct diff *diff, struct build *build, hexwave_launch launch, hexwave_error *error)
 {
     struct source *source = &diff->job.source;
     for (const struct outcome *outcome = diff->outcomes; outcome < diff->outcomes + diff->outcome_count; outcome++)
@@ -90,9 +100,17 @@ static bool run_build(struct diff *diff, const struct build *build, hexwave_laun
                hexwave_buffer_size(outcome->binding->buffer));
     if (!source->module && !source_load(source, &build->options, build->path, error))
         return fail_within(error, build->name);
+    build->is_hexagon = strstr(hexwave_module_target(source->module), "hexagon");
+    if (build->is_hexagon) { /* the sizes may be for the other build */
+        for (unsigned axis = 0; axis < 3; axis++)
+            launch.grid[axis] = launch.global_size[axis] = launch.block[axis] = launch.cluster[axis] = 0;
+        launch.lds_bytes = 0;
+    }
     launch.kernel = build->options.kernel;
     launch.argv = (const char *[]){build->path, NULL};
-    bool finished = source_run(source, &launch, NULL, error);
+    hexwave_result result;
+    bool finished = source_run(source, &launch, &result, error);
+    build->exit_status = result.exit_status;
     hexwave_module_destroy(source->module);
     source->module = NULL;
     return finished || fail_within(error, build->name);
@@ -108,6 +126,21 @@ static bool run_and_keep(struct diff *diff, unsigned build, hexwave_error *error
             return fail_no_memory(error);
     }
     return true;
+}
+
+static bool check_sizes_applied(const struct diff *diff, const struct syntax *syntax, hexwave_error *error)
+{
+    return !diff->builds[BUILD_A].is_hexagon || !diff->builds[BUILD_B].is_hexagon ||
+           refuse_options(syntax, OPTION_NAMES("grid", "global-size", "block", "cluster", "lds"),
+                          "on Hexagon code, which runs once", error);
+}
+
+static bool compare_exits(const struct diff *diff, hexwave_error *error)
+{
+    int a = diff->builds[BUILD_A].exit_status, b = diff->builds[BUILD_B].exit_status;
+    if (a != b)
+        return fail(error, HEXWAVE_FINDING, "A exits with %d, and B with %d", a, b);
+    return a == 0 || fail(error, HEXWAVE_BAD_INPUT, "both programs exit with %d, so their outputs are not compared", a);
 }
 
 static bool compare_outputs(struct diff *diff, hexwave_error *error)
@@ -211,6 +244,7 @@ bool diff_command(char **argv, int *exit_status, hexwave_error *error)
 
     bool agree = parse_options(&syntax, argv, error) && open_diff(&diff, argv, error) &&
                  run_and_keep(&diff, BUILD_A, error) && run_and_keep(&diff, BUILD_B, error) &&
+                 check_sizes_applied(&diff, &syntax, error) && compare_exits(&diff, error) &&
                  compare_outputs(&diff, error) && (diff.watch_count == 0 || explain(&diff, error));
     free_diff(&diff);
     return agree;

@@ -85,8 +85,8 @@ static bool parse_float(const struct element_type *type, const char *text, uint6
     if (!parse_real(text, &value))
         return fail(error, HEXWAVE_BAD_INPUT, "'%s' is not a number that %s can hold", text, type->name);
     if (strpbrk(text, "xX") && !strpbrk(text, "pP"))
-        return fail(error, HEXWAVE_BAD_INPUT, "'%s' could be bits or a number; write u%d:%s for bits, or add p0", text,
-                    8 * type->size, text);
+        return fail(error, HEXWAVE_BAD_INPUT,
+                    "'%s' could be bits or a number; add p0 for the number, or give bits as value:FILE", text);
     *bits = type->size == sizeof value ? bits_of_f64(value) : element_round(type, strtold(text, NULL));
     if (isfinite(value) && isinf(element_value(type, *bits)))
         return fail(error, HEXWAVE_BAD_INPUT, "%s is too large for %s", text, type->name);

@@ -48,20 +48,34 @@ static bool open_expectation(struct expectation *expectation, const char *text, 
                 "--expect takes OUTFILE=WANT, where an out: or inout: writes OUTFILE; not '%s'", text);
 }
 
+static struct compared got_by(const struct expectation *expectation)
+{
+    const struct binding *binding = expectation->binding;
+    return (struct compared){binding->spec.output, binding_layout(binding), hexwave_buffer_data(binding->buffer)};
+}
+
+static struct compared wanted_by(const struct expectation *expectation)
+{
+    return (struct compared){expectation->path, &expectation->wanted.layout, expectation->wanted.data};
+}
+
 bool expectations_open(struct expectations *expectations, const struct job *job, hexwave_error *error)
 {
     expectations->all = calloc(expectations->texts.count + 1, sizeof *expectations->all);
     if (!expectations->all)
         return fail_no_memory(error);
-    for (size_t i = 0; i < expectations->texts.count; i++) {
-        struct expectation *expectation = &expectations->all[i];
-        if (!open_expectation(expectation, expectations->texts.texts[i], job, error))
+    for (size_t i = 0; i < expectations->texts.count; i++)
+        if (!open_expectation(&expectations->all[i], expectations->texts.texts[i], job, error) ||
+            !check_comparable(got_by(&expectations->all[i]), wanted_by(&expectations->all[i]), expectations->tolerance,
+                              error))
             return false;
-        for (size_t k = 0; k < job->binding_count; k++)
-            if (writes_to(&job->bindings[k], expectation->path, strlen(expectation->path)))
-                return fail(error, HEXWAVE_BAD_INPUT, "%s would overwrite the expected values", job->bindings[k].label);
-    }
-    return true;
+    return expectations->texts.count > 0 || !is_tolerant(expectations->tolerance) ||
+           fail(error, HEXWAVE_BAD_INPUT, "--rtol, --atol and --ulps need --expect: without it, nothing is compared");
+}
+
+const char *expectation_path(const struct expectations *expectations, size_t index)
+{
+    return expectations->all[index].path;
 }
 
 bool expectations_check(const struct expectations *expectations, hexwave_error *error)
@@ -69,11 +83,8 @@ bool expectations_check(const struct expectations *expectations, hexwave_error *
     bool met = true;
     for (size_t i = 0; i < expectations->texts.count; i++) {
         const struct expectation *expectation = &expectations->all[i];
-        const struct binding *binding = expectation->binding;
-        struct compared got = {binding->spec.output, binding_layout(binding), hexwave_buffer_data(binding->buffer)};
-        struct compared wanted = {expectation->path, &expectation->wanted.layout, expectation->wanted.data};
         hexwave_error mismatch;
-        if (compare_arrays(got, wanted, expectations->tolerance, &mismatch))
+        if (compare_arrays(got_by(expectation), wanted_by(expectation), expectations->tolerance, &mismatch))
             continue;
         if (met)
             *error = mismatch;

@@ -1,6 +1,8 @@
 #include "emu/cli/commands.h"
+#include "emu/cli/element.h"
 #include "emu/cli/source.h"
 #include "emu/core/error.h"
+#include "emu/core/types.h"
 #include "semantics/bits.h"
 
 #include <ctype.h>
@@ -24,22 +26,18 @@ static void print_word(const char *word)
     fputs(plain ? "" : "'", stdout);
 }
 
-/* The argument type for an OpenCL type or a pointer to it; NULL if there is none. */
-static const char *number_type(const char *opencl)
+/* NULL where the command has no name for it. */
+static const char *number_type(hexwave_type type)
 {
-    static const char *const types[][2] = {
-        {"char", "i8"},  {"uchar", "u8"},  {"short", "i16"}, {"ushort", "u16"}, {"int", "i32"},    {"uint", "u32"},
-        {"long", "i64"}, {"ulong", "u64"}, {"half", "f16"},  {"float", "f32"},  {"double", "f64"},
-    };
-    for (size_t i = 0; opencl && i < ARRAY_LEN(types); i++)
-        if (strcspn(opencl, "*") == strlen(types[i][0]) && strncmp(opencl, types[i][0], strlen(types[i][0])) == 0)
-            return types[i][1];
-    return NULL;
+    char words[MAX_TYPE_WORDS];
+    const char *name = type.size == 1 && type.kind != HEXWAVE_TYPE_SIGNED ? "u8" : type_words(type, words);
+    const struct element_type *named = element_type_named(name, strlen(name));
+    return named ? named->name : NULL;
 }
 
 static void print_sample_argument(const hexwave_parameter *parameter, size_t number)
 {
-    const char *type = number_type(parameter->type);
+    const char *type = number_type(parameter->element);
     printf(" --arg ");
     if (parameter->kind == HEXWAVE_PARAMETER_LOCAL)
         printf("local:%d", SAMPLE_ELEMENTS);
@@ -49,6 +47,8 @@ static void print_sample_argument(const hexwave_parameter *parameter, size_t num
         printf("in:arg%zu.npy", number);
     else if (parameter->kind == HEXWAVE_PARAMETER_POINTER)
         printf("out:arg%zu.npy:%s:%d", number, type ? type : "u32", SAMPLE_ELEMENTS);
+    else if (type_is_number(parameter->element) && parameter->size != parameter->element.size)
+        printf("value:arg%zu.npy", number);
     else if (type)
         printf("%s:0", type);
     else if (parameter->size <= sizeof(uint64_t) && __builtin_popcount(parameter->size) == 1)
@@ -69,40 +69,57 @@ static void print_invocation(const char *path, const char *target, const char *k
     }
 }
 
-static void print_kernel(const char *path, const char *target, const hexwave_kernel *kernel)
+static void print_parameters(const hexwave_kernel *kernel, const char *indent)
 {
     static const char *const kinds[] = {"value", "pointer", "local pointer", "image"};
-    printf("\n%s\n  %" PRIu32 " VGPRs, %" PRIu32 " SGPRs, %" PRIu32 " bytes of LDS, %" PRIu32
-           " bytes of scratch a work-item, up to %" PRIu32 " work-items\n",
-           kernel->name, kernel->vgprs, kernel->sgprs, kernel->lds_bytes, kernel->scratch_bytes, kernel->max_block);
     for (size_t i = 0; i < kernel->parameter_count; i++) {
         const hexwave_parameter *parameter = &kernel->parameters[i];
-        printf("  argument %zu: %s%s, %" PRIu32 " bytes", i + 1, parameter->read_only ? "read-only " : "",
+        printf("%sargument %zu: %s%s, %" PRIu32 " bytes", indent, i + 1, parameter->read_only ? "read-only " : "",
                kinds[parameter->kind], parameter->size);
         if (parameter->type || parameter->name)
             printf(" (%s%s%s)", parameter->type ? parameter->type : "", parameter->type && parameter->name ? " " : "",
                    parameter->name ? parameter->name : "");
         putchar('\n');
     }
-    print_invocation(path, target, kernel->name);
-    printf(" --grid 1");
-    if (!kernel->required_block[0])
-        printf(" --block %" PRIu32,
-               kernel->max_block && kernel->max_block < SAMPLE_BLOCK ? kernel->max_block : SAMPLE_BLOCK);
-    for (size_t i = 0; i < kernel->parameter_count; i++)
+}
+
+static void print_sample_arguments(const hexwave_kernel *kernel)
+{
+    for (size_t i = 0; kernel && i < kernel->parameter_count; i++)
         print_sample_argument(&kernel->parameters[i], i + 1);
     putchar('\n');
 }
 
+static void print_kernel(const char *path, const char *target, const hexwave_kernel *kernel)
+{
+    printf("\n%s\n  %" PRIu32 " VGPRs, %" PRIu32 " SGPRs, %" PRIu32 " bytes of LDS, %" PRIu32
+           " bytes of scratch a work-item, up to %" PRIu32 " work-items\n",
+           kernel->name, kernel->vgprs, kernel->sgprs, kernel->lds_bytes, kernel->scratch_bytes, kernel->max_block);
+    print_parameters(kernel, "  ");
+    print_invocation(path, target, kernel->name);
+    const uint32_t *cluster = kernel->required_cluster;
+    if (cluster[0])
+        printf(" --grid %u,%u,%u --cluster %u,%u,%u", cluster[0], cluster[1], cluster[2], cluster[0], cluster[1],
+               cluster[2]);
+    else
+        printf(" --grid 1");
+    if (!kernel->required_block[0])
+        printf(" --block %" PRIu32,
+               kernel->max_block && kernel->max_block < SAMPLE_BLOCK ? kernel->max_block : SAMPLE_BLOCK);
+    print_sample_arguments(kernel);
+}
+
 static void print_functions(const char *path, const char *target, const hexwave_module *module)
 {
-    const hexwave_kernel *first = hexwave_module_kernel(module, 0);
+    const hexwave_kernel *first = hexwave_module_is_program(module) ? NULL : hexwave_module_kernel(module, 0);
     puts("\nfunctions");
-    for (size_t i = 0; hexwave_module_kernel(module, i); i++)
+    for (size_t i = 0; hexwave_module_kernel(module, i); i++) {
         printf("  %s\n", hexwave_module_kernel(module, i)->name);
+        print_parameters(hexwave_module_kernel(module, i), "    ");
+    }
     putchar('\n');
-    print_invocation(path, target, first && !hexwave_module_is_program(module) ? first->name : NULL);
-    putchar('\n');
+    print_invocation(path, target, first ? first->name : NULL);
+    print_sample_arguments(first);
 }
 
 static void print_module(const char *path, const char *target, const hexwave_module *module)

@@ -67,11 +67,11 @@ static void write_to_file(void *file, int stream, const char *text, size_t size)
     fwrite(text, 1, size, file);
 }
 
-static bool open_callgrind(struct inspecting *inspecting, const struct job *job, hexwave_error *error)
+static bool open_callgrind(struct inspecting *inspecting, hexwave_error *error)
 {
     if (!inspecting->callgrind_path)
         return true;
-    if (!job_prepare_report(job, &inspecting->callgrind, "--callgrind", inspecting->callgrind_path, error))
+    if (!output_prepare(&inspecting->callgrind, inspecting->callgrind_path, error))
         return false;
     inspecting->callgrind_stream = open_memstream(&inspecting->callgrind_text, &inspecting->callgrind_size);
     inspecting->inspection.callgrind = (hexwave_sink){write_to_file, inspecting->callgrind_stream};
@@ -83,8 +83,7 @@ bool inspecting_open(struct inspecting *inspecting, struct job *job, hexwave_err
     hexwave_inspection *inspection = &inspecting->inspection;
     hexwave_trace *trace = &inspection->trace;
     if (!parse_workgroup(inspecting, error) || !parse_set("trace-wave", inspecting->waves_text, &trace->waves, error) ||
-        !parse_set("trace-lane", inspecting->lanes_text, &trace->lanes, error) ||
-        !open_callgrind(inspecting, job, error))
+        !parse_set("trace-lane", inspecting->lanes_text, &trace->lanes, error) || !open_callgrind(inspecting, error))
         return false;
     if (inspecting->traces || trace->workgroup || trace->waves || trace->lanes || trace->symbol || trace->skip ||
         trace->count)

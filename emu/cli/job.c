@@ -17,6 +17,7 @@ void job_add_options(struct syntax *syntax, struct job_options *options)
         {"grid", "X[,Y[,Z]]", "workgroups; default 1", .sizes = launch->grid},
         {"global-size", "X[,Y[,Z]]", "work-items, as in OpenCL, in place of --grid", .sizes = launch->global_size},
         {"block", "X[,Y[,Z]]", "work-items in a workgroup", .sizes = launch->block},
+        {"cluster", "X[,Y[,Z]]", "gfx1250: workgroups in a cluster", .sizes = launch->cluster},
         {"lds", "BYTES", "dynamic shared memory", .number = &options->lds_bytes, .most = UINT32_MAX},
         {"arg", "SPEC", "the next argument", .list = &options->arguments},
         {"global", "NAME=SPEC", "binds a global or undefined variable to a buffer", .list = &options->globals},
@@ -64,26 +65,15 @@ static bool bind_global(struct job *job, size_t index, const char *text, hexwave
     if (!binding_open(binding, job->source.device, role, equals + 1, NULL, 0, error))
         return false;
     global->buffer = binding->buffer;
-    return global->buffer || fail(error, HEXWAVE_BAD_INPUT, "%s: a global takes in:, out: or inout:", binding->label);
-}
-
-static bool check_outputs_differ(const struct job *job, hexwave_error *error)
-{
-    for (size_t i = 0; i < job->binding_count; i++)
-        for (size_t k = 0; k < i; k++)
-            if (output_is_same_file(&job->bindings[i].output, &job->bindings[k].output))
-                return fail(error, HEXWAVE_BAD_INPUT,
-                            "%s and %s write the same file; to pass one buffer twice, use arg:N",
-                            job->bindings[k].label, job->bindings[i].label);
-    return true;
+    global->type = binding->argument.type;
+    return (global->buffer && !binding->spec.is_image) ||
+           fail(error, HEXWAVE_BAD_INPUT, "%s: a global takes in:, out: or inout:", binding->label);
 }
 
 static bool check_options_apply(const struct job *job, char **words, hexwave_error *error)
 {
     const hexwave_launch *launch = &job->launch;
     bool is_program = hexwave_module_is_program(job->source.module) && !launch->kernel;
-    if (words[1] && !is_program)
-        return fail(error, HEXWAVE_BAD_INPUT, "unexpected '%s'; a kernel's arguments each follow --arg", words[1]);
     if (is_program && launch->argument_count > 0)
         return fail(error, HEXWAVE_BAD_INPUT, "%s is a program: its arguments follow --, and --arg needs --kernel",
                     words[0]);
@@ -125,7 +115,7 @@ bool job_open(struct job *job, const struct job_options *options, char **words, 
     for (size_t i = 0; i < global_count; i++)
         if (!bind_global(job, i, options->globals.texts[i], error))
             return false;
-    return check_outputs_differ(job, error);
+    return true;
 }
 
 void job_close(struct job *job)
@@ -138,15 +128,4 @@ void job_close(struct job *job)
     free(job->arguments);
     free(job->globals);
     source_close(&job->source);
-}
-
-bool job_prepare_report(const struct job *job, struct output *report, const char *option, const char *path,
-                        hexwave_error *error)
-{
-    if (!output_prepare(report, path, error))
-        return false;
-    for (size_t i = 0; i < job->binding_count; i++)
-        if (output_is_same_file(report, &job->bindings[i].output))
-            return fail(error, HEXWAVE_BAD_INPUT, "%s and %s write the same file", option, job->bindings[i].label);
-    return true;
 }

@@ -27,7 +27,3 @@ struct job {
 /* `words` is FILE, a program's own arguments, then NULL. The job is to be closed whether or not this succeeds. */
 bool job_open(struct job *job, const struct job_options *options, char **words, hexwave_error *error);
 void job_close(struct job *job);
-
-/* Prepares a file that `option` names, which must be none of the job's outputs. */
-bool job_prepare_report(const struct job *job, struct output *report, const char *option, const char *path,
-                        hexwave_error *error);

@@ -2,8 +2,10 @@
 
 #include "emu/core/error.h"
 #include "emu/core/file.h"
+#include "isa/text.h"
 
 #include <jansson.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -86,11 +88,25 @@ void measurements_print_table(struct measurements *list)
         print_kernels(list->all + opcodes, list->count - opcodes);
 }
 
+/* JSON holds only Unicode, so in a file's name that is not UTF-8 each byte past ASCII is spelled \xNN. */
+static json_t *json_of_name(const char *name)
+{
+    json_t *string = json_string(name);
+    if (string)
+        return string;
+    char spelled[4 * NAME_MAX + 1];
+    struct text text = text_in(spelled, sizeof spelled);
+    for (const unsigned char *byte = (const unsigned char *)name; *byte; byte++)
+        text_add(&text, *byte > SCHAR_MAX ? "\\x%02x" : "%c", *byte);
+    return json_string(spelled);
+}
+
 /* What makes two measurements comparable. */
 static json_t *identity_of(const struct measurement *m)
 {
-    return json_pack("{s:s, s:s, s:s, s:s, s:I}", "kind", m->is_opcode ? "opcode" : "kernel", "name", m->name, "target",
-                     m->target, "host", m->host, "threads", (json_int_t)(m->is_opcode ? 1 : m->threads));
+    return json_pack("{s:s, s:o, s:s, s:s, s:I}", "kind", m->is_opcode ? "opcode" : "kernel", "name",
+                     json_of_name(m->name), "target", m->target, "host", m->host, "threads",
+                     (json_int_t)(m->is_opcode ? 1 : m->threads));
 }
 
 static json_t *json_of(const struct measurement *m)

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_NESTING = 16, MAX_TYPE_CODE = 32 };
+enum { MAX_NESTING = 16, MAX_TYPE_CODE = 32, MAGIC_SIZE = 6 };
 
 /* The header is a Python dictionary literal. */
 struct parser {
@@ -128,6 +128,8 @@ static bool parse_descr(struct parser *parser, struct layout *layout, struct npy
             return false;
         if (parser->at - start >= MAX_DESCR)
             return refuse(parser, "has a record type of more than 4,095 characters");
+        layout->element =
+            (hexwave_type){HEXWAVE_TYPE_RECORD, layout->item_size < UINT32_MAX ? layout->item_size : UINT32_MAX};
         text_add(&descr, "%.*s", (int)(parser->at - start), start);
         return true;
     }
@@ -135,6 +137,7 @@ static bool parse_descr(struct parser *parser, struct layout *layout, struct npy
     if (!parse_plain_type(parser, code, &layout->item_size, &storage->swap_size))
         return false;
     layout->type = element_type_of_code(code + 1);
+    layout->element = hexwave_type_of_numpy(code[1], layout->item_size);
     text_add(&descr, "'%c%s'", code[0] == '|' ? '|' : '<', code + 1);
     return true;
 }
@@ -162,10 +165,15 @@ static bool parse_dictionary(struct parser *parser, struct layout *layout, struc
            multiply_by_shape(parser, &layout->size, layout->shape, layout->dimensions);
 }
 
+bool has_npy_magic(struct file file)
+{
+    return file.size >= MAGIC_SIZE && memcmp(file.bytes, "\x93NUMPY", MAGIC_SIZE) == 0;
+}
+
 bool npy_parse_header(struct file npy, struct layout *layout, struct npy_storage *storage, hexwave_error *error)
 {
-    enum { MAGIC_SIZE = 6, LENGTH_OFFSET = 8 };
-    if (npy.size < LENGTH_OFFSET || memcmp(npy.bytes, "\x93NUMPY", MAGIC_SIZE) != 0)
+    enum { LENGTH_OFFSET = 8 };
+    if (npy.size < LENGTH_OFFSET || !has_npy_magic(npy))
         return fail(error, HEXWAVE_BAD_INPUT, "%s",
                     npy.size ? "not a NumPy file; give raw bytes another suffix" : "the file is empty");
     unsigned version = npy.bytes[MAGIC_SIZE];

@@ -9,4 +9,5 @@ struct npy_storage {
     bool fortran_order;
 };
 
+bool has_npy_magic(struct file file);
 bool npy_parse_header(struct file npy, struct layout *layout, struct npy_storage *storage, hexwave_error *error);

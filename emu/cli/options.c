@@ -80,7 +80,7 @@ static bool apply(const struct option_row *row, const char *text, hexwave_error 
     return true;
 }
 
-bool parse_options(const struct syntax *syntax, char **argv, hexwave_error *error)
+bool parse_options(struct syntax *syntax, char **argv, hexwave_error *error)
 {
     struct option options[MAX_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
     for (size_t i = 0; i < row_count(syntax); i++)
@@ -104,10 +104,21 @@ bool parse_options(const struct syntax *syntax, char **argv, hexwave_error *erro
             return fail(error, HEXWAVE_BAD_INPUT, "unknown option '%s'; see hexwave %s --help", argv[word], command);
         if (found == OTHER_WORD)
             argv[kept++] = optarg;
-        else if (!apply(&syntax->rows[found - FIRST_ROW], optarg, error))
+        else if (apply(&syntax->rows[found - FIRST_ROW], optarg, error))
+            syntax->is_given[found - FIRST_ROW] = true;
+        else
             return false;
     }
     memmove((void *)&argv[kept], (void *)&argv[optind], (size_t)(argc - optind + 1) * sizeof *argv);
+    return true;
+}
+
+bool refuse_options(const struct syntax *syntax, const char *const *names, const char *reason, hexwave_error *error)
+{
+    for (; *names; names++)
+        for (size_t i = 0; i < row_count(syntax); i++)
+            if (syntax->is_given[i] && strcmp(syntax->rows[i].name, *names) == 0)
+                return fail(error, HEXWAVE_BAD_INPUT, "--%s has no effect %s", *names, reason);
     return true;
 }
 

@@ -30,6 +30,7 @@ struct syntax {
     const char *usage; /* the lines above the options in the help */
     struct option_row rows[MAX_OPTIONS];
     bool options_come_first; /* whatever follows the first other word is not ours */
+    bool is_given[MAX_OPTIONS];
 };
 
 /* Appends rows that several commands share. */
@@ -37,7 +38,11 @@ void syntax_add(struct syntax *syntax, const struct option_row *rows, size_t cou
 
 /* Sets the options and moves the other words to the front of argv, ending them with NULL. Prints the help and exits if
  * asked to. argv[0] is the command's name. */
-bool parse_options(const struct syntax *syntax, char **argv, hexwave_error *error);
+bool parse_options(struct syntax *syntax, char **argv, hexwave_error *error);
+
+/* Fails if any of the named options was given: "--NAME has no effect REASON". `names` ends in NULL. */
+bool refuse_options(const struct syntax *syntax, const char *const *names, const char *reason, hexwave_error *error);
+#define OPTION_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* For a command that takes a single FILE. */
 bool at_most_one_word(char **words, hexwave_error *error);

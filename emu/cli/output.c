@@ -4,18 +4,21 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { NO_DESCRIPTOR = -1, MAX_LINKS = 40 };
+
 static bool cannot_write(const struct output *output, int cause, hexwave_error *error)
 {
     return fail(error, HEXWAVE_BAD_INPUT, "cannot write %s: %s", output->path, strerror(cause));
 }
 
-/* For a file that does not exist yet. */
+/* Resolves all but the last component. */
 static char *resolve_folder(const char *path)
 {
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
@@ -30,29 +33,76 @@ static char *resolve_folder(const char *path)
 
 static int folder_length(const char *resolved) { return (int)(strrchr(resolved, '/') - resolved) + 1; }
 
-/* Renaming over such a file, as named by /dev/stdout, would cut it off from what the process prints. */
-static bool is_standard_output(const struct stat *file)
+/* The number in a name such as /proc/1234/fd/2, if that is this process's own; else NO_DESCRIPTOR. */
+static int descriptor_named(const char *resolved)
 {
-    struct stat output;
-    return fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == file->st_dev && output.st_ino == file->st_ino;
+    char folder[64];
+    int length = snprintf(folder, sizeof folder, "/proc/%d/fd/", getpid());
+    return strncmp(resolved, folder, (size_t)length) == 0 ? (int)strtol(resolved + length, NULL, 10) : NO_DESCRIPTOR;
+}
+
+/* As realpath, but the file need not exist, and a link that stands for one of our descriptors is not followed. */
+static char *resolve(const char *path)
+{
+    char *resolved = resolve_folder(path), target[PATH_MAX];
+    for (unsigned links = 0; resolved && links < MAX_LINKS && descriptor_named(resolved) == NO_DESCRIPTOR; links++) {
+        ssize_t length = readlink(resolved, target, sizeof target);
+        if (length <= 0)
+            break;
+        char *next;
+        if (asprintf(&next, "%.*s%.*s", *target == '/' ? 0 : folder_length(resolved), resolved, (int)length, target) <
+            0)
+            next = NULL;
+        free(resolved);
+        resolved = next ? resolve_folder(next) : NULL;
+        free(next);
+    }
+    return resolved;
+}
+
+/* Renaming over a file that one of these is writing would cut it off from what the process prints. */
+static int standard_stream_on(const struct stat *file)
+{
+    struct stat stream;
+    for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fstat(descriptor, &stream) == 0 && stream.st_dev == file->st_dev && stream.st_ino == file->st_ino)
+            return descriptor;
+    return NO_DESCRIPTOR;
+}
+
+static bool check_descriptor(const struct output *output, hexwave_error *error)
+{
+    int flags = fcntl(output->descriptor, F_GETFL);
+    return (flags >= 0 && (flags & O_ACCMODE) != O_RDONLY) || cannot_write(output, EBADF, error);
 }
 
 bool output_prepare(struct output *output, const char *path, hexwave_error *error)
 {
-    *output = (struct output){.path = path};
+    *output = (struct output){.path = path, .descriptor = NO_DESCRIPTOR};
     struct stat status;
     bool exists = stat(path, &status) == 0;
     if (!exists && (errno != ENOENT || !*path))
         return cannot_write(output, errno, error);
     if (exists && S_ISDIR(status.st_mode))
         return cannot_write(output, EISDIR, error);
+    char *resolved = resolve(path);
+    if (!resolved)
+        return cannot_write(output, errno, error);
+    output->descriptor = descriptor_named(resolved);
+    if (output->descriptor == NO_DESCRIPTOR && exists && S_ISREG(status.st_mode))
+        output->descriptor = standard_stream_on(&status);
+    if (output->descriptor == NO_DESCRIPTOR && (!exists || S_ISREG(status.st_mode)))
+        output->resolved = resolved;
+    else
+        free(resolved);
+
+    if (output->descriptor != NO_DESCRIPTOR)
+        return check_descriptor(output, error);
     if (exists && access(path, W_OK) != 0)
         return cannot_write(output, errno, error);
-    if (exists && (!S_ISREG(status.st_mode) || is_standard_output(&status)))
+    if (!output->resolved)
         return true;
-
-    output->resolved = exists ? realpath(path, NULL) : resolve_folder(path);
-    char *folder = output->resolved ? strndup(output->resolved, (size_t)folder_length(output->resolved)) : NULL;
+    char *folder = strndup(output->resolved, (size_t)folder_length(output->resolved));
     bool writable = (folder && access(folder, W_OK | X_OK) == 0) || cannot_write(output, errno, error);
     free(folder);
     return writable;
@@ -101,7 +151,9 @@ static int open_temporary(struct output *output)
 bool output_stage(struct output *output, struct file header, struct file body, hexwave_error *error)
 {
     fflush(stdout);
-    int descriptor = output->resolved ? open_temporary(output) : open(output->path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    int descriptor = output->resolved                      ? open_temporary(output)
+                     : output->descriptor != NO_DESCRIPTOR ? fcntl(output->descriptor, F_DUPFD_CLOEXEC, 0)
+                                                           : open(output->path, O_WRONLY | O_APPEND | O_CLOEXEC);
     if (descriptor < 0)
         return cannot_write(output, errno, error);
     int cause = write_all(descriptor, header) && write_all(descriptor, body) ? 0 : errno;

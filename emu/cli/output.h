@@ -6,7 +6,8 @@
 /* Start from {0}. */
 struct output {
     const char *path; /* as the user gave it */
-    char *resolved;   /* absolute and free of links; NULL for a device or pipe, which is written in place */
+    char *resolved;   /* absolute and free of links; NULL for a device, pipe or stream, which is written in place */
+    int descriptor;   /* of a stream that the process already has, such as /dev/stderr; else negative */
     char *temporary;
 };
 

@@ -1,5 +1,6 @@
 #include "emu/cli/commands.h"
 #include "emu/cli/expect.h"
+#include "emu/cli/file_uses.h"
 #include "emu/cli/inspecting.h"
 #include "emu/cli/stats.h"
 #include "emu/core/error.h"
@@ -10,7 +11,7 @@ static const char usage[] =
     "\n"
     "FILE is a code object, a relocatable object, an offload bundle, or source (.cl .hip .c .ll .s). A SPEC is\n"
     "  i32:-5  f32:1.5           a value: " ELEMENT_TYPE_NAMES "\n"
-    "  in:FILE                   a read-only buffer; a .npy array, or raw bytes under any other name\n"
+    "  in:FILE                   a read-only buffer; a .npy array, or raw bytes\n"
     "  out:FILE:TYPE:SHAPE       a zeroed buffer, saved after the run: out:y.npy:f32:64x128\n"
     "  inout:FILE:OUTFILE        a buffer that starts as FILE and is saved as OUTFILE\n"
     "  value:FILE                a struct or vector passed by value\n"
@@ -32,9 +33,27 @@ static bool prepare_stats(struct request *request, hexwave_error *error)
     if (!request->stats_path)
         return true;
     request->job.launch.count_opcodes = true;
-    return job_prepare_report(&request->job, &request->stats, "--stats", request->stats_path, error) &&
-           (!output_is_same_file(&request->stats, &request->inspecting.callgrind) ||
-            fail(error, HEXWAVE_BAD_INPUT, "--stats and --callgrind write the same file"));
+    return output_prepare(&request->stats, request->stats_path, error);
+}
+
+static bool check_files(const struct request *request, hexwave_error *error)
+{
+    const struct job *job = &request->job;
+    const hexwave_module *module = job->source.module;
+    struct file_uses uses = {0};
+    for (size_t i = 0; hexwave_module_file(module, i); i++)
+        file_uses_add(&uses, (struct file_use){"part of its code", hexwave_module_file(module, i)});
+    for (const char *const *word = job->launch.argv + 1; *word; word++)
+        file_uses_add(&uses, (struct file_use){"an argument of the program", *word});
+    if (hexwave_module_is_program(module) && !job->launch.kernel)
+        file_uses_add(&uses, (struct file_use){"the program's standard input", "/dev/stdin"});
+    for (const struct binding *binding = job->bindings; binding < job->bindings + job->binding_count; binding++)
+        file_uses_add(&uses, (struct file_use){binding->label, binding->spec.input, &binding->output, true});
+    for (size_t i = 0; i < request->expectations.texts.count; i++)
+        file_uses_add(&uses, (struct file_use){"the expected values", expectation_path(&request->expectations, i)});
+    file_uses_add(&uses, (struct file_use){"--stats", .output = &request->stats});
+    file_uses_add(&uses, (struct file_use){"--callgrind", .output = &request->inspecting.callgrind});
+    return file_uses_check(&uses, error);
 }
 
 /* Every file is staged before any is replaced, so that a full disk leaves them all as they were. */
@@ -80,7 +99,7 @@ bool run_command(char **argv, int *exit_status, hexwave_error *error)
 
     bool done = parse_options(&syntax, argv, error) && job_open(&request.job, &request.options, argv, error) &&
                 inspecting_open(&request.inspecting, &request.job, error) && prepare_stats(&request, error) &&
-                expectations_open(&request.expectations, &request.job, error) &&
+                expectations_open(&request.expectations, &request.job, error) && check_files(&request, error) &&
                 run_and_save(&request, exit_status, error) && expectations_check(&request.expectations, error);
     output_free(&request.stats);
     inspecting_free(&request.inspecting);
