@@ -2,7 +2,6 @@
 
 #include <hexwave/inspect.h>
 #include <hexwave/raw.h>
-#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -29,18 +28,29 @@ static bool make_buffer(hexwave_device *device, struct loan *loan, const char *n
     return loan->buffer || raise_error(&error);
 }
 
-/* `item` is (kind, object, number[, image]); the number is a local's size, or whether a value is signed. */
+/* A converter for PyArg_ParseTuple, from NumPy's letter and size. A size of 0 is no type. */
+static int to_type(PyObject *pair, void *to)
+{
+    int letter;
+    unsigned size;
+    if (!PyArg_ParseTuple(pair, "CI", &letter, &size))
+        return false;
+    *(hexwave_type *)to = size ? hexwave_type_of_numpy((char)letter, size) : (hexwave_type){0};
+    return true;
+}
+
+/* `item` is (kind, object, type[, a local's size[, image]]). */
 static bool lend_argument(hexwave_device *device, PyObject *item, size_t index, struct loan *loan,
                           hexwave_argument *argument)
 {
-    Py_ssize_t number;
+    Py_ssize_t local_size = 0;
     hexwave_image *image = &argument->image;
-    if (!PyArg_ParseTuple(item, "iy*n|(IIIbbc)", &argument->kind, &loan->view, &number, &image->width, &image->height,
-                          &image->depth, &image->channels, &image->channel_bytes, &image->channel_kind))
+    if (!PyArg_ParseTuple(item, "iy*O&|n(IIIbbc)", &argument->kind, &loan->view, to_type, &argument->type, &local_size,
+                          &image->width, &image->height, &image->depth, &image->channels, &image->channel_bytes,
+                          &image->channel_kind))
         return false;
     argument->value = loan->view.buf;
-    argument->size = (size_t)(argument->kind == HEXWAVE_ARGUMENT_LOCAL ? number : loan->view.len);
-    argument->is_signed = number != 0;
+    argument->size = (size_t)(argument->kind == HEXWAVE_ARGUMENT_LOCAL ? local_size : loan->view.len);
     if (argument->kind == HEXWAVE_ARGUMENT_VALUE || argument->kind == HEXWAVE_ARGUMENT_LOCAL)
         return true;
     char name[32];
@@ -52,7 +62,8 @@ static bool lend_argument(hexwave_device *device, PyObject *item, size_t index, 
 
 static bool lend_global(hexwave_device *device, PyObject *item, struct loan *loan, hexwave_global *global)
 {
-    bool made = PyArg_ParseTuple(item, "sy*", &global->name, &loan->view) && make_buffer(device, loan, global->name);
+    bool made = PyArg_ParseTuple(item, "sy*O&", &global->name, &loan->view, to_type, &global->type) &&
+                make_buffer(device, loan, global->name);
     global->buffer = loan->buffer;
     return made;
 }
@@ -90,39 +101,44 @@ static void take_back(struct loans *loans)
     PyMem_Free(loans->globals);
 }
 
-/* Through sys.stdout, so that notebooks and pytest see it. */
-static void print_guest_text(void *context, int stream, const char *text, size_t size)
+/* The first exception that Python raises during a launch, on any of its threads. It stops the launch. */
+struct interruption {
+    hexwave_device *device;
+    PyObject *type, *value, *traceback;
+};
+
+static void keep_exception(struct interruption *interruption)
 {
-    (void)context;
+    if (interruption->type)
+        PyErr_Clear();
+    else
+        PyErr_Fetch(&interruption->type, &interruption->value, &interruption->traceback);
+    hexwave_device_interrupt(interruption->device);
+}
+
+/* Through sys.stdout, so that notebooks and pytest see it. */
+static void print_guest_text(void *interruption, int stream, const char *text, size_t size)
+{
     PyGILState_STATE state = PyGILState_Ensure();
+    PyObject *file = PySys_GetObject(stream == 1 ? "stdout" : "stderr");
     PyObject *string = PyUnicode_DecodeUTF8(text, (Py_ssize_t)size, "replace");
-    if (string)
-        (stream == 1 ? PySys_FormatStdout : PySys_FormatStderr)("%U", string);
+    if (!string || (file && file != Py_None && PyFile_WriteObject(string, file, Py_PRINT_RAW) < 0))
+        keep_exception(interruption);
     Py_XDECREF(string);
-    PyErr_Clear();
     PyGILState_Release(state);
 }
 
-/* Python's handler only sets a flag, which nothing reads during a launch. This one goes before it, on the main thread.
- */
-static hexwave_device *_Atomic foreground_device;
-static struct sigaction pythons_action;
-
-static void interrupt_then_tell_python(int signal_number)
+/* Python runs them on its main thread alone. */
+static bool run_signal_handlers(void *interruption)
 {
-    hexwave_device_interrupt(foreground_device);
-    pythons_action.sa_handler(signal_number);
-}
-
-static bool watch_for_interrupt(hexwave_device *device)
-{
-    if (gettid() != getpid() || sigaction(SIGINT, NULL, &pythons_action) != 0 || pythons_action.sa_flags & SA_SIGINFO ||
-        pythons_action.sa_handler == SIG_DFL || pythons_action.sa_handler == SIG_IGN)
-        return false;
-    foreground_device = device;
-    struct sigaction action = pythons_action;
-    action.sa_handler = interrupt_then_tell_python;
-    return sigaction(SIGINT, &action, NULL) == 0;
+    if (gettid() != getpid())
+        return true;
+    PyGILState_STATE state = PyGILState_Ensure();
+    bool goes_on = PyErr_CheckSignals() == 0;
+    if (!goes_on)
+        keep_exception(interruption);
+    PyGILState_Release(state);
+    return goes_on;
 }
 
 static PyObject *describe_result(const hexwave_result *result)
@@ -139,19 +155,20 @@ static PyObject *describe_result(const hexwave_result *result)
 }
 
 /* Runs `launch`, or else `raw`. */
-static PyObject *run_unlocked(const struct loaded *loaded, const hexwave_launch *launch, const hexwave_raw_launch *raw)
+static PyObject *run_unlocked(const struct loaded *loaded, const hexwave_launch *launch, const hexwave_raw_launch *raw,
+                              struct interruption *interruption)
 {
     hexwave_result result;
     hexwave_error error;
-    bool watching = watch_for_interrupt(loaded->device);
+    interruption->device = loaded->device;
     PyThreadState *thread = PyEval_SaveThread();
     bool finished = launch ? hexwave_run(loaded->module, launch, &result, &error)
                            : hexwave_run_raw(loaded->device, raw, &result, &error);
     PyEval_RestoreThread(thread);
-    if (watching)
-        sigaction(SIGINT, &pythons_action, NULL);
-    if (PyErr_CheckSignals() < 0)
+    if (interruption->type) {
+        PyErr_Restore(interruption->type, interruption->value, interruption->traceback);
         return NULL;
+    }
     return finished ? describe_result(&result) : raise_error(&error);
 }
 
@@ -179,16 +196,19 @@ static int to_inspecting(PyObject *fields, void *to)
 PyObject *native_run(PyObject *self, PyObject *arguments)
 {
     (void)self;
-    hexwave_launch launch = {.output = {print_guest_text}, .environment = (const char *const *)environ};
-    uint32_t *grid = launch.grid, *items = launch.global_size, *block = launch.block;
+    struct interruption interruption = {0};
+    hexwave_launch launch = {.output = {print_guest_text, &interruption},
+                             .poll = {run_signal_handlers, &interruption},
+                             .environment = (const char *const *)environ};
+    uint32_t *grid = launch.grid, *items = launch.global_size, *block = launch.block, *cluster = launch.cluster;
     PyObject *capsule, *values, *globals, *argv;
     int count_opcodes, cycles, check, allow_misaligned;
-    struct inspecting inspecting = {0};
-    if (!PyArg_ParseTuple(arguments, "OzO!O!O!(III)(III)(III)IKdppppO&", &capsule, &launch.kernel, &PyTuple_Type,
+    struct inspecting inspecting = {.inspection = {.trace.sink = launch.output, .profile = launch.output}};
+    if (!PyArg_ParseTuple(arguments, "OzO!O!O!(III)(III)(III)(III)IKdppppO&", &capsule, &launch.kernel, &PyTuple_Type,
                           &values, &PyTuple_Type, &globals, &PyTuple_Type, &argv, &grid[0], &grid[1], &grid[2],
-                          &items[0], &items[1], &items[2], &block[0], &block[1], &block[2], &launch.lds_bytes,
-                          &launch.max_instructions, &launch.timeout_seconds, &count_opcodes, &cycles, &check,
-                          &allow_misaligned, to_inspecting, &inspecting))
+                          &items[0], &items[1], &items[2], &block[0], &block[1], &block[2], &cluster[0], &cluster[1],
+                          &cluster[2], &launch.lds_bytes, &launch.max_instructions, &launch.timeout_seconds,
+                          &count_opcodes, &cycles, &check, &allow_misaligned, to_inspecting, &inspecting))
         return NULL;
     launch.count_opcodes = count_opcodes;
     launch.cycles = cycles;
@@ -201,7 +221,7 @@ PyObject *native_run(PyObject *self, PyObject *arguments)
 
     struct loans loans = {0};
     PyObject *result = launch.argv && lend_all(loaded->device, values, globals, &loans, &launch)
-                           ? run_unlocked(loaded, &launch, NULL)
+                           ? run_unlocked(loaded, &launch, NULL, &interruption)
                            : NULL;
     take_back(&loans);
     PyMem_Free((void *)launch.argv);
@@ -218,7 +238,8 @@ static int to_pointer(PyObject *number, void *pointer)
 PyObject *native_run_raw(PyObject *self, PyObject *arguments)
 {
     (void)self;
-    hexwave_raw_launch launch = {0};
+    struct interruption interruption = {0};
+    hexwave_raw_launch launch = {.poll = {run_signal_handlers, &interruption}};
     uint32_t *grid = launch.grid, *block = launch.block;
     PyObject *capsule;
     Py_ssize_t code_size;
@@ -231,7 +252,7 @@ PyObject *native_run_raw(PyObject *self, PyObject *arguments)
     launch.user_data = user_data.buf;
     launch.user_data_count = (size_t)user_data.len / sizeof *launch.user_data;
     const struct loaded *loaded = PyCapsule_GetPointer(capsule, CAPSULE_NAME);
-    PyObject *result = loaded ? run_unlocked(loaded, NULL, &launch) : NULL;
+    PyObject *result = loaded ? run_unlocked(loaded, NULL, &launch, &interruption) : NULL;
     PyBuffer_Release(&user_data);
     return result;
 }

@@ -92,15 +92,21 @@ static void append(PyObject **list, PyObject *item)
     Py_XDECREF(item);
 }
 
-static PyObject *describe_kernel(const hexwave_kernel *kernel)
+static PyObject *describe_parameters(const hexwave_kernel *kernel)
 {
     PyObject *parameters = PyList_New(0);
     for (size_t i = 0; i < kernel->parameter_count; i++) {
         const hexwave_parameter *parameter = &kernel->parameters[i];
-        append(&parameters, Py_BuildValue("izzI", parameter->kind, parameter->name, parameter->type, parameter->size));
+        append(&parameters, Py_BuildValue("izzI(iI)", parameter->kind, parameter->name, parameter->type,
+                                          parameter->size, parameter->element.kind, parameter->element.size));
     }
-    return Py_BuildValue("sNIIII", kernel->name, parameters, kernel->vgprs, kernel->sgprs, kernel->lds_bytes,
-                         kernel->scratch_bytes);
+    return parameters;
+}
+
+static PyObject *describe_kernel(const hexwave_kernel *kernel)
+{
+    return Py_BuildValue("sNIIII", kernel->name, describe_parameters(kernel), kernel->vgprs, kernel->sgprs,
+                         kernel->lds_bytes, kernel->scratch_bytes);
 }
 
 static PyObject *native_describe(PyObject *self, PyObject *capsule)
@@ -113,6 +119,39 @@ static PyObject *native_describe(PyObject *self, PyObject *capsule)
     for (size_t i = 0; hexwave_module_kernel(loaded->module, i); i++)
         append(&kernels, describe_kernel(hexwave_module_kernel(loaded->module, i)));
     return Py_BuildValue("ssN", hexwave_module_target(loaded->module), hexwave_device_host(loaded->device), kernels);
+}
+
+static PyObject *native_parameters(PyObject *self, PyObject *arguments)
+{
+    (void)self;
+    PyObject *capsule;
+    const char *name;
+    const struct loaded *loaded =
+        PyArg_ParseTuple(arguments, "Oz", &capsule, &name) ? PyCapsule_GetPointer(capsule, CAPSULE_NAME) : NULL;
+    if (!loaded)
+        return NULL;
+    hexwave_error error;
+    if (!name && hexwave_module_is_program(loaded->module))
+        return PyList_New(0);
+    const hexwave_kernel *kernel = hexwave_module_find_kernel(loaded->module, name, &error);
+    return kernel ? describe_parameters(kernel) : raise_error(&error);
+}
+
+static PyObject *native_set_triton(PyObject *self, PyObject *arguments)
+{
+    (void)self;
+    PyObject *capsule, *types;
+    const char *json;
+    const struct loaded *loaded = PyArg_ParseTuple(arguments, "OsO!", &capsule, &json, &PyTuple_Type, &types)
+                                      ? PyCapsule_GetPointer(capsule, CAPSULE_NAME)
+                                      : NULL;
+    const char **signature = loaded ? borrow_strings(types) : NULL;
+    if (!signature)
+        return NULL;
+    hexwave_error error;
+    bool is_set = hexwave_module_set_triton(loaded->module, json, signature, &error);
+    PyMem_Free((void *)signature);
+    return is_set ? Py_NewRef(Py_None) : raise_error(&error);
 }
 
 static PyObject *native_version(PyObject *self, PyObject *nothing)
@@ -128,6 +167,8 @@ PyMODINIT_FUNC PyInit__native(void)
     static PyMethodDef functions[] = {
         {"load", native_load, METH_VARARGS},
         {"describe", native_describe, METH_O},
+        {"parameters", native_parameters, METH_VARARGS},
+        {"set_triton", native_set_triton, METH_VARARGS},
         {"run", native_run, METH_VARARGS},
         {"create_device", native_create_device, METH_NOARGS},
         {"run_raw", native_run_raw, METH_VARARGS},

@@ -76,8 +76,9 @@ def test_hexagon_function_with_a_global_and_a_narrow_argument():
     table = np.array([1 << 30, 5], np.int32)
     stats = module.run("weigh", np.array([100, -2], np.int16), np.int8(-2), globals={"table": table})
     assert stats.return_value == (100 << 30) - 10 - 2
+    assert module.run("weigh", np.int16([1]), -1, globals={"table": table}).return_value == (1 << 30) - 1
     with pytest.raises(hexwave.BadInput, match="argument 2 needs a type"):
-        module.run("weigh", table, -2)
+        hexwave.load_source(FUNCTIONS, "c", flags=["-g0"]).run("weigh", table, -2)
 
 
 def test_a_misaligned_load_faults_unless_it_is_allowed():

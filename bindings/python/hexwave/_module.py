@@ -1,15 +1,15 @@
 """Loading code and launching it."""
 
 import os
-import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from operator import index
 from typing import Literal, NamedTuple, TypeAlias, TypedDict, Unpack
 
 from hexwave import _native
-from hexwave._arguments import checked_memory, convert
+from hexwave._arguments import Slot, convert, slot_for, typed_memory
 from hexwave._errors import BadInput
+from hexwave._turns import Turns
 
 Sizes: TypeAlias = int | Sequence[int]
 
@@ -26,7 +26,7 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Kernel:
-    """Of a Hexagon function, only the name is known."""
+    """A Hexagon function has only a name and, with DWARF, parameters."""
 
     name: str
     parameters: tuple[Parameter, ...]
@@ -69,6 +69,7 @@ class RunOptions(TypedDict, total=False):
     grid: Sizes
     global_size: Sizes
     block: Sizes
+    cluster: Sizes
     lds: int
     globals: Mapping[str, object]
     argv: Sequence[str]  # a Hexagon program's, after its name
@@ -100,6 +101,12 @@ def _sizes(given: Sizes | None, name: str) -> tuple[int, ...]:
     if not 1 <= len(sizes) <= 3 or min(sizes) < 1 or max(sizes) >> 32:
         raise BadInput(f"{name} is {given!r}; it takes one to three sizes, each from 1 to {(1 << 32) - 1}")
     return (*sizes, 1, 1)[:3]
+
+
+def _words(given: Sequence[str], name: str) -> tuple[bytes, ...]:
+    if isinstance(given, str | bytes):
+        raise BadInput(f"{name} is one string; it takes a list of them")
+    return tuple(map(os.fsencode, given))
 
 
 def _inspection(options: RunOptions) -> tuple[object, ...]:
@@ -137,55 +144,56 @@ class Module:
             options.get("target"),
             options.get("kernel"),
             _unsigned(options.get("hvx_length", 0), "hvx_length"),
-            tuple(map(os.fsencode, options.get("flags", ()))),
+            _words(options.get("flags", ()), "flags"),
             options.get("host"),
             _unsigned(options.get("threads", 0), "threads"),
         )
-        self._lock = threading.Lock()
+        self._turns = Turns()
+        self._slots: dict[str | None, list[Slot]] = {}
         self.target, self.host, kernels = _native.describe(self._handle)
         self.kernels = {
-            kernel: Kernel(kernel, tuple(Parameter(PARAMETER_KINDS[p[0]], *p[1:]) for p in parameters), *resources)
+            kernel: Kernel(kernel, tuple(Parameter(PARAMETER_KINDS[p[0]], *p[1:4]) for p in parameters), *resources)
             for kernel, parameters, *resources in kernels
         }
         self._pointer_size = 4 if self.target.startswith("hexagon") else 8
 
     def run(self, kernel: str | None = None, /, *arguments: object, **options: Unpack[RunOptions]) -> Stats:
         """Runs a kernel or function to its end. With no name: the only kernel, or a Hexagon program."""
-        only = next(iter(self.kernels), "") if kernel is None else kernel
-        known = self.kernels.get(only)
-        return self._run(kernel, arguments, [p.type for p in known.parameters] if known else [], options)
-
-    def _run(
-        self, kernel: str | None, arguments: Sequence[object], types: Sequence[str | None], options: RunOptions
-    ) -> Stats:
         _refuse_unknown(options, RunOptions.__annotations__)
         if "grid" in options and "global_size" in options:
             raise BadInput("give grid or global_size, not both")
-        converted = [
-            convert(value, types[i] if i < len(types) else None, self._pointer_size, f"argument {i + 1}")
-            for i, value in enumerate(arguments)
-        ]
-        variables = [(name, checked_memory(array, name)) for name, array in options.get("globals", {}).items()]
-        with self._lock:
-            result = _native.run(
-                self._handle,
-                kernel,
-                tuple(converted),
-                tuple(variables),
-                (self._name, *map(os.fsencode, options.get("argv", ()))),
-                _sizes(options.get("grid"), "grid"),
-                _sizes(options.get("global_size"), "global_size"),
-                _sizes(options.get("block"), "block"),
-                _unsigned(options.get("lds", 0), "lds"),
-                _unsigned(options.get("max_instructions", 0), "max_instructions", 64),
-                options.get("timeout", 0),
-                options.get("count_opcodes", False),
-                options.get("cycles", False),
-                options.get("check", False),
-                options.get("allow_misaligned", False),
-                _inspection(options) if "trace" in options or "profile" in options else _NO_INSPECTION,
-            )
+        slots = self._slots.get(kernel) or self._find_slots(kernel)
+        if len(slots) < len(arguments):
+            slots = slots + [Slot(f"argument {i + 1}") for i in range(len(slots), len(arguments))]
+        variables = options.get("globals")
+        result = self._turns.take(
+            _native.run,
+            self._handle,
+            kernel,
+            tuple([convert(value, slot, self._pointer_size) for value, slot in zip(arguments, slots, strict=False)]),
+            tuple((name, *typed_memory(array, name)) for name, array in variables.items()) if variables else (),
+            (self._name, *_words(options["argv"], "argv")) if "argv" in options else (self._name,),
+            _sizes(options.get("grid"), "grid"),
+            _sizes(options.get("global_size"), "global_size"),
+            _sizes(options.get("block"), "block"),
+            _sizes(options.get("cluster"), "cluster"),
+            _unsigned(options.get("lds", 0), "lds"),
+            _unsigned(options.get("max_instructions", 0), "max_instructions", 64),
+            options.get("timeout", 0),
+            options.get("count_opcodes", False),
+            options.get("cycles", False),
+            options.get("check", False),
+            options.get("allow_misaligned", False),
+            _inspection(options) if "trace" in options or "profile" in options else _NO_INSPECTION,
+        )
         return Stats(*result)
+
+    def _find_slots(self, kernel: str | None) -> list[Slot]:
+        self._slots[kernel] = [
+            slot_for(i, PARAMETER_KINDS[kind], type_name, size, element)
+            for i, (kind, _, type_name, size, element) in enumerate(_native.parameters(self._handle, kernel))
+        ]
+        return self._slots[kernel]
 
 
 def load(code: str | os.PathLike[str] | bytes, **options: Unpack[LoadOptions]) -> Module:
@@ -197,4 +205,6 @@ def load(code: str | os.PathLike[str] | bytes, **options: Unpack[LoadOptions]) -
 
 def load_source(text: str, language: Literal["cl", "hip", "c", "ll", "s"], **options: Unpack[LoadOptions]) -> Module:
     """Compiles source with the newest clang on PATH."""
+    if "\0" in text:
+        raise BadInput("the source holds a NUL character")
     return Module("the source", text.encode(), options, language)

@@ -3,7 +3,7 @@ from typing import TypeAlias
 
 _Sizes: TypeAlias = tuple[int, ...]
 _Result: TypeAlias = tuple[int, float, dict[str, int], int, int, int, int, int]
-_Parameter: TypeAlias = tuple[int, str | None, str | None, int]
+_Parameter: TypeAlias = tuple[int, str | None, str | None, int, tuple[int, int]]
 
 def load(
     name: bytes,
@@ -18,15 +18,18 @@ def load(
     /,
 ) -> object: ...
 def describe(module: object, /) -> tuple[str, str, list[tuple[str, list[_Parameter], int, int, int, int]]]: ...
+def parameters(module: object, kernel: str | None, /) -> list[_Parameter]: ...
+def set_triton(module: object, json: str, signature: tuple[bytes, ...], /) -> None: ...
 def run(
     module: object,
     kernel: str | None,
     arguments: tuple[tuple[object, ...], ...],
-    variables: tuple[tuple[str, object], ...],
+    variables: tuple[tuple[object, ...], ...],
     argv: tuple[bytes, ...],
     grid: _Sizes,
     global_size: _Sizes,
     block: _Sizes,
+    cluster: _Sizes,
     lds: int,
     max_instructions: int,
     timeout: float,

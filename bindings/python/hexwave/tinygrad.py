@@ -9,12 +9,12 @@ import shutil
 import sys
 import sysconfig
 import tempfile
-import threading
 from array import array
 from collections.abc import Sequence
 
 from hexwave import _native
 from hexwave._errors import BadInput
+from hexwave._turns import Turns
 
 _AMD_EMULATOR = "test.mockgpu.amd.emu"
 _DSP_EMULATOR = "qemu-hexagon-static"
@@ -33,7 +33,7 @@ _ASSEMBLER_RSRC1 = {
 _DEFAULT_RSRC2 = 14 << 1 | 0b11 << 7  # 14 user SGPRs, then the workgroup's x and y
 
 _device = functools.cache(_native.create_device)
-_device_lock = threading.Lock()
+_turns = Turns()
 
 
 def run_asm(
@@ -48,10 +48,20 @@ def run_asm(
         return 0
     rsrc1 = _ASSEMBLER_RSRC1[arch] if user_data is None else _COMPILER_RSRC1  # only the mock driver gives user data
     words = array("I", user_data or ())
-    with _device_lock:
-        _native.run_raw(
-            _device(), _TARGETS[arch], lib, lib_sz, grid, block, args_ptr, words, rsrc1, rsrc2, scratch_size
-        )
+    _turns.take(
+        _native.run_raw,
+        _device(),
+        _TARGETS[arch],
+        lib,
+        lib_sz,
+        grid,
+        block,
+        args_ptr,
+        words,
+        rsrc1,
+        rsrc2,
+        scratch_size,
+    )
     return 0
 
 
