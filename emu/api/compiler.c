@@ -1,19 +1,16 @@
 #include "emu/api/compiler.h"
 
 #include "emu/api/clang.h"
-#include "emu/api/device_headers.h"
+#include "emu/api/guests.h"
+#include "emu/api/scratch.h"
 #include "emu/api/source_inputs.h"
 #include "emu/api/source_target.h"
 #include "emu/core/error.h"
 #include "isa/target.h"
-#include "semantics/bits.h"
 
 #include <elf.h>
 #include <errno.h>
-#include <ftw.h>
-#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -37,7 +34,7 @@ static enum dialect dialect_of(const char *path)
 bool is_source(const char *path) { return dialect_of(path) != NOT_SOURCE; }
 
 struct build {
-    char folder[PATH_MAX / 2]; /* for scratch files and the bundled headers */
+    struct scratch scratch;
     const char *path;
     enum dialect dialect;
     const hexwave_module_options *options;
@@ -49,87 +46,6 @@ struct build {
     unsigned hvx_length; /* 0 while nothing states it */
     bool is_code_object_v4;
 };
-
-/* Scratch files */
-
-static const char *scratch_path(const struct build *build, const char *name, char path[PATH_MAX])
-{
-    snprintf(path, PATH_MAX, "%s/%s", build->folder, name);
-    return path;
-}
-
-static struct file text_as_file(const char *text) { return (struct file){(const uint8_t *)text, strlen(text)}; }
-
-static bool cannot_write(const char *path, hexwave_error *error)
-{
-    return fail(error, HEXWAVE_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
-}
-
-static bool write_scratch(const char *path, struct file content, hexwave_error *error)
-{
-    FILE *file = fopen(path, "we");
-    bool written = file && fwrite(content.bytes, 1, content.size, file) == content.size;
-    return (file && fclose(file) == 0 && written) || cannot_write(path, error);
-}
-
-/* For each macro that the flags define, writes the pragma, and with `undefines` an #undef. */
-static void write_for_macros(FILE *file, const char *const *flags, const char *pragma, bool undefines)
-{
-    for (; flags && *flags; flags++) {
-        const char *name = strncmp(*flags, "-D", 2) != 0 ? NULL : (*flags)[2] ? *flags + 2 : flags[1];
-        int length = name ? (int)strcspn(name, "(=") : 0;
-        if (length > 0)
-            fprintf(file, "#pragma %s(\"%.*s\")\n", pragma, length, name);
-        if (length > 0 && undefines)
-            fprintf(file, "#undef %.*s\n", length, name);
-    }
-}
-
-/* Every OpenCL source gets opencl.h unasked, so a flag such as -Dn=64 must not reach into it. */
-static bool write_opencl_prologue(const struct build *build, hexwave_error *error)
-{
-    char path[PATH_MAX];
-    FILE *file = fopen(scratch_path(build, "prologue.h", path), "we");
-    if (file) {
-        fputs("#pragma clang system_header\n", file);
-        write_for_macros(file, build->options->compiler_flags, "push_macro", true);
-        fputs("#include \"opencl.h\"\n", file);
-        write_for_macros(file, build->options->compiler_flags, "pop_macro", false);
-    }
-    return (file && fclose(file) == 0) || cannot_write(path, error);
-}
-
-static bool write_device_headers(const struct build *build, hexwave_error *error)
-{
-    char path[PATH_MAX];
-    mkdir(scratch_path(build, "hip", path), S_IRWXU);
-    for (size_t i = 0; build->dialect <= HIP && i < ARRAY_LEN(device_headers); i++)
-        if (!write_scratch(scratch_path(build, device_headers[i].path, path), text_as_file(device_headers[i].text),
-                           error))
-            return false;
-    return build->dialect != OPENCL || write_opencl_prologue(build, error);
-}
-
-/* Only clang's preprocessor skips a byte order mark, so IR and plain assembly go through a copy that has none. */
-static bool drop_byte_order_mark(struct build *build, char copy[PATH_MAX], hexwave_error *error)
-{
-    struct file whole;
-    if (!file_open(build->path, &whole, error))
-        return false;
-    bool done = true;
-    if ((build->dialect == IR || build->dialect == ASSEMBLY) && file_as_text(whole).size != whole.size) {
-        build->path = scratch_path(build, basename(build->path), copy);
-        done = write_scratch(copy, file_as_text(whole), error);
-    }
-    file_close(&whole);
-    return done;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
 
 /* The command line */
 
@@ -163,8 +79,8 @@ static void add_amdgpu_flags(struct words *command, const struct build *build)
         words_add(command, "-DHEXWAVE_CODE_OBJECT_V4");
     if (build->dialect == HIP) {
         WORDS_ADD(command, "-x", "hip", "--cuda-device-only", "--no-gpu-bundle-output", "-nogpuinc", "-isystem",
-                  build->folder, "-include");
-        words_add(command, "%s/hip/keywords.h", build->folder);
+                  build->scratch.folder, "-include");
+        words_add(command, "%s/hip/keywords.h", build->scratch.folder);
         words_add(command, "--offload-arch=%s", build->target_id);
         return;
     }
@@ -172,7 +88,7 @@ static void add_amdgpu_flags(struct words *command, const struct build *build)
     words_add(command, "-mcpu=%s", build->target_id);
     if (build->dialect == OPENCL) {
         WORDS_ADD(command, "-x", "cl", "-cl-std=CL2.0", "-cl-kernel-arg-info", "-include");
-        words_add(command, "%s/prologue.h", build->folder);
+        words_add(command, "%s/prologue.h", build->scratch.folder);
         if (access(libclc, R_OK) == 0) /* without it, clang names each library function that the kernel lacks */
             WORDS_ADD(command, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", libclc);
     }
@@ -187,8 +103,8 @@ static struct words command_for(const struct build *build)
     WORDS_ADD(&command, "-Werror=unused-command-line-argument", "--start-no-unused-arguments", "-O2", "-g",
               "-fno-crash-diagnostics", "-Wno-override-module");
     /* The driver drops -MD from a HIP device compile. */
-    WORDS_ADD(&command, "-Xclang", "-dependency-file", "-Xclang", scratch_path(build, "rule", rule), "-Xclang", "-MT",
-              "-Xclang", "object", "-Xclang", "-sys-header-deps");
+    WORDS_ADD(&command, "-Xclang", "-dependency-file", "-Xclang", scratch_path(&build->scratch, "rule", rule),
+              "-Xclang", "-MT", "-Xclang", "object", "-Xclang", "-sys-header-deps");
     if (build->target->guest == GUEST_HEXAGON)
         add_hexagon_flags(&command, build);
     else
@@ -223,12 +139,17 @@ static bool refuse_other_target(const struct build *build, hexwave_error *error)
                 build->path, *build->file.target_id ? build->file.target_id : build->file.triple, build->target_id);
 }
 
+static bool refuse_flagged_target(const struct build *build, const char *flagged, hexwave_error *error)
+{
+    return fail(error, HEXWAVE_BAD_INPUT, "the target is given as %s, but the compiler's flags say %s",
+                build->options->target, flagged);
+}
+
 static bool choose_target(struct build *build, hexwave_error *error)
 {
     const char *given = build->options->target, *flagged = build->flags.target_id, *stated = build->file.target_id;
     if (given && *flagged && !target_id_names(flagged, given))
-        return fail(error, HEXWAVE_BAD_INPUT, "the target is given as %s, but the compiler's flags say %s", given,
-                    flagged);
+        return refuse_flagged_target(build, flagged, error);
     const char *asked = *flagged ? flagged : given;
     build->target_id = *stated && (!asked || file_suits(build, asked)) ? stated : asked ? asked : default_target(build);
     if (!build->target_id && *build->file.triple)
@@ -237,7 +158,7 @@ static bool choose_target(struct build *build, hexwave_error *error)
         return fail(error, HEXWAVE_BAD_INPUT, "%s does not state one target: give --target", build->path);
     build->target = target_of_id(build->target_id);
     if (!build->target)
-        return hexwave_check_target(build->target_id, error) && false;
+        return find_target(build->target_id, error) != NULL;
     if (build->target->guest == GUEST_HEXAGON && build->dialect <= HIP)
         return fail(error, HEXWAVE_BAD_INPUT, "%s needs an AMDGPU target, not %s", build->path, build->target_id);
     if (given && build->target->guest == GUEST_HEXAGON && build->flags.hvx_version > build->target->version)
@@ -280,7 +201,7 @@ static bool read_c(const struct build *build, struct statement *stated, hexwave_
     char path[PATH_MAX];
     struct words command = command_for(build);
     WORDS_ADD(&command, "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-g0", "-Qunused-arguments");
-    bool done = run_clang(&command, build->path, scratch_path(build, "front.ll", path), false, error) &&
+    bool done = run_clang(&command, build->path, scratch_path(&build->scratch, "front.ll", path), false, error) &&
                 read_ir(path, stated, error);
     words_free(&command);
     return done;
@@ -300,7 +221,8 @@ static bool read_c_at_either_length(struct build *build, hexwave_error *error)
     if (!build->hvx_length && stated.hvx_length == 128) /* hexwave's own flag, not the source's word */
         stated.hvx_length = 0;
     build->file = stated;
-    return true;
+    return !build->options->target || !*stated.target_id || file_suits(build, build->target_id) ||
+           refuse_flagged_target(build, stated.target_id, error); /* as a response file may give */
 }
 
 static bool mentions_hvx_length(const struct words *paths)
@@ -334,9 +256,11 @@ static bool choose_hvx_length(struct build *build, hexwave_error *error)
 
 /* Compiling */
 
-static bool check_flags(const char *const *flags, bool *asks_for_warnings, hexwave_error *error)
+static bool check_flags(const struct build *build, bool *asks_for_warnings, hexwave_error *error)
 {
-    for (; flags && *flags; flags++) {
+    for (const char *const *flags = build->options->compiler_flags; flags && *flags; flags++) {
+        if (build->dialect == IR && is_front_end_flag(*flags))
+            return fail(error, HEXWAVE_BAD_INPUT, "%s does nothing to IR: give it when the IR is generated", *flags);
         if (strcmp(*flags, "-o") == 0)
             return fail(error, HEXWAVE_BAD_INPUT, "the object is not kept, so leave out the compiler flag -o");
         *asks_for_warnings |= (strncmp(*flags, "-W", 2) == 0 && strncmp(*flags, "-Wno-", 5) != 0) ||
@@ -350,12 +274,14 @@ static bool make_object(const struct build *build, bool shows_warnings, struct f
 {
     char path[PATH_MAX];
     struct words command = command_for(build);
-    bool done = run_clang(&command, build->path, scratch_path(build, "object", path), shows_warnings, error) &&
-                file_open(path, object, error);
+    bool done =
+        run_clang(&command, build->path, scratch_path(&build->scratch, "object", path), shows_warnings, error) &&
+        file_open(path, object, error);
     words_free(&command);
     unlink(path);
-    if (!done && *build->file.target_id && !file_suits(build, build->target_id))
-        refuse_other_target(build, error);
+    bool involves_gpu = build->target->guest == GUEST_AMDGPU || strncmp(build->file.target_id, "gfx", 3) == 0;
+    if (!done && involves_gpu && *build->file.target_id && !file_suits(build, build->target_id))
+        refuse_other_target(build, error); /* in place of an error for each directive */
     if (!done && build->dialect == HIP && strstr(error->message, "symbol: __oc"))
         error_add(error, "\n  that is in AMD's device library: compile with ROCm's headers, and run the result");
     return done;
@@ -373,6 +299,21 @@ static bool remake_if_code_object_v4(struct build *build, struct file *object, h
     return make_object(build, false, object, error);
 }
 
+/* Only clang's preprocessor skips a byte order mark, so IR and plain assembly go through a copy that has none. */
+static bool drop_byte_order_mark(struct build *build, char copy[PATH_MAX], hexwave_error *error)
+{
+    struct file whole;
+    if (!file_open(build->path, &whole, error))
+        return false;
+    bool done = true;
+    if ((build->dialect == IR || build->dialect == ASSEMBLY) && file_as_text(whole).size != whole.size) {
+        done = scratch_write(&build->scratch, basename(build->path), file_as_text(whole), copy, error);
+        build->path = copy;
+    }
+    file_close(&whole);
+    return done;
+}
+
 static bool read_source(struct build *build, hexwave_error *error)
 {
     if (build->dialect == IR)
@@ -388,14 +329,15 @@ static bool run_build(struct build *build, struct compilation *compilation, hexw
     words_add(&compilation->inputs, "%s", build->path);
     build->flags = read_flags(flags, build->options->target);
     add_newest_clang(&build->clang);
-    if (!check_flags(flags, &shows_warnings, error) || !drop_byte_order_mark(build, copy, error) ||
+    if (!check_flags(build, &shows_warnings, error) || !drop_byte_order_mark(build, copy, error) ||
         !read_source(build, error) || !choose_target(build, error) ||
         (build->dialect == IR && !check_ir_target(build, error)) || !choose_hvx_length(build, error) ||
-        !write_device_headers(build, error) || !make_object(build, shows_warnings, &compilation->object, error) ||
+        (build->dialect <= HIP && !scratch_write_headers(&build->scratch, flags, error)) ||
+        !make_object(build, shows_warnings, &compilation->object, error) ||
         !remake_if_code_object_v4(build, &compilation->object, error))
         return false;
 
-    add_prerequisites(&compilation->inputs, scratch_path(build, "rule", rule));
+    add_prerequisites(&compilation->inputs, scratch_path(&build->scratch, "rule", rule));
     add_assembler_includes(&compilation->inputs, flags);
     if (!build->hvx_length && build->dialect == ASSEMBLY_WITH_CPP && mentions_hvx_length(&compilation->inputs))
         build->hvx_length = 128;
@@ -414,19 +356,18 @@ static bool compile_source(const char *path, const char *text, const hexwave_mod
                            struct compilation *compilation, hexwave_error *error)
 {
     struct build build = {.dialect = dialect_of(path), .options = options, .hvx_length = options->hvx_length};
-    const char *temporary = getenv("TMPDIR");
-    snprintf(build.folder, sizeof build.folder, "%s/hexwave-XXXXXX", temporary && *temporary ? temporary : P_tmpdir);
-    if (!mkdtemp(build.folder))
-        return fail(error, HEXWAVE_BAD_INPUT, "cannot create %s: %s", build.folder, strerror(errno));
+    if (!scratch_create(&build.scratch, error))
+        return false;
     char written[PATH_MAX];
-    build.path = text ? scratch_path(&build, path, written) : path;
+    build.path = text ? written : path;
     *compilation = (struct compilation){0};
-    bool done = (!text || write_scratch(written, file_as_text(text_as_file(text)), error)) &&
+    bool done = (!text || scratch_write(&build.scratch, path, (struct file){(const uint8_t *)text, strlen(text)},
+                                        written, error)) &&
                 run_build(&build, compilation, error);
     if (!done)
         compilation_free(compilation);
     words_free(&build.clang);
-    nftw(build.folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    scratch_remove(&build.scratch);
     return done;
 }
 

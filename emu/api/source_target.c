@@ -59,6 +59,18 @@ bool is_processor_flag(const char *flag)
     return after(flag, "-mcpu=") || is_hexagon_version_flag(flag) || offload_list(flag);
 }
 
+bool is_front_end_flag(const char *flag)
+{
+    static const char *const prefixes[] = {
+        "-D",      "-U",          "-include",      "-std=",         "-cl-",
+        "-fgpu-",  "-ffast-math", "-ffinite-math", "-funsafe-math", "-fdenormal-fp-math",
+        "-fwrapv", "-fsanitize"};
+    for (size_t i = 0; i < ARRAY_LEN(prefixes); i++)
+        if (after(flag, prefixes[i]))
+            return true;
+    return false;
+}
+
 static void choose_offload_arch(char chosen[MAX_TARGET_ID], const char *list, const char *wanted)
 {
     for (; list; list = past(list, ",")) {

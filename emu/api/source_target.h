@@ -20,6 +20,8 @@ struct statement {
 
 /* Whether the flag names a processor, as -mcpu, -mv68 and --offload-arch do. */
 bool is_processor_flag(const char *flag);
+/* Whether it is one of the usual flags that act only on the way to IR. clang takes them for IR too, in silence. */
+bool is_front_end_flag(const char *flag);
 /* Of several --offload-arch, takes `wanted` if it is among them, else the first that is emulated. */
 struct statement read_flags(const char *const *flags, const char *wanted);
 

@@ -83,7 +83,7 @@ CASES = [
 ]
 
 
-@pytest.mark.parametrize("flag", ["-O2", "-O0", "-cl-std=CL1.2"])
+@pytest.mark.parametrize("flag", ["-O2", "-O0", "-cl-std=CL1.2", "-cl-single-precision-constant"])
 def test_edge_cases_of_the_library(flag):
     kernels = [
         f"kernel void k{i}(global {kind} *io) {{ {kind} x = io[0], y = io[1]; int whole; half2 pair;"

@@ -86,6 +86,7 @@ def test_ir_that_names_no_processor_takes_any_of_its_guest():
         (ROTATE_128, "c", {"flags": ["-mhvx-length=64b"]}, "intrinsics in the source say 128"),
         (SEVEN, "cl", {"flags": ["-o", "kept"]}, "leave out the compiler flag -o"),
         (SEVEN, "cl", {"flags": ["-fsyntax-only"]}, "does not compile to an object"),
+        ("", "ll", {"target": "gfx1201", "flags": ["-ffast-math"]}, "does nothing to IR"),
         ("nop", "s", {"target": "hexagonv73", "flags": ["-DSIZE=4"]}, "argument unused"),
     ],
 )
@@ -142,12 +143,14 @@ def test_vector_types_state_the_hvx_length(body):
     assert rotated_bytes(hexwave.load_source(source, "c")) == 64
 
 
-def test_a_response_file_states_the_hvx_length():
-    Path("flags").write_text("-mhvx-length=64b")
+def test_a_response_file_states_the_target_and_the_hvx_length():
+    Path("flags").write_text("-mv66 -mhvx-length=64b")
     source = """#include <hexagon_types.h>
                 #include <hvx_hexagon_protos.h>
                 void rotate(HVX_Vector *out, const HVX_Vector *in) { *out = Q6_V_vror_VR(*in, 4); }"""
     assert rotated_bytes(hexwave.load_source(source, "c", flags=["@flags"])) == 64
+    with pytest.raises(hexwave.BadInput, match="flags say hexagonv66"):
+        hexwave.load_source(source, "c", flags=["@flags"], target="hexagonv73")
 
 
 def test_assembly_states_its_hvx_extensions():
@@ -161,9 +164,10 @@ def test_assembly_states_its_hvx_extensions():
 
 
 @every_form
-def test_a_byte_order_mark_and_crlf(name):
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_a_byte_order_mark_and_other_line_ends(name, newline):
     path = Path(generate(name, SEVEN, f"{GPU} -mcpu=gfx1201"))
-    path.write_text(path.read_text(), encoding="utf-8-sig", newline="\r\n")
+    path.write_text(path.read_text(), encoding="utf-8-sig", newline=newline)
     assert stored(hexwave.load(path)) == 7
 
 

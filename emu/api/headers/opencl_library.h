@@ -48,7 +48,10 @@ HEXWAVE_SIGNED_ZEROS(float)
 HEXWAVE_SIGNED_ZEROS(double)
 
 /* A huge exponent overflows inside. Beyond 2^63 it is even, and the result is 0, 1 or infinite already. */
-HEXWAVE_INLINE double hexwave_tame(double y) { return isfinite(y) && fabs(y) > 0x1p63 ? copysign(0x1p63, y) : y; }
+HEXWAVE_INLINE double hexwave_tame(double y)
+{
+    return isfinite(y) && fabs(y) > 0x1p63 ? copysign((double)0x1p63, y) : y;
+}
 HEXWAVE_INLINE float hexwave_pow(float x, float y) { return pow(x, y); }
 HEXWAVE_INLINE double hexwave_pow(double x, double y) { return pow(x, hexwave_tame(y)); }
 HEXWAVE_INLINE float hexwave_powr(float x, float y) { return powr(x, y); }
@@ -64,7 +67,7 @@ HEXWAVE_INLINE double hexwave_tgamma(double x)
 {
     if (isnan(x) || (x <= 0 && x == floor(x)))
         return x == 0 ? 1 / x : NAN;
-    double y = fmin(fabs(x), 200.0), divisor = 1, lost = 0;
+    double y = fmin(fabs(x), (double)200), divisor = 1, lost = 0;
     if (y < 10) {
         double steps = 0;
         for (; x + steps < 10; steps++)
@@ -72,13 +75,14 @@ HEXWAVE_INLINE double hexwave_tgamma(double x)
         y = x + steps;
         lost = x - (y - steps);
     }
-    const double terms[] = {1. / 156, -691. / 360360, 1. / 1188, -1. / 1680, 1. / 1260, -1. / 360, 1. / 12};
-    double series = 0;
+    /* No literal holds these, since -cl-single-precision-constant would round it. */
+    const double terms[][2] = {{1, 156}, {-691, 360360}, {1, 1188}, {-1, 1680}, {1, 1260}, {-1, 360}, {1, 12}};
+    double pi = acos((double)-1), series = 0;
     for (int i = 0; i < 7; i++)
-        series = series / (y * y) + terms[i];
+        series = series / (y * y) + terms[i][0] / terms[i][1];
     /* The power comes in two halves, since the whole would overflow too soon. */
-    double root = pow(y, y / 2 - 0.25), rest = root * exp(-y) * exp(series / y + lost * log(y)) * 2.5066282746310005024;
-    return x > -10 ? rest * root / divisor : 3.1415926535897932385 / (-x * sinpi(x) * rest) / root;
+    double root = pow(y, y / 2 - 0.25), rest = root * exp(-y) * exp(series / y + lost * log(y)) * sqrt(2 * pi);
+    return x > -10 ? rest * root / divisor : pi / (-x * sinpi(x) * rest) / root;
 }
 
 HEXWAVE_INLINE float hexwave_erfc(float x) { return hexwave_erfc((double)x); }
