@@ -1,4 +1,4 @@
-"""Kernels that Triton compiles with no GPU present, against NumPy."""
+"""Whole kernels that Triton compiles with no GPU present, against NumPy."""
 
 import json
 import subprocess
@@ -10,37 +10,12 @@ import numpy as np
 import pytest
 import triton
 import triton.language as tl
-from triton.backends.compiler import GPUTarget
-from triton.compiler import ASTSource
 from triton.experimental import gluon
 from triton.experimental.gluon import language as gl
 from triton.experimental.gluon._runtime import GluonASTSource
+from triton_support import TARGETS, VERSION, build, expect, integers, normal, on_every_target, run
 
-every_target = pytest.mark.parametrize("target", ["gfx1100", "gfx1151", "gfx1201", "gfx1250"])
-RANDOM = np.random.default_rng(0)
-
-
-def build(kernel, target, types, warps=4, source=ASTSource, **constants):
-    """`types` has a word for each argument that is not a constant. Pointers are taken to be aligned."""
-    kinds = types.split()
-    signature = dict(zip(kernel.arg_names, kinds + ["constexpr"] * len(constants), strict=True))
-    aligned = {(i,): [["tt.divisibility", 16]] for i, kind in enumerate(kinds) if kind[0] == "*"}
-    return triton.compile(
-        source(kernel, signature, constants, aligned), GPUTarget("hip", target, 32), {"num_warps": warps}
-    )
-
-
-def run(kernel, out, *arguments, **options):
-    """Triton's code must also give no finding, and the same result, when it is checked."""
-    checked = np.zeros_like(out)
-    hexwave.run_triton(kernel, checked, *arguments, check=True, **options)
-    stats = hexwave.run_triton(kernel, out, *arguments, **options)
-    np.testing.assert_array_equal(checked, out)
-    return stats
-
-
-def normal(*shape, dtype=np.float32):
-    return RANDOM.standard_normal(shape).astype(dtype)
+every_target = pytest.mark.parametrize("target", TARGETS)
 
 
 def softmax_of(x):
@@ -55,12 +30,10 @@ def gated(out, x, y, scale, count, BLOCK: tl.constexpr):
     tl.store(out + at, a * tl.sigmoid(a) * scale + b, at < count)
 
 
-@every_target
-def test_elementwise(target):
-    x, y, out = normal(5001), normal(5001, dtype=np.float16), np.zeros(5001, np.float32)
-    kernel = build(gated, target, "*fp32 *fp32 *fp16 fp32 i32", BLOCK=1024)
-    run(kernel, out, x, y, 1.5, x.size, grid=5)
-    np.testing.assert_allclose(out, x / (1 + np.exp(-x)) * 1.5 + y, atol=1e-5)
+def test_elementwise():
+    x, y = normal(5001), normal(5001, dtype=np.float16, seed=1)
+    results = on_every_target(gated, np.zeros_like(x), x, y, 1.5, x.size, grid=5, BLOCK=1024)
+    expect(results, x / (1 + np.exp(-x)) * 1.5 + y, atol=1e-5)
 
 
 @triton.jit
@@ -73,10 +46,10 @@ def softmax(out, x, width, BLOCK: tl.constexpr):
 
 @every_target
 def test_softmax_through_the_command(target, tmp_path):
-    kernel = build(softmax, target, "*fp32 *fp32 i32", BLOCK=1024)
+    x = normal(37, 781)
+    kernel = build(softmax, target, (x, x, 781), BLOCK=1024)
     (tmp_path / "softmax.hsaco").write_bytes(kernel.asm["hsaco"])
     (tmp_path / "softmax.json").write_text(json.dumps(kernel.metadata._asdict(), default=vars))
-    x = normal(37, 781)
     np.save(tmp_path / "x.npy", x)
     np.save(tmp_path / "want.npy", softmax_of(x.astype(np.float64)))
     words = "run softmax.hsaco --grid 37 --arg out:y.npy:f32:37x781 --arg in:x.npy --arg i32:781"
@@ -89,30 +62,6 @@ def test_softmax_through_the_command(target, tmp_path):
         "1e-5",
     ]
     subprocess.run(command, cwd=tmp_path, check=True)
-
-
-@triton.jit
-def matmul(c, a, b, m, n, k, TILE: tl.constexpr, STEP: tl.constexpr):
-    rows = tl.program_id(0) * TILE + tl.arange(0, TILE)[:, None]
-    columns = tl.program_id(1) * TILE + tl.arange(0, TILE)[None, :]
-    total = tl.zeros((TILE, TILE), c.dtype.element_ty)
-    for start in range(0, k, STEP):
-        inner = start + tl.arange(0, STEP)
-        left = tl.load(a + rows * k + inner[None, :], (rows < m) & (inner[None, :] < k), 0)
-        right = tl.load(b + inner[:, None] * n + columns, (inner[:, None] < k) & (columns < n), 0)
-        total = tl.dot(left, right, total, out_dtype=c.dtype.element_ty)
-    tl.store(c + rows * n + columns, total, (rows < m) & (columns < n))
-
-
-@every_target
-@pytest.mark.parametrize(("types", "dtype"), [("*fp32 *fp16 *fp16", np.float16), ("*i32 *i8 *i8", np.int8)])
-def test_matmul(target, types, dtype):
-    a, b = (normal(100, 150) * 20).astype(dtype), (normal(150, 90) * 20).astype(dtype)
-    c = np.zeros((100, 90), np.int32 if dtype == np.int8 else np.float32)
-    kernel = build(matmul, target, types + " i32 i32 i32", TILE=64, STEP=64)
-    stats = run(kernel, c, a, b, 100, 90, 150, grid=(2, 2), count_opcodes=True)
-    np.testing.assert_allclose(c, a.astype(np.float64) @ b, atol=0.05)
-    assert any("wmma" in opcode for opcode in stats.opcodes) == ("v_wmma" in kernel.asm["amdgcn"])
 
 
 @triton.jit
@@ -134,41 +83,40 @@ def attention(out, q, k, v, length, scale, ROWS: tl.constexpr, STEP: tl.constexp
     tl.store(out + head + rows[:, None] * DEPTH + depth[None, :], total / norm[:, None])
 
 
-@every_target
-def test_causal_attention(target):
+def test_causal_attention():
     q, k, v = normal(3, 2, 256, 64, dtype=np.float16)
-    out = np.zeros(q.shape, np.float32)
-    kernel = build(attention, target, "*fp32 *fp16 *fp16 *fp16 i32 fp32", ROWS=64, STEP=32, DEPTH=64)
-    run(kernel, out, q, k, v, 256, 0.125, grid=(4, 2))
+    arguments = np.zeros(q.shape, np.float32), q, k, v, 256, 0.125
+    results = on_every_target(attention, *arguments, grid=(4, 2), ROWS=64, STEP=32, DEPTH=64)
     scores = np.where(np.tri(256, dtype=bool), q.astype(np.float64) @ k.transpose(0, 2, 1) * 0.125, -np.inf)
-    np.testing.assert_allclose(out, softmax_of(scores) @ v, atol=2e-3)
+    expect(results, softmax_of(scores) @ v, atol=2e-3)
 
 
 @gluon.jit
-def tensor_matmul(c, a, b, m, k, TILE: gl.constexpr):
+def tensor_matmul(c, a, b, m, k, TILE: gl.constexpr, WMMA: gl.constexpr):
     shared: gl.constexpr = gl.PaddedSharedLayout.with_identity_for([[TILE, 8]], [TILE, TILE], [1, 0])
-    wmma: gl.constexpr = gl.amd.AMDWMMALayout(3, True, [2, 2], [16, 16, 32])
     left = gl.amd.gfx1250.tdm.make_tensor_descriptor(a, (m, k), (k, 1), (TILE, TILE), shared)
     right = gl.amd.gfx1250.tdm.make_tensor_descriptor(b, (k, TILE), (TILE, 1), (TILE, TILE), shared)
     left_tile = gl.allocate_shared_memory(gl.float16, (TILE, TILE), shared)
     right_tile = gl.allocate_shared_memory(gl.float16, (TILE, TILE), shared)
-    total = gl.zeros((TILE, TILE), gl.float32, wmma)
+    total = gl.zeros((TILE, TILE), gl.float32, WMMA)
     for start in range(0, k, TILE):
         gl.amd.gfx1250.tdm.async_load(left, [gl.program_id(0) * TILE, start], left_tile)
         gl.amd.gfx1250.tdm.async_load(right, [start, 0], right_tile)
         gl.amd.gfx1250.tdm.async_wait(0)
         total = gl.amd.gfx1250.wmma(
-            left_tile.load(gl.DotOperandLayout(0, wmma, 8)), right_tile.load(gl.DotOperandLayout(1, wmma, 8)), total
+            left_tile.load(gl.DotOperandLayout(0, WMMA, 8)), right_tile.load(gl.DotOperandLayout(1, WMMA, 8)), total
         )
-    rows = gl.program_id(0) * TILE + gl.arange(0, TILE, gl.SliceLayout(1, wmma))[:, None]
-    gl.store(c + rows * TILE + gl.arange(0, TILE, gl.SliceLayout(0, wmma))[None, :], total, rows < m)
+    rows = gl.program_id(0) * TILE + gl.arange(0, TILE, gl.SliceLayout(1, WMMA))[:, None]
+    gl.store(c + rows * TILE + gl.arange(0, TILE, gl.SliceLayout(0, WMMA))[None, :], total, rows < m)
 
 
 def test_tensor_loads_and_wmma_on_gfx1250():
     a, b, c = normal(100, 152, dtype=np.float16), normal(152, 64, dtype=np.float16), np.zeros((100, 64), np.float32)
-    kernel = build(tensor_matmul, "gfx1250", "*fp32 *fp16 *fp16 i32 i32", source=GluonASTSource, TILE=64)
-    stats = run(kernel, c, a, b, 100, 152, grid=2, count_opcodes=True)
-    np.testing.assert_allclose(c, a.astype(np.float64) @ b, atol=1e-3)
+    warps = [2, 2] if VERSION == (3, 6) else [[0, 1], [1, 0]]  # counts, or the bases that took their place
+    layout = gl.amd.AMDWMMALayout(3, True, warps, instr_shape=[16, 16, 32])
+    kernel = build(tensor_matmul, "gfx1250", (c, a, b, 100, 152), source=GluonASTSource, TILE=64, WMMA=layout)
+    expect({"gfx1250": run(kernel, c, a, b, 100, 152, grid=2)}, a.astype(np.float64) @ b, atol=1e-3)
+    stats = hexwave.run_triton(kernel, c, a, b, 100, 152, grid=2, count_opcodes=True)
     assert {"tensor_load_to_lds", "v_wmma_f32_16x16x32_f16"} <= stats.opcodes.keys()
 
 
@@ -190,15 +138,15 @@ def test_scaled_wmma_on_gfx1250(a_format):
 
     (a, a_values), (b, b_values) = e5m2(64, 128), e5m2(128, 64)
     if a_format == "e2m1":
-        codes = RANDOM.integers(0, 16, (64, 128), np.uint8)
+        codes = integers(0, 16, 64, 128, dtype=np.uint8)
         a = codes[:, ::2] | codes[:, 1::2] << 4
         a_values = np.array([0, 0.5, 1, 1.5, 2, 3, 4, 6])[codes & 7] * np.where(codes & 8, -1, 1)
-    a_scale, b_scale = RANDOM.integers(125, 130, (2, 64, 4), np.uint8)
-    c = np.zeros((64, 64), np.float32)
-    kernel = build(scaled_matmul, "gfx1250", "*fp32 *u8 *u8 *u8 *u8", K=128, A_FORMAT=a_format, A_BYTES=a.shape[1])
-    stats = run(kernel, c, a, a_scale, b, b_scale, count_opcodes=True)
+    a_scale, b_scale = integers(125, 130, 2, 64, 4, dtype=np.uint8)
+    arguments = np.zeros((64, 64), np.float32), a, a_scale, b, b_scale
+    kernel = build(scaled_matmul, "gfx1250", arguments, K=128, A_FORMAT=a_format, A_BYTES=a.shape[1])
     left, right = a_values * 2.0 ** (a_scale - 127.0).repeat(32, 1), b_values * 2.0 ** (b_scale - 127.0).repeat(32, 1).T
-    np.testing.assert_allclose(c, left @ right, atol=1e-2)
+    expect({"gfx1250": run(kernel, *arguments)}, left @ right, atol=1e-2)
+    stats = hexwave.run_triton(kernel, *arguments, count_opcodes=True)
     assert "v_wmma_scale_f32_16x16x128_f8f6f4" in stats.opcodes
 
 
@@ -209,5 +157,6 @@ def chatter(x):
 
 @every_target
 def test_device_print(target, capsys):
-    hexwave.run_triton(build(chatter, target, "*i32", warps=1), np.int32([-77]))
+    x = np.int32([-77])
+    hexwave.run_triton(build(chatter, target, [x], num_warps=1), x)
     assert "value: -77" in capsys.readouterr().out
