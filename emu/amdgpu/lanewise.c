@@ -51,7 +51,7 @@ unsigned effective_omod(const struct amdgpu_operation *operation, const struct b
 {
     bool is_gated =
         !(binding->flags & BINDING_OMOD_UNGATED) && (denormal_mode(binding->result, mode) & ALU_KEEP_DENORMAL_OUTPUTS);
-    bool ignored = mode.generation < GFX12 && (mode.ieee || is_gated);
+    bool ignored = binding->result == LANE_F16X2 || (mode.generation < GFX12 && (mode.ieee || is_gated));
     return ignored ? 0 : operation->omod;
 }
 

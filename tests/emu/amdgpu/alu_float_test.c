@@ -109,6 +109,7 @@ Test(alu_float, output_modifiers)
         CASE("omod makes -0 positive", "v_mul_f32 v8, v2, v4 mul:2", -1.0, 0, 0, 0),
         CASE("omod flushes what it makes denormal", "v_mul_f32 v8, v2, v4 div:2", 0x80ffffff, 1.0, 0, 0x80000000),
         CASE("omod comes after rounding", "v_add_f16 v8.l, v2.l, v4.l div:2", 0x7bff, 0x7bff, 0, 0x7c00),
+        CASE("a pair of f16 ignores omod", "v_cvt_pk_rtz_f16_f32 v8, v2, v4 mul:2", 1.0, 4.0, 0, 0x44003c00),
         CASE("clamp makes a NaN zero", SET(8, 7) "v_add_f32 v8, v2, v4 clamp", 0x7fc00000, 0, 0, 0),
         CASE("omod flushes what would round up to a normal number", "v_mul_f32 v8, -v2, v4 mul:2", 0x00ffffff, 0.5, 0, 0),
         CASE("its overflow goes by the mode", "s_round_mode 15|v_add_f32 v8, v2, v4 mul:4", 0x7e800000, 0, 0, 0x7f7fffff),
