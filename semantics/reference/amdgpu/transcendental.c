@@ -91,8 +91,11 @@ __attribute__((flatten)) uint64_t alu_transcendental(enum transcendental functio
     if (soft_is_nan(result))
         return alu_default_nan(format);
 
-    uint64_t bits =
-        soft_convert(format, working, soft_pack(working, result, &(struct soft_env){0}), &(struct soft_env){0});
+    uint64_t wide = soft_pack(working, result, &(struct soft_env){0});
+    /* The devices round this one once. Each power that f32 puts halfway between two f16 numbers lies above that. */
+    if (function == TRANSCENDENTAL_exp2 && format_infinity(format) == format_infinity(FORMAT_F16))
+        wide += wide % 0x2000 == 0x1000;
+    uint64_t bits = soft_convert(format, working, wide, &(struct soft_env){0});
     /* Even the pole at zero counts as an overflow. */
     bool overflowed = alu_magnitude(format, bits) == format_infinity(format) && !soft_is_infinite(x);
     if (overflowed && alu_env(format, mode).saturate)

@@ -81,11 +81,18 @@ ALWAYS_INLINE vec vec_tanh_f32(vec a) { return full_tanh_f32(a); }
 NARROW_KERNELS(rcp)
 NARROW_KERNELS(rsq)
 NARROW_KERNELS(sqrt)
-NARROW_KERNELS(exp2)
 NARROW_KERNELS(log2)
 NARROW_KERNELS(sin)
 NARROW_KERNELS(cos)
 NARROW_KERNELS(tanh)
+
+/* Ties go up, which for every f16 source is the side that the exact power is on. */
+ALWAYS_INLINE vec vec_exp2_f16(vec a)
+{
+    vec power = full_exp2_f32(f32_from_f16(a));
+    return f16_from_f32(power | (power >> 12 & 1));
+}
+ALWAYS_INLINE vec vec_exp2_bf16(vec a) { return bf16_from_f32(full_exp2_f32(f32_from_bf16(a))); }
 
 #define WIDE_KERNEL(name)                                                            \
     ALWAYS_INLINE struct vec64 vec_##name##_f64(struct vec64 a)                      \

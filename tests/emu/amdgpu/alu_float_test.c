@@ -174,6 +174,7 @@ Test(alu_float, transcendentals)
         OP1("of -0", "v_sin_f32", 0x80000000, 0x80000000),
         OP1("of infinity", "v_sin_f32", 0x7f800000, DEFAULT_NAN),
         OP1("base 2", "v_exp_f32", 3.0, 0x41000000),
+        HALF1("just above a tie", "v_exp_f16", 0x11c5, 0x3c01),
         OP1("base 2", "v_log_f32", 8.0, 0x40400000),
         OP1("below zero", "v_log_f32", -1.0, DEFAULT_NAN),
         OP1("of -0", "v_rsq_f32", 0x80000000, 0xff800000),

@@ -68,3 +68,17 @@ Test(transcendental, keeps_its_bounds_in_every_rounding_mode)
             check_function(function, FORMAT_F64);
     }
 }
+
+Test(transcendental, every_f16_power_and_logarithm_is_rounded_once)
+{
+    MPFR_DECL_INIT(exact, 53);
+    for (enum transcendental function = TRANSCENDENTAL_exp2; function <= TRANSCENDENTAL_log2; function++)
+        for (uint64_t a = 0; a <= UINT16_MAX; a++) {
+            uint64_t got = alu_transcendental(function, FORMAT_F16, a, mode_rounding_by(ALU_NEAREST_EVEN));
+            mpfr_set_d(exact, number_in(FORMAT_F16, a), MPFR_RNDN);
+            functions[function].exactly(exact, exact, MPFR_RNDN);
+            if (!is_rounding_of(FORMAT_F16, got, exact, ALU_NEAREST_EVEN))
+                cr_assert_fail("function %d of %#" PRIx64 " gives %#" PRIx64, function, a, got);
+        }
+    mpfr_free_cache();
+}
