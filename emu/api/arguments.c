@@ -77,14 +77,16 @@ static bool check_count(const hexwave_module *module, const hexwave_kernel *kern
     return false;
 }
 
-/* An integer may stand for a pointer, and a buffer for a value of unknown type: languages differ in what they declare.
- */
+/* Languages differ in what they declare. An integer may stand for a pointer; a buffer for a value of unknown type, or
+ * if it has no type itself, for the `ulong` that OpenCL has in place of uintptr_t. */
 static bool fits(const hexwave_argument *argument, const hexwave_parameter *parameter, enum guest guest)
 {
     hexwave_type address = {HEXWAVE_TYPE_UNSIGNED, guest == GUEST_HEXAGON ? sizeof(uint32_t) : sizeof(uint64_t)};
     bool is_value = parameter->kind == HEXWAVE_PARAMETER_VALUE, is_local = parameter->kind == HEXWAVE_PARAMETER_LOCAL;
-    bool holds_address =
-        parameter->size == address.size && !is_local && !(is_value && type_is_number(parameter->element));
+    bool is_ulong = parameter->element.kind == HEXWAVE_TYPE_UNSIGNED && parameter->element.size == sizeof(uint64_t);
+    bool wants_number =
+        is_value && type_is_number(parameter->element) && !(is_ulong && argument->type.kind == HEXWAVE_TYPE_NONE);
+    bool holds_address = parameter->size == address.size && !is_local && !wants_number;
     switch (argument->kind) {
     case HEXWAVE_ARGUMENT_VALUE:
         return argument->size == parameter->size && !is_local &&
@@ -107,7 +109,7 @@ static bool fail_mismatch(const hexwave_kernel *kernel, size_t index, const hexw
     if (argument->kind == HEXWAVE_ARGUMENT_BUFFER && parameter->kind == HEXWAVE_PARAMETER_POINTER)
         add_array_remedy(error);
     else if (argument->kind == HEXWAVE_ARGUMENT_BUFFER && type_is_integer(parameter->element))
-        error_add(error, "\n  give a number; a parameter that is to hold an address must be a pointer or a uintptr_t");
+        error_add(error, "\n  give a number. An address goes in a pointer or a uintptr_t, or from raw bytes in a u64");
     return false;
 }
 

@@ -3,6 +3,7 @@
 #include "emu/core/debug_info.h"
 #include "emu/core/dwarf_types.h"
 #include "emu/core/error.h"
+#include "emu/core/types.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -165,7 +166,7 @@ static void keep_metadata(hexwave_parameter *parameter, const hexwave_parameter 
         parameter->kind = HEXWAVE_PARAMETER_POINTER;
     parameter->name = stated->name ? stated->name : declared.name;
     parameter->type = stated->type ? stated->type : declared.type;
-    parameter->element = declared.element;
+    parameter->element = type_is_number(stated->element) ? stated->element : declared.element;
     parameter->alignment = declared.alignment;
 }
 

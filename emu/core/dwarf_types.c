@@ -1,8 +1,9 @@
 #include "emu/core/dwarf_types.h"
 
-#include "semantics/bits.h"
+#include "emu/core/types.h"
 
 #include <dwarf.h>
+#include <string.h>
 
 /* Corrupt DWARF may go round in circles, so every walk has a budget. */
 enum { MAX_TYPE_DEPTH = 64, MAX_MEMBERS_VISITED = 1 << 16, LEAST_HVX_BYTES = 64 };
@@ -64,24 +65,13 @@ static hexwave_type base_element(Dwarf_Die *type)
     }
 }
 
-/* HIP's 16-bit floats are classes. */
 static hexwave_type record_element(Dwarf_Die *type)
 {
-    static const struct {
-        const char *name;
-        hexwave_type_kind kind;
-    } halves[] = {
-        {"__half", HEXWAVE_TYPE_FLOAT},          {"__half2", HEXWAVE_TYPE_FLOAT},
-        {"__hip_bfloat16", HEXWAVE_TYPE_BFLOAT}, {"__hip_bfloat162", HEXWAVE_TYPE_BFLOAT},
-        {"hip_bfloat16", HEXWAVE_TYPE_BFLOAT},
-    };
-    for (size_t i = 0; i < ARRAY_LEN(halves); i++)
-        if (strcmp(name_of(type), halves[i].name) == 0)
-            return (hexwave_type){halves[i].kind, sizeof(uint16_t)};
-    return (hexwave_type){HEXWAVE_TYPE_RECORD, size_of(type)};
+    hexwave_type half = hip_class_element(name_of(type));
+    return half.size ? half : (hexwave_type){HEXWAVE_TYPE_RECORD, size_of(type)};
 }
 
-/* So are its short vectors, of a template's first argument. Moves to that. */
+/* HIP's short vectors are classes, of a template's first argument. Moves to that. */
 static bool enter_hip_vector(Dwarf_Die *type)
 {
     static const char prefix[] = "HIP_vector_type<";

@@ -44,6 +44,22 @@ hexwave_type type_named(const char *name)
     return (hexwave_type){0};
 }
 
+hexwave_type hip_class_element(const char *name)
+{
+    static const struct {
+        const char *name;
+        hexwave_type_kind kind;
+    } halves[] = {
+        {"__half", HEXWAVE_TYPE_FLOAT},          {"__half2", HEXWAVE_TYPE_FLOAT},
+        {"__hip_bfloat16", HEXWAVE_TYPE_BFLOAT}, {"__hip_bfloat162", HEXWAVE_TYPE_BFLOAT},
+        {"hip_bfloat16", HEXWAVE_TYPE_BFLOAT},
+    };
+    for (size_t i = 0; i < ARRAY_LEN(halves); i++)
+        if (strcmp(name, halves[i].name) == 0)
+            return (hexwave_type){halves[i].kind, sizeof(uint16_t)};
+    return (hexwave_type){0};
+}
+
 hexwave_type hexwave_type_of_numpy(char kind, uint32_t size)
 {
     switch (kind) {

@@ -6,6 +6,8 @@
 /* The element of a type as OpenCL ("float4*"), Triton ("*fp32") or its IR ("f32") spells it; none if it is no number.
  */
 hexwave_type type_named(const char *name);
+/* HIP's 16-bit floats are classes. None for any other name. */
+hexwave_type hip_class_element(const char *name);
 
 enum { MAX_TYPE_WORDS = 32 };
 

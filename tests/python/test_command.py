@@ -12,26 +12,7 @@ import numpy as np
 import pytest
 
 HEXWAVE = os.environ["HEXWAVE"]
-FUNCTIONS = """
-void copy(char *to, const char *from, int size) { while (size--) *to++ = *from++; }
-void keep(void) {}
-void store(unsigned long long *to, unsigned long long value) { *to = value; }
-void store32(unsigned *to, unsigned value) { *to = value; }
-void spin(void) { for (;;) __asm volatile(""); }
-"""
-
-
-@pytest.fixture(scope="module")
-def code(tmp_path_factory):
-    source = tmp_path_factory.mktemp("code") / "functions.c"
-    source.write_text(FUNCTIONS)
-    subprocess.run(["clang-22", "--target=hexagon", "-O1", "-c", source, "-o", source.with_suffix(".o")], check=True)
-    return source.with_suffix(".o")
-
-
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("scratch")
 
 
 def hexwave(*words, status=0, stdin=None):

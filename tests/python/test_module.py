@@ -1,5 +1,6 @@
 """The Python package."""
 
+import io
 import multiprocessing
 import os
 import signal
@@ -182,6 +183,45 @@ def test_ctrl_c_stops_a_launch(gpu):
         spin_until(gpu, lambda _: os.kill(os.getpid(), signal.SIGINT))
     signal.signal(signal.SIGINT, previous)
     saxpy(gpu)
+
+
+def test_any_handler_that_raises_stops_a_launch_and_others_do_not(gpu):
+    def expire(*_):
+        raise TimeoutError
+
+    flags = []
+    previous = signal.signal(signal.SIGUSR1, expire)
+    with pytest.raises(TimeoutError):
+        spin_until(gpu, lambda _: os.kill(os.getpid(), signal.SIGUSR1))
+    signal.signal(signal.SIGUSR1, lambda *_: flags[0].fill(1))
+    assert spin_until(gpu, lambda flag: (flags.append(flag), os.kill(os.getpid(), signal.SIGUSR1))).all()
+    signal.signal(signal.SIGUSR1, lambda *_: saxpy(gpu))
+    with pytest.raises(hexwave.BadInput, match="signal handler"):
+        spin_until(gpu, lambda _: os.kill(os.getpid(), signal.SIGUSR1))
+    signal.signal(signal.SIGUSR1, previous)
+
+
+def test_text_that_cannot_be_printed_fails_the_launch(gpu, monkeypatch):
+    closed = io.StringIO()
+    closed.close()
+    monkeypatch.setattr("sys.stdout", closed)
+    with pytest.raises(ValueError, match="closed file"):
+        gpu.run("greet", 1, block=1)
+
+
+def test_a_child_that_is_forked_during_a_launch_is_told(gpu):
+    def launch_in_child():
+        with pytest.raises(hexwave.BadInput, match="forked"):
+            saxpy(gpu)
+
+    def fork_then_release(flag):
+        child.start()
+        child.join(60)
+        flag.fill(1)
+
+    child = multiprocessing.get_context("fork").Process(target=launch_in_child, daemon=True)
+    spin_until(gpu, fork_then_release)
+    assert child.exitcode == 0
 
 
 def test_a_forked_child_can_launch():

@@ -11,6 +11,7 @@ VALUE, BUFFER, LOCAL, IMAGE = range(4)
 
 # As hexwave_type_kind.
 _SIGNED, _UNSIGNED, _BOOL, _FLOAT, _BFLOAT = range(1, 6)
+_PREFIXES = {_SIGNED: "i", _UNSIGNED: "u", _BOOL: "bool", _FLOAT: "f", _BFLOAT: "bf"}
 
 # NumPy's letter and size.
 Type: TypeAlias = tuple[str, int]
@@ -60,7 +61,10 @@ class Slot(NamedTuple):
 
 def slot_for(position: int, kind: str, type_name: str | None, size: int, element: tuple[int, int]) -> Slot:
     is_number = kind == "value" and size == element[1]
-    return Slot(f"argument {position + 1}", type_name, _NUMBER_CODES.get(element) if is_number else None)
+    code = _NUMBER_CODES.get(element) if is_number else None
+    if code and not type_name:
+        type_name = f"{_PREFIXES[element[0]]}{8 * size}"
+    return Slot(f"argument {position + 1}", type_name, code)
 
 
 def _dtype_type(dtype: Any) -> Type:

@@ -4,6 +4,7 @@
 #include "emu/amdgpu/loader/document_size.h"
 #include "emu/amdgpu/loader/image.h"
 #include "emu/core/error.h"
+#include "emu/core/mangling.h"
 #include "emu/core/types.h"
 #include "semantics/bits.h"
 
@@ -161,6 +162,7 @@ static bool read_arguments(struct metadata *metadata, msgpack_object_array argum
             .element = type_named(type ? type : ""),
         };
     }
+    take_mangled_types(kernel->name, parameters, kernel->parameter_count);
     return true;
 }
 
