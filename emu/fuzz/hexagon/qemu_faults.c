@@ -157,6 +157,11 @@ static bool leaves_region(const struct moment *now)
     return hexagon_addressing(now->opcode).mode == ADDRESS_REGION && farthest_offset(now) > last_of_region(now);
 }
 
+static bool adds_by_scatter(const struct moment *now)
+{
+    return hexagon_addressing(now->opcode).mode == ADDRESS_REGION && strstr(hex_opcode_syntax(now->opcode), "+=");
+}
+
 static bool subtracts_zeros(const struct moment *now)
 {
     return now->opcode == HEX_F2_sffms && value_of(now, 0) << 1 == 0 &&
@@ -237,6 +242,25 @@ static void spoils_pair(struct doubt *doubt, const struct moment *now)
     }
 }
 
+/* It has room for four new vectors, and takes one for the .new. */
+static void stores_another_vector(struct doubt *doubt, const struct moment *now)
+{
+    enum { ROOM = 4 };
+    uint32_t written = 0;
+    for (int i = 0; i < now->packet->count; i++)
+        written |= hex_written_registers(&now->packet->instructions[i]).files[HEX_FILE_V];
+    doubt->ending |= __builtin_popcount(written) >= ROOM;
+    doubt_results(doubt, now);
+}
+
+static void aligns_offsets(struct doubt *doubt, const struct moment *now)
+{
+    int index = hexagon_addressing(now->opcode).index;
+    uint32_t bits = now->info->access_size - 1;
+    bool has_halves = now->info->access_size == sizeof(uint16_t) && now->info->operands[index].kind == HEX_CLASS_V;
+    doubt_registers(doubt, hex_operand_span(now->instruction, index), has_halves ? bits << 16 | bits : bits);
+}
+
 static void spoils_link(struct doubt *doubt, const struct moment *now)
 {
     (void)now;
@@ -277,13 +301,15 @@ static const struct fault_of_qemu {
     {lacks_histogram_input, may_stop, "QEMU crashes on a histogram that has no .tmp load"},
     {increments_in_release, spoils_base, "QEMU 7.2 drops the increment of a scatter_release"},
     {stores_gather_unaligned, doubt_results, "QEMU 7.2 keeps the low address bits of the store that takes a gather"},
-    {stores_temporary, doubt_results, "QEMU 7.2 stores another vector in the place of a .new that comes from a .tmp"},
+    {stores_temporary, stores_another_vector,
+     "QEMU 7.2 stores another vector in the place of a .new that comes from a .tmp"},
     {fuses_special_values, doubt_results, "QEMU 7.2 mishandles infinite operands of sffma_lib, sffms_lib and sffma_sc"},
     {scales_denormal, doubt_results, "QEMU 7.2 drops a denormal accumulator of sffma_sc, which 10.1 keeps"},
     {subtracts_zeros, spoils_sign, "QEMU 7.2 gives sffms the wrong sign of zero"},
     {subtracts_from_denormal, spoils_denormal, "QEMU 10.1 rounds some denormal ties of sffms_lib to odd"},
     {has_displaced_histogram, doubt_results, "QEMU 7.2 skips a histogram beside a store, a comparison or a branch"},
     {crowds_two_compounds, may_stop, "QEMU 7.2 crashes on two compare-and-jumps in a full packet"},
+    {adds_by_scatter, aligns_offsets, "QEMU 7.2 clears the low bits of an adding scatter's offsets in their register"},
     {leaves_region, reaches_past_region,
      "QEMU keeps the lanes of a scatter or gather that lie past the end of the region"},
 };
