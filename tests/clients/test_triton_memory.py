@@ -49,13 +49,13 @@ def matmul(c, a, b, m, n, k, TILE: tl.constexpr, STEP: tl.constexpr):
     tl.store(c + rows * n + columns, total, (rows < m) & (columns < n))
 
 
-def expect_product(name, m, n, k, TILE=32, STEP=64, **settings):
+def expect_product(name, m, n, k, STEP=64, **settings):
     """gfx11's matrix instructions cut their products short, so even small integers may be a little out."""
     a, b = integers(-4, 5, m, k), integers(-4, 5, k, n)
     c = np.zeros((m, n), np.int32 if name == "i8" else np.float32)
     arguments = c, a.astype(TYPES[name]), b.astype(TYPES[name]), m, n, k
-    grid = triton.cdiv(m, TILE), triton.cdiv(n, TILE)
-    expect(on_every_target(matmul, *arguments, grid=grid, TILE=TILE, STEP=STEP, **settings), a @ b, atol=1e-3)
+    grid = triton.cdiv(m, 32), triton.cdiv(n, 32)
+    expect(on_every_target(matmul, *arguments, grid=grid, TILE=32, STEP=STEP, **settings), a @ b, atol=1e-3)
 
 
 @pytest.mark.parametrize("name", ["fp16", "bf16", "fp8e4nv", "fp8e5", "i8", "fp32"])
@@ -137,3 +137,23 @@ def transpose(out, x, rows, columns):
 def test_tensor_descriptors_clip_at_the_edges(name):
     x = integers(-999, 999, 48, 80, dtype=TYPES[name])
     expect(on_every_target(transpose, np.zeros((80, 48), x.dtype), x, 48, 80, grid=(2, 3)), x.T)
+
+
+@triton.jit
+def add_bias(out, x, bias, rows):
+    row, columns = tl.program_id(0) * 64 + tl.arange(0, 64)[:, None], tl.arange(0, 32)[None, :]
+    at = row * 32 + columns
+    tl.store(out + at, tl.load(x + at, row < rows) + tl.load(bias + columns + 0 * row), row < rows)
+
+
+@pytest.mark.parametrize("ctas", [2, 4])
+def test_clusters(ctas):
+    """Each workgroup of a cluster takes a part of the program's block. Only gfx1250 has them."""
+    x = integers(1, 8, 3 * 700 + 1, dtype=np.float32)
+    want = np.concatenate([x[::3], np.full(9, 2.5, x.dtype)])
+    settings = {"targets": ["gfx1250"], "num_ctas": ctas}
+    expect(on_every_target(padded, np.zeros_like(want), x, 701, 3, grid=2, OTHER=2.5, **settings), want)
+    tile, bias = integers(-99, 99, 150, 32), integers(-99, 99, 32)
+    expect(on_every_target(add_bias, np.zeros_like(tile), tile, bias, 150, grid=3, **settings), tile + bias)
+    tile = integers(-9, 10, 20, 256)
+    expect(on_every_target(add_rows, np.zeros(208, np.int32), tile, 208, grid=20, **settings), tile.sum(0)[:208])
