@@ -165,7 +165,7 @@ bool hexwave_module_symbol(const hexwave_module *module, const char *name, hexwa
 {
     while (module && !find_variable(module, name, found))
         module = module->next;
-    if (!module || module->construction == CONSTRUCTED)
+    if (!module || module->construction == CONSTRUCTED || module->is_program) /* which may yet start itself */
         return module != NULL;
     USE_DEFAULT_ENVIRONMENT;
     hexwave_error ignored; /* a launch reports it */

@@ -50,13 +50,14 @@ static bool is_named_as_qemu(const char *path)
     return strcmp(basename(path), "qemu-hexagon") == 0 || strcmp(basename(path), "qemu-hexagon-static") == 0;
 }
 
-/* `qemu-hexagon PROGRAM ARGUMENTS` is `hexwave run --allow-misaligned -- PROGRAM ARGUMENTS`. */
+/* `qemu-hexagon PROGRAM ARGUMENTS` is `hexwave run --allow-misaligned --force-hvx-length 128 -- PROGRAM ARGUMENTS`. */
 static bool run_as_qemu(int argc, char **argv, int *exit_status, hexwave_error *error)
 {
     if (argv[1][0] == '-')
         return fail(error, HEXWAVE_BAD_INPUT, "'%s': hexwave stands in for QEMU here, but takes none of its options",
                     argv[1]);
-    char *first[] = {(char[]){"run"}, (char[]){"--allow-misaligned"}, (char[]){"--"}};
+    char *first[] = {(char[]){"run"}, (char[]){"--allow-misaligned"}, (char[]){"--force-hvx-length"}, (char[]){"128"},
+                     (char[]){"--"}};
     char **words = (char **)calloc(ARRAY_LEN(first) + (size_t)argc, sizeof *words);
     if (!words)
         return fail_no_memory(error);

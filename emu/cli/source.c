@@ -18,7 +18,9 @@ void source_add_options(struct syntax *syntax, struct source_options *options)
     const struct option_row rows[] = {
         {"target", "NAME", "gfx1100, gfx1201, gfx1250, hexagonv60 to hexagonv81 and their kin",
          .text = &options->target},
-        {"hvx-length", "64|128", "HVX register bytes, in place of what the file says", .number = &options->hvx_length,
+        {"hvx-length", "64|128", "HVX register bytes, where the file does not show them",
+         .number = &options->hvx_length, .least = 64, .most = 128},
+        {"force-hvx-length", "64|128", "the same, whatever a binary shows", .number = &options->forced_hvx_length,
          .least = 64, .most = 128},
         {"cflag", "FLAG", "one more flag for clang, for a source file", .list = &options->compiler_flags},
         {"host", "NAME", "auto, scalar (the reference), avx2, avx512 or neon; also HEXWAVE_HOST",
@@ -49,7 +51,8 @@ bool source_load(struct source *source, const struct source_options *options, co
 {
     hexwave_module_options module = {.target = options->target,
                                      .kernel = options->kernel,
-                                     .hvx_length = options->hvx_length,
+                                     .hvx_length = options->forced_hvx_length ?: options->hvx_length,
+                                     .forces_hvx_length = options->forced_hvx_length != 0,
                                      .compiler_flags = options->compiler_flags.texts};
     source->module = hexwave_module_open(source->device, path, &module, error);
     return source->module != NULL;

@@ -4,21 +4,34 @@
 #include "emu/hexagon/inspect/inspector.h"
 #include "emu/hexagon/system/call.h"
 #include "emu/hexagon/system/process.h"
+#include "emu/hexagon/system/startup.h"
 #include "emu/hexagon/thread.h"
 #include "emu/hexagon/timing/timing.h"
 
 #include <string.h>
 
-/* A program always starts from its file's contents, apart from the globals that the launch fills. */
+/* A program and its functions' start-up both begin from the file's contents. */
+static bool reload(struct hexagon_module *module, hexwave_error *error)
+{
+    if (module->executable.has_run && !hexagon_map_segments(module, error))
+        return false;
+    if (module->thread && module->base.construction != UNCONSTRUCTED)
+        hexagon_forget_code(module->thread); /* start-up may have patched it */
+    module->executable.has_run = true;
+    module->base.construction = UNCONSTRUCTED;
+    module->stack_top = STACK_TOP;
+    module->rounding = 0;
+    return true;
+}
+
+/* The globals that the launch fills are filled again. */
 static bool prepare_program(struct hexagon_module *module, const hexwave_launch *launch, hexwave_error *error)
 {
     bool reloads = module->executable.has_run;
     if (launch->argument_count != 0)
         return fail(error, HEXWAVE_BAD_INPUT, "--arg needs --kernel; a program's own arguments follow --");
-    if (reloads && !hexagon_map_segments(module, error))
+    if (!reload(module, error))
         return false;
-    module->executable.has_run = true;
-
     for (size_t i = 0; reloads && i < launch->global_count; i++) {
         const struct region *source = &launch->globals[i].buffer->region;
         const struct symbol *symbol = symbols_named(&module->base.symbols, launch->globals[i].name);
@@ -38,7 +51,7 @@ static bool prepare_thread(struct hexagon_module *module, hexwave_error *error)
 {
     if (module->thread) {
         hexagon_thread_reset(module->thread);
-        arena_clear(&module->arena, STACK_TOP - STACK_SIZE, STACK_SIZE);
+        arena_clear(&module->arena, STACK_TOP - STACK_SIZE, STACK_SIZE - (STACK_TOP - module->stack_top));
     } else {
         struct machine machine = {
             .target = module->base.target,
@@ -66,8 +79,24 @@ static bool check_globals(const struct hexagon_module *module, const hexwave_lau
     return true;
 }
 
+static bool is_start_up(const struct hexagon_module *module, const struct run *run)
+{
+    return run->kernel == &module->kernels[module->base.kernel_count];
+}
+
+static bool prepare(struct hexagon_module *module, const struct run *run, hexwave_error *error)
+{
+    if (!hexagon_settle_hvx_length(module, error) || !check_globals(module, run->launch, error))
+        return false;
+    if (!run->kernel)
+        return prepare_program(module, run->launch, error);
+    return !module->base.is_program || !is_start_up(module, run) || reload(module, error);
+}
+
 static bool start(struct hexagon_module *module, struct run *run, hexwave_error *error)
 {
+    if (is_start_up(module, run))
+        return hexagon_start_up(module, run, error);
     if (run->inspection && !hexagon_inspector_attach(module->thread, run, error))
         return false;
     bool finished = run->kernel ? hexagon_call_function(module, run, error) : hexagon_run_program(module, run, error);
@@ -77,8 +106,7 @@ static bool start(struct hexagon_module *module, struct run *run, hexwave_error 
 static bool run_module(hexwave_module *base, struct run *run, hexwave_error *error)
 {
     struct hexagon_module *module = (struct hexagon_module *)base;
-    if (!check_globals(module, run->launch, error) || (!run->kernel && !prepare_program(module, run->launch, error)) ||
-        !prepare_thread(module, error))
+    if (!prepare(module, run, error) || !prepare_thread(module, error))
         return false;
     if (module->thread->machine.allow_misaligned && !run->launch->allow_misaligned)
         hexagon_forget_code(module->thread); /* its accesses remember the alignments that passed */

@@ -4,7 +4,7 @@
 #include "emu/hexagon/system/process.h"
 #include "emu/hexagon/thread.h"
 
-enum { SEMIHOSTING_WRITE = 5, LINUX_CALL_REGISTER = 6 };
+enum { SEMIHOSTING_WRITE = 5 };
 enum {
     LINUX_WRITE = 64,
     LINUX_WRITEV = 66,

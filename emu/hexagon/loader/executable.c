@@ -73,6 +73,11 @@ static bool read_program_headers(struct hexagon_module *module, const struct hex
             return hexagon_fail_corrupt(error, "program header");
         if (header.p_type == PT_INTERP)
             return fail(error, HEXWAVE_BAD_INPUT, "dynamically linked programs are not supported; link with -static");
+        if (header.p_type == PT_TLS) {
+            module->executable.thread_data = (struct segment){header.p_vaddr + module->base.load_bias, header.p_memsz,
+                                                              header.p_offset, header.p_filesz};
+            module->executable.thread_alignment = header.p_align;
+        }
         if (header.p_type == PT_LOAD && header.p_memsz != 0 && !add_segment(module, file, &header, error))
             return false;
     }
@@ -83,15 +88,21 @@ static bool read_symbols(struct hexagon_module *module, struct hexagon_file *fil
 {
     for (size_t i = 1; i < file->section_count; i++)
         file->section_addresses[i] = hexagon_section(file, i).sh_addr + module->base.load_bias;
+    uint32_t main = 0;
+    bool has_library = false;
     for (size_t i = 1; i < file->symbol_count; i++) {
         struct file_symbol symbol = hexagon_symbol(file, i);
         uint32_t address = symbol.entry.st_value + module->base.load_bias;
         if (strcmp(symbol.name, "_SDA_BASE_") == 0)
             module->global_pointer = address;
+        if (symbol.section && strcmp(symbol.name, "main") == 0)
+            main = address;
+        has_library |= symbol.section && strcmp(symbol.name, "__libc_start_main") == 0;
         if (symbol.section && ELF32_ST_TYPE(symbol.entry.st_info) != STT_TLS &&
             !hexagon_publish_symbol(module, file, &symbol, address, error))
             return false;
     }
+    module->executable.main = has_library ? main : 0;
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "semantics/bits.h"
 
 #include <gelf.h>
+#include <limits.h>
 #include <stdio.h>
 
 enum { SECTION_ATTRIBUTES = 0x70000003, MACHINE_MASK = 0xffff, MACHINE_V5 = 4, MACHINE_V55 = 5 };
@@ -63,7 +64,7 @@ bool hexagon_publish_symbol(struct hexagon_module *module, const struct hexagon_
 }
 
 /* LLVM writes one group of attributes for the file, as pairs of a tag and a number that each fit a byte. */
-static unsigned version_in_attributes(const uint8_t *bytes, size_t size)
+static unsigned version_in_attributes(const uint8_t *bytes, size_t size, unsigned wanted)
 {
     enum { VENDOR_AT = 5, GROUP_SIZE_AT = 14, PAIRS_AT = 18, GROUP_AT = GROUP_SIZE_AT - 1, CONTINUES = 0x80 };
     static const char vendor[] = "hexagon";
@@ -77,10 +78,22 @@ static unsigned version_in_attributes(const uint8_t *bytes, size_t size)
         unsigned tag = bytes[at], value = bytes[at + 1];
         if ((tag | value) & CONTINUES)
             break;
-        if ((tag == ATTRIBUTE_ARCH || tag == ATTRIBUTE_HVX_ARCH) && value > version)
+        if (tag == wanted && value > version)
             version = value;
     }
     return version;
+}
+
+static unsigned stated_version(const struct hexagon_file *file, unsigned tag)
+{
+    unsigned newest = 0;
+    for (size_t i = 1; i < file->section_count; i++) {
+        Elf32_Shdr section = hexagon_section(file, i);
+        const uint8_t *bytes = section.sh_type == SECTION_ATTRIBUTES ? hexagon_section_bytes(file, &section) : NULL;
+        unsigned version = bytes ? version_in_attributes(bytes, section.sh_size, tag) : 0;
+        newest = version > newest ? version : newest;
+    }
+    return newest;
 }
 
 const struct target *hexagon_file_target(const struct hexagon_file *file, hexwave_error *error)
@@ -91,18 +104,20 @@ const struct target *hexagon_file_target(const struct hexagon_file *file, hexwav
     char name[32];
     snprintf(name, sizeof name, "hexagonv%x", machine);
 
-    for (size_t i = 1; target && i < file->section_count; i++) {
-        Elf32_Shdr section = hexagon_section(file, i);
-        const uint8_t *bytes = hexagon_section_bytes(file, &section);
-        if (section.sh_type != SECTION_ATTRIBUTES || !bytes)
-            continue;
-        unsigned version = version_in_attributes(bytes, section.sh_size);
-        if (version > target->version) {
-            snprintf(name, sizeof name, "hexagonv%u", version);
-            target = target_named(name);
-        }
+    unsigned core = stated_version(file, ATTRIBUTE_ARCH), hvx = stated_version(file, ATTRIBUTE_HVX_ARCH);
+    unsigned version = core > hvx ? core : hvx;
+    if (target && version > target->version) {
+        snprintf(name, sizeof name, "hexagonv%u", version);
+        target = target_named(name);
     }
     if (!target)
         fail(error, HEXWAVE_BAD_INPUT, "unsupported target %s; --target runs the file as another", name);
     return target;
+}
+
+unsigned hexagon_file_hvx_version(const struct hexagon_file *file)
+{
+    unsigned stated = stated_version(file, ATTRIBUTE_HVX_ARCH);
+    const struct target *target = hexagon_file_target(file, &(hexwave_error){0});
+    return stated ?: target ? target->version : UINT_MAX;
 }

@@ -41,6 +41,11 @@ bool hexagon_publish_symbol(struct hexagon_module *module, const struct hexagon_
 /* The newest version that the flags and build attributes name. */
 const struct target *hexagon_file_target(const struct hexagon_file *file, hexwave_error *error);
 
+/* The version of HVX that the build attributes name, or else the file's own. */
+unsigned hexagon_file_hvx_version(const struct hexagon_file *file);
+
 /* Both fill in `section_addresses`. */
 bool hexagon_load_executable(struct hexagon_module *module, struct hexagon_file *file, hexwave_error *error);
 bool hexagon_load_object(struct hexagon_module *module, struct hexagon_file *file, hexwave_error *error);
+/* After either. */
+bool hexagon_find_tables(struct hexagon_module *module, const struct hexagon_file *file, hexwave_error *error);

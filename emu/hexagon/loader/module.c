@@ -56,9 +56,8 @@ static bool open_file(struct hexagon_file *file, hexwave_error *error)
 static bool choose_machine(struct hexagon_module *module, const struct hexagon_file *file,
                            const hexwave_module_options *options, hexwave_error *error)
 {
-    module->vector_bytes = options->hvx_length ? options->hvx_length : VREG_BYTES;
-    if (module->vector_bytes != VREG_BYTES && module->vector_bytes != VREG_BYTES / 2)
-        return fail(error, HEXWAVE_BAD_INPUT, "the HVX length must be 64 or 128, not %u", module->vector_bytes);
+    module->hvx.given = options->hvx_length;
+    module->vector_bytes = options->forces_hvx_length ? options->hvx_length : 0;
     if (!options->target)
         return (module->base.target = hexagon_file_target(file, error));
     module->base.target = target_named(options->target);
@@ -99,6 +98,9 @@ static bool list_code(struct hexagon_module *module, const struct hexagon_file *
         module->kernel_addresses[base->kernel_count] = symbol->address;
         module->kernels[base->kernel_count++].name = symbol->name;
     }
+    /* To the core, all of start-up is one constructor. */
+    base->constructor_count = base->is_program || module->table_count > 0;
+    module->kernels[base->kernel_count].name = "start-up";
     return true;
 }
 
@@ -122,11 +124,15 @@ hexwave_module *hexagon_module_load(hexwave_device *device, const uint8_t *bytes
     }
     module->base.device = device;
     module->base.space = &module->arena.space;
+    module->stack_top = STACK_TOP;
 
     struct hexagon_file file = {.bytes = bytes, .size = size};
     bool loaded = open_file(&file, error) && check_symbol_names(&file, error) &&
                   choose_machine(module, &file, options, error) && arena_create(&module->arena, error) &&
-                  load_image(module, &file, error) && list_code(module, &file, error);
+                  load_image(module, &file, error) && hexagon_find_tables(module, &file, error) &&
+                  list_code(module, &file, error);
+    if (loaded && !module->vector_bytes)
+        hexagon_find_hvx_clues(module, &file);
     free(file.section_addresses);
     elf_end(file.elf);
     if (loaded)
@@ -144,6 +150,7 @@ void hexagon_module_destroy(hexwave_module *base)
         free(module->imports[i].name);
     free(module->imports);
     free(module->uses);
+    free(module->tables);
     free(module->sections);
     free(module->kernels);
     free(module->kernel_addresses);

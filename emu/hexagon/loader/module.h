@@ -3,6 +3,7 @@
 
 #include "emu/core/guest.h"
 #include "emu/hexagon/loader/arena.h"
+#include "emu/hexagon/loader/hvx_length.h"
 #include "emu/hexagon/loader/layout.h"
 
 enum { MAX_SEGMENTS = 64, SMALL_IMPORT_BYTES = 16 };
@@ -19,7 +20,20 @@ struct executable {
     struct segment segments[MAX_SEGMENTS];
     unsigned segment_count;
     uint32_t entry, headers_address, header_count;
-    bool has_run; /* its memory is no longer as loaded */
+    struct segment thread_data;
+    uint32_t thread_alignment;
+    uint32_t main; /* 0 unless it has a C library */
+    bool has_run;  /* its memory is no longer as loaded */
+};
+
+enum table_kind { TABLE_UNKNOWN, TABLE_RELA, TABLE_RELR, TABLE_CONSTRUCTORS, TABLE_CONSTRUCTORS_BACKWARDS };
+
+/* A section of dynamic relocations or of constructors' addresses. */
+struct startup_table {
+    enum table_kind kind;
+    int32_t rank; /* the lowest comes first */
+    uint32_t address, size;
+    uint32_t symbols; /* the address of those that the relocations name */
 };
 
 /* A symbol that an object leaves undefined. */
@@ -40,7 +54,8 @@ struct import_use {
 struct hexagon_module {
     hexwave_module base;
     struct arena arena;
-    unsigned vector_bytes;
+    struct hvx_clues hvx;
+    unsigned vector_bytes; /* 0 until it is settled */
     struct thread *thread;
 
     uint32_t image_end;
@@ -48,6 +63,10 @@ struct hexagon_module {
     uint32_t small_imports;              /* where bound imports that GP reaches are put */
     uint32_t builtin_base, builtin_size; /* a word for each built-in routine, then one for each import */
     struct executable executable;
+
+    struct startup_table *tables; /* in running order */
+    size_t table_count;
+    uint32_t stack_top, heap_end, rounding; /* as start-up leaves them for functions; the last is part of USR */
 
     struct import *imports;
     struct import_use *uses;

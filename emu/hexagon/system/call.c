@@ -2,13 +2,12 @@
 
 #include "emu/core/error.h"
 #include "emu/hexagon/check/check.h"
-#include "emu/hexagon/system/builtins.h"
-#include "emu/hexagon/system/dma.h"
+#include "emu/hexagon/system/function.h"
 #include "emu/hexagon/system/placement.h"
 #include "emu/hexagon/thread.h"
 #include "semantics/bits.h"
 
-enum { ARGUMENT_REGISTERS = 6, ARGUMENT_VECTORS = 16, WORD_BYTES = 4, PAIR_BYTES = 8 };
+enum { ARGUMENT_VECTORS = 16, WORD_BYTES = 4, PAIR_BYTES = 8 };
 enum { STACK_ALIGNMENT = 2 * VREG_BYTES, MAX_STACK_ARGUMENTS = STACK_SIZE / 2 };
 
 struct call {
@@ -21,37 +20,6 @@ struct call {
     uint32_t vectors_taken; /* a bit each: a single vector fills the gap that a pair has left */
     uint32_t stack_pointer, stack_used;
 };
-
-/* Undefined symbols */
-
-static const struct import *unbound_import_at(const struct hexagon_module *module, uint32_t address)
-{
-    const struct import *nearest = NULL;
-    for (const struct import *import = module->imports; import < module->imports + module->import_count; import++) {
-        uint32_t reach = import->is_small ? SMALL_IMPORT_BYTES : UNBOUND_SIZE / module->import_count;
-        if (import->unbound_address != 0 && address - import->unbound_address < reach)
-            nearest = import;
-    }
-    return nearest && nearest->address == nearest->unbound_address ? nearest : NULL;
-}
-
-/* An undefined symbol is an error only once it is used, since an object's other functions may be all that need it. */
-static void explain_fault(const struct call *call)
-{
-    const struct thread *t = call->thread;
-    if (t->fault.kind != FAULT_ACCESS && t->fault.kind != FAULT_FETCH)
-        return;
-    unsigned builtin = (t->pc - call->module->builtin_base) / BUILTIN_BYTES;
-    if (builtin < hexagon_builtin_count())
-        error_add(call->error, "\n  the pc is that of the built-in %s", hexagon_builtin_name(builtin));
-    const struct import *import = unbound_import_at(call->module, t->fault.address);
-    if (!import)
-        return;
-    fail(call->error, HEXWAVE_BAD_INPUT, "undefined symbol '%s'", import->name);
-    if (t->fault.kind == FAULT_ACCESS)
-        error_add(call->error, "; bind it with --global %s=SPEC", import->name);
-    module_add_place(&call->module->base, t->fault.kind == FAULT_ACCESS ? t->pc : t->r[REG_LR], call->error);
-}
 
 /* The calling convention */
 
@@ -139,7 +107,7 @@ static bool pass_arguments(struct call *call, const hexwave_launch *launch, cons
     }
     if (most > MAX_STACK_ARGUMENTS)
         return fail(call->error, HEXWAVE_BAD_INPUT, "the arguments are too large for the stack");
-    call->thread->r[REG_SP] = call->stack_pointer = STACK_TOP - align_up(most, STACK_ALIGNMENT);
+    call->thread->r[REG_SP] = call->stack_pointer = call->module->stack_top - align_up(most, STACK_ALIGNMENT);
 
     for (size_t i = 0; i < launch->argument_count; i++) {
         const hexwave_argument *argument = &launch->arguments[i];
@@ -154,42 +122,16 @@ static bool pass_arguments(struct call *call, const hexwave_launch *launch, cons
 
 /* Running */
 
-static enum outcome serve_function(void *context, struct thread *t, const struct request *request, hexwave_error *error)
-{
-    const struct hexagon_module *module = context;
-    if (request->kind == REQUEST_DMA)
-        return hexagon_serve_dma(t, request, error);
-    if (request->kind == REQUEST_TRAP0) {
-        fail(error, HEXWAVE_TRAPPED, "the guest trapped with trap0(#%u); a called function has no system calls",
-             request->operands[0]);
-        return OUTCOME_FAILED;
-    }
-
-    unsigned index = (t->pc - module->builtin_base) / BUILTIN_BYTES;
-    if (index < hexagon_builtin_count())
-        return hexagon_call_builtin(t, index, error);
-    fail(error, HEXWAVE_BAD_INPUT, "call of the undefined symbol '%s'",
-         module->imports[index - hexagon_builtin_count()].name);
-    return OUTCOME_FAILED;
-}
-
 static bool run_function(struct call *call, struct run *run)
 {
     struct hexagon_module *module = call->module;
     struct thread *t = call->thread;
-    t->machine.serve = serve_function;
-    t->machine.context = module;
-    t->machine.builtin_base = module->builtin_base;
-    t->machine.builtin_size = module->builtin_size;
-    t->pc = module->kernel_addresses[run->kernel - module->kernels];
-    t->r[REG_LR] = module->builtin_base + BUILTIN_RETURN * BUILTIN_BYTES;
-    t->c[CONTROL_GP] = module->global_pointer;
-    t->c[CONTROL_UGP] = module->thread_pointer;
+    hexagon_enter_function(module, module->kernel_addresses[run->kernel - module->kernels]);
 
     unsigned arguments = call->next_register < ARGUMENT_REGISTERS ? call->next_register : ARGUMENT_REGISTERS;
     struct given_registers given = {((1U << arguments) - 1) | 1U << REG_LR, call->vectors_taken};
     if (!hexagon_run_launch(t, run, given, call->error)) {
-        explain_fault(call);
+        hexagon_explain_fault(module, call->error);
         return false;
     }
     run->result->return_value = t->r[0] | (uint64_t)t->r[1] << 32;

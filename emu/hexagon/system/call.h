@@ -1,4 +1,4 @@
-/* Calling one function. It reaches its arguments, its module and the built-in routines, and nothing of the host's. */
+/* Calling one function with a launch's arguments. */
 #pragma once
 
 #include "emu/hexagon/loader/module.h"

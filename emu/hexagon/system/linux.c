@@ -269,6 +269,12 @@ static int32_t call_on_process(struct process *process, const uint32_t *in)
     }
 }
 
+bool linux_call_is_self_contained(uint32_t number)
+{
+    return linux_memory_call(number) || number == CALL_SET_TID_ADDRESS || number == CALL_SET_ROBUST_LIST ||
+           number == CALL_GETTID || number == CALL_SIGPROCMASK || number == CALL_TKILL;
+}
+
 void hexagon_serve_linux(struct process *process)
 {
     uint32_t number = linux_call_number(process), *registers = process->thread->r;

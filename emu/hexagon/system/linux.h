@@ -10,4 +10,10 @@ typedef int32_t linux_call(struct process *process, const uint32_t *in);
 linux_call *linux_file_call(uint32_t number);
 linux_call *linux_memory_call(uint32_t number);
 
-static inline uint32_t linux_call_number(const struct process *process) { return process->thread->r[6]; }
+/* Whether a call concerns only the guest's own memory and signals, and cannot wait. */
+bool linux_call_is_self_contained(uint32_t number);
+
+static inline uint32_t linux_call_number(const struct process *process)
+{
+    return process->thread->r[LINUX_CALL_REGISTER];
+}

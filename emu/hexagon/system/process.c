@@ -113,10 +113,8 @@ static size_t measure_strings(const char *const *strings, size_t *bytes)
     return count;
 }
 
-static bool build_stack(struct process *process)
+bool hexagon_build_stack(const struct hexagon_module *module, const hexwave_launch *launch, hexwave_error *error)
 {
-    const struct hexagon_module *module = process->module;
-    const hexwave_launch *launch = process->run->launch;
     const char *const name_alone[] = {module->base.name, NULL};
     const char *const *argv = launch->argv ? launch->argv : name_alone;
     const char *const *environment = launch->environment ? launch->environment : name_alone + 1;
@@ -142,11 +140,11 @@ static bool build_stack(struct process *process)
     size_t pointers = argc + 1 + measure_strings(environment, &string_bytes) + 1;
     size_t table_bytes = (1 + pointers) * sizeof(uint32_t) + sizeof auxiliary;
     if (string_bytes + table_bytes > MAX_START_BYTES)
-        return fail(process->error, HEXWAVE_BAD_INPUT, "the arguments and environment are larger than %d bytes",
+        return fail(error, HEXWAVE_BAD_INPUT, "the arguments and environment are larger than %d bytes",
                     MAX_START_BYTES);
 
     struct stack_writer writer = {.memory = module->arena.bytes, .next_string = random_address - string_bytes};
-    process->thread->r[REG_SP] = writer.next_word = (writer.next_string - table_bytes) & -START_ALIGNMENT;
+    module->thread->r[REG_SP] = writer.next_word = (writer.next_string - table_bytes) & -START_ALIGNMENT;
     put_word(&writer, argc);
     put_strings(&writer, argv);
     put_strings(&writer, environment);
@@ -195,7 +193,7 @@ bool hexagon_run_program(struct hexagon_module *module, struct run *run, hexwave
     t->machine.builtin_size = 0;
     t->pc = module->executable.entry;
     struct given_registers given = {1U << 28}; /* a routine for atexit, or zero */
-    bool exited = build_stack(&process) && hexagon_run_launch(t, run, given, error);
+    bool exited = hexagon_build_stack(module, run->launch, error) && hexagon_run_launch(t, run, given, error);
 
     mapped_files_close(&process);
     for (int i = 0; i < MAX_FILES; i++)

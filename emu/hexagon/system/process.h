@@ -4,7 +4,7 @@
 #include "emu/hexagon/loader/module.h"
 #include "emu/hexagon/state.h"
 
-enum { TRAP_SEMIHOSTING = 0, TRAP_LINUX = 1 };
+enum { TRAP_SEMIHOSTING = 0, TRAP_LINUX = 1, LINUX_CALL_REGISTER = 6 };
 enum { MAX_FILES = 1024, STANDARD_FILES = 3, NO_FILE = -1 };
 enum { SIGNAL_COUNT = 64, GUEST_SIG_IGN = 1, STATUS_OF_SIGNAL = 128 };
 
@@ -36,6 +36,9 @@ struct process {
 
 /* The module's thread has been reset, and the stack mapped. */
 bool hexagon_run_program(struct hexagon_module *module, struct run *run, hexwave_error *error);
+
+/* Puts the launch's command line and environment on the stack as Linux does, and sets SP. */
+bool hexagon_build_stack(const struct hexagon_module *module, const hexwave_launch *launch, hexwave_error *error);
 
 void hexagon_serve_linux(struct process *process);
 void hexagon_serve_semihosting(struct process *process);

@@ -33,7 +33,6 @@ extern const struct routine_table hexagon_arithmetic_routines;
 /* A word or a pair. After a fault on the stack it is zero. */
 static inline uint64_t take_argument(struct invocation *call, bool is_pair)
 {
-    enum { ARGUMENT_REGISTERS = 6 };
     unsigned words = is_pair ? 2 : 1, first = align_up(call->next_register, words), size = words * sizeof(uint32_t);
     const uint32_t *registers = call->t->r;
     call->next_register = first + words;

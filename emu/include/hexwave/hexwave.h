@@ -118,8 +118,9 @@ typedef struct hexwave_module_options {
     const char *name;    /* what messages call it; default: the file's path */
     const char *target;  /* for source files; picks among a bundle's targets; overrides a Hexagon file's own */
     const char *kernel;  /* of a host executable's code objects, keeps only those that have it; default: all */
-    unsigned hvx_length; /* 64 or 128; default: what the file says, else 128 */
+    unsigned hvx_length; /* 64 or 128; default: what the file shows, else 128, or before v66 a failure to run */
     const char *const *compiler_flags; /* more flags for clang, ending in NULL */
+    bool forces_hvx_length;            /* use `hvx_length` even if a binary shows that it is for the other */
 } hexwave_module_options;
 
 /* For a size: take it from the headers of the one code object or bundle, which must then be trustworthy. */
