@@ -151,6 +151,8 @@ void hexagon_find_hvx_clues(struct hexagon_module *module, const struct hexagon_
     module->hvx.version = hexagon_file_hvx_version(file);
     for (const struct code_section *section = base->sections; section < base->sections + base->section_count;
          section++) {
+        if (!may_have_clues(&module->hvx, section->bytes, (uint32_t)section->size))
+            continue;
         uint64_t start = section->address, end = start + section->size;
         for (size_t next = 0; start < end; next++) {
             uint64_t stop = next < base->kernel_count ? module->kernel_addresses[next] : end;

@@ -31,7 +31,7 @@ static bool describe(const struct hexagon_file *file, size_t index, struct start
     Elf32_Shdr section = hexagon_section(file, index);
     const char *name = hexagon_section_name(file, &section), *ctors = suffix_of(name, ".ctors");
     *table = (struct startup_table){.address = file->section_addresses[index], .size = section.sh_size};
-    if (!(section.sh_flags & SHF_ALLOC) || section.sh_size == 0)
+    if (!(section.sh_flags & SHF_ALLOC) || section.sh_size == 0 || !hexagon_section_bytes(file, &section))
         return false;
     if (ctors || section.sh_type == SHT_INIT_ARRAY || section.sh_type == SHT_PREINIT_ARRAY) {
         table->kind = ctors ? TABLE_CONSTRUCTORS_BACKWARDS : TABLE_CONSTRUCTORS;
