@@ -17,7 +17,6 @@
 #include <unistd.h>
 
 static const char libclc[] = "/usr/lib/clc/amdgcn-amd-amdhsa.bc";
-static const char default_gpu[] = "gfx1250", default_hexagon[] = "hexagonv73";
 
 enum dialect { OPENCL, HIP, PLAIN_C, IR, ASSEMBLY, ASSEMBLY_WITH_CPP, NOT_SOURCE };
 
@@ -120,9 +119,15 @@ static struct words command_for(const struct build *build)
 
 static const char *default_target(const struct build *build)
 {
-    if (build->dialect == PLAIN_C || strncmp(build->file.triple, "hexagon", strlen("hexagon")) == 0)
-        return default_hexagon;
-    return build->dialect <= HIP || strncmp(build->file.triple, "amdgcn", strlen("amdgcn")) == 0 ? default_gpu : NULL;
+    if (build->dialect <= PLAIN_C)
+        return build->dialect == PLAIN_C ? "hexagonv73" : "gfx1250";
+    return *build->file.triple_processor ? build->file.triple_processor : NULL;
+}
+
+static bool triple_is_for(const char *triple, enum guest guest)
+{
+    const char *prefix = guest == GUEST_HEXAGON ? "hexagon" : "amdg"; /* amdgcn, or amdgpu after LLVM 22 */
+    return !*triple || strncmp(triple, prefix, strlen(prefix)) == 0;
 }
 
 /* Code for a generic processor stays as it is, and the loader judges whether it suits the target. */
@@ -152,7 +157,7 @@ static bool choose_target(struct build *build, hexwave_error *error)
         return refuse_flagged_target(build, flagged, error);
     const char *asked = *flagged ? flagged : given;
     build->target_id = *stated && (!asked || file_suits(build, asked)) ? stated : asked ? asked : default_target(build);
-    if (!build->target_id && *build->file.triple)
+    if (!triple_is_for(build->file.triple, GUEST_AMDGPU) && !triple_is_for(build->file.triple, GUEST_HEXAGON))
         return fail(error, HEXWAVE_BAD_INPUT, "%s is for %s, not AMDGPU or Hexagon", build->path, build->file.triple);
     if (!build->target_id)
         return fail(error, HEXWAVE_BAD_INPUT, "%s does not state one target: give --target", build->path);
@@ -171,8 +176,7 @@ static bool choose_target(struct build *build, hexwave_error *error)
 static bool check_ir_target(const struct build *build, hexwave_error *error)
 {
     const struct statement *file = &build->file, *flags = &build->flags;
-    const char *architecture = build->target->guest == GUEST_HEXAGON ? "hexagon" : "amdgcn";
-    if ((*file->triple && strncmp(file->triple, architecture, strlen(architecture)) != 0) ||
+    if (!triple_is_for(file->triple, build->target->guest) ||
         (*file->target_id && !file_suits(build, build->target_id)))
         return refuse_other_target(build, error);
     if (build->options->target && build->target->guest == GUEST_HEXAGON && file->hvx_version > build->target->version)

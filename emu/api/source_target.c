@@ -174,13 +174,21 @@ static unsigned vector_bytes(const char *text)
     return 0;
 }
 
+static void read_triple(struct statement *stated, const char *triple)
+{
+    char major[3], minor[3];
+    copy_id(stated->triple, triple);
+    if (sscanf(triple, "amdgpu%2[0-9].%2[0-9a-f]", major, minor) == 2)
+        snprintf(stated->triple_processor, MAX_TARGET_ID, "gfx%s%s", major, minor);
+}
+
 static void read_ir_line(struct reading *reading, const char *line)
 {
     struct statement *stated = reading->stated;
     if (*line == ';')
         return;
     if (after(line, "target triple") && past(line, "\""))
-        copy_id(stated->triple, past(line, "\""));
+        read_triple(stated, past(line, "\""));
     const char *cpu = past(line, "\"target-cpu\"=\""), *features = past(line, "\"target-features\"=\"");
     if (cpu && *cpu != '"')
         state_target(reading, cpu);

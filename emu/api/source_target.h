@@ -10,7 +10,8 @@ enum { MAX_TARGET_ID = 64 };
 /* What is not stated is empty, 0 or false. */
 struct statement {
     char triple[MAX_TARGET_ID];
-    char target_id[MAX_TARGET_ID]; /* a processor and any features, as in gfx1250:xnack- */
+    char triple_processor[MAX_TARGET_ID]; /* gfx1151, if the triple starts with amdgpu11.51 */
+    char target_id[MAX_TARGET_ID];        /* a processor and any features, as in gfx1250:xnack- */
     unsigned wave_size;
     unsigned hvx_version, hvx_length;
     bool has_no_hvx, has_hvx_ieee_fp;

@@ -65,7 +65,9 @@ def test_ir_that_names_no_processor_takes_any_of_its_guest():
                 ; "target-cpu"="gfx1100"
                 define amdgpu_kernel void @k(ptr addrspace(1) %out) { store i32 7, ptr addrspace(1) %out
                                                                       ret void }"""
-    assert hexwave.load_source(source, "ll").target == "gfx1250"
+    with pytest.raises(hexwave.BadInput, match="give --target"):
+        hexwave.load_source(source, "ll")
+    assert hexwave.load_source(source.replace("amdgcn", "amdgpu12.01"), "ll").target == "gfx1201"
     assert stored(hexwave.load_source(source, "ll", target="gfx1151")) == 7
     with pytest.raises(hexwave.BadInput, match="is for amdgcn-amd-amdhsa, not hexagonv73"):
         hexwave.load_source(source, "ll", target="hexagonv73")
