@@ -101,12 +101,14 @@ def add_rows(out, x, width):
     tl.atomic_add(out + at, tl.load(x + tl.program_id(0) * 256 + at), at < width, sem="relaxed")
 
 
-@pytest.mark.parametrize("width", [202, 208])
+@pytest.mark.parametrize("width", [201, 208])
 @pytest.mark.parametrize("name", ["fp16", "bf16"])
 def test_packed_atomics(name, width):
+    """Triton 3.6 masks a pair by its first element, so it also adds to the one after an odd count."""
     x = integers(-9, 10, 20, 256)
-    results = on_every_target(add_rows, np.ones(width, TYPES[name]), x.astype(TYPES[name]), width, grid=20)
-    expect(results, 1 + x.sum(0)[:width])
+    reached = width + width % 2 if VERSION == (3, 6) else width
+    results = on_every_target(add_rows, np.ones(reached, TYPES[name]), x.astype(TYPES[name]), width, grid=20)
+    expect(results, 1 + x.sum(0)[:reached])
 
 
 @triton.jit
