@@ -58,6 +58,22 @@ static bool read_stream(int descriptor, const char *name, struct file *file, hex
     return true;
 }
 
+/* A sparse file's holes are left as the zeros that the memory already reads as. */
+static bool read_extents(int descriptor, uint8_t *bytes, size_t size)
+{
+    for (size_t end = 0; end < size;) {
+        off_t data = lseek(descriptor, (off_t)end, SEEK_DATA),
+              hole = data < 0 ? -1 : lseek(descriptor, data, SEEK_HOLE);
+        if (hole < 0)
+            return errno == ENXIO;
+        size_t at = (size_t)data;
+        end = hole > data && (size_t)hole < size ? (size_t)hole : size;
+        if (lseek(descriptor, data, SEEK_SET) != data || !read_into(descriptor, bytes, &at, end))
+            return false;
+    }
+    return true;
+}
+
 static bool is_unchanged(int descriptor, const struct stat *before)
 {
     struct stat now;
@@ -69,14 +85,14 @@ static bool is_unchanged(int descriptor, const struct stat *before)
 static bool read_regular(int descriptor, const struct stat *status, const char *name, struct file *file,
                          hexwave_error *error)
 {
-    size_t capacity = (size_t)status->st_size, size = 0;
-    uint8_t *bytes = pages_allocate_dense(capacity);
+    size_t size = (size_t)status->st_size;
+    uint8_t *bytes = pages_allocate_dense(size);
     if (!bytes)
-        return fail(error, HEXWAVE_BAD_INPUT, "cannot read %s: there is no memory for its %zu bytes", name, capacity);
-    *file = (struct file){bytes, capacity};
-    if (lseek(descriptor, 0, SEEK_SET) != 0 || !read_into(descriptor, bytes, &size, capacity))
+        return fail(error, HEXWAVE_BAD_INPUT, "cannot read %s: there is no memory for its %zu bytes", name, size);
+    *file = (struct file){bytes, size};
+    if (!read_extents(descriptor, bytes, size))
         cannot_read(name, error);
-    else if (size < capacity || !is_unchanged(descriptor, status))
+    else if (!is_unchanged(descriptor, status))
         fail(error, HEXWAVE_BAD_INPUT, "%s changed while it was read; run again once it is written", name);
     else
         return true;

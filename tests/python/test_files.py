@@ -50,6 +50,16 @@ def test_a_pipe_takes_only_the_memory_that_it_needs(code):
     assert Path("copy").read_bytes() == data
 
 
+def test_a_sparse_file_keeps_its_data_and_its_holes(code):
+    with open("sparse", "wb") as file:
+        for place in 5000, 1 << 20:
+            file.seek(place)
+            file.write(b"data")
+        file.truncate(3 << 20)
+    call(code, "keep", "inout:sparse:copy")
+    assert Path("copy").read_bytes() == Path("sparse").read_bytes()
+
+
 def test_a_run_keeps_the_input_that_it_started_with(code):
     """The second input is a FIFO, which is opened only once the first has been read."""
     Path("in").write_bytes(b"old!")
