@@ -68,7 +68,8 @@ static bool read_extents(int descriptor, uint8_t *bytes, size_t size)
             return errno == ENXIO;
         size_t at = (size_t)data;
         end = hole > data && (size_t)hole < size ? (size_t)hole : size;
-        if (lseek(descriptor, data, SEEK_SET) != data || !read_into(descriptor, bytes, &at, end))
+        errno = ENODATA; /* if it ends before its stated size */
+        if (lseek(descriptor, data, SEEK_SET) != data || !read_into(descriptor, bytes, &at, end) || at < end)
             return false;
     }
     return true;
