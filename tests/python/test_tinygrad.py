@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import hexwave
 import numpy as np
@@ -87,6 +88,17 @@ def test_only_compiled_kernels_keep_f32_denormals():
     code = assemble("v_mov_b32 v1, 3\nv_add_f32 v1, v1, v1")
     assert launch(code) == [6]
     assert launch(code, from_driver=False) == [0]
+
+
+@pytest.mark.parametrize(("f32_denormals", "doubled"), [(0, 0), (3, 6)])
+def test_a_launch_has_the_float_mode_in_the_drivers_registers(f32_denormals, doubled):
+    code, out = assemble("v_mov_b32 v1, 3\nv_add_f32 v1, v1, v1"), np.ones(1, np.uint32)
+    address = out.ctypes.data
+    arguments = code.ctypes.data, code.nbytes, *[1] * 6, address, 2 << 1, 0, "rdna3", divmod(address, 1 << 32)[::-1]
+    driver = {"regCOMPUTE_PGM_RSRC2": 0x1BB3, "run_asm": run_asm}
+    exec("def dispatch(self, arguments): run_asm(*arguments)", driver)
+    driver["dispatch"](SimpleNamespace(gpu=SimpleNamespace(regs={0x1BB2: f32_denormals << 16})), arguments)
+    assert out[0] == doubled
 
 
 def test_an_empty_grid_runs_nothing():

@@ -9,6 +9,7 @@ import shutil
 import sys
 import sysconfig
 import tempfile
+import traceback
 from array import array
 from collections.abc import Sequence
 
@@ -22,9 +23,7 @@ _DSP_EMULATOR = "qemu-hexagon-static"
 # Some "rdna3" tests need the scalar floats of gfx1151, which has all of gfx1100.
 _TARGETS = {"rdna3": "gfx1151", "rdna4": "gfx1201"}
 
-# tinygrad does not pass COMPUTE_PGM_RSRC1 on. Compiled kernels need LLVM's default, which is also hexwave's. Its
-# instruction tests are written for the assembler's default, which flushes f32 denormals.
-_COMPILER_RSRC1 = 0
+# tinygrad's instruction tests are written for the assembler's default mode, which flushes f32 denormals.
 _ALL_VGPRS, _KEEP_F16_AND_F64_DENORMALS, _DX10_CLAMP, _IEEE = 31, 3 << 18, 1 << 21, 1 << 23
 _ASSEMBLER_RSRC1 = {
     "rdna3": _ALL_VGPRS | _KEEP_F16_AND_F64_DENORMALS | _DX10_CLAMP | _IEEE,
@@ -34,6 +33,14 @@ _DEFAULT_RSRC2 = 14 << 1 | 0b11 << 7  # 14 user SGPRs, then the workgroup's x an
 
 _device = functools.cache(_native.create_device)
 _turns = Turns()
+
+
+def _drivers_rsrc1() -> int:
+    """The mock driver does not pass COMPUTE_PGM_RSRC1 on, so the kernel's float mode is read from its registers."""
+    for frame, _ in traceback.walk_stack(sys._getframe()):
+        if rsrc2_number := frame.f_globals.get("regCOMPUTE_PGM_RSRC2"):
+            return int(frame.f_locals["self"].gpu.regs[rsrc2_number - 1]) | _ALL_VGPRS
+    return 0  # some other caller, which gets LLVM's default
 
 
 def run_asm(
@@ -46,7 +53,8 @@ def run_asm(
     grid, block = (gx, gy, gz), (lx, ly, lz)
     if 0 in grid:  # the C API would take it for 1
         return 0
-    rsrc1 = _ASSEMBLER_RSRC1[arch] if user_data is None else _COMPILER_RSRC1  # only the mock driver gives user data
+    # Only a driver gives user data.
+    rsrc1 = _ASSEMBLER_RSRC1[arch] if user_data is None else _drivers_rsrc1()
     words = array("I", user_data or ())
     _turns.take(
         _native.run_raw,
