@@ -156,14 +156,17 @@ static bool lay_out(struct batch *batch, const struct plan *plan)
     return true;
 }
 
-bool batch_prepare(struct batch *batch, struct worker *worker, const struct dispatch *dispatch, const struct plan *plan)
+bool batch_prepare(struct batch *batch, struct worker *worker, const struct job *job)
 {
+    const struct dispatch *dispatch = job->dispatch;
+    const struct plan *plan = &job->plan;
     if (memcmp(&batch->plan, plan, sizeof *plan) != 0 && !lay_out(batch, plan))
         return false;
     for (struct gang *gang = batch->gangs; gang < batch->gangs + batch->gang_count; gang++) {
         gang->dispatch = dispatch;
         gang->space = dispatch->module->space;
         gang->generation = dispatch->module->target->generation;
+        gang->shares_memory = job->shares_memory;
         gang->worker = worker;
         gang->live = 0;
     }

@@ -3,6 +3,8 @@
 
 #include "emu/amdgpu/wave.h"
 
+struct job;
+
 /* How a launch is cut up. Its unit is the cluster, which without clusters is one workgroup. */
 struct plan {
     uint32_t block[3], item_id_axes;
@@ -34,8 +36,7 @@ struct batch {
 };
 
 /* Makes it ready for a launch, with no wave live. False if there is no memory. */
-bool batch_prepare(struct batch *batch, struct worker *worker, const struct dispatch *dispatch,
-                   const struct plan *plan);
+bool batch_prepare(struct batch *batch, struct worker *worker, const struct job *job);
 /* Starts `count` consecutive units, at most plan.units_per_batch. */
 void batch_start(struct batch *batch, uint64_t first_unit, uint32_t count);
 bool batch_is_live(const struct batch *batch);

@@ -106,6 +106,7 @@ bool executor_run(struct executor *executor, const struct dispatch *dispatch, st
                                  .plan = plan,
                                  .limits = &run->limits,
                                  .inspection = run->inspection,
+                                 .shares_memory = threads > 1 || !executor->device->private_memory,
                                  .unit_count = units,
                                  .units_per_claim = claim * plan.units_per_batch};
     executor->count_opcodes = run->opcode_counts;

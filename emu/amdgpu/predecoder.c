@@ -316,7 +316,7 @@ static size_t decode_block(struct gang *gang, struct block *block, struct site s
         if (gang_fetch(gang, *pc, mode, &site->instruction) != FETCH_OK)
             break;
         const struct amdgpu_operation *operations = site->instruction.operations;
-        site->follows_fence = HOST_REORDERS_MEMORY && is_fence_due(owes_fence, operations);
+        site->follows_fence = is_fence_due(owes_fence, &site->instruction, HOST_ORDERING);
         *pc += site->instruction.size;
         block->instruction_count++;
         block->poll_count += may_poll(operations);

@@ -30,10 +30,7 @@ static bool execute_single(struct wave *wave, const struct amdgpu_instruction *i
     case SHAPE_VECTOR: execute_vector(wave, operation, binding); return true;
     case SHAPE_SCALAR: execute_scalar(wave, operation, binding); return true;
     case SHAPE_CALL: return binding->step(wave, instruction);
-    default:
-        if (HOST_REORDERS_MEMORY && orders_memory(operation->opcode))
-            fence_guest_memory();
-        return true;
+    default: keep_order(wave->gang, instruction); return true;
     }
 }
 

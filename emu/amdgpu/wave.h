@@ -88,6 +88,7 @@ struct gang {
     const struct dispatch *dispatch;
     const struct space *space;
     enum amdgpu_generation generation;
+    bool shares_memory; /* with another thread or process */
     struct worker *worker;
     struct gang_shadow *shadow; /* in a checked launch */
 

@@ -42,7 +42,7 @@ bool worker_begin(struct worker *worker, struct job *job, bool count_opcodes)
     worker->take_turn = fast ? worker->code->host->take_turn : gang_take_reference_turn;
     worker->uncharged = worker->next_unit = worker->end_unit = 0;
     worker->batch_count = 1;
-    if (!batch_prepare(&worker->batches[0], worker, job->dispatch, &job->plan))
+    if (!batch_prepare(&worker->batches[0], worker, job))
         return false;
     worker->opcode_counts = count_opcodes ? calloc(AMDGPU_OPCODE_COUNT, sizeof(uint64_t)) : NULL;
     if (count_opcodes && !worker->opcode_counts)
@@ -96,7 +96,7 @@ static void admit_batch(struct worker *worker)
     if (worker->batch_count == MAX_BATCHES || worker->batch_count * plan_memory(&job->plan) > EXTRA_BATCH_MEMORY)
         return;
     struct batch *batch = &worker->batches[worker->batch_count];
-    if (batch_prepare(batch, worker, job->dispatch, &job->plan) && start_next(worker, batch))
+    if (batch_prepare(batch, worker, job) && start_next(worker, batch))
         worker->batch_count++;
     else
         batch_free(batch);

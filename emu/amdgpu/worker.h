@@ -10,6 +10,7 @@ struct job {
     struct plan plan;
     struct limits *limits;
     struct inspection *inspection; /* may be NULL */
+    bool shares_memory;            /* between its own threads, or with anything else */
     uint64_t unit_count, units_per_claim;
     _Atomic uint64_t next_unit;
     _Atomic(struct worker *) first_to_fail;

@@ -9,6 +9,7 @@
 struct hexwave_device {
     enum host host;
     unsigned threads;
+    bool private_memory;
     struct pool *pool;
     struct space space; /* the AMDGPU address space; each Hexagon module has its own */
     uint64_t next_address, address_gap;

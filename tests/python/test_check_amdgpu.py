@@ -327,3 +327,21 @@ LOW_HALF, MOVES, DROPS, LOSES = "reads the lower", "DPP moves source 1", "drops 
 def test_surprising_result(target, text, phrase, host):
     report = check_assembly(text, target, host)
     assert_says(report, *(("surprising result", phrase) if phrase else ()))
+
+
+def test_a_scalar_load_whose_parts_are_unaligned(host):
+    text = "s_mov_b32 s6, {}; s_load_b32 s7, s[4:5], s6 offset:{}; s_wait_kmcnt 0"
+    assert_says(check_assembly(text.format(22, 2), "gfx1201", host), "unaligned scalar load", "4 bytes before")
+    assert_says(check_assembly(text.format(20, 4), "gfx1201", host))
+
+
+def test_a_d16_load_defines_the_whole_register_only_on_gfx1250(host):
+    text = "global_load_d16_hi_b16 v2, v1, s[4:5]; s_wait_loadcnt 0; global_store_b32 v1, v2, s[4:5]"
+    assert_says(check_assembly(text, "gfx1201", host), "undefined value")
+    assert_says(check_assembly(text, "gfx1250", host))
+
+
+def test_lanes_that_their_lds_address_switches_off_are_no_finding_and_hide_no_race(host):
+    text = "v_and_b32 v2, 124, v1; v_writelane_b32 v2, 0x7fffffff, 0; ds_store_b32 v2, v0"
+    assert_says(check_assembly(text, "gfx1250", host))
+    assert_says(check_assembly(text, "gfx1250", host, block=64), "data race")

@@ -5,7 +5,7 @@
 #include "emu/amdgpu/check/report.h"
 #include "emu/amdgpu/check/shadow.h"
 #include "emu/amdgpu/check/waits.h"
-#include "emu/amdgpu/memory/buffer_resource.h"
+#include "emu/amdgpu/memory/scalar_address.h"
 
 #include <stdlib.h>
 
@@ -180,6 +180,9 @@ static void check_scalar_load(struct access_check *access)
     uint64_t address = scalar_load_address(wave->wave, access->operation);
     unsigned size = bytes_to_move(wave->wave, (struct place){PLACE_GLOBAL, address}, opcode_bytes(site->memory),
                                   opcode_may_be_widened(site->memory));
+    const unsigned shortfall = scalar_load_shortfall(wave->wave, access->operation);
+    if (shortfall)
+        report_dropped_bits(wave, shortfall);
     const struct region *region = region_at(wave, address);
     if (access->is_recorded && region && region->allowed & ACCESS_WRITE && region_holds(region, address, size))
         touch_range(&access->touching, region, address, size);

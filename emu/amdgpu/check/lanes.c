@@ -179,8 +179,10 @@ static void load_garbage(const struct access_check *access, const struct element
     const struct memory_opcode *opcode = access->site->memory;
     if (opcode->is_signed)
         garbage.bits = (uint32_t)sign_extend(garbage.bits, opcode->bits);
+    garbage.bits &= opcode->half == WHOLE_REGISTER ? UINT32_MAX : UINT16_MAX;
     garbage.bits = opcode->action == ACTION_LOAD_TRANSPOSED ? 0 : garbage.bits << half_shift(access);
     uint32_t kept = bits_of_halves(opcode->half == LOW_HALF ? HALF_HIGH : opcode->half == HIGH_HALF ? HALF_LOW : 0);
+    kept = loads_keep_other_half(access->site->instruction.generation) ? kept : 0;
     merge_bits(shadow_of(access->touching.wave, element->result), (unsigned)element->place.lane, kept, garbage);
     shadow_commit(access->touching.wave, element->result);
 }

@@ -161,6 +161,24 @@ void report_lds_range(const struct wave_shadow *wave, int lane, uint64_t address
     finding_end(findings);
 }
 
+void report_dropped_bits(const struct wave_shadow *wave, unsigned shortfall)
+{
+    struct findings *findings = wave->gang->check->findings;
+    uint64_t pc = claim_site(wave, FINDING_DROPPED_BITS);
+    hexwave_error *finding =
+        pc ? finding_begin(findings, FINDING_DROPPED_BITS, pc, pc,
+                           "unaligned scalar load: it reads %u byte%s before the sum of its base and offsets",
+                           shortfall, shortfall == 1 ? "" : "s")
+           : NULL;
+    if (!finding)
+        return;
+    add_own_wave(finding, wave, NO_LANE);
+    error_add(finding,
+              "\n  the hardware aligns each of those by itself; if the source's pointer is aligned, the compiler "
+              "has split it wrongly, as clang 22 can, and a volatile load avoids that");
+    finding_end(findings);
+}
+
 void report_barrier(const struct wave_shadow *wave, struct arrival came, struct arrival other)
 {
     struct findings *findings = wave->gang->check->findings;

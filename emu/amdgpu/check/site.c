@@ -4,6 +4,7 @@
 #include "emu/amdgpu/cross_lane.h"
 #include "emu/amdgpu/fetch.h"
 #include "emu/amdgpu/lanewise.h"
+#include "emu/amdgpu/memory/ordering.h"
 
 #include <string.h>
 
@@ -178,16 +179,6 @@ static bool has_plain_addresses(const struct amdgpu_operation *operation, const 
     }
 }
 
-/* Whether it goes past the caches of its own compute unit, as atomic and volatile accesses do. */
-static bool is_coherent(const struct amdgpu_instruction *instruction)
-{
-    enum { GLC = 1, SCOPE = 3 << 3 };
-    const struct amdgpu_operation *operation = instruction->operations;
-    if (instruction->generation >= GFX12)
-        return operation->memory.cache_policy & SCOPE;
-    return operation->dst.kind != OPERAND_NONE && operation->memory.cache_policy & GLC;
-}
-
 static void add_addresses(struct lister *lister, const struct memory_opcode *opcode)
 {
     const struct amdgpu_operation *operation = lister->operation;
@@ -230,7 +221,8 @@ static void describe_memory(struct lister *lister)
                 is_copy ? ROLE_ADDRESS : ROLE_VALUE);
     if (operation->encoding == ENCODING_DS)
         add_operand(lister, READS, &operation->data1, HALF_BOTH, ROLE_VALUE);
-    add_operand(lister, WRITES, &operation->dst, is_half ? half : HALF_BOTH, ROLE_VALUE);
+    add_operand(lister, WRITES, &operation->dst,
+                is_half && loads_keep_other_half(site->instruction.generation) ? half : HALF_BOTH, ROLE_VALUE);
 }
 
 /* Waits */

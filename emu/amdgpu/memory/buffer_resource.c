@@ -3,6 +3,7 @@
 /* One lane's coordinates within a buffer. */
 struct buffer_access {
     uint64_t index, offset, scalar_offset, size;
+    uint64_t rest; /* of a raw access of several dwords: its bytes from here on; else 0 */
 };
 
 struct buffer_resource read_buffer_resource(const struct wave *wave, const struct amdgpu_operation *operation)
@@ -38,7 +39,8 @@ static bool find_before_gfx1250(const struct buffer_resource *buffer, struct buf
     }
 }
 
-/* A swizzled buffer is not checked. */
+/* A swizzled buffer is not checked. A raw access of several dwords that straddles the end of the records loses the last
+ * dword that would fit. */
 static bool find_on_gfx1250(const struct buffer_resource *buffer, struct buffer_access access, uint64_t *position)
 {
     uint64_t offset = access.offset + access.scalar_offset;
@@ -47,7 +49,8 @@ static bool find_on_gfx1250(const struct buffer_resource *buffer, struct buffer_
         return true;
     }
     *position = access.index * buffer->stride + offset;
-    return *position + access.size <= buffer->records &&
+    uint64_t margin = access.rest && *position + access.rest > buffer->records ? sizeof(uint32_t) : 0;
+    return *position + access.size + margin <= buffer->records &&
            (buffer->check == CHECK_BYTES || offset + access.size <= buffer->stride);
 }
 
@@ -67,7 +70,10 @@ struct place locate_in_buffer(const struct wave *wave, const struct amdgpu_opera
     uint64_t position;
     bool inside;
     if (wave->gang->generation == GFX12_5) {
+        const struct memory_opcode *opcode = &memory_opcodes[operation->opcode];
         access.offset += (uint32_t)fields->offset + (uint64_t)skip;
+        if (!fields->idxen && opcode->bits > 32 && opcode->action != ACTION_ATOMIC)
+            access.rest = opcode_bytes(opcode) - skip;
         inside = find_on_gfx1250(&buffer, access, &position) && fields->offset >= 0;
     } else {
         access.offset = (uint32_t)(access.offset + (uint32_t)fields->offset) + (uint64_t)skip;

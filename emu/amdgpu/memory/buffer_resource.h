@@ -13,7 +13,7 @@ enum buffer_check {
 
 struct buffer_resource {
     uint64_t base, records;
-    uint32_t stride;
+    uint32_t stride, unscaled_stride; /* scalar loads take the latter */
     enum buffer_check check;
     unsigned swizzle_bytes, swizzle_records; /* so many records interleave in elements of this size; 0 if none do */
     unsigned format, selectors;              /* as in texel.h */
@@ -31,6 +31,7 @@ ALWAYS_INLINE struct buffer_resource buffer_resource_of(uint64_t low, uint64_t h
             .base = bit_field(low, 0, 57),
             .records = bit_field(low, 57, 7) | bit_field(high, 0, 38) << 7,
             .stride = (uint32_t)bit_field(high, 44, 14) * stride_scales[bit_field(high, 58, 2)],
+            .unscaled_stride = (uint32_t)bit_field(high, 44, 14),
             .swizzle_bytes = bit_field(high, 60, 1) ? 16 : 0,
             .swizzle_records = 32,
             .check = bit_field(high, 61, 1) ? CHECK_BYTES_AND_OFFSET : CHECK_BYTES,
@@ -41,6 +42,7 @@ ALWAYS_INLINE struct buffer_resource buffer_resource_of(uint64_t low, uint64_t h
     return (struct buffer_resource){
         .base = bit_field(low, 0, 48),
         .stride = (uint32_t)bit_field(low, 48, 14) * (generation == GFX12 ? stride_scales[bit_field(high, 50, 2)] : 1),
+        .unscaled_stride = (uint32_t)bit_field(low, 48, 14),
         .swizzle_bytes = swizzle_enable == 0   ? 0
                          : swizzle_enable == 3 ? 16
                                                : 4,

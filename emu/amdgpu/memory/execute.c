@@ -6,9 +6,7 @@
 static bool step_nothing(struct wave *wave, const struct amdgpu_operation *operation,
                          const struct memory_opcode *opcode)
 {
-    (void)wave, (void)operation;
-    if (opcode->action == ACTION_FENCE)
-        fence_guest_memory();
+    (void)wave, (void)operation, (void)opcode;
     return true;
 }
 
@@ -43,6 +41,8 @@ bool memory_execute(struct wave *wave, const struct amdgpu_instruction *instruct
     if (operation->memory.gds)
         return wave_fail(wave, HEXWAVE_BAD_INSTRUCTION, NO_LANE, "unsupported instruction %s on the global data share",
                          name);
+    if (opcode->action == ACTION_FENCE)
+        keep_order(wave->gang, instruction);
     if (operation->encoding == ENCODING_BUFFER && opcode->action != ACTION_FENCE &&
         !read_buffer_resource(wave, operation).is_buffer)
         return true;

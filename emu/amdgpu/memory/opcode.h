@@ -34,7 +34,7 @@ enum transposition { TRANSPOSE_16, TRANSPOSE_8, TRANSPOSE_8_LDS, TRANSPOSE_6, TR
 struct memory_opcode {
     uint16_t bits;         /* for each lane and address */
     uint8_t action;        /* enum memory_action */
-    uint8_t half;          /* enum register_half; a load keeps the other half */
+    uint8_t half;          /* enum register_half */
     uint8_t atomic;        /* enum atomic_operation */
     uint8_t transposition; /* enum transposition */
     uint8_t pair_stride;   /* two addresses, whose offsets count this many elements; else 0 */
@@ -52,6 +52,9 @@ enum { MAX_LANE_BYTES = 16 };
 static inline unsigned opcode_bytes(const struct memory_opcode *opcode) { return opcode->bits / 8u; }
 static inline unsigned opcode_dwords(const struct memory_opcode *opcode) { return (opcode->bits + 31u) / 32; }
 static inline unsigned opcode_addresses(const struct memory_opcode *opcode) { return opcode->pair_stride ? 2 : 1; }
+
+/* gfx1250's registers have ECC, so a load of one half fills the other with zeros. */
+static inline bool loads_keep_other_half(enum amdgpu_generation generation) { return generation != GFX12_5; }
 
 /* LLVM widens 8- and 16-bit loads and atomics to these, on the aligned dword that holds them. */
 static inline bool opcode_may_be_widened(const struct memory_opcode *opcode)

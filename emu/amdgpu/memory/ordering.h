@@ -1,36 +1,49 @@
-/* What the threads of a launch see of one another. A release on these GPUs is a wait and then a plain store, and an
- * acquire may be a load and then a wait, so waits are fences, like the cache instructions. */
+/* What threads see of one another, within a launch or not. A release on these GPUs is a wait and then a plain store, an
+ * acquire may be a load and then a wait, and a wait for stores keeps later loads behind them. So waits are fences, like
+ * the cache instructions. */
 #pragma once
 
 #include "emu/amdgpu/uop.h"
 
-/* x86 keeps the order that releases and acquires need with no fence. */
+enum ordering {
+    ORDERING_NONE,
+    ORDERING_ACQUIRE_RELEASE,
+    ORDERING_SEQUENTIAL, /* also of earlier stores before later loads */
+};
+
+/* The strongest that the host keeps with no fence. */
 #ifdef __x86_64__
-enum { HOST_REORDERS_MEMORY = false };
+#define HOST_ORDERING ORDERING_ACQUIRE_RELEASE
 #else
-enum { HOST_REORDERS_MEMORY = true };
+#define HOST_ORDERING ORDERING_NONE
 #endif
 
-/* Whether the launch may run on several threads. A rig has no device. */
-static inline bool shares_memory(const struct gang *gang)
-{
-    const hexwave_device *device = gang->dispatch->module->device;
-    return device && device->threads > 1;
-}
+/* What a cache instruction, or a wait for accesses to global memory, asks for. */
+enum ordering ordering_of(const struct amdgpu_instruction *instruction);
 
 /* ThreadSanitizer knows no fences, and needs none. */
-static inline void fence_guest_memory(void)
+static inline void fence_guest_memory(const struct gang *gang)
 {
 #ifndef __SANITIZE_THREAD__
-    __atomic_thread_fence(__ATOMIC_ACQ_REL);
+    if (gang->shares_memory)
+        __atomic_thread_fence(__ATOMIC_SEQ_CST);
 #endif
+    (void)gang;
 }
 
-/* A cache instruction, or a wait for accesses to global memory. */
-bool orders_memory(uint32_t opcode);
+/* For the reference. */
+static inline void keep_order(const struct gang *gang, const struct amdgpu_instruction *instruction)
+{
+    if (ordering_of(instruction) > HOST_ORDERING)
+        fence_guest_memory(gang);
+}
 
-/* The fast interpreter owes a fence from such an instruction on, and pays before the next access that another thread
- * could see, or at the end of the block. This takes one operation into account, and says whether to pay before it. */
-bool is_fence_due(bool *is_owed, const struct amdgpu_operation *operation);
+/* The fast interpreter owes a fence from an instruction that asks for more than `host` on, and pays before the next
+ * access that another thread could see, or at the end of the block. This takes one instruction into account, and says
+ * whether to pay before it. */
+bool is_fence_due(bool *is_owed, const struct amdgpu_instruction *instruction, enum ordering host);
 
 uop_handler run_fence;
+
+/* Whether an access goes past the caches of its own compute unit, as atomic and volatile ones do. */
+bool is_coherent(const struct amdgpu_instruction *instruction);

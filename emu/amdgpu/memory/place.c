@@ -129,7 +129,10 @@ static bool reach(struct wave *wave, struct place place, uint64_t size, enum acc
 /* Guests poll flags with plain loads, so an aligned word must move in one piece. Their races are their own. */
 __attribute__((no_sanitize("thread"))) static void copy_guest_bytes(uint8_t *to, const uint8_t *from, uint64_t size)
 {
+    enum { WIDEST = 16 };
     uint64_t done = 0;
+    for (; size - done >= WIDEST; done += WIDEST)
+        __builtin_memcpy(to + done, from + done, WIDEST);
     for (; size - done >= sizeof(uint64_t); done += sizeof(uint64_t))
         __builtin_memcpy(to + done, from + done, sizeof(uint64_t));
     for (; size - done >= sizeof(uint32_t); done += sizeof(uint32_t))
@@ -198,15 +201,6 @@ bool place_copy(struct wave *wave, struct place to, struct place from, uint64_t 
     return true;
 }
 
-struct atomic_rule rule_in_lds(struct atomic_rule rule, struct alu_mode mode)
-{
-    bool is_pair = rule.operation == ATOMIC_ADD_F16_PAIR || rule.operation == ATOMIC_ADD_BF16_PAIR;
-    unsigned kept = is_pair || rule.bits == 64 ? ALU_KEEP_DENORMALS : mode.denormals32;
-    rule.flush_inputs = !(kept & ALU_KEEP_DENORMAL_INPUTS);
-    rule.flush_outputs = !(kept & ALU_KEEP_DENORMAL_OUTPUTS);
-    return rule;
-}
-
 bool place_update(struct wave *wave, struct place place, struct atomic_rule rule, uint64_t *value, uint64_t second)
 {
     const unsigned width = rule.bits / 8u;
@@ -229,8 +223,7 @@ bool place_update(struct wave *wave, struct place place, struct atomic_rule rule
     uint64_t old = 0;
     if (!place_read(wave, place, &old, size))
         return false;
-    uint64_t updated =
-        ref_atomic(place.kind == PLACE_LDS ? rule_in_lds(rule, wave_alu_mode(wave)) : rule, old, *value, second);
+    uint64_t updated = ref_atomic(rule, old, *value, second);
     *value = old;
     return place_write(wave, place, &updated, size);
 }

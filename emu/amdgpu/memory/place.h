@@ -59,8 +59,6 @@ static inline int take_lane(lane_set *lanes) { return (int)take_slot(lanes); }
 struct place locate(const struct wave *wave, const struct amdgpu_operation *operation, int lane, unsigned which,
                     uint32_t skip, uint32_t size);
 
-uint64_t scalar_load_address(const struct wave *wave, const struct amdgpu_operation *operation);
-
 /* How many of `size` bytes to move: all, unless the access may be a widened one and is an aligned dword that starts
  * inside a buffer or LDS and ends outside. The other bytes then read as zero, and are not written. */
 unsigned bytes_to_move(const struct wave *wave, struct place place, unsigned size, bool may_be_widened);
@@ -72,6 +70,3 @@ bool place_write(struct wave *wave, struct place place, const void *from, uint64
 bool place_copy(struct wave *wave, struct place to, struct place from, uint64_t size);
 /* An atomic. `value` brings the operand and takes back what memory held. */
 bool place_update(struct wave *wave, struct place place, struct atomic_rule rule, uint64_t *value, uint64_t second);
-
-/* Floats in LDS follow the wave's denormal mode. Elsewhere denormals are kept. */
-struct atomic_rule rule_in_lds(struct atomic_rule rule, struct alu_mode mode);

@@ -1,28 +1,12 @@
-/* Scalar loads. They ignore the low address bits that would misalign them. */
-#include "emu/amdgpu/memory/buffer_resource.h"
+/* Scalar loads. */
+#include "emu/amdgpu/memory/scalar_address.h"
 #include "emu/amdgpu/memory/steps.h"
 
 enum { MAX_SCALAR_DWORDS = 16 };
 
-static unsigned element_bytes(const struct memory_opcode *opcode)
+static uint32_t register_offset(const struct wave *wave, const struct amdgpu_operation *operation)
 {
-    return opcode->bits < 32 ? opcode_bytes(opcode) : sizeof(uint32_t);
-}
-
-static uint64_t aligned(uint64_t value, const struct memory_opcode *opcode)
-{
-    return value & -(uint64_t)element_bytes(opcode);
-}
-
-static uint64_t total_offset(const struct wave *wave, const struct amdgpu_operation *operation,
-                             const struct memory_opcode *opcode)
-{
-    uint64_t offset = 0;
-    if (operation->scalar_offset.kind != OPERAND_NONE)
-        offset = (uint32_t)wave_read_scalar(wave, &operation->scalar_offset);
-    if (operation->memory.scale_offset)
-        offset *= opcode_bytes(opcode);
-    return offset + (uint64_t)(int64_t)operation->memory.offset;
+    return (uint32_t)wave_read_scalar(wave, &operation->scalar_offset);
 }
 
 static bool read_values(struct wave *wave, const struct memory_opcode *opcode, struct place place, uint32_t *values,
@@ -44,8 +28,16 @@ static bool write_result(struct wave *wave, const struct amdgpu_operation *opera
 
 uint64_t scalar_load_address(const struct wave *wave, const struct amdgpu_operation *operation)
 {
-    const struct memory_opcode *opcode = &memory_opcodes[operation->opcode];
-    return aligned(wave_read_scalar(wave, &operation->base) + total_offset(wave, operation, opcode), opcode);
+    const struct scalar_addressing addressing = scalar_addressing_of(operation, wave->gang->generation);
+    return (wave_read_scalar(wave, &operation->base) & addressing.mask) +
+           scalar_offset(&addressing, register_offset(wave, operation));
+}
+
+unsigned scalar_load_shortfall(const struct wave *wave, const struct amdgpu_operation *operation)
+{
+    const uint64_t scale = scalar_addressing_of(operation, wave->gang->generation).scale;
+    return (unsigned)(wave_read_scalar(wave, &operation->base) + register_offset(wave, operation) * scale +
+                      (uint64_t)(int64_t)operation->memory.offset - scalar_load_address(wave, operation));
 }
 
 bool step_load_scalar(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
@@ -61,11 +53,12 @@ bool step_load_scalar_buffer(struct wave *wave, const struct amdgpu_operation *o
 {
     uint32_t values[MAX_SCALAR_DWORDS] = {0};
     struct buffer_resource buffer = read_buffer_resource(wave, operation);
-    uint64_t limit = buffer.records * (buffer.stride ? buffer.stride : 1), size = element_bytes(opcode);
-    uint64_t offset = aligned(total_offset(wave, operation, opcode), opcode);
+    const struct scalar_addressing addressing = scalar_addressing_of(operation, wave->gang->generation);
+    uint64_t limit = scalar_buffer_bytes(&buffer), size = scalar_element_bytes(opcode);
+    uint64_t offset = scalar_offset(&addressing, register_offset(wave, operation));
     for (unsigned dword = 0; dword < opcode_dwords(opcode); dword++, offset += size) {
         bool inside = offset < limit && size <= limit - offset;
-        struct place place = {inside ? PLACE_GLOBAL : PLACE_CLIPPED, aligned(buffer.base, opcode) + offset, NO_LANE};
+        struct place place = {inside ? PLACE_GLOBAL : PLACE_CLIPPED, (buffer.base & addressing.mask) + offset, NO_LANE};
         if (!read_values(wave, opcode, place, &values[dword], (unsigned)size))
             return false;
     }

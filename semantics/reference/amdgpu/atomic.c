@@ -23,17 +23,25 @@ static uint64_t add_pair(struct float_format format, uint64_t a, uint64_t b, str
     return add_float(format, a, b, env) | add_float(format, a >> 16, b >> 16, env) << 16;
 }
 
-/* A number wins over a NaN, and -0 lies below +0. */
-static uint64_t pick_float(struct float_format format, enum soft_order wanted, uint64_t old, uint64_t operand,
+/* A number wins over a quiet NaN, and -0 lies below +0. */
+static uint64_t pick_float(struct atomic_rule rule, struct float_format format, uint64_t a, uint64_t b,
                            const struct soft_env *env)
 {
-    struct soft x = soft_unpack(format, operand, env), y = soft_unpack(format, old, env);
-    if (soft_is_nan(x))
-        return soft_is_nan(y) ? operand | format_quiet_bit(format) : old;
-    enum soft_order order = soft_compare(x, y);
+    const uint64_t quiet = format_quiet_bit(format);
+    struct soft x = soft_unpack(format, a, env), y = soft_unpack(format, b, env);
+    if (rule.signalling_wins && soft_is_nan(x) && !(a & quiet))
+        return a | quiet;
+    if (rule.signalling_wins && soft_is_nan(y) && !(b & quiet))
+        return b | quiet;
+    if (soft_is_nan(x) && soft_is_nan(y))
+        return a | quiet;
+    enum soft_order order = soft_compare(x, y), wanted = rule.operation == ATOMIC_MIN_FLOAT ? SOFT_LESS : SOFT_GREATER;
     if (order == SOFT_EQUAL && x.negative != y.negative)
         order = x.negative ? SOFT_LESS : SOFT_GREATER;
-    return order == wanted || order == SOFT_UNORDERED ? operand : old;
+    const bool takes_second = soft_is_nan(x) || (order != wanted && order != SOFT_EQUAL && !soft_is_nan(y));
+    if (rule.picks_unflushed)
+        return takes_second ? b : a;
+    return soft_pack(format, takes_second ? y : x, &(struct soft_env){0});
 }
 
 static uint64_t swap_marked(uint64_t old, uint64_t operand)
@@ -66,6 +74,7 @@ static uint64_t unwrapped(struct atomic_rule rule, uint64_t old, uint64_t operan
     struct float_format format = rule.bits == 32 ? FORMAT_F32 : FORMAT_F64;
     struct soft_env env = {.flush_inputs = rule.flush_inputs, .flush_outputs = rule.flush_outputs};
     bool operand_is_less = sign_extend(operand, rule.bits) < sign_extend(old, rule.bits);
+    const uint64_t a = rule.operand_first ? operand : old, b = rule.operand_first ? old : operand;
     switch ((enum atomic_operation)rule.operation) {
     case ATOMIC_ADD: return old + operand;
     case ATOMIC_SUB: return old - operand;
@@ -86,11 +95,11 @@ static uint64_t unwrapped(struct atomic_rule rule, uint64_t old, uint64_t operan
     case ATOMIC_ORDERED_ADD: return ordered_add(old, operand);
     case ATOMIC_ARRIVE: return arrive(old, (uint32_t)operand);
     case ATOMIC_ARRIVE_ONCE: return arrive(old, 1);
-    case ATOMIC_ADD_FLOAT: return add_float(format, old, operand, &env);
-    case ATOMIC_MIN_FLOAT: return pick_float(format, SOFT_LESS, old, operand, &env);
-    case ATOMIC_MAX_FLOAT: return pick_float(format, SOFT_GREATER, old, operand, &env);
-    case ATOMIC_ADD_F16_PAIR: return add_pair(FORMAT_F16, old, operand, &env);
-    case ATOMIC_ADD_BF16_PAIR: return add_pair(FORMAT_BF16, old, operand, &env);
+    case ATOMIC_ADD_FLOAT: return add_float(format, a, b, &env);
+    case ATOMIC_MIN_FLOAT:
+    case ATOMIC_MAX_FLOAT: return pick_float(rule, format, a, b, &env);
+    case ATOMIC_ADD_F16_PAIR: return add_pair(FORMAT_F16, a, b, &env);
+    case ATOMIC_ADD_BF16_PAIR: return add_pair(FORMAT_BF16, a, b, &env);
     case ATOMIC_COMPARE_SWAP: return old == second ? operand : old;
     case ATOMIC_COMPARE_SWAP_FLOAT:
         return soft_compare(soft_unpack(format, old, &env), soft_unpack(format, second, &env)) == SOFT_EQUAL ? operand

@@ -50,6 +50,9 @@ struct atomic_rule {
     uint8_t operation; /* enum atomic_operation */
     uint8_t bits;      /* 32 or 64 */
     bool flush_inputs, flush_outputs;
+    bool operand_first;   /* of two NaNs, the operand's is kept */
+    bool signalling_wins; /* in minimum and maximum, over a number */
+    bool picks_unflushed; /* those two flush only to compare */
 };
 
 /* The value that replaces `old`. Floats round to nearest. */

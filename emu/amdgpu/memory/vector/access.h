@@ -18,9 +18,11 @@ struct access_site {
     int32_t result;        /* an atomic's vgpr_offset, or NO_REGISTER */
     int32_t address, base; /* scratch and flat: a vgpr_offset or NO_REGISTER; scratch: a row_offset */
     uint8_t address_count, bytes, shift;
-    bool is_lds, is_flat;
+    bool is_lds, is_flat, is_coherent;
     struct memory_opcode opcode;
-    uint32_t followers; /* how many of the next micro-ops are loads like this one, with the same survey */
+    uint32_t kept_bits;          /* of its register, by a load of one half */
+    struct atomic_rule rules[2]; /* in global memory, and in LDS */
+    uint32_t followers;          /* how many of the next micro-ops are loads like this one, with the same survey */
 };
 
 enum { NO_REGISTER = INT32_MIN };
@@ -146,13 +148,13 @@ ALWAYS_INLINE void *adjacent_part(struct placed_wave wave, int part)
 }
 
 /* Extends a loaded byte or half, which may have junk above it, and puts it in its half of the register. */
-ALWAYS_INLINE vec place_narrow(struct memory_opcode opcode, unsigned bytes, vec value, vec old)
+ALWAYS_INLINE vec place_narrow(struct memory_opcode opcode, uint32_t kept_bits, unsigned bytes, vec value, vec old)
 {
     int spare = 32 - 8 * (int)bytes;
     value = opcode.is_signed ? shr_i32(value << spare, spare) : value & UINT32_MAX >> spare;
     return opcode.half == WHOLE_REGISTER ? value
-           : opcode.half == LOW_HALF     ? join_i16(value, old >> 16)
-                                         : join_i16(old, value);
+           : opcode.half == LOW_HALF     ? (value & UINT16_MAX) | (old & kept_bits)
+                                         : value << 16 | (old & kept_bits);
 }
 
 ALWAYS_INLINE void write_lanes(vreg *reg, int part, lane_set lanes, vec value)

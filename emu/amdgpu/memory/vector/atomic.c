@@ -1,6 +1,5 @@
 /* Atomics for the waves that a survey has placed. Lanes take effect in order. Memory that only this thread can reach,
- * which is LDS, or anything in a one-thread launch, needs no locked instructions. */
-#include "emu/amdgpu/memory/ordering.h"
+ * which is LDS, or a one-thread launch's private memory, needs no locked instructions. */
 #include "emu/amdgpu/memory/vector/access.h"
 #include "semantics/vector/amdgpu/layout.h"
 
@@ -32,6 +31,11 @@ ALWAYS_INLINE double float_value(uint64_t bits, unsigned bytes)
 {
     return bytes == 4 ? f32_from_bits((uint32_t)bits) : f64_from_bits(bits);
 }
+
+enum { F32_MAGNITUDE = INT32_MAX, LARGEST_DENORMAL = (1 << 23) - 1 };
+
+ALWAYS_INLINE bool is_denormal(uint32_t bits) { return (bits & F32_MAGNITUDE) - 1 < LARGEST_DENORMAL; }
+ALWAYS_INLINE mask32 are_denormal(vec bits) { return gt_u32(splat_i32(LARGEST_DENORMAL), (bits & F32_MAGNITUDE) - 1); }
 
 /* f32 is wide enough for a sum of halves to be rounded twice without harm. Notes the lanes where it is a NaN. */
 ALWAYS_INLINE vec add_low_halves(vec x, vec y, bool is_bf16, mask32 *nans)
@@ -70,7 +74,9 @@ ALWAYS_INLINE uint64_t combine(const struct wave_update *update, int operation, 
     case ATOMIC_ADD_FLOAT: {
         uint64_t sum = bytes == 4 ? bits_of_f32(f32_from_bits((uint32_t)old) + f32_from_bits((uint32_t)operand))
                                   : bits_of_f64(f64_from_bits(old) + f64_from_bits(operand));
-        if (LIKELY(!isnan(float_value(sum, bytes))))
+        const bool flushes =
+            bytes == 4 && (is_denormal((uint32_t)old) || is_denormal((uint32_t)operand)) && update->rule.flush_inputs;
+        if (LIKELY(!isnan(float_value(sum, bytes)) && !flushes))
             return sum;
         break;
     }
@@ -102,9 +108,11 @@ ALWAYS_INLINE uint64_t load_word(const uint8_t *word, unsigned bytes)
                       : __atomic_load_n((const uint64_t *)word, __ATOMIC_RELAXED);
 }
 
-/* False if another thread got there first. */
+/* False if another thread got there first. What changes nothing took effect when `old` was read. */
 ALWAYS_INLINE bool replace_word(uint8_t *word, uint64_t old, uint64_t value, bool is_shared, unsigned bytes)
 {
+    if (is_shared && value == old)
+        return true;
     if (is_shared && bytes == 4)
         return __sync_bool_compare_and_swap((uint32_t *)word, (uint32_t)old, (uint32_t)value);
     if (is_shared)
@@ -171,7 +179,7 @@ ALWAYS_INLINE void add_in_every_lane(struct placed_wave wave, const vreg *operan
 }
 
 /* Whole rows of sums, as a split matrix product or a gradient adds them. False, with nothing done, for any other
- * operation, unless the lanes are all on and adjacent, or if a sum is a NaN. */
+ * operation, unless the lanes are all on and adjacent, or if a sum is a NaN or needs flushing. */
 TOUCHES_GUEST_MEMORY OUT_OF_LINE bool add_float_row(struct wave_update update)
 {
     const bool is_bf16 = update.rule.operation == ATOMIC_ADD_BF16_PAIR,
@@ -181,23 +189,33 @@ TOUCHES_GUEST_MEMORY OUT_OF_LINE bool add_float_row(struct wave_update update)
         return false;
     uint8_t *words = first_address(update.wave);
     vreg sums;
-    mask32 nans = mask32_of_bits(0);
+    mask32 rare = mask32_of_bits(0);
     for (int part = 0; part < VREG_PARTS; part++) {
         const vec old = load_vec(words + part * VEC_BYTES), operand = load_part(update.operand, part);
         if (is_f32) {
             store_part(&sums, part, add_f32(old, operand));
-            nans |= is_nan_f32(load_part(&sums, part));
+            rare |= is_nan_f32(load_part(&sums, part));
+            if (update.rule.flush_inputs)
+                rare |= are_denormal(old) | are_denormal(operand);
         } else {
-            const vec low = add_low_halves(old, operand, is_bf16, &nans);
-            store_part(&sums, part, join_i16(low, add_low_halves(old >> 16, operand >> 16, is_bf16, &nans)));
+            const vec low = add_low_halves(old, operand, is_bf16, &rare);
+            store_part(&sums, part, join_i16(low, add_low_halves(old >> 16, operand >> 16, is_bf16, &rare)));
         }
     }
-    if (any_mask32(nans))
+    if (any_mask32(rare))
         return false;
     if (update.old)
         memcpy(update.old, words, sizeof sums);
     memcpy(words, &sums, sizeof sums);
     return true;
+}
+
+ALWAYS_INLINE bool lies_in_lds(const struct gang *gang, const struct access_site *site, unsigned slot,
+                               struct placed_wave wave)
+{
+    const struct workgroup *workgroup = gang->waves[slot].workgroup;
+    return site->is_lds || (site->is_flat && wave.lanes &&
+                            (uintptr_t)first_address(wave) - (uintptr_t)workgroup->lds < workgroup->lds_bytes);
 }
 
 ALWAYS_INLINE void update_wave(const struct gang *gang, const struct access_site *site, unsigned slot,
@@ -209,7 +227,7 @@ ALWAYS_INLINE void update_wave(const struct gang *gang, const struct access_site
         .operand = gang_vgpr(gang, slot, site->registers[0]),
         .second = gang_vgpr(gang, slot, site->registers[1]),
         .old = site->result == NO_REGISTER ? NULL : old,
-        .rule = {site->opcode.atomic, 8 * bytes},
+        .rule = site->rules[operation != ATOMIC_ADD && lies_in_lds(gang, site, slot, wave)],
     };
     if (update.old)
         memset(old, 0, bytes / 4 * sizeof *old);
@@ -230,7 +248,7 @@ ALWAYS_INLINE void update_wave(const struct gang *gang, const struct access_site
 ALWAYS_INLINE slot_set update_waves(const struct gang *gang, const struct access_site *site, int operation,
                                     unsigned bytes)
 {
-    const bool is_shared = !site->is_lds && shares_memory(gang);
+    const bool is_shared = !site->is_lds && gang->shares_memory;
     struct scattered_offsets offsets;
     find_offsets(&offsets, gang, site->survey, false);
     slot_set done = site->survey->patterned | site->survey->scattered;

@@ -62,6 +62,7 @@ ALWAYS_INLINE void load_patterned(const struct gang *gang, const struct access_s
 {
     const struct survey *survey = site->survey;
     const struct memory_opcode opcode = site->opcode;
+    const uint32_t kept_bits = site->kept_bits;
     uint8_t *registers = (uint8_t *)gang_vgpr(gang, 0, site->registers[first]);
     const size_t wave_stride = gang->wave_stride;
     const ptrdiff_t immediates[2] = {site->offsets[first], site->offsets[1]};
@@ -81,7 +82,7 @@ ALWAYS_INLINE void load_patterned(const struct gang *gang, const struct access_s
                 vec values[MAX_DWORDS];
                 load_shaped(values, origin + immediates[which], &survey->pattern, part, starts[part], shape, bytes);
                 if (bytes < 4)
-                    values[0] = place_narrow(opcode, bytes, values[0], load_part(destination, part));
+                    values[0] = place_narrow(opcode, kept_bits, bytes, values[0], load_part(destination, part));
                 UNROLLED
                 for (unsigned dword = 0; dword < dwords_in(bytes); dword++)
                     store_part(destination + dword, part, values[dword]);
@@ -141,8 +142,22 @@ ALWAYS_INLINE void load_every_lane(vreg *destination, const uint8_t *origin, con
 typedef void lane_loader(vreg *destination, const uint8_t *origin, const vreg *offsets);
 
 /* Active lanes that are clipped load zero. */
+ALWAYS_INLINE void write_loaded(vreg *destination, const vreg *loaded, lane_set lanes, lane_set exec,
+                                const struct access_site *site, unsigned bytes)
+{
+    for (unsigned dword = 0; dword < dwords_in(bytes); dword++) {
+        UNROLLED
+        for (int part = 0; part < VREG_PARTS; part++) {
+            vec value = select_i32(lanes_of_part(lanes, part), load_part(loaded + dword, part), (vec){0});
+            if (bytes < 4)
+                value = place_narrow(site->opcode, site->kept_bits, bytes, value, load_part(destination, part));
+            write_lanes(destination + dword, part, exec, value);
+        }
+    }
+}
+
 ALWAYS_INLINE void load_some_lanes(vreg *destination, struct placed_wave wave, lane_set exec,
-                                   struct memory_opcode opcode, lane_loader *load_all, unsigned bytes)
+                                   const struct access_site *site, lane_loader *load_all, unsigned bytes)
 {
     vreg loaded[MAX_DWORDS];
     if (bytes == 4 && has_stride(wave, bytes)) {
@@ -158,15 +173,7 @@ ALWAYS_INLINE void load_some_lanes(vreg *destination, struct placed_wave wave, l
     } else {
         load_all(loaded, wave.origin, wave.offsets);
     }
-    for (unsigned dword = 0; dword < dwords_in(bytes); dword++) {
-        UNROLLED
-        for (int part = 0; part < VREG_PARTS; part++) {
-            vec value = select_i32(lanes_of_part(wave.lanes, part), load_part(loaded + dword, part), (vec){0});
-            if (bytes < 4)
-                value = place_narrow(opcode, bytes, value, load_part(destination, part));
-            write_lanes(destination + dword, part, exec, value);
-        }
-    }
+    write_loaded(destination, loaded, wave.lanes, exec, site, bytes);
 }
 
 ALWAYS_INLINE void load_scattered(const struct gang *gang, const struct access_site *site, lane_loader *load_all,
@@ -182,7 +189,7 @@ ALWAYS_INLINE void load_scattered(const struct gang *gang, const struct access_s
             if (bytes >= 4 && wave.lanes == ALL_LANES)
                 load_all(destination, wave.origin, wave.offsets);
             else if (slot_exec(gang, slot))
-                load_some_lanes(destination, wave, slot_exec(gang, slot), site->opcode, load_all, bytes);
+                load_some_lanes(destination, wave, slot_exec(gang, slot), site, load_all, bytes);
         }
     }
 }
@@ -259,8 +266,37 @@ LOAD_HANDLER(8)
 LOAD_HANDLER(12)
 LOAD_HANDLER(16)
 
+/* An atomic load looks like a plain one, but its dwords must come from one access. Gathering makes that so, where the
+ * shortcuts for lanes that are alike or close together read a dword at a time. */
+TOUCHES_GUEST_MEMORY OUT_OF_LINE slot_set load_waves_whole(const struct gang *gang, const struct access_site *site)
+{
+    const slot_set placed = site->survey->patterned | site->survey->scattered;
+    struct scattered_offsets offsets;
+    find_offsets(&offsets, gang, site->survey, true);
+    for (slot_set slots = placed; slots;) {
+        const unsigned slot = take_slot(&slots);
+        const struct placed_wave wave = place_wave(site, &offsets, slot, 0);
+        vreg loaded[MAX_DWORDS] = {0};
+        if (wave.lanes)
+            HOST_NAME(gather_lanes)(loaded, wave.origin, wave.offsets, site->bytes);
+        write_loaded(gang_vgpr(gang, slot, site->registers[0]), loaded, wave.lanes, slot_exec(gang, slot), site,
+                     site->bytes);
+    }
+    return placed;
+}
+
+static const struct uop *load_whole(struct gang *gang, const struct uop *uop)
+{
+    const struct access_site *site = uop->data;
+    if (site->survey->patterned == gang->active && site->survey->pattern.part_stride == site->bytes)
+        return site->bytes == 8 ? load_8(gang, uop) : load_16(gang, uop);
+    return after_access(gang, uop, load_waves_whole(gang, site));
+}
+
 uop_handler *HOST_NAME(load_handler)(const struct access_site *site)
 {
+    if (site->is_coherent && (site->bytes == 8 || site->bytes == 16))
+        return load_whole;
     static uop_handler *const handlers[] = {[1] = load_1, [2] = load_2,   [4] = load_4,
                                             [8] = load_8, [12] = load_12, [16] = load_16};
     return handlers[site->bytes];

@@ -1,5 +1,7 @@
 /* Micro-ops for memory instructions: a survey of the address register where none is still good, then the access. */
 #include "emu/amdgpu/families.h"
+#include "emu/amdgpu/memory/float_atomics.h"
+#include "emu/amdgpu/memory/ordering.h"
 #include "emu/amdgpu/memory/vector/access.h"
 #include "emu/amdgpu/memory/vector/loans.h"
 
@@ -50,7 +52,7 @@ static bool is_float_atomic(const struct memory_opcode *opcode)
 static bool is_default_mode(struct alu_mode mode)
 {
     return mode.rounding32 == ALU_NEAREST_EVEN && mode.rounding16_64 == ALU_NEAREST_EVEN &&
-           mode.denormals32 == ALU_KEEP_DENORMALS;
+           mode.denormals32 == ALU_KEEP_DENORMALS && mode.denormals16_64 == ALU_KEEP_DENORMALS;
 }
 
 static bool is_vector_access(const struct predecoder *predecoder, const struct amdgpu_operation *operation)
@@ -210,7 +212,7 @@ static int32_t register_of(const struct amdgpu_operand *operand)
     return operand->kind == OPERAND_VGPR ? vgpr_offset(operand->index) : NO_REGISTER;
 }
 
-static void describe_site(struct access_site *access, const struct site *site)
+static void describe_site(struct access_site *access, const struct site *site, struct alu_mode mode)
 {
     const struct amdgpu_operation *operation = operation_of(site);
     const struct memory_opcode *opcode = &memory_opcodes[operation->opcode];
@@ -233,8 +235,14 @@ static void describe_site(struct access_site *access, const struct site *site)
         .shift = (uint8_t)key_of(operation).shift,
         .is_lds = operation->encoding == ENCODING_DS,
         .is_flat = operation->encoding == ENCODING_FLAT,
+        .is_coherent = is_coherent(&site->instruction),
         .opcode = *opcode,
     };
+    if (loads_keep_other_half(site->instruction.generation))
+        access->kept_bits = opcode->half == HIGH_HALF ? UINT16_MAX : ~(uint32_t)UINT16_MAX;
+    for (unsigned in_lds = 0; in_lds < 2; in_lds++)
+        access->rules[in_lds] =
+            with_float_rules((struct atomic_rule){opcode->atomic, (uint8_t)opcode->bits}, operation, in_lds, mode);
 }
 
 static uop_handler *handler_for(const struct access_site *access)
@@ -304,7 +312,7 @@ size_t HOST_NAME(memory_predecode)(struct predecoder *predecoder, const struct s
         return 0;
 
     struct access_site *access = predecoder_allocate(predecoder, sizeof *access);
-    describe_site(access, sites);
+    describe_site(access, sites, predecoder_mode(predecoder));
     if (operation->encoding == ENCODING_SCRATCH) {
         access->base = predecoder_scalar_source(predecoder, &operation->base, 0);
         predecoder_emit(predecoder, HOST_NAME(scratch_handler)(access))->data = access;

@@ -1,26 +1,25 @@
 /* Scalar loads. Waves mostly agree on the address, and then one load fills a row for the whole gang. */
-#include "emu/amdgpu/memory/buffer_resource.h"
+#include "emu/amdgpu/memory/scalar_address.h"
 #include "emu/amdgpu/memory/vector/gather.h"
 
 struct scalar_site {
     struct known_region region;
     uint64_t pc;
-    int64_t immediate;
+    struct scalar_addressing addressing;
     int32_t base, offset, destination; /* row_offsets */
-    uint32_t scale;
-    bool offset_varies; /* it is no constant */
+    bool offset_varies;                /* it is no constant */
     struct memory_opcode opcode;
 };
 
 ALWAYS_INLINE uint64_t offset_of(struct gang *gang, const struct scalar_site *site, size_t slot)
 {
-    return (uint64_t)gang_row(gang, site->offset)[slot] * site->scale + (uint64_t)site->immediate;
+    return scalar_offset(&site->addressing, gang_row(gang, site->offset)[slot]);
 }
 
 ALWAYS_INLINE uint64_t address_of(struct gang *gang, const struct scalar_site *site, size_t slot,
                                   unsigned element_bytes)
 {
-    return (row_pair(gang, site->base, slot) + offset_of(gang, site, slot)) & -(uint64_t)element_bytes;
+    return (row_pair(gang, site->base, slot) & -(uint64_t)element_bytes) + offset_of(gang, site, slot);
 }
 
 /* The same, or through a descriptor. False if that clips any of the load. */
@@ -33,9 +32,8 @@ ALWAYS_INLINE bool find_address(uint64_t *address, struct gang *gang, const stru
     }
     const struct buffer_resource buffer = buffer_resource_of(
         row_pair(gang, site->base, slot), row_pair(gang, site->base + row_offset(2), slot), gang->generation);
-    const uint64_t aligning = -(uint64_t)element_in(bytes), offset = offset_of(gang, site, slot) & aligning;
-    const uint64_t limit = buffer.records * (buffer.stride ? buffer.stride : 1);
-    *address = (buffer.base & aligning) + offset;
+    const uint64_t offset = offset_of(gang, site, slot), limit = scalar_buffer_bytes(&buffer);
+    *address = (buffer.base & site->addressing.mask) + offset;
     return offset < limit && bytes <= limit - offset;
 }
 
@@ -222,11 +220,10 @@ size_t HOST_NAME(predecode_scalar_load)(struct predecoder *predecoder, const str
     struct scalar_site *site = predecoder_allocate(predecoder, sizeof *site);
     *site = (struct scalar_site){
         .pc = sites->pc,
-        .immediate = operation->memory.offset,
+        .addressing = scalar_addressing_of(operation, sites->instruction.generation),
         .base = row_offset(operation->base.index),
         .offset = predecoder_scalar_source(predecoder, &operation->scalar_offset, 0),
         .destination = row_offset(operation->dst.index),
-        .scale = operation->memory.scale_offset ? opcode_bytes(opcode) : 1,
         .offset_varies = !operand_is_constant(&operation->scalar_offset),
         .opcode = *opcode,
     };

@@ -4,7 +4,9 @@
 /* `words` holds the lanes' aligned words, and `shifts` where the access starts in each. */
 ALWAYS_INLINE vec loaded_value(const struct access_site *site, vec words, vec shifts, vec old)
 {
-    return site->bytes >= 4 ? words : place_narrow(site->opcode, site->bytes, shr_each_u32(words, shifts), old);
+    return site->bytes >= 4
+               ? words
+               : place_narrow(site->opcode, site->kept_bits, site->bytes, shr_each_u32(words, shifts), old);
 }
 
 ALWAYS_INLINE vec stored_words(const struct access_site *site, vec words, vec shifts, vec data)

@@ -27,6 +27,7 @@ struct example {
 #define ALL "gfx1100 gfx1201 gfx1250"
 #define RDNA "gfx1100 gfx1201"
 #define WORDS "v_lshlrev_b32 v1, 2, v0|"
+#define DENORMALS WORDS "v_mov_b32 v2, 5|global_store_b32 v1, v2, s[0:1]|ds_store_b32 v1, v2|"
 
 static uint32_t value_at(const struct machine *machine, struct answer answer)
 {
@@ -99,6 +100,30 @@ Test(memory, global_and_scalar)
          ALL,
          "s_load_b32 vcc_lo, s[0:1], 4|s_mov_b32 s9, 8|s_load_b64 s[8:9], s[0:1], s9 offset:4",
          {S(SGPR_VCC_LO, 0x80c00001), S(8, 0x80c00003), S(9, 0x80c00004)}},
+        {"a scalar load aligns its base and each offset by itself",
+         ALL,
+         "s_or_b32 s0, s0, 7|s_mov_b32 s9, 11|s_load_b32 s8, s[0:1], s9 offset:18",
+         {S(8, 0x80c00000 + 1 + 2 + 4)}},
+        {"to halves for a half",
+         "gfx1201 gfx1250",
+         "s_or_b32 s0, s0, 3|s_mov_b32 s9, 1|s_load_u16 s8, s[0:1], s9 offset:5",
+         {S(8, 0x80c0)}},
+        {"gfx11's buffer loads add the offsets first",
+         "gfx1100",
+         "s_mov_b32 s9, 6|s_buffer_load_b32 s8, s[4:7], s9 offset:2",
+         {S(8, 0x80c00002)}},
+        {"later ones do not",
+         "gfx1201 gfx1250",
+         "s_mov_b32 s9, 6|s_buffer_load_b32 s8, s[4:7], s9 offset:2",
+         {S(8, 0x80c00001)}},
+        {"on gfx1250 a d16 load from any memory clears the other half",
+         "gfx1250",
+         WORDS
+         "v_mov_b32 v2, -1|v_mov_b32 v3, -1|v_mov_b32 v4, -1|v_mov_b32 v5, -1|v_mov_b32 v6, -1|"
+         "scratch_store_b32 off, v0, off|v_mov_b32 v8, s0|v_mov_b32 v9, s1|"
+         "global_load_d16_i8 v2, v1, s[0:1] offset:2|buffer_load_d16_hi_b16 v3, v1, s[4:7], null offen|"
+         "ds_load_i8_d16_hi v4, v1 offset:2|scratch_load_d16_b16 v5, off, off|flat_load_d16_hi_u8 v6, v[8:9] offset:3",
+         {V(2, 7, 0x0000ffc0), V(3, 7, 0x00070000), V(4, 7, 0xffd00000), V(5, 7, 7), V(6, 7, 0x00800000)}},
         {"s102 and s103 are plain registers",
          "gfx1100",
          "s_mov_b64 s[102:103], s[0:1]|s_load_b64 s[102:103], s[102:103], 8",
@@ -123,7 +148,7 @@ Test(memory, lds_scratch_and_flat)
 {
     static const struct example examples[] = {
         {"d16 loads keep the other half",
-         ALL,
+         RDNA,
          WORDS "v_mov_b32 v2, 0x11112222|v_mov_b32 v3, v2|ds_load_u16_d16_hi v2, v1|ds_load_i8_d16 v3, v1 offset:2",
          {V(2, 7, 0x00072222), V(3, 7, 0x1111ffd0)}},
         {"two addresses count elements, or 64 of them",
@@ -215,6 +240,32 @@ Test(memory, atomics)
          "v_mov_b32 v2, 0x7fc00000|v_mov_b32 v3, 0x80000000|ds_store_2addr_b32 v1, v2, v1 offset1:1|ds_min_num_f32 v1, "
          "v3|ds_min_num_f32 v1, v3 offset:4|ds_min_num_f32 v1, v2 offset:4",
          {LDS(0, 0x80000000), LDS(1, 0x80000000)}},
+        {"on gfx11 a signalling NaN beats a number",
+         "gfx1100",
+         "s_mov_b32 exec_lo, 1|v_mov_b32 v2, 0x7f800001|ds_max_f32 v1, v2|global_atomic_min_f32 v1, v2, s[0:1]",
+         {LDS(0, 0x7fc00001), GLOBAL(0, 0x7fc00001)}},
+        {"later it does not",
+         "gfx1201 gfx1250",
+         "v_mov_b32 v2, 0x7f800001|ds_max_num_f32 v1, v2|global_atomic_min_num_f32 v1, v2, s[0:1]",
+         {LDS(0, 0x90d00000), GLOBAL(0, 0x80c00000)}},
+        {"gfx11 flushes the denormals that it adds in global memory, but not in LDS",
+         "gfx1100",
+         DENORMALS "global_atomic_add_f32 v1, v0, s[0:1]|ds_add_f32 v1, v0|s_mov_b32 exec_lo, 8|"
+                   "global_atomic_add_f32 v1, v2, s[0:1]",
+         {GLOBAL(2, 0), GLOBAL(3, 0), LDS(2, 7)}},
+        {"later generations keep them, whatever the mode",
+         "gfx1201 gfx1250",
+         DENORMALS "s_denorm_mode 0|global_atomic_add_f32 v1, v0, s[0:1]",
+         {GLOBAL(2, 7)}},
+        {"ds instructions follow the mode: for a maximum's result, and for halves",
+         "gfx1201 gfx1250",
+         DENORMALS "s_denorm_mode 0|s_mov_b32 exec_lo, 4|ds_max_num_f32 v1, v0|ds_pk_add_f16 v1, v0 offset:4",
+         {LDS(2, 0), LDS(3, 0), LDS(4, 5)}},
+        {"flat ones that reach LDS do not",
+         "gfx1201 gfx1250",
+         DENORMALS "s_denorm_mode 0|s_mov_b64 s[8:9], src_shared_base|v_mov_b32 v4, v1|v_mov_b32 v5, s9|"
+                   "flat_atomic_add_f32 v[4:5], v0",
+         {LDS(2, 7)}},
         {"packed halves add apart: 32 times (1, -0.5)",
          "gfx1201 gfx1250",
          "ds_store_b32 v1, v1|v_mov_b32 v2, 0xb8003c00|ds_pk_add_f16 v1, v2",
@@ -242,6 +293,11 @@ Test(memory, buffers)
          "gfx1250",
          WORDS "s_or_b32 s5, s5, 12 << 25|s_mov_b32 s6, 0|buffer_load_b32 v2, v1, s[4:7], null offen",
          {V(2, 2, 0x80c00002), V(2, 3, 0)}},
+        {"there, an access that straddles the end loses the last dword that fits",
+         "gfx1250",
+         "v_lshlrev_b32 v1, 4, v0|s_or_b32 s5, s5, 24 << 25|s_mov_b32 s6, 0|buffer_load_b128 v[2:5], v1, s[4:7], null "
+         "offen|buffer_load_b64 v[6:7], v1, s[4:7], null offen",
+         {V(5, 0, 0x80c00003), V(2, 1, 0x80c00004), V(3, 1, 0), V(7, 1, 0x80c00005)}},
         {"zero records is empty",
          ALL,
          "s_mov_b32 s6, 0|v_mov_b32 v2, 9|buffer_load_b32 v2, off, s[4:7], null",
