@@ -38,8 +38,6 @@ struct plan plan_launch(const struct dispatch *dispatch, uint32_t vgprs_used, ui
     return plan;
 }
 
-static uint32_t workgroups_of(const struct plan *plan) { return plan->units_per_batch * plan->workgroups_per_unit; }
-static uint32_t waves_of(const struct plan *plan) { return workgroups_of(plan) * plan->waves_per_workgroup; }
 static size_t lds_stride(const struct plan *plan) { return align_up(plan->lds_bytes, CACHE_LINE) + LDS_SLACK; }
 static size_t scratch_stride(const struct plan *plan) { return (size_t)plan->scratch_bytes * WAVE_LANES; }
 
@@ -53,13 +51,13 @@ static size_t wave_stride(const struct plan *plan)
 
 static size_t state_size(const struct plan *plan)
 {
-    return plan->waves_per_workgroup * sizeof(vreg) + waves_of(plan) * wave_stride(plan) +
-           workgroups_of(plan) * (lds_stride(plan) + sizeof(struct workgroup));
+    return plan->waves_per_workgroup * sizeof(vreg) + plan_waves(plan) * wave_stride(plan) +
+           plan_workgroups(plan) * (lds_stride(plan) + sizeof(struct workgroup));
 }
 
 size_t plan_memory(const struct plan *plan)
 {
-    return state_size(plan) + divide_up(waves_of(plan), plan->gang_width) * sizeof(struct gang);
+    return state_size(plan) + divide_up(plan_waves(plan), plan->gang_width) * sizeof(struct gang);
 }
 
 static bool reserve(struct mapping *mapping, size_t size)
@@ -126,10 +124,10 @@ static bool lay_out(struct batch *batch, const struct plan *plan)
         memset(batch->state_pages.start, 0, state_size(plan));
     batch->plan = (struct plan){0};
     batch->gang_count = 0;
-    uint32_t gang_count = divide_up(waves_of(plan), plan->gang_width);
+    uint32_t gang_count = divide_up(plan_waves(plan), plan->gang_width);
     if (!reserve(&batch->gang_pages, gang_count * sizeof(struct gang)) ||
         !reserve(&batch->state_pages, state_size(plan)) ||
-        !reserve(&batch->scratch_pages, waves_of(plan) * scratch_stride(plan)))
+        !reserve(&batch->scratch_pages, plan_waves(plan) * scratch_stride(plan)))
         return false;
     batch->plan = *plan;
     batch->gangs = batch->gang_pages.start;
@@ -144,9 +142,9 @@ static bool lay_out(struct batch *batch, const struct plan *plan)
         batch->gangs[i].vgprs =
             registers + i * plan->gang_width * wave_stride(plan) + VECTOR_TEMPORARIES * sizeof(vreg);
     }
-    uint8_t *lds = registers + waves_of(plan) * wave_stride(plan);
-    batch->workgroups = (struct workgroup *)(lds + workgroups_of(plan) * lds_stride(plan));
-    for (uint32_t i = 0; i < workgroups_of(plan); i++) {
+    uint8_t *lds = registers + plan_waves(plan) * wave_stride(plan);
+    batch->workgroups = (struct workgroup *)(lds + plan_workgroups(plan) * lds_stride(plan));
+    for (uint32_t i = 0; i < plan_workgroups(plan); i++) {
         batch->workgroups[i] = (struct workgroup){.lds = lds + i * lds_stride(plan),
                                                   .lds_bytes = plan->lds_bytes,
                                                   .rank = i % plan->workgroups_per_unit,

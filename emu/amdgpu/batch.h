@@ -13,6 +13,13 @@ struct plan {
     uint32_t vgpr_count, lds_bytes, scratch_bytes;
 };
 
+/* Of a full batch. */
+static inline uint32_t plan_workgroups(const struct plan *plan)
+{
+    return plan->units_per_batch * plan->workgroups_per_unit;
+}
+static inline uint32_t plan_waves(const struct plan *plan) { return plan_workgroups(plan) * plan->waves_per_workgroup; }
+
 /* `vgprs_used` may be a guess. `share` is how many units there are for each thread. */
 struct plan plan_launch(const struct dispatch *dispatch, uint32_t vgprs_used, uint64_t share);
 /* Roughly what one batch keeps resident. */

@@ -102,6 +102,7 @@ bool executor_run(struct executor *executor, const struct dispatch *dispatch, st
     struct plan plan = plan_launch(dispatch, vgprs_used(dispatch, run->kernel), share);
     uint64_t claim = share / plan.units_per_batch / MIN_CLAIMS_PER_THREAD;
     claim = claim < 1 ? 1 : claim > MAX_BATCHES_PER_CLAIM ? MAX_BATCHES_PER_CLAIM : claim;
+    claim = claim * plan_waves(&plan) > MAX_WAVES_PER_CLAIM ? MAX_WAVES_PER_CLAIM / plan_waves(&plan) : claim;
     executor->job = (struct job){.dispatch = dispatch,
                                  .plan = plan,
                                  .limits = &run->limits,
@@ -109,6 +110,7 @@ bool executor_run(struct executor *executor, const struct dispatch *dispatch, st
                                  .shares_memory = threads > 1 || !executor->device->private_memory,
                                  .unit_count = units,
                                  .units_per_claim = claim * plan.units_per_batch};
+    residency_plan(&executor->job.residency, &plan, executor->device->private_memory);
     executor->count_opcodes = run->opcode_counts;
 
     struct worker *first = enlist(executor, 0);

@@ -81,7 +81,7 @@ bool gang_step_by_reference(struct gang *gang, slot_set slots, uint64_t pc)
     return true;
 }
 
-static bool step(struct wave *wave)
+bool wave_take_step(struct wave *wave)
 {
     struct worker *worker = wave->gang->worker;
     const struct dispatch *dispatch = wave->gang->dispatch;
@@ -105,7 +105,7 @@ bool gang_take_reference_turn(struct gang *gang)
     for (slot_set rest = gang_runnable(gang); rest;) {
         unsigned slot = take_slot(&rest);
         for (unsigned count = 0; count < REFERENCE_TURN && gang_runnable(gang) >> slot & 1; count++)
-            if (!step(&gang->waves[slot]))
+            if (!wave_take_step(&gang->waves[slot]))
                 return false;
     }
     return true;

@@ -8,12 +8,7 @@
 
 #include <stdlib.h>
 
-enum {
-    /* A batch that polls this often may be waiting for a workgroup that has not started, so another is let in. */
-    POLLS_BEFORE_ADMISSION = 1 << 14,
-    EXTRA_BATCH_MEMORY = 16 << 20,
-    MAX_WAVES_REPORTED = 20,
-};
+enum { MAX_WAVES_REPORTED = 20 };
 
 struct worker *worker_create(enum host host)
 {
@@ -50,6 +45,7 @@ bool worker_begin(struct worker *worker, struct job *job, bool count_opcodes)
     if (worker->code)
         code_cache_count_into(worker->code, worker->opcode_counts);
     worker->job = job;
+    residency_join(worker);
     return true;
 }
 
@@ -68,38 +64,24 @@ void worker_end(struct worker *worker, uint64_t *opcode_counts)
     worker->job = NULL;
 }
 
-/* False if every unit has been started. */
-static bool start_next(struct worker *worker, struct batch *batch)
+bool worker_start_next(struct worker *worker, struct batch *batch)
 {
     struct job *job = worker->job;
     if (worker->next_unit == worker->end_unit) {
         if (atomic_load_explicit(&job->next_unit, memory_order_relaxed) >= job->unit_count)
             return false;
-        uint64_t first = atomic_fetch_add_explicit(&job->next_unit, job->units_per_claim, memory_order_relaxed);
+        const uint64_t claim = worker->batch_count > 1 ? job->plan.units_per_batch : job->units_per_claim;
+        uint64_t first = atomic_fetch_add_explicit(&job->next_unit, claim, memory_order_relaxed);
         if (first >= job->unit_count)
             return false;
         worker->next_unit = first;
-        worker->end_unit =
-            job->unit_count - first < job->units_per_claim ? job->unit_count : first + job->units_per_claim;
+        worker->end_unit = job->unit_count - first < claim ? job->unit_count : first + claim;
     }
     uint64_t left = worker->end_unit - worker->next_unit;
     uint32_t count = left < job->plan.units_per_batch ? (uint32_t)left : job->plan.units_per_batch;
     batch_start(batch, worker->next_unit, count);
     worker->next_unit += count;
     return !job->dispatch->check || check_start(batch);
-}
-
-/* It is no error if there is no room: the waves may not be waiting at all. */
-static void admit_batch(struct worker *worker)
-{
-    struct job *job = worker->job;
-    if (worker->batch_count == MAX_BATCHES || worker->batch_count * plan_memory(&job->plan) > EXTRA_BATCH_MEMORY)
-        return;
-    struct batch *batch = &worker->batches[worker->batch_count];
-    if (batch_prepare(batch, worker, job) && start_next(worker, batch))
-        worker->batch_count++;
-    else
-        batch_free(batch);
 }
 
 static bool fail_deadlock(struct worker *worker, const struct batch *batch)
@@ -117,42 +99,47 @@ static bool fail_deadlock(struct worker *worker, const struct batch *batch)
     return false;
 }
 
-/* `gang` is the one that ran last, or NULL. */
-static bool charge(struct worker *worker, const struct gang *gang)
+void gang_add_place(const struct gang *gang)
+{
+    const struct wave *wave = &gang->waves[__builtin_ctz(gang_runnable(gang) ? gang_runnable(gang) : gang->live)];
+    wave_add_place(wave, wave->pc, NO_LANE);
+}
+
+bool worker_charge(struct worker *worker, const struct gang *gang)
 {
     uint64_t instructions = worker->uncharged;
     worker->uncharged = 0;
     if (limits_charge(worker->job->limits, instructions, &worker->error))
         return true;
-    if (gang && gang->live) {
-        slot_set slots = gang_runnable(gang) ? gang_runnable(gang) : gang->live;
-        const struct wave *wave = &gang->waves[__builtin_ctz(slots)];
-        wave_add_place(wave, wave->pc, NO_LANE);
-    }
+    if (gang && gang->live)
+        gang_add_place(gang);
     return false;
 }
 
 /* Gives each of a live batch's gangs a turn, and adds to `*done`. */
 static bool run_round(struct worker *worker, struct batch *batch, uint64_t *slice, uint64_t *done)
 {
+    const uint64_t done_before = *done;
     bool ran = false;
+    worker->polls = 0;
     for (struct gang *gang = batch->gangs; gang < batch->gangs + batch->gang_count; gang++) {
         if (!gang_runnable(gang))
             continue;
         ran = true;
         uint64_t before = worker->uncharged;
-        worker->polls = 0;
         if (!worker->take_turn(gang))
             return false;
-        batch->polls += worker->polls;
         *done += worker->uncharged - before;
         if (worker->uncharged >= *slice) {
-            if (!charge(worker, gang))
+            if (!worker_charge(worker, gang))
                 return false;
             *slice = limits_slice(worker->job->limits);
         }
     }
-    return ran || fail_deadlock(worker, batch);
+    if (!ran)
+        return fail_deadlock(worker, batch);
+    residency_note_round(worker, batch, *done - done_before, worker->polls);
+    return true;
 }
 
 static bool run_batches(struct worker *worker, uint64_t allowance, bool *more)
@@ -162,18 +149,18 @@ static bool run_batches(struct worker *worker, uint64_t allowance, bool *more)
         *more = false;
         for (uint32_t i = 0; i < worker->batch_count; i++) {
             struct batch *batch = &worker->batches[i];
-            if (!batch_is_live(batch) && !start_next(worker, batch))
+            if (!batch_is_live(batch) && !worker_start_next(worker, batch))
                 continue;
             *more = true;
             if (!run_round(worker, batch, &slice, &done))
                 return false;
-            if (batch->polls > POLLS_BEFORE_ADMISSION) {
-                batch->polls = 0;
-                admit_batch(worker);
-            }
         }
+        if (!*more)
+            residency_leave(worker);
+        else if (!residency_review(worker))
+            return false;
     }
-    return charge(worker, NULL);
+    return worker_charge(worker, NULL);
 }
 
 bool worker_run(struct worker *worker, uint64_t allowance)

@@ -1,8 +1,9 @@
 /* One thread's share of a launch. */
 #pragma once
 
-#include "emu/amdgpu/batch.h"
 #include "emu/amdgpu/inspect/inspector.h"
+#include "emu/amdgpu/residency.h"
+#include "emu/amdgpu/spin.h"
 
 /* What the workers of a launch share. */
 struct job {
@@ -14,9 +15,10 @@ struct job {
     uint64_t unit_count, units_per_claim;
     _Atomic uint64_t next_unit;
     _Atomic(struct worker *) first_to_fail;
+    struct residency residency;
 };
 
-enum { MAX_BATCHES = 256, DECODED_INSTRUCTIONS = 32 };
+enum { MAX_WAVES_PER_CLAIM = MAX_CLUSTER_WORKGROUPS * MAX_WORKGROUP_ITEMS / WAVE_LANES, DECODED_INSTRUCTIONS = 32 };
 
 /* What follows an instruction can decide whether it is a prefix, so that is kept too. */
 struct decoded_bytes {
@@ -35,14 +37,17 @@ struct worker {
 
     uint32_t vgprs_touched;       /* no code fetched so far names a higher VGPR, so the rest are still zero */
     uint64_t uncharged;           /* instructions run since the limits last heard */
-    uint64_t polls;               /* those that look like part of a spin-wait, in this turn */
+    uint64_t polls;               /* those that look like part of a spin-wait, in this round */
     uint64_t *opcode_counts;      /* NULL unless they are wanted */
     uint64_t next_unit, end_unit; /* claimed, and not yet started */
+
+    struct progress progress;
+    struct spin_probe probe;
+    hexwave_error error;
 
     /* There is one batch, unless waves seem to be waiting for workgroups that have not started. */
     uint32_t batch_count;
     struct batch batches[MAX_BATCHES];
-    hexwave_error error;
 
     /* What the reference decoded lately, by address. Unused on a vector host, which predecodes. */
     struct decoded_bytes decoded[DECODED_INSTRUCTIONS];
@@ -61,5 +66,12 @@ bool worker_run(struct worker *worker, uint64_t allowance);
 /* Leaves the launch, adding its counts to `opcode_counts` unless that is NULL. */
 void worker_end(struct worker *worker, uint64_t *opcode_counts);
 
+/* Starts the next units in a batch that is not live. False if every unit has been started. */
+bool worker_start_next(struct worker *worker, struct batch *batch);
+/* Tells the limits what has run. False if they stop the launch; the place is then in `gang`, unless that is NULL. */
+bool worker_charge(struct worker *worker, const struct gang *gang);
+
+/* Adds the place of one of a live gang's waves to its worker's error. */
+void gang_add_place(const struct gang *gang);
 /* Adds a pc and the wave's place to its worker's error. */
 void wave_add_place(const struct wave *wave, uint64_t pc, int lane);

@@ -36,7 +36,7 @@ static struct batch_shadow *create_shadow(struct kernel_check *check, const stru
     const struct plan *plan = &batch->plan;
     struct batch_shadow shadow = {.next = check->batches,
                                   .size = sizeof shadow,
-                                  .group_count = plan->units_per_batch * plan->workgroups_per_unit,
+                                  .group_count = plan_workgroups(plan),
                                   .line_count = plan->lds_bytes / LINE_BYTES + 1,
                                   .register_count = FIRST_VGPR + plan->vgpr_count};
     shadow.shadows_per_wave = shadow.register_count + plan->scratch_bytes / sizeof(uint32_t);
@@ -65,10 +65,7 @@ static struct batch_shadow *create_shadow(struct kernel_check *check, const stru
 
 static struct batch_shadow *shadow_of_batch(struct kernel_check *check, const struct batch *batch)
 {
-    struct batch_shadow *shadow = check->batches;
-    while (shadow && shadow->gangs != batch->gangs->shadow)
-        shadow = shadow->next;
-    return shadow ? shadow : create_shadow(check, batch);
+    return batch->gangs->shadow ? batch->gangs->shadow->batch : create_shadow(check, batch);
 }
 
 /* What the dispatcher gives a wave is defined, and nothing else. */
@@ -124,6 +121,7 @@ bool check_start(struct batch *batch)
     for (uint32_t i = 0; i < batch->gang_count; i++) {
         struct gang *gang = &batch->gangs[i];
         gang->shadow = &shadow->gangs[i];
+        gang->shadow->batch = shadow;
         start_gang(gang->shadow, gang, shadow->register_count);
         for (slot_set rest = gang->live; rest; next += shadow->shadows_per_wave) {
             struct wave *wave = &gang->waves[take_slot(&rest)];

@@ -94,6 +94,7 @@ struct doubts {
 
 struct gang_shadow {
     struct kernel_check *check;
+    struct batch_shadow *batch;
     struct checked_site *site; /* the instruction in hand */
     struct doubts doubts[REGISTER_COUNT];
     uint16_t unwritten[REGISTER_COUNT]; /* since their wave started */

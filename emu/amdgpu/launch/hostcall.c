@@ -2,7 +2,7 @@
 
 #include "emu/amdgpu/launch/print.h"
 #include "emu/amdgpu/launch/sparse_buffer.h"
-#include "emu/amdgpu/wave.h"
+#include "emu/amdgpu/residency.h"
 
 #include <stdlib.h>
 
@@ -11,9 +11,8 @@ enum {
     PACKET_READY = 1,
     PAYLOAD_LANES = 64,
     PAYLOAD_WORDS = 8,
-    PACKETS_PER_THREAD = MAX_CLUSTER_WORKGROUPS * MAX_WORKGROUP_ITEMS / WAVE_LANES, /* one for each wave it can hold */
     MAX_MESSAGE_BYTES = 1 << 20,
-    MAX_OPEN_MESSAGES = 1 << 20,
+    MAX_OPEN_MESSAGES = 1 << 26,
 
     /* A lane's first word describes the rest as part of a longer message. */
     MESSAGE_BEGINS = 1,
@@ -51,12 +50,24 @@ struct message {
     size_t next_free;
 };
 
-static size_t packet_count(const hexwave_device *device)
+/* The device's side takes it that a packet is always free, so there are more than there can be waves. */
+static size_t packets_needed(const struct dispatch *dispatch)
 {
     size_t count = 1;
-    while (count <= (size_t)device->threads * PACKETS_PER_THREAD)
+    for (const uint64_t waves = resident_waves_at_most(dispatch); count <= waves;)
         count *= 2;
     return count;
+}
+
+static size_t packet_count(const hexwave_buffer *buffer)
+{
+    return (hexwave_buffer_size(buffer) - sizeof(struct hostcall_memory)) /
+           (sizeof(struct packet) + sizeof(struct payload));
+}
+
+bool hostcall_buffer_suffices(const hexwave_buffer *buffer, const struct dispatch *dispatch)
+{
+    return buffer && packet_count(buffer) >= packets_needed(dispatch);
 }
 
 static size_t payloads_offset(size_t packets)
@@ -64,11 +75,11 @@ static size_t payloads_offset(size_t packets)
     return sizeof(struct hostcall_memory) + packets * sizeof(struct packet);
 }
 
-hexwave_buffer *hostcall_buffer_create(hexwave_device *device, hexwave_error *error)
+hexwave_buffer *hostcall_buffer_create(const struct dispatch *dispatch, hexwave_error *error)
 {
-    size_t count = packet_count(device);
+    size_t count = packets_needed(dispatch);
     size_t size = payloads_offset(count) + count * sizeof(struct payload);
-    hexwave_buffer *buffer = sparse_buffer_create(device, size, "the hostcall buffer", error);
+    hexwave_buffer *buffer = sparse_buffer_create(dispatch->module->device, size, "the hostcall buffer", error);
     if (!buffer)
         return NULL;
     struct hostcall_memory *memory = hexwave_buffer_data(buffer);
@@ -145,12 +156,13 @@ static bool serve_lane(struct hostcall *hostcall, uint64_t words[PAYLOAD_WORDS])
         !append(message, words + 1, bit_field(descriptor, MESSAGE_LENGTH_SHIFT, MESSAGE_LENGTH_BITS)))
         return false;
     if (descriptor & MESSAGE_ENDS) {
-        words[0] = (uint64_t)print_message(hostcall, message);
+        const int64_t length = print_message(hostcall, message);
         close_message(hostcall, message);
-    } else {
-        id = (uint64_t)(message - hostcall->messages);
-        words[0] = id << MESSAGE_ID_SHIFT | (descriptor & low_bits(MESSAGE_ID_SHIFT) & ~(uint64_t)MESSAGE_BEGINS);
+        words[0] = (uint64_t)length;
+        return length >= 0;
     }
+    id = (uint64_t)(message - hostcall->messages);
+    words[0] = id << MESSAGE_ID_SHIFT | (descriptor & low_bits(MESSAGE_ID_SHIFT) & ~(uint64_t)MESSAGE_BEGINS);
     return true;
 }
 
@@ -171,7 +183,7 @@ static uint64_t take_ready_packets(struct hostcall_memory *memory, size_t count)
 static bool serve_ready_packets(struct hostcall *hostcall, struct wave *wave)
 {
     struct hostcall_memory *memory = hexwave_buffer_data(hostcall->buffer);
-    size_t count = packet_count(hostcall->buffer->device);
+    size_t count = packet_count(hostcall->buffer);
     struct payload *payloads = (struct payload *)((uint8_t *)memory + payloads_offset(count));
     uint64_t link = take_ready_packets(memory, count);
     for (size_t served = 0; link && served < count; served++) {

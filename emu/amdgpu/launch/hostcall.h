@@ -16,7 +16,9 @@ struct hostcall {
     size_t message_count, first_free_message;
 };
 
-hexwave_buffer *hostcall_buffer_create(hexwave_device *device, hexwave_error *error);
+hexwave_buffer *hostcall_buffer_create(const struct dispatch *dispatch, hexwave_error *error);
+/* Whether one that was made for another launch, or NULL, will do for this one. */
+bool hostcall_buffer_suffices(const hexwave_buffer *buffer, const struct dispatch *dispatch);
 
 void hostcall_start(struct hostcall *hostcall, hexwave_buffer *buffer, hexwave_sink output, struct dispatch *dispatch);
 void hostcall_finish(struct hostcall *hostcall);

@@ -236,9 +236,7 @@ bool launch_kernel(struct amdgpu_module *module, struct run *run, hexwave_error 
                      kernel->descriptor.properties & USES_DYNAMIC_STACK, error) ||
         !services_start(&launch.services, module, details, run->launch->output, &launch.dispatch, error))
         return false;
-    bool ran = run_prepared(&launch, run, error);
-    services_finish(&launch.services, ran);
-    return ran;
+    return services_finish(&launch.services, run_prepared(&launch, run, error), error);
 }
 
 void launch_release(struct amdgpu_module *module)

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SLOT_BYTES = 8, MAX_FIELD = 4096, NO_PRECISION = -1, MAX_VECTOR = 16 };
+enum { SLOT_BYTES = 8, MAX_FIELD = 1 << 20, NO_PRECISION = -1, MAX_VECTOR = 16 };
 
 struct conversion {
     char flags[8];
@@ -45,7 +45,7 @@ static uint64_t load_bits(const uint8_t *bytes, size_t size)
     return bits;
 }
 
-/* A width or precision, in digits or as `*`. */
+/* A width or precision, in digits or as `*`. All that are too large come out just above MAX_FIELD. */
 static int parse_field(const char **format, struct print_arguments *arguments)
 {
     long value = 0;
@@ -56,9 +56,9 @@ static int parse_field(const char **format, struct print_arguments *arguments)
         ++*format;
     } else {
         for (; **format >= '0' && **format <= '9'; ++*format)
-            value = value < MAX_FIELD ? 10 * value + (**format - '0') : value;
+            value = value <= MAX_FIELD ? 10 * value + (**format - '0') : value;
     }
-    return value > MAX_FIELD ? MAX_FIELD : value < -MAX_FIELD ? -MAX_FIELD : (int)value;
+    return value > MAX_FIELD ? MAX_FIELD + 1 : value < -MAX_FIELD ? -MAX_FIELD - 1 : (int)value;
 }
 
 /* Starts after the percent sign. */
@@ -124,14 +124,18 @@ static bool print_conversion(FILE *out, const struct conversion *conversion, str
 {
     if (conversion->letter == '%')
         return fputc('%', out) != EOF;
+    const bool fits = abs(conversion->width) <= MAX_FIELD;
     if (conversion->letter == 's') {
         const char *string = print_take_string(arguments);
-        return string && fprintf(out, strchr(conversion->flags, '-') ? "%-*.*s" : "%*.*s", conversion->width,
-                                 conversion->precision, string) >= 0;
+        return string && fits &&
+               fprintf(out, strchr(conversion->flags, '-') ? "%-*.*s" : "%*.*s", conversion->width,
+                       conversion->precision > MAX_FIELD ? NO_PRECISION : conversion->precision, string) >= 0;
     }
+    if (!conversion->letter || !strchr("cpdiouxXaAeEfFgGn", conversion->letter))
+        return false;
     size_t size = SLOT_BYTES;
     const uint8_t *bytes = take(arguments, &size);
-    if (!bytes || !conversion->letter || !strchr("cpdiouxXaAeEfFgG", conversion->letter))
+    if (!bytes || !fits || conversion->precision > MAX_FIELD || conversion->letter == 'n')
         return false;
     size /= conversion->elements == 3 ? 4 : conversion->elements; /* three elements take the room of four */
     for (unsigned i = 0; i < conversion->elements; i++) {
@@ -149,20 +153,20 @@ int64_t print_formatted(hexwave_sink sink, int stream, const char *format, struc
     FILE *out = open_memstream(&text, &length);
     if (!out)
         return -1;
-    bool whole = true;
-    while (whole && *format) {
+    while (*format) {
         size_t plain = strcspn(format, "%");
         fwrite(format, 1, plain, out);
         format += plain;
         if (*format) {
-            format++;
+            const char *start = format++;
             struct conversion conversion = parse_conversion(&format, &arguments);
-            whole = print_conversion(out, &conversion, &arguments);
+            if (!print_conversion(out, &conversion, &arguments))
+                fwrite(start, 1, (size_t)(format - start), out);
         }
     }
     bool written = fclose(out) == 0;
     if (written && sink.write)
         sink.write(sink.context, stream, text, length);
     free(text);
-    return written && whole ? (int64_t)length : -1;
+    return written ? (int64_t)length : -1;
 }

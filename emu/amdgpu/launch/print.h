@@ -14,5 +14,6 @@ struct print_arguments {
 /* NULL if no terminated string is left. */
 const char *print_take_string(struct print_arguments *arguments);
 
-/* Gives the sink the whole text at once and returns its length, or -1. It stops where the arguments run out. */
+/* Gives the sink the whole text at once and returns its length, or -1 if there is no memory. A conversion that is
+ * invalid or has no argument is printed as it stands. */
 int64_t print_formatted(hexwave_sink sink, int stream, const char *format, struct print_arguments arguments);

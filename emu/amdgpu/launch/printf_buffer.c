@@ -7,7 +7,6 @@
 #include <string.h>
 
 enum {
-    BUFFER_BYTES = 256 << 20,
     MAX_ARGUMENTS = 256,
 
     /* The first word of one of HIP's records. */
@@ -21,13 +20,17 @@ struct printf_memory {
     uint8_t records[];
 };
 
+/* A kernel drops the records that it believes not to fit, and leaves no trace of them. Told that all fit, it faults at
+ * the buffer's end instead. */
+static const struct printf_memory empty = {.capacity = UINT32_MAX};
+
 static const char hip_prefix[] = "0:0:";
 
 hexwave_buffer *printf_buffer_create(hexwave_device *device, hexwave_error *error)
 {
-    hexwave_buffer *buffer = sparse_buffer_create(device, BUFFER_BYTES, "the printf buffer", error);
+    hexwave_buffer *buffer = sparse_buffer_create(device, PRINTF_BUFFER_BYTES, "the printf buffer", error);
     if (buffer)
-        ((struct printf_memory *)hexwave_buffer_data(buffer))->capacity = BUFFER_BYTES;
+        *(struct printf_memory *)hexwave_buffer_data(buffer) = empty;
     return buffer;
 }
 
@@ -84,11 +87,10 @@ static size_t print_opencl_record(uint32_t word, struct print_arguments rest, co
         sizes[i] = (uint32_t)take_number(&entry, 10);
         size += sizes[i];
     }
-    char *format = unescape(entry);
-    if (format)
-        print_formatted(output, 1, format, rest);
+    char *format = size <= rest.size ? unescape(entry) : NULL;
+    const bool printed = format && print_formatted(output, 1, format, rest) >= 0;
     free(format);
-    return size;
+    return printed ? size : SIZE_MAX;
 }
 
 static size_t print_hip_record(uint32_t word, struct print_arguments rest, const struct metadata *metadata,
@@ -107,25 +109,27 @@ static size_t print_hip_record(uint32_t word, struct print_arguments rest, const
     } else {
         format = print_take_string(&rest);
     }
-    if (format)
-        print_formatted(output, word & HIP_TO_ERRORS ? 2 : 1, format, rest);
-    return size;
+    return format && print_formatted(output, word & HIP_TO_ERRORS ? 2 : 1, format, rest) >= 0 ? size : SIZE_MAX;
 }
 
-void printf_buffer_drain(hexwave_buffer *buffer, const struct metadata *metadata, hexwave_sink output)
+enum printf_outcome printf_buffer_drain(hexwave_buffer *buffer, const struct metadata *metadata, hexwave_sink output)
 {
     struct printf_memory *memory = hexwave_buffer_data(buffer);
     bool is_hip = metadata->printf_count && strncmp(metadata->printf_formats[0], hip_prefix, strlen(hip_prefix)) == 0;
-    size_t used = memory->used <= BUFFER_BYTES - sizeof *memory ? memory->used : 0;
+    const size_t room = PRINTF_BUFFER_BYTES - sizeof *memory, used = memory->used < room ? memory->used : room;
+    enum printf_outcome outcome = memory->used > room ? PRINTF_OVERFLOWED : PRINTF_WHOLE;
     uint32_t word;
     for (size_t at = 0; used - at >= sizeof word;) {
         memcpy(&word, memory->records + at, sizeof word);
         at += sizeof word;
         struct print_arguments rest = {.bytes = memory->records + at, .size = used - at};
         size_t size = (is_hip ? print_hip_record : print_opencl_record)(word, rest, metadata, output);
-        if (size > rest.size)
+        if (size > rest.size) {
+            outcome = outcome == PRINTF_WHOLE ? PRINTF_UNREADABLE : outcome;
             break;
+        }
         at += size;
     }
-    *memory = (struct printf_memory){.capacity = BUFFER_BYTES};
+    *memory = empty;
+    return outcome;
 }

@@ -3,6 +3,10 @@
 
 #include "emu/amdgpu/loader/metadata.h"
 
+enum { PRINTF_BUFFER_BYTES = 256 << 20 };
+
+enum printf_outcome { PRINTF_WHOLE, PRINTF_OVERFLOWED, PRINTF_UNREADABLE };
+
 hexwave_buffer *printf_buffer_create(hexwave_device *device, hexwave_error *error);
 /* Prints the records and empties the buffer. */
-void printf_buffer_drain(hexwave_buffer *buffer, const struct metadata *metadata, hexwave_sink output);
+enum printf_outcome printf_buffer_drain(hexwave_buffer *buffer, const struct metadata *metadata, hexwave_sink output);

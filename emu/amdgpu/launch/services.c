@@ -1,6 +1,7 @@
 #include "emu/amdgpu/launch/services.h"
 
 #include "emu/amdgpu/launch/printf_buffer.h"
+#include "emu/core/error.h"
 
 bool services_start(struct services *services, struct amdgpu_module *module, const struct kernel_details *details,
                     hexwave_sink output, struct dispatch *dispatch, hexwave_error *error)
@@ -14,8 +15,10 @@ bool services_start(struct services *services, struct amdgpu_module *module, con
         services->printf_address = hexwave_buffer_address(module->printf_memory);
     }
     if (details->hidden[HIDDEN_HOSTCALL_BUFFER].size) {
-        if (!module->hostcall_memory)
-            module->hostcall_memory = hostcall_buffer_create(module->base.device, error);
+        if (!hostcall_buffer_suffices(module->hostcall_memory, dispatch)) {
+            hexwave_buffer_destroy(module->hostcall_memory);
+            module->hostcall_memory = hostcall_buffer_create(dispatch, error);
+        }
         if (!module->hostcall_memory)
             return false;
         services->hostcall_address = hexwave_buffer_address(module->hostcall_memory);
@@ -24,16 +27,27 @@ bool services_start(struct services *services, struct amdgpu_module *module, con
     return true;
 }
 
-void services_finish(struct services *services, bool succeeded)
+bool services_finish(struct services *services, bool succeeded, hexwave_error *error)
 {
     struct amdgpu_module *module = services->module;
-    if (services->printf_address)
-        printf_buffer_drain(module->printf_memory, &module->metadata, services->output);
-    if (!services->hostcall_address)
-        return;
-    hostcall_finish(&services->hostcall);
-    if (!succeeded) { /* waves may have died holding packets */
-        hexwave_buffer_destroy(module->hostcall_memory);
-        module->hostcall_memory = NULL;
+    if (services->hostcall_address) {
+        hostcall_finish(&services->hostcall);
+        if (!succeeded) { /* waves may have died holding packets */
+            hexwave_buffer_destroy(module->hostcall_memory);
+            module->hostcall_memory = NULL;
+        }
+    }
+    if (!services->printf_address)
+        return succeeded;
+    switch (printf_buffer_drain(module->printf_memory, &module->metadata, services->output)) {
+    case PRINTF_OVERFLOWED:
+        return fail(error, HEXWAVE_BAD_INPUT,
+                    "printf has filled its buffer of %d MiB, so the launch was stopped; print less in each launch",
+                    PRINTF_BUFFER_BYTES >> 20);
+    case PRINTF_UNREADABLE: /* as is one that a wave had not finished when the launch failed */
+        return succeeded && fail(error, HEXWAVE_BAD_INPUT,
+                                 "a printf record is malformed, or its format is not in the metadata: it and all "
+                                 "later ones are lost");
+    default: return succeeded;
     }
 }

@@ -14,5 +14,5 @@ struct services {
 /* Makes the buffers that the kernel's hidden arguments ask for, and has the dispatch's interrupts answered. */
 bool services_start(struct services *services, struct amdgpu_module *module, const struct kernel_details *details,
                     hexwave_sink output, struct dispatch *dispatch, hexwave_error *error);
-/* Prints what was buffered, also after a launch that failed. */
-void services_finish(struct services *services, bool succeeded);
+/* Prints what was buffered, also after a launch that failed. Returns whether the launch succeeded and lost no text. */
+bool services_finish(struct services *services, bool succeeded, hexwave_error *error);

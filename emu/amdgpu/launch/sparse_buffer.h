@@ -7,7 +7,7 @@
 static inline hexwave_buffer *sparse_buffer_create(hexwave_device *device, size_t size, const char *name,
                                                    hexwave_error *error)
 {
-    hexwave_buffer_options options = {.size = size, .data = pages_allocate(size), .name = name};
+    hexwave_buffer_options options = {.size = size, .data = pages_reserve(size), .name = name};
     if (!options.data) {
         fail_no_memory(error);
         return NULL;

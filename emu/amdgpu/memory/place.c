@@ -141,6 +141,14 @@ __attribute__((no_sanitize("thread"))) static void copy_guest_bytes(uint8_t *to,
         to[done] = from[done];
 }
 
+/* For a write of one lane. */
+static void note_write(struct spin_probe *probe, const uint8_t *bytes, const void *from, uint64_t size)
+{
+    uint8_t old[MAX_LANE_BYTES];
+    copy_guest_bytes(old, bytes, size);
+    probe->has_changed_memory |= memcmp(old, from, size) != 0;
+}
+
 static struct place checked(struct wave *wave, struct place place, uint64_t size, unsigned access, const void *from)
 {
     return UNLIKELY(wave->gang->dispatch->check) ? check_place(wave, place, size, access, from) : place;
@@ -173,6 +181,8 @@ bool place_write(struct wave *wave, struct place place, const void *from, uint64
     if (wave->gang->worker->inspector.inspection)
         inspector_note_store(wave, place, from, size);
     if (place.kind != PLACE_SCRATCH) {
+        if (wave->gang->worker->probe.is_running)
+            note_write(&wave->gang->worker->probe, bytes, from, size);
         copy_guest_bytes(bytes, from, size);
         return true;
     }
@@ -194,6 +204,7 @@ bool place_copy(struct wave *wave, struct place to, struct place from, uint64_t 
     if ((from.kind != PLACE_CLIPPED && !reach(wave, from, size, ACCESS_READ, &source)) ||
         !reach(wave, to, size, ACCESS_WRITE, &destination))
         return false;
+    wave->gang->worker->probe.has_changed_memory = true;
     if (source)
         memcpy(destination, source, size);
     else
@@ -215,7 +226,10 @@ bool place_update(struct wave *wave, struct place place, struct atomic_rule rule
                          "misaligned atomic of %u bytes at address 0x%" PRIx64 "%s", width, place.address,
                          place.address % width ? "" : ": the buffer's host memory is not aligned");
     if (place.kind == PLACE_GLOBAL) {
-        *value = host_atomic_update(bytes, size, rule, *value, second);
+        const uint64_t operand = *value;
+        *value = host_atomic_update(bytes, size, rule, operand, second);
+        if (wave->gang->worker->probe.is_running)
+            wave->gang->worker->probe.has_changed_memory |= ref_atomic(rule, *value, operand, second) != *value;
         if (wave->gang->worker->inspector.inspection)
             inspector_note_store(wave, place, bytes, size);
         return true;

@@ -25,6 +25,24 @@ Test(print, opencl_records_are_printed_after_the_launch)
     }
 }
 
+Test(print, a_full_buffer_stops_the_launch)
+{
+    BUILD("gfx1201", "k.cl",
+          "global char *__printf_alloc(uint size) {"
+          "  global uint *buffer = ((global uint *constant *)__builtin_amdgcn_implicitarg_ptr())[9];"
+          "  if (8 + buffer[0] + size > buffer[1]) return 0;"
+          "  return (global char *)(buffer + 2) + __atomic_fetch_add(buffer, size, __ATOMIC_RELAXED);"
+          "}"
+          "kernel void k(uint skipped) { printf(\"first\\n\"); __printf_alloc(skipped); printf(\"second\\n\"); }",
+          "-cl-std=CL2.0");
+    hexwave_launch launch = {.block = {1}};
+    expect_failure(launch_with(launch, ARGUMENTS(VALUE(uint32_t, 4))), HEXWAVE_BAD_INPUT, "record is malformed");
+    expect_failure(launch_with(launch, ARGUMENTS(VALUE(uint32_t, (256 << 20) - 12))), HEXWAVE_BAD_INPUT, "has filled");
+    cr_expect_str_eq(session.printed[0], "first\n");
+    expect_success(launch_with(launch, ARGUMENTS(VALUE(uint32_t, 0))));
+    cr_expect_str_eq(session.printed[0], "first\nsecond\n");
+}
+
 /* The device's side of the hostcall protocol, for one work-item. */
 #define HOSTCALL                                                                                            \
     "ulong call(uint service, ulong descriptor, ulong first, ulong second) {"                               \
@@ -75,8 +93,13 @@ Test(print, a_format_reads_nothing_but_its_arguments)
         const char *format, *text;
         int64_t result;
     } cases[] = {
-        {"%*hx|", "cdef|", 5}, {"%d %d %d|", "4 -1867788817 ", -1}, {"a%n", "a", -1}, {"%d%s", "4", -1},
-        {"50%", "50", -1},
+        {"%*hx|", "cdef|", 5},
+        {"%d %d %d|", "4 -1867788817 %d|", 17},
+        {"a%n", "a%n", 3},
+        {"%d%s", "4%s", 3},
+        {"50%", "50%", 3},
+        {"%y %d", "%y 4", 4},
+        {"%9999999d|", "%9999999d|", 10},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         char text[64] = "";
@@ -85,4 +108,11 @@ Test(print, a_format_reads_nothing_but_its_arguments)
                      cases[i].format);
         cr_expect_str_eq(text, cases[i].text);
     }
+}
+
+Test(print, wide_fields_are_printed_whole)
+{
+    static const uint64_t word = 7;
+    struct print_arguments arguments = {(const uint8_t *)&word, sizeof word};
+    cr_expect_eq(print_formatted((hexwave_sink){0}, 1, "%70000d", arguments), 70000);
 }
