@@ -5,12 +5,13 @@
 
 #include <gelf.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct debug_info {
     pthread_mutex_t lock; /* libdw fills caches as it goes */
-    bool is_opened;
+    bool is_opened, has_lines;
     Elf *elf;
     Dwarf *dwarf; /* NULL if it cannot be read */
     size_t size;
@@ -130,3 +131,36 @@ Dwarf *debug_info_lock(const hexwave_module *module)
 }
 
 void debug_info_unlock(const hexwave_module *module) { pthread_mutex_unlock(&module->debug_info->lock); }
+
+static void *read_line_tables(void *dwarf)
+{
+    Dwarf_Die unit;
+    Dwarf_Lines *lines;
+    size_t count;
+    for (Dwarf_CU *next = NULL; dwarf_get_units(dwarf, next, &next, NULL, NULL, &unit, NULL) == 0;)
+        if (unit.addr)
+            dwarf_getsrclines(&unit, &lines, &count);
+    return NULL;
+}
+
+/* libdw takes 150 KB of stack to read a table, which the caller may not have, and then keeps what it has read. */
+bool debug_info_read_lines(const hexwave_module *module)
+{
+    enum { READER_STACK_BYTES = 1 << 20 };
+    struct debug_info *info = module->debug_info;
+    if (info->has_lines)
+        return true;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, READER_STACK_BYTES);
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_t reader;
+    info->has_lines = pthread_create(&reader, &attributes, read_line_tables, info->dwarf) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+    if (info->has_lines)
+        pthread_join(reader, NULL);
+    return info->has_lines;
+}

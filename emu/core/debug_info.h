@@ -12,3 +12,5 @@ void debug_info_free(hexwave_module *module);
 /* NULL, with no lock taken, if the module's DWARF is absent or corrupt. Its texts last as long as the module. */
 Dwarf *debug_info_lock(const hexwave_module *module);
 void debug_info_unlock(const hexwave_module *module);
+/* Must come, under the lock, before libdw is asked for a line or a file name. False if the tables cannot be read. */
+bool debug_info_read_lines(const hexwave_module *module);

@@ -84,7 +84,8 @@ struct source_line module_source_line(const hexwave_module *module, uint64_t pc)
     Dwarf *dwarf = debug_info_lock(module);
     if (!dwarf)
         return (struct source_line){0};
-    struct source_line line = line_at(dwarf, pc - module->load_bias);
+    struct source_line line =
+        debug_info_read_lines(module) ? line_at(dwarf, pc - module->load_bias) : (struct source_line){0};
     debug_info_unlock(module);
     return line;
 }

@@ -10,7 +10,8 @@ KERNELS = """
 #define LOAD(at) __scoped_atomic_load_n(at, __ATOMIC_SEQ_CST, __MEMORY_SCOPE_DEVICE)
 #define STORE(at, value) __scoped_atomic_store_n(at, value, __ATOMIC_SEQ_CST, __MEMORY_SCOPE_DEVICE)
 
-kernel void count(global uint *counts, uint self) {
+kernel void count(global uint *counts, global float *sums, uint self) {
+    __builtin_amdgcn_global_atomic_fadd_f32(&sums[get_local_id(0)], 1.0f);
     atomic_inc(&counts[0]);
     atomic_inc(&counts[1 + get_local_id(0)]);
 }
@@ -40,9 +41,10 @@ def side_by_side(target, host, kernel, *arguments, **geometry):
 
 
 def test_no_update_is_lost():
-    counts, groups = np.zeros(33, np.uint32), 200_000
-    side_by_side("gfx1201", "auto", "count", counts, grid=groups, block=32)
+    counts, sums, groups = np.zeros(33, np.uint32), np.zeros(32, np.float32), 200_000
+    side_by_side("gfx1201", "auto", "count", counts, sums, grid=groups, block=32)
     assert counts.tolist() == [2 * 32 * groups] + [2 * groups] * 32
+    assert sums.tolist() == [2 * groups] * 32
 
 
 @pytest.mark.parametrize(("target", "host"), [("gfx1100", "auto"), ("gfx1250", "auto"), ("gfx1201", "scalar")])

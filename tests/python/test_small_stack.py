@@ -38,7 +38,7 @@ def binary(request, tmp_path_factory):
     source = tmp_path_factory.mktemp("code") / request.param
     source.write_text(SOURCES[request.param])
     built = source.with_suffix(".o")
-    subprocess.run(["clang-22", *FLAGS[request.param].split(), "-O2", "-c", source, "-o", built], check=True)
+    subprocess.run(["clang-22", *FLAGS[request.param].split(), "-O2", "-g", "-c", source, "-o", built], check=True)
     return built
 
 

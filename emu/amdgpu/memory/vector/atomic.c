@@ -178,20 +178,33 @@ ALWAYS_INLINE void add_in_every_lane(struct placed_wave wave, const vreg *operan
     }
 }
 
-/* Whole rows of sums, as a split matrix product or a gradient adds them. False, with nothing done, for any other
- * operation, unless the lanes are all on and adjacent, or if a sum is a NaN or needs flushing. */
-TOUCHES_GUEST_MEMORY OUT_OF_LINE bool add_float_row(struct wave_update update)
+/* One locked instruction serves two lanes. Returns those for which another thread got there first. */
+ALWAYS_INLINE lane_set replace_in_pairs(uint8_t *words, const vreg *olds, const vreg *values)
+{
+    lane_set left = 0;
+    for (size_t pair = 0; pair < WAVE_LANES / 2; pair++)
+        if (!replace_word(words + pair * sizeof(uint64_t), olds->u64[pair], values->u64[pair], true, sizeof(uint64_t)))
+            left |= 3u << 2 * pair;
+    return left;
+}
+
+/* Whole rows of sums, as a split matrix product or a gradient adds them. Returns the lanes that are left: all
+ * for any other operation, unless the lanes are all on and adjacent, or if a sum is a NaN or needs flushing. */
+TOUCHES_GUEST_MEMORY OUT_OF_LINE lane_set add_float_row(struct wave_update update, bool is_shared)
 {
     const bool is_bf16 = update.rule.operation == ATOMIC_ADD_BF16_PAIR,
                is_f32 = update.rule.operation == ATOMIC_ADD_FLOAT;
     if (!(is_f32 || is_bf16 || update.rule.operation == ATOMIC_ADD_F16_PAIR) || update.wave.lanes != ALL_LANES ||
         !has_stride(update.wave, sizeof(uint32_t)))
-        return false;
+        return update.wave.lanes;
     uint8_t *words = first_address(update.wave);
-    vreg sums;
+    vreg olds, sums;
+    for (int part = 0; part < VREG_PARTS; part++)
+        store_part(&olds, part, load_vec(words + part * VEC_BYTES));
+    KEEP_IN_MEMORY(olds); /* so that the sums come from the very values that are compared */
     mask32 rare = mask32_of_bits(0);
     for (int part = 0; part < VREG_PARTS; part++) {
-        const vec old = load_vec(words + part * VEC_BYTES), operand = load_part(update.operand, part);
+        const vec old = load_part(&olds, part), operand = load_part(update.operand, part);
         if (is_f32) {
             store_part(&sums, part, add_f32(old, operand));
             rare |= is_nan_f32(load_part(&sums, part));
@@ -202,12 +215,14 @@ TOUCHES_GUEST_MEMORY OUT_OF_LINE bool add_float_row(struct wave_update update)
             store_part(&sums, part, join_i16(low, add_low_halves(old >> 16, operand >> 16, is_bf16, &rare)));
         }
     }
-    if (any_mask32(rare))
-        return false;
+    if (any_mask32(rare) || (is_shared && (uintptr_t)words % sizeof(uint64_t)))
+        return update.wave.lanes;
     if (update.old)
-        memcpy(update.old, words, sizeof sums);
+        *update.old = olds;
+    if (is_shared)
+        return replace_in_pairs(words, &olds, &sums);
     memcpy(words, &sums, sizeof sums);
-    return true;
+    return 0;
 }
 
 ALWAYS_INLINE bool lies_in_lds(const struct gang *gang, const struct access_site *site, unsigned slot,
@@ -222,7 +237,7 @@ ALWAYS_INLINE void update_wave(const struct gang *gang, const struct access_site
                                struct placed_wave wave, int operation, bool is_shared, unsigned bytes)
 {
     vreg old[2];
-    const struct wave_update update = {
+    struct wave_update update = {
         .wave = wave,
         .operand = gang_vgpr(gang, slot, site->registers[0]),
         .second = gang_vgpr(gang, slot, site->registers[1]),
@@ -231,12 +246,15 @@ ALWAYS_INLINE void update_wave(const struct gang *gang, const struct access_site
     };
     if (update.old)
         memset(old, 0, bytes / 4 * sizeof *old);
-    if (has_stride(wave, 0))
+    if (has_stride(wave, 0)) {
         update_one_word(&update, operation, is_shared, bytes);
-    else if (operation == ATOMIC_ADD && bytes == 4 && !is_shared && !update.old && wave.lanes == ALL_LANES)
+    } else if (operation == ATOMIC_ADD && bytes == 4 && !is_shared && !update.old && wave.lanes == ALL_LANES) {
         add_in_every_lane(wave, update.operand);
-    else if (operation == ATOMIC_ADD || bytes != 4 || is_shared || !add_float_row(update))
+    } else {
+        if (operation != ATOMIC_ADD && bytes == 4)
+            update.wave.lanes = add_float_row(update, is_shared);
         update_each_word(&update, operation, is_shared, bytes);
+    }
 
     for (unsigned dword = 0; update.old && dword < bytes / 4; dword++)
         for (int part = 0; part < VREG_PARTS; part++)
