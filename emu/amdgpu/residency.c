@@ -163,7 +163,7 @@ static bool is_hopeless(const struct job *job, double seconds)
 {
     if (job->residency.has_private_memory)
         return unclaimed_units(job) || seconds >= PATIENCE_SECONDS;
-    return job->limits->timeout <= 0 && seconds >= PATIENCE_SECONDS;
+    return (unclaimed_units(job) || job->limits->timeout <= 0) && seconds >= PATIENCE_SECONDS;
 }
 
 static const struct gang *first_runnable_gang(const struct worker *worker)
@@ -186,7 +186,7 @@ static bool fail_spinning(struct worker *worker)
                   " workgroups cannot start until others end; if the waves wait for those, make the grid "
                   "small enough to be resident at once, as a device needs too",
                   unclaimed_units(job) * job->plan.workgroups_per_unit);
-    if (!job->residency.has_private_memory)
+    else if (!job->residency.has_private_memory)
         error_add(&worker->error,
                   "\n  if they wait for the host or another launch, give a timeout, to wait longer than %d s",
                   PATIENCE_SECONDS);
