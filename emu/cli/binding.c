@@ -121,12 +121,20 @@ bool binding_open(struct binding *binding, hexwave_device *device, const char *r
            fail_within(error, binding->label);
 }
 
+/* An array that goes under another suffix is saved under that suffix as an array, too. */
+static bool saves_array(const struct binding *binding)
+{
+    const struct spec *spec = &binding->spec;
+    return is_npy(spec->output) || (spec->input && binding_layout(binding)->element.kind != HEXWAVE_TYPE_NONE &&
+                                    strcmp(path_suffix(spec->input), path_suffix(spec->output)) == 0);
+}
+
 bool binding_stage(struct binding *binding, hexwave_error *error)
 {
     if (!binding->spec.output)
         return true;
     char header[MAX_NPY_HEADER];
-    size_t header_size = is_npy(binding->spec.output) ? npy_header(binding_layout(binding), header) : 0;
+    size_t header_size = saves_array(binding) ? npy_header(binding_layout(binding), header) : 0;
     struct file body = {hexwave_buffer_data(binding->buffer), hexwave_buffer_size(binding->buffer)};
     return output_stage(&binding->output, (struct file){(const uint8_t *)header, header_size}, body, error);
 }

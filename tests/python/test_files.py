@@ -25,6 +25,14 @@ def test_an_array_is_known_by_its_content(code):
         assert np.load(name).dtype == "<i2" and list(np.load(name)) == [0, 1, 2]
 
 
+def test_an_array_under_another_suffix_stays_one(code):
+    np.save("a.npy", np.arange(3, dtype="<i2"))
+    shutil.copy("a.npy", "a.dat")
+    call(code, "keep", "inout:a.dat:a.dat", "inout:a.dat:raw.bin", "inout:a.npy:raw.dat")
+    assert list(np.load("a.dat")) == [0, 1, 2]
+    assert Path("raw.bin").read_bytes() == Path("raw.dat").read_bytes() == bytes([0, 0, 1, 0, 2, 0])
+
+
 def test_an_npz_is_refused_but_another_zip_is_bytes(code):
     np.savez_compressed("a.npz", x=np.zeros(3))
     assert ".npz archive" in call(code, "keep", "in:/dev/stdin", stdin=Path("a.npz").read_bytes(), status=2)
