@@ -1,5 +1,7 @@
 #include "bindings/python/native.h"
 
+#include <string.h>
+
 PyObject *raise_error(const hexwave_error *error)
 {
     PyObject *errors = PyImport_ImportModule("hexwave._errors");
@@ -92,13 +94,20 @@ static void append(PyObject **list, PyObject *item)
     Py_XDECREF(item);
 }
 
+/* DWARF's texts are in the source's encoding. */
+static PyObject *text_or_none(const char *text)
+{
+    return text ? PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "replace") : Py_NewRef(Py_None);
+}
+
 static PyObject *describe_parameters(const hexwave_kernel *kernel)
 {
     PyObject *parameters = PyList_New(0);
     for (size_t i = 0; i < kernel->parameter_count; i++) {
         const hexwave_parameter *parameter = &kernel->parameters[i];
-        append(&parameters, Py_BuildValue("izzI(iI)", parameter->kind, parameter->name, parameter->type,
-                                          parameter->size, parameter->element.kind, parameter->element.size));
+        append(&parameters,
+               Py_BuildValue("iNNI(iI)", parameter->kind, text_or_none(parameter->name), text_or_none(parameter->type),
+                             parameter->size, parameter->element.kind, parameter->element.size));
     }
     return parameters;
 }

@@ -5,6 +5,8 @@
 #include "emu/core/error.h"
 #include "emu/core/types.h"
 
+#include <string.h>
+
 static const char *plural(size_t count) { return count == 1 ? "" : "s"; }
 
 static void add_parameter(hexwave_error *error, const hexwave_parameter *parameter)
@@ -48,6 +50,16 @@ static void add_array_remedy(hexwave_error *error)
               "\n  convert the array (NumPy's astype); if its bytes are already right, give them that type (view)");
 }
 
+/* clang defines __hip_cuid_HASH in the device code of each source file. */
+static bool is_hip(const hexwave_module *module, const hexwave_kernel *kernel)
+{
+    static const char prefix[] = "__hip_cuid_";
+    bool found = strncmp(kernel->name, "_Z", 2) == 0;
+    for (size_t i = 0; !found && i < module->symbols.count; i++)
+        found = strncmp(module->symbols.all[i].name, prefix, strlen(prefix)) == 0;
+    return found;
+}
+
 /* Triton's own kernels carry no source types, which tells them from OpenCL's when the JSON is not at hand. */
 static bool omits_triton_pointers(const hexwave_module *module, const hexwave_kernel *kernel, size_t given)
 {
@@ -57,7 +69,7 @@ static bool omits_triton_pointers(const hexwave_module *module, const hexwave_ke
         if (kernel->parameters[i].kind != HEXWAVE_PARAMETER_POINTER ||
             (!module->triton && (kernel->parameters[i].type || kernel->parameters[i].name)))
             return false;
-    return true;
+    return module->triton || !is_hip(module, kernel);
 }
 
 static bool check_count(const hexwave_module *module, const hexwave_kernel *kernel, size_t given, hexwave_error *error)
@@ -74,6 +86,8 @@ static bool check_count(const hexwave_module *module, const hexwave_kernel *kern
         error_add(error, "\n  argument %zu: ", i + 1);
         add_parameter(error, &kernel->parameters[i]);
     }
+    if (kernel->parameter_count == 0 && module->target->guest == GUEST_HEXAGON)
+        error_add(error, "\n  DWARF leaves out the parameters of a naked function: compile that with -g0");
     return false;
 }
 

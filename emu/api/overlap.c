@@ -24,17 +24,38 @@ static int by_start(const void *left, const void *right)
     return (a->number > b->number) - (a->number < b->number);
 }
 
-/* A variable that the module defines is a copy of its buffer, and has an address of its own. */
-static size_t list_uses(const hexwave_module *module, const hexwave_launch *launch, struct use *uses)
+static size_t list_uses(const hexwave_launch *launch, struct use *uses)
 {
     size_t count = 0;
     for (size_t i = 0; i < launch->argument_count; i++)
         if (launch->arguments[i].kind == HEXWAVE_ARGUMENT_BUFFER || launch->arguments[i].kind == HEXWAVE_ARGUMENT_IMAGE)
             uses[count++] = (struct use){launch->arguments[i].buffer, i};
     for (size_t i = 0; i < launch->global_count; i++)
-        if (!symbols_named(&module->symbols, launch->globals[i].name))
-            uses[count++] = (struct use){launch->globals[i].buffer, launch->argument_count + i};
+        uses[count++] = (struct use){launch->globals[i].buffer, launch->argument_count + i};
     return count;
+}
+
+static bool is_writable(const struct use *use) { return use->buffer->region.allowed & ACCESS_WRITE; }
+
+/* A variable that the module defines is a copy of its buffer, at an address of its own. It would miss a write through
+ * another use, and then undo it. The globals come last. */
+static bool drop_defined_globals(const hexwave_module *module, const hexwave_launch *launch, struct use *uses,
+                                 size_t *count, hexwave_error *error)
+{
+    for (size_t first = *count - launch->global_count, i = *count; i-- > first;) {
+        const char *name = launch->globals[uses[i].number - launch->argument_count].name;
+        if (!symbols_named(&module->symbols, name))
+            continue;
+        struct use global = uses[i];
+        uses[i] = uses[--*count];
+        for (const struct use *other = uses; other < uses + *count; other++)
+            if (start_of(&global) < end_of(other) && start_of(other) < end_of(&global) &&
+                (is_writable(&global) || is_writable(other)))
+                return fail(error, HEXWAVE_BAD_INPUT,
+                            "%s has a place of its own in the module, so it cannot share memory with %s; bind a copy",
+                            name, other->buffer->name);
+    }
+    return true;
 }
 
 static bool copy_launch(struct overlaps *overlaps, hexwave_launch *launch, hexwave_error *error)
@@ -60,7 +81,7 @@ static hexwave_buffer *make_span(const struct use *group, size_t count, uintptr_
     hexwave_buffer_options options = {end - start_of(group), group->buffer->region.data, name, .read_only = true};
     for (const struct use *use = group; use < group + count; use++) {
         text_add(&text, "%s%s", use == group ? "the memory shared by " : " and ", use->buffer->name);
-        options.read_only &= !(use->buffer->region.allowed & ACCESS_WRITE);
+        options.read_only &= !is_writable(use);
     }
     return hexwave_buffer_create(group->buffer->device, &options, error);
 }
@@ -115,7 +136,9 @@ bool overlaps_join(struct overlaps *overlaps, const hexwave_module *module, hexw
     struct use usual[USUAL_USES], *uses = most <= USUAL_USES ? usual : calloc(most, sizeof *uses);
     if (!uses)
         return fail_no_memory(error);
-    bool joined = join_all(overlaps, launch, uses, list_uses(module, launch, uses), error);
+    size_t count = list_uses(launch, uses);
+    bool joined =
+        drop_defined_globals(module, launch, uses, &count, error) && join_all(overlaps, launch, uses, count, error);
     if (uses != usual)
         free(uses);
     return joined;

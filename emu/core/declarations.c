@@ -104,11 +104,14 @@ struct parameter_list {
     hexwave_parameter *parameters; /* NULL while they are only counted */
     char (*spellings)[MAX_SPELLING];
     size_t count;
-    bool is_variadic;
+    bool is_variadic, is_unprototyped;
 };
 
 static void add_parameter(struct parameter_list *list, hexwave_parameter parameter, Dwarf_Die type, const char *name)
 {
+    if (list->is_unprototyped && parameter.kind == HEXWAVE_PARAMETER_VALUE &&
+        parameter.element.kind == HEXWAVE_TYPE_FLOAT && parameter.size == sizeof(float))
+        parameter.size = parameter.element.size = sizeof(double);
     if (list->parameters) {
         struct text spelling = text_in(list->spellings[list->count], MAX_SPELLING);
         dwarf_spell(type, &spelling);
@@ -147,6 +150,22 @@ static void list_result(struct parameter_list *list, Dwarf_Die *function)
                       "for the result");
 }
 
+/* Compilers of other languages claim to compile C, and mark no prototypes. */
+static bool is_from_clang(Dwarf_Die *unit)
+{
+    const char *producer = text_in_die(unit, DW_AT_producer);
+    return producer && strcasestr(producer, "clang");
+}
+
+/* A definition in C's old style, which gets its floats as doubles. */
+static bool is_unprototyped(Dwarf_Die *function)
+{
+    Dwarf_Die unit;
+    int language = dwarf_srclang(dwarf_diecu(function, &unit, NULL, NULL));
+    return (language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 || language == DW_LANG_C11) &&
+           !dwarf_hasattr_integrate(function, DW_AT_prototyped) && is_from_clang(&unit);
+}
+
 static void list_all(struct parameter_list *list, Dwarf_Die function)
 {
     Dwarf_Die declaration = declaration_of(function);
@@ -155,7 +174,7 @@ static void list_all(struct parameter_list *list, Dwarf_Die function)
     list_parameters(list, &declaration, 0);
 }
 
-/* The metadata has the last word on where and how large each parameter is. */
+/* The metadata has the last word on where and how large each parameter is. DWARF alone sees through a typedef. */
 static void keep_metadata(hexwave_parameter *parameter, const hexwave_parameter *stated)
 {
     hexwave_parameter declared = *parameter;
@@ -166,7 +185,8 @@ static void keep_metadata(hexwave_parameter *parameter, const hexwave_parameter 
         parameter->kind = HEXWAVE_PARAMETER_POINTER;
     parameter->name = stated->name ? stated->name : declared.name;
     parameter->type = stated->type ? stated->type : declared.type;
-    parameter->element = type_is_number(stated->element) ? stated->element : declared.element;
+    parameter->element =
+        type_is_number(declared.element) || !type_is_number(stated->element) ? declared.element : stated->element;
     parameter->alignment = declared.alignment;
 }
 
@@ -180,7 +200,7 @@ static bool is_uncallable(Dwarf_Die *function)
 
 static bool read_signature(struct signature *signature, hexwave_kernel *kernel, Dwarf_Die function, enum guest guest)
 {
-    struct parameter_list list = {guest};
+    struct parameter_list list = {guest, .is_unprototyped = is_unprototyped(&function)};
     list_all(&list, function);
     /* Where there are only line tables, a function seems to have no parameters, and has no frame either. */
     if (guest == GUEST_HEXAGON ? !dwarf_hasattr(&function, DW_AT_frame_base)

@@ -32,7 +32,8 @@ static uint32_t pointer_size(enum guest guest) { return guest == GUEST_HEXAGON ?
 static bool is_pointer(Dwarf_Die *type)
 {
     int tag = dwarf_tag(type);
-    return tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type || tag == DW_TAG_rvalue_reference_type;
+    return tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type || tag == DW_TAG_rvalue_reference_type ||
+           tag == DW_TAG_unspecified_type; /* nullptr_t */
 }
 
 static bool is_record(Dwarf_Die *type)
@@ -150,13 +151,18 @@ static bool is_address(Dwarf_Die type)
     return false;
 }
 
+static bool is_passed_by_reference(Dwarf_Die *type)
+{
+    return number_in(type, DW_AT_calling_convention) == DW_CC_pass_by_reference;
+}
+
 hexwave_parameter dwarf_parameter(Dwarf_Die type, enum guest guest)
 {
     hexwave_parameter pointer = {HEXWAVE_PARAMETER_POINTER, .size = pointer_size(guest)};
     Dwarf_Die plain, pointee;
     if (dwarf_peel_type(&type, &plain) != 0)
         return (hexwave_parameter){0};
-    if (is_address(type) || number_in(&plain, DW_AT_calling_convention) == DW_CC_pass_by_reference)
+    if (is_address(type) || is_passed_by_reference(&plain))
         return pointer;
     if (is_pointer(&plain)) {
         if (dwarf_type_of(&plain, &pointee)) {
@@ -171,17 +177,21 @@ hexwave_parameter dwarf_parameter(Dwarf_Die type, enum guest guest)
     return value;
 }
 
-bool dwarf_is_empty(Dwarf_Die type)
+static bool is_empty(Dwarf_Die type, unsigned *budget)
 {
-    if (dwarf_peel_type(&type, &type) != 0 || !is_record(&type) || size_of(&type) > 1 ||
-        dwarf_hasattr(&type, DW_AT_declaration))
+    if (*budget == 0 || dwarf_peel_type(&type, &type) != 0 || !is_record(&type) ||
+        dwarf_hasattr(&type, DW_AT_declaration) || is_passed_by_reference(&type))
         return false;
-    Dwarf_Die child;
+    --*budget;
+    Dwarf_Die child, base;
     for (int ended = dwarf_child(&type, &child); !ended; ended = dwarf_siblingof(&child, &child))
-        if (is_field(&child))
+        if (is_field(&child) &&
+            !(dwarf_tag(&child) == DW_TAG_inheritance && dwarf_type_of(&child, &base) && is_empty(base, budget)))
             return false;
     return true;
 }
+
+bool dwarf_is_empty(Dwarf_Die type) { return size_of(&type) <= 1 && is_empty(type, &(unsigned){MAX_TYPE_DEPTH}); }
 
 void dwarf_spell(Dwarf_Die type, struct text *text)
 {

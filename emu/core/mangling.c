@@ -68,6 +68,15 @@ static bool parse_identifier(struct parser *parser, struct mangled_type *type)
     return true;
 }
 
+/* Those of a pack or of a function's type, up to their E. */
+static bool skip_types(struct parser *parser)
+{
+    while (!accept(parser, "E"))
+        if (!parse_type(parser, &(struct mangled_type){0}))
+            return false;
+    return true;
+}
+
 /* After I. A function's own are kept, since its parameters refer to them. */
 static bool parse_template_arguments(struct parser *parser, bool of_function, struct mangled_type *type)
 {
@@ -76,9 +85,9 @@ static bool parse_template_arguments(struct parser *parser, bool of_function, st
     if (of_function)
         parser->template_arguments.count = 0;
     for (bool is_first = true; !accept(parser, "E"); is_first = false) {
-        struct mangled_type argument;
-        bool is_literal = accept(parser, "L");
-        if (!parse_type(parser, &argument))
+        struct mangled_type argument = {0};
+        bool is_pack = accept(parser, "J"), is_literal = !is_pack && accept(parser, "L");
+        if (!(is_pack ? skip_types(parser) : parse_type(parser, &argument)))
             return false;
         parser->at += is_literal ? strspn(parser->at, "n0123456789") : 0;
         if ((is_literal && !accept(parser, "E")) || (of_function && !append(&parser->template_arguments, argument)))
@@ -126,6 +135,10 @@ static bool parse_number_type(struct parser *parser, struct mangled_type *type)
 
 static bool parse_compound_type(struct parser *parser, struct mangled_type *type)
 {
+    if (accept(parser, "F")) {
+        *type = (struct mangled_type){0};
+        return skip_types(parser) && append(&parser->substitutions, *type);
+    }
     size_t qualifiers = strspn(parser->at, "rVK");
     bool is_pointer = qualifiers == 0 && (accept(parser, "P") || accept(parser, "R"));
     bool is_array = qualifiers == 0 && !is_pointer && (accept(parser, "Dv") || accept(parser, "A"));
@@ -158,10 +171,12 @@ void take_mangled_types(const char *symbol, hexwave_parameter *parameters, size_
     if (!accept(&parser, "_Z") || !parse_name(&parser, true, &type, &is_template) ||
         (is_template && !accept(&parser, "v"))) /* a template states its result */
         return;
-    while (*parser.at && *parser.at != '.')
-        if (!parse_type(&parser, &type) || !append(&types, type))
-            return;
-    for (size_t i = 0; types.count == count && i < count; i++)
+    bool is_understood = true;
+    while (is_understood && *parser.at && *parser.at != '.')
+        is_understood = parse_type(&parser, &type) && append(&types, type);
+    if (is_understood ? types.count != count : types.count > count)
+        return;
+    for (size_t i = 0; i < types.count; i++)
         if (types.at[i].pointers == (parameters[i].kind == HEXWAVE_PARAMETER_POINTER))
             parameters[i].element = types.at[i].element;
 }

@@ -3,6 +3,6 @@
 
 #include <hexwave/hexwave.h>
 
-/* Gives each parameter the element that the symbol states. It changes nothing unless it understands the whole symbol,
- * and that agrees with the parameters in number. */
+/* Gives each parameter the element that the symbol states, up to the first that it does not understand. It changes
+ * nothing if the two disagree in number. */
 void take_mangled_types(const char *symbol, hexwave_parameter *parameters, size_t count);

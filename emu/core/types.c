@@ -28,8 +28,8 @@ static bool is_spelled(const char *name, const char *spelling, hexwave_type type
     const char *rest = name + length;
     if (type.kind == HEXWAVE_TYPE_FLOAT && type.size == 1)
         return *rest == 'e' || *rest == 'E';
-    if (!strpbrk(spelling, "123468"))
-        rest += strspn(rest, "123468");
+    if (!strpbrk(spelling, "123468")) /* `uint64` is no vector, but somebody's typedef */
+        rest += strncmp(rest, "16", 2) == 0 ? 2 : *rest && strchr("2348", *rest);
     return *rest == '\0' || strcmp(rest, "*") == 0;
 }
 

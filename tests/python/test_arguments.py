@@ -66,6 +66,13 @@ int last_word(as_long_as_a_vector s) { return s.word[31]; }
 int on_stack(int a, int b, int c, int d, int e, int f, int g, aligned_to_4 s, loose_pair t, pair u) {
     return g + s.word[3] + t.b + u.b;
 }
+
+typedef char char2 __attribute__((vector_size(2)));
+typedef _Float16 half4 __attribute__((vector_size(8)));
+int two_bytes(char2 v) { return v[1]; }
+int four_halves(half4 v) { return v[3]; }
+int old_style(x, n) float x; int n; { return x + n; }
+__attribute__((naked)) int naked(int n) { __asm("jumpr r31"); }
 triple make(int n) { return (triple){n, n + 1, n + 2}; }
 """
 HIP = """
@@ -130,6 +137,32 @@ def test_metadata_alone_gives_types():
         assert types_taken(bare, kernel) == TAKEN[kernel]
 
 
+@pytest.mark.parametrize(("flags", "wide_floats", "halves"), [([], {"f8"}, {"f8"}), (["-g0"], ALL_TYPES, {"f2"})])
+def test_a_typedef_is_not_judged_by_its_name(flags, wide_floats, halves):
+    source = """
+    typedef double float64, f16;
+    typedef ulong uint64;
+    kernel void wide_floats(global float64 *p) {}
+    kernel void halves(global f16 *p) {}
+    kernel void vectors(global float16 *p) {}
+    kernel void store(global uint64 *p, uint64 value) { *p = value; }"""
+    module, out = hexwave.load_source(source, "cl", flags=flags), np.zeros(1, np.uint64)
+    assert types_taken(module, "wide_floats") == wide_floats
+    assert types_taken(module, "halves") == halves
+    assert types_taken(module, "vectors") == TAKEN["vectors"]
+    module.run("store", out, np.uint64(1 << 40), block=1)
+    assert out[0] == 1 << 40
+
+
+def test_the_sign_of_a_numpy_integer_does_not_matter(dsp):
+    out = np.zeros(1, np.int32)
+    dsp.run("count", out, np.uint32(0xFFFFFFFE))
+    assert out[0] == -2
+    for wrong in 0xFFFFFFFE, np.int64(0xFFFFFFFE):
+        with pytest.raises(hexwave.BadInput, match="not a value of type int"):
+            dsp.run("count", out, wrong)
+
+
 def test_other_buffers_state_their_formats(module):
     for good in bytearray(8), array.array("f", [0]), (ctypes.c_float * 2)():
         module.run("floats", good, block=1)
@@ -188,6 +221,9 @@ template KERNEL generic<__half, -3, mode::on, double>(
 }
 static KERNEL local(HIP_vector_type<float, 4> *, HIP_vector_type<short, 2> *, HIP_vector_type<float, 4> *) {}
 KERNEL plain(volatile int *, _Float16 *, __bf16 *, float (*)[3], volatile int *, bool, long, float) {}
+KERNEL callback(float *, void (*)(double *, short), double *, float *) {}
+template <typename A, typename... More> KERNEL packed(A *, More...) {}
+template KERNEL packed(double *, int, int);
 """
 
 
@@ -195,14 +231,25 @@ def test_a_mangled_name_gives_types():
     Path("k.hip").write_text(MANGLED)
     commands = [line for line in command("info", "k.hip", "--cflag", "-g0").splitlines() if "--kernel" in line]
     types = {
-        re.search("hidden|generic|local|plain", line)[0]: re.findall(r"\b(b?[fiu]\d+):", line) for line in commands
+        re.search("hidden|generic|local|plain|callback|packed", line)[0]: re.findall(r"\b(b?[fiu]\d+):", line)
+        for line in commands
     }
     assert types == {  # `info` suggests unsigned integers where there is no number type
         "hidden": ["f32", "u64", "f32", "f64", "u32", "f64"],
         "generic": ["u32", "f16", "f64", "f16", "f64", "f16"],
         "local": ["f32", "i16", "f32"],
         "plain": ["i32", "f16", "bf16", "f32", "i32", "u8", "i64", "f32"],
+        "callback": ["f32", "u32", "f64", "f32"],
+        "packed": ["f64", "u32", "u32"],
     }
+
+
+@pytest.mark.parametrize("linkage", ["C", "C++"])
+def test_only_triton_may_leave_out_two_pointers(linkage):
+    source = f'extern "{linkage}" __global__ void add(float *out, float *a, float *b) {{ *out = a ? *a + *b : 0; }}'
+    module = hexwave.load_source(source, "hip", flags=["-g0"])
+    with pytest.raises(hexwave.BadInput, match="takes 3 arguments, not 1"):
+        module.run("add", np.zeros(1, np.float32), block=1)
 
 
 def test_the_command_states_types():
@@ -239,6 +286,13 @@ def test_the_command_holds_hexagon_calls_to_dwarf():
     command(*shlex.split(listing.splitlines()[-1])[1:])
 
 
+def test_a_name_in_dwarf_need_not_be_utf8():
+    Path("f.c").write_text("int same(int parameter) { return parameter; }")
+    subprocess.run(["clang-22", "--target=hexagon", "-g", "-c", "f.c"], check=True)
+    module = hexwave.load(Path("f.o").read_bytes().replace(b"parameter", b"param\xe8tre"))
+    assert module.kernels["same"].parameters[0].name == "param\ufffdtre"
+
+
 def test_a_uintptr_takes_an_array(dsp):
     out = np.zeros(1, np.int32)
     dsp.run("address", out)
@@ -266,6 +320,25 @@ def test_calls_that_cannot_be_placed_are_refused(dsp):
         dsp.run("sum", 1, np.int32(2))
     with pytest.raises(hexwave.BadInput, match="do not make it static"):
         dsp.run("pruned", 1, 2)
+    with pytest.raises(hexwave.BadInput, match="naked function"):
+        dsp.run("naked", np.int32(1))
+    for function, vector in ("two_bytes", np.int8([1, 2])), ("four_halves", np.float16([1, 2, 3, 4])):
+        with pytest.raises(hexwave.BadInput, match="pass a pointer"):
+            dsp.run(function, hexwave.Value(vector))
+
+
+def test_an_old_style_definition_gets_its_float_as_a_double(dsp):
+    assert dsp.run("old_style", 2.0, 3).return_value & 0xFFFFFFFF == 5
+
+
+def test_cpp_parameters_follow_the_hexagon_abi():
+    source = """
+    struct tag {};
+    struct derived : tag {};
+    struct copied { copied(const copied &); };
+    int pick(tag, derived, copied, decltype(nullptr), int n) { return n; }"""
+    module = hexwave.load_source(source, "c", flags=["-xc++"])
+    assert module.run("pick", bytearray(1), None, 3).return_value & 0xFFFFFFFF == 3
 
 
 def test_arrays_that_share_memory_keep_their_distance(module):
@@ -280,6 +353,16 @@ def test_a_bound_symbol_shares_memory_too(dsp):
     assert dsp.run("offset_in_bound", x[9:], globals={"bound": x}).return_value & 0xFFFFFFFF == 9
     with pytest.raises(hexwave.BadInput, match="bound starts inside"):
         dsp.run("offset_in_bound", x, globals={"bound": x[9:]})
+
+
+def test_a_defined_variable_cannot_share_memory_that_is_written(gpu):
+    x = np.float32([1, 2, 3, 4])
+    with pytest.raises(hexwave.BadInput, match="table has a place of its own"):
+        gpu.run("look_up", x[3:], globals={"table": x}, block=1)
+    gpu.run("look_up", x[3:], globals={"table": x[:3]}, block=1)
+    assert x[3] == 2
+    x.flags.writeable = False
+    gpu.run("floats", x, globals={"table": x}, block=1)
 
 
 def test_views_that_do_not_overlap_keep_their_own_bounds(gpu):

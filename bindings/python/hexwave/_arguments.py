@@ -23,6 +23,8 @@ _NUMBER_CODES = {
     for kind, codes in {_SIGNED: "bhiq", _UNSIGNED: "BHIQ", _BOOL: "?", _FLOAT: "efd"}.items()
     for code in codes
 } | {(_BFLOAT, 2): "bf16"}
+# An integer that states this width is passed as it is, whatever its sign.
+_INTEGER_BYTES = {code: size for (kind, size), code in _NUMBER_CODES.items() if kind in (_SIGNED, _UNSIGNED)}
 # NumPy's letter for each format of Python's buffers. Plain bytes have no type.
 _FORMAT_LETTERS = {"?": "b", "Zf": "c", "Zd": "c"} | {
     code: letter for letter, codes in {"i": "bhilqn", "u": "HILQNP", "f": "efdg"}.items() for code in codes
@@ -133,6 +135,8 @@ def convert(value: Any, slot: Slot, pointer_size: int) -> tuple[object, ...]:
     # A NumPy scalar has a dtype like an array, but takes no part in dispatch.
     if hasattr(value, "dtype") and hasattr(value, "tobytes"):
         if slot.code and value.shape == () and value.dtype.kind in "biuf":
+            if _INTEGER_BYTES.get(slot.code) == value.itemsize and value.dtype.kind in "iu":
+                return VALUE, value.item().to_bytes(value.itemsize, "little", signed=value.item() < 0), _NO_TYPE
             return _number(value.item(), slot)
         if not hasattr(value, "__array_function__"):
             return VALUE, value.tobytes(), _dtype_type(value.dtype)

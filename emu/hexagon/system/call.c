@@ -70,10 +70,19 @@ static hexwave_parameter guess_parameter(const struct call *call, const hexwave_
                                                                      : WORD_BYTES};
 }
 
+/* The ABI has no place for two bytes or a few halves as a vector, and LLVM spreads them over several registers. */
+static bool is_unplaced_vector(hexwave_parameter parameter)
+{
+    hexwave_type element = parameter.element;
+    bool has_halves = element.kind == HEXWAVE_TYPE_FLOAT && element.size == 2;
+    return parameter.kind == HEXWAVE_PARAMETER_VALUE && element.size != 0 && parameter.size > element.size &&
+           (parameter.size < WORD_BYTES || has_halves);
+}
+
 static bool pass_value(struct call *call, const hexwave_argument *argument, hexwave_parameter parameter)
 {
     size_t size = argument->size, length = call->module->vector_bytes;
-    if (size > PAIR_BYTES && parameter.alignment == 0) {
+    if ((size > PAIR_BYTES || is_unplaced_vector(parameter)) && parameter.alignment == 0) {
         if (size != length && size != 2 * length)
             return fail(call->error, HEXWAVE_BAD_INPUT,
                         "a vector of %zu bytes is no HVX vector or pair, and cannot be passed by value; pass a pointer",
