@@ -68,6 +68,26 @@ static bool list_outputs(struct diff *diff, hexwave_error *error)
            fail(error, HEXWAVE_BAD_INPUT, "there is nothing to compare: no --arg or --global is out: or inout:");
 }
 
+static bool is_hexagon(const hexwave_module *module) { return strstr(hexwave_module_target(module), "hexagon"); }
+
+/* Where only one of the two is Hexagon code, an HVX length is for that one. Only loading them tells. */
+static void leave_hvx_length_to_hexagon(struct diff *diff)
+{
+    struct source_options without[BUILDS];
+    bool is_gpu[BUILDS];
+    for (unsigned i = 0; i < BUILDS; i++) {
+        struct source source;
+        without[i] = diff->builds[i].options;
+        without[i].hvx_length = without[i].forced_hvx_length = 0;
+        is_gpu[i] =
+            source_open(&source, &without[i], diff->builds[i].path, &(hexwave_error){0}) && !is_hexagon(source.module);
+        source_close(&source);
+    }
+    for (unsigned i = 0; i < BUILDS; i++)
+        if (is_gpu[i] && is_gpu[BUILD_A] != is_gpu[BUILD_B])
+            diff->builds[i].options = without[i];
+}
+
 static bool open_diff(struct diff *diff, char **words, hexwave_error *error)
 {
     if (!words[0] || !words[1] || words[2])
@@ -83,6 +103,8 @@ static bool open_diff(struct diff *diff, char **words, hexwave_error *error)
         b->compiler_flags = (struct text_list){0};
     if (!is_source(words[0]) && is_source(words[1]) && !diff->only_b.compiler_flags.texts)
         diff->builds[BUILD_A].options.compiler_flags = (struct text_list){0};
+    if (b->hvx_length || b->forced_hvx_length)
+        leave_hvx_length_to_hexagon(diff);
     struct job_options options = diff->options;
     options.source = diff->builds[BUILD_A].options;
     if (!job_open(&diff->job, &options, (char *[]){words[0], NULL}, error))
@@ -100,7 +122,7 @@ static bool run_build(struct diff *diff, struct build *build, hexwave_launch lau
                hexwave_buffer_size(outcome->binding->buffer));
     if (!source->module && !source_load(source, &build->options, build->path, error))
         return fail_within(error, build->name);
-    build->is_hexagon = strstr(hexwave_module_target(source->module), "hexagon");
+    build->is_hexagon = is_hexagon(source->module);
     if (build->is_hexagon) { /* the sizes may be for the other build */
         for (unsigned axis = 0; axis < 3; axis++)
             launch.grid[axis] = launch.global_size[axis] = launch.block[axis] = launch.cluster[axis] = 0;

@@ -387,6 +387,15 @@ def test_diff_follows_hexagon_globals_and_built_in_routines(host):
     assert "B: 9 (0x00000009), last written by" in table and "at twice.c:7" in table
 
 
+def test_diff_gives_an_hvx_length_to_the_hexagon_build_alone():
+    Path("length.c").write_text("void k(int *out) { *out = __HVX_LENGTH__; }")
+    Path("length.cl").write_text("kernel void k(global int *out) { *out = 64; }")
+    options = ["--kernel", "k", "--block", "1", "--arg", "out:y.npy:i32:1", "--hvx-length"]
+    command("diff", "length.c", "length.cl", *options, "64")
+    command("diff", "length.cl", "length.c", *options, "128", status=1)
+    assert "only for Hexagon" in command("diff", "length.cl", "length.cl", *options, "64", status=2).stderr
+
+
 def test_diff_says_which_build_failed():
     assert "B: out-of-bounds" in command(*TWICE, "--b-cflag", "-DWRONG=out[999]", status=139).stderr
     assert "two files" in command("diff", "twice.cl", status=2).stderr
