@@ -172,12 +172,20 @@ static bool choose_target(struct build *build, hexwave_error *error)
     return true;
 }
 
+/* A Hexagon runs the code of earlier versions. A flag, though, asks for the code to be compiled for its version. */
+static bool is_for_earlier_hexagon(const struct build *build)
+{
+    const struct target *stated = target_of_id(build->file.target_id);
+    return stated && stated->guest == GUEST_HEXAGON && build->target->guest == GUEST_HEXAGON &&
+           stated->version < build->target->version && !*build->flags.target_id;
+}
+
 /* The attributes of IR's functions override clang's flags, so IR that has them cannot be retargeted. */
 static bool check_ir_target(const struct build *build, hexwave_error *error)
 {
     const struct statement *file = &build->file, *flags = &build->flags;
     if (!triple_is_for(file->triple, build->target->guest) ||
-        (*file->target_id && !file_suits(build, build->target_id)))
+        (*file->target_id && !file_suits(build, build->target_id) && !is_for_earlier_hexagon(build)))
         return refuse_other_target(build, error);
     if (build->options->target && build->target->guest == GUEST_HEXAGON && file->hvx_version > build->target->version)
         return fail(error, HEXWAVE_BAD_INPUT, "%s is for HVX v%u, which %s lacks: leave out the target", build->path,

@@ -241,3 +241,12 @@ def test_hip_maths_that_needs_the_device_library_is_refused(header, call):
     """The host's header would give the hardware's approximation."""
     with pytest.raises(hexwave.BadInput, match=r"(?s)__ocml_.*ROCm"):
         load_hip(f"*out = {call};", includes=f"#include <{header}>")
+
+
+def test_hexagon_ir_runs_on_a_later_version():
+    source = 'define i32 @seven() "target-cpu"="hexagonv68" { ret i32 7 }'
+    module = hexwave.load_source(source, "ll", target="hexagonv73")
+    assert (module.target, module.run("seven").return_value & 0xFF) == ("hexagonv73", 7)
+    for options in {"target": "hexagonv66"}, {"flags": ["-mv73"]}:
+        with pytest.raises(hexwave.BadInput, match="is for hexagonv68, not"):
+            hexwave.load_source(source, "ll", **options)
