@@ -66,6 +66,11 @@ int last_word(as_long_as_a_vector s) { return s.word[31]; }
 int on_stack(int a, int b, int c, int d, int e, int f, int g, aligned_to_4 s, loose_pair t, pair u) {
     return g + s.word[3] + t.b + u.b;
 }
+typedef struct { char at[9]; } nine_bytes;
+typedef struct { short at[5]; } five_shorts;
+int side_by_side(nine_bytes a, nine_bytes b, nine_bytes c, five_shorts d) { return b.at[0] + c.at[8] + d.at[4]; }
+typedef struct { short x, y; } point;
+int spilled(int a, int b, int c, int d, int e, loose_pair s, point p, int f, int g) { return s.b + p.y + f + g; }
 
 typedef char char2 __attribute__((vector_size(2)));
 typedef _Float16 half4 __attribute__((vector_size(8)));
@@ -310,6 +315,11 @@ def test_structs_follow_the_hexagon_abi(dsp):
     assert dsp.run("last_word", struct(*range(32))).return_value & 0xFFFFFFFF == 31
     arguments = [*[0] * 6, 1, struct(0, 0, 0, 20), struct(0, 300), struct(0, 0, 4000, 0)]
     assert dsp.run("on_stack", *arguments).return_value & 0xFFFFFFFF == 4321
+    nines = [hexwave.Value(np.int8(range(first, first + 9))) for first in (10, 20, 30)]
+    shorts = hexwave.Value(np.int16([100, 200, 300, 400, 500]))
+    assert dsp.run("side_by_side", *nines, shorts).return_value & 0xFFFFFFFF == 20 + 38 + 500
+    point = hexwave.Value(np.int16([0, 20]))
+    assert dsp.run("spilled", *[0] * 5, struct(0, 1), point, 300, 4000).return_value & 0xFFFFFFFF == 4321
     result = np.zeros(3, np.int32)
     dsp.run("make", result, 5)
     assert list(result) == [5, 6, 7]

@@ -17,6 +17,7 @@ struct call {
     struct placement placement;
 
     unsigned next_register;
+    bool has_run_out;
     uint32_t vectors_taken; /* a bit each: a single vector fills the gap that a pair has left */
     uint32_t stack_pointer, stack_used;
 };
@@ -27,7 +28,7 @@ static void pass_on_stack(struct call *call, const void *bytes, size_t size, uin
 {
     uint32_t offset = align_up(call->stack_used, alignment);
     memcpy(call->module->arena.bytes + call->stack_pointer + offset, bytes, size);
-    call->stack_used = offset + align_up(size, WORD_BYTES);
+    call->stack_used = offset + size;
 }
 
 static void pass_vectors(struct call *call, const uint8_t *bytes, unsigned count)
@@ -45,17 +46,22 @@ static void pass_vectors(struct call *call, const uint8_t *bytes, unsigned count
     pass_on_stack(call, bytes, count * length, length);
 }
 
-/* Where registers have run out, a struct of up to a pair's size keeps its own alignment, and takes none of them. */
+/* A small struct that is aligned to less than its size is loose. Once any argument has gone to the stack for want of
+ * registers, it goes there too: at its own alignment, in the room of a pair, and using up no register. */
 static void pass_scalar(struct call *call, uint64_t value, size_t size, uint32_t alignment)
 {
     unsigned count = size > WORD_BYTES ? 2 : 1, first = align_up(call->next_register, count);
-    bool fits = first + count <= ARGUMENT_REGISTERS, is_loose = count == 2 && alignment < PAIR_BYTES;
+    bool fits = first + count <= ARGUMENT_REGISTERS;
+    call->has_run_out |= !fits;
+    if (call->has_run_out && alignment < size) {
+        pass_on_stack(call, &value, PAIR_BYTES, alignment);
+        return;
+    }
     if (fits)
         memcpy(&call->thread->r[first], &value, count * WORD_BYTES);
     else
-        pass_on_stack(call, &value, count * WORD_BYTES, is_loose ? WORD_BYTES : count * WORD_BYTES);
-    if (fits || !is_loose)
-        call->next_register = first + count;
+        pass_on_stack(call, &value, count * WORD_BYTES, count * WORD_BYTES);
+    call->next_register = first + count;
 }
 
 /* Without DWARF, only the size tells a vector from a struct, and how that is aligned. */
@@ -65,9 +71,7 @@ static hexwave_parameter guess_parameter(const struct call *call, const hexwave_
     bool is_vector = size == length || size == 2 * length;
     bool is_signed = argument->is_signed || argument->type.kind == HEXWAVE_TYPE_SIGNED;
     return (hexwave_parameter){.element = {is_signed ? HEXWAVE_TYPE_SIGNED : HEXWAVE_TYPE_NONE},
-                               .alignment = is_vector                ? 0
-                                            : size % PAIR_BYTES == 0 ? PAIR_BYTES
-                                                                     : WORD_BYTES};
+                               .alignment = is_vector ? 0 : 1U << __builtin_ctzll(size | PAIR_BYTES)};
 }
 
 /* The ABI has no place for two bytes or a few halves as a vector, and LLVM spreads them over several registers. */
@@ -82,6 +86,9 @@ static bool is_unplaced_vector(hexwave_parameter parameter)
 static bool pass_value(struct call *call, const hexwave_argument *argument, hexwave_parameter parameter)
 {
     size_t size = argument->size, length = call->module->vector_bytes;
+    if (parameter.alignment > STACK_ALIGNMENT || __builtin_popcount(parameter.alignment) > 1)
+        return fail(call->error, HEXWAVE_BAD_INPUT, "a struct that is aligned to %u bytes cannot be passed by value",
+                    parameter.alignment);
     if ((size > PAIR_BYTES || is_unplaced_vector(parameter)) && parameter.alignment == 0) {
         if (size != length && size != 2 * length)
             return fail(call->error, HEXWAVE_BAD_INPUT,
@@ -89,10 +96,7 @@ static bool pass_value(struct call *call, const hexwave_argument *argument, hexw
                         size);
         pass_vectors(call, argument->value, size / length);
     } else if (size > PAIR_BYTES) {
-        if (parameter.alignment > STACK_ALIGNMENT || __builtin_popcount(parameter.alignment) != 1)
-            return fail(call->error, HEXWAVE_BAD_INPUT,
-                        "a struct that is aligned to %u bytes cannot be passed by value", parameter.alignment);
-        pass_on_stack(call, argument->value, size, parameter.alignment > WORD_BYTES ? parameter.alignment : WORD_BYTES);
+        pass_on_stack(call, argument->value, size, parameter.alignment);
     } else if (size != 0) {
         uint64_t value = 0;
         memcpy(&value, argument->value, size);

@@ -101,7 +101,7 @@ Test(module, a_defined_global_is_filled_and_read_back)
     hexwave_buffer_destroy(global.buffer);
 
     global.buffer = hexwave_buffer_create(device, &(hexwave_buffer_options){sizeof counts, counts}, &error);
-    hexwave_argument unused = {HEXWAVE_ARGUMENT_BUFFER, .buffer = global.buffer};
+    hexwave_argument unused = {HEXWAVE_ARGUMENT_VALUE, &(uint32_t){0}, sizeof(uint32_t)};
     hexwave_launch launch = {"bump", .arguments = &unused, .argument_count = 1, .globals = &global, .global_count = 1};
     cr_expect_not(hexwave_run(module, &launch, NULL, &error));
     cr_expect(strstr(error.message, "holds only 8"), "%s", error.message);
