@@ -41,7 +41,8 @@ void add_launch_options(struct syntax *syntax, struct source_options *options, h
 
 bool source_open(struct source *source, const struct source_options *options, const char *path, hexwave_error *error)
 {
-    *source = (struct source){hexwave_device_create(&(hexwave_device_options){options->host, options->threads}, error)};
+    *source = (struct source){hexwave_device_create(
+        &(hexwave_device_options){options->host, options->threads, .private_memory = true}, error)};
     if (!source->device || !path)
         return source->device != NULL;
     return source_load(source, options, path, error);

@@ -59,8 +59,12 @@ hexwave_device *hexwave_device_create(const hexwave_device_options *options, hex
         fail_no_memory(error);
         return NULL;
     }
-    *device = (hexwave_device){
-        .host = host, .threads = threads, .pool = pool, .next_address = FIRST_ADDRESS, .address_gap = WIDEST_GAP};
+    *device = (hexwave_device){.host = host,
+                               .threads = threads,
+                               .private_memory = given.private_memory,
+                               .pool = pool,
+                               .next_address = FIRST_ADDRESS,
+                               .address_gap = WIDEST_GAP};
     return device;
 }
 
