@@ -69,8 +69,9 @@ static bool bench(struct request *request, char **words, hexwave_error *error)
 static bool check_options(const struct syntax *syntax, const struct request *request, const char *file,
                           hexwave_error *error)
 {
-    const char *const *of_a_file = OPTION_NAMES("kernel", "arg", "global", "grid", "global-size", "block", "cluster",
-                                                "lds", "macs", "cflag", "hvx-length", "max-instructions", "timeout");
+    const char *const *of_a_file =
+        OPTION_NAMES("kernel", "arg", "global", "grid", "global-size", "block", "cluster", "lds", "macs", "cflag",
+                     "hvx-length", "force-hvx-length", "max-instructions", "timeout");
     return (file ? refuse_options(syntax, OPTION_NAMES("only"), "with a FILE; name a kernel with --kernel", error)
                  : refuse_options(syntax, of_a_file, "without a FILE", error)) &&
            (request->baseline_path || refuse_options(syntax, OPTION_NAMES("threshold"), "without --baseline", error));

@@ -84,7 +84,8 @@ bool coverage_command(char **argv, int *exit_status, hexwave_error *error)
     };
     source_add_options(&syntax, &options);
     bool done = parse_options(&syntax, argv, error) && at_most_one_word(argv, error) &&
-                (argv[0] || refuse_options(&syntax, OPTION_NAMES("cflag", "hvx-length"), "without a FILE", error)) &&
+                (argv[0] || refuse_options(&syntax, OPTION_NAMES("cflag", "hvx-length", "force-hvx-length"),
+                                           "without a FILE", error)) &&
                 source_open(&source, &options, argv[0], error) &&
                 (json ? print_json : print_table)(&source, options.target, error);
     source_close(&source);

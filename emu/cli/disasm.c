@@ -40,7 +40,8 @@ bool disasm_command(char **argv, int *exit_status, hexwave_error *error)
     };
     source_add_options(&syntax, &options);
     bool done = parse_options(&syntax, argv, error) && at_most_one_word(argv, error) &&
-                (!hex || refuse_options(&syntax, OPTION_NAMES("cflag", "hvx-length"), "with --hex", error)) &&
+                (!hex || refuse_options(&syntax, OPTION_NAMES("cflag", "hvx-length", "force-hvx-length"), "with --hex",
+                                        error)) &&
                 (hex ? disassemble_hex(options.target, argv[0], error) : disassemble_file(&options, argv[0], error));
     text_list_free(&options.compiler_flags);
     return done;

@@ -2,6 +2,7 @@
 #include "emu/cli/commands.h"
 #include "emu/cli/exec_ledger.h"
 #include "emu/cli/exec_process.h"
+#include "emu/cli/file_uses.h"
 #include "emu/cli/source.h"
 #include "emu/cli/stats.h"
 #include "emu/core/error.h"
@@ -14,7 +15,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { DESCRIPTOR_PATH_SIZE = 64 };
@@ -128,14 +128,14 @@ static bool check_gpu(const char *target, hexwave_error *error)
 
 static bool prepare_stats(struct request *request, char **words, hexwave_error *error)
 {
-    struct stat stats, named;
-    if (stat(request->stats_path, &stats) == 0 && S_ISREG(stats.st_mode))
-        for (char **word = words; *word; word++)
-            if (stat(*word, &named) == 0 && named.st_dev == stats.st_dev && named.st_ino == stats.st_ino)
-                return fail(error, HEXWAVE_BAD_INPUT,
-                            "--stats would replace %s, which the program's command line names; choose another file",
-                            *word);
-    return output_prepare(&request->stats, request->stats_path, error);
+    if (!output_prepare(&request->stats, request->stats_path, error))
+        return false;
+    struct file_uses uses = {0};
+    for (char **word = words; *word; word++)
+        file_uses_add(&uses, (struct file_use){"part of the program's command line", *word});
+    file_uses_add(&uses, (struct file_use){"the program's standard input", "/dev/stdin"});
+    file_uses_add(&uses, (struct file_use){"--stats", .output = &request->stats});
+    return file_uses_check(&uses, error);
 }
 
 static bool prepare(struct request *request, char **words, hexwave_error *error)

@@ -1,5 +1,6 @@
 #include "emu/cli/source.h"
 
+#include "emu/core/error.h"
 #include "semantics/bits.h"
 
 #include <signal.h>
@@ -50,6 +51,8 @@ bool source_open(struct source *source, const struct source_options *options, co
 
 bool source_load(struct source *source, const struct source_options *options, const char *path, hexwave_error *error)
 {
+    if (options->hvx_length && options->forced_hvx_length)
+        return fail(error, HEXWAVE_BAD_INPUT, "give --hvx-length or --force-hvx-length, not both");
     hexwave_module_options module = {.target = options->target,
                                      .kernel = options->kernel,
                                      .hvx_length = options->forced_hvx_length ?: options->hvx_length,

@@ -157,6 +157,7 @@ def test_bench_keeps_a_name_that_is_not_utf8():
         ("run CODE --kernel keep stray", "stray"),
         ("diff CODE CODE --kernel keep --arg out:o:u8:1 --b-cflag -O0", "not source"),
         ("diff CODE CODE --kernel keep --arg out:o:u8:1 --grid 2", "--grid"),
+        ("run CODE --kernel keep --hvx-length 64 --force-hvx-length 128", "not both"),
         ("bench --grid 4", "--grid"),
         ("bench --threshold 5", "--threshold"),
         ("bench CODE --only keep", "--only"),

@@ -1,7 +1,9 @@
 /* hexwave: runs AMDGPU and Hexagon code on the host's CPU.
  *
- * Create a device, load modules and make buffers on it, then launch. The library has no global state, never exits, and prints only warnings that compiler flags ask for. One thread at a time may use a device and what belongs to it; different devices are independent.
- * In every options structure zero selects the default, so initialise them with `{0}` or designated members. */
+ * Create a device, load modules and make buffers on it, then launch. The library has no global state, never exits, and
+ * prints only warnings that compiler flags ask for. One thread at a time may use a device and what belongs to it;
+ * different devices are independent. In every options structure zero selects the default, so initialise them with `{0}`
+ * or designated members. */
 #ifndef HEXWAVE_HEXWAVE_H
 #define HEXWAVE_HEXWAVE_H
 
