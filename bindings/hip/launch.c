@@ -27,6 +27,8 @@ static hipError_t check_geometry(const hexwave_launch *launch, const hexwave_ker
             return reject(hipErrorInvalidConfiguration, kernel, "its grid or its block is empty");
         if (grid * block > UINT32_MAX || (gpu.major >= 12 && axis > 0 && grid > MAX_GFX12_GRID_Y_Z))
             return reject(hipErrorInvalidConfiguration, kernel, "its grid is too large");
+        if (launch->cluster[axis] && grid % launch->cluster[axis])
+            return reject(hipErrorInvalidConfiguration, kernel, "its cluster does not divide its grid");
         items *= block;
         if (items > MAX_BLOCK)
             return reject(hipErrorInvalidConfiguration, kernel, "its block has more than 1024 work-items");
@@ -45,8 +47,7 @@ static hipError_t set_geometry(struct runtime *runtime, hexwave_launch *launch, 
     launch->lds_bytes = configuration->lds_bytes;
     spread(configuration->grid_counts_items ? launch->global_size : launch->grid, configuration->grid);
     spread(launch->block, configuration->block);
-    if (configuration->cluster.x > 1 || configuration->cluster.y > 1 || configuration->cluster.z > 1)
-        return refuse(runtime, hipErrorNotSupported, "a launch's cluster size is not supported");
+    spread(launch->cluster, configuration->cluster);
     hipError_t result = check_geometry(launch, kernel, gpu);
     for (unsigned axis = 0; axis < 3 && configuration->grid_counts_items; axis++)
         if (launch->block[axis] > launch->global_size[axis])

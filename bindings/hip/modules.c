@@ -34,12 +34,23 @@ static hexwave_module *load(const struct runtime *runtime, struct image image, c
     return module;
 }
 
+/* No device goes by a generic name. */
+static void adopt_target(struct runtime *runtime, const char *built)
+{
+    runtime->target = strcmp(built, "gfx11-generic") == 0   ? "gfx1100"
+                      : strcmp(built, "gfx12-generic") == 0 ? "gfx1201"
+                                                            : built;
+    runtime->target_is_guessed = runtime->target != built;
+}
+
 static bool load_into(struct runtime *runtime, struct code *code, struct image image, hexwave_error *error)
 {
     code->module = load(runtime, image, runtime->target, error);
-    if (code->module && !runtime->target)
-        runtime->target = hexwave_module_target(code->module);
-    return code->module != NULL;
+    if (!code->module)
+        return false;
+    if (!runtime->target)
+        adopt_target(runtime, hexwave_module_target(code->module));
+    return true;
 }
 
 static bool try_fat_binary(struct runtime *runtime, struct code *code, hexwave_error *error)
@@ -162,7 +173,8 @@ static hipError_t judge_failed_load(const struct runtime *runtime, struct image 
     }
     if (!looks_like_code(image.bytes))
         return explain(hipErrorInvalidImage, "%s", error->message);
-    hexwave_module *for_another_gpu = runtime->target ? load(runtime, image, NULL, &(hexwave_error){0}) : NULL;
+    bool is_target_certain = runtime->target && !runtime->target_is_guessed;
+    hexwave_module *for_another_gpu = is_target_certain ? load(runtime, image, NULL, &(hexwave_error){0}) : NULL;
     if (!for_another_gpu)
         return refuse(runtime, hipErrorInvalidImage, "%s", error->message);
     hexwave_module_destroy(for_another_gpu);
