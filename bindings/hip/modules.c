@@ -50,6 +50,8 @@ static bool load_into(struct runtime *runtime, struct code *code, struct image i
         return false;
     if (!runtime->target)
         adopt_target(runtime, hexwave_module_target(code->module));
+    if (!hexwave_module_construct(code->module, &runtime->launch, error))
+        exit_with(runtime, error);
     return true;
 }
 
@@ -133,6 +135,9 @@ struct function *add_function(struct runtime *runtime, struct code *code, const 
 
 void unload(struct runtime *runtime, struct code *code)
 {
+    hexwave_error error;
+    if (code->module && !hexwave_module_destruct(code->module, &runtime->launch, &error))
+        exit_with(runtime, &error);
     for (struct function *function = code->functions, *next; function; function = next) {
         next = function->next;
         if (find_function(runtime, function->stub) == function)

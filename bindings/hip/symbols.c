@@ -16,8 +16,8 @@ static hipError_t resolve_symbol(struct runtime *runtime, const void *shadow, he
     if (hexwave_module_symbol(variable->code->module, variable->name, symbol))
         return hipSuccess;
     return refuse(runtime, hipErrorInvalidSymbol,
-                  "the program's code for %s lacks the variable %s, or its constructors failed; a launch says which",
-                  runtime->target, variable->name);
+                  "the program's code for %s lacks the variable %s; choose another --target", runtime->target,
+                  variable->name);
 }
 
 static hipError_t look_up(const void *shadow, size_t offset, size_t size, hexwave_symbol *symbol)

@@ -59,7 +59,9 @@ static bool read_code_object(struct amdgpu_module *module, Elf *elf, hexwave_err
     base->kernels = module->metadata.kernels;
     base->kernel_count = module->metadata.kernel_count;
     base->constructor_count = module->metadata.constructor_count;
-    module->started = calloc(base->kernel_count + base->constructor_count + 1, sizeof *module->started);
+    base->destructor_count = module->metadata.destructor_count;
+    module->started =
+        calloc(base->kernel_count + base->constructor_count + base->destructor_count + 1, sizeof *module->started);
     return module->started || fail_no_memory(error);
 }
 

@@ -134,23 +134,30 @@ static bool run_kernel(hexwave_module *module, const hexwave_kernel *kernel, con
     return launch->check ? run_checked(module, &run, error) : run_whole(module, &run, error);
 }
 
+/* `index` counts the constructors and then the destructors. */
+static bool run_hook(hexwave_module *module, size_t index, const hexwave_launch *settings, hexwave_result *result,
+                     hexwave_error *error)
+{
+    hexwave_launch launch = {.block = {1},
+                             .globals = settings->globals,
+                             .global_count = settings->global_count,
+                             .max_instructions = settings->max_instructions,
+                             .timeout_seconds = settings->timeout_seconds,
+                             .allow_misaligned = settings->allow_misaligned,
+                             .output = settings->output,
+                             .poll = settings->poll};
+    struct run run = run_of(module, &module->kernels[module->kernel_count + index], &launch, result);
+    return run_timed(module, &run, error);
+}
+
 /* Constructors have the limits, the output and the bound symbols of the launch that first needs them. */
 static bool construct(hexwave_module *module, const hexwave_launch *first, hexwave_error *error)
 {
     if (module->construction == HALF_CONSTRUCTED)
         return fail(error, HEXWAVE_BAD_INPUT, "the constructors of %s did not finish; load it again", module->name);
-    hexwave_launch launch = {.block = {1},
-                             .globals = first->globals,
-                             .global_count = first->global_count,
-                             .max_instructions = first->max_instructions,
-                             .timeout_seconds = first->timeout_seconds,
-                             .allow_misaligned = first->allow_misaligned,
-                             .output = first->output,
-                             .poll = first->poll};
     for (size_t i = 0; module->construction == UNCONSTRUCTED && i < module->constructor_count; i++) {
         hexwave_result result = {0};
-        struct run run = run_of(module, &module->kernels[module->kernel_count + i], &launch, &result);
-        if (run_timed(module, &run, error))
+        if (run_hook(module, i, first, &result, error))
             continue;
         if (i > 0 || result.instructions > 0 || error->status != HEXWAVE_BAD_INPUT)
             module->construction = HALF_CONSTRUCTED;
@@ -158,6 +165,28 @@ static bool construct(hexwave_module *module, const hexwave_launch *first, hexwa
         return false;
     }
     module->construction = CONSTRUCTED;
+    return true;
+}
+
+bool hexwave_module_construct(hexwave_module *module, const hexwave_launch *settings, hexwave_error *error)
+{
+    USE_DEFAULT_ENVIRONMENT;
+    atomic_store(&module->device->interrupted, false);
+    while (module && construct(module, settings, error))
+        module = module->next;
+    return !module;
+}
+
+bool hexwave_module_destruct(hexwave_module *module, const hexwave_launch *settings, hexwave_error *error)
+{
+    USE_DEFAULT_ENVIRONMENT;
+    atomic_store(&module->device->interrupted, false);
+    for (; module; module = module->next)
+        for (size_t i = 0; module->construction == CONSTRUCTED && i < module->destructor_count; i++)
+            if (!run_hook(module, module->constructor_count + i, settings, &(hexwave_result){0}, error)) {
+                error_add(error, "\n  in a destructor of %s", module->name);
+                return false;
+            }
     return true;
 }
 

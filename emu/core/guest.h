@@ -24,6 +24,7 @@ struct hexwave_module {
     hexwave_kernel *kernels;
     size_t kernel_count;
     size_t constructor_count; /* kernels that follow those, and run once before any of them */
+    size_t destructor_count;  /* kernels that follow the constructors */
     bool is_program;
 
     const struct guest_interface *guest;

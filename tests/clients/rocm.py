@@ -13,6 +13,7 @@ CONTROLS = {
     "opencl": {},
     "oclc_abi_version_600": {"ABI_version": "i32 600"},
     "oclc_isa_version_1100": {"ISA_version": "i32 11000"},
+    "oclc_isa_version_11-generic": {"ISA_version": "i32 11000"},
     "oclc_isa_version_1201": {"ISA_version": "i32 12001"},
     "oclc_isa_version_1250": {"ISA_version": "i32 12500"},
     **{f"oclc_{module}_off": {name: "i8 0"} for module, name in SWITCHES.items()},

@@ -119,3 +119,10 @@ def test_code_for_other_gpus_does_no_harm_until_it_is_launched(folder, library_f
     subprocess.run(["clang++-22", *objects, f"-L{LIBRARIES}", "-lamdhip64", "-o", "mixed"], cwd=folder, check=True)
     done = execute(folder, program="./mixed")
     assert done.returncode == 0 and done.stdout.startswith("gfx1201"), done.stderr
+
+
+@pytest.mark.parametrize(("built", "line"), [("gfx1250", "gfx1250 11 23"), ("gfx11-generic", "gfx1100 11 20")])
+def test_constructors_destructors_and_clusters(folder, built, line):
+    build(folder, "lifetime.hip", "lifetime", f"--offload-arch={built}", "-fgpu-allow-device-init")
+    done = execute(folder, program="./lifetime")
+    assert (done.returncode, done.stdout.splitlines()) == (0, ["constructed", line, "destructed with 20"]), done.stderr

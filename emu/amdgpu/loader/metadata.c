@@ -321,27 +321,28 @@ static bool is_among(const hexwave_kernel *kernels, size_t count, const char *na
     return false;
 }
 
-/* Each object that a linker joined names the same constructor, which is to run once. Destructors are dropped: they
- * would run when nothing is left to see what they do. */
-static bool put_constructors_last(struct metadata *metadata, hexwave_error *error)
+/* Each object that a linker joined names the same constructor and destructor, which are to run once. */
+static bool sort_by_role(struct metadata *metadata, hexwave_error *error)
 {
-    size_t all = metadata->kernel_count, normal = 0, constructors = 0;
+    size_t all = metadata->kernel_count, kept = 0, counts[KERNEL_DESTRUCTOR + 1] = {0};
     if (!grow(metadata, all, 0, error))
         return false;
     hexwave_kernel *kernels = metadata->kernels;
     struct kernel_details *details = metadata->details;
-    for (size_t i = 0; i < all; i++) {
-        if (details[i].role == KERNEL_DESTRUCTOR ||
-            (details[i].role == KERNEL_CONSTRUCTOR && is_among(kernels + all, constructors, kernels[i].name)))
-            continue;
-        size_t place = details[i].role == KERNEL_NORMAL ? normal++ : all + constructors++;
-        kernels[place] = kernels[i];
-        details[place] = details[i];
-    }
-    memmove(kernels + normal, kernels + all, constructors * sizeof *kernels);
-    memmove(details + normal, details + all, constructors * sizeof *details);
-    metadata->kernel_count = normal;
-    metadata->constructor_count = constructors;
+    for (unsigned role = KERNEL_NORMAL; role <= KERNEL_DESTRUCTOR; role++)
+        for (size_t i = 0; i < all; i++) {
+            if (details[i].role != role ||
+                (role != KERNEL_NORMAL && is_among(kernels + all + kept - counts[role], counts[role], kernels[i].name)))
+                continue;
+            kernels[all + kept] = kernels[i];
+            details[all + kept++] = details[i];
+            counts[role]++;
+        }
+    memmove(kernels, kernels + all, kept * sizeof *kernels);
+    memmove(details, details + all, kept * sizeof *details);
+    metadata->kernel_count = counts[KERNEL_NORMAL];
+    metadata->constructor_count = counts[KERNEL_CONSTRUCTOR];
+    metadata->destructor_count = counts[KERNEL_DESTRUCTOR];
     return true;
 }
 
@@ -351,8 +352,7 @@ bool metadata_read(struct metadata *metadata, Elf *elf, const struct symbols *sy
     if (!metadata->storage)
         return fail_no_memory(error);
     return read_notes(elf, read_document, metadata, error) &&
-           (metadata->kernel_count > 0 ? put_constructors_last(metadata, error)
-                                       : list_descriptors(metadata, symbols, error));
+           (metadata->kernel_count > 0 ? sort_by_role(metadata, error) : list_descriptors(metadata, symbols, error));
 }
 
 void metadata_free(struct metadata *metadata)

@@ -40,9 +40,9 @@ struct kernel_details {
 /* Start from {0}. */
 struct metadata {
     hexwave_kernel *kernels;
-    struct kernel_details *details;         /* in step with `kernels` */
-    size_t kernel_count, constructor_count; /* the constructors follow the other kernels */
-    const char **printf_formats;            /* "ID:COUNT:SIZE:...:FORMAT" */
+    struct kernel_details *details;                           /* in step with `kernels` */
+    size_t kernel_count, constructor_count, destructor_count; /* the kernels lie in this order */
+    const char **printf_formats;                              /* "ID:COUNT:SIZE:...:FORMAT" */
     size_t printf_count;
     struct msgpack_zone *storage;
 };

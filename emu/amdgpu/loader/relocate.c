@@ -71,7 +71,7 @@ static bool add_import(struct image *image, const char *name, bool weak, struct 
     return true;
 }
 
-/* The symbols that a linker would define. No destructor runs, so their array is empty. */
+/* The symbols that a linker would define. An object's destructors do not run, so their array is empty. */
 static bool array_bound_offset(const struct layout *layout, const char *name, uint64_t *offset)
 {
     bool is_start = strcmp(name, "__init_array_start") == 0;

@@ -277,6 +277,11 @@ typedef struct hexwave_result {
  * guest as they do for the host. With `check`, a guest that has finished may still fail
  * with HEXWAVE_FINDING: its buffers and `result` are then complete, and the message lists the findings. */
 bool hexwave_run(hexwave_module *module, const hexwave_launch *launch, hexwave_result *result, hexwave_error *error);
+/* For a runtime that loads and unloads as a GPU's does. The first runs the constructors that have yet to run, and the
+ * second the destructors of a linked AMDGPU code object. Of `settings`, only the limits, output, poll and globals
+ * count. */
+bool hexwave_module_construct(hexwave_module *module, const hexwave_launch *settings, hexwave_error *error);
+bool hexwave_module_destruct(hexwave_module *module, const hexwave_launch *settings, hexwave_error *error);
 
 /* Disassembly and coverage */
 
