@@ -65,10 +65,21 @@ HEXWAVE_INLINE void __syncthreads()
 template <class T> struct hexwave_same {
     using type = T;
 };
-#define HEXWAVE_ATOMIC(name, builtin)                                                        \
-    template <class T> HEXWAVE_INLINE T name(T *place, typename hexwave_same<T>::type value) \
-    {                                                                                        \
-        return builtin(place, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);            \
+
+/* Floats may lie in fine-grained memory, so clang makes a loop that keeps denormals, unless -munsafe-fp-atomics. */
+#ifdef __AMDGCN_UNSAFE_FP_ATOMICS__
+#define HEXWAVE_FLOAT_MEMORY
+#else
+#define HEXWAVE_FLOAT_MEMORY [[clang::atomic(fine_grained_memory, remote_memory)]]
+#endif
+
+#define HEXWAVE_ATOMIC(name, builtin)                                                                          \
+    template <class T> HEXWAVE_INLINE T name(T *place, typename hexwave_same<T>::type value)                   \
+    {                                                                                                          \
+        if (__is_floating_point(T)) {                                                                          \
+            HEXWAVE_FLOAT_MEMORY { return builtin(place, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); } \
+        }                                                                                                      \
+        return builtin(place, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);                              \
     }
 
 HEXWAVE_ATOMIC(atomicAdd, __hip_atomic_fetch_add)
