@@ -167,7 +167,10 @@ bool bench_workloads(const struct source_options *options, const char *only, siz
     struct source source;
     bool done = source_open(&source, options, NULL, error);
     for (const struct workload *workload = workloads; done && workload < workloads + ARRAY_LEN(workloads); workload++) {
-        hexwave_module_options module = {.name = workload->name, .target = target_for(workload, options->target)};
+        /* Full debug information changes how LLVM schedules Hexagon code. */
+        hexwave_module_options module = {.name = workload->name,
+                                         .target = target_for(workload, options->target),
+                                         .compiler_flags = (const char *[]){"-gline-tables-only", NULL}};
         if (!module.target || fnmatch(only, workload->name, 0) != 0)
             continue;
         source.module = hexwave_module_compile(source.device, workload->source, "c", &module, error);
