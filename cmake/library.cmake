@@ -1,17 +1,9 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS
+file(GLOB_RECURSE portable_sources CONFIGURE_DEPENDS
     ${PROJECT_SOURCE_DIR}/isa/*.c ${PROJECT_SOURCE_DIR}/semantics/*.c ${PROJECT_SOURCE_DIR}/emu/*.c)
+file(GLOB command_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/emu/tools/cli/*.c)
+get_property(host_sources GLOBAL PROPERTY HEXWAVE_HOST_SOURCES)
 get_property(generated_sources TARGET hexwave_generated PROPERTY HEXWAVE_SOURCES)
-foreach(source IN LISTS sources generated_sources)
-    string(REPLACE "${HEXWAVE_GENERATED}" "" place ${source})
-    string(REPLACE "${PROJECT_SOURCE_DIR}" "" place ${place})
-    if(place MATCHES "^/emu/cli/")
-        list(APPEND command_sources ${source})
-    elseif(place MATCHES "/vector/")
-        list(APPEND vector_sources ${source})
-    else()
-        list(APPEND portable_sources ${source})
-    endif()
-endforeach()
+list(REMOVE_ITEM portable_sources ${command_sources} ${host_sources})
 
 function(hexwave_add_objects name)
     add_library(${name} OBJECT ${ARGN})
@@ -20,15 +12,13 @@ function(hexwave_add_objects name)
     set(HEXWAVE_OBJECTS ${HEXWAVE_OBJECTS} $<TARGET_OBJECTS:${name}> PARENT_SCOPE)
 endfunction()
 
-hexwave_add_objects(hexwave_portable ${portable_sources})
-if(vector_sources)
-    foreach(host IN LISTS HEXWAVE_HOSTS)
-        hexwave_add_objects(hexwave_${host} ${vector_sources})
-        target_compile_options(hexwave_${host} PRIVATE ${HEXWAVE_FLAGS_${host}})
-    endforeach()
-endif()
+hexwave_add_objects(hexwave_portable ${portable_sources} ${generated_sources})
+foreach(host IN LISTS HEXWAVE_HOSTS)
+    hexwave_add_objects(hexwave_${host} ${host_sources})
+    target_compile_options(hexwave_${host} PRIVATE ${HEXWAVE_FLAGS_${host}})
+endforeach()
 
-set_property(SOURCE ${PROJECT_SOURCE_DIR}/emu/core/device.c PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE ${PROJECT_SOURCE_DIR}/emu/runtime/device.c PROPERTY COMPILE_DEFINITIONS
     HEXWAVE_VERSION="${PROJECT_VERSION}")
 
 # For the command and the tests, which may call internal functions.

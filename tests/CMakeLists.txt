@@ -21,22 +21,14 @@ function(hexwave_add_test name)
     add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
-# Each folder of *_test.c files is one program: tests/isa/amdgpu gives test_isa_amdgpu. A folder named `vector` gives
-# one program for each host.
+# Each folder of *_test.c files is one program: tests/isa/amdgpu gives test_isa_amdgpu.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.c)
 list(TRANSFORM test_sources REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
 list(REMOVE_DUPLICATES folders)
 foreach(folder IN LISTS folders)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
     string(REPLACE "/" "_" name test_${folder})
-    if(folder MATCHES "/vector$")
-        foreach(host IN LISTS HEXWAVE_HOSTS)
-            hexwave_add_test(${name}_${host} ${sources})
-            target_compile_options(${name}_${host} PRIVATE ${HEXWAVE_FLAGS_${host}})
-        endforeach()
-    else()
-        hexwave_add_test(${name} ${sources})
-    endif()
+    hexwave_add_test(${name} ${sources})
 endforeach()
 
 if(HEXWAVE_FUZZERS)

@@ -9,7 +9,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/redirect\\.c$")
 # The prototypes are in HIP's own headers.
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -Wno-missing-prototypes)
-add_library(hexwave_hip SHARED ${sources} ${PROJECT_SOURCE_DIR}/emu/core/error.c
+add_library(hexwave_hip SHARED ${sources} ${PROJECT_SOURCE_DIR}/emu/support/error.c
     ${PROJECT_SOURCE_DIR}/isa/text.c)
 target_link_libraries(hexwave_hip PRIVATE hexwave_static hexwave_settings)
 # Its calls of its own entry points stay inside it, and its threads outlive a dlclose.

@@ -1,6 +1,6 @@
 #include "bindings/hip/ledger.h"
 
-#include "emu/core/error.h"
+#include "emu/support/error.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* The runtime's side of what it shares with `hexwave exec`. */
 #pragma once
 
-#include "emu/cli/exec_ledger.h"
+#include "emu/tools/cli/exec_ledger.h"
 
 /* Leaves `ledger` NULL in a process that was not started under the command. */
 bool ledger_join(struct ledger **ledger, hexwave_error *error);

@@ -1,7 +1,7 @@
 #include "bindings/hip/modules.h"
 
 #include "bindings/hip/properties.h"
-#include "emu/core/error.h"
+#include "emu/support/error.h"
 
 #include <elf.h>
 #include <errno.h>

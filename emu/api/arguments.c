@@ -1,9 +1,9 @@
 #include "emu/api/arguments.h"
 
-#include "emu/amdgpu/memory/image_resource.h"
-#include "emu/core/declarations.h"
-#include "emu/core/error.h"
-#include "emu/core/types.h"
+#include "emu/amdgpu/reference/memory/image_resource.h"
+#include "emu/runtime/debug/declarations.h"
+#include "emu/runtime/types.h"
+#include "emu/support/error.h"
 
 #include <string.h>
 

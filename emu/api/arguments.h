@@ -1,7 +1,7 @@
 /* Holding a launch's arguments and globals to what the module says of them, for both guests and every client. */
 #pragma once
 
-#include "emu/core/guest.h"
+#include "emu/runtime/guest.h"
 
 /* Triton appends these to every kernel's parameters: global scratch, then the profiler's. */
 enum { TRITON_POINTERS = 2 };

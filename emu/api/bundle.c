@@ -1,6 +1,6 @@
 #include "emu/api/bundle.h"
 
-#include "emu/core/error.h"
+#include "emu/support/error.h"
 
 #include <gelf.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* clang's offload bundles, plain and compressed, alone or in a host executable. */
 #pragma once
 
-#include "emu/core/file.h"
+#include "emu/support/file.h"
 
 struct bundle_entry {
     struct file id; /* the entry's own label, which ends in its target; it is not terminated */

@@ -1,6 +1,6 @@
 #include "emu/api/clang.h"
 
-#include "emu/core/error.h"
+#include "emu/support/error.h"
 
 #include <dirent.h>
 #include <errno.h>

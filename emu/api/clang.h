@@ -1,8 +1,8 @@
 /* Finding clang, and running it. */
 #pragma once
 
-#include "emu/core/file.h"
-#include "emu/core/words.h"
+#include "emu/support/file.h"
+#include "emu/support/words.h"
 
 /* Starts the command with the newest clang on PATH. */
 void add_newest_clang(struct words *command);

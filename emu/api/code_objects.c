@@ -3,8 +3,8 @@
 #include "emu/api/bundle.h"
 #include "emu/api/guests.h"
 #include "emu/api/kernels.h"
-#include "emu/core/debug_info.h"
-#include "emu/core/error.h"
+#include "emu/runtime/debug/debug_info.h"
+#include "emu/support/error.h"
 
 #include <elf.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #include "emu/api/scratch.h"
 #include "emu/api/source_inputs.h"
 #include "emu/api/source_target.h"
-#include "emu/core/error.h"
+#include "emu/support/error.h"
 #include "isa/target.h"
 
 #include <elf.h>

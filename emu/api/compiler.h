@@ -1,8 +1,8 @@
 /* Source files, through clang. */
 #pragma once
 
-#include "emu/core/file.h"
-#include "emu/core/words.h"
+#include "emu/support/file.h"
+#include "emu/support/words.h"
 
 bool is_source(const char *path);
 

@@ -1,6 +1,6 @@
 #include "emu/api/guests.h"
 
-#include "emu/core/error.h"
+#include "emu/support/error.h"
 
 const struct target *find_target(const char *name, hexwave_error *error)
 {

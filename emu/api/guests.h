@@ -1,7 +1,7 @@
 /* From a target's name to its guest. */
 #pragma once
 
-#include "emu/core/guest.h"
+#include "emu/runtime/guest.h"
 
 /* Fails with the list of supported targets. */
 const struct target *find_target(const char *name, hexwave_error *error);

@@ -1,7 +1,7 @@
 #include "emu/api/kernels.h"
 
-#include "emu/core/declarations.h"
-#include "emu/core/error.h"
+#include "emu/runtime/debug/declarations.h"
+#include "emu/support/error.h"
 
 #include <string.h>
 

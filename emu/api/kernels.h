@@ -1,7 +1,7 @@
 /* Finding a kernel by the name that a user gives. */
 #pragma once
 
-#include "emu/core/guest.h"
+#include "emu/runtime/guest.h"
 
 /* By its symbol, or by its plain name in C++. */
 bool kernel_is_named(const hexwave_kernel *kernel, const char *name);

@@ -1,6 +1,6 @@
 /* Disassembly, and which opcodes a target has or a module uses. */
 #include "emu/api/guests.h"
-#include "emu/core/error.h"
+#include "emu/support/error.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -4,10 +4,10 @@
 #include "emu/api/compiler.h"
 #include "emu/api/guests.h"
 #include "emu/api/triton.h"
-#include "emu/core/debug_info.h"
-#include "emu/core/declarations.h"
-#include "emu/core/environment.h"
-#include "emu/core/error.h"
+#include "emu/runtime/debug/debug_info.h"
+#include "emu/runtime/debug/declarations.h"
+#include "emu/support/environment.h"
+#include "emu/support/error.h"
 
 #include <elf.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "emu/api/overlap.h"
 
-#include "emu/core/error.h"
+#include "emu/support/error.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
  * each such group is replaced by one buffer that spans it. */
 #pragma once
 
-#include "emu/core/guest.h"
+#include "emu/runtime/guest.h"
 
 /* Start from {0}. */
 struct overlaps {

@@ -3,11 +3,11 @@
 #include "emu/api/kernels.h"
 #include "emu/api/overlap.h"
 #include "emu/api/triton.h"
-#include "emu/check/findings.h"
-#include "emu/core/environment.h"
-#include "emu/core/error.h"
-#include "emu/core/guest.h"
-#include "emu/inspect/inspection.h"
+#include "emu/runtime/check/findings.h"
+#include "emu/runtime/guest.h"
+#include "emu/runtime/trace/inspection.h"
+#include "emu/support/environment.h"
+#include "emu/support/error.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "emu/api/scratch.h"
 
 #include "emu/api/device_headers.h"
-#include "emu/core/error.h"
+#include "emu/support/error.h"
 #include "semantics/bits.h"
 
 #include <errno.h>

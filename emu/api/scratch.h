@@ -1,7 +1,7 @@
 /* The temporary folder of one compile. */
 #pragma once
 
-#include "emu/core/file.h"
+#include "emu/support/file.h"
 
 #include <limits.h>
 

@@ -1,7 +1,7 @@
 /* The files that a compile read. */
 #pragma once
 
-#include "emu/core/words.h"
+#include "emu/support/words.h"
 
 /* Adds the prerequisites of the make rule that clang wrote to `rule_path`, if it wrote one. */
 void add_prerequisites(struct words *inputs, const char *rule_path);

@@ -1,6 +1,6 @@
 #include "emu/api/source_target.h"
 
-#include "emu/core/error.h"
+#include "emu/support/error.h"
 #include "semantics/bits.h"
 
 #include <ctype.h>

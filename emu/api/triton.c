@@ -2,10 +2,10 @@
 
 #include "emu/api/arguments.h"
 #include "emu/api/triton_ir.h"
-#include "emu/core/declarations.h"
-#include "emu/core/environment.h"
-#include "emu/core/error.h"
-#include "emu/core/types.h"
+#include "emu/runtime/debug/declarations.h"
+#include "emu/runtime/types.h"
+#include "emu/support/environment.h"
+#include "emu/support/error.h"
 
 #include <inttypes.h>
 #include <jansson.h>

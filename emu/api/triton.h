@@ -1,8 +1,8 @@
 /* What Triton keeps outside a code object: its JSON, and the kernel's signature. */
 #pragma once
 
-#include "emu/core/guest.h"
-#include "emu/core/words.h"
+#include "emu/runtime/guest.h"
+#include "emu/support/words.h"
 
 /* Takes both from the files of the same stem, if there are such, and adds their paths to `files`. */
 bool triton_read_files(hexwave_module *module, const char *code_object_path, struct words *files, hexwave_error *error);

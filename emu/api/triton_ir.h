@@ -1,8 +1,8 @@
 /* A kernel's signature, from Triton's IR as text. */
 #pragma once
 
-#include "emu/core/file.h"
-#include "emu/core/words.h"
+#include "emu/support/file.h"
+#include "emu/support/words.h"
 
 /* Adds the type of each parameter of the public function, as hexwave_module_set_triton takes it. False if there is no
  * such function, or if a parameter is neither a number nor a pointer. */

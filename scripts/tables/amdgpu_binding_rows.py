@@ -1,4 +1,4 @@
-"""The rows of emu/amdgpu/bindings, whose README explains them."""
+"""The rows of emu/amdgpu/opcodes/rows, whose README explains them."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from scripts.tables.amdgpu_encodings import opcode_names
 from scripts.tables.files import ROOT, table_lines
 
-FOLDER = ROOT / "emu/amdgpu/bindings"
+FOLDER = ROOT / "emu/amdgpu/opcodes/rows"
 OPCODES = frozenset(opcode_names())
 GENERATIONS = {"": (0, 1, 2, 3), "gfx11": (0, 1), "gfx12": (2,), "gfx1250": (3,)}
 WIDTHS = {

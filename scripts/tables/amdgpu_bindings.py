@@ -104,7 +104,10 @@ def reference_file(table: Table, number: int) -> str:
         f".table = {number}, .index = {i}}},"
         for i, binding in enumerate(entries(table))
     ]
-    headers = ["emu/amdgpu/binding.h", *(header for binding in table.bindings for header in binding.headers.reference)]
+    headers = [
+        "emu/amdgpu/opcodes/binding.h",
+        *(header for binding in table.bindings for header in binding.headers.reference),
+    ]
     return c_file(
         headers, [*definitions.lines(), f"const struct binding amdgpu_{table.name}_bindings[] = {{", *rows, "};"]
     )
@@ -200,7 +203,7 @@ def vector_entry(binding: Binding, definitions: Definitions) -> str:
 def vector_file(table: Table) -> str:
     definitions = Definitions()
     rows = [f"    {{{{{vector_entry(binding, definitions)}}}}}," for binding in entries(table)]
-    headers = ["emu/amdgpu/vector/lanewise.h" if definitions.names else "emu/amdgpu/binding.h"]
+    headers = ["emu/amdgpu/interpreter/lanewise.h" if definitions.names else "emu/amdgpu/opcodes/binding.h"]
     headers += [header for binding in table.bindings for header in binding.headers.vector]
     opening = f"const struct kernels HOST_NAME(amdgpu_{table.name}_kernels)[] = {{"
     return c_file(headers, [*definitions.lines(), opening, *rows, "};"])
@@ -223,19 +226,20 @@ def reference_index(tables: list[Table]) -> str:
     for name, by_suffix in places.items():
         chosen = {number: by_suffix[suffix] for suffix in sorted(by_suffix) for number in GENERATIONS[suffix]}
         lines.append(f"    [OP_{name.upper()}] = {{{', '.join(f'[{n}] = {place}' for n, place in chosen.items())}}},")
-    return c_file(["emu/amdgpu/binding.h", "isa/amdgpu/opcodes.h"], [*lines, "};"])
+    return c_file(["emu/amdgpu/opcodes/binding.h", "isa/amdgpu/opcodes.h"], [*lines, "};"])
 
 
 def main() -> None:
-    folder = Path(sys.argv[1]) / "emu/amdgpu/bindings"
+    folder = Path(sys.argv[1]) / "emu/amdgpu/opcodes/rows"
+    host_folder = Path(sys.argv[1]) / "emu/amdgpu/interpreter/rows"
     tables = read_tables()
     for number, table in enumerate(tables):
         write_if_changed(folder / f"{table.name}.c", reference_file(table, number))
-        write_if_changed(folder / f"vector/{table.name}.c", vector_file(table))
+        write_if_changed(host_folder / f"{table.name}.c", vector_file(table))
     write_if_changed(folder / "index.c", reference_index(tables))
     names = [f"HOST_NAME(amdgpu_{table.name}_kernels)" for table in tables]
     kernels = table_list("kernels", "HOST_NAME(amdgpu_kernel_tables)", names)
-    write_if_changed(folder / "vector/index.c", c_file(["emu/amdgpu/binding.h"], kernels))
+    write_if_changed(host_folder / "index.c", c_file(["emu/amdgpu/opcodes/binding.h"], kernels))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Expands emu/amdgpu/memory/opcodes.txt into a table indexed by opcode."""
+"""Expands emu/amdgpu/opcodes/memory.txt into a table indexed by opcode."""
 
 import re
 import sys
@@ -20,7 +20,7 @@ def field_value(field: str, text: str) -> str:
 
 def table_entries(names: list[str]) -> dict[str, list[str]]:
     entries: dict[str, list[str]] = {}
-    for row in table_lines(ROOT / "emu/amdgpu/memory/opcodes.txt"):
+    for row in table_lines(ROOT / "emu/amdgpu/opcodes/memory.txt"):
         written, action, *fields = row.split()
         pattern = re.compile(re.sub("|".join(SHORTHANDS), lambda word: SHORTHANDS[word[0]], written))
         count = len(entries)
@@ -30,13 +30,13 @@ def table_entries(names: list[str]) -> dict[str, list[str]]:
                 captured = [f"{field}={field_value(field, text)}" for field, text in match.groupdict().items()]
                 entries[name] = [f"action=ACTION_{action}", *captured, *fields]
         if len(entries) == count:
-            sys.exit(f"emu/amdgpu/memory/opcodes.txt: {written} binds no opcode")
+            sys.exit(f"emu/amdgpu/opcodes/memory.txt: {written} binds no opcode")
     return entries
 
 
 def main() -> None:
     lines = [
-        '#include "emu/amdgpu/memory/opcode.h"',
+        '#include "emu/amdgpu/opcodes/memory.h"',
         "const struct memory_opcode memory_opcodes[AMDGPU_OPCODE_COUNT] = {",
         *(
             f"    [OP_{name.upper()}] = {{{', '.join('.' + field for field in fields)}}},"
@@ -44,7 +44,7 @@ def main() -> None:
         ),
         "};\n",
     ]
-    write_if_changed(Path(sys.argv[1]) / "emu/amdgpu/memory/opcode_table.c", "\n".join(lines))
+    write_if_changed(Path(sys.argv[1]) / "emu/amdgpu/reference/memory/opcode_table.c", "\n".join(lines))
 
 
 if __name__ == "__main__":

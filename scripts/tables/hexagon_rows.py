@@ -1,4 +1,4 @@
-"""Reads the families of emu/hexagon/scalar/bindings, and expands them to one row of statements for each opcode."""
+"""Reads the families of emu/hexagon/opcodes/scalar/rows, and expands them to one row of statements for each opcode."""
 
 import itertools
 import re

@@ -10,10 +10,10 @@ from scripts.tables.hexagon_rows import read_rows
 from scripts.tables.hexagon_steps import NOWHERE, STATEMENT, Formula, Step, parse_formula, parse_steps
 from scripts.tables.hexagon_table import read_opcodes
 
-BINDINGS = ROOT / "emu/hexagon/scalar/bindings"
-FREQUENT = ROOT / "emu/hexagon/fast/frequent.txt"
+BINDINGS = ROOT / "emu/hexagon/opcodes/scalar/rows"
+FREQUENT = ROOT / "emu/hexagon/interpreter/frequent.txt"
 QUICK_FLOAT = ROOT / "semantics/vector/hexagon/quick_float.h"
-HANDLER_SHARDS = 2  # as generate.cmake lists them
+HANDLER_SHARDS = 2  # as build.cmake lists them
 PAIR_SHARDS = 4
 MAX_INPUTS = 7
 MAX_PLACES = 256
@@ -101,7 +101,7 @@ def array(declaration: str, rows: list[str]) -> str:
 def rows_file(tables: Tables) -> str:
     assert len(tables.places) <= MAX_PLACES
     return (
-        '#include "emu/hexagon/scalar/rows.h"\n#include "emu/hexagon/scalar/special.h"\n\n'
+        '#include "emu/hexagon/opcodes/scalar/rows.h"\n#include "emu/hexagon/opcodes/scalar/special.h"\n\n'
         + "".join(f"uop_handler {name};\n" for name in tables.instances())
         + array("const struct scalar_handler hexagon_scalar_handlers[]", list(map(tables.handler_row, tables.handlers)))
         + array("const struct place hexagon_places[]", list(tables.places))
@@ -112,7 +112,7 @@ def rows_file(tables: Tables) -> str:
 
 def handlers_file(instances: list[tuple[str, Formula]]) -> str:
     lines = (f"SCALAR_HANDLER({name}, {formula.put}, {formula.expression})\n" for name, formula in instances)
-    return '#include "emu/hexagon/scalar/shapes.h"\n\n' + "".join(lines)
+    return '#include "emu/hexagon/opcodes/scalar/shapes.h"\n\n' + "".join(lines)
 
 
 def frequent_files(frequent: list[Frequent]) -> dict[str, str]:
@@ -120,7 +120,7 @@ def frequent_files(frequent: list[Frequent]) -> dict[str, str]:
     formulas = {each.name: with_host_floats(each.formula) for each in frequent if each.formula}
     bodies = "".join(f"COMPUTING({name}, {each.put}, {each.expression})\n" for name, each in formulas.items())
     pairs = [(a.name, b.name) for a in frequent if a.leads for b in frequent if b.follows]
-    heading = '#include "emu/hexagon/fast/frequent.h"\n\n'
+    heading = '#include "emu/hexagon/interpreter/frequent.h"\n\n'
     alone = [f"[FREQUENT_{each.name}] = alone_{each.name}" for each in frequent]
     fused = [f"[FREQUENT_{a}][FREQUENT_{b}] = hexagon_{a}_then_{b}" for a, b in pairs]
     files = {
@@ -145,12 +145,12 @@ def main() -> None:
     for name, row in read_rows(BINDINGS, opcodes).items():
         tables.add(name, parse_steps(opcodes[name], row))
 
-    write_if_changed(folder / "scalar/rows.c", rows_file(tables))
+    write_if_changed(folder / "opcodes/scalar/rows.c", rows_file(tables))
     instances = list(tables.instances().items())
     for shard in range(HANDLER_SHARDS):
-        write_if_changed(folder / f"scalar/handlers_{shard}.c", handlers_file(instances[shard::HANDLER_SHARDS]))
+        write_if_changed(folder / f"opcodes/scalar/handlers_{shard}.c", handlers_file(instances[shard::HANDLER_SHARDS]))
     for name, text in frequent_files(frequent).items():
-        write_if_changed(folder / "fast" / name, text)
+        write_if_changed(folder / "interpreter" / name, text)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Parses a row's statements into the steps of emu/hexagon/scalar/rows.h."""
+"""Parses a row's statements into the steps of emu/hexagon/opcodes/scalar/rows.h."""
 
 import re
 from dataclasses import dataclass, field

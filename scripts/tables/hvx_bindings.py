@@ -7,7 +7,7 @@ from scripts.tables.files import write_if_changed
 from scripts.tables.hexagon_table import Operand
 from scripts.tables.hvx_rows import Family, Row, Use, inputs_of, outputs_of, read_families
 
-FOLDER = "emu/hexagon/hvx"
+FOLDER = "emu/hexagon/opcodes/hvx"
 PAIRS = ("VV", "RR")
 VECTORS = ("V", "VV", "Q")
 
@@ -123,7 +123,7 @@ def source(includes: list[str], lines: list[str]) -> str:
 
 
 def family_source(family: Family, is_vector: bool) -> str:
-    shapes = "vector/shapes.h" if is_vector else "reference_shapes.h"
+    shapes = "emu/hexagon/interpreter/hvx_shapes.h" if is_vector else f"{FOLDER}/reference_shapes.h"
     table = f"HOST_NAME(hvx_{family.name})" if is_vector else f"hvx_{family.name}_scalar"
     lines = [
         *(line for row in family.rows for line in (body(row, is_vector), *handlers(row, is_vector))),
@@ -131,7 +131,7 @@ def family_source(family: Family, is_vector: bool) -> str:
         *(entry(row, is_vector) for row in family.rows),
         "};",
     ]
-    return source([f"{FOLDER}/{shapes}", family.headers["vector" if is_vector else "reference"]], lines)
+    return source([shapes, family.headers["vector" if is_vector else "reference"]], lines)
 
 
 def family_list(families: list[Family]) -> str:
@@ -154,7 +154,9 @@ def main(folder: Path) -> None:
     for family in families:
         write_if_changed(folder / FOLDER / f"{family.name}_reference.c", family_source(family, is_vector=False))
         if "vector" in family.headers:
-            write_if_changed(folder / FOLDER / f"vector/{family.name}.c", family_source(family, is_vector=True))
+            write_if_changed(
+                folder / f"emu/hexagon/interpreter/hvx/{family.name}.c", family_source(family, is_vector=True)
+            )
 
 
 if __name__ == "__main__":

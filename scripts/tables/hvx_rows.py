@@ -8,7 +8,7 @@ from pathlib import Path
 from scripts.tables.files import ROOT, table_lines
 from scripts.tables.hexagon_table import Opcode, Operand, read_opcodes
 
-BINDINGS = ROOT / "emu/hexagon/hvx/bindings"
+BINDINGS = ROOT / "emu/hexagon/opcodes/hvx/rows"
 SHAPES = ("lanes", "whole", "scalar", "serial", "memory", "modal", "qfloat")
 ROW = re.compile(
     r"(?P<name>\w+) +(?P<shape>\w+) +(?:(?P<results>[\w, ]+) = )?(?P<expression>.*?)(?:  (?P<flags>[a-z_ ]+))?"

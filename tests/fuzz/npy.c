@@ -1,5 +1,5 @@
 /* .npy files: whatever is accepted must survive being written and read again. */
-#include "emu/cli/array.h"
+#include "emu/tools/cli/array.h"
 #include "tests/fuzz/target.h"
 
 #include <string.h>

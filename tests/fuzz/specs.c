@@ -1,6 +1,6 @@
 /* Text that users type: argument specs, and the bytes of `disasm --hex`. */
-#include "emu/cli/hex_text.h"
-#include "emu/cli/spec.h"
+#include "emu/tools/cli/hex_text.h"
+#include "emu/tools/cli/spec.h"
 #include "tests/fuzz/target.h"
 
 #include <math.h>

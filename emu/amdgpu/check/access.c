@@ -5,7 +5,7 @@
 #include "emu/amdgpu/check/report.h"
 #include "emu/amdgpu/check/shadow.h"
 #include "emu/amdgpu/check/waits.h"
-#include "emu/amdgpu/memory/scalar_address.h"
+#include "emu/amdgpu/reference/memory/scalar_address.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "emu/amdgpu/check/touch.h"
-#include "emu/amdgpu/memory/place.h"
+#include "emu/amdgpu/reference/memory/place.h"
 
 /* One instruction, in the hands of one wave after another. */
 struct access_check {

@@ -1,8 +1,8 @@
 /* Checking a kernel as it runs. The interpreters call these only where `dispatch->check` is set. */
 #pragma once
 
-#include "emu/amdgpu/memory/place.h"
-#include "emu/amdgpu/uop.h"
+#include "emu/amdgpu/interpreter/uop.h"
+#include "emu/amdgpu/reference/memory/place.h"
 
 struct batch;
 

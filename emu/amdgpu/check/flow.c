@@ -5,11 +5,11 @@
 
 #include "emu/amdgpu/check/report.h"
 #include "emu/amdgpu/check/shadow.h"
-#include "emu/amdgpu/cross_lane.h"
-#include "emu/amdgpu/matrix/form.h"
-#include "emu/amdgpu/route.h"
-#include "emu/amdgpu/step.h"
-#include "emu/check/garbage.h"
+#include "emu/amdgpu/reference/cross_lane.h"
+#include "emu/amdgpu/reference/lane_permutation.h"
+#include "emu/amdgpu/reference/matrix_layout.h"
+#include "emu/amdgpu/reference/step.h"
+#include "emu/runtime/check/garbage.h"
 
 static lane_set lanes_read(const struct wave *wave, const struct checked_site *site, struct use use)
 {

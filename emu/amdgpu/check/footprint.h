@@ -3,7 +3,7 @@
 #pragma once
 
 #include "emu/amdgpu/check/history.h"
-#include "emu/amdgpu/wave.h"
+#include "emu/amdgpu/state/wave.h"
 
 /* Each lane reaches `size` bytes, at each of `count` addresses that are `gap` apart. */
 struct spread {

@@ -1,8 +1,8 @@
 /* Making and freeing the state of a checked launch. */
-#include "emu/amdgpu/batch.h"
 #include "emu/amdgpu/check/check.h"
 #include "emu/amdgpu/check/touch.h"
-#include "emu/core/error.h"
+#include "emu/amdgpu/system/batch.h"
+#include "emu/support/error.h"
 
 #include <stdlib.h>
 

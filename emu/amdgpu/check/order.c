@@ -1,7 +1,7 @@
 #include "emu/amdgpu/check/order.h"
 
-#include "emu/amdgpu/barrier.h"
 #include "emu/amdgpu/check/report.h"
+#include "emu/amdgpu/state/barrier.h"
 
 static uint32_t tick(const struct wave_shadow *wave) { return take_tick(&wave->gang->check->clocks); }
 

@@ -1,6 +1,6 @@
 #include "emu/amdgpu/check/report.h"
 
-#include "emu/core/error.h"
+#include "emu/support/error.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,10 +1,10 @@
 #include "emu/amdgpu/check/site.h"
 
-#include "emu/amdgpu/control.h"
-#include "emu/amdgpu/cross_lane.h"
-#include "emu/amdgpu/fetch.h"
-#include "emu/amdgpu/lanewise.h"
-#include "emu/amdgpu/memory/ordering.h"
+#include "emu/amdgpu/reference/control.h"
+#include "emu/amdgpu/reference/cross_lane.h"
+#include "emu/amdgpu/reference/fetch.h"
+#include "emu/amdgpu/reference/lanewise.h"
+#include "emu/amdgpu/reference/memory/ordering.h"
 
 #include <string.h>
 

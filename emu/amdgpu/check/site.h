@@ -1,8 +1,8 @@
 /* What the checks need to know of an instruction, worked out once. */
 #pragma once
 
-#include "emu/amdgpu/memory/opcode.h"
-#include "emu/amdgpu/wave.h"
+#include "emu/amdgpu/opcodes/memory.h"
+#include "emu/amdgpu/state/wave.h"
 
 /* Registers have one numbering: the SGPRs, SCC, then the VGPRs. */
 enum { FIRST_VGPR = ROW_SCC + 1, REGISTER_COUNT = FIRST_VGPR + MAX_VGPRS };

@@ -3,7 +3,7 @@
 
 #include "emu/amdgpu/check/history.h"
 #include "emu/amdgpu/check/site.h"
-#include "emu/check/findings.h"
+#include "emu/runtime/check/findings.h"
 
 /* Where an undefined value was first read. */
 struct origin {

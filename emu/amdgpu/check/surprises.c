@@ -1,10 +1,10 @@
 #include "emu/amdgpu/check/surprises.h"
 
-#include "emu/amdgpu/binding.h"
-#include "emu/amdgpu/control.h"
-#include "emu/amdgpu/fetch.h"
-#include "emu/amdgpu/predecoder.h"
-#include "emu/amdgpu/route.h"
+#include "emu/amdgpu/interpreter/predecoder.h"
+#include "emu/amdgpu/opcodes/binding.h"
+#include "emu/amdgpu/reference/control.h"
+#include "emu/amdgpu/reference/fetch.h"
+#include "emu/amdgpu/reference/lane_permutation.h"
 #include "isa/amdgpu/constants.h"
 #include "isa/amdgpu/opcodes.h"
 

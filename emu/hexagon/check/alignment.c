@@ -1,7 +1,7 @@
 /* vmem drops the low bits of its address. Code may mean that: it then turns the data, or makes a mask, by the same
  * bits. That may come before or after the access, so the verdict waits until the run has ended. */
-#include "emu/core/error.h"
 #include "emu/hexagon/check/state.h"
+#include "emu/support/error.h"
 
 /* NULL once the table is half full. */
 static struct turn_site *site_at(struct thread_check *check, uint32_t address, bool is_access)

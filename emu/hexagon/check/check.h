@@ -1,8 +1,8 @@
 /* Checking Hexagon code as it runs. The interpreters call the hooks only where `t->check` is set. */
 #pragma once
 
-#include "emu/core/guest.h"
-#include "emu/hexagon/step.h"
+#include "emu/hexagon/opcodes/step.h"
+#include "emu/runtime/guest.h"
 #include "isa/hexagon/packet.h"
 
 /* The registers that hold something at the start, besides SP: a bit for each. */

@@ -1,5 +1,5 @@
 /* Undefined bits in memory. They start on the stack, and may be stored anywhere. */
-#include "emu/hexagon/memory.h"
+#include "emu/hexagon/state/memory.h"
 #include "emu/hexagon/check/state.h"
 
 static bool may_hold_garbage(const struct thread_check *check, uint32_t address, uint32_t size)

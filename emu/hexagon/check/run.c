@@ -1,8 +1,8 @@
 /* Starting and ending a checked run, and following what the system does for it. */
-#include "emu/core/error.h"
+#include "emu/hexagon/system/run.h"
 #include "emu/hexagon/check/state.h"
 #include "emu/hexagon/system/process.h"
-#include "emu/hexagon/thread.h"
+#include "emu/support/error.h"
 
 enum { SEMIHOSTING_WRITE = 5 };
 enum {

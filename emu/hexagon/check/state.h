@@ -1,10 +1,10 @@
 /* What a checked run keeps beside its registers and memory. */
 #pragma once
 
-#include "emu/check/findings.h"
 #include "emu/hexagon/check/check.h"
-#include "emu/hexagon/fast/cache.h"
-#include "emu/hexagon/loader/layout.h"
+#include "emu/hexagon/interpreter/cache.h"
+#include "emu/hexagon/system/loader/layout.h"
+#include "emu/runtime/check/findings.h"
 
 /* Each cell that can be written has a word of doubt. The rest share one that is always zero. */
 enum { SURE = CELL_OF(hidden) / sizeof(uint32_t), VECTOR_CELLS = (CELL_OF(hidden) - CELL_OF(v)) / sizeof(vreg) };

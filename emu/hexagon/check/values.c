@@ -1,10 +1,10 @@
 /* How undefined bits pass through computations. An operation with undefined inputs is run several times with different
  * garbage in them, and the bits of its results that differ are undefined. */
-#include "emu/check/garbage.h"
-#include "emu/core/error.h"
 #include "emu/hexagon/check/state.h"
-#include "emu/hexagon/fast/handlers.h"
-#include "emu/hexagon/reference.h"
+#include "emu/hexagon/interpreter/handlers.h"
+#include "emu/hexagon/reference/step.h"
+#include "emu/runtime/check/garbage.h"
+#include "emu/support/error.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* The compiler's support routines, and the part of libm whose results IEEE 754 fixes. Floats follow and update USR as
  * the instructions do. A result wider than a pair goes to the address that the first argument gives. */
-#include "emu/core/error.h"
 #include "emu/hexagon/system/routine.h"
+#include "emu/support/error.h"
 #include "semantics/reference/hexagon/float_parts.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 /* The built-in routines that work on memory and frames, and the choice among all of them. */
 #include "emu/hexagon/system/builtins.h"
 
-#include "emu/core/error.h"
 #include "emu/hexagon/system/routine.h"
+#include "emu/support/error.h"
 
 #include <pthread.h>
 

@@ -1,7 +1,7 @@
 /* The routines that compiled code calls unasked, carried out by the host for a function of an object. */
 #pragma once
 
-#include "emu/hexagon/state.h"
+#include "emu/hexagon/state/thread.h"
 
 /* Each has a word of the machine's built-in range. These two come first. */
 enum { BUILTIN_RETURN, BUILTIN_THREAD_LOOKUP };

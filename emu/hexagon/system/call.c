@@ -1,10 +1,10 @@
 #include "emu/hexagon/system/call.h"
 
-#include "emu/core/error.h"
 #include "emu/hexagon/check/check.h"
 #include "emu/hexagon/system/function.h"
 #include "emu/hexagon/system/placement.h"
-#include "emu/hexagon/thread.h"
+#include "emu/hexagon/system/run.h"
+#include "emu/support/error.h"
 #include "semantics/bits.h"
 
 enum { ARGUMENT_VECTORS = 16, WORD_BYTES = 4, PAIR_BYTES = 8 };

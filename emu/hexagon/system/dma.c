@@ -1,7 +1,7 @@
 #include "emu/hexagon/system/dma.h"
 
-#include "emu/core/error.h"
-#include "emu/hexagon/memory.h"
+#include "emu/hexagon/state/memory.h"
+#include "emu/support/error.h"
 #include "isa/hexagon/opcode.h"
 #include "semantics/bits.h"
 

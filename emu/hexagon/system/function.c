@@ -1,9 +1,9 @@
 #include "emu/hexagon/system/function.h"
 
-#include "emu/core/error.h"
 #include "emu/hexagon/system/builtins.h"
 #include "emu/hexagon/system/dma.h"
 #include "emu/hexagon/system/linux.h"
+#include "emu/support/error.h"
 
 static const struct import *unbound_import_at(const struct hexagon_module *module, uint32_t address)
 {

@@ -2,8 +2,8 @@
  * host's. */
 #pragma once
 
-#include "emu/hexagon/loader/module.h"
-#include "emu/hexagon/state.h"
+#include "emu/hexagon/state/thread.h"
+#include "emu/hexagon/system/loader/module.h"
 
 /* Its context is the module. */
 request_hook hexagon_serve_function;

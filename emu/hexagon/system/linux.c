@@ -1,8 +1,8 @@
 /* Linux calls on clocks, signals and the process itself, and the choice among all the calls. */
 #include "emu/hexagon/system/linux.h"
 
-#include "emu/core/error.h"
 #include "emu/hexagon/system/files.h"
+#include "emu/support/error.h"
 #include "semantics/bits.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #include "emu/hexagon/system/files.h"
 #include "emu/hexagon/system/linux.h"
 #include "emu/hexagon/system/mapped_files.h"
-#include "emu/hexagon/thread.h"
+#include "emu/hexagon/system/run.h"
 #include "semantics/bits.h"
 
 #include <errno.h>

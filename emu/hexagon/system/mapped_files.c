@@ -1,6 +1,6 @@
 #include "emu/hexagon/system/mapped_files.h"
 
-#include "emu/hexagon/thread.h"
+#include "emu/hexagon/system/run.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 /* Buffers lie as far apart as 32 bits allow, so that a wild index faults rather than landing in a neighbour. */
 #include "emu/hexagon/system/placement.h"
 
-#include "emu/core/error.h"
-#include "emu/hexagon/thread.h"
+#include "emu/hexagon/system/run.h"
+#include "emu/support/error.h"
 #include "semantics/bits.h"
 
 #include <stdlib.h>

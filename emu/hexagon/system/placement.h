@@ -1,7 +1,7 @@
 /* Where a called function sees the launch's buffers. */
 #pragma once
 
-#include "emu/hexagon/loader/module.h"
+#include "emu/hexagon/system/loader/module.h"
 
 struct placed_buffer {
     const hexwave_buffer *buffer;

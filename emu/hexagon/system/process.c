@@ -1,12 +1,12 @@
 #include "emu/hexagon/system/process.h"
 
-#include "emu/core/error.h"
 #include "emu/hexagon/check/check.h"
-#include "emu/hexagon/memory.h"
+#include "emu/hexagon/state/memory.h"
 #include "emu/hexagon/system/dma.h"
 #include "emu/hexagon/system/files.h"
 #include "emu/hexagon/system/mapped_files.h"
-#include "emu/hexagon/thread.h"
+#include "emu/hexagon/system/run.h"
+#include "emu/support/error.h"
 #include "semantics/bits.h"
 
 #include <elf.h>

@@ -1,8 +1,8 @@
 /* A running program: what Linux and the simulator's semihosting keep for it. */
 #pragma once
 
-#include "emu/hexagon/loader/module.h"
-#include "emu/hexagon/state.h"
+#include "emu/hexagon/state/thread.h"
+#include "emu/hexagon/system/loader/module.h"
 
 enum { TRAP_SEMIHOSTING = 0, TRAP_LINUX = 1, LINUX_CALL_REGISTER = 6 };
 enum { MAX_FILES = 1024, STANDARD_FILES = 3, NO_FILE = -1 };

@@ -1,7 +1,7 @@
 /* What the built-in routines share: their rows, and the callee's side of the calling convention. */
 #pragma once
 
-#include "emu/hexagon/memory.h"
+#include "emu/hexagon/state/memory.h"
 
 struct routine;
 

@@ -1,7 +1,7 @@
 /* The standalone simulator's calls: trap0(#0) with the number in r0 and, in r1, a value or the address of some words.
  * A failure gives -1 in r0 and the errno in r1. */
-#include "emu/core/error.h"
 #include "emu/hexagon/system/files.h"
+#include "emu/support/error.h"
 #include "isa/hexagon/decode.h"
 #include "isa/hexagon/registers.h"
 #include "semantics/bits.h"

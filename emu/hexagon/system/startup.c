@@ -1,11 +1,11 @@
 #include "emu/hexagon/system/startup.h"
 
-#include "emu/core/error.h"
-#include "emu/hexagon/loader/relocation.h"
 #include "emu/hexagon/system/function.h"
+#include "emu/hexagon/system/loader/relocation.h"
 #include "emu/hexagon/system/placement.h"
 #include "emu/hexagon/system/process.h"
-#include "emu/hexagon/thread.h"
+#include "emu/hexagon/system/run.h"
+#include "emu/support/error.h"
 #include "semantics/reference/hexagon/status.h"
 
 #include <elf.h>

@@ -1,7 +1,7 @@
 #include "emu/hexagon/timing/timing.h"
 
-#include "emu/core/error.h"
 #include "emu/hexagon/timing/report.h"
+#include "emu/support/error.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* Estimating cycles from the packets that a thread runs. docs/cycles.md describes the model. */
 #pragma once
 
-#include "emu/core/guest.h"
-#include "emu/hexagon/state.h"
+#include "emu/hexagon/state/thread.h"
+#include "emu/runtime/guest.h"
 
 /* Observes the thread until hexagon_timing_finish. */
 struct timing *hexagon_timing_start(struct thread *t, hexwave_error *error);

@@ -1,6 +1,6 @@
 #include "tests/emu/amdgpu/snippet.h"
 
-#include "emu/amdgpu/rig.h"
+#include "emu/amdgpu/system/harness.h"
 #include "tests/support/process.h"
 
 #include <elf.h>

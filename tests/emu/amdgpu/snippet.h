@@ -1,7 +1,7 @@
 /* Runs a few lines of assembly on one wave, on every host, and compares registers with known answers. */
 #pragma once
 
-#include "emu/amdgpu/wave.h"
+#include "emu/amdgpu/state/wave.h"
 
 #include <criterion/criterion.h>
 

@@ -1,6 +1,6 @@
 /* Which answers of a peer pass as known differences. Each is the reference's, with some cells replaced. */
-#include "emu/fuzz/panel.h"
-#include "emu/fuzz/protocol.h"
+#include "emu/tools/fuzz/panel.h"
+#include "emu/tools/fuzz/protocol.h"
 #include "semantics/bits.h"
 
 #include <criterion/criterion.h>

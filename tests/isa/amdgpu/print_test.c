@@ -1,5 +1,5 @@
 /* Draws encodings of every row, and holds the printer to LLVM's disassembler. */
-#include "emu/fuzz/amdgpu/draft.h"
+#include "emu/tools/fuzz/amdgpu/draft.h"
 #include "isa/amdgpu/decode.h"
 #include "isa/amdgpu/opcodes.h"
 #include "isa/amdgpu/print.h"

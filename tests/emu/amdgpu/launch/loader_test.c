@@ -1,4 +1,4 @@
-#include "emu/amdgpu/loader/document_size.h"
+#include "emu/amdgpu/system/loader/document_size.h"
 #include "semantics/bits.h"
 #include "tests/emu/amdgpu/launch/session.h"
 #include "tests/support/process.h"

@@ -1,4 +1,4 @@
-#include "emu/amdgpu/launch/print.h"
+#include "emu/amdgpu/system/launch/print.h"
 #include "tests/emu/amdgpu/launch/session.h"
 
 #include <criterion/criterion.h>

@@ -1,7 +1,7 @@
 /* Waves with global memory, LDS and scratch, for running a few lines of assembly. */
 #pragma once
 
-#include "emu/amdgpu/rig.h"
+#include "emu/amdgpu/system/harness.h"
 
 /* Global memory straddles a 4 GiB boundary, where 32-bit address arithmetic carries. */
 #define GLOBAL_BASE (UINT64_C(0x200100000000) - GLOBAL_BYTES / 2)

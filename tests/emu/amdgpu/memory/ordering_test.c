@@ -1,4 +1,4 @@
-#include "emu/amdgpu/memory/ordering.h"
+#include "emu/amdgpu/reference/memory/ordering.h"
 #include "isa/amdgpu/opcodes.h"
 
 #include <criterion/criterion.h>

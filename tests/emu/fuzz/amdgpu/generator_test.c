@@ -1,5 +1,5 @@
-#include "emu/fuzz/amdgpu/generator.h"
-#include "emu/fuzz/race.h"
+#include "emu/tools/fuzz/amdgpu/generator.h"
+#include "emu/tools/fuzz/race.h"
 #include "isa/text.h"
 
 #include <criterion/criterion.h>

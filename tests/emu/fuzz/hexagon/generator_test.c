@@ -1,10 +1,10 @@
 #include <criterion/criterion.h>
 #include <stdlib.h>
 
-#include "emu/fuzz/hexagon/cells.h"
-#include "emu/fuzz/hexagon/machine.h"
-#include "emu/fuzz/hexagon/sequence.h"
-#include "emu/hexagon/thread.h"
+#include "emu/hexagon/system/run.h"
+#include "emu/tools/fuzz/hexagon/cells.h"
+#include "emu/tools/fuzz/hexagon/machine.h"
+#include "emu/tools/fuzz/hexagon/sequence.h"
 
 enum { TRIES = 2000 };
 

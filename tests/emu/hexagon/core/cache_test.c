@@ -1,5 +1,5 @@
 /* What the fast interpreter keeps between packets must never show. */
-#include "emu/core/error.h"
+#include "emu/support/error.h"
 #include "isa/hexagon/packet.h"
 #include "tests/emu/hexagon/core/rig.h"
 

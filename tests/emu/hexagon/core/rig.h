@@ -1,7 +1,7 @@
 /* Runs snippets of Hexagon code on bare threads. */
 #pragma once
 
-#include "emu/hexagon/thread.h"
+#include "emu/hexagon/system/run.h"
 #include "semantics/bits.h"
 #include "tests/emu/hexagon/core/assemble.h"
 

@@ -1,7 +1,7 @@
 /* Runs one HVX opcode's handler on a bare thread. */
 #pragma once
 
-#include "emu/hexagon/binding.h"
+#include "emu/hexagon/opcodes/binding.h"
 
 /* Outputs go to v0 and up, or to r0. Input cell N is v(FIRST_INPUT + N) or r(FIRST_INPUT + N), whichever suits its
  * operand, predicates and immediates included. */

@@ -1,4 +1,4 @@
-#include "emu/hexagon/hvx/float/mode.h"
+#include "emu/hexagon/opcodes/hvx/float/mode.h"
 #include "tests/emu/hexagon/hvx/float/harness.h"
 
 #include <criterion/criterion.h>

@@ -1,0 +1,36 @@
+# Each table of rows becomes one file for the reference and one for each vector host.
+file(GLOB amdgpu_tables CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_LIST_DIR}/opcodes/rows/*.txt)
+set(amdgpu_files index.c)
+foreach(table IN LISTS amdgpu_tables)
+    cmake_path(GET table STEM name)
+    list(APPEND amdgpu_files ${name}.c)
+endforeach()
+list(TRANSFORM amdgpu_files PREPEND emu/amdgpu/opcodes/rows/ OUTPUT_VARIABLE amdgpu_outputs)
+list(TRANSFORM amdgpu_files PREPEND emu/amdgpu/interpreter/rows/ OUTPUT_VARIABLE amdgpu_host_outputs)
+hexwave_generate(MODULE scripts.tables.amdgpu_bindings
+    INPUTS isa/amdgpu/encodings.txt ${amdgpu_tables} OUTPUTS ${amdgpu_outputs} HOST_OUTPUTS ${amdgpu_host_outputs})
+
+hexwave_generate(MODULE scripts.tables.amdgpu_memory
+    INPUTS emu/amdgpu/opcodes/memory.txt isa/amdgpu/encodings.txt
+    OUTPUTS emu/amdgpu/reference/memory/opcode_table.c)
+
+hexwave_host_sources(
+    interpreter/control.c
+    interpreter/cross_lane.c
+    interpreter/fma_chains.c
+    interpreter/helpers.c
+    interpreter/matrix.c
+    interpreter/memory/address_guard.c
+    interpreter/memory/atomic.c
+    interpreter/memory/load.c
+    interpreter/memory/pattern.c
+    interpreter/memory/predecode.c
+    interpreter/memory/scalar.c
+    interpreter/memory/scratch.c
+    interpreter/memory/store.c
+    interpreter/memory/texels.c
+    interpreter/memory/tiles.c
+    interpreter/register_tiles.c
+    interpreter/tuple.c
+    interpreter/turn.c
+    trace/count.c)

@@ -1,9 +1,0 @@
-/* The decoder as guest_interface wants it. */
-#pragma once
-
-#include "emu/core/guest.h"
-#include "isa/text.h"
-
-bool amdgpu_describe_code(const struct target *target, const uint8_t *code, size_t size, uint64_t address,
-                          struct decoded *decoded, struct text *text);
-uint32_t amdgpu_opcode_count(const struct target *target);

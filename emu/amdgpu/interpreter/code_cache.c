@@ -1,0 +1,88 @@
+#include "emu/amdgpu/interpreter/code_cache.h"
+
+#include "semantics/host/built.h"
+
+enum { ARENA_BYTES = 16 << 20, CACHE_LINE = 64 };
+
+#define DECLARE_INTERPRETER(host) extern const struct host_interpreter amdgpu_interpreter_##host;
+BUILT_HOSTS(DECLARE_INTERPRETER)
+
+#define LIST_INTERPRETER(host) [HOST_##host] = &amdgpu_interpreter_##host,
+static const struct host_interpreter *const interpreters[HOST_COUNT] = {[HOST_scalar] = NULL,
+                                                                        BUILT_HOSTS(LIST_INTERPRETER)};
+
+struct code_cache *code_cache_create(enum host host)
+{
+    struct code_cache *cache = pages_allocate(ARENA_BYTES);
+    if (cache) {
+        cache->host = interpreters[host];
+        cache->start = (uint8_t *)cache + align_up(sizeof *cache, CACHE_LINE);
+        code_cache_clear(cache);
+    }
+    return cache;
+}
+
+void code_cache_destroy(struct code_cache *cache)
+{
+    if (cache)
+        pages_free(cache, ARENA_BYTES);
+}
+
+void code_cache_count_into(struct code_cache *cache, uint64_t *opcode_counts)
+{
+    if (!cache->opcode_counts && !opcode_counts)
+        return;
+    for (struct block *block = cache->newest; block; block = block->older) {
+        for (uint32_t i = 0; cache->opcode_counts && i < block->opcode_count; i++)
+            cache->opcode_counts[block->opcodes[i]] += block->runs;
+        block->runs = 0;
+    }
+    cache->opcode_counts = opcode_counts;
+}
+
+void code_cache_clear(struct code_cache *cache)
+{
+    code_cache_count_into(cache, cache->opcode_counts);
+    for (; cache->newest; cache->newest = cache->newest->older)
+        cache->buckets[code_bucket(cache->newest->pc)] = NULL;
+    cache->bottom = cache->start;
+    cache->top = (uint8_t *)cache + ARENA_BYTES;
+    cache->constant_count = 0;
+    cache->epoch++;
+}
+
+void code_cache_make_room(struct code_cache *cache, size_t size)
+{
+    if ((size_t)(cache->top - cache->bottom) < size)
+        code_cache_clear(cache);
+}
+
+void *code_cache_allocate(struct code_cache *cache, size_t size)
+{
+    cache->top -= align_up(size, CACHE_LINE);
+    return memset(cache->top, 0, size);
+}
+
+struct block *code_cache_add(struct code_cache *cache, uint64_t pc, uint32_t mode, uint32_t vgpr_count)
+{
+    struct block *block = code_cache_find(cache, pc, mode, vgpr_count), **bucket = &cache->buckets[code_bucket(pc)];
+    if (block)
+        return block;
+    block = code_cache_allocate(cache, sizeof *block);
+    block->pc = pc;
+    block->mode = mode;
+    block->vgpr_count = vgpr_count;
+    block->next_in_bucket = *bucket;
+    block->older = cache->newest;
+    return *bucket = cache->newest = block;
+}
+
+void code_cache_share_constants(const struct code_cache *cache, struct gang *gang)
+{
+    if (gang->constant_epoch != cache->epoch) {
+        gang->constant_epoch = cache->epoch;
+        gang->constant_count = 0;
+    }
+    for (; gang->constant_count < cache->constant_count; gang->constant_count++)
+        gang_fill_row(gang, ROW_FIRST_CONSTANT + gang->constant_count, cache->constants[gang->constant_count]);
+}

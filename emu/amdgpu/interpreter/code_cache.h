@@ -1,0 +1,80 @@
+/* One thread's predecoded code. */
+#pragma once
+
+#include "emu/amdgpu/interpreter/host_interpreter.h"
+#include "emu/amdgpu/reference/control.h"
+
+/* What follows a block's micro-ops. */
+enum exit_kind {
+    EXIT_FALL,      /* to `fallen` */
+    EXIT_BRANCH,    /* to `taken` or `fallen`, by the condition */
+    EXIT_JUMP,      /* to the address in the pair of rows at `row` */
+    EXIT_BARRIER,   /* wait at the workgroup's barrier, then go to `fallen` */
+    EXIT_END,       /* the waves end */
+    EXIT_REFERENCE, /* the reference runs the instruction at `pc`, and the scheduler takes over */
+};
+
+struct block_exit {
+    enum exit_kind kind;
+    int32_t row; /* a row_offset */
+    bool on_nonzero;
+    uint64_t pc; /* a branch's target */
+};
+
+/* Straight-line code, which is predecoded for one MODE and one allocation of VGPRs. */
+struct block {
+    const struct uop *uops; /* NULL until it is first run */
+    uint64_t pc;
+    struct block *taken, *fallen;
+    uint32_t instruction_count, poll_count;
+    uint64_t runs; /* by single waves, since its opcodes were last counted */
+    struct block_exit exit;
+
+    uint32_t mode, vgpr_count;
+    const uint16_t *opcodes;
+    uint32_t opcode_count;
+    struct block *next_in_bucket, *older;
+};
+
+enum { CODE_BUCKETS = 1 << 10, MAX_SITES = 128, MAX_CONSTANTS = GANG_ROWS - ROW_FIRST_CONSTANT };
+
+/* One arena holds everything: micro-ops from the bottom up, and all else from the top down. It is emptied when full. */
+struct code_cache {
+    const struct host_interpreter *host;
+    uint8_t *start, *bottom, *top;
+    uint64_t epoch; /* counts the times it was emptied */
+    struct block *newest;
+    uint64_t *opcode_counts;
+    uint32_t constant_count;
+    uint32_t constants[MAX_CONSTANTS];
+    struct block *buckets[CODE_BUCKETS];
+    struct site sites[2 * MAX_SITES]; /* of the block being predecoded; splitting may double them */
+};
+
+/* NULL if there is no memory. */
+struct code_cache *code_cache_create(enum host host);
+void code_cache_destroy(struct code_cache *cache);
+void code_cache_clear(struct code_cache *cache);
+
+/* Adds what has run to the counts that were given last, and takes these for what runs next. NULL counts nothing. */
+void code_cache_count_into(struct code_cache *cache, uint64_t *opcode_counts);
+
+/* Empties the cache, and so ends every block's life, unless it has this much room. */
+void code_cache_make_room(struct code_cache *cache, size_t size);
+/* These two need room to have been made. Memory is zeroed and aligned to a cache line. */
+void *code_cache_allocate(struct code_cache *cache, size_t size);
+struct block *code_cache_add(struct code_cache *cache, uint64_t pc, uint32_t mode, uint32_t vgpr_count);
+
+static inline size_t code_bucket(uint64_t pc) { return pc / sizeof(uint32_t) % CODE_BUCKETS; }
+
+static inline struct block *code_cache_find(const struct code_cache *cache, uint64_t pc, uint32_t mode,
+                                            uint32_t vgpr_count)
+{
+    struct block *block = cache->buckets[code_bucket(pc)];
+    while (block && (block->pc != pc || block->mode != mode || block->vgpr_count != vgpr_count))
+        block = block->next_in_bucket;
+    return block;
+}
+
+/* Brings the gang's constant rows up to date. */
+void code_cache_share_constants(const struct code_cache *cache, struct gang *gang);

@@ -1,0 +1,282 @@
+/* The loops of lanewise handlers, and how their bodies reach operands.
+ *
+ * A body is one expression on `at`, such as `put32(at, vec_add_f32(vgpr32(at, 0), scalar32(at, 1)))`. It runs once for
+ * each host vector: of each active wave's lanes, or of the gang's slots in a scalar handler. */
+#pragma once
+
+#include "emu/amdgpu/interpreter/host_interpreter.h"
+#include "semantics/host/host.h"
+#include "semantics/vector/amdgpu/modifiers.h"
+
+enum { ROW_BYTES = GANG_SLOTS * sizeof(uint32_t), ROW_PARTS = ROW_BYTES / VEC_BYTES };
+
+/* A handler's own copy of what it needs, since any store might otherwise change it. It dissolves into registers. */
+struct cursor {
+    uint8_t *vgprs, *rows;
+    size_t wave_stride;
+    intptr_t dst, mask_dst, exec, src[MAX_LANE_SOURCES];
+    uint32_t immediate;
+    struct alu_mode mode;
+    uint64_t value;
+
+    uint8_t *wave;                         /* the current wave's v0 */
+    uint8_t *slot;                         /* and its place in row 0 */
+    struct vec64 splats[MAX_LANE_SOURCES]; /* its scalar sources */
+    uint32_t lanes;                        /* those to write; in a scalar handler, the slots */
+    bool masked;
+    int part;
+    mask32 flag; /* for a kernel's second result */
+    lane_set flags;
+};
+
+ALWAYS_INLINE void open_cursor(struct cursor *at, struct gang *gang, const struct uop *uop)
+{
+    at->vgprs = gang->vgprs;
+    at->rows = (uint8_t *)gang->rows;
+    at->wave_stride = gang->wave_stride;
+    at->dst = uop->dst;
+    at->mask_dst = uop->mask_dst;
+    at->exec = uop->exec;
+    UNROLLED
+    for (int i = 0; i < MAX_LANE_SOURCES; i++)
+        at->src[i] = uop->src[i];
+    at->immediate = uop->immediate;
+    at->mode = uop->mode;
+    at->value = uop->value;
+}
+
+ALWAYS_INLINE uint32_t *in_slot(const struct cursor *at, intptr_t row) { return (uint32_t *)(at->slot + row); }
+ALWAYS_INLINE vec *in_wave(const struct cursor *at, intptr_t vgpr) { return (vec *)(at->wave + vgpr) + at->part; }
+ALWAYS_INLINE vec *in_rows(const struct cursor *at, intptr_t row) { return (vec *)(at->rows + row) + at->part; }
+
+ALWAYS_INLINE void enter_wave(struct cursor *at, size_t slot, bool masked)
+{
+    at->wave = at->vgprs + slot * at->wave_stride;
+    at->slot = at->rows + slot * sizeof(uint32_t);
+    at->masked = masked;
+    at->lanes = masked ? *in_slot(at, at->exec) : ALL_LANES;
+    at->flags = 0;
+}
+
+ALWAYS_INLINE mask32 part_of(const struct cursor *at, uint32_t bits)
+{
+    return mask32_of_bits(bits >> at->part * VEC_LANES);
+}
+ALWAYS_INLINE unsigned uop_field(const struct cursor *at, unsigned shift)
+{
+    return (unsigned)bit_field(at->immediate, shift, shift == FIELD_SIGNEDNESS ? 3 : shift == FIELD_OP_SEL ? 4 : 8);
+}
+ALWAYS_INLINE vec half_shift(const struct cursor *at, int operand)
+{
+    return splat_i32((at->immediate >> operand & 1) * 16);
+}
+
+/* The sources of a vector operation. */
+ALWAYS_INLINE vec vgpr32(const struct cursor *at, int i) { return *in_wave(at, at->src[i]); }
+ALWAYS_INLINE vec vgpr16(const struct cursor *at, int i) { return vgpr32(at, i) >> half_shift(at, i); }
+ALWAYS_INLINE struct vec64 vgpr64(const struct cursor *at, int i)
+{
+    return (struct vec64){vgpr32(at, i), *in_wave(at, at->src[i] + VREG_BYTES)};
+}
+ALWAYS_INLINE vec scalar32(const struct cursor *at, int i) { return at->splats[i].low; }
+ALWAYS_INLINE vec scalar16(const struct cursor *at, int i) { return scalar32(at, i) >> half_shift(at, i); }
+ALWAYS_INLINE struct vec64 scalar64(const struct cursor *at, int i) { return at->splats[i]; }
+
+/* A VGPR or a constant, whose row serves as every part of every wave. */
+ALWAYS_INLINE vec either_dword(const struct cursor *at, int i, int dword)
+{
+    bool is_constant = at->immediate >> (FIELD_CONSTANTS + i) & 1;
+    const uint8_t *first = at->src[i] + (is_constant ? at->rows + dword * ROW_BYTES : at->vgprs + dword * VREG_BYTES);
+    return *(const vec *)(first + ((at->wave - at->vgprs + at->part * VEC_BYTES) & ((intptr_t)is_constant - 1)));
+}
+ALWAYS_INLINE vec either32(const struct cursor *at, int i) { return either_dword(at, i, 0); }
+ALWAYS_INLINE vec either16(const struct cursor *at, int i) { return either32(at, i) >> half_shift(at, i); }
+ALWAYS_INLINE struct vec64 either64(const struct cursor *at, int i)
+{
+    return (struct vec64){either_dword(at, i, 0), either_dword(at, i, 1)};
+}
+
+ALWAYS_INLINE vec with_source_signs(const struct cursor *at, int i, vec value)
+{
+    return (value & ~(at->immediate >> (FIELD_ABS + i) << 31)) ^ at->immediate >> (FIELD_NEG + i) << 31;
+}
+ALWAYS_INLINE vec signed32(const struct cursor *at, int i) { return with_source_signs(at, i, vgpr32(at, i)); }
+ALWAYS_INLINE struct vec64 signed64(const struct cursor *at, int i)
+{
+    return (struct vec64){vgpr64(at, i).low, with_source_signs(at, i, vgpr64(at, i).high)};
+}
+
+ALWAYS_INLINE mask32 lane_flags(const struct cursor *at, int i) { return part_of(at, *in_slot(at, at->src[i])); }
+
+/* Its results. */
+ALWAYS_INLINE void put_blended(const struct cursor *at, vec *to, vec value)
+{
+    *to = select_i32(part_of(at, at->lanes), value, *to);
+}
+ALWAYS_INLINE void put_dword(const struct cursor *at, vec *to, vec value)
+{
+    if (!at->masked)
+        *to = value;
+    else if (THIS_HOST == HOST_avx512) /* elsewhere a masked store is the slower */
+        store_masked_i32(to, part_of(at, at->lanes), value);
+    else
+        put_blended(at, to, value);
+}
+ALWAYS_INLINE void put32(const struct cursor *at, vec value) { put_dword(at, in_wave(at, at->dst), value); }
+ALWAYS_INLINE void put16(const struct cursor *at, vec value)
+{
+    vec shift = half_shift(at, DST_HALF);
+    put32(at, select_bits(splat_i32(UINT16_MAX) << shift, value << shift, *in_wave(at, at->dst)));
+}
+ALWAYS_INLINE void put64(const struct cursor *at, struct vec64 value)
+{
+    put32(at, value.low);
+    put_dword(at, in_wave(at, at->dst + VREG_BYTES), value.high);
+}
+ALWAYS_INLINE void put_flag(struct cursor *at, mask32 flag)
+{
+    at->flags |= (lane_set)bits_of_mask32(flag) << at->part * VEC_LANES;
+    if (at->part == VREG_PARTS - 1)
+        *in_slot(at, at->mask_dst) = at->flags & at->lanes;
+}
+
+/* The sources and results of a scalar operation. */
+ALWAYS_INLINE vec row32(const struct cursor *at, int i) { return *in_rows(at, at->src[i]); }
+ALWAYS_INLINE vec row16(const struct cursor *at, int i) { return row32(at, i) >> half_shift(at, i); }
+ALWAYS_INLINE struct vec64 row64(const struct cursor *at, int i)
+{
+    return (struct vec64){row32(at, i), *in_rows(at, at->src[i] + ROW_BYTES)};
+}
+ALWAYS_INLINE mask32 row_flags(const struct cursor *at, int i) { return overlap_i32(row32(at, i), row32(at, i)); }
+
+ALWAYS_INLINE void put_row32(const struct cursor *at, vec value) { put_blended(at, in_rows(at, at->dst), value); }
+ALWAYS_INLINE void put_row16(const struct cursor *at, vec value) { put_row32(at, even_u16(value)); }
+ALWAYS_INLINE void put_row64(const struct cursor *at, struct vec64 value)
+{
+    put_row32(at, value.low);
+    put_blended(at, in_rows(at, at->dst + ROW_BYTES), value.high);
+}
+ALWAYS_INLINE void put_row_flag(const struct cursor *at, mask32 flag)
+{
+    put_blended(at, in_rows(at, at->mask_dst), select_i32(flag, splat_i32(1), splat_i32(0)));
+}
+
+/* These pass a result on, and set SCC if it is not zero. */
+ALWAYS_INLINE vec tested32(const struct cursor *at, vec value)
+{
+    put_row_flag(at, overlap_i32(value, value));
+    return value;
+}
+ALWAYS_INLINE struct vec64 tested64(const struct cursor *at, struct vec64 value)
+{
+    tested32(at, value.low | value.high);
+    return value;
+}
+
+/* The slots in which a row holds `value`. */
+ALWAYS_INLINE slot_set slots_holding(struct gang *gang, intptr_t row, uint32_t value)
+{
+    slot_set slots = 0;
+    UNROLLED
+    for (int part = 0; part < ROW_PARTS; part++)
+        slots |= (slot_set)bits_of_mask32(eq_i32(((vec *)gang_row(gang, (int32_t)row))[part], splat_i32(value)))
+                 << part * VEC_LANES;
+    return slots;
+}
+
+/* A handler says which dwords of its sources are scalar: two bits for each source. */
+ALWAYS_INLINE void load_splats(struct cursor *at, unsigned scalar_dwords)
+{
+    UNROLLED
+    for (int i = 0; i < MAX_LANE_SOURCES; i++) {
+        if (scalar_dwords >> 2 * i & 1)
+            at->splats[i].low = splat_i32(*in_slot(at, at->src[i]));
+        if (scalar_dwords >> 2 * i & 2)
+            at->splats[i].high = splat_i32(*in_slot(at, at->src[i] + ROW_BYTES));
+    }
+}
+
+/* Where masks are free, one loop serves whatever EXEC holds. Elsewhere a branch saves blending. */
+ALWAYS_INLINE bool needs_masks(const struct cursor *at, const struct gang *gang)
+{
+    return THIS_HOST == HOST_avx512 || !gang->full_exec || at->exec != row_offset(SGPR_EXEC_LO);
+}
+
+/* Enters the first wave, and tells whether the rest follow it with all lanes on and the same scalar sources. */
+ALWAYS_INLINE bool enter_plain_gang(struct cursor *at, struct gang *gang, unsigned scalar_dwords)
+{
+    if (!gang->is_plain || at->exec != row_offset(SGPR_EXEC_LO))
+        return false;
+    enter_wave(at, (size_t)__builtin_ctz(gang->active), false);
+    load_splats(at, scalar_dwords);
+    slot_set differing = 0;
+    UNROLLED
+    for (int dword = 0; dword < 2 * MAX_LANE_SOURCES; dword++) {
+        intptr_t row = at->src[dword / 2] + dword % 2 * ROW_BYTES;
+        if (scalar_dwords >> dword & 1)
+            differing |= ~slots_holding(gang, row, *in_slot(at, row));
+    }
+    return !(differing & gang->active);
+}
+
+ALWAYS_INLINE void next_wave(struct cursor *at)
+{
+    at->wave += at->wave_stride;
+    at->slot += sizeof(uint32_t);
+    at->flags = 0;
+}
+
+/* Rare operations are worth two copies of their kernel, but not one for each part of a register on a narrow host. */
+#define PARTLY_UNROLLED _Pragma("GCC unroll 2")
+
+#define FOR_EACH_PART(unrolling, body)                      \
+    unrolling for (int part = 0; part < VREG_PARTS; part++) \
+    {                                                       \
+        at->part = part;                                    \
+        body;                                               \
+    }
+
+#define MASKED_HANDLER(name, scalar_dwords, unrolling, body)                                          \
+    __attribute__((noinline)) static const struct uop *name(struct gang *gang, const struct uop *uop) \
+    {                                                                                                 \
+        struct cursor cursor, *at = &cursor;                                                          \
+        open_cursor(at, gang, uop);                                                                   \
+        bool masked = needs_masks(at, gang);                                                          \
+        for (slot_set rest = gang->active; rest;) {                                                   \
+            enter_wave(at, take_slot(&rest), masked);                                                 \
+            load_splats(at, scalar_dwords);                                                           \
+            FOR_EACH_PART(unrolling, body)                                                            \
+        }                                                                                             \
+        NEXT(gang, uop);                                                                              \
+    }
+
+#define VECTOR_HANDLER(name, body) MASKED_HANDLER(name, 0, PARTLY_UNROLLED, body)
+#define VARIANT_HANDLER(name, scalar_dwords, body) MASKED_HANDLER(name, scalar_dwords, UNROLLED, body)
+
+/* The masked loop is a function of its own, so that the plain one saves no registers on the stack. */
+#define HOT_HANDLER(name, scalar_dwords, body)                              \
+    MASKED_HANDLER(name##_masked, scalar_dwords, UNROLLED, body)            \
+    static const struct uop *name(struct gang *gang, const struct uop *uop) \
+    {                                                                       \
+        struct cursor cursor, *at = &cursor;                                \
+        open_cursor(at, gang, uop);                                         \
+        if (!enter_plain_gang(at, gang, scalar_dwords))                     \
+            return name##_masked(gang, uop);                                \
+        int left = __builtin_popcount(gang->active);                        \
+        do {                                                                \
+            FOR_EACH_PART(UNROLLED, body)                                   \
+            next_wave(at);                                                  \
+        } while (--left);                                                   \
+        NEXT(gang, uop);                                                    \
+    }
+
+#define SCALAR_HANDLER(name, body)                                                                               \
+    static const struct uop *name(struct gang *gang, const struct uop *uop)                                      \
+    {                                                                                                            \
+        struct cursor cursor, *at = &cursor;                                                                     \
+        open_cursor(at, gang, uop);                                                                              \
+        at->lanes = gang->active;                                                                                \
+        for (at->part = 0; at->part < ROW_PARTS && (!at->part || at->lanes >> at->part * VEC_LANES); at->part++) \
+            body;                                                                                                \
+        NEXT(gang, uop);                                                                                         \
+    }

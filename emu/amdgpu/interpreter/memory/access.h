@@ -1,0 +1,178 @@
+/* One memory instruction as its micro-op sees it, and the handlers that move its data. */
+#pragma once
+
+#include "emu/amdgpu/interpreter/memory/address_guard.h"
+
+/* Guests race as they like, and poll flags with plain loads. */
+#define TOUCHES_GUEST_MEMORY __attribute__((no_sanitize("thread")))
+
+/* Lanes are read back from memory far faster than they are extracted from the register that was stored there. */
+#define KEEP_IN_MEMORY(object) __asm__("" : "+m"(object))
+
+/* A micro-op's `data`. */
+struct access_site {
+    struct survey *survey; /* NULL for scratch */
+    uint64_t pc;
+    int32_t registers[2];  /* vgpr_offsets of the data for each address; an atomic's two operands */
+    int32_t offsets[2];    /* the instruction's own */
+    int32_t result;        /* an atomic's vgpr_offset, or NO_REGISTER */
+    int32_t address, base; /* scratch and flat: a vgpr_offset or NO_REGISTER; scratch: a row_offset */
+    uint8_t address_count, bytes, shift;
+    bool is_lds, is_flat, is_coherent;
+    struct memory_opcode opcode;
+    uint32_t kept_bits;          /* of its register, by a load of one half */
+    struct atomic_rule rules[2]; /* in global memory, and in LDS */
+    uint32_t followers;          /* how many of the next micro-ops are loads like this one, with the same survey */
+};
+
+enum { NO_REGISTER = INT32_MIN };
+
+/* Each gives the handler for that site. */
+uop_handler *HOST_NAME(load_handler)(const struct access_site *site);
+uop_handler *HOST_NAME(store_handler)(const struct access_site *site);
+uop_handler *HOST_NAME(atomic_handler)(const struct access_site *site);
+uop_handler *HOST_NAME(scratch_handler)(const struct access_site *site);
+uop_handler HOST_NAME(load_or_lend), HOST_NAME(load_transposed), HOST_NAME(copy_with_lds);
+
+/* Move `bytes` for each lane, which is a width that some load has, between memory and consecutive registers. */
+void HOST_NAME(gather_lanes)(vreg *destination, const uint8_t *origin, const vreg *offsets, unsigned bytes);
+void HOST_NAME(scatter_registers)(uint8_t *origin, const vreg *offsets, lane_set lanes, const vreg *data,
+                                  unsigned bytes);
+
+/* Runs the waves that the survey could not place: flat accesses to scratch, and then the reference. */
+bool HOST_NAME(access_rest)(struct gang *gang, const struct access_site *site, slot_set slots);
+
+site_predecoder HOST_NAME(predecode_scalar_load), HOST_NAME(predecode_texels);
+
+/* Starts fetching what the patterned waves will access two runs from now. */
+ALWAYS_INLINE void prefetch_ahead(const struct access_site *site)
+{
+    const struct survey *survey = site->survey;
+    if (!survey->lookahead)
+        return;
+    const uintptr_t shift = (uintptr_t)(survey->lookahead + site->offsets[0]), span = survey->pattern.part_span;
+    for (uintptr_t line = 0; line <= span; line += CACHE_LINE_BYTES) {
+        for (slot_set slots = survey->patterned; slots;) {
+            uintptr_t origin = (uintptr_t)survey->origins[take_slot(&slots)] + shift + line;
+            UNROLLED
+            for (int part = 0; part < VREG_PARTS; part++)
+                __builtin_prefetch((const void *)(origin + (uintptr_t)(intptr_t)survey->pattern.part_starts[part]));
+        }
+    }
+}
+
+/* Ends a handler that has dealt with the waves in `done`. */
+ALWAYS_INLINE const struct uop *after_access(struct gang *gang, const struct uop *uop, slot_set done)
+{
+    slot_set rest = gang->active & ~done;
+    if (UNLIKELY(rest) && !HOST_NAME(access_rest)(gang, uop->data, rest))
+        return NULL;
+    NEXT(gang, uop);
+}
+
+/* The lanes' offsets, in the scattered waves. Lanes that make no access get zero, which is safe to read. They are all
+ * worked out first, since a store takes a while to reach the loads of its lanes. */
+struct scattered_offsets {
+    vreg staged[GANG_SLOTS];
+    const uint8_t *of_slot_0;
+    size_t stride;
+};
+
+/* Without `must_copy`, the address registers themselves may serve. */
+ALWAYS_INLINE void find_offsets(struct scattered_offsets *offsets, const struct gang *gang, const struct survey *survey,
+                                bool must_copy)
+{
+    const bool is_in_place = survey->has_plain_offsets && !must_copy;
+    offsets->of_slot_0 = (const uint8_t *)(is_in_place ? gang_vgpr(gang, 0, survey->address) : offsets->staged);
+    offsets->stride = is_in_place ? gang->wave_stride : sizeof(vreg);
+    const unsigned shift = survey->shift;
+    for (slot_set slots = is_in_place ? 0 : survey->scattered; slots;) {
+        unsigned slot = take_slot(&slots);
+        const vreg *address = gang_vgpr(gang, slot, survey->address);
+        const lane_set lanes = survey->lanes[slot];
+        const vec origin_value = splat_i32(survey->origin_values[slot]);
+        UNROLLED
+        for (int part = 0; part < VREG_PARTS; part++) {
+            vec offset = (load_part(address, part) - origin_value) << shift;
+            store_part(&offsets->staged[slot], part, select_i32(lanes_of_part(lanes, part), offset, (vec){0}));
+        }
+    }
+}
+
+/* A wave that the survey has placed either way. */
+struct placed_wave {
+    uint8_t *origin; /* with the instruction's offset */
+    const vreg *offsets;
+    lane_set lanes;
+};
+
+ALWAYS_INLINE struct placed_wave place_wave(const struct access_site *site, const struct scattered_offsets *offsets,
+                                            unsigned slot, unsigned which)
+{
+    const struct survey *survey = site->survey;
+    uint8_t *origin = (uint8_t *)((uintptr_t)survey->origins[slot] + (uintptr_t)(intptr_t)site->offsets[which]);
+    if (survey->patterned >> slot & 1)
+        return (struct placed_wave){origin, &survey->pattern.offsets, ALL_LANES};
+    return (struct placed_wave){origin, (const vreg *)(offsets->of_slot_0 + slot * offsets->stride),
+                                survey->lanes[slot]};
+}
+
+/* Whether there are lanes, and each lies `stride` bytes a lane after the first. The last one mostly tells. */
+ALWAYS_INLINE bool has_stride(struct placed_wave wave, uint32_t stride)
+{
+    if (!wave.lanes)
+        return false;
+    const uint32_t first = (uint32_t)__builtin_ctz(wave.lanes),
+                   last = WAVE_LANES - 1 - (uint32_t)__builtin_clz(wave.lanes);
+    if (wave.offsets->u32[last] - wave.offsets->u32[first] != (last - first) * stride)
+        return false;
+    vec wrong = {0};
+    UNROLLED
+    for (int part = 0; part < VREG_PARTS; part++) {
+        vec expected = (lane_numbers(part) - first) * stride + wave.offsets->u32[first];
+        wrong |= select_i32(lanes_of_part(wave.lanes, part), load_part(wave.offsets, part) ^ expected, (vec){0});
+    }
+    return is_zero(wrong);
+}
+
+ALWAYS_INLINE uint8_t *first_address(struct placed_wave wave)
+{
+    return wave.origin + wave.offsets->i32[__builtin_ctz(wave.lanes)];
+}
+
+/* Where a part's dwords would start, were all lanes on, in a wave whose stride is a dword. */
+ALWAYS_INLINE void *adjacent_part(struct placed_wave wave, int part)
+{
+    return (void *)((uintptr_t)first_address(wave) + (uintptr_t)part * VEC_BYTES -
+                    sizeof(uint32_t) * (uintptr_t)__builtin_ctz(wave.lanes));
+}
+
+/* Extends a loaded byte or half, which may have junk above it, and puts it in its half of the register. */
+ALWAYS_INLINE vec place_narrow(struct memory_opcode opcode, uint32_t kept_bits, unsigned bytes, vec value, vec old)
+{
+    int spare = 32 - 8 * (int)bytes;
+    value = opcode.is_signed ? shr_i32(value << spare, spare) : value & UINT32_MAX >> spare;
+    return opcode.half == WHOLE_REGISTER ? value
+           : opcode.half == LOW_HALF     ? (value & UINT16_MAX) | (old & kept_bits)
+                                         : value << 16 | (old & kept_bits);
+}
+
+ALWAYS_INLINE void write_lanes(vreg *reg, int part, lane_set lanes, vec value)
+{
+    store_part(reg, part, select_i32(lanes_of_part(lanes, part), value, load_part(reg, part)));
+}
+
+/* `bytes` is 1, 2 or 4. */
+ALWAYS_INLINE uint32_t load_element(const uint8_t *from, unsigned bytes)
+{
+    uint16_t half;
+    uint32_t word;
+    if (bytes == 1)
+        return *from;
+    if (bytes == 2) {
+        memcpy(&half, from, sizeof half);
+        return half;
+    }
+    memcpy(&word, from, sizeof word);
+    return word;
+}

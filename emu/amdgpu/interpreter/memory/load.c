@@ -1,0 +1,323 @@
+/* Loads for the waves that a survey has placed. */
+#include "emu/amdgpu/interpreter/memory/gather.h"
+
+/* How the lanes of one host register lie in memory. */
+enum shape { SAME_ADDRESS, ADJACENT, IN_WINDOW, IN_TWO_WINDOWS, QUADS_SAME_ADDRESS, QUADS_ADJACENT, ANYWHERE };
+
+ALWAYS_INLINE void load_adjacent(vec values[MAX_DWORDS], const uint8_t *from, unsigned bytes)
+{
+    if (bytes <= 4) {
+        values[0] = bytes == 1 ? load_lanes_u8(from) : bytes == 2 ? load_lanes_u16(from) : load_vec(from);
+        return;
+    }
+    vec a = load_vec(from), b = load_vec(from + VEC_BYTES);
+    vec even = split_even_i32(a, b), odd = split_odd_i32(a, b);
+    if (bytes == 8) {
+        values[0] = even;
+        values[1] = odd;
+        return;
+    }
+    vec c = load_vec(from + 2 * VEC_BYTES), d = load_vec(from + 3 * VEC_BYTES);
+    vec later_even = split_even_i32(c, d), later_odd = split_odd_i32(c, d);
+    values[0] = split_even_i32(even, later_even);
+    values[1] = split_even_i32(odd, later_odd);
+    values[2] = split_odd_i32(even, later_even);
+    values[3] = split_odd_i32(odd, later_odd);
+}
+
+ALWAYS_INLINE vec load_from_windows(const uint8_t *from, const struct pattern *pattern, int part, bool has_two)
+{
+    vec index = load_part(&pattern->window_index, part),
+        first = load_window_i32(from, pattern->window_used[part][0], index);
+    if (!has_two)
+        return first;
+    vec second = load_window_i32(from + WINDOW_DWORDS * sizeof(uint32_t), pattern->window_used[part][1], index);
+    return select_i32(overlap_i32(index, splat_i32(WINDOW_DWORDS)), second, first);
+}
+
+/* `start` is the part's lowest offset. */
+ALWAYS_INLINE void load_shaped(vec values[MAX_DWORDS], const uint8_t *origin, const struct pattern *pattern, int part,
+                               ptrdiff_t start, enum shape shape, unsigned bytes)
+{
+    const int32_t *offsets = &pattern->offsets.i32[part * VEC_LANES];
+    if (shape == ADJACENT) {
+        load_adjacent(values, origin + start, bytes);
+    } else if (shape == ANYWHERE) {
+        load_anywhere(values, origin, offsets, bytes);
+    } else if (shape == QUADS_SAME_ADDRESS || shape == QUADS_ADJACENT) {
+        values[0] = gather_quads(origin, offsets, shape == QUADS_SAME_ADDRESS);
+    } else {
+        UNROLLED
+        for (unsigned dword = 0; dword < dwords_in(bytes); dword++) {
+            const uint8_t *from = origin + start + 4 * dword;
+            values[dword] = shape == SAME_ADDRESS ? splat_i32(load_element(from, element_in(bytes)))
+                                                  : load_from_windows(from, pattern, part, shape == IN_TWO_WINDOWS);
+        }
+    }
+}
+
+/* Does `count` of the instruction's addresses, from `first` on. Their registers follow one another. */
+ALWAYS_INLINE void load_patterned(const struct gang *gang, const struct access_site *site, unsigned first,
+                                  unsigned count, enum shape shape, unsigned bytes)
+{
+    const struct survey *survey = site->survey;
+    const struct memory_opcode opcode = site->opcode;
+    const uint32_t kept_bits = site->kept_bits;
+    uint8_t *registers = (uint8_t *)gang_vgpr(gang, 0, site->registers[first]);
+    const size_t wave_stride = gang->wave_stride;
+    const ptrdiff_t immediates[2] = {site->offsets[first], site->offsets[1]};
+    ptrdiff_t starts[VREG_PARTS];
+    UNROLLED
+    for (int part = 0; part < VREG_PARTS; part++)
+        starts[part] = survey->pattern.part_starts[part];
+
+    for (slot_set slots = survey->patterned; slots;) {
+        size_t slot = take_slot(&slots);
+        vreg *destination = (vreg *)(registers + slot * wave_stride);
+        const uint8_t *origin = survey->origins[slot];
+        UNROLLED
+        for (unsigned which = 0; which < count; which++, destination += dwords_in(bytes)) {
+            UNROLLED
+            for (int part = 0; part < VREG_PARTS; part++) {
+                vec values[MAX_DWORDS];
+                load_shaped(values, origin + immediates[which], &survey->pattern, part, starts[part], shape, bytes);
+                if (bytes < 4)
+                    values[0] = place_narrow(opcode, kept_bits, bytes, values[0], load_part(destination, part));
+                UNROLLED
+                for (unsigned dword = 0; dword < dwords_in(bytes); dword++)
+                    store_part(destination + dword, part, values[dword]);
+            }
+        }
+    }
+}
+
+/* False, with nothing done, unless the lanes are adjacent or all alike. */
+ALWAYS_INLINE bool load_regular(const struct gang *gang, const struct access_site *site, unsigned bytes)
+{
+    const int32_t stride = site->survey->pattern.part_stride;
+    const bool is_adjacent = bytes != 12 && stride == (int32_t)bytes;
+    if (!is_adjacent && stride != 0)
+        return false;
+    const bool is_pair = (bytes == 4 || bytes == 8) && site->address_count == 2;
+    if (is_adjacent && is_pair)
+        load_patterned(gang, site, 0, 2, ADJACENT, bytes);
+    else if (is_adjacent)
+        load_patterned(gang, site, 0, 1, ADJACENT, bytes);
+    else if (is_pair)
+        load_patterned(gang, site, 0, 2, SAME_ADDRESS, bytes);
+    else
+        load_patterned(gang, site, 0, 1, SAME_ADDRESS, bytes);
+    return true;
+}
+
+ALWAYS_INLINE void load_irregular(const struct gang *gang, const struct access_site *site, unsigned which,
+                                  unsigned bytes)
+{
+    const struct pattern *pattern = &site->survey->pattern;
+    if (bytes >= 4 && pattern->window_count == 1)
+        load_patterned(gang, site, which, 1, IN_WINDOW, bytes);
+    else if (VEC_BYTES == 64 && bytes >= 4 && bytes < 16 &&
+             pattern->window_count == 2) /* narrower hosts gather faster */
+        load_patterned(gang, site, which, 1, IN_TWO_WINDOWS, bytes);
+    else if (bytes == 4 && pattern->quad_stride == 4)
+        load_patterned(gang, site, which, 1, QUADS_ADJACENT, bytes);
+    else if (bytes == 4 && pattern->quad_stride == 0)
+        load_patterned(gang, site, which, 1, QUADS_SAME_ADDRESS, bytes);
+    else
+        load_patterned(gang, site, which, 1, ANYWHERE, bytes);
+}
+
+ALWAYS_INLINE void load_every_lane(vreg *destination, const uint8_t *origin, const vreg *offsets, unsigned bytes)
+{
+    UNROLLED
+    for (int part = 0; part < VREG_PARTS; part++) {
+        vec values[MAX_DWORDS];
+        load_anywhere(values, origin, &offsets->i32[part * VEC_LANES], bytes);
+        UNROLLED
+        for (unsigned dword = 0; dword < dwords_in(bytes); dword++)
+            store_part(destination + dword, part, values[dword]);
+    }
+}
+
+typedef void lane_loader(vreg *destination, const uint8_t *origin, const vreg *offsets);
+
+/* Active lanes that are clipped load zero. */
+ALWAYS_INLINE void write_loaded(vreg *destination, const vreg *loaded, lane_set lanes, lane_set exec,
+                                const struct access_site *site, unsigned bytes)
+{
+    for (unsigned dword = 0; dword < dwords_in(bytes); dword++) {
+        UNROLLED
+        for (int part = 0; part < VREG_PARTS; part++) {
+            vec value = select_i32(lanes_of_part(lanes, part), load_part(loaded + dword, part), (vec){0});
+            if (bytes < 4)
+                value = place_narrow(site->opcode, site->kept_bits, bytes, value, load_part(destination, part));
+            write_lanes(destination + dword, part, exec, value);
+        }
+    }
+}
+
+ALWAYS_INLINE void load_some_lanes(vreg *destination, struct placed_wave wave, lane_set exec,
+                                   const struct access_site *site, lane_loader *load_all, unsigned bytes)
+{
+    vreg loaded[MAX_DWORDS];
+    if (bytes == 4 && has_stride(wave, bytes)) {
+        UNROLLED
+        for (int part = 0; part < VREG_PARTS; part++)
+            store_part(loaded, part, load_masked_i32(adjacent_part(wave, part), lanes_of_part(wave.lanes, part)));
+    } else if (!wave.lanes || has_stride(wave, 0)) {
+        for (unsigned dword = 0; dword < dwords_in(bytes); dword++)
+            for (int part = 0; part < VREG_PARTS; part++)
+                store_part(
+                    loaded + dword, part,
+                    splat_i32(wave.lanes ? load_element(first_address(wave) + 4 * dword, element_in(bytes)) : 0));
+    } else {
+        load_all(loaded, wave.origin, wave.offsets);
+    }
+    write_loaded(destination, loaded, wave.lanes, exec, site, bytes);
+}
+
+ALWAYS_INLINE void load_scattered(const struct gang *gang, const struct access_site *site, lane_loader *load_all,
+                                  unsigned bytes)
+{
+    struct scattered_offsets offsets;
+    find_offsets(&offsets, gang, site->survey, site->address_count > 1);
+    for (unsigned which = 0; which < site->address_count; which++) {
+        for (slot_set slots = site->survey->scattered; slots;) {
+            unsigned slot = take_slot(&slots);
+            struct placed_wave wave = place_wave(site, &offsets, slot, which);
+            vreg *destination = gang_vgpr(gang, slot, site->registers[which]);
+            if (bytes >= 4 && wave.lanes == ALL_LANES)
+                load_all(destination, wave.origin, wave.offsets);
+            else if (slot_exec(gang, slot))
+                load_some_lanes(destination, wave, slot_exec(gang, slot), site, load_all, bytes);
+        }
+    }
+}
+
+/* Lanes that lie far apart read their rows in several loads. One wave makes them all before the next starts, since the
+ * rows of a whole gang seldom stay in the cache. */
+TOUCHES_GUEST_MEMORY OUT_OF_LINE const struct uop *load_rows(struct gang *gang, const struct uop *uop)
+{
+    const struct access_site *leader = uop->data;
+    const struct survey *survey = leader->survey;
+    const struct uop *last = uop + leader->followers;
+    for (slot_set slots = gang->active; slots;) {
+        const unsigned slot = take_slot(&slots);
+        for (int part = 0; part < VREG_PARTS; part++) {
+            for (const struct uop *load = uop; load <= last; load++) {
+                const struct access_site *site = load->data;
+                vreg *destination = gang_vgpr(gang, slot, site->registers[0]);
+                vec values[MAX_DWORDS];
+                load_anywhere(values, survey->origins[slot] + site->offsets[0],
+                              &survey->pattern.offsets.i32[part * VEC_LANES], MAX_LANE_BYTES);
+                UNROLLED
+                for (unsigned dword = 0; dword < MAX_DWORDS; dword++)
+                    store_part(destination + dword, part, values[dword]);
+            }
+        }
+    }
+    prefetch_ahead(leader);
+    NEXT(gang, last);
+}
+
+ALWAYS_INLINE bool leads_rows(const struct gang *gang, const struct access_site *site)
+{
+    const struct survey *survey = site->survey;
+    return site->followers && survey->patterned == gang->active &&
+           survey->pattern.part_span >= VEC_LANES * MAX_LANE_BYTES;
+}
+
+#define LOAD_HANDLER(bytes)                                                                                          \
+    TOUCHES_GUEST_MEMORY OUT_OF_LINE void load_every_lane_##bytes(vreg *destination, const uint8_t *origin,          \
+                                                                  const vreg *offsets)                               \
+    {                                                                                                                \
+        load_every_lane(destination, origin, offsets, bytes);                                                        \
+    }                                                                                                                \
+    TOUCHES_GUEST_MEMORY OUT_OF_LINE void load_scattered_##bytes(const struct gang *gang,                            \
+                                                                 const struct access_site *site)                     \
+    {                                                                                                                \
+        load_scattered(gang, site, load_every_lane_##bytes, bytes);                                                  \
+    }                                                                                                                \
+    TOUCHES_GUEST_MEMORY OUT_OF_LINE const struct uop *load_anyhow_##bytes(struct gang *gang, const struct uop *uop) \
+    {                                                                                                                \
+        const struct access_site *site = uop->data;                                                                  \
+        if (bytes == MAX_LANE_BYTES && leads_rows(gang, site))                                                       \
+            return load_rows(gang, uop);                                                                             \
+        if (site->survey->patterned && !load_regular(gang, site, bytes))                                             \
+            for (unsigned which = 0; which < site->address_count; which++)                                           \
+                load_irregular(gang, site, which, bytes);                                                            \
+        prefetch_ahead(site);                                                                                        \
+        if (site->survey->scattered)                                                                                 \
+            load_scattered_##bytes(gang, site);                                                                      \
+        return after_access(gang, uop, site->survey->patterned | site->survey->scattered);                           \
+    }                                                                                                                \
+    TOUCHES_GUEST_MEMORY static const struct uop *load_##bytes(struct gang *gang, const struct uop *uop)             \
+    {                                                                                                                \
+        const struct access_site *site = uop->data;                                                                  \
+        if (site->survey->patterned != gang->active || site->survey->lookahead || !load_regular(gang, site, bytes))  \
+            return load_anyhow_##bytes(gang, uop);                                                                   \
+        NEXT(gang, uop);                                                                                             \
+    }
+
+LOAD_HANDLER(1)
+LOAD_HANDLER(2)
+LOAD_HANDLER(4)
+LOAD_HANDLER(8)
+LOAD_HANDLER(12)
+LOAD_HANDLER(16)
+
+/* An atomic load looks like a plain one, but its dwords must come from one access. Gathering makes that so, where the
+ * shortcuts for lanes that are alike or close together read a dword at a time. */
+TOUCHES_GUEST_MEMORY OUT_OF_LINE slot_set load_waves_whole(const struct gang *gang, const struct access_site *site)
+{
+    const slot_set placed = site->survey->patterned | site->survey->scattered;
+    struct scattered_offsets offsets;
+    find_offsets(&offsets, gang, site->survey, true);
+    for (slot_set slots = placed; slots;) {
+        const unsigned slot = take_slot(&slots);
+        const struct placed_wave wave = place_wave(site, &offsets, slot, 0);
+        vreg loaded[MAX_DWORDS] = {0};
+        if (wave.lanes)
+            HOST_NAME(gather_lanes)(loaded, wave.origin, wave.offsets, site->bytes);
+        write_loaded(gang_vgpr(gang, slot, site->registers[0]), loaded, wave.lanes, slot_exec(gang, slot), site,
+                     site->bytes);
+    }
+    return placed;
+}
+
+static const struct uop *load_whole(struct gang *gang, const struct uop *uop)
+{
+    const struct access_site *site = uop->data;
+    if (site->survey->patterned == gang->active && site->survey->pattern.part_stride == site->bytes)
+        return site->bytes == 8 ? load_8(gang, uop) : load_16(gang, uop);
+    return after_access(gang, uop, load_waves_whole(gang, site));
+}
+
+uop_handler *HOST_NAME(load_handler)(const struct access_site *site)
+{
+    if (site->is_coherent && (site->bytes == 8 || site->bytes == 16))
+        return load_whole;
+    static uop_handler *const handlers[] = {[1] = load_1, [2] = load_2,   [4] = load_4,
+                                            [8] = load_8, [12] = load_12, [16] = load_16};
+    return handlers[site->bytes];
+}
+
+const struct uop *HOST_NAME(load_or_lend)(struct gang *gang, const struct uop *uop)
+{
+    const struct access_site *site = uop->data;
+    struct survey *survey = site->survey;
+    const int32_t stride = survey->pattern.part_stride;
+    survey->is_lent = survey->patterned == gang->active && !survey->unclaimed_reads && !survey->lookahead &&
+                      (stride == 0 || stride == sizeof(uint32_t));
+    if (!survey->is_lent)
+        return HOST_NAME(load_handler)(site)(gang, uop);
+    NEXT(gang, uop);
+}
+
+void HOST_NAME(gather_lanes)(vreg *destination, const uint8_t *origin, const vreg *offsets, unsigned bytes)
+{
+    static lane_loader *const loaders[] = {[1] = load_every_lane_1,   [2] = load_every_lane_2,
+                                           [4] = load_every_lane_4,   [8] = load_every_lane_8,
+                                           [12] = load_every_lane_12, [16] = load_every_lane_16};
+    loaders[bytes](destination, origin, offsets);
+}

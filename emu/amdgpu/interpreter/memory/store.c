@@ -1,0 +1,144 @@
+/* Stores for the waves that a survey has placed. As in the reference, higher lanes write later. */
+#include "emu/amdgpu/interpreter/memory/access.h"
+
+/* One part's lanes, one after another. Twelve bytes take the room of sixteen. */
+ALWAYS_INLINE void store_adjacent(uint8_t *to, const vreg *data, int part, int half_shift, unsigned bytes)
+{
+    vec x = load_part(data, part);
+    if (bytes == 1) {
+        store_lanes_i8(to, x >> half_shift);
+    } else if (bytes == 2) {
+        store_lanes_i16(to, x >> half_shift);
+    } else if (bytes == 4) {
+        store_vec(to, x);
+    } else if (bytes == 8) {
+        vec y = load_part(data + 1, part);
+        store_vec(to, merge_lower_i32(x, y));
+        store_vec(to + VEC_BYTES, merge_upper_i32(x, y));
+    } else {
+        vec y = load_part(data + 1, part), z = load_part(data + 2, part),
+            w = bytes == 16 ? load_part(data + 3, part) : z;
+        store_vec(to, merge_lower_i32(merge_lower_i32(x, z), merge_lower_i32(y, w)));
+        store_vec(to + VEC_BYTES, merge_upper_i32(merge_lower_i32(x, z), merge_lower_i32(y, w)));
+        store_vec(to + 2 * VEC_BYTES, merge_lower_i32(merge_upper_i32(x, z), merge_upper_i32(y, w)));
+        store_vec(to + 3 * VEC_BYTES, merge_upper_i32(merge_upper_i32(x, z), merge_upper_i32(y, w)));
+    }
+}
+
+ALWAYS_INLINE void store_anywhere(uint8_t *origin, const vreg *offsets, lane_set lanes, const vreg *data,
+                                  int half_shift, unsigned bytes)
+{
+    const unsigned stride = bytes <= 4 ? 4 : bytes == 8 ? 8 : 16;
+    const uint8_t *from = data->u8 + half_shift / 8;
+    vreg staged[MAX_LANE_BYTES / 4];
+    if (bytes > 4) {
+        UNROLLED
+        for (int part = 0; part < VREG_PARTS; part++)
+            store_adjacent((uint8_t *)staged + part * VEC_LANES * stride, data, part, 0, bytes);
+        KEEP_IN_MEMORY(staged);
+        from = (const uint8_t *)staged;
+    }
+    if (lanes == ALL_LANES) {
+        UNROLLED
+        for (int lane = 0; lane < WAVE_LANES; lane++)
+            memcpy(origin + offsets->i32[lane], from + lane * stride, bytes);
+        return;
+    }
+    while (lanes) {
+        int lane = take_lane(&lanes);
+        memcpy(origin + offsets->i32[lane], from + lane * stride, bytes);
+    }
+}
+
+ALWAYS_INLINE int half_shift_of(const struct access_site *site, unsigned bytes)
+{
+    return bytes < 4 && site->opcode.half == HIGH_HALF ? 16 : 0;
+}
+
+ALWAYS_INLINE void store_adjacent_waves(const struct gang *gang, const struct access_site *site, unsigned which,
+                                        unsigned bytes)
+{
+    const struct survey *survey = site->survey;
+    const uint8_t *registers = (const uint8_t *)gang_vgpr(gang, 0, site->registers[which]);
+    const size_t wave_stride = gang->wave_stride;
+    const int half_shift = half_shift_of(site, bytes);
+    ptrdiff_t starts[VREG_PARTS];
+    UNROLLED
+    for (int part = 0; part < VREG_PARTS; part++)
+        starts[part] = (ptrdiff_t)site->offsets[which] + survey->pattern.offsets.i32[part * VEC_LANES];
+    for (slot_set slots = survey->patterned; slots;) {
+        unsigned slot = take_slot(&slots);
+        uint8_t *origin = survey->origins[slot];
+        UNROLLED
+        for (int part = 0; part < VREG_PARTS; part++)
+            store_adjacent(origin + starts[part], (const vreg *)(registers + slot * wave_stride), part, half_shift,
+                           bytes);
+    }
+}
+
+ALWAYS_INLINE void store_by_lanes(const struct gang *gang, const struct access_site *site, slot_set slots,
+                                  unsigned bytes)
+{
+    struct scattered_offsets offsets;
+    find_offsets(&offsets, gang, site->survey, false);
+    while (slots) {
+        unsigned slot = take_slot(&slots);
+        for (unsigned which = 0; which < site->address_count; which++) {
+            const struct placed_wave wave = place_wave(site, &offsets, slot, which);
+            const vreg *data = gang_vgpr(gang, slot, site->registers[which]);
+            if (bytes == 4 && has_stride(wave, bytes)) {
+                UNROLLED
+                for (int part = 0; part < VREG_PARTS; part++)
+                    store_masked_i32(adjacent_part(wave, part), lanes_of_part(wave.lanes, part), load_part(data, part));
+            } else if (wave.lanes) {
+                store_anywhere(wave.origin, wave.offsets, wave.lanes, data, half_shift_of(site, bytes), bytes);
+            }
+        }
+    }
+}
+
+#define STORE_HANDLER(bytes)                                                                                         \
+    TOUCHES_GUEST_MEMORY OUT_OF_LINE void store_by_lanes_##bytes(const struct gang *gang,                            \
+                                                                 const struct access_site *site, slot_set slots)     \
+    {                                                                                                                \
+        store_by_lanes(gang, site, slots, bytes);                                                                    \
+    }                                                                                                                \
+    TOUCHES_GUEST_MEMORY static const struct uop *store_##bytes(struct gang *gang, const struct uop *uop)            \
+    {                                                                                                                \
+        const struct access_site *site = uop->data;                                                                  \
+        slot_set placed = site->survey->patterned | site->survey->scattered;                                         \
+        slot_set adjacent = bytes != 12 && site->survey->pattern.part_stride == bytes ? site->survey->patterned : 0; \
+        for (unsigned which = 0; adjacent && which < site->address_count; which++)                                   \
+            store_adjacent_waves(gang, site, which, bytes);                                                          \
+        if (placed != adjacent)                                                                                      \
+            store_by_lanes_##bytes(gang, site, placed & ~adjacent);                                                  \
+        prefetch_ahead(site);                                                                                        \
+        return after_access(gang, uop, placed);                                                                      \
+    }
+
+STORE_HANDLER(1)
+STORE_HANDLER(2)
+STORE_HANDLER(4)
+STORE_HANDLER(8)
+STORE_HANDLER(12)
+STORE_HANDLER(16)
+
+uop_handler *HOST_NAME(store_handler)(const struct access_site *site)
+{
+    static uop_handler *const handlers[] = {[1] = store_1, [2] = store_2,   [4] = store_4,
+                                            [8] = store_8, [12] = store_12, [16] = store_16};
+    return handlers[site->bytes];
+}
+
+TOUCHES_GUEST_MEMORY void HOST_NAME(scatter_registers)(uint8_t *origin, const vreg *offsets, lane_set lanes,
+                                                       const vreg *data, unsigned bytes)
+{
+    switch (bytes) {
+    case 1: store_anywhere(origin, offsets, lanes, data, 0, 1); break;
+    case 2: store_anywhere(origin, offsets, lanes, data, 0, 2); break;
+    case 4: store_anywhere(origin, offsets, lanes, data, 0, 4); break;
+    case 8: store_anywhere(origin, offsets, lanes, data, 0, 8); break;
+    case 12: store_anywhere(origin, offsets, lanes, data, 0, 12); break;
+    default: store_anywhere(origin, offsets, lanes, data, 0, 16); break;
+    }
+}

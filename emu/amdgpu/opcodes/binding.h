@@ -1,0 +1,160 @@
+/* What each opcode means: the rows of emu/amdgpu/opcodes/rows, as generated C. */
+#pragma once
+
+#include "emu/amdgpu/interpreter/uop.h"
+
+enum binding_shape {
+    SHAPE_NOTHING, /* a wait or a hint */
+    SHAPE_VECTOR,  /* one value for each lane */
+    SHAPE_SCALAR,  /* one value for the wave; a mask is SCC */
+    SHAPE_CALL,
+};
+
+enum lane_type {
+    LANE_NONE,
+    LANE_B16,
+    LANE_F16,
+    LANE_BF16,
+    LANE_B32,
+    LANE_F32,
+    LANE_F16X2,
+    LANE_BF16X2,
+    LANE_B16X2,
+    LANE_B64,
+    LANE_F64,
+    LANE_MASK,
+    LANE_OLD,
+    LANE_OLD64,
+};
+
+enum binding_flag {
+    BINDING_APPROXIMATE = 1 << 0,
+    BINDING_HOT = 1 << 1,
+    BINDING_REVERSED = 1 << 2,
+    BINDING_PACKED = 1 << 3,
+    BINDING_MIXED = 1 << 4,
+    BINDING_MIXED_BF16 = 1 << 5,
+    BINDING_HIGH = 1 << 6,
+    BINDING_UNFLUSHED = 1 << 7,
+    BINDING_SERIAL = 1 << 8,
+    BINDING_CONTROL = 1 << 9,
+    BINDING_NONZERO = 1 << 10,
+    BINDING_SAVEEXEC = 1 << 11,
+    BINDING_WREXEC = 1 << 12,
+    BINDING_FROM_HIGH = 1 << 13,
+    BINDING_HAS_CLAMPED = 1 << 14, /* the next binding is the one to use under `clamp` */
+    BINDING_SIGNEDNESS = 1 << 15,  /* `neg` marks a source as signed, and negates nothing */
+    BINDING_UNDERFLOWS = 1 << 16,
+    BINDING_SELECTS = 1 << 17,
+    BINDING_USUAL_MODE = 1 << 18,
+    BINDING_OMOD_UNGATED = 1 << 19,
+    BINDING_OMOD_NEAREST = 1 << 20,
+};
+
+enum { MAX_LANE_SOURCES = 4 };
+
+/* One value for each lane. */
+struct lanes {
+    uint64_t of[WAVE_LANES];
+};
+
+/* The arguments and results of a reference semantic. It reads and writes only the wanted lanes. */
+struct lane_call {
+    const struct amdgpu_operation *operation;
+    struct alu_mode mode;
+    lane_set wanted, flags;
+    struct lanes src[MAX_LANE_SOURCES], results;
+};
+
+/* Leaves the lanes unset, since they are many. */
+static inline void start_lane_call(struct lane_call *call, const struct amdgpu_operation *operation,
+                                   struct alu_mode mode, lane_set wanted)
+{
+    call->operation = operation;
+    call->mode = mode;
+    call->wanted = wanted;
+}
+
+/* What one of those lanes gives. */
+struct lane {
+    unsigned number;
+    uint64_t result;
+    bool flag;
+};
+
+ALWAYS_INLINE void for_wanted_lanes(struct lane_call *call,
+                                    void (*semantic)(const struct lane_call *call, struct lane *lane))
+{
+    lane_set flags = 0;
+    for (lane_set rest = call->wanted; rest;) {
+        struct lane lane = {.number = take_slot(&rest)};
+        semantic(call, &lane);
+        call->results.of[lane.number] = lane.result;
+        flags |= (lane_set)lane.flag << lane.number;
+    }
+    call->flags = flags;
+}
+
+struct binding {
+    union {
+        void (*semantic)(struct lane_call *call);
+        wave_step *step;
+    };
+    uint32_t flags; /* binding_flag */
+    uint8_t shape;  /* binding_shape */
+    uint8_t result; /* lane_type; none for a compare */
+    bool has_flag;  /* a mask is among the results */
+    uint8_t source_count;
+    uint8_t sources[MAX_LANE_SOURCES]; /* lane_type */
+    uint8_t table;
+    uint16_t index;
+};
+
+/* Hot bindings have handlers for these too, where they apply. */
+enum variant {
+    VARIANT_PLAIN,
+    VARIANT_SIGNED,    /* applies `abs` and `neg` to the f32 or f64 sources that are VGPRs */
+    VARIANT_FLUSHING,  /* for f32, the same, and flushes the sources and the result */
+    VARIANT_UNFLAGGED, /* leaves out the mask of an integer operation with two results */
+};
+
+/* A vector host's side of a binding. */
+struct kernels {
+    union {
+        /* Just one, unless the binding is hot. Then the index has the variant, above a bit for each source that is
+         * scalar, and some are NULL. */
+        uop_handler *const *handlers;
+        site_predecoder *predecode;
+    };
+};
+
+/* NULL if the opcode has no row. */
+const struct binding *binding_of(enum amdgpu_generation generation, uint32_t opcode);
+
+static inline const struct binding *binding_of_operation(enum amdgpu_generation generation,
+                                                         const struct amdgpu_operation *operation)
+{
+    const struct binding *binding = binding_of(generation, operation->meaning);
+    return binding && operation->clamp && (binding->flags & BINDING_HAS_CLAMPED) ? binding + 1 : binding;
+}
+
+/* Bit N is source N's `neg`. */
+static inline unsigned signedness_of(const struct amdgpu_operation *operation)
+{
+    return operation->src[0].neg | operation->src[1].neg << 1 | operation->src[2].neg << 2;
+}
+
+static inline bool is_16_bit(enum lane_type type) { return type == LANE_B16 || type == LANE_F16 || type == LANE_BF16; }
+static inline bool is_narrow_float(enum lane_type type)
+{
+    return type == LANE_F16 || type == LANE_BF16 || type == LANE_F16X2 || type == LANE_BF16X2;
+}
+static inline bool is_64_bit(enum lane_type type) { return type == LANE_B64 || type == LANE_F64 || type == LANE_OLD64; }
+
+/* Generated. */
+struct binding_place {
+    uint8_t table; /* from 1 */
+    uint16_t index;
+};
+extern const struct binding *const amdgpu_binding_tables[];
+extern const struct binding_place amdgpu_binding_places[][GFX12_5 + 1];

@@ -1,0 +1,27 @@
+#include "emu/amdgpu/opcodes/describe.h"
+
+#include "isa/amdgpu/decode.h"
+#include "isa/amdgpu/opcodes.h"
+#include "isa/amdgpu/print.h"
+
+bool amdgpu_describe_code(const struct target *target, const uint8_t *code, size_t size, uint64_t address,
+                          struct decoded *decoded, struct text *text)
+{
+    (void)address; /* branches print their raw offset */
+    struct amdgpu_instruction instruction;
+    if (!amdgpu_decode(target->generation, code, size, &instruction))
+        return false;
+    decoded->size = instruction.size;
+    decoded->opcode_count = instruction.count;
+    for (unsigned i = 0; i < instruction.count; i++)
+        decoded->opcodes[i] = instruction.operations[i].opcode;
+    if (text)
+        amdgpu_print(&instruction, text);
+    return true;
+}
+
+uint32_t amdgpu_opcode_count(const struct target *target)
+{
+    (void)target;
+    return AMDGPU_OPCODE_COUNT;
+}

@@ -1,0 +1,146 @@
+#include "emu/amdgpu/reference/control.h"
+
+#include "emu/amdgpu/state/barrier.h"
+#include "isa/amdgpu/opcodes.h"
+
+struct condition branch_condition(uint32_t opcode)
+{
+    switch (opcode) {
+    case OP_S_BRANCH: return (struct condition){SGPR_NULL, false};
+    case OP_S_CBRANCH_SCC0: return (struct condition){ROW_SCC, false};
+    case OP_S_CBRANCH_SCC1: return (struct condition){ROW_SCC, true};
+    case OP_S_CBRANCH_VCCZ: return (struct condition){SGPR_VCC_LO, false};
+    case OP_S_CBRANCH_VCCNZ: return (struct condition){SGPR_VCC_LO, true};
+    case OP_S_CBRANCH_EXECZ: return (struct condition){SGPR_EXEC_LO, false};
+    default: return (struct condition){SGPR_EXEC_LO, true};
+    }
+}
+
+bool step_branch(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    struct condition condition = branch_condition(instruction->operations[0].opcode);
+    if ((wave_sgpr(wave, condition.row) != 0) == condition.on_nonzero)
+        wave->next_pc = branch_target(wave->pc, instruction);
+    return true;
+}
+
+bool step_call(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    wave_write_scalar(wave, &instruction->operations[0].dst, wave->next_pc);
+    wave->next_pc = branch_target(wave->pc, instruction);
+    return true;
+}
+
+/* s_setpc has no destination, and s_swappc saves the return address there. */
+bool step_jump(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    const struct amdgpu_operation *operation = instruction->operations;
+    uint64_t target = wave_read_scalar(wave, &operation->src[0]);
+    wave_write_scalar(wave, &operation->dst, wave->next_pc);
+    wave->next_pc = target;
+    return true;
+}
+
+bool step_add_pc(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    const struct amdgpu_operand *distance = &instruction->operations[0].src[0];
+    uint64_t value = wave_read_scalar(wave, distance);
+    wave->next_pc += distance->kind == OPERAND_LITERAL ? (uint64_t)sign_extend(value, 32) : value;
+    return true;
+}
+
+bool step_get_pc(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    wave_write_scalar(wave, &instruction->operations[0].dst, wave->next_pc);
+    return true;
+}
+
+bool step_end(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    (void)instruction;
+    gang_end_waves(wave->gang, 1U << wave->slot);
+    return true;
+}
+
+/* With no debugger attached, the HSA trap handler returns from llvm.debugtrap. */
+bool step_trap(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    enum { TRAP_ID_BITS = 8, TRAP_ABORT = 2, TRAP_DEBUG = 3 };
+    unsigned id = (unsigned)bit_field(instruction->operations[0].immediate, 0, TRAP_ID_BITS);
+    if (id == TRAP_DEBUG)
+        return true;
+    return wave_fail(wave, HEXWAVE_TRAPPED, NO_LANE, "the kernel trapped%s",
+                     id == TRAP_ABORT ? ", as on abort() or a failed assert" : "");
+}
+
+bool step_halt(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    const struct amdgpu_operation *operation = instruction->operations;
+    if (operation->opcode != OP_S_SENDMSGHALT && !(operation->immediate & 1))
+        return true;
+    return wave_fail(wave, HEXWAVE_TRAPPED, NO_LANE, "the wave halted itself, and only a debugger could resume it");
+}
+
+static bool refuse_message(struct wave *wave, unsigned message)
+{
+    return wave_fail(wave, HEXWAVE_BAD_INSTRUCTION, NO_LANE, "unsupported message %u", message);
+}
+
+bool step_message(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    const struct dispatch *dispatch = wave->gang->dispatch;
+    unsigned message = (unsigned)bit_field(instruction->operations[0].immediate, 0, MESSAGE_BITS);
+    if (message == MESSAGE_INTERRUPT)
+        return !dispatch->interrupt || dispatch->interrupt(wave);
+    return message == MESSAGE_DEALLOCATE_VGPRS || refuse_message(wave, message);
+}
+
+uint64_t wave_read_clock(struct wave *wave)
+{
+    enum { TICKS_BETWEEN_READS = 256 };
+    return wave->clock += TICKS_BETWEEN_READS;
+}
+
+bool step_read_clock(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    wave_write_scalar(wave, &instruction->operations[0].dst, wave_read_clock(wave));
+    return true;
+}
+
+bool step_query(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    enum {
+        GET_DOORBELL = 128,
+        GET_DISPATCH_ID = 129,
+        GET_REAL_TIME = 131,
+        GET_ENGINE = 135,
+        GET_CLUSTER_BARRIER = 136
+    };
+    const struct amdgpu_operation *operation = instruction->operations;
+    const struct workgroup *first = wave->workgroup - wave->workgroup->rank;
+    uint64_t answer = 0;
+    switch (operation->immediate) {
+    case GET_DOORBELL:
+    case GET_DISPATCH_ID:
+    case GET_ENGINE: break;
+    case GET_REAL_TIME: answer = wave_read_clock(wave); break;
+    case GET_CLUSTER_BARRIER: answer = barrier_state(&first->cluster_barrier); break;
+    default: return refuse_message(wave, operation->immediate);
+    }
+    wave_write_scalar(wave, &operation->dst, answer);
+    return true;
+}
+
+/* A compute dispatch has a fixed allocation, so a request succeeds only if it fits in that. */
+bool step_allocate_vgprs(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    enum { REQUEST_BITS = 9 };
+    uint64_t request = bit_field(wave_read_scalar(wave, &instruction->operations[0].src[0]), 0, REQUEST_BITS);
+    wave_set_sgpr(wave, ROW_SCC, request <= wave->gang->dispatch->vgpr_count);
+    return true;
+}
+
+bool step_kill(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    return !(instruction->operations[0].immediate & 1) || step_end(wave, instruction);
+}

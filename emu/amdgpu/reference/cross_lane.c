@@ -1,0 +1,206 @@
+#include "emu/amdgpu/reference/cross_lane.h"
+
+#include "emu/amdgpu/reference/lane_permutation.h"
+#include "isa/amdgpu/opcodes.h"
+
+static void write_routed(struct wave *wave, unsigned dst, const vreg *source, const struct route *route)
+{
+    lane_set exec = wave_exec(wave), readable = route_readable(route, exec);
+    vreg result;
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+        result.u32[lane] = readable >> lane & 1 ? source->u32[route->sources.u32[lane]] : 0;
+    wave_write_lanes(wave, dst, &result, route_written(route, exec, readable));
+}
+
+bool step_read_lane(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    const struct amdgpu_operation *operation = instruction->operations;
+    unsigned lane = wave_read_scalar(wave, &operation->src[1]) % WAVE_LANES;
+    wave_write_scalar(wave, &operation->dst, wave_read_lane(wave, &operation->src[0], 0, lane));
+    return true;
+}
+
+bool step_read_first_lane(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    const struct amdgpu_operation *operation = instruction->operations;
+    unsigned lane = wave_exec(wave) ? (unsigned)__builtin_ctz(wave_exec(wave)) : 0;
+    wave_write_scalar(wave, &operation->dst, wave_read_lane(wave, &operation->src[0], 0, lane));
+    return true;
+}
+
+bool step_write_lane(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    const struct amdgpu_operation *operation = instruction->operations;
+    unsigned lane = wave_read_scalar(wave, &operation->src[1]) % WAVE_LANES;
+    wave->vgprs[operation->dst.index].u32[lane] = (uint32_t)wave_read_scalar(wave, &operation->src[0]);
+    return true;
+}
+
+bool selects_by_lane(uint32_t opcode)
+{
+    return opcode == OP_V_PERMLANE16_VAR_B32 || opcode == OP_V_PERMLANEX16_VAR_B32;
+}
+
+bool step_permute_rows(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    const struct amdgpu_operation *operation = instruction->operations;
+    struct route route = route_of_rows(operation);
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
+        unsigned place = lane % ROW_LANES;
+        uint32_t select = selects_by_lane(operation->opcode)
+                              ? wave_read_lane(wave, &operation->src[1], 0, lane)
+                              : wave_read_lane(wave, &operation->src[1 + place / 8], 0, lane) >> 4 * (place % 8);
+        route.sources.u32[lane] += select % ROW_LANES;
+    }
+    write_routed(wave, operation->dst.index, &wave->vgprs[operation->src[0].index], &route);
+    return true;
+}
+
+/* The low bits of a lane's number that give its place in a group. The width should be a power of two. */
+static uint32_t group_mask(const struct wave *wave, const struct amdgpu_operand *width)
+{
+    return ((uint32_t)wave_read_scalar(wave, width) - 1) % WAVE_LANES;
+}
+
+/* A lane whose source would lie outside its group keeps its own value, as in HIP's shuffles. */
+bool step_permute_groups(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    const struct amdgpu_operation *operation = instruction->operations;
+    uint32_t amount = (uint32_t)wave_read_scalar(wave, &operation->src[1]), mask = group_mask(wave, &operation->src[2]);
+    struct route route = {.routed = ALL_LANES, .enabled = ALL_LANES, .fetch_inactive = true};
+    for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
+        uint32_t place = lane & mask, source = lane;
+        if (operation->opcode == OP_V_PERMLANE_BCAST_B32)
+            source = lane - place + (amount & mask);
+        else if (operation->opcode == OP_V_PERMLANE_UP_B32 && amount <= place)
+            source = lane - amount;
+        else if (operation->opcode == OP_V_PERMLANE_DOWN_B32 && amount <= mask - place)
+            source = lane + amount;
+        else if (operation->opcode == OP_V_PERMLANE_XOR_B32 && (lane ^ amount) <= (lane | mask))
+            source = lane ^ amount;
+        route.sources.u32[lane] = source % WAVE_LANES;
+    }
+    write_routed(wave, operation->dst.index, &wave->vgprs[operation->src[0].index], &route);
+    return true;
+}
+
+/* The first source's lower row and the destination's upper row change places. */
+bool step_swap_rows(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    const struct amdgpu_operation *operation = instruction->operations;
+    vreg dst = wave->vgprs[operation->dst.index], source = wave->vgprs[operation->src[0].index];
+    struct route lower = route_across_rows(0), upper = route_across_rows(1);
+    write_routed(wave, operation->src[0].index, &dst, &lower);
+    write_routed(wave, operation->dst.index, &source, &upper);
+    return true;
+}
+
+bool step_swizzle(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    const struct amdgpu_operation *operation = instruction->operations;
+    struct route route = route_of_swizzle((uint16_t)operation->memory.offset);
+    write_routed(wave, operation->dst.index, &wave->vgprs[operation->address.index], &route);
+    return true;
+}
+
+static unsigned addressed_lane(const struct wave *wave, const struct amdgpu_operation *operation, unsigned lane)
+{
+    uint32_t address = wave_read_lane(wave, &operation->address, 0, lane) + (uint32_t)operation->memory.offset;
+    return address / sizeof(uint32_t) % WAVE_LANES;
+}
+
+bool step_gather_lanes(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    const struct amdgpu_operation *operation = instruction->operations;
+    struct route route = route_of_gather(operation->opcode);
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+        route.sources.u32[lane] = addressed_lane(wave, operation, lane);
+    write_routed(wave, operation->dst.index, &wave->vgprs[operation->data.index], &route);
+    return true;
+}
+
+/* Of several lanes that name one destination, the highest wins. */
+bool step_scatter_lanes(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    const struct amdgpu_operation *operation = instruction->operations;
+    vreg result = {0};
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+        if (wave_exec(wave) >> lane & 1)
+            result.u32[addressed_lane(wave, operation, lane)] = wave_read_lane(wave, &operation->data, 0, lane);
+    wave_write_lanes(wave, operation->dst.index, &result, wave_exec(wave));
+    return true;
+}
+
+bool step_swap(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    const struct amdgpu_operation *operation = instruction->operations;
+    const struct amdgpu_operand *a = &operation->dst, *b = &operation->src[0];
+    unsigned halves = operation->opcode == OP_V_SWAP_B16 ? 1 : 2;
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+        for (unsigned half = 0; half < halves && wave_exec(wave) >> lane & 1; half++) {
+            uint16_t *in_a = &wave->vgprs[a->index].u16[2 * lane + half + a->high];
+            uint16_t *in_b = &wave->vgprs[b->index].u16[2 * lane + half + b->high];
+            uint16_t kept = *in_a;
+            *in_a = *in_b;
+            *in_b = kept;
+        }
+    return true;
+}
+
+struct relative_fields relative_fields_of(uint32_t opcode)
+{
+    switch (opcode) {
+    case OP_S_MOVRELS_B32:
+    case OP_S_MOVRELS_B64:
+    case OP_V_MOVRELS_B32: return (struct relative_fields){.source_mask = UINT32_MAX};
+    case OP_S_MOVRELD_B32:
+    case OP_S_MOVRELD_B64:
+    case OP_V_MOVRELD_B32: return (struct relative_fields){.dst_mask = UINT32_MAX};
+    case OP_V_MOVRELSD_B32: return (struct relative_fields){.source_mask = UINT32_MAX, .dst_mask = UINT32_MAX};
+    default: return (struct relative_fields){.source_mask = 0x3ff, .dst_mask = 0x3ff, .dst_shift = 16};
+    }
+}
+
+bool displace_operands(const struct wave *wave, struct amdgpu_operation *operation, uint32_t register_count)
+{
+    struct relative_fields fields = relative_fields_of(operation->opcode);
+    uint32_t m0 = wave_sgpr(wave, SGPR_M0);
+    struct amdgpu_operand *source = &operation->src[0], *dst = &operation->dst;
+    if (fields.source_mask && (source->kind == OPERAND_VGPR || source->kind == OPERAND_SGPR)) {
+        uint32_t index = source->index + (m0 & fields.source_mask);
+        source->index = (uint16_t)(index <= register_count - source->count ? index : 0);
+    }
+    if (!fields.dst_mask)
+        return true;
+    uint32_t index = dst->index + (m0 >> fields.dst_shift & fields.dst_mask);
+    dst->index = (uint16_t)index;
+    return index <= register_count - dst->count;
+}
+
+bool step_move_relative(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    struct amdgpu_instruction moved = {.count = 1, .operations = {instruction->operations[0]}};
+    struct amdgpu_operation *operation = moved.operations;
+    if (!displace_operands(wave, operation, wave->gang->dispatch->vgpr_count))
+        return true;
+    if (operation->opcode == OP_V_SWAPREL_B32)
+        return step_swap(wave, &moved);
+    vreg value;
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+        value.u32[lane] = wave_read_lane(wave, &operation->src[0], 0, lane);
+    if (operation->dpp.kind == DPP_NONE) {
+        wave_write_lanes(wave, operation->dst.index, &value, wave_exec(wave));
+    } else {
+        struct route route = route_of_dpp(&operation->dpp);
+        write_routed(wave, operation->dst.index, &value, &route);
+    }
+    return true;
+}
+
+bool step_scalar_move_relative(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    struct amdgpu_operation operation = instruction->operations[0];
+    if (displace_operands(wave, &operation, SGPR_GENERAL_COUNT))
+        wave_write_scalar(wave, &operation.dst, wave_read_scalar(wave, &operation.src[0]));
+    return true;
+}

@@ -1,0 +1,132 @@
+#include "emu/amdgpu/reference/fetch.h"
+
+#include "emu/amdgpu/reference/control.h"
+#include "emu/amdgpu/system/worker.h"
+#include "isa/amdgpu/decode.h"
+#include "isa/amdgpu/opcodes.h"
+
+/* Each of these two raises `*end` past the VGPRs that it meets. */
+static void place_operand(struct amdgpu_operand *operand, uint32_t mode, uint32_t *end)
+{
+    if (operand->kind != OPERAND_VGPR)
+        return;
+    unsigned field = (operand->msb_field + 1U) % 4; /* MODE has the destination's bits first */
+    if (operand->msb_field != MSB_NONE)
+        operand->index += (mode >> (MODE_VGPR_MSB_SHIFT + 2 * field) & 3) << 8;
+    if (*end < operand->index + operand->count)
+        *end = operand->index + operand->count;
+}
+
+static void place_operation(struct amdgpu_operation *operation, uint32_t mode, uint32_t *end)
+{
+    place_operand(&operation->dst, mode, end);
+    for (unsigned i = 0; i < AMDGPU_MAX_SOURCES; i++)
+        place_operand(&operation->src[i], mode, end);
+    for (unsigned i = 0; i < operation->image_address_count; i++)
+        if (*end <= operation->image_addresses[i])
+            *end = operation->image_addresses[i] + 1U;
+}
+
+bool indexes_vgprs(uint32_t opcode)
+{
+    return opcode == OP_V_MOVRELS_B32 || opcode == OP_V_MOVRELD_B32 || opcode == OP_V_MOVRELSD_B32 ||
+           opcode == OP_V_MOVRELSD_2_B32 || opcode == OP_V_SWAPREL_B32;
+}
+
+enum { SETREG_IMM32_SIZE = 8 };
+
+static void absorb_dropped_setting(const uint8_t *code, size_t size, struct amdgpu_instruction *setreg)
+{
+    struct amdgpu_instruction next;
+    if (amdgpu_decode(setreg->generation, code + setreg->size, size - setreg->size, &next) &&
+        next.operations[0].opcode == OP_S_SET_VGPR_MSB)
+        setreg->size += next.size;
+}
+
+bool drops_vgpr_msb_setting(const struct amdgpu_instruction *instruction)
+{
+    return shadows_vgpr_msb_setting(instruction) && instruction->size > SETREG_IMM32_SIZE;
+}
+
+static bool decode(enum amdgpu_generation generation, const uint8_t *code, size_t size, uint32_t mode,
+                   struct amdgpu_instruction *instruction, uint32_t *end)
+{
+    if (!amdgpu_decode(generation, code, size, instruction))
+        return false;
+    if (shadows_vgpr_msb_setting(instruction))
+        absorb_dropped_setting(code, size, instruction);
+    *end = 0;
+    for (unsigned i = 0; i < instruction->count; i++)
+        place_operation(&instruction->operations[i], mode, end);
+    return true;
+}
+
+static bool recall_or_decode(const struct gang *gang, uint64_t pc, const uint8_t *code, size_t size, uint32_t mode,
+                             struct amdgpu_instruction *instruction, uint32_t *end)
+{
+    struct decoded_bytes *known = &gang->worker->decoded[pc / sizeof(uint32_t) % DECODED_INSTRUCTIONS];
+    if (gang->worker->code || size < sizeof known->bytes)
+        return decode(gang->generation, code, size, mode, instruction, end);
+    if (!known->is_valid || known->mode != mode || known->instruction.generation != gang->generation ||
+        memcmp(known->bytes, code, sizeof known->bytes) != 0) {
+        memcpy(known->bytes, code, sizeof known->bytes);
+        known->mode = mode;
+        known->is_valid =
+            decode(gang->generation, known->bytes, sizeof known->bytes, mode, &known->instruction, &known->vgpr_end);
+    }
+    /* Most instructions have one operation, and the room for the other is nearly half of the structure. */
+    memcpy(instruction, &known->instruction, offsetof(struct amdgpu_instruction, operations[1]));
+    if (known->instruction.count == 2)
+        instruction->operations[1] = known->instruction.operations[1];
+    *end = known->vgpr_end;
+    return known->is_valid;
+}
+
+enum fetch_result gang_fetch(const struct gang *gang, uint64_t pc, uint32_t mode,
+                             struct amdgpu_instruction *instruction)
+{
+    const struct region *region = space_find(gang->space, pc);
+    if (!region || !(region->allowed & ACCESS_EXECUTE))
+        return FETCH_NO_CODE;
+    if (pc % sizeof(uint32_t))
+        return FETCH_MISALIGNED;
+    uint64_t offset = pc - region->base;
+    uint32_t end = 0, vgpr_mode = gang->generation == GFX12_5 ? mode : 0;
+    if (!recall_or_decode(gang, pc, region->data + offset, region->size - offset, vgpr_mode, instruction, &end))
+        return FETCH_INVALID;
+    if (end > gang->dispatch->vgpr_count)
+        return FETCH_UNALLOCATED_VGPR;
+    if (indexes_vgprs(instruction->operations[0].opcode))
+        end = gang->dispatch->vgpr_count;
+    if (gang->worker->vgprs_touched < end)
+        gang->worker->vgprs_touched = end;
+    return FETCH_OK;
+}
+
+bool wave_fail_fetch(struct wave *wave, enum fetch_result result)
+{
+    switch (result) {
+    case FETCH_NO_CODE: return wave_fail_access(wave, NO_LANE, wave->pc, sizeof(uint32_t), ACCESS_EXECUTE);
+    case FETCH_MISALIGNED:
+        return wave_fail(wave, HEXWAVE_BAD_ACCESS, NO_LANE, "jump to an address that is not a multiple of 4");
+    case FETCH_UNALLOCATED_VGPR:
+        return wave_fail(wave, HEXWAVE_BAD_INSTRUCTION, NO_LANE,
+                         "invalid instruction: it uses a VGPR beyond the %u that the kernel descriptor allocates",
+                         wave->gang->dispatch->vgpr_count);
+    default:
+        return wave_fail(wave, HEXWAVE_BAD_INSTRUCTION, NO_LANE, "invalid instruction for %s",
+                         wave->gang->dispatch->module->target->name);
+    }
+}
+
+bool may_poll(const struct amdgpu_operation *operation)
+{
+    if (!is_memory_operation(operation))
+        return operation->opcode == OP_S_SLEEP || operation->opcode == OP_S_SLEEP_VAR ||
+               operation->opcode == OP_S_MONITOR_SLEEP;
+    if (operation->dst.kind == OPERAND_NONE)
+        return false;
+    if (operation->encoding == ENCODING_DS)
+        return operation->data1.kind != OPERAND_NONE; /* a compare-and-swap */
+    return operation->memory.cache_policy != 0;
+}

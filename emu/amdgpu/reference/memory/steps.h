@@ -1,0 +1,34 @@
+/* The reference forms of the memory instructions, one for each action of opcode.h. */
+#pragma once
+
+#include "emu/amdgpu/reference/memory/place.h"
+
+/* Returns as a wave_step does. */
+typedef bool memory_step(struct wave *wave, const struct amdgpu_operation *operation,
+                         const struct memory_opcode *opcode);
+
+memory_step step_load, step_store, step_atomic, step_count_lanes;
+memory_step step_load_block, step_store_block, step_copy_to_lds, step_copy_from_lds;
+memory_step step_load_transposed;
+memory_step step_load_scalar, step_load_scalar_buffer;
+memory_step step_load_texel, step_store_texel, step_image_atomic, step_describe_image;
+memory_step step_tensor;
+
+/* One lane's atomic, with the operands and the result in the instruction's registers. */
+bool update_lane(struct wave *wave, const struct amdgpu_operation *operation, struct atomic_rule rule,
+                 struct place place);
+
+/* Puts a 16-bit value in one half of a register and keeps the other, or else replaces it all. */
+static inline void write_half(uint32_t *reg, enum register_half half, uint32_t value)
+{
+    *reg = half == WHOLE_REGISTER ? value
+           : half == LOW_HALF     ? (*reg & 0xffff0000) | (value & 0xffff)
+                                  : (*reg & 0xffff) | value << 16;
+}
+
+/* A load with tfe has one more register, for a status that is always zero: all memory is resident. */
+static inline void clear_status(struct wave *wave, const struct amdgpu_operation *operation, int lane)
+{
+    if (operation->memory.tfe || operation->memory.lwe)
+        *lane_register(wave, &operation->dst, operation->dst.count - 1u, lane) = 0;
+}

@@ -1,0 +1,182 @@
+/* Plain loads, stores and atomics, one lane at a time. Where lanes collide, the highest writes last. */
+#include "emu/amdgpu/reference/memory/float_atomics.h"
+#include "emu/amdgpu/reference/memory/steps.h"
+
+/* A buffer checks the range of each dword by itself. */
+static unsigned checked_bytes(const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+{
+    return operation->encoding == ENCODING_BUFFER && opcode->bits > 32 ? sizeof(uint32_t) : opcode_bytes(opcode);
+}
+
+bool step_load(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+{
+    unsigned size = checked_bytes(operation, opcode), dwords = opcode_dwords(opcode);
+    for (lane_set lanes = wave_exec(wave); lanes;) {
+        int lane = take_lane(&lanes);
+        uint32_t values[MAX_LANE_BYTES / 4] = {0};
+        for (unsigned which = 0; which < opcode_addresses(opcode); which++)
+            for (unsigned skip = 0; skip < opcode_bytes(opcode); skip += size) {
+                struct place place = locate(wave, operation, lane, which, skip, size);
+                if (!place_read(wave, place, &values[which * dwords + skip / 4],
+                                bytes_to_move(wave, place, size, opcode_may_be_widened(opcode))))
+                    return false;
+            }
+        if (opcode->is_signed)
+            values[0] = (uint32_t)sign_extend(values[0], opcode->bits);
+        if (!loads_keep_other_half(wave->gang->generation))
+            *lane_register(wave, &operation->dst, 0, lane) = 0;
+        for (unsigned dword = 0; dword < dwords * opcode_addresses(opcode); dword++)
+            write_half(lane_register(wave, &operation->dst, dword, lane), opcode->half, values[dword]);
+        clear_status(wave, operation, lane);
+    }
+    return true;
+}
+
+bool step_store(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+{
+    unsigned size = checked_bytes(operation, opcode);
+    for (unsigned which = 0; which < opcode_addresses(opcode); which++) {
+        for (lane_set lanes = wave_exec(wave); lanes;) {
+            int lane = take_lane(&lanes);
+            uint32_t values[MAX_LANE_BYTES / 4];
+            for (unsigned dword = 0; dword < opcode_dwords(opcode); dword++)
+                values[dword] = *lane_register(wave, which ? &operation->data1 : &operation->data, dword, lane) >>
+                                (opcode->half == HIGH_HALF ? 16 : 0);
+            for (unsigned skip = 0; skip < opcode_bytes(opcode); skip += size)
+                if (!place_write(wave, locate(wave, operation, lane, which, skip, size), &values[skip / 4], size))
+                    return false;
+        }
+    }
+    return true;
+}
+
+/* Zero for an absent operand. */
+static uint64_t read_value(const struct wave *wave, const struct amdgpu_operand *operand, unsigned first,
+                           unsigned dwords, int lane)
+{
+    uint64_t value = 0;
+    for (unsigned dword = 0; dword < dwords && operand->kind == OPERAND_VGPR; dword++)
+        value |= (uint64_t)*lane_register(wave, operand, first + dword, lane) << 32 * dword;
+    return value;
+}
+
+/* An atomic that returns nothing has no destination, whatever that field of its encoding holds. */
+static void return_value(struct wave *wave, const struct amdgpu_operation *operation, unsigned first, unsigned dwords,
+                         int lane, uint64_t value)
+{
+    for (unsigned dword = 0; dword < dwords && operation->dst.kind == OPERAND_VGPR; dword++)
+        *lane_register(wave, &operation->dst, first + dword, lane) = (uint32_t)(value >> 32 * dword);
+}
+
+bool update_lane(struct wave *wave, const struct amdgpu_operation *operation, struct atomic_rule rule,
+                 struct place place)
+{
+    unsigned dwords = rule.bits / 32u;
+    uint64_t value = read_value(wave, &operation->data, 0, dwords, place.lane), second = 0;
+    if (atomic_has_second_operand(rule.operation))
+        second = operation->encoding == ENCODING_DS ? read_value(wave, &operation->data1, 0, dwords, place.lane)
+                                                    : read_value(wave, &operation->data, dwords, dwords, place.lane);
+    rule = with_float_rules(rule, operation, place.kind == PLACE_LDS, wave_alu_mode(wave));
+    if (!place_update(wave, place, rule, &value, second))
+        return false;
+    return_value(wave, operation, 0, dwords, place.lane, value);
+    return true;
+}
+
+static bool exchange_pair(struct wave *wave, const struct amdgpu_operation *operation, struct atomic_rule rule,
+                          int lane)
+{
+    unsigned dwords = rule.bits / 32u, size = rule.bits / 8u;
+    uint64_t old[2] = {0};
+    for (unsigned which = 0; which < 2; which++)
+        if (!place_read(wave, locate(wave, operation, lane, which, 0, size), &old[which], size))
+            return false;
+    for (unsigned which = 0; which < 2; which++) {
+        uint64_t value = read_value(wave, which ? &operation->data1 : &operation->data, 0, dwords, lane);
+        if (!place_write(wave, locate(wave, operation, lane, which, 0, size), &value, size))
+            return false;
+    }
+    for (unsigned which = 0; which < 2; which++)
+        return_value(wave, operation, which * dwords, dwords, lane, old[which]);
+    return true;
+}
+
+bool step_atomic(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+{
+    struct atomic_rule rule = {opcode->atomic, (uint8_t)opcode->bits};
+    for (lane_set lanes = wave_exec(wave); lanes;) {
+        int lane = take_lane(&lanes);
+        if (opcode->pair_stride
+                ? !exchange_pair(wave, operation, rule, lane)
+                : !update_lane(wave, operation, rule, locate(wave, operation, lane, 0, 0, opcode_bytes(opcode))))
+            return false;
+    }
+    return true;
+}
+
+bool step_count_lanes(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+{
+    lane_set lanes = wave_exec(wave);
+    uint64_t value = (uint64_t)__builtin_popcount(lanes);
+    struct atomic_rule rule = {opcode->atomic, (uint8_t)opcode->bits};
+    if (lanes && !place_update(wave, locate(wave, operation, NO_LANE, 0, 0, opcode_bytes(opcode)), rule, &value, 0))
+        return false;
+    while (lanes)
+        return_value(wave, operation, 0, 1, take_lane(&lanes), value);
+    return true;
+}
+
+bool step_load_block(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+{
+    unsigned size = opcode_bytes(opcode);
+    for (lane_set lanes = wave_exec(wave); lanes;) {
+        int lane = take_lane(&lanes);
+        struct place first = locate(wave, operation, lane, 0, 0, size), place = first;
+        for (uint32_t chosen = wave_sgpr(wave, SGPR_M0); chosen;) {
+            unsigned dword = take_slot(&chosen);
+            place.address = first.address + dword * size;
+            if (!place_read(wave, place, lane_register(wave, &operation->dst, dword, lane), size))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool step_store_block(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+{
+    unsigned size = opcode_bytes(opcode);
+    for (lane_set lanes = wave_exec(wave); lanes;) {
+        int lane = take_lane(&lanes);
+        for (uint32_t chosen = wave_sgpr(wave, SGPR_M0); chosen;) {
+            unsigned dword = take_slot(&chosen);
+            if (!place_write(wave, locate(wave, operation, lane, 0, dword * size, size),
+                             lane_register(wave, &operation->data, dword, lane), size))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* An asynchronous copy is done at once. The instruction's offset applies on both sides. */
+static bool copy_lanes(struct wave *wave, const struct amdgpu_operation *operation, unsigned size, bool to_lds)
+{
+    for (lane_set lanes = wave_exec(wave); lanes;) {
+        int lane = take_lane(&lanes);
+        uint32_t lds_address = *lane_register(wave, &operation->data, 0, lane) + (uint32_t)operation->memory.offset;
+        struct place global = locate(wave, operation, lane, 0, 0, size), lds = {PLACE_LDS, lds_address, lane};
+        bool is_masked = to_lds && lds_address >= MASKING_LDS_ADDRESS;
+        if (!is_masked && !place_copy(wave, to_lds ? lds : global, to_lds ? global : lds, size))
+            return false;
+    }
+    return true;
+}
+
+bool step_copy_to_lds(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+{
+    return copy_lanes(wave, operation, opcode_bytes(opcode), true);
+}
+
+bool step_copy_from_lds(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+{
+    return copy_lanes(wave, operation, opcode_bytes(opcode), false);
+}

@@ -1,0 +1,112 @@
+#include "emu/amdgpu/reference/step.h"
+
+#include "emu/amdgpu/check/check.h"
+#include "emu/amdgpu/opcodes/families.h"
+#include "emu/amdgpu/reference/fetch.h"
+#include "emu/amdgpu/reference/lanewise.h"
+#include "emu/amdgpu/reference/memory/ordering.h"
+#include "emu/amdgpu/system/worker.h"
+#include "isa/amdgpu/opcodes.h"
+
+/* Short, because a wave that spins is slow to use it up. */
+enum { REFERENCE_TURN = 1 << 10 };
+
+static bool refuse(struct wave *wave, const struct amdgpu_operation *operation)
+{
+    const struct amdgpu_opcode_facts *facts = &amdgpu_opcodes[operation->opcode];
+    return wave_fail(wave, HEXWAVE_BAD_INSTRUCTION, NO_LANE, "unsupported %sinstruction %s",
+                     facts->graphics ? "graphics " : "", facts->name);
+}
+
+static bool execute_single(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    const struct amdgpu_operation *operation = &instruction->operations[0];
+    const struct binding *binding = binding_of_operation(wave->gang->generation, operation);
+    if (!binding)
+        return is_memory_operation(operation) && !amdgpu_opcodes[operation->opcode].graphics
+                   ? memory_execute(wave, instruction)
+                   : refuse(wave, operation);
+    switch (binding->shape) {
+    case SHAPE_VECTOR: execute_vector(wave, operation, binding); return true;
+    case SHAPE_SCALAR: execute_scalar(wave, operation, binding); return true;
+    case SHAPE_CALL: return binding->step(wave, instruction);
+    default: keep_order(wave->gang, instruction); return true;
+    }
+}
+
+/* Both halves read before either writes, so X's result is set aside while Y runs. */
+static bool execute_pair(struct wave *wave, const struct amdgpu_instruction *pair)
+{
+    const struct amdgpu_operand *x_dst = &pair->operations[0].dst;
+    vreg *x_registers = &wave->vgprs[x_dst->index], before[2], after[2];
+    size_t size = x_dst->count * sizeof(vreg);
+    struct amdgpu_instruction half;
+    memcpy(&half, pair, offsetof(struct amdgpu_instruction, operations));
+    half.count = 1;
+
+    memcpy(before, x_registers, size);
+    half.operations[0] = pair->operations[0];
+    if (!execute_single(wave, &half))
+        return false;
+    memcpy(after, x_registers, size);
+    memcpy(x_registers, before, size);
+    half.operations[0] = pair->operations[1];
+    if (!execute_single(wave, &half))
+        return false;
+    memcpy(x_registers, after, size);
+    return true;
+}
+
+bool wave_execute(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    wave->next_pc = wave->pc + instruction->size;
+    if (!(instruction->count == 2 ? execute_pair(wave, instruction) : execute_single(wave, instruction)))
+        return false;
+    wave->pc = wave->next_pc;
+    return true;
+}
+
+bool gang_step_by_reference(struct gang *gang, slot_set slots, uint64_t pc)
+{
+    if (!slots)
+        return true;
+    struct amdgpu_instruction instruction;
+    enum fetch_result fetched = gang_fetch(gang, pc, gang->rows[ROW_MODE][__builtin_ctz(slots)], &instruction);
+    while (slots) {
+        struct wave *wave = &gang->waves[take_slot(&slots)];
+        wave->pc = pc;
+        if (!(fetched == FETCH_OK ? wave_execute(wave, &instruction) : wave_fail_fetch(wave, fetched)))
+            return false;
+    }
+    return true;
+}
+
+bool wave_take_step(struct wave *wave)
+{
+    struct worker *worker = wave->gang->worker;
+    const struct dispatch *dispatch = wave->gang->dispatch;
+    struct amdgpu_instruction instruction;
+    enum fetch_result fetched = gang_fetch(wave->gang, wave->pc, wave_sgpr(wave, ROW_MODE), &instruction);
+    if (fetched != FETCH_OK)
+        return wave_fail_fetch(wave, fetched);
+    if (dispatch->observe && !dispatch->observe(wave, &instruction))
+        return false;
+    if (dispatch->check)
+        check_step(wave, &instruction);
+    worker->uncharged++;
+    worker->polls += may_poll(&instruction.operations[0]);
+    for (unsigned i = 0; worker->opcode_counts && i < instruction.count; i++)
+        worker->opcode_counts[instruction.operations[i].opcode]++;
+    return worker->inspector.inspection ? inspector_execute(wave, &instruction) : wave_execute(wave, &instruction);
+}
+
+bool gang_take_reference_turn(struct gang *gang)
+{
+    for (slot_set rest = gang_runnable(gang); rest;) {
+        unsigned slot = take_slot(&rest);
+        for (unsigned count = 0; count < REFERENCE_TURN && gang_runnable(gang) >> slot & 1; count++)
+            if (!wave_take_step(&gang->waves[slot]))
+                return false;
+    }
+    return true;
+}

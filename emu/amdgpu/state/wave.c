@@ -1,0 +1,99 @@
+#include "emu/amdgpu/state/wave.h"
+
+#include "emu/amdgpu/system/worker.h"
+#include "emu/support/error.h"
+
+bool operand_is_constant(const struct amdgpu_operand *operand)
+{
+    bool varies = operand->index == SOURCE_VCCZ || operand->index == SOURCE_EXECZ || operand->index == SOURCE_SCC;
+    return operand->kind == OPERAND_SPECIAL ? !varies : operand->kind != OPERAND_VGPR && operand->kind != OPERAND_SGPR;
+}
+
+static uint64_t aperture_source(unsigned source)
+{
+    switch (source) {
+    case SOURCE_FLAT_SCRATCH_BASE_LO:
+    case SOURCE_PRIVATE_BASE: return PRIVATE_APERTURE;
+    case SOURCE_FLAT_SCRATCH_BASE_HI: return PRIVATE_APERTURE >> 32;
+    case SOURCE_PRIVATE_LIMIT: return PRIVATE_APERTURE | UINT32_MAX;
+    case SOURCE_SHARED_BASE: return SHARED_APERTURE;
+    case SOURCE_SHARED_LIMIT: return SHARED_APERTURE | UINT32_MAX;
+    default: return 0;
+    }
+}
+
+uint64_t operand_constant(const struct amdgpu_operand *operand)
+{
+    switch (operand->kind) {
+    case OPERAND_SPECIAL: return aperture_source(operand->index) & low_bits(operand->count > 1 ? 64 : 32);
+    case OPERAND_INLINE:
+    case OPERAND_LITERAL:
+    case OPERAND_LITERAL64: return operand->value;
+    default: return 0;
+    }
+}
+
+uint64_t wave_read_scalar(const struct wave *wave, const struct amdgpu_operand *operand)
+{
+    if (operand->kind == OPERAND_SGPR)
+        return operand->count > 1 ? wave_sgpr_pair(wave, operand->index) : wave_sgpr(wave, operand->index);
+    if (operand->kind != OPERAND_SPECIAL || operand_is_constant(operand))
+        return operand_constant(operand);
+    if (operand->index == SOURCE_SCC)
+        return wave_sgpr(wave, ROW_SCC);
+    return wave_sgpr(wave, operand->index == SOURCE_VCCZ ? SGPR_VCC_LO : SGPR_EXEC_LO) == 0;
+}
+
+void wave_write_scalar(struct wave *wave, const struct amdgpu_operand *operand, uint64_t value)
+{
+    if (operand->kind != OPERAND_SGPR)
+        return;
+    wave_set_sgpr(wave, operand->index, (uint32_t)value);
+    if (operand->count > 1)
+        wave_set_sgpr(wave, operand->index + 1U, (uint32_t)(value >> 32));
+}
+
+uint32_t wave_read_lane(const struct wave *wave, const struct amdgpu_operand *operand, unsigned dword, unsigned lane)
+{
+    if (operand->kind == OPERAND_VGPR)
+        return wave->vgprs[operand->index + dword].u32[lane];
+    if (operand->kind == OPERAND_SGPR)
+        return dword < operand->count ? wave_sgpr(wave, operand->index + dword) : 0;
+    return dword < 2 ? (uint32_t)(wave_read_scalar(wave, operand) >> 32 * dword) : 0;
+}
+
+void wave_write_lanes(struct wave *wave, unsigned vgpr, const vreg *value, lane_set lanes)
+{
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+        if (lanes >> lane & 1)
+            wave->vgprs[vgpr].u32[lane] = value->u32[lane];
+}
+
+void wave_add_place(const struct wave *wave, uint64_t pc, int lane)
+{
+    hexwave_error *error = &wave->gang->worker->error;
+    module_add_place(wave->gang->dispatch->module, pc, error);
+    error_add_wave(error, wave->workgroup->id, wave->number, lane);
+}
+
+bool wave_fail(struct wave *wave, hexwave_status status, int lane, const char *format, ...)
+{
+    hexwave_error *error = &wave->gang->worker->error;
+    struct text text = text_in(error->message, sizeof error->message);
+    va_list arguments;
+    va_start(arguments, format);
+    text_add_list(&text, format, arguments);
+    va_end(arguments);
+    error->status = status;
+    wave_add_place(wave, wave->pc, lane);
+    return false;
+}
+
+bool wave_fail_access(struct wave *wave, int lane, uint64_t address, uint64_t size, enum access access)
+{
+    hexwave_error *error = &wave->gang->worker->error;
+    space_fail_access(wave->gang->space, address, size, access, error);
+    wave_add_place(wave, wave->pc, lane);
+    space_add_nearest(wave->gang->space, address, size, access, error);
+    return false;
+}

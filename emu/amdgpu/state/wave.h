@@ -1,0 +1,165 @@
+/* The state of waves, and what a reference step works with.
+ *
+ * Waves live in gangs. The fast interpreter runs those waves of a gang that stand at one pc together, so a gang keeps
+ * each scalar register as a row with one slot for each wave: a scalar instruction is then one host vector operation. */
+#pragma once
+
+#include "emu/amdgpu/state/dispatch.h"
+#include "emu/amdgpu/state/mode.h"
+#include "isa/amdgpu/instruction.h"
+#include "semantics/bits.h"
+#include "semantics/vreg.h"
+
+enum { WAVE_LANES = 32, GANG_SLOTS = 16, NARROWEST_GANG = 2 };
+
+/* One bit for each lane of a wave, and one for each wave of a gang. */
+typedef uint32_t lane_set;
+typedef uint32_t slot_set;
+#define ALL_LANES UINT32_MAX
+
+/* The rows of a gang: the scalar registers under their own numbers, then these. Row SGPR_NULL is always zero. */
+enum {
+    ROW_SCC = SGPR_FILE_SIZE, /* 0 or 1 */
+    ROW_MODE,
+    ROW_DISCARD,                                   /* two rows that take the writes to `null` */
+    ROW_FIRST_TEMPORARY = ROW_DISCARD + 2,         /* for use within one instruction */
+    ROW_FIRST_CONSTANT = ROW_FIRST_TEMPORARY + 28, /* the predecoder's constants, alike in every slot */
+    GANG_ROWS = ROW_FIRST_CONSTANT + 512,
+};
+
+/* Each wave has this many vector temporaries, at the register numbers below zero. */
+enum { VECTOR_TEMPORARIES = 24 };
+
+enum barrier_kind { BARRIER_NAMED, BARRIER_WORKGROUP, BARRIER_CLUSTER, BARRIER_KINDS };
+enum { NAMED_BARRIERS = 16 };
+
+/* It completes when it has had as many signals as it has members. */
+struct barrier {
+    uint8_t members, signals;
+};
+
+struct workgroup {
+    uint8_t *lds; /* 64-byte aligned and zeroed, with at least LDS_SLACK readable bytes after its end */
+    uint32_t lds_bytes;
+    uint32_t id[3];
+    uint32_t wave_count;
+    uint32_t rank;         /* its place in its cluster, x fastest; `this - rank` is the cluster's first workgroup */
+    uint32_t cluster_size; /* 1 in a launch without clusters */
+
+    /* Its waves fill consecutive slots of one or more consecutive gangs. */
+    struct gang *first_gang;
+    uint32_t gang_count;
+    slot_set slots[MAX_WORKGROUP_ITEMS / WAVE_LANES / NARROWEST_GANG + 1];
+
+    struct barrier barrier;         /* its members are the waves that have not ended */
+    struct barrier cluster_barrier; /* kept in a cluster's first workgroup; its members are workgroups */
+    struct barrier named_barriers[NAMED_BARRIERS + 1]; /* from 1 */
+};
+
+enum { LDS_SLACK = 256 };
+
+struct wave {
+    vreg *vgprs;
+    uint32_t *scalars; /* its slot of the gang's row 0: use wave_sgpr */
+    struct gang *gang;
+    struct workgroup *workgroup;
+    uint8_t *scratch; /* 64-byte aligned and zeroed: dispatch->scratch_bytes for each lane */
+    uint64_t
+        scratch_dirty; /* stores must raise this past the last byte they write; so much is zeroed for the next wave */
+    uint64_t pc;       /* during a step, that of the instruction being run */
+    uint64_t next_pc;  /* a step changes this to jump */
+    uint32_t number;   /* within its workgroup */
+    uint32_t slot;     /* within its gang */
+    slot_set peers;    /* the slots of its gang that its workgroup has */
+    uint32_t joined_barrier; /* a named barrier, or 0 */
+    uint64_t clock;          /* the last time that it read */
+};
+
+struct gang {
+    uint32_t rows[GANG_ROWS][GANG_SLOTS] __attribute__((aligned(64)));
+
+    /* Set for the micro-ops of the fast interpreter. */
+    slot_set active; /* the waves that are running; never empty */
+    bool full_exec;  /* every one of them has all lanes on */
+    bool is_plain;   /* and besides, their slots are consecutive */
+
+    uint8_t *vgprs;     /* v0 of slot 0 */
+    size_t wave_stride; /* bytes from there to the next slot's */
+    const struct dispatch *dispatch;
+    const struct space *space;
+    enum amdgpu_generation generation;
+    bool shares_memory; /* with another thread or process */
+    struct worker *worker;
+    struct gang_shadow *shadow; /* in a checked launch */
+
+    slot_set live;                     /* started and not ended */
+    slot_set waiting[BARRIER_KINDS];   /* stopped until a barrier completes */
+    slot_set completed[BARRIER_KINDS]; /* a barrier has completed, and they have yet to wait for it */
+    slot_set signalled;                /* counted among the signals of their workgroup's barrier */
+    slot_set yielded;                  /* have had a turn that others still wait for */
+    uint32_t constant_count;           /* how many constant rows are filled */
+    uint64_t constant_epoch;           /* and from which filling of the code cache */
+    struct wave waves[GANG_SLOTS];
+};
+
+static inline slot_set gang_runnable(const struct gang *gang)
+{
+    return gang->live &
+           ~(gang->waiting[BARRIER_NAMED] | gang->waiting[BARRIER_WORKGROUP] | gang->waiting[BARRIER_CLUSTER]);
+}
+
+static inline void gang_fill_row(struct gang *gang, unsigned row, uint32_t value)
+{
+    for (unsigned slot = 0; slot < GANG_SLOTS; slot++)
+        gang->rows[row][slot] = value;
+}
+
+/* Removes the lowest slot from a set that is not empty: `for (slot_set rest = gang->active; rest;)`. */
+static inline unsigned take_slot(slot_set *slots)
+{
+    unsigned slot = (unsigned)__builtin_ctz(*slots);
+    *slots &= *slots - 1;
+    return slot;
+}
+
+/* `row` is an SGPR's number or a ROW_ constant. */
+static inline uint32_t wave_sgpr(const struct wave *wave, unsigned row) { return wave->scalars[row * GANG_SLOTS]; }
+static inline uint64_t wave_sgpr_pair(const struct wave *wave, unsigned row)
+{
+    return wave_sgpr(wave, row) | (uint64_t)wave_sgpr(wave, row + 1) << 32;
+}
+static inline void wave_set_sgpr(struct wave *wave, unsigned row, uint32_t value)
+{
+    if (row != SGPR_NULL)
+        wave->scalars[row * GANG_SLOTS] = value;
+}
+static inline lane_set wave_exec(const struct wave *wave) { return wave_sgpr(wave, SGPR_EXEC_LO); }
+static inline struct alu_mode wave_alu_mode(const struct wave *wave)
+{
+    return alu_mode_of(wave_sgpr(wave, ROW_MODE), wave->gang->generation);
+}
+
+/* Whether an operand is the same for every wave, as null and the apertures are too; and if so, its bits. */
+bool operand_is_constant(const struct amdgpu_operand *operand);
+uint64_t operand_constant(const struct amdgpu_operand *operand);
+
+/* The bits of any operand but a VGPR, with no modifier applied: 64 of them if its count is 2 or more, else 32. */
+uint64_t wave_read_scalar(const struct wave *wave, const struct amdgpu_operand *operand);
+/* Writes one or two SGPRs, as the operand's count says; nothing if it is null or absent. */
+void wave_write_scalar(struct wave *wave, const struct amdgpu_operand *operand, uint64_t value);
+/* One dword of any operand in one lane, with no modifier or half select applied. */
+uint32_t wave_read_lane(const struct wave *wave, const struct amdgpu_operand *operand, unsigned dword, unsigned lane);
+/* Writes the given lanes of a VGPR. */
+void wave_write_lanes(struct wave *wave, unsigned vgpr, const vreg *value, lane_set lanes);
+
+/* A step runs one instruction on one wave. The VGPR numbers in `instruction` already include s_set_vgpr_msb's bits and
+ * are known to be allocated. It returns true, or else what one of the functions below returns. */
+typedef bool wave_step(struct wave *wave, const struct amdgpu_instruction *instruction);
+
+enum { NO_LANE = -1 };
+
+/* Both end the launch and return false. They add the pc, instruction, workgroup, wave and lane to the cause. */
+bool wave_fail(struct wave *wave, hexwave_status status, int lane, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+/* For an address that the address space refuses; names the nearest buffer too. */
+bool wave_fail_access(struct wave *wave, int lane, uint64_t address, uint64_t size, enum access access);

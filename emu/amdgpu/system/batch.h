@@ -1,0 +1,54 @@
+/* A batch is the workgroups that one thread runs together: their gangs, registers, LDS and scratch. */
+#pragma once
+
+#include "emu/amdgpu/state/wave.h"
+
+struct job;
+
+/* How a launch is cut up. Its unit is the cluster, which without clusters is one workgroup. */
+struct plan {
+    uint32_t block[3], item_id_axes;
+    uint32_t waves_per_workgroup, workgroups_per_unit, units_per_batch;
+    uint32_t gang_width; /* the slots in use */
+    uint32_t vgpr_count, lds_bytes, scratch_bytes;
+};
+
+/* Of a full batch. */
+static inline uint32_t plan_workgroups(const struct plan *plan)
+{
+    return plan->units_per_batch * plan->workgroups_per_unit;
+}
+static inline uint32_t plan_waves(const struct plan *plan) { return plan_workgroups(plan) * plan->waves_per_workgroup; }
+
+/* `vgprs_used` may be a guess. `share` is how many units there are for each thread. */
+struct plan plan_launch(const struct dispatch *dispatch, uint32_t vgprs_used, uint64_t share);
+/* Roughly what one batch keeps resident. */
+size_t plan_memory(const struct plan *plan);
+
+/* Pages that are kept for as long as they are large enough. */
+struct mapping {
+    void *start;
+    size_t size;
+};
+
+/* Start from {0}. */
+struct batch {
+    struct plan plan;
+    struct gang *gangs;
+    uint32_t gang_count;
+    struct workgroup *workgroups;
+    const vreg *item_ids; /* v0 for each wave of a whole workgroup */
+    struct mapping gang_pages, state_pages, scratch_pages;
+    uint64_t polls; /* since it started, or since it last made room for another */
+};
+
+/* Makes it ready for a launch, with no wave live. False if there is no memory. */
+bool batch_prepare(struct batch *batch, struct worker *worker, const struct job *job);
+/* Starts `count` consecutive units, at most plan.units_per_batch. */
+void batch_start(struct batch *batch, uint64_t first_unit, uint32_t count);
+bool batch_is_live(const struct batch *batch);
+void batch_free(struct batch *batch);
+
+/* Makes the given waves live, with fresh barriers and no turn taken. */
+void gang_reset_scheduling(struct gang *gang, slot_set live);
+void workgroup_reset_barriers(struct workgroup *workgroup);

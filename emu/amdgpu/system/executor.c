@@ -1,0 +1,129 @@
+#include "emu/amdgpu/interpreter/code_cache.h"
+#include "emu/amdgpu/system/worker.h"
+#include "emu/runtime/trace/inspection.h"
+#include "emu/support/error.h"
+
+#include <stdlib.h>
+
+enum {
+    /* Waking other threads costs about as much as this many instructions, so a smaller launch runs on the caller's. */
+    SOLO_INSTRUCTIONS = 1 << 14,
+    /* Threads claim several batches at once, but few enough to finish together. */
+    MAX_BATCHES_PER_CLAIM = 32,
+    MIN_CLAIMS_PER_THREAD = 64,
+};
+
+struct executor {
+    hexwave_device *device;
+    struct job job;
+    bool count_opcodes;
+    struct worker *workers[]; /* one for each thread, made on first need */
+};
+
+struct executor *executor_create(hexwave_device *device, hexwave_error *error)
+{
+    struct executor *executor = calloc(1, sizeof *executor + device->threads * sizeof(struct worker *));
+    if (!executor) {
+        fail_no_memory(error);
+        return NULL;
+    }
+    executor->device = device;
+    return executor;
+}
+
+void executor_destroy(struct executor *executor)
+{
+    if (!executor)
+        return;
+    for (unsigned i = 0; i < executor->device->threads; i++)
+        worker_destroy(executor->workers[i]);
+    free(executor);
+}
+
+void executor_forget_code(struct executor *executor)
+{
+    for (unsigned i = 0; i < executor->device->threads; i++)
+        if (executor->workers[i] && executor->workers[i]->code)
+            code_cache_clear(executor->workers[i]->code);
+}
+
+/* NULL if there is no memory for it. */
+static struct worker *enlist(struct executor *executor, unsigned index)
+{
+    if (!executor->workers[index])
+        executor->workers[index] = worker_create(executor->device->host);
+    struct worker *worker = executor->workers[index];
+    if (!worker || worker->job)
+        return worker;
+    if (!worker_begin(worker, &executor->job, executor->count_opcodes))
+        return NULL;
+    if (executor->job.inspection)
+        inspector_attach(worker, executor->job.inspection, index);
+    return worker;
+}
+
+/* A thread that gets no memory leaves its share to the first, which has some. */
+static void work(void *context, unsigned index)
+{
+    struct worker *worker = enlist(context, index);
+    if (worker)
+        worker_run(worker, UINT64_MAX);
+}
+
+static bool count_units(const struct dispatch *dispatch, uint64_t *count)
+{
+    *count = 1;
+    for (unsigned axis = 0; axis < 3; axis++)
+        if (__builtin_mul_overflow(*count, dispatch->grid[axis] / (dispatch->cluster[0] ? dispatch->cluster[axis] : 1),
+                                   count))
+            return false;
+    return *count <= INT64_MAX;
+}
+
+/* A descriptor may allocate far more, just to limit occupancy. */
+static uint32_t vgprs_used(const struct dispatch *dispatch, const hexwave_kernel *kernel)
+{
+    enum { USUAL_VGPRS = 48 };
+    uint32_t used = kernel && kernel->vgprs ? kernel->vgprs : USUAL_VGPRS;
+    return used < dispatch->vgpr_count ? used : dispatch->vgpr_count;
+}
+
+bool executor_run(struct executor *executor, const struct dispatch *dispatch, struct run *run, hexwave_error *error)
+{
+    uint64_t units;
+    if (!count_units(dispatch, &units))
+        return fail(error, HEXWAVE_BAD_INPUT, "the grid has 2^63 workgroups or more");
+    unsigned threads = units < executor->device->threads ? (unsigned)units : executor->device->threads;
+    if (run->inspection && !inspector_check_launch(dispatch, run->launch, error))
+        return false;
+    if (dispatch->check || (run->inspection && inspection_needs_one_thread(run->inspection)))
+        threads = 1;
+    uint64_t share = (units + threads - 1) / threads;
+    struct plan plan = plan_launch(dispatch, vgprs_used(dispatch, run->kernel), share);
+    uint64_t claim = share / plan.units_per_batch / MIN_CLAIMS_PER_THREAD;
+    claim = claim < 1 ? 1 : claim > MAX_BATCHES_PER_CLAIM ? MAX_BATCHES_PER_CLAIM : claim;
+    claim = claim * plan_waves(&plan) > MAX_WAVES_PER_CLAIM ? MAX_WAVES_PER_CLAIM / plan_waves(&plan) : claim;
+    executor->job = (struct job){.dispatch = dispatch,
+                                 .plan = plan,
+                                 .limits = &run->limits,
+                                 .inspection = run->inspection,
+                                 .shares_memory = threads > 1 || !executor->device->private_memory,
+                                 .unit_count = units,
+                                 .units_per_claim = claim * plan.units_per_batch};
+    residency_plan(&executor->job.residency, &plan, executor->device->private_memory);
+    executor->count_opcodes = run->opcode_counts;
+
+    struct worker *first = enlist(executor, 0);
+    if (!first)
+        return fail_no_memory(error);
+    if (worker_run(first, threads > 1 ? SOLO_INSTRUCTIONS : UINT64_MAX))
+        pool_run(executor->device->pool, threads, work, executor, &run->limits);
+
+    for (unsigned i = 0; i < threads; i++)
+        if (executor->workers[i] && executor->workers[i]->job)
+            worker_end(executor->workers[i], run->opcode_counts);
+    const struct worker *failed = atomic_load(&executor->job.first_to_fail);
+    if (failed)
+        *error = failed->error;
+    return !failed;
+}

@@ -1,0 +1,102 @@
+/* The AMDGPU side of the public API. */
+#include "emu/amdgpu/opcodes/describe.h"
+#include "emu/amdgpu/system/launch/launch.h"
+#include "emu/amdgpu/system/loader/module.h"
+#include "emu/support/error.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { OSABI_AMDHSA = 64, ABI_VERSION_OF_V4 = 2, ABI_VERSION_OF_V6 = 4 };
+
+static void destroy(hexwave_module *base)
+{
+    struct amdgpu_module *module = (struct amdgpu_module *)base;
+    launch_release(module);
+    metadata_free(&module->metadata);
+    symbols_free(&base->symbols);
+    image_free(&module->image, base->device);
+    free(module->started);
+    free(module);
+}
+
+static bool fail_unsupported_target(Elf *elf, uint32_t flags, hexwave_error *error)
+{
+    char name[32];
+    if (!metadata_processor(elf, name, sizeof name))
+        snprintf(name, sizeof name, "number %#x", flags & 0xff);
+    return fail(error, HEXWAVE_BAD_INPUT, "unsupported target %s: hexwave runs the gfx11, gfx12 and gfx1250 families",
+                name);
+}
+
+static bool check_header(hexwave_module *module, Elf *elf, hexwave_error *error)
+{
+    GElf_Ehdr copy;
+    const GElf_Ehdr *header = gelf_getehdr(elf, &copy);
+    if (!header || header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB)
+        return fail_corrupt(error, "it has no 64-bit little-endian ELF header");
+    if (header->e_type != ET_DYN && header->e_type != ET_REL)
+        return fail(error, HEXWAVE_BAD_INPUT, "neither a shared nor a relocatable code object");
+    module->target = target_of_elf(GUEST_AMDGPU, header->e_flags);
+    if (!module->target)
+        return fail_unsupported_target(elf, header->e_flags, error);
+    unsigned abi = header->e_ident[EI_ABIVERSION];
+    if (header->e_ident[EI_OSABI] == OSABI_AMDHSA && (abi < ABI_VERSION_OF_V4 || abi > ABI_VERSION_OF_V6))
+        return fail(error, HEXWAVE_BAD_INPUT, "unsupported code object version %u: hexwave reads 4 to 6",
+                    abi - ABI_VERSION_OF_V4 + 4);
+    return true;
+}
+
+static bool read_code_object(struct amdgpu_module *module, Elf *elf, hexwave_error *error)
+{
+    hexwave_module *base = &module->base;
+    if (!check_header(base, elf, error) || !image_load(&module->image, elf, base->device, &base->symbols, error) ||
+        !metadata_read(&module->metadata, elf, &base->symbols, error))
+        return false;
+    base->load_bias = module->image.base;
+    base->sections = module->image.code;
+    base->section_count = module->image.code_count;
+    base->kernels = module->metadata.kernels;
+    base->kernel_count = module->metadata.kernel_count;
+    base->constructor_count = module->metadata.constructor_count;
+    base->destructor_count = module->metadata.destructor_count;
+    module->started =
+        calloc(base->kernel_count + base->constructor_count + base->destructor_count + 1, sizeof *module->started);
+    return module->started || fail_no_memory(error);
+}
+
+static hexwave_module *load(hexwave_device *device, const uint8_t *bytes, size_t size,
+                            const hexwave_module_options *options, hexwave_error *error)
+{
+    (void)options;
+    struct amdgpu_module *module = calloc(1, sizeof *module);
+    if (!module) {
+        fail_no_memory(error);
+        return NULL;
+    }
+    module->base.device = device;
+    module->base.space = &device->space;
+
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_memory((char *)bytes, size); /* only read, as the byte order is the host's */
+    bool loaded = read_code_object(module, elf, error);
+    elf_end(elf);
+    if (loaded)
+        return &module->base;
+    destroy(&module->base);
+    return NULL;
+}
+
+static bool run_module(hexwave_module *module, struct run *run, hexwave_error *error)
+{
+    return launch_kernel((struct amdgpu_module *)module, run, error);
+}
+
+const struct guest_interface amdgpu_guest = {
+    .load = load,
+    .destroy = destroy,
+    .run = run_module,
+    .decode = amdgpu_describe_code,
+    .opcode_count = amdgpu_opcode_count,
+    .describe_opcode = amdgpu_describe_opcode,
+};

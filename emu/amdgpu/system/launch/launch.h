@@ -1,0 +1,8 @@
+/* Turning a launch into a dispatch, as the runtime and the command processor do between them. */
+#pragma once
+
+#include "emu/amdgpu/system/loader/module.h"
+
+bool launch_kernel(struct amdgpu_module *module, struct run *run, hexwave_error *error);
+/* Frees what launches have kept in the module. */
+void launch_release(struct amdgpu_module *module);

@@ -1,0 +1,133 @@
+/* Bare code runs as the only kernel of a module whose address space is the host's. */
+#include "emu/amdgpu/state/mode.h"
+#include "emu/amdgpu/system/launch/geometry.h"
+#include "emu/amdgpu/system/loader/descriptor.h"
+#include "emu/support/error.h"
+#include "semantics/bits.h"
+
+#include <hexwave/raw.h>
+#include <stdlib.h>
+
+/* The first page stays out, so that a null pointer is still reported. */
+enum { FIRST_HOST_ADDRESS = 4096, KEEP_ALL_DENORMALS = 0xf0, VGPRS_BEFORE_GFX1250 = 256 };
+
+#define CODE_NAME "the code"
+
+/* One for each device, so that a launch finds the threads' registers and LDS already allocated. */
+struct raw_module {
+    hexwave_module base;
+    struct guest_interface guest;
+    hexwave_kernel kernel;
+    char name[sizeof CODE_NAME];
+    struct region regions[3]; /* below the code, the code, and above it */
+    struct space space;
+    struct executor *executor;
+    const hexwave_raw_launch *launch;
+};
+
+static bool set_registers(struct dispatch *dispatch, const hexwave_raw_launch *launch,
+                          enum amdgpu_generation generation, hexwave_error *error)
+{
+    dispatch->mode = KEEP_ALL_DENORMALS | (generation < GFX12 ? MODE_IEEE | MODE_DX10_CLAMP : 0);
+    dispatch->vgpr_count = generation == GFX12_5 ? MAX_VGPRS : VGPRS_BEFORE_GFX1250;
+    if (launch->rsrc1)
+        apply_rsrc1(dispatch, launch->rsrc1, generation);
+    apply_rsrc2(dispatch, launch->rsrc2, generation);
+    dispatch->workitem_id_axes = 3;
+
+    uint64_t arguments = (uintptr_t)launch->arguments;
+    if (launch->user_data_count > MAX_USER_SGPRS)
+        return fail(error, HEXWAVE_BAD_INPUT, "user data fills at most %d registers", MAX_USER_SGPRS);
+    if (launch->user_data_count)
+        memcpy(dispatch->user_sgprs, launch->user_data, launch->user_data_count * sizeof *launch->user_data);
+    else
+        memcpy(dispatch->user_sgprs, &arguments, sizeof arguments);
+    return true;
+}
+
+static bool run_raw_module(hexwave_module *module, struct run *run, hexwave_error *error)
+{
+    const struct raw_module *raw = (const struct raw_module *)module;
+    const hexwave_raw_launch *launch = raw->launch;
+    struct dispatch dispatch = {
+        .module = module,
+        .entry = (uintptr_t)launch->code,
+        .lds_bytes = rsrc2_lds_bytes(launch->rsrc2, module->target->generation),
+    };
+    if (!set_registers(&dispatch, launch, module->target->generation, error) ||
+        !set_scratch(&dispatch, launch->scratch_bytes, false, error) ||
+        !set_geometry(&dispatch, run->launch, run->kernel, &(struct kernel_details){0}, error))
+        return false;
+    executor_forget_code(raw->executor); /* the caller may have written other code to the same place */
+    return executor_run(raw->executor, &dispatch, run, error);
+}
+
+static void destroy_raw_module(hexwave_module *module)
+{
+    executor_destroy(((struct raw_module *)module)->executor);
+    free(module);
+}
+
+static hexwave_module *create_raw_module(hexwave_device *device, hexwave_error *error)
+{
+    struct raw_module *raw = malloc(sizeof *raw);
+    struct executor *executor = raw ? executor_create(device, error) : NULL;
+    if (!executor) {
+        free(raw);
+        fail_no_memory(error);
+        return NULL;
+    }
+    *raw = (struct raw_module){
+        .base = {.space = &raw->space,
+                 .kernels = &raw->kernel,
+                 .kernel_count = 1,
+                 .guest = &raw->guest,
+                 .device = device,
+                 .name = raw->name},
+        .guest = amdgpu_guest,
+        .kernel = {.name = raw->name, .max_block = MAX_WORKGROUP_ITEMS},
+        .name = CODE_NAME,
+        .space = {.regions = raw->regions, .count = ARRAY_LEN(raw->regions)},
+        .executor = executor,
+    };
+    raw->guest.run = run_raw_module;
+    raw->guest.destroy = destroy_raw_module;
+    return &raw->base;
+}
+
+static struct region host_region(uint64_t start, uint64_t end, unsigned allowed, const char *name)
+{
+    return (struct region){start, end - start, (uint8_t *)(uintptr_t)start, allowed, name};
+}
+
+bool hexwave_run_raw(hexwave_device *device, const hexwave_raw_launch *launch, hexwave_result *result,
+                     hexwave_error *error)
+{
+    const struct target *target = launch->target ? target_named(launch->target) : NULL;
+    uint64_t start = (uintptr_t)launch->code;
+    if (!target || target->guest != GUEST_AMDGPU)
+        return fail(error, HEXWAVE_BAD_INPUT, "raw code needs a supported AMDGPU target, such as gfx1100");
+    if (start <= FIRST_HOST_ADDRESS || start >= SHARED_APERTURE || launch->code_size == 0 ||
+        launch->code_size >= SHARED_APERTURE - start)
+        return fail(error, HEXWAVE_BAD_INPUT, "there is no code to run");
+
+    if (!device->raw_module)
+        device->raw_module = create_raw_module(device, error);
+    struct raw_module *raw = (struct raw_module *)device->raw_module;
+    if (!raw)
+        return false;
+
+    uint64_t end = start + launch->code_size;
+    raw->regions[0] = host_region(FIRST_HOST_ADDRESS, start, ACCESS_READ | ACCESS_WRITE, "host memory");
+    raw->regions[1] = host_region(start, end, ACCESS_READ | ACCESS_WRITE | ACCESS_EXECUTE, CODE_NAME);
+    raw->regions[2] = host_region(end, SHARED_APERTURE, ACCESS_READ | ACCESS_WRITE, "host memory");
+    raw->space.revision++;
+    raw->base.target = target;
+    raw->base.load_bias = start;
+    raw->launch = launch;
+    hexwave_launch ordinary = {.max_instructions = launch->max_instructions, .poll = launch->poll};
+    memcpy(ordinary.grid, launch->grid, sizeof ordinary.grid);
+    memcpy(ordinary.block, launch->block, sizeof ordinary.block);
+    ordinary.block[0] += ordinary.block[0] == 0;
+    return hexwave_run(&raw->base, &ordinary, result, error);
+}

@@ -1,0 +1,48 @@
+/* The kernel descriptor, laid out as LLVM's AMDGPU guide gives it. */
+#pragma once
+
+#include "emu/amdgpu/state/dispatch.h"
+
+struct kernel_descriptor {
+    uint32_t lds_bytes, scratch_bytes, kernarg_bytes;
+    uint8_t reserved0[4];
+    uint64_t entry_offset; /* from the descriptor */
+    uint8_t reserved1[20];
+    uint32_t rsrc3, rsrc1, rsrc2;
+    uint16_t properties;
+    uint16_t preload;
+    uint8_t reserved2[4];
+};
+_Static_assert(sizeof(struct kernel_descriptor) == 64, "the descriptor has no padding");
+
+enum kernel_property {
+    WANTS_PRIVATE_BUFFER = 1 << 0,
+    WANTS_DISPATCH_POINTER = 1 << 1,
+    WANTS_QUEUE_POINTER = 1 << 2,
+    WANTS_KERNARG_POINTER = 1 << 3,
+    WANTS_DISPATCH_ID = 1 << 4,
+    WANTS_FLAT_SCRATCH_INIT = 1 << 5,
+    WANTS_SCRATCH_SIZE = 1 << 6,
+    IS_WAVE32 = 1 << 10,
+    USES_DYNAMIC_STACK = 1 << 11,
+};
+
+/* Both in dwords. */
+static inline unsigned preload_length(const struct kernel_descriptor *descriptor) { return descriptor->preload & 0x7f; }
+static inline unsigned preload_offset(const struct kernel_descriptor *descriptor) { return descriptor->preload >> 7; }
+
+/* Reads the descriptor of that symbol and finds the kernel's entry. Refuses a kernel that hexwave cannot start. */
+bool descriptor_find(const hexwave_module *module, const char *symbol, struct kernel_descriptor *descriptor,
+                     uint64_t *entry, hexwave_error *error);
+
+/* These set the fields of a dispatch that COMPUTE_PGM_RSRC1 and COMPUTE_PGM_RSRC2 decide. */
+void apply_rsrc1(struct dispatch *dispatch, uint32_t rsrc1, enum amdgpu_generation generation);
+void apply_rsrc2(struct dispatch *dispatch, uint32_t rsrc2, enum amdgpu_generation generation);
+
+/* The LDS that RSRC2 grants. Only a runtime fills in that field: it is zero in a descriptor. */
+uint32_t rsrc2_lds_bytes(uint32_t rsrc2, enum amdgpu_generation generation);
+
+static inline uint32_t max_lds_bytes(enum amdgpu_generation generation)
+{
+    return (generation == GFX12_5 ? 320 : 64) * 1024;
+}

@@ -1,0 +1,42 @@
+/* A code object's sections, placed in the device's address space and relocated. */
+#pragma once
+
+#include "emu/runtime/guest.h"
+
+#include <gelf.h>
+
+/* A field that holds the address of a symbol, or the distance to it. */
+struct fixup {
+    uint32_t type;   /* R_AMDGPU_* */
+    uint64_t offset; /* within the image */
+    int64_t addend;
+};
+
+/* A use of an undefined symbol, which each launch binds afresh. */
+struct import {
+    char *name;
+    bool weak;
+    struct fixup fixup;
+};
+
+/* Start from {0}. */
+struct image {
+    uint8_t *memory;
+    uint64_t base, size;
+    uint64_t *region_bases;
+    size_t region_count;
+    struct code_section *code;
+    size_t code_count;
+    struct import *imports;
+    size_t import_count, import_capacity;
+};
+
+bool image_load(struct image *image, Elf *elf, hexwave_device *device, struct symbols *symbols, hexwave_error *error);
+void image_free(struct image *image, hexwave_device *device);
+
+/* Points every import at the global of its name. Sets `code_changed` if that alters an instruction. */
+bool image_bind(struct image *image, const hexwave_global *globals, size_t global_count, bool *code_changed,
+                hexwave_error *error);
+bool image_imports(const struct image *image, const char *name);
+
+bool fail_corrupt(hexwave_error *error, const char *what);

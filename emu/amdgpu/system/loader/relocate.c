@@ -1,0 +1,192 @@
+/* The relocations of LLVM's AMDGPU guide, at load time and, for undefined symbols, at each launch. */
+#include "emu/amdgpu/system/loader/layout.h"
+#include "emu/support/error.h"
+#include "semantics/bits.h"
+
+#include <stdlib.h>
+
+enum relocation_type {
+    RELOCATE_NONE = 0,
+    RELOCATE_ABS32_LO = 1,
+    RELOCATE_ABS32_HI = 2,
+    RELOCATE_ABS64 = 3,
+    RELOCATE_REL32 = 4,
+    RELOCATE_REL64 = 5,
+    RELOCATE_ABS32 = 6,
+    RELOCATE_GOTPCREL = 7,
+    RELOCATE_GOTPCREL32_LO = 8,
+    RELOCATE_GOTPCREL32_HI = 9,
+    RELOCATE_REL32_LO = 10,
+    RELOCATE_REL32_HI = 11,
+    RELOCATE_RELATIVE64 = 13,
+    RELOCATE_REL16 = 14,
+};
+
+static const struct relocation_rule {
+    uint8_t bytes, shift;
+    bool from_place, through_got;
+} rules[] = {
+    [RELOCATE_ABS32_LO] = {4},
+    [RELOCATE_ABS32_HI] = {4, 32},
+    [RELOCATE_ABS64] = {8},
+    [RELOCATE_REL32] = {4, 0, true},
+    [RELOCATE_REL64] = {8, 0, true},
+    [RELOCATE_ABS32] = {4},
+    [RELOCATE_GOTPCREL] = {4, 0, true, true},
+    [RELOCATE_GOTPCREL32_LO] = {4, 0, true, true},
+    [RELOCATE_GOTPCREL32_HI] = {4, 32, true, true},
+    [RELOCATE_REL32_LO] = {4, 0, true},
+    [RELOCATE_REL32_HI] = {4, 32, true},
+    [RELOCATE_RELATIVE64] = {8},
+    [RELOCATE_REL16] = {2, 2, true},
+};
+
+/* Returns whether the field changed. */
+static bool apply(struct image *image, struct fixup fixup, uint64_t address)
+{
+    const struct relocation_rule *rule = &rules[fixup.type];
+    uint64_t value = address + (uint64_t)fixup.addend - (rule->from_place ? image->base + fixup.offset : 0);
+    if (fixup.type == RELOCATE_REL16)
+        value -= 4; /* a branch counts from the instruction after it */
+    value >>= rule->shift;
+    bool changed = memcmp(image->memory + fixup.offset, &value, rule->bytes) != 0;
+    memcpy(image->memory + fixup.offset, &value, rule->bytes);
+    return changed;
+}
+
+static bool add_import(struct image *image, const char *name, bool weak, struct fixup fixup, hexwave_error *error)
+{
+    if (image->import_count == image->import_capacity) {
+        size_t capacity = 2 * image->import_capacity + 8;
+        struct import *grown = realloc(image->imports, capacity * sizeof *grown);
+        if (!grown)
+            return fail_no_memory(error);
+        image->imports = grown;
+        image->import_capacity = capacity;
+    }
+    char *copy = strdup(name);
+    if (!copy)
+        return fail_no_memory(error);
+    image->imports[image->import_count++] = (struct import){copy, weak, fixup};
+    return true;
+}
+
+/* The symbols that a linker would define. An object's destructors do not run, so their array is empty. */
+static bool array_bound_offset(const struct layout *layout, const char *name, uint64_t *offset)
+{
+    bool is_start = strcmp(name, "__init_array_start") == 0;
+    *offset = is_start ? layout->constructors_start : layout->constructors_end;
+    return layout->relocatable && (is_start || strcmp(name, "__init_array_end") == 0 ||
+                                   strcmp(name, "__fini_array_start") == 0 || strcmp(name, "__fini_array_end") == 0);
+}
+
+static bool apply_symbol(struct image *image, const struct layout *layout, size_t table_index, uint32_t symbol_index,
+                         struct fixup fixup, hexwave_error *error)
+{
+    GElf_Sym symbol;
+    if (table_index >= layout->section_count || symbol_index > INT32_MAX ||
+        !gelf_getsym(elf_getdata(elf_getscn(layout->elf, table_index), NULL), (int)symbol_index, &symbol))
+        return fail_corrupt(error, "a relocation names no symbol");
+    const char *name = elf_strptr(layout->elf, layout->sections[table_index].header.sh_link, symbol.st_name);
+    uint64_t offset;
+    if (symbol_index == STN_UNDEF || symbol.st_shndx == SHN_ABS)
+        apply(image, fixup, symbol.st_value);
+    else if (layout_symbol_offset(layout, &symbol, &offset) || (name && array_bound_offset(layout, name, &offset)))
+        apply(image, fixup, image->base + offset);
+    else if (name && (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx == SHN_COMMON))
+        return add_import(image, name, GELF_ST_BIND(symbol.st_info) == STB_WEAK, fixup, error);
+    else
+        return fail_corrupt(error, "a relocation's symbol lies outside the loaded sections");
+    return true;
+}
+
+static bool relocate_one(struct image *image, const struct layout *layout, const GElf_Shdr *table,
+                         const GElf_Rela *record, hexwave_error *error)
+{
+    uint32_t type = GELF_R_TYPE(record->r_info), symbol_index = GELF_R_SYM(record->r_info);
+    if (type == RELOCATE_NONE)
+        return true;
+    if (type >= ARRAY_LEN(rules) || !rules[type].bytes)
+        return fail(error, HEXWAVE_BAD_INPUT, "unsupported relocation type %u", type);
+
+    const struct placed_section *target = layout->relocatable ? &layout->sections[table->sh_info] : NULL;
+    uint64_t room = target ? target->header.sh_size : image->size;
+    if (record->r_offset > room || rules[type].bytes > room - record->r_offset)
+        return fail_corrupt(error, "a relocation lies outside its section");
+    struct fixup fixup = {type, record->r_offset + (target ? target->offset : 0), record->r_addend};
+
+    if (type == RELOCATE_RELATIVE64) {
+        apply(image, fixup, image->base);
+        return true;
+    }
+    if (rules[type].through_got) {
+        if (symbol_index >= layout->got_size / GOT_SLOT_BYTES)
+            return fail_corrupt(error, "a relocation names no symbol");
+        uint64_t slot = layout->got_offset + (uint64_t)symbol_index * GOT_SLOT_BYTES;
+        apply(image, fixup, image->base + slot);
+        fixup = (struct fixup){RELOCATE_ABS64, slot, 0};
+    }
+    return apply_symbol(image, layout, table->sh_link, symbol_index, fixup, error);
+}
+
+/* Those for debugging information, and those that a linker has already applied, are passed over. */
+static bool applies_to_image(const struct layout *layout, const GElf_Shdr *table)
+{
+    if (!layout->relocatable)
+        return table->sh_flags & SHF_ALLOC;
+    return table->sh_info < layout->section_count && layout->sections[table->sh_info].loaded;
+}
+
+bool image_relocate(struct image *image, const struct layout *layout, hexwave_error *error)
+{
+    for (size_t i = 1; i < layout->section_count; i++) {
+        const GElf_Shdr *table = &layout->sections[i].header;
+        if ((table->sh_type != SHT_RELA && table->sh_type != SHT_REL) || !applies_to_image(layout, table))
+            continue;
+        if (table->sh_type == SHT_REL)
+            return fail(error, HEXWAVE_BAD_INPUT, "unsupported relocations without addends; build for amdhsa");
+        Elf_Data *records = elf_getdata(elf_getscn(layout->elf, i), NULL);
+        if (!records)
+            return fail_corrupt(error, "a relocation table cannot be read");
+        GElf_Rela record;
+        for (int n = 0; gelf_getrela(records, n, &record); n++)
+            if (!relocate_one(image, layout, table, &record, error))
+                return false;
+    }
+    return true;
+}
+
+static bool is_in_code(const struct image *image, uint64_t offset)
+{
+    for (size_t i = 0; i < image->code_count; i++)
+        if (image->base + offset - image->code[i].address < image->code[i].size)
+            return true;
+    return false;
+}
+
+bool image_bind(struct image *image, const hexwave_global *globals, size_t global_count, bool *code_changed,
+                hexwave_error *error)
+{
+    for (size_t i = 0; i < image->import_count; i++) {
+        const struct import *import = &image->imports[i];
+        const hexwave_buffer *buffer = NULL;
+        for (size_t n = 0; n < global_count; n++)
+            if (strcmp(globals[n].name, import->name) == 0)
+                buffer = globals[n].buffer;
+        if (!buffer && !import->weak)
+            return fail(error, HEXWAVE_BAD_INPUT,
+                        "undefined symbol %s: link in its definition or, if it is data, bind it as a global",
+                        import->name);
+        if (apply(image, import->fixup, buffer ? buffer->region.base : 0) && is_in_code(image, import->fixup.offset))
+            *code_changed = true;
+    }
+    return true;
+}
+
+bool image_imports(const struct image *image, const char *name)
+{
+    for (size_t i = 0; i < image->import_count; i++)
+        if (strcmp(image->imports[i].name, name) == 0)
+            return true;
+    return false;
+}

@@ -1,0 +1,241 @@
+#include "emu/amdgpu/system/residency.h"
+
+#include "emu/amdgpu/system/worker.h"
+#include "emu/support/error.h"
+
+#include <inttypes.h>
+#include <time.h>
+
+enum {
+    /* Each is at least twice what the largest device holds. */
+    MAX_RESIDENT_WAVES = 1 << 15,
+    MAX_RESIDENT_BYTES = 1 << 30,
+
+    /* A batch that polls this often may be waiting for one that has not started, so its worker lets in another. */
+    POLLS_BEFORE_ADMISSION = 1 << 14,
+    /* That stops at so much memory, until every worker has polled this often with no workgroup started or ended. */
+    FIRST_ALLOWANCE_BYTES = 16 << 20,
+    POLLS_BEFORE_GROWTH = 1 << 18,
+
+    /* A probe is slow, so each that fails makes the next four times as rare, and twice as long. */
+    POLL_EFFORT = 64,
+    EFFORT_BEFORE_PROBE = 1 << 26,
+    PROBE_INSTRUCTIONS = 1 << 11,
+    MAX_FAILED_PROBES = 16,
+
+    PATIENCE_SECONDS = 5,
+    NAP_NANOSECONDS = 1000000,
+    VOTE_BITS = 16,
+};
+
+static uint64_t smaller(uint64_t a, uint64_t b) { return a < b ? a : b; }
+
+void residency_plan(struct residency *residency, const struct plan *plan, bool has_private_memory)
+{
+    const uint64_t fitting = smaller(MAX_RESIDENT_WAVES / plan_waves(plan), MAX_RESIDENT_BYTES / plan_memory(plan));
+    *residency = (struct residency){.max_extra_batches = (uint32_t)smaller(fitting, MAX_BATCHES - 1),
+                                    .batches_each = (uint32_t)(FIRST_ALLOWANCE_BYTES / plan_memory(plan)) + 1,
+                                    .has_private_memory = has_private_memory};
+}
+
+/* Each worker's first claim comes on top. */
+uint64_t resident_waves_at_most(const struct dispatch *dispatch)
+{
+    const uint64_t most = MAX_RESIDENT_WAVES + (uint64_t)dispatch->module->device->threads * MAX_WAVES_PER_CLAIM;
+    uint64_t waves = (dispatch->block[0] * dispatch->block[1] * dispatch->block[2] + WAVE_LANES - 1) / WAVE_LANES;
+    for (unsigned axis = 0; axis < 3; axis++)
+        waves = smaller(waves * dispatch->grid[axis], most);
+    return waves;
+}
+
+void residency_join(struct worker *worker)
+{
+    worker->progress = (struct progress){.has_work = true};
+    atomic_fetch_add(&worker->job->residency.workers, 1);
+}
+
+void residency_leave(struct worker *worker)
+{
+    if (!worker->progress.has_work)
+        return;
+    worker->progress.has_work = false;
+    atomic_fetch_add(&worker->job->residency.epoch, 1);
+    atomic_fetch_sub(&worker->job->residency.workers, 1);
+}
+
+/* `votes` holds the highest key that a worker has voted for, above the count of those that have. A key is not zero.
+ * Returns whether all have voted for this one. */
+static bool vote(const struct residency *residency, _Atomic uint64_t *votes, uint64_t *own_key, uint64_t key)
+{
+    uint64_t before = atomic_load(votes), after;
+    do {
+        if (before >> VOTE_BITS > key)
+            return false;
+        after = before >> VOTE_BITS == key ? before + (*own_key != key) : key << VOTE_BITS | 1;
+    } while (!atomic_compare_exchange_weak(votes, &before, after));
+    *own_key = key;
+    return (after & low_bits(VOTE_BITS)) >= atomic_load(&residency->workers);
+}
+
+/* Admission */
+
+static uint64_t unclaimed_units(const struct job *job)
+{
+    const uint64_t next = atomic_load(&job->next_unit);
+    return next < job->unit_count ? job->unit_count - next : 0;
+}
+
+/* What a worker has claimed is always let in, since a device starts its workgroups in order too. It is no error if
+ * there is no room: the waves may not be waiting at all. */
+static bool admit_batch(struct worker *worker)
+{
+    struct residency *residency = &worker->job->residency;
+    const bool has_room = worker->batch_count < atomic_load(&residency->batches_each) &&
+                          atomic_load(&residency->extra_batches) < residency->max_extra_batches;
+    if (worker->batch_count == MAX_BATCHES ||
+        !(worker->next_unit < worker->end_unit || (has_room && unclaimed_units(worker->job))))
+        return false;
+    struct batch *batch = &worker->batches[worker->batch_count++];
+    if (batch_prepare(batch, worker, worker->job) && worker_start_next(worker, batch)) {
+        atomic_fetch_add(&residency->extra_batches, 1);
+        return true;
+    }
+    batch_free(batch);
+    worker->batch_count--;
+    return false;
+}
+
+static bool admit_batches(struct worker *worker)
+{
+    const uint32_t before = worker->batch_count;
+    while (admit_batch(worker))
+        continue;
+    return worker->batch_count > before;
+}
+
+/* A worker that waits for another's workgroups gains nothing from more of its own, so the allowance grows only if all
+ * wait. Returns whether it has started any. */
+static bool make_room(struct worker *worker)
+{
+    struct residency *residency = &worker->job->residency;
+    if (admit_batches(worker))
+        return true;
+    if (!vote(residency, &residency->waiting_votes, &worker->progress.waiting_key,
+              atomic_load(&worker->job->next_unit)))
+        return false;
+    if (atomic_load(&residency->batches_each) < 2 * worker->batch_count)
+        atomic_store(&residency->batches_each, 2 * worker->batch_count);
+    return admit_batches(worker);
+}
+
+void residency_note_round(struct worker *worker, struct batch *batch, uint64_t instructions, uint64_t polls)
+{
+    struct progress *progress = &worker->progress;
+    if (!batch_is_live(batch)) {
+        progress->polls = progress->effort = 0;
+        return;
+    }
+    progress->polls += polls;
+    progress->effort += instructions + polls * POLL_EFFORT;
+    batch->polls += polls;
+    if (batch->polls > POLLS_BEFORE_ADMISSION) {
+        batch->polls = 0;
+        admit_batch(worker);
+    }
+}
+
+/* Deadlock */
+
+/* The newest batch is the likeliest to be at work. */
+static enum spin_verdict probe_batches(struct worker *worker)
+{
+    const int64_t budget = (int64_t)PROBE_INSTRUCTIONS << worker->progress.failed_probes;
+    enum spin_verdict verdict = SPIN_PROVEN;
+    for (uint32_t i = worker->batch_count; i-- > 0 && verdict == SPIN_PROVEN;)
+        if (batch_is_live(&worker->batches[i]))
+            verdict = probe_for_spin(worker, &worker->batches[i], budget);
+    return verdict;
+}
+
+/* The host, or another launch, may yet change memory that is not private; and a timeout, or an interrupt, may be what
+ * the caller is waiting for. */
+static bool is_hopeless(const struct job *job, double seconds)
+{
+    if (job->residency.has_private_memory)
+        return unclaimed_units(job) || seconds >= PATIENCE_SECONDS;
+    return (unclaimed_units(job) || job->limits->timeout <= 0) && seconds >= PATIENCE_SECONDS;
+}
+
+static const struct gang *first_runnable_gang(const struct worker *worker)
+{
+    for (const struct batch *batch = worker->batches; batch < worker->batches + worker->batch_count; batch++)
+        for (const struct gang *gang = batch->gangs; gang < batch->gangs + batch->gang_count; gang++)
+            if (gang_runnable(gang))
+                return gang;
+    return NULL;
+}
+
+static bool fail_spinning(struct worker *worker)
+{
+    const struct job *job = worker->job;
+    fail(&worker->error, HEXWAVE_TRAPPED, "deadlock: every running wave goes round a loop that changes nothing");
+    gang_add_place(first_runnable_gang(worker));
+    if (unclaimed_units(job))
+        error_add(&worker->error,
+                  "\n  %" PRIu64
+                  " workgroups cannot start until others end; if the waves wait for those, make the grid "
+                  "small enough to be resident at once, as a device needs too",
+                  unclaimed_units(job) * job->plan.workgroups_per_unit);
+    else if (!job->residency.has_private_memory)
+        error_add(&worker->error,
+                  "\n  if they wait for the host or another launch, give a timeout, to wait longer than %d s",
+                  PATIENCE_SECONDS);
+    return false;
+}
+
+/* A worker whose waves spin runs nothing but probes, so it changes no memory between its votes. Once all have voted in
+ * one epoch, nothing in the launch can set a wave free. */
+static bool wait_while_spinning(struct worker *worker)
+{
+    struct job *job = worker->job;
+    struct residency *residency = &job->residency;
+    struct progress *progress = &worker->progress;
+    double since = seconds_now();
+    atomic_fetch_add(&residency->epoch, 1);
+    for (bool is_first = true; !atomic_load(&job->first_to_fail); is_first = false) {
+        const uint64_t epoch = atomic_load(&residency->epoch);
+        const enum spin_verdict verdict = probe_batches(worker);
+        if (verdict != SPIN_PROVEN) {
+            progress->failed_probes += is_first && progress->failed_probes < MAX_FAILED_PROBES;
+            return verdict != SPIN_FAILED;
+        }
+        if (make_room(worker))
+            return true;
+        if (job->limits->max_instructions && !unclaimed_units(job)) /* which will end it */
+            return true;
+        if (!vote(residency, &residency->spinning_votes, &progress->spinning_key, epoch) ||
+            atomic_load(&residency->epoch) != epoch)
+            since = seconds_now();
+        else if (is_hopeless(job, seconds_now() - since))
+            return fail_spinning(worker);
+        if (!worker_charge(worker, first_runnable_gang(worker)))
+            return false;
+        nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+    }
+    return true;
+}
+
+bool residency_review(struct worker *worker)
+{
+    struct progress *progress = &worker->progress;
+    if (!worker->job->residency.max_extra_batches)
+        return true;
+    if (progress->polls > POLLS_BEFORE_GROWTH) {
+        progress->polls = 0;
+        make_room(worker);
+    }
+    if (progress->effort < (uint64_t)EFFORT_BEFORE_PROBE << 2 * progress->failed_probes)
+        return true;
+    progress->effort = 0;
+    return wait_while_spinning(worker);
+}

@@ -1,0 +1,93 @@
+#include "emu/amdgpu/system/spin.h"
+
+#include "emu/amdgpu/reference/step.h"
+#include "emu/amdgpu/system/worker.h"
+
+enum { HASHED_BYTES_PER_INSTRUCTION = 4096 }; /* what hashing costs of the budget */
+
+struct hash {
+    uint64_t value, bytes;
+};
+
+/* `size` is a multiple of four. */
+static void hash_add(struct hash *hash, const void *data, size_t size)
+{
+    for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        if (size - at >= sizeof word)
+            memcpy(&word, (const uint8_t *)data + at, sizeof word);
+        else
+            memcpy(&word, (const uint8_t *)data + at, sizeof(uint32_t));
+        hash->value = (hash->value ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+        hash->value ^= hash->value >> 32;
+    }
+    hash->bytes += size;
+}
+
+static void hash_gang(struct hash *hash, const struct gang *gang)
+{
+    const uint32_t touched = gang->worker->vgprs_touched, allocated = gang->dispatch->vgpr_count;
+    hash_add(hash, gang->rows, (ROW_MODE + 1) * sizeof gang->rows[0]);
+    hash_add(hash, &gang->live, sizeof gang->live);
+    hash_add(hash, gang->waiting, sizeof gang->waiting);
+    hash_add(hash, gang->completed, sizeof gang->completed);
+    hash_add(hash, &gang->signalled, sizeof gang->signalled);
+    for (slot_set rest = gang->live; rest;) {
+        const struct wave *wave = &gang->waves[take_slot(&rest)];
+        hash_add(hash, wave, sizeof *wave);
+        hash_add(hash, wave->vgprs, (touched < allocated ? touched : allocated) * sizeof(vreg));
+        hash_add(hash, wave->scratch, wave->scratch_dirty);
+    }
+}
+
+static struct hash hash_batch(const struct batch *batch)
+{
+    struct hash hash = {0};
+    for (uint32_t i = 0; i < batch->gang_count; i++)
+        hash_gang(&hash, &batch->gangs[i]);
+    hash_add(&hash, batch->workgroups, plan_workgroups(&batch->plan) * sizeof *batch->workgroups);
+    return hash;
+}
+
+/* Runs each wave until it jumps back or must wait, so that most loops repeat after one round. */
+static bool run_round(const struct batch *batch, int64_t *budget)
+{
+    for (struct gang *gang = batch->gangs; gang < batch->gangs + batch->gang_count; gang++) {
+        for (slot_set rest = gang_runnable(gang); rest;) {
+            struct wave *wave = &gang->waves[take_slot(&rest)];
+            for (uint64_t before = 0; wave->pc > before && gang_runnable(gang) >> wave->slot & 1 && *budget > 0;
+                 --*budget) {
+                before = wave->pc;
+                if (!wave_take_step(wave))
+                    return false;
+            }
+        }
+    }
+    return true;
+}
+
+/* By Brent's method: a state is kept for twice as many rounds as the one before it. */
+static enum spin_verdict find_cycle(const struct spin_probe *probe, const struct batch *batch, int64_t budget)
+{
+    uint64_t kept = 0;
+    for (uint64_t round = 1;; round++) {
+        const int64_t before = budget;
+        if (!run_round(batch, &budget))
+            return SPIN_FAILED;
+        if (probe->has_changed_memory || budget == before || budget <= 0)
+            return SPIN_UNPROVEN;
+        const struct hash hash = hash_batch(batch);
+        if (round > 1 && hash.value == kept)
+            return SPIN_PROVEN;
+        kept = (round & (round - 1)) == 0 ? hash.value : kept;
+        budget -= (int64_t)(hash.bytes / HASHED_BYTES_PER_INSTRUCTION);
+    }
+}
+
+enum spin_verdict probe_for_spin(struct worker *worker, const struct batch *batch, int64_t budget)
+{
+    worker->probe = (struct spin_probe){.is_running = true};
+    const enum spin_verdict verdict = find_cycle(&worker->probe, batch, budget);
+    worker->probe.is_running = false;
+    return verdict;
+}

@@ -1,0 +1,133 @@
+/* A trace shows an instruction's destinations, even where they keep their value, and whatever else has changed. */
+#include "emu/amdgpu/trace/trace.h"
+
+#include "emu/amdgpu/reference/step.h"
+#include "emu/amdgpu/system/worker.h"
+#include "isa/amdgpu/opcodes.h"
+
+#include <ctype.h>
+#include <stdio.h>
+
+enum { SCALAR_ROWS = ROW_MODE + 1 };
+
+struct snapshot {
+    uint32_t scalars[SCALAR_ROWS];
+    uint32_t vgpr_count;
+    const vreg *vgprs;
+};
+
+static void read_scalars(const struct wave *wave, uint32_t scalars[SCALAR_ROWS])
+{
+    for (unsigned row = 0; row < SCALAR_ROWS; row++)
+        scalars[row] = wave_sgpr(wave, row);
+}
+
+static void take_snapshot(const struct wave *wave, struct snapshot *snapshot)
+{
+    uint32_t touched = wave->gang->worker->vgprs_touched, allocated = wave->gang->dispatch->vgpr_count;
+    read_scalars(wave, snapshot->scalars);
+    snapshot->vgpr_count = touched < allocated ? touched : allocated;
+    snapshot->vgprs = memcpy(wave->gang->worker->traced_vgprs, wave->vgprs, snapshot->vgpr_count * sizeof(vreg));
+}
+
+static bool covers(const struct amdgpu_operand *operand, enum amdgpu_operand_kind kind, unsigned number)
+{
+    return operand->kind == kind && number - operand->index < operand->count;
+}
+
+/* The operation that names the register as a destination, or NULL. */
+static const struct amdgpu_operation *writer_of(const struct amdgpu_instruction *instruction,
+                                                enum amdgpu_operand_kind kind, unsigned number)
+{
+    for (unsigned i = 0; i < instruction->count; i++) {
+        const struct amdgpu_operation *operation = &instruction->operations[i];
+        if (covers(&operation->dst, kind, number) || covers(&operation->sdst, kind, number))
+            return operation;
+    }
+    return NULL;
+}
+
+/* Of the types in a mnemonic, the result's comes first: v_cvt_f32_i32, v_wmma_f32_16x16x16_f16. */
+static bool makes_f32(const struct amdgpu_operation *operation)
+{
+    for (const char *word = amdgpu_opcodes[operation->opcode].name; (word = strchr(word, '_'));) {
+        size_t letters = strspn(++word, "bfipu");
+        if (letters > 0 && isdigit((unsigned char)word[letters]))
+            return strncmp(word, "f32", strlen("f32")) == 0;
+    }
+    return false;
+}
+
+static void add_vgprs(struct tracer *tracer, const struct wave *wave, const struct amdgpu_instruction *instruction,
+                      const struct snapshot *before)
+{
+    for (unsigned number = 0; number < before->vgpr_count; number++) {
+        const struct amdgpu_operation *writer = writer_of(instruction, OPERAND_VGPR, number);
+        const uint32_t *values = wave->vgprs[number].u32;
+        lane_set lanes = changed_words(before->vgprs[number].u32, values, WAVE_LANES);
+        if (writer && writer->opcode != OP_V_WRITELANE_B32)
+            lanes |= before->scalars[SGPR_EXEC_LO];
+        if (!lanes)
+            continue;
+        char name[16];
+        snprintf(name, sizeof name, "v%u", number);
+        tracer_add_words(tracer, (struct traced_words){name, values, lanes & tracer_lanes(tracer),
+                                                       .are_floats = writer && makes_f32(writer)});
+    }
+}
+
+static void add_scalar(struct tracer *tracer, unsigned row, uint32_t value)
+{
+    static const char *const names[SCALAR_ROWS] = {
+        [SGPR_VCC_LO] = "vcc_lo",   [SGPR_VCC_HI] = "vcc_hi", [SGPR_M0] = "m0",    [SGPR_EXEC_LO] = "exec_lo",
+        [SGPR_EXEC_HI] = "exec_hi", [ROW_SCC] = "scc",        [ROW_MODE] = "mode",
+    };
+    char numbered[16];
+    bool is_trap_register = row >= SGPR_TTMP0;
+    snprintf(numbered, sizeof numbered, is_trap_register ? "ttmp%u" : "s%u", is_trap_register ? row - SGPR_TTMP0 : row);
+    tracer_add_register(tracer, names[row] ? names[row] : numbered, value);
+}
+
+static void add_scalars(struct tracer *tracer, const struct wave *wave, const struct amdgpu_instruction *instruction,
+                        const struct snapshot *before)
+{
+    uint32_t after[SCALAR_ROWS];
+    read_scalars(wave, after);
+    const struct amdgpu_operand *dst = &instruction->operations[0].dst;
+    bool is_tuple = dst->kind == OPERAND_SGPR && dst->count > 1 && dst->index + dst->count <= SGPR_GENERAL_COUNT;
+    if (is_tuple)
+        tracer_add_words(tracer,
+                         (struct traced_words){"s", &after[dst->index], (uint32_t)low_bits(dst->count), dst->index});
+    for (unsigned row = 0; row < SCALAR_ROWS; row++)
+        if (!(is_tuple && covers(dst, OPERAND_SGPR, row)) &&
+            (after[row] != before->scalars[row] || writer_of(instruction, OPERAND_SGPR, row)))
+            add_scalar(tracer, row, after[row]);
+}
+
+/* Whether it is vector work for other lanes than those that the trace is narrowed to. */
+static bool is_for_other_lanes(const struct wave *wave, const struct amdgpu_operation *operation, lane_set lanes)
+{
+    bool obeys_exec = amdgpu_opcodes[operation->opcode].vector && operation->dst.kind != OPERAND_SGPR &&
+                      operation->opcode != OP_V_WRITELANE_B32 && operation->encoding != ENCODING_TENSOR;
+    return obeys_exec && lanes != ALL_LANES && !(wave_exec(wave) & lanes);
+}
+
+static bool execute_shown(struct wave *wave, const struct amdgpu_instruction *instruction, struct tracer *tracer)
+{
+    struct snapshot before;
+    take_snapshot(wave, &before);
+    bool succeeded = wave_execute(wave, instruction);
+    if (succeeded) {
+        add_vgprs(tracer, wave, instruction, &before);
+        add_scalars(tracer, wave, instruction, &before);
+    }
+    tracer_end(tracer);
+    return succeeded;
+}
+
+bool wave_execute_traced(struct wave *wave, const struct amdgpu_instruction *instruction, struct tracer *tracer)
+{
+    bool is_shown = !is_for_other_lanes(wave, instruction->operations, tracer_lanes(tracer)) &&
+                    tracer_begin(tracer, wave_as_actor(wave), wave->pc, NULL);
+    return is_shown ? execute_shown(wave, instruction, tracer) : wave_execute(wave, instruction);
+}

@@ -1,0 +1,13 @@
+/* The registers that an AMDGPU instruction wrote, for a trace. */
+#pragma once
+
+#include "emu/amdgpu/state/wave.h"
+#include "emu/runtime/trace/tracer.h"
+
+static inline struct actor wave_as_actor(const struct wave *wave)
+{
+    return (struct actor){wave->workgroup->id, wave->number};
+}
+
+/* As wave_execute. */
+bool wave_execute_traced(struct wave *wave, const struct amdgpu_instruction *instruction, struct tracer *tracer);

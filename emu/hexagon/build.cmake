@@ -1,0 +1,36 @@
+file(GLOB scalar_tables CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_LIST_DIR}/opcodes/scalar/rows/*.txt)
+hexwave_generate(MODULE scripts.tables.hexagon_scalar
+    INPUTS isa/hexagon/encodings.txt isa/hexagon/additions.txt emu/hexagon/interpreter/frequent.txt
+           semantics/vector/hexagon/quick_float.h ${scalar_tables}
+    OUTPUTS emu/hexagon/opcodes/scalar/rows.c emu/hexagon/opcodes/scalar/handlers_0.c emu/hexagon/opcodes/scalar/handlers_1.c
+            emu/hexagon/interpreter/frequent_names.h emu/hexagon/interpreter/frequent_formulas.h
+            emu/hexagon/interpreter/frequent_table.c emu/hexagon/interpreter/fused_0.c emu/hexagon/interpreter/fused_1.c
+            emu/hexagon/interpreter/fused_2.c emu/hexagon/interpreter/fused_3.c)
+
+file(GLOB hvx_tables CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_LIST_DIR}/opcodes/hvx/rows/*.txt)
+set(hvx_outputs emu/hexagon/opcodes/hvx/families.h)
+foreach(table IN LISTS hvx_tables)
+    cmake_path(GET table STEM family)
+    list(APPEND hvx_outputs emu/hexagon/opcodes/hvx/${family}_reference.c)
+    file(STRINGS ${PROJECT_SOURCE_DIR}/${table} vector_header REGEX "^vector ")
+    if(vector_header)
+        list(APPEND hvx_host_outputs emu/hexagon/interpreter/hvx/${family}.c)
+        # Unoptimised, a handler takes up to 32 KB of stack and does not give it back before the next one runs.
+        set_property(SOURCE ${HEXWAVE_GENERATED}/emu/hexagon/interpreter/hvx/${family}.c APPEND PROPERTY COMPILE_OPTIONS
+            $<$<OR:$<CONFIG:Debug>,$<CONFIG:>>:-O1>)
+    endif()
+endforeach()
+hexwave_generate(MODULE scripts.tables.hvx_bindings
+    INPUTS isa/hexagon/encodings.txt isa/hexagon/additions.txt ${hvx_tables}
+    OUTPUTS ${hvx_outputs} HOST_OUTPUTS ${hvx_host_outputs})
+
+# gcc builds each vector constant in an integer register. Float kernels have dozens, which are cheaper to load.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+    set_property(SOURCE ${HEXWAVE_GENERATED}/emu/hexagon/interpreter/hvx/qfloat.c
+        ${HEXWAVE_GENERATED}/emu/hexagon/interpreter/hvx/ieee.c
+        APPEND PROPERTY COMPILE_OPTIONS -mtune-ctrl=^inter_unit_moves_to_vec)
+endif()
+
+hexwave_host_sources(
+    interpreter/scalar_variants.c
+    interpreter/vector_moves.c)

@@ -1,0 +1,29 @@
+#include "emu/hexagon/opcodes/describe.h"
+
+#include "isa/hexagon/decode.h"
+#include "isa/hexagon/print.h"
+
+/* A packet of the target's opcodes that cannot issue still decodes, so that a fault report can show it. */
+bool hexagon_decode(const struct target *target, const uint8_t *code, size_t size, uint64_t address,
+                    struct decoded *decoded, struct text *text)
+{
+    struct hex_packet packet;
+    if (hex_decode(code, size, (uint32_t)address, &packet) != HEX_DECODED)
+        return false;
+    decoded->size = packet.size;
+    decoded->opcode_count = packet.count;
+    for (int i = 0; i < packet.count; i++) {
+        if (packet.instructions[i].info->since > target->version)
+            return false;
+        decoded->opcodes[i] = packet.instructions[i].opcode;
+    }
+    if (text)
+        hex_print_packet(&packet, text);
+    return true;
+}
+
+uint32_t hexagon_opcode_count(const struct target *target)
+{
+    (void)target;
+    return HEX_OPCODE_COUNT;
+}

@@ -1,0 +1,8 @@
+/* Hexagon's decoder, as struct guest_interface wants it. */
+#pragma once
+
+#include "emu/runtime/guest.h"
+
+bool hexagon_decode(const struct target *target, const uint8_t *code, size_t size, uint64_t address,
+                    struct decoded *decoded, struct text *text);
+uint32_t hexagon_opcode_count(const struct target *target);

@@ -1,0 +1,178 @@
+#include "emu/runtime/trace/annotate.h"
+
+#include "emu/runtime/trace/printer.h"
+#include "emu/runtime/trace/source_text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { HOTTEST_SHOWN = 10, WAVE_SIZE = 32 };
+
+struct annotator {
+    const struct cost_table *table;
+    bool has_lanes;
+    struct source_text source;
+    struct printer printer;
+};
+
+static double percent(uint64_t part, double whole) { return whole > 0 ? 100 * (double)part / whole : 0; }
+static double share(const struct costs *costs, enum cost part, enum cost whole)
+{
+    return percent(costs->of[part], (double)costs->of[whole]);
+}
+static double lane_use(const struct costs *costs) { return share(costs, COST_LANES, COST_VECTOR) / WAVE_SIZE; }
+
+static void add_totals(struct annotator *annotator)
+{
+    struct printer *printer = &annotator->printer;
+    const struct costs *total = &annotator->table->total;
+    printer_add(printer, "profile: %" PRIu64 " instructions", total->of[COST_INSTRUCTIONS]);
+    if (!annotator->has_lanes)
+        printer_add(printer, " in %" PRIu64 " packets", total->of[COST_ISSUES]);
+    printer_add(printer, "\n  %" PRIu64 " vector instructions (%.1f%%)", total->of[COST_VECTOR],
+                share(total, COST_VECTOR, COST_INSTRUCTIONS));
+    if (annotator->has_lanes)
+        printer_add(printer, ", with %.1f%% of their lanes active\n  %" PRIu64 " VALU operations, %.1f%% dual-issued",
+                    lane_use(total), total->of[COST_VALU], share(total, COST_DUAL, COST_VALU));
+    printer_add(printer, "\n");
+}
+
+/* Columns */
+
+static void add_heading(struct annotator *annotator, const char *subject)
+{
+    printer_add(&annotator->printer, "\n%12s  share  %s  %.500s\n", annotator->has_lanes ? "instructions" : "packets",
+                annotator->has_lanes ? "lanes   dual" : "slots    HVX", subject);
+}
+
+static void add_percent_if(struct printer *printer, bool applies, double value)
+{
+    if (applies)
+        printer_add(printer, " %5.0f%%", value);
+    else
+        printer_add(printer, "%7s", "");
+}
+
+static void add_columns(struct annotator *annotator, const struct costs *costs)
+{
+    struct printer *printer = &annotator->printer;
+    printer_add(printer, "%12" PRIu64 " %5.1f%%", costs->of[COST_ISSUES],
+                percent(costs->of[COST_ISSUES], (double)annotator->table->total.of[COST_ISSUES]));
+    if (annotator->has_lanes) {
+        add_percent_if(printer, costs->of[COST_VECTOR], lane_use(costs));
+        add_percent_if(printer, costs->of[COST_DUAL], share(costs, COST_DUAL, COST_VALU));
+    } else {
+        printer_add(printer, " %6.1f", (double)costs->of[COST_INSTRUCTIONS] / (double)costs->of[COST_ISSUES]);
+        add_percent_if(printer, costs->of[COST_VECTOR], share(costs, COST_VECTOR, COST_INSTRUCTIONS));
+    }
+    printer_add(printer, "  ");
+}
+
+static void add_source_line(struct annotator *annotator, const struct source_line *line)
+{
+    char words[MAX_SOURCE_LINE];
+    struct file text = source_text_line(&annotator->source, line->at);
+    printer_add(&annotator->printer, "%s%s%.*s\n", source_line_words(line, words), text.size ? ": " : "",
+                (int)text.size, text.size ? (const char *)text.bytes : "");
+}
+
+/* The hottest functions and lines */
+
+static int by_function(const void *left, const void *right)
+{
+    return strcmp(costed_function(left), costed_function(right));
+}
+
+static int by_line(const void *left, const void *right)
+{
+    const struct source_place *a = &((const struct costed *)left)->line.at,
+                              *b = &((const struct costed *)right)->line.at;
+    return a->line != b->line ? (a->line > b->line) - (a->line < b->line) : a->line ? strcmp(a->path, b->path) : 0;
+}
+
+static int hottest_first(const void *left, const void *right)
+{
+    const struct costed *a = left, *b = right;
+    uint64_t a_count = a->costs.of[COST_ISSUES], b_count = b->costs.of[COST_ISSUES];
+    return a_count != b_count ? (a_count < b_count) - (a_count > b_count) : (a->pc > b->pc) - (a->pc < b->pc);
+}
+
+/* Sums the instructions that `order` holds equal, and returns how many of the sums to show. */
+static size_t rank(const struct cost_table *table, costed_order *order, struct costed *sums)
+{
+    memcpy(sums, table->all, table->count * sizeof *sums);
+    size_t count = merge_costed(sums, table->count, order);
+    qsort(sums, count, sizeof *sums, hottest_first);
+    return count < HOTTEST_SHOWN ? count : HOTTEST_SHOWN;
+}
+
+static bool add_hottest(struct annotator *annotator)
+{
+    struct costed *sums = calloc(annotator->table->count, sizeof *sums);
+    if (!sums)
+        return false;
+    size_t count = rank(annotator->table, by_function, sums);
+    add_heading(annotator, "function");
+    for (size_t i = 0; i < count; i++) {
+        add_columns(annotator, &sums[i].costs);
+        printer_add(&annotator->printer, "%.500s\n", costed_function(&sums[i]));
+    }
+
+    count = rank(annotator->table, by_line, sums);
+    if (count > 1 || sums->line.at.line) {
+        add_heading(annotator, "source line");
+        for (size_t i = 0; i < count; i++) {
+            add_columns(annotator, &sums[i].costs);
+            if (sums[i].line.at.line)
+                add_source_line(annotator, &(struct source_line){.at = sums[i].line.at});
+            else
+                printer_add(&annotator->printer, "(no line)\n");
+        }
+    }
+    free(sums);
+    return true;
+}
+
+/* Disassembly */
+
+static void add_disassembly(struct annotator *annotator)
+{
+    enum { INSTRUCTION_COLUMN = 46 };
+    const struct cost_table *table = annotator->table;
+    const struct costed *previous = NULL;
+    struct source_line line = {0};
+    for (const struct costed *costed = table->all; costed < table->all + table->count; costed++) {
+        char instruction[MAX_DISASSEMBLY];
+        struct text text = text_in(instruction, sizeof instruction);
+        struct decoded decoded;
+        if (!module_decode(table->module, costed->pc, &decoded, &text))
+            continue;
+        if (!previous || previous->symbol != costed->symbol) {
+            add_heading(annotator, costed_function(costed));
+            line = (struct source_line){0};
+        } else if (previous->pc + previous->size < costed->pc) {
+            printer_add(&annotator->printer, "%*s...\n", INSTRUCTION_COLUMN, "");
+        }
+        if (costed->line.at.line && !source_lines_equal(&line, &costed->line)) {
+            line = costed->line;
+            printer_add(&annotator->printer, "%*s; ", INSTRUCTION_COLUMN, "");
+            add_source_line(annotator, &line);
+        }
+        add_columns(annotator, &costed->costs);
+        printer_add(&annotator->printer, "%8" PRIx64 ":  %s\n", costed->pc - table->module->load_bias, instruction);
+        previous = costed;
+    }
+}
+
+bool write_annotated_profile(const struct cost_table *table, hexwave_sink sink)
+{
+    struct annotator annotator = {table, table->module->target->guest == GUEST_AMDGPU, .printer = {sink}};
+    add_totals(&annotator);
+    bool has_memory = table->count == 0 || add_hottest(&annotator);
+    if (table->count > 0)
+        add_disassembly(&annotator);
+    printer_flush(&annotator.printer);
+    source_text_close(&annotator.source);
+    return has_memory;
+}

@@ -1,0 +1,220 @@
+/* Runs a HIP program on the stand-in runtime, and gives the verdict on what all its processes did. */
+#include "emu/support/error.h"
+#include "emu/tools/cli/commands.h"
+#include "emu/tools/cli/exec_ledger.h"
+#include "emu/tools/cli/exec_process.h"
+#include "emu/tools/cli/file_uses.h"
+#include "emu/tools/cli/source.h"
+#include "emu/tools/cli/stats.h"
+#include "semantics/bits.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { DESCRIPTOR_PATH_SIZE = 64 };
+
+struct request {
+    struct source_options source;
+    hexwave_launch launch;
+    const char *stats_path;
+    bool print_folder;
+    char folder[PATH_MAX];
+    int ledger_file;
+    struct ledger *ledger;
+    struct output stats;
+};
+
+/* It lies beside the command in a build folder, and one level up once installed. */
+static bool find_runtime(char folder[PATH_MAX], hexwave_error *error)
+{
+    static const char *const places[] = {"lib/hexwave/hip", "../lib/hexwave/hip"};
+    char command[PATH_MAX], candidate[2 * PATH_MAX];
+    if (realpath("/proc/self/exe", command))
+        for (size_t i = 0; i < ARRAY_LEN(places); i++) {
+            snprintf(candidate, sizeof candidate, "%.*s/%s", (int)(strrchr(command, '/') - command), command,
+                     places[i]);
+            if (realpath(candidate, folder))
+                return !strpbrk(folder, ":;") ||
+                       fail(error, HEXWAVE_BAD_INPUT, "the loader cannot use %s: its name has a : or ;", folder);
+        }
+    return fail(error, HEXWAVE_BAD_INPUT, "the HIP runtime is missing from lib/hexwave/hip in hexwave's installation");
+}
+
+/* To a variable that is a list with colons. */
+static bool prepend(const char *name, const char *item)
+{
+    const char *rest = getenv(name);
+    char *value;
+    if (asprintf(&value, "%s%s%s", item, rest && *rest ? ":" : "", rest ? rest : "") < 0)
+        return false;
+    bool done = setenv(name, value, 1) == 0;
+    free(value);
+    return done;
+}
+
+/* A path by which other processes can open it. */
+static void name_descriptor(char path[DESCRIPTOR_PATH_SIZE], int descriptor)
+{
+    snprintf(path, DESCRIPTOR_PATH_SIZE, "/proc/%d/fd/%d", getpid(), descriptor);
+}
+
+/* LD_PRELOAD cannot hold a space, so such a folder goes by a descriptor's name. */
+static bool preload(const char *folder)
+{
+    char alias[DESCRIPTOR_PATH_SIZE], libraries[3 * PATH_MAX];
+    if (strchr(folder, ' ')) {
+        name_descriptor(alias, open(folder, O_PATH | O_CLOEXEC));
+        folder = alias;
+    }
+    snprintf(libraries, sizeof libraries, "%s/" RUNTIME_SONAME ":%s/libhexwave_redirect.so", folder, folder);
+    return prepend("LD_PRELOAD", libraries);
+}
+
+/* A shared ASan runtime wants to be loaded first, which matters only beside a library that defines malloc or its kin.
+ */
+static bool set_environment(const struct request *request, hexwave_error *error)
+{
+    char ledger[DESCRIPTOR_PATH_SIZE];
+    name_descriptor(ledger, request->ledger_file);
+    return (prepend("LD_LIBRARY_PATH", request->folder) && preload(request->folder) &&
+            prepend("ASAN_OPTIONS", "verify_asan_link_order=0") && setenv(LEDGER_VARIABLE, ledger, 1) == 0) ||
+           fail_no_memory(error);
+}
+
+/* It stays mapped until the command exits, when the kernel hands `command_lives` to whoever waits for it. */
+static bool create_ledger(struct request *request, const char *host, hexwave_error *error)
+{
+    struct ledger *ledger = MAP_FAILED;
+    request->ledger_file = memfd_create(LEDGER_NAME, MFD_CLOEXEC);
+    if (request->ledger_file >= 0 && ftruncate(request->ledger_file, sizeof *ledger) == 0)
+        ledger = mmap(NULL, sizeof *ledger, PROT_READ | PROT_WRITE, MAP_SHARED, request->ledger_file, 0);
+    if (ledger == MAP_FAILED)
+        return fail(error, HEXWAVE_BAD_INPUT, "cannot make memory to share with the program: %s", strerror(errno));
+    request->ledger = ledger;
+
+    struct exec_settings *settings = &ledger->settings;
+    *settings = (struct exec_settings){.threads = request->source.threads,
+                                       .max_instructions = request->launch.max_instructions,
+                                       .timeout_seconds = request->launch.timeout_seconds,
+                                       .count_opcodes = request->stats_path != NULL,
+                                       .check = request->launch.check};
+    snprintf(settings->host, sizeof settings->host, "%s", host);
+    snprintf(settings->target, sizeof settings->target, "%s", request->source.target ? request->source.target : "");
+    memcpy(ledger->target, settings->target, sizeof ledger->target);
+
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+    pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+    pthread_mutex_init(&ledger->lock, &attributes);
+    pthread_mutex_init(&ledger->command_lives, &attributes);
+    pthread_mutexattr_destroy(&attributes);
+    pthread_mutex_lock(&ledger->command_lives);
+    return true;
+}
+
+static bool check_gpu(const char *target, hexwave_error *error)
+{
+    return hexwave_check_target(target, error) &&
+           (strncmp(target, "gfx", strlen("gfx")) == 0 ||
+            fail(error, HEXWAVE_BAD_INPUT, "a HIP program runs on a GPU such as gfx1201, not on %s", target));
+}
+
+static bool prepare_stats(struct request *request, char **words, hexwave_error *error)
+{
+    if (!output_prepare(&request->stats, request->stats_path, error))
+        return false;
+    struct file_uses uses = {0};
+    for (char **word = words; *word; word++)
+        file_uses_add(&uses, (struct file_use){"part of the program's command line", *word});
+    file_uses_add(&uses, (struct file_use){"the program's standard input", "/dev/stdin"});
+    file_uses_add(&uses, (struct file_use){"--stats", .output = &request->stats});
+    return file_uses_check(&uses, error);
+}
+
+static bool prepare(struct request *request, char **words, hexwave_error *error)
+{
+    if (!words[0])
+        return fail(error, HEXWAVE_BAD_INPUT, "no program to run; see --help");
+    struct source source;
+    bool usable = source_open(&source, &request->source, NULL, error) &&
+                  (!request->source.target || check_gpu(request->source.target, error));
+    const char *host = usable ? hexwave_device_host(source.device) : NULL;
+    source_close(&source);
+    return usable && (!request->stats_path || prepare_stats(request, words, error)) &&
+           create_ledger(request, host, error) && set_environment(request, error);
+}
+
+static int most_frequent_first(const void *left, const void *right)
+{
+    const hexwave_opcode_count *a = left, *b = right;
+    return a->count != b->count ? (a->count < b->count ? 1 : -1) : strcmp(a->opcode, b->opcode);
+}
+
+static bool save_stats(struct request *request, hexwave_error *error)
+{
+    const struct ledger *ledger = request->ledger;
+    hexwave_opcode_count *opcodes = calloc(LEDGER_OPCODE_SLOTS, sizeof *opcodes);
+    if (!opcodes)
+        return fail_no_memory(error);
+    struct stats stats = {ledger->target, ledger->settings.host,
+                          .result = {.instructions = ledger->instructions, .seconds = ledger->seconds, opcodes}};
+    for (const struct ledger_opcode *slot = ledger->opcodes; slot < ledger->opcodes + LEDGER_OPCODE_SLOTS; slot++)
+        if (slot->count > 0)
+            opcodes[stats.result.opcode_count++] = (hexwave_opcode_count){slot->name, slot->count};
+    qsort(opcodes, stats.result.opcode_count, sizeof *opcodes, most_frequent_first);
+    bool saved = stats_stage(&request->stats, &stats, error) && output_commit(&request->stats, error);
+    free(opcodes);
+    return saved;
+}
+
+/* For a program that exited with 0. Its processes have printed each omission and finding in full. */
+static bool give_verdict(struct request *request, const char *program, hexwave_error *error)
+{
+    const struct ledger *ledger = request->ledger;
+    const hexwave_error *first = &ledger->first_omission;
+    if (ledger->omissions > 0)
+        return fail(error, first->status,
+                    "%s exited with 0, but %" PRIu64 " of its HIP calls %s not carried out\n  %s%.*s", program,
+                    ledger->omissions, ledger->omissions == 1 ? "was" : "were",
+                    ledger->omissions == 1 ? "" : "the first: ", (int)strcspn(first->message, "\n"), first->message);
+    uint64_t count = ledger->launches_with_findings;
+    return (!request->stats_path || save_stats(request, error)) &&
+           (count == 0 ||
+            fail(error, HEXWAVE_FINDING, "%" PRIu64 " launch%s had findings", count, count == 1 ? "" : "es"));
+}
+
+bool exec_command(char **argv, int *exit_status, hexwave_error *error)
+{
+    struct request request = {0};
+    struct syntax syntax = {
+        "usage: hexwave exec [OPTIONS] PROGRAM [ARG...]\n\nRuns a dynamically linked HIP program. Limits apply to each "
+        "launch.\n",
+        {
+            {"target", "NAME", "the GPU; default: the first that the program has code for",
+             .text = &request.source.target},
+            {"host", "NAME", "auto, scalar, avx2, avx512 or neon", .text = &request.source.host},
+            {"stats", "FILE", "writes the totals of all launches as JSON", .text = &request.stats_path},
+            {"check", NULL, "looks for races, missing waits and undefined values", .flag = &request.launch.check},
+            {"library-dir", NULL, "prints the folder of libamdhip64, to link against", .flag = &request.print_folder},
+        },
+        .options_come_first = true,
+    };
+    add_launch_options(&syntax, &request.source, &request.launch);
+    if (!parse_options(&syntax, argv, error) || !find_runtime(request.folder, error))
+        return false;
+    if (request.print_folder) {
+        puts(request.folder);
+        return true;
+    }
+    bool done = prepare(&request, argv, error) && run_program(argv, request.ledger_file, exit_status, error) &&
+                (*exit_status != 0 || give_verdict(&request, argv[0], error));
+    output_free(&request.stats);
+    return done;
+}

@@ -1,0 +1,194 @@
+#include "emu/support/error.h"
+#include "emu/tools/cli/commands.h"
+#include "emu/tools/cli/numbers.h"
+#include "emu/tools/cli/options.h"
+#include "emu/tools/cli/output.h"
+#include "semantics/bits.h"
+
+#include <hexwave/fuzz.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#define PROGRESS_SECONDS 0.2
+#define NOT_GIVEN (-1.0)
+
+struct listener {
+    const char *folder; /* for saved cases; NULL saves none */
+    bool shows_progress;
+    double last_progress;
+};
+
+static void clear_progress(const struct listener *listener)
+{
+    if (listener->shows_progress)
+        fputs("\r\033[K", stderr);
+}
+
+static void show_progress(void *context, const hexwave_fuzz_summary *so_far)
+{
+    struct listener *listener = context;
+    if (!listener->shows_progress || so_far->seconds < listener->last_progress + PROGRESS_SECONDS)
+        return;
+    listener->last_progress = so_far->seconds;
+    fflush(stdout);
+    fprintf(stderr, "\r%" PRIu64 " of about %" PRIu64 " cases, %" PRIu64 " differences, %.0f s\033[K", so_far->cases,
+            so_far->planned_cases, so_far->differences, so_far->seconds);
+}
+
+static void show_difference(void *context, const hexwave_fuzz_difference *difference)
+{
+    const struct listener *listener = context;
+    clear_progress(listener);
+    fputs(difference->report, stdout);
+    if (listener->folder) {
+        char path[PATH_MAX];
+        hexwave_error error;
+        size_t size = strlen(difference->saved);
+        mkdir(listener->folder, 0777); /* the write says why, if there is still no folder */
+        snprintf(path, sizeof path, "%s/fuzz-%s-%s-%08lx.json", listener->folder, difference->target,
+                 difference->opcode, crc32_z(0, (const Bytef *)difference->saved, size));
+        if (write_whole_file(path, difference->saved, size, &error))
+            printf("  saved %s\n", path);
+        else
+            printf("  not saved (%s): %s", error.message, difference->saved);
+    }
+    fflush(stdout);
+}
+
+static void show_known(void *context, const char *target, const char *opcode, const char *reason)
+{
+    clear_progress(context);
+    printf("known: %s %s: %s\n", target, opcode, reason);
+}
+
+static void show_never_finished(void *context, const char *target, const char *opcode)
+{
+    clear_progress(context);
+    printf("always stopped: %s %s\n", target, opcode);
+}
+
+static void print_summary(const hexwave_fuzz_options *options, const hexwave_fuzz_summary *summary)
+{
+    printf("%" PRIu64 " cases of %" PRIu64 " opcodes in %.2f s (%.0f a second); %" PRIu64 " ended in a fault or trap\n",
+           summary->cases, summary->opcodes, summary->seconds, (double)summary->cases / summary->seconds,
+           summary->stopped_cases);
+    if (options->emit) {
+        printf("the others are in %s\n", options->emit);
+    } else if (options->against) {
+        printf("%" PRIu64 " differences from %s, and %" PRIu64 " known ones\n", summary->differences, summary->compared,
+               summary->known_differences);
+    } else {
+        printf("%" PRIu64 " differences between the reference and %s\n", summary->differences, summary->compared);
+        printf("digest %016" PRIx64 "\n", summary->digest);
+    }
+}
+
+static bool parse_shard(const char *text, hexwave_fuzz_options *options, hexwave_error *error)
+{
+    uint64_t numbers[2];
+    if (!text)
+        return true;
+    if (parse_unsigned_list(text, '/', numbers, 2) != 2 || numbers[1] == 0 || numbers[1] > UINT32_MAX ||
+        numbers[0] > numbers[1])
+        return fail(error, HEXWAVE_BAD_INPUT, "--shard takes I/N with I from 1 to N, not '%s'", text);
+    /* N/N is 0/N, so that counting from 0 covers everything too. */
+    options->shard = numbers[0] % numbers[1];
+    options->shard_count = numbers[1];
+    return true;
+}
+
+static bool replay(const char *path, const hexwave_fuzz_options *options, hexwave_fuzz_summary *summary,
+                   hexwave_error *error)
+{
+    struct file file = {0};
+    if (!file_open(path, &file, error))
+        return false;
+    struct file text = file_as_text(file);
+    bool done = hexwave_fuzz_replay((const char *)text.bytes, text.size, options, summary, error);
+    file_close(&file);
+    if (done && summary->differences + summary->known_differences == 0)
+        printf("no difference between the reference and %s\n", summary->compared);
+    return done || fail_within(error, path);
+}
+
+static bool is_given(const struct option_row *row)
+{
+    return row->text ? *row->text != NULL : row->number && *row->number;
+}
+
+static bool refuse_idle_options(const struct syntax *syntax, bool replays, bool emits, hexwave_error *error)
+{
+    static const struct {
+        const char *name;
+        bool serves_emit;
+    } of_campaigns[] = {{"target", true}, {"only", true}, {"seed", true}, {"cases", true},
+                        {"shard", true},  {"emit", true}, {"save"},       {"max-differences"}};
+    for (const struct option_row *row = syntax->rows; row->name; row++)
+        for (size_t i = 0; i < ARRAY_LEN(of_campaigns); i++)
+            if (is_given(row) && strcmp(row->name, of_campaigns[i].name) == 0 &&
+                (replays || (emits && !of_campaigns[i].serves_emit)))
+                return fail(error, HEXWAVE_BAD_INPUT, "--%s has no effect with --%s; leave it out", row->name,
+                            replays ? "replay" : "emit");
+    return true;
+}
+
+bool fuzz_command(char **argv, int *exit_status, hexwave_error *error)
+{
+    struct listener listener = {.shows_progress = isatty(STDERR_FILENO)};
+    hexwave_fuzz_options options = {.timeout_seconds = NOT_GIVEN,
+                                    .on_difference = show_difference,
+                                    .on_known = show_known,
+                                    .on_never_finished = show_never_finished,
+                                    .on_progress = show_progress,
+                                    .context = &listener};
+    const char *seed = NULL, *shard = NULL, *saved = NULL;
+    uint64_t max_differences = 0;
+    struct syntax syntax = {
+        "usage: hexwave fuzz [OPTIONS]   compares the reference with every vector host, or with another "
+        "implementation\n",
+        {
+            {"target", "NAME", "default: one target of each generation", .text = &options.target},
+            {"only", "GLOB", "only the opcodes whose names match", .text = &options.only},
+            {"seed", "N", "default: 0", .text = &seed},
+            {"cases", "N", "in all, spread over the opcodes; default: 512 for each", .number = &options.cases,
+             .least = 1},
+            {"shard", "I/N", "runs one of N shares that do not overlap", .text = &shard},
+            {"host", "NAME", "compares with this host alone", .text = &options.host},
+            {"against", "COMMAND", "qemu-hexagon, or a command that answers as hexwave step does",
+             .text = &options.against},
+            {"timeout", "SECONDS", "for each answer of --against; default: 60, and 5 for QEMU",
+             .real = &options.timeout_seconds},
+            {"emit", "DIR", "writes self-checking programs for real hardware instead", .text = &options.emit},
+            {"save", "DIR", "where differences are saved; default: here", .text = &listener.folder},
+            {"max-differences", "N", "stops after so many; default: 20", .number = &max_differences, .least = 1,
+             .most = UINT32_MAX},
+            {"replay", "FILE", "runs a saved difference again", .text = &saved},
+        },
+    };
+    if (!parse_options(&syntax, argv, error) || !parse_shard(shard, &options, error))
+        return false;
+    if (argv[0])
+        return fail(error, HEXWAVE_BAD_INPUT, "unexpected '%s'; see hexwave fuzz --help", argv[0]);
+    options.max_differences = max_differences;
+    if (seed && !parse_unsigned(seed, &options.seed))
+        return fail(error, HEXWAVE_BAD_INPUT, "--seed takes a whole number, not '%s'", seed);
+    if (options.timeout_seconds == 0)
+        return fail(error, HEXWAVE_BAD_INPUT, "--timeout takes a number above 0");
+    options.timeout_seconds = options.timeout_seconds == NOT_GIVEN ? 0 : options.timeout_seconds;
+    if (!refuse_idle_options(&syntax, saved, options.emit, error))
+        return false;
+    listener.folder = listener.folder || saved ? listener.folder : ".";
+
+    hexwave_fuzz_summary summary = {0};
+    bool done = saved ? replay(saved, &options, &summary, error) : hexwave_fuzz(&options, &summary, error);
+    clear_progress(&listener);
+    if (done && !saved)
+        print_summary(&options, &summary);
+    *exit_status = summary.differences ? HEXWAVE_FINDING : HEXWAVE_OK;
+    return done;
+}

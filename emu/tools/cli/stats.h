@@ -1,0 +1,12 @@
+#pragma once
+
+#include "emu/tools/cli/output.h"
+
+struct stats {
+    const char *target, *host;
+    bool has_cycles;
+    hexwave_result result;
+};
+
+/* Stages the JSON object of --stats. */
+bool stats_stage(struct output *output, const struct stats *stats, hexwave_error *error);

@@ -1,0 +1,444 @@
+/* The memory side of a case: fields, registers and descriptors that aim the subject at its wave's window. */
+#include "emu/amdgpu/opcodes/memory.h"
+#include "emu/amdgpu/reference/memory/buffer_resource.h"
+#include "emu/amdgpu/reference/memory/image_resource.h"
+#include "emu/tools/fuzz/amdgpu/generator.h"
+
+/* Small offsets stay below SMALL_OFFSET, and a sequence's other accesses within MARGIN of its first. */
+enum { SMALL_OFFSET = 64, MARGIN = 128, PAIR_REACH = 512, BLOCK_BYTES = 128, IMAGE_SIDE = 4, FORMAT_32_FLOAT = 22 };
+
+enum lane_pattern {
+    CONTIGUOUS,
+    STRIDED,
+    REVERSED,
+    ROWS,
+    /* The lanes of these may collide: */ UNIFORM,
+    SCATTERED,
+    FEW
+};
+
+enum space_kind { IN_GLOBAL, IN_LDS, IN_SCRATCH, IN_ANY };
+
+/* One wave's access, while its registers are being set. */
+struct aim {
+    const struct generator *generator;
+    const struct amdgpu_operation *operation;
+    const struct memory_opcode *opcode;
+    struct fuzz_draw *draw;
+    struct fuzz_case *test;
+    enum lane_pattern pattern;
+    bool is_plain; /* nothing is clipped or left to chance */
+    unsigned wave;
+    uint32_t bytes, window; /* for each lane, and the offset of the wave's window */
+};
+
+static bool is_copy(const struct memory_opcode *opcode)
+{
+    return opcode->action == ACTION_COPY_TO_LDS || opcode->action == ACTION_COPY_FROM_LDS;
+}
+
+static bool takes_any_offset(const struct memory_opcode *opcode, enum amdgpu_encoding encoding)
+{
+    bool is_simple = opcode->action == ACTION_LOAD || opcode->action == ACTION_STORE ||
+                     opcode->action == ACTION_ATOMIC || opcode->action == ACTION_LOAD_SCALAR;
+    return is_simple && !opcode->adds_lane && encoding != ENCODING_BUFFER && encoding != ENCODING_SCRATCH;
+}
+
+static void tame_offsets(struct draft *draft, bool must_be_small, struct fuzz_draw *draw)
+{
+    const struct memory_opcode *opcode = &memory_opcodes[draft->row->opcode];
+    if (opcode->pair_stride) {
+        unsigned bound = PAIR_REACH / (opcode->pair_stride * opcode_bytes(opcode)) + 1;
+        draft_set_modifier(draft, MEMBER(memory.offset0), fuzz_below(draw, bound));
+        draft_set_modifier(draft, MEMBER(memory.offset1), fuzz_below(draw, bound));
+    } else if (must_be_small || !takes_any_offset(opcode, amdgpu_formats[draft->row->format].encoding) ||
+               !fuzz_one_in(draw, 4)) {
+        draft_set_modifier(draft, MEMBER(memory.offset),
+                           MAX_LANE_BYTES * fuzz_below(draw, SMALL_OFFSET / MAX_LANE_BYTES));
+    }
+}
+
+static void tame_image(const struct generator *generator, struct draft *draft, struct fuzz_draw *draw)
+{
+    /* 1D, 2D, 3D, and arrays of the first two. gfx12 names the second to fourth address registers in these bytes. */
+    static const uint8_t dimensions[] = {0, 1, 2, 4, 5}, address_bytes[] = {9, 10, 11};
+    const struct memory_opcode *opcode = &memory_opcodes[draft->row->opcode];
+    draft_set_modifier(draft, MEMBER(memory.dim), dimensions[fuzz_below(draw, sizeof dimensions)]);
+    draft_set_modifier(draft, MEMBER(memory.r128), 0);
+    draft_set_modifier(draft, MEMBER(memory.lwe), 0);
+    if (opcode->action == ACTION_ATOMIC)
+        draft_set_modifier(draft, MEMBER(memory.dmask),
+                           strstr(amdgpu_opcodes[draft->row->opcode].name, "cmpswap") ? 3 : 1);
+    for (unsigned i = 0; i < sizeof address_bytes && generator->pools.generation >= GFX12; i++)
+        draft_set_bits(draft, (struct amdgpu_bits){8 * address_bytes[i], 8}, ADDRESS_VGPR + 1 + i);
+}
+
+void amdgpu_tame_access(const struct generator *generator, struct draft *draft, bool in_sequence,
+                        struct fuzz_draw *draw)
+{
+    enum { FORMAT_COUNT = 64 };
+    const struct amdgpu_format *format = &amdgpu_formats[draft->row->format];
+    const struct memory_opcode *opcode = &memory_opcodes[draft->row->opcode];
+    bool is_flat_family = format->encoding >= ENCODING_FLAT && format->encoding <= ENCODING_GLOBAL;
+    bool is_apart = in_sequence || generator->pools.is_portable || format->encoding == ENCODING_IMAGE ||
+                    is_copy(opcode) || fuzz_one_in(draw, 2);
+    tame_offsets(draft, in_sequence || generator->pools.is_portable, draw);
+    draft_set_modifier(draft, MEMBER(memory.gds), 0);
+    draft_set_modifier(draft, MEMBER(memory.format), 1 + fuzz_below(draw, FORMAT_COUNT - 1));
+    draft_set_modifier(draft, MEMBER(memory.offen), !fuzz_one_in(draw, 4));
+    if (opcode->action != ACTION_LOAD && opcode->action != ACTION_LOAD_TEXEL)
+        draft_set_modifier(draft, MEMBER(memory.tfe), 0);
+    if (is_apart)
+        draft_set_operand(draft, MEMBER(address), CODE_VGPR + ADDRESS_VGPR);
+    if (is_copy(opcode) && waves_could_race(generator, draft->row->opcode))
+        draft_set_operand(draft, MEMBER(data), CODE_VGPR + LDS_ADDRESS_VGPR);
+
+    bool has_base = !is_flat_family || opcode->adds_lane || fuzz_one_in(draw, 2);
+    bool has_address = !format->address_enable_bit || !fuzz_one_in(draw, 3);
+    /* A scalar load may overwrite its own base. */
+    unsigned base = format->encoding == ENCODING_SMEM && !is_apart ? generator->pools.first_sgpr & ~3u : BASE_SGPR;
+    draft_set_operand(draft, MEMBER(base), has_base ? base : SGPR_NULL);
+    draft_set_operand(draft, MEMBER(scalar_offset), fuzz_one_in(draw, 2) ? OFFSET_SGPR : SGPR_NULL);
+    if (format->address_enable_bit)
+        draft_set_bits(draft, (struct amdgpu_bits){format->address_enable_bit, 1}, has_address);
+    if (generator->pools.generation != GFX12_5 || !has_base || !has_address || in_sequence)
+        draft_set_modifier(draft, MEMBER(memory.scale_offset), 0);
+    if (format->encoding == ENCODING_IMAGE)
+        tame_image(generator, draft, draw);
+    for (unsigned group = 0; format->encoding == ENCODING_TENSOR && group < 4; group++)
+        draft_set_operand(draft, MEMBER(src) + group * sizeof(struct amdgpu_operand),
+                          group < 2 ? BASE_SGPR + 8 * group : SGPR_NULL);
+}
+
+void amdgpu_make_access_plain(struct generator *generator, struct draft *draft, struct fuzz_draw *draw)
+{
+    const struct amdgpu_format *format = &amdgpu_formats[draft->row->format];
+    generator->pools =
+        (struct register_pools){.generation = generator->layout->target->generation, .is_portable = true};
+    draft_set_modifier(draft, MEMBER(memory.dmask), 1);
+    amdgpu_tame_access(generator, draft, true, draw);
+    draft_set_operand(draft, MEMBER(base), format->encoding == ENCODING_FLAT ? SGPR_NULL : BASE_SGPR);
+    draft_set_operand(draft, MEMBER(scalar_offset), SGPR_NULL);
+    draft_set_modifier(draft, MEMBER(memory.offset), 0);
+    draft_set_modifier(draft, MEMBER(memory.offset0), 0);
+    draft_set_modifier(draft, MEMBER(memory.offset1), 1);
+    draft_set_modifier(draft, MEMBER(memory.offen), 1);
+    draft_set_modifier(draft, MEMBER(memory.dim), 1);
+    draft_set_modifier(draft, MEMBER(memory.format), FORMAT_32_FLOAT);
+    if (format->address_enable_bit)
+        draft_set_bits(draft, (struct amdgpu_bits){format->address_enable_bit, 1}, 0);
+}
+
+static bool by_chance(const struct aim *aim, unsigned odds) { return !aim->is_plain && fuzz_one_in(aim->draw, odds); }
+
+static uint32_t *cell_of(const struct aim *aim, unsigned cell)
+{
+    return fuzz_cell(aim->test, wave_cell(aim->generator->layout, aim->wave, cell));
+}
+
+/* The dwords of an operand's register number `index`; a register past the last one gives the last. */
+static uint32_t *lanes_of(const struct aim *aim, const struct amdgpu_operand *operand, unsigned index)
+{
+    unsigned last = vgprs_of(aim->generator->layout->target) - 1;
+    return cell_of(aim, CELL_V0 + (operand->index + index < last ? operand->index + index : last));
+}
+
+static void set_scalars(const struct aim *aim, const struct amdgpu_operand *operand, const void *dwords)
+{
+    for (unsigned i = 0; operand->kind == OPERAND_SGPR && i < operand->count; i++)
+        memcpy(cell_of(aim, operand->index + i), (const uint8_t *)dwords + 4 * i, 4);
+}
+
+static uint32_t pattern_offset(const struct aim *aim, unsigned lane, uint32_t slots)
+{
+    switch (aim->pattern) {
+    case CONTIGUOUS: return lane;
+    case STRIDED: return 2 * lane;
+    case REVERSED: return WAVE_LANES - 1 - lane;
+    case ROWS: return lane % 8 + lane / 8 * 12;
+    case UNIFORM: return 0;
+    case FEW: return lane / 8;
+    default: return fuzz_below(aim->draw, slots);
+    }
+}
+
+/* Each lane's offset in a memory of `size` bytes. A lone wave's accesses may end on the last byte, or just past it. */
+static void draw_offsets(const struct aim *aim, uint32_t size, uint32_t offsets[WAVE_LANES])
+{
+    const struct generator *generator = aim->generator;
+    bool is_daring =
+        generator->layout->setting == 1 && generator->instruction_count == 1 && !generator->pools.is_portable;
+    uint32_t margin = size == WINDOW_BYTES ? MARGIN : 0, reach = aim->bytes, highest = 0;
+    for (unsigned which = 0; which < 2 && aim->opcode->pair_stride; which++) {
+        uint32_t end = immediate_offset(aim->operation, which) + aim->bytes;
+        reach = end > reach ? end : reach;
+    }
+    uint32_t slots = (size - 2 * margin - reach) / aim->bytes + 1;
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
+        offsets[lane] = pattern_offset(aim, lane, slots) % slots * aim->bytes;
+        highest = offsets[lane] > highest ? offsets[lane] : highest;
+    }
+    uint32_t room = size - reach - highest,
+             start = margin + (fuzz_below(aim->draw, room - 2 * margin + 1) & -MAX_LANE_BYTES);
+    start = aim->is_plain ? 0 : start;
+    switch (is_daring ? fuzz_below(aim->draw, 32) : UINT32_MAX) {
+    case 0:
+    case 1: start = room; break;
+    case 2: start = 0; break;
+    case 3: start = fuzz_one_in(aim->draw, 2) ? room + 1 : UINT32_MAX; break;
+    case 4:
+    case 5: start = fuzz_below(aim->draw, room + 1); break;
+    default: break;
+    }
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+        offsets[lane] += start;
+}
+
+static void list_space(const struct aim *aim, enum space_kind space)
+{
+    const struct fuzz_layout *layout = aim->generator->layout;
+    const struct opcode_plan *plan = &aim->generator->plans[aim->operation->opcode];
+    uint32_t cell = space == IN_GLOBAL ? memory_cell(layout)
+                    : space == IN_LDS  ? lds_cell(layout)
+                                       : wave_cell(layout, aim->wave, CELL_SCRATCH);
+    if (aim->test->is_listed[cell])
+        return;
+    /* Only an atomic cares what the values are; for the others they should all differ. */
+    enum fuzz_temper temper = aim->draw->temper;
+    bool computes = aim->opcode->action == ACTION_ATOMIC && plan->named_kind_count;
+    aim->draw->temper = computes ? temper : TEMPER_RANDOM;
+    fuzz_fill(aim->draw, computes ? plan->named_kinds[0] : FUZZ_I32, fuzz_cell(aim->test, cell),
+              layout->cells[cell].size / 4);
+    aim->draw->temper = temper;
+}
+
+/* Inactive lanes sometimes keep whatever they held, which must not be taken for an address. */
+static void set_lanes(const struct aim *aim, const struct amdgpu_operand *operand, const uint64_t values[WAVE_LANES])
+{
+    bool sets_all =
+        aim->generator->instruction_count > 1 || aim->opcode->action == ACTION_LOAD_TRANSPOSED || !by_chance(aim, 2);
+    lane_set lanes = sets_all ? ALL_LANES : *cell_of(aim, SGPR_EXEC_LO);
+    for (unsigned i = 0; operand->kind == OPERAND_VGPR && i < operand->count; i++) {
+        uint32_t *dwords = lanes_of(aim, operand, i);
+        for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+            dwords[lane] = lanes >> lane & 1 ? values[lane] >> 32 * i : dwords[lane];
+    }
+}
+
+static void aim_at_lds(const struct aim *aim, const struct amdgpu_operand *address)
+{
+    uint32_t offsets[WAVE_LANES];
+    uint64_t addresses[WAVE_LANES];
+    draw_offsets(aim, WINDOW_BYTES, offsets);
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+        addresses[lane] = aim->window + offsets[lane] - (aim->opcode->pair_stride ? 0 : aim->operation->memory.offset);
+    set_lanes(aim, address, addresses);
+    *cell_of(aim, SGPR_M0) = aim->window;
+    list_space(aim, IN_LDS);
+}
+
+/* Where each lane should end up, as a flat address or, for a scratch instruction, as an offset. */
+static void draw_flat_addresses(const struct aim *aim, enum space_kind space, uint64_t addresses[WAVE_LANES])
+{
+    uint32_t shared[WAVE_LANES], private[WAVE_LANES];
+    draw_offsets(aim, WINDOW_BYTES, shared);
+    if (space >= IN_SCRATCH)
+        draw_offsets(aim, LANE_SCRATCH_BYTES - (aim->generator->instruction_count > 1 ? SMALL_OFFSET : 0), private);
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
+        enum space_kind own = space == IN_ANY ? fuzz_below(aim->draw, IN_ANY) : space;
+        uint64_t owner = aim->generator->pools.generation == GFX12_5 ? (uint64_t)lane << FLAT_SCRATCH_LANE_SHIFT : 0;
+        if (own == IN_SCRATCH)
+            addresses[lane] =
+                private[lane] + (aim->operation->encoding == ENCODING_FLAT ? PRIVATE_APERTURE + owner : 0);
+        else
+            addresses[lane] = (own == IN_LDS ? SHARED_APERTURE : MEMORY_ADDRESS) + aim->window + (int32_t)shared[lane];
+        list_space(aim, own);
+    }
+}
+
+static void aim_flat(const struct aim *aim, enum space_kind space)
+{
+    const struct amdgpu_operation *operation = aim->operation;
+    uint64_t addresses[WAVE_LANES], lowest = UINT64_MAX;
+    draw_flat_addresses(aim, space, addresses);
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
+        lowest = addresses[lane] < lowest ? addresses[lane] : lowest;
+        addresses[lane] -= (int64_t)operation->memory.offset;
+    }
+    if (operation->base.kind == OPERAND_SGPR) {
+        /* Some of the way goes in the VGPRs, which on gfx1250 may point backwards. */
+        int64_t scale = operation->memory.scale_offset ? aim->bytes : 1;
+        int64_t share = operation->address.kind == OPERAND_VGPR ? fuzz_below(aim->draw, SMALL_OFFSET) * 4 : 0;
+        share -= share && aim->generator->pools.generation == GFX12_5 ? SMALL_OFFSET : 0;
+        uint64_t base = lowest - (int64_t)operation->memory.offset - share * scale;
+        set_scalars(aim, &operation->base, &base);
+        for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+            addresses[lane] = (int64_t)(addresses[lane] - base) / scale;
+    }
+    set_lanes(aim, &operation->address, addresses);
+}
+
+static uint32_t draw_scalar_offset(const struct aim *aim)
+{
+    uint32_t offset = MAX_LANE_BYTES * fuzz_below(aim->draw, SMALL_OFFSET / MAX_LANE_BYTES);
+    set_scalars(aim, &aim->operation->scalar_offset, &offset);
+    return aim->operation->scalar_offset.kind == OPERAND_SGPR ? offset : 0;
+}
+
+/* A buffer over the window, or over its start, so that some lanes are clipped. */
+static void set_buffer_resource(const struct aim *aim, uint64_t stride)
+{
+    enum { IDENTITY_SELECTORS = 07654, FORMATS = 63 };
+    bool is_odd = aim->generator->layout->setting == 1 && by_chance(aim, 8);
+    uint64_t size = by_chance(aim, 2) ? fuzz_below(aim->draw, WINDOW_BYTES) : WINDOW_BYTES;
+    uint64_t base = MEMORY_ADDRESS + aim->window, odd_bits = is_odd ? fuzz_bits(aim->draw) : 0, words[2];
+    if (aim->generator->pools.generation == GFX12_5) {
+        words[0] = base | size << 57;
+        words[1] = size >> 7 | stride << 44 | (odd_bits & UINT64_C(3) << 60);
+    } else {
+        uint64_t format = aim->is_plain ? FORMAT_32_FLOAT : 1 + fuzz_below(aim->draw, FORMATS),
+                 check = stride ? CHECK_INDEX_AND_OFFSET : CHECK_BYTES;
+        words[0] = base | stride << 48 | (odd_bits & UINT64_C(3) << 62);
+        words[1] = (stride ? (size - size / 8) / stride : size) | (uint64_t)IDENTITY_SELECTORS << 32 | format << 44 |
+                   check << 60;
+        words[1] ^= odd_bits & (UINT64_C(3) << 60 | UINT64_C(7) << 53 | (uint64_t)IDENTITY_SELECTORS << 32);
+    }
+    set_scalars(aim, &aim->operation->resource, words);
+    list_space(aim, IN_GLOBAL);
+}
+
+static void aim_at_buffer(const struct aim *aim)
+{
+    const struct amdgpu_memory_fields *fields = &aim->operation->memory;
+    uint32_t offsets[WAVE_LANES], stride = fields->idxen ? 2 * SMALL_OFFSET : 0;
+    uint64_t addresses[WAVE_LANES];
+    draw_offsets(aim, WINDOW_BYTES, offsets);
+    draw_scalar_offset(aim);
+    set_buffer_resource(aim, stride);
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+        addresses[lane] = stride ? offsets[lane] / stride | (uint64_t)(offsets[lane] % stride) << 32 : offsets[lane];
+    /* As Triton masks a lane. */
+    if (!stride && by_chance(aim, 4))
+        addresses[fuzz_below(aim->draw, WAVE_LANES)] = UINT32_C(1) << 31;
+    set_lanes(aim, &aim->operation->address, addresses);
+}
+
+static void aim_scalar_load(const struct aim *aim)
+{
+    const struct amdgpu_operation *operation = aim->operation;
+    uint32_t offsets[WAVE_LANES];
+    uint64_t offset = (uint64_t)draw_scalar_offset(aim) * (operation->memory.scale_offset ? aim->bytes : 1);
+    if (operation->base.count > 2) {
+        set_buffer_resource(aim, 0);
+        return;
+    }
+    draw_offsets(aim, WINDOW_BYTES, offsets);
+    uint64_t base = MEMORY_ADDRESS + aim->window + (int32_t)offsets[0] - offset - (int64_t)operation->memory.offset;
+    set_scalars(aim, &operation->base, &base);
+    list_space(aim, IN_GLOBAL);
+}
+
+static void aim_at_image(const struct aim *aim)
+{
+    static const hexwave_image texels[] = {{.channels = 1, 4, 'u'}, {.channels = 1, 4, 'f'}, {.channels = 4, 4, 'f'},
+                                           {.channels = 4, 2, 'f'}, {.channels = 2, 2, 'i'}, {.channels = 4, 1, 'u'}};
+    const struct amdgpu_operation *operation = aim->operation;
+    unsigned dim = operation->memory.dim, axes = dim % 4 + 1 + dim / 4;
+    hexwave_image image =
+        texels[fuzz_below(aim->draw, aim->is_plain || aim->opcode->action == ACTION_ATOMIC ? 1 : ARRAY_LEN(texels))];
+    image.width = IMAGE_SIDE;
+    image.height = axes > 1 ? IMAGE_SIDE : 0;
+    image.depth = axes > 2 ? IMAGE_SIDE : 0;
+    uint32_t words[IMAGE_OBJECT_WORDS] = {0};
+    hexwave_error unused;
+    image_resource_build(words, aim->generator->pools.generation, &image, dim / 4, MEMORY_ADDRESS + aim->window,
+                         WINDOW_BYTES, &unused);
+    set_scalars(aim, &operation->resource, words);
+    for (unsigned i = 0; i < operation->image_address_count; i++) {
+        uint32_t *coordinates = cell_of(aim, CELL_V0 + operation->image_addresses[i]);
+        for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+            coordinates[lane] =
+                i < axes ? fuzz_below(aim->draw, IMAGE_SIDE + !aim->is_plain) * (operation->memory.a16 ? 0x10001 : 1)
+                         : 0;
+    }
+    list_space(aim, IN_GLOBAL);
+}
+
+/* A tile of up to 8 by 8 elements, which may reach outside its tensor. */
+static void aim_tensor(const struct aim *aim)
+{
+    enum { SIDE = 8, ENABLED = 1, TENSOR_TYPE = 2 };
+    uint32_t bits = aim->is_plain ? 1 : fuzz_bits(aim->draw), size[4];
+    for (unsigned i = 0; i < ARRAY_LEN(size); i++)
+        size[i] = aim->is_plain ? SIDE : 1 + fuzz_below(aim->draw, SIDE);
+    uint64_t address = (MEMORY_ADDRESS + aim->window) | (uint64_t)TENSOR_TYPE << 62;
+    uint32_t place[4] = {ENABLED, aim->window, address, address >> 32};
+    uint32_t shape[8] = {bits % 4 << 16, size[0] << 16, size[1] << 16, size[2] << 16, size[3], SIDE};
+    set_scalars(aim, &aim->operation->src[0], place);
+    set_scalars(aim, &aim->operation->src[1], shape);
+    list_space(aim, IN_GLOBAL);
+    list_space(aim, IN_LDS);
+}
+
+static void aim_wave(const struct aim *aim, enum space_kind flat_space)
+{
+    const struct amdgpu_operation *operation = aim->operation;
+    enum memory_action action = aim->opcode->action;
+    switch (operation->encoding) {
+    case ENCODING_SMEM: aim_scalar_load(aim); break;
+    case ENCODING_DS: aim_at_lds(aim, &operation->address); break;
+    case ENCODING_FLAT: aim_flat(aim, operation->base.kind == OPERAND_SGPR ? IN_GLOBAL : flat_space); break;
+    case ENCODING_GLOBAL: aim_flat(aim, IN_GLOBAL); break;
+    case ENCODING_SCRATCH: aim_flat(aim, IN_SCRATCH); break;
+    case ENCODING_BUFFER: aim_at_buffer(aim); break;
+    case ENCODING_IMAGE: aim_at_image(aim); break;
+    default: aim_tensor(aim); break;
+    }
+    if (is_copy(aim->opcode))
+        aim_at_lds(aim, &operation->data);
+    if (action == ACTION_LOAD_BLOCK || action == ACTION_STORE_BLOCK)
+        *cell_of(aim, SGPR_M0) = aim->is_plain ? UINT32_MAX : fuzz_bits(aim->draw);
+}
+
+static struct aim aim_of(const struct generator *generator, struct fuzz_draw *draw, struct fuzz_case *test)
+{
+    const struct memory_opcode *opcode = &memory_opcodes[test->opcode];
+    bool is_block = opcode->action == ACTION_LOAD_BLOCK || opcode->action == ACTION_STORE_BLOCK;
+    return (struct aim){
+        generator, generator->instructions[generator->subject].operations,
+        opcode,    draw,
+        test,      .bytes = is_block ? BLOCK_BYTES : opcode->bits >= 8 ? opcode_bytes(opcode) : MAX_LANE_BYTES};
+}
+
+void amdgpu_set_plain_addresses(struct generator *generator, struct fuzz_draw *draw, struct fuzz_case *test)
+{
+    struct aim aim = aim_of(generator, draw, test);
+    aim.pattern = CONTIGUOUS;
+    aim.is_plain = true;
+    for (; aim.wave < generator->layout->setting; aim.wave++, aim.window += WINDOW_BYTES)
+        aim_wave(&aim, IN_GLOBAL);
+}
+
+void amdgpu_draw_addresses(struct generator *generator, struct fuzz_draw *draw, struct fuzz_case *test)
+{
+    static const uint8_t patterns[] = {CONTIGUOUS, CONTIGUOUS, STRIDED,   REVERSED, ROWS,
+                                       UNIFORM,    UNIFORM,    SCATTERED, FEW};
+    enum { DISTINCT_PATTERNS = 5 };
+    struct aim aim = aim_of(generator, draw, test);
+    /* A pattern that comes again is one that an interpreter may have learnt. Hardware does not say in what order
+     * colliding lanes go. */
+    if (generator->states_drawn == 0 || fuzz_one_in(draw, 4))
+        generator->lane_pattern =
+            patterns[fuzz_below(draw, generator->pools.is_portable ? DISTINCT_PATTERNS : sizeof patterns)];
+    aim.pattern = generator->lane_pattern;
+    enum space_kind flat_space = generator->pools.is_portable ? IN_GLOBAL : fuzz_below(draw, IN_ANY + 1);
+    /* Waves that only read may share a window, and then also their addresses. */
+    bool shares = generator->instruction_count == 1 && fuzz_one_in(draw, 3) &&
+                  (aim.opcode->action == ACTION_LOAD || aim.opcode->action == ACTION_LOAD_SCALAR);
+    uint64_t shared_draws = draw->state;
+    for (aim.wave = 0; aim.wave < generator->layout->setting; aim.wave++) {
+        aim.window = shares ? 0 : aim.wave * WINDOW_BYTES;
+        draw->state = shares ? shared_draws : draw->state;
+        aim_wave(&aim, flat_space);
+    }
+}

@@ -1,0 +1,239 @@
+/* The bounds on approximate results. docs/fuzzing.md lists the same. */
+#include "emu/tools/fuzz/amdgpu/approximate.h"
+
+#include "emu/amdgpu/reference/matrix_layout.h"
+#include "emu/tools/fuzz/amdgpu/generator.h"
+#include "emu/tools/fuzz/tolerance.h"
+#include "isa/amdgpu/decode.h"
+
+#include <fnmatch.h>
+
+/* The first pattern that matches counts. An approximate opcode with none, or with no float result, is held exactly. */
+static const struct {
+    const char *pattern;
+    struct tolerance tolerance;
+} bounds[] = {
+    {"v_*_f64", {(1 << 29) + 1}}, /* AMD's bound on rcp, rsq and sqrt, and hexwave's */
+    {"v_sin_*", {2, 0x1p-20}},    /* near a zero, no device keeps a relative bound */
+    {"v_cos_*", {2, 0x1p-20}},    {"v_cvt_*", {1}}, {"v_*mma[c_]*", {1}}, {"v_*f16", {1}}, {"v_*_f32", {2}},
+};
+
+/* The registers of one operand of one wave, as a row of elements for each lane. */
+struct elements {
+    uint32_t cell;
+    unsigned bits, count, lanes;
+};
+
+struct comparison {
+    const struct amdgpu_operation *operation;
+    const char *name;
+    struct float_format format;
+    struct tolerance tolerance;
+    bool is_matrix;
+    const struct fuzz_case *test, *wanted;
+    struct fuzz_case *given;
+    /* A variant of the case that shows what an answer does not, and the reference's answer to it. */
+    struct fuzz_case probe, probed;
+};
+
+/* A mnemonic's first type is its result's. */
+static bool find_format(struct comparison *comparison)
+{
+    const struct {
+        const char *name;
+        struct float_format format;
+    } types[] = {{"_f64", FORMAT_F64},  {"_f32", FORMAT_F32},
+                 {"_f16", FORMAT_F16},  {"_bf16", FORMAT_BF16},
+                 {"_bf8", FORMAT_E5M2}, {"_fp8", comparison->operation->clamp ? FORMAT_E5M3 : FORMAT_E4M3},
+                 {"_fp6", FORMAT_E2M3}, {"_bf6", FORMAT_E3M2},
+                 {"_fp4", FORMAT_E2M1}};
+    for (const char *rest = comparison->name; *rest; rest++) {
+        for (size_t i = 0; i < ARRAY_LEN(types); i++) {
+            if (strncmp(rest, types[i].name, strlen(types[i].name)) == 0) {
+                comparison->format = types[i].format;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool find_bound(struct comparison *comparison)
+{
+    for (size_t i = 0; i < ARRAY_LEN(bounds); i++) {
+        if (fnmatch(bounds[i].pattern, comparison->name, 0) == 0) {
+            comparison->tolerance = bounds[i].tolerance;
+            return find_format(comparison);
+        }
+    }
+    return false;
+}
+
+/* Has no lanes unless the operand lies in cells. */
+static struct elements elements_of(const struct fuzz_case *test, unsigned wave, const struct amdgpu_operand *operand,
+                                   unsigned bits)
+{
+    const struct fuzz_layout *layout = test->layout;
+    unsigned index = operand->index, count = operand->count * 32 / bits;
+    if (operand->kind == OPERAND_SGPR && index != SGPR_NULL)
+        return (struct elements){wave_cell(layout, wave, index), bits, count, 1};
+    if (layout->target->generation == GFX12_5)
+        index += amdgpu_high_register_bits(fuzz_dword(test, wave_cell(layout, wave, CELL_MODE), 0), operand->msb_field);
+    bool exists = operand->kind == OPERAND_VGPR && index + operand->count <= vgprs_of(layout->target);
+    return (struct elements){wave_cell(layout, wave, CELL_V0 + index), bits, count, exists ? WAVE_LANES : 0};
+}
+
+static struct elements results_of(const struct comparison *comparison, unsigned wave)
+{
+    struct float_format format = comparison->format;
+    return elements_of(comparison->test, wave, &comparison->operation->dst,
+                       !format.is_unsigned + format.exponent_bits + format.fraction_bits);
+}
+
+static uint64_t read_element(const struct fuzz_case *test, struct elements elements, unsigned lane, unsigned index)
+{
+    unsigned first = index * elements.bits, cell = elements.cell + first / 32;
+    uint64_t high = first % 32 + elements.bits > 32 ? fuzz_dword(test, cell + 1, lane) : 0;
+    return (high << 32 | fuzz_dword(test, cell, lane)) >> first % 32 & low_bits(elements.bits);
+}
+
+static void write_element(struct fuzz_case *test, struct elements elements, unsigned lane, unsigned index,
+                          uint64_t value)
+{
+    unsigned first = index * elements.bits, cell = elements.cell + first / 32;
+    uint64_t change = (read_element(test, elements, lane, index) ^ value) << first % 32;
+    fuzz_cell(test, cell)[lane] ^= (uint32_t)change;
+    if (change >> 32)
+        fuzz_cell(test, cell + 1)[lane] ^= change >> 32;
+}
+
+/* Each element becomes (element & kept) ^ flipped. */
+static void alter_elements(struct fuzz_case *test, struct elements elements, uint64_t kept, uint64_t flipped)
+{
+    for (unsigned lane = 0; lane < elements.lanes; lane++)
+        for (unsigned i = 0; i < elements.count; i++)
+            write_element(test, elements, lane, i, (read_element(test, elements, lane, i) & kept) ^ flipped);
+}
+
+static struct matrix_form form_of(const struct comparison *comparison)
+{
+    return matrix_form_of(comparison->operation, comparison->test->layout->target->generation);
+}
+
+static void clear_signs(struct comparison *comparison, unsigned wave, unsigned source, unsigned bits)
+{
+    struct elements elements = elements_of(comparison->test, wave, &comparison->operation->src[source], bits);
+    alter_elements(&comparison->probe, elements, low_bits(bits - 1), 0);
+}
+
+/* Makes the probe compute |C| + |A| |B|. C's neg_hi takes its magnitude, which also serves for a constant. */
+static void probe_magnitudes(struct comparison *comparison, unsigned wave)
+{
+    const struct amdgpu_operation *operation = comparison->operation;
+    const struct amdgpu_form *encoding = &amdgpu_forms[amdgpu_rows[operation->row].form];
+    struct draft draft = {0};
+    memcpy(draft.words, comparison->probe.code, comparison->probe.code_size);
+    for (unsigned i = 0; i < encoding->operand_count; i++) {
+        const struct amdgpu_operand_form *operand = &amdgpu_operand_forms[encoding->first_operand + i];
+        if (operand->neg_bit)
+            draft_set_bits(&draft, (struct amdgpu_bits){operand->neg_bit, 1}, 0);
+        if (operand->neg_high_bit)
+            draft_set_bits(&draft, (struct amdgpu_bits){operand->neg_high_bit, 1}, operand->member == MEMBER(src[2]));
+    }
+    memcpy(comparison->probe.code, draft.words, comparison->probe.code_size);
+
+    struct matrix_form form = form_of(comparison);
+    const enum dot_type types[] = {form.a, form.b, form.c};
+    const uint8_t scale_types[] = {operation->matrix.a_scale_format, operation->matrix.b_scale_format};
+    for (unsigned i = 0; i < ARRAY_LEN(types); i++)
+        clear_signs(comparison, wave, i, dot_type_bits(types[i]));
+    for (unsigned i = 0; i < ARRAY_LEN(scale_types); i++)
+        if (form.arithmetic == MATRIX_SCALED && scale_types[i] == SCALE_E4M3)
+            clear_signs(comparison, wave, ARRAY_LEN(types) + i, 8);
+}
+
+/* EXEC, DPP and the selects of halves and bytes all leave elements out. One that is left out keeps any old value. */
+static void probe_writes(struct comparison *comparison, unsigned wave)
+{
+    struct elements results = results_of(comparison, wave);
+    alter_elements(&comparison->probe, results, UINT64_MAX, low_bits(results.bits));
+}
+
+static bool is_written(const struct comparison *comparison, struct elements results, unsigned lane, unsigned index)
+{
+    return read_element(comparison->wanted, results, lane, index) !=
+               read_element(comparison->test, results, lane, index) ||
+           read_element(&comparison->probed, results, lane, index) !=
+               read_element(&comparison->probe, results, lane, index);
+}
+
+static void forgive(struct comparison *comparison, struct elements results, unsigned lane, unsigned index,
+                    struct tolerance tolerance)
+{
+    uint64_t wanted = read_element(comparison->wanted, results, lane, index);
+    if (fuzz_is_near(comparison->format, wanted, read_element(comparison->given, results, lane, index), tolerance))
+        write_element(comparison->given, results, lane, index, wanted);
+}
+
+/* A lone result narrower than its register is the lowest element that is written: any other is a fill of zeros. */
+static void forgive_lanes(struct comparison *comparison, unsigned wave)
+{
+    struct elements results = results_of(comparison, wave);
+    unsigned most = strstr(comparison->name, "_pk") ? results.count : 1;
+    for (unsigned lane = 0; lane < results.lanes; lane++) {
+        for (unsigned i = 0, found = 0; i < results.count && found < most; i++) {
+            if (is_written(comparison, results, lane, i)) {
+                forgive(comparison, results, lane, i, comparison->tolerance);
+                found++;
+            }
+        }
+    }
+}
+
+/* Each of two sums in f32 may be off by 2^-24 of the magnitudes for each product, or by an underflow. */
+static void forgive_sums(struct comparison *comparison, unsigned wave)
+{
+    struct matrix_form form = form_of(comparison);
+    struct elements results = results_of(comparison, wave);
+    struct tolerance tolerance = comparison->tolerance;
+    for (unsigned lane = 0; lane < results.lanes; lane++) {
+        for (unsigned i = 0; i < form.tiles * TILE * TILE / WAVE_LANES; i++) {
+            double magnitudes = fuzz_magnitude(comparison->format, read_element(&comparison->probed, results, lane, i));
+            tolerance.absolute = form.products * (0x1p-23 * magnitudes + 0x1p-149);
+            forgive(comparison, results, lane, i, tolerance);
+        }
+    }
+}
+
+static void compare(struct comparison *comparison, struct fuzz_machine *reference)
+{
+    unsigned waves = comparison->test->layout->setting;
+    fuzz_case_copy(&comparison->probe, comparison->test);
+    for (unsigned wave = 0; wave < waves; wave++)
+        (comparison->is_matrix ? probe_magnitudes : probe_writes)(comparison, wave);
+    fuzz_machine_answer(reference, &comparison->probe, &comparison->probed);
+    for (unsigned wave = 0; wave < waves && comparison->probed.status == HEXWAVE_OK; wave++)
+        (comparison->is_matrix ? forgive_sums : forgive_lanes)(comparison, wave);
+}
+
+void amdgpu_forgive_last_bits(struct fuzz_machine *reference, const struct fuzz_case *test,
+                              const struct fuzz_case *wanted, struct fuzz_case *given)
+{
+    const struct target *target = test->layout->target;
+    struct amdgpu_instruction instruction;
+    if (!amdgpu_decode(target->generation, test->code, test->code_size, &instruction))
+        return;
+    unsigned opcode = instruction.operations[0].opcode;
+    struct comparison comparison = {.operation = instruction.operations,
+                                    .name = amdgpu_opcodes[opcode].name,
+                                    .is_matrix = amdgpu_nature_of(target, opcode) == NATURE_MATRIX,
+                                    .test = test,
+                                    .wanted = wanted,
+                                    .given = given};
+    hexwave_error unread;
+    if (find_bound(&comparison) && fuzz_case_init(&comparison.probe, test->layout, &unread) &&
+        fuzz_case_init(&comparison.probed, test->layout, &unread))
+        compare(&comparison, reference);
+    fuzz_case_free(&comparison.probe);
+    fuzz_case_free(&comparison.probed);
+}

@@ -1,0 +1,141 @@
+#include "emu/tools/fuzz/amdgpu/cells.h"
+
+#include "emu/amdgpu/system/harness.h"
+#include "emu/support/error.h"
+#include "isa/text.h"
+
+#include <stdlib.h>
+
+enum { MAX_INSTRUCTIONS = 10000 };
+
+struct machine {
+    struct rig *rig;
+    unsigned waves;
+    uint32_t memory[GANG_SLOTS * WINDOW_BYTES / 4] __attribute__((aligned(16)));
+    uint8_t zeros[GANG_SLOTS * WINDOW_BYTES];
+};
+
+bool amdgpu_allows_waves(unsigned waves) { return waves >= 1 && waves <= GANG_SLOTS; }
+
+static void name_cell(unsigned number, struct text *name)
+{
+    static const char *const names[CELL_V0] = {
+        [SGPR_VCC_LO] = "vcc_lo",   [SGPR_VCC_HI] = "vcc_hi",   [CELL_SCC] = "scc",   [SGPR_M0] = "m0",
+        [SGPR_EXEC_LO] = "exec_lo", [SGPR_EXEC_HI] = "exec_hi", [CELL_MODE] = "mode", [CELL_SCRATCH] = "scratch",
+    };
+    if (number >= CELL_V0)
+        text_add(name, "v%u", number - CELL_V0);
+    else if (names[number])
+        text_add(name, "%s", names[number]);
+    else if (number >= SGPR_TTMP0)
+        text_add(name, "ttmp%u", number - SGPR_TTMP0);
+    else
+        text_add(name, "s%u", number);
+}
+
+static void describe_wave_cell(const struct target *target, unsigned wave, unsigned number, struct fuzz_cell *cell)
+{
+    struct text name = text_in(cell->name, sizeof cell->name);
+    if (wave > 0)
+        text_add(&name, "w%u.", wave);
+    name_cell(number, &name);
+    cell->size = number >= CELL_V0 ? sizeof(vreg) : number == CELL_SCRATCH ? LANE_SCRATCH_BYTES * WAVE_LANES : 4;
+    cell->is_lane_mask = number == SGPR_EXEC_LO;
+    if (number == SGPR_EXEC_LO)
+        cell->initial = ALL_LANES;
+    else if (number == CELL_MODE)
+        cell->initial = USUAL_MODE | (target->generation < GFX12 ? MODE_IEEE | MODE_DX10_CLAMP : 0);
+}
+
+uint32_t amdgpu_describe_cells(const struct target *target, unsigned waves, struct fuzz_cell *cells)
+{
+    struct fuzz_layout layout = {.target = target, .setting = waves};
+    if (cells) {
+        for (unsigned wave = 0; wave < waves; wave++)
+            for (unsigned number = 0; number < CELL_V0 + vgprs_of(target); number++)
+                describe_wave_cell(target, wave, number, &cells[wave_cell(&layout, wave, number)]);
+        cells[lds_cell(&layout)] = (struct fuzz_cell){"lds", waves * WINDOW_BYTES};
+        cells[memory_cell(&layout)] = (struct fuzz_cell){"memory", waves * WINDOW_BYTES};
+    }
+    return memory_cell(&layout) + 1;
+}
+
+void amdgpu_reverse_waves(struct fuzz_case *to, const struct fuzz_case *from)
+{
+    const struct fuzz_layout *layout = from->layout;
+    uint32_t cells_each = wave_cell(layout, 1, 0);
+    fuzz_case_copy_code(to, from);
+    for (uint32_t i = 0; i < from->listed_count; i++) {
+        uint32_t cell = from->listed[i], wave = cell / cells_each;
+        uint32_t mirror =
+            cell < lds_cell(layout) ? wave_cell(layout, layout->setting - 1 - wave, cell % cells_each) : cell;
+        memcpy(fuzz_cell(to, mirror), from->image + layout->cells[cell].offset, layout->cells[cell].size);
+    }
+}
+
+static void find_wave_places(struct wave *wave, uint32_t vgprs, uint32_t **places)
+{
+    for (unsigned number = 0; number < SGPR_FILE_SIZE; number++)
+        places[number] = &wave->scalars[number * GANG_SLOTS];
+    places[CELL_SCC] = &wave->scalars[ROW_SCC * GANG_SLOTS];
+    places[CELL_MODE] = &wave->scalars[ROW_MODE * GANG_SLOTS];
+    places[CELL_SCRATCH] = (uint32_t *)wave->scratch;
+    for (unsigned number = 0; number < vgprs; number++)
+        places[CELL_V0 + number] = wave->vgprs[number].u32;
+}
+
+/* An address with the wrong upper half reads a decoy. If it faulted, the fast interpreter would ask the reference, and
+ * its mistake would not show. */
+static bool add_memory(struct machine *machine, uint32_t bytes, hexwave_error *error)
+{
+    const uint64_t distance = UINT64_C(1) << 32;
+    const struct region regions[] = {
+        {MEMORY_ADDRESS, bytes, (uint8_t *)machine->memory, ACCESS_READ | ACCESS_WRITE, "memory"},
+        {MEMORY_ADDRESS - distance, bytes, machine->zeros, ACCESS_READ, "a decoy"},
+        {MEMORY_ADDRESS + distance, bytes, machine->zeros, ACCESS_READ, "a decoy"},
+    };
+    for (size_t i = 0; i < ARRAY_LEN(regions); i++)
+        if (!space_add(rig_space(machine->rig), regions[i], error))
+            return false;
+    return true;
+}
+
+void *amdgpu_create_machine(const struct fuzz_layout *layout, enum host host, uint32_t **places, hexwave_error *error)
+{
+    struct machine *machine = calloc(1, sizeof *machine);
+    if (!machine) {
+        fail_no_memory(error);
+        return NULL;
+    }
+    uint32_t vgprs = vgprs_of(layout->target), bytes = layout->setting * WINDOW_BYTES;
+
+    machine->waves = layout->setting;
+    machine->rig = rig_create(
+        &(struct rig_options){layout->target, host, machine->waves, vgprs, bytes, LANE_SCRATCH_BYTES}, error);
+    if (!machine->rig || !add_memory(machine, bytes, error)) {
+        amdgpu_destroy_machine(machine);
+        return NULL;
+    }
+    for (unsigned wave = 0; wave < machine->waves; wave++)
+        find_wave_places(rig_wave(machine->rig, wave), vgprs, places + wave_cell(layout, wave, 0));
+    places[lds_cell(layout)] = (uint32_t *)rig_wave(machine->rig, 0)->workgroup->lds;
+    places[memory_cell(layout)] = machine->memory;
+    return machine;
+}
+
+void amdgpu_destroy_machine(void *opaque)
+{
+    struct machine *machine = opaque;
+    rig_destroy(machine->rig);
+    free(machine);
+}
+
+hexwave_status amdgpu_run_machine(void *opaque, const uint8_t *code, size_t size, hexwave_error *error)
+{
+    struct machine *machine = opaque;
+    for (unsigned i = 0; i < machine->waves; i++) {
+        struct wave *wave = rig_wave(machine->rig, i);
+        wave_set_sgpr(wave, ROW_SCC, wave_sgpr(wave, ROW_SCC) != 0);
+    }
+    return rig_run(machine->rig, code, size, MAX_INSTRUCTIONS, error) ? HEXWAVE_OK : error->status;
+}

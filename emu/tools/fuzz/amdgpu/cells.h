@@ -1,0 +1,35 @@
+/* The state of an AMDGPU case: one workgroup, whose number of waves is the layout's setting. */
+#pragma once
+
+#include "emu/amdgpu/state/wave.h"
+#include "emu/tools/fuzz/guest.h"
+
+/* Each wave has these cells, after the scalar registers under their own numbers. */
+enum { CELL_SCC = SGPR_NULL, CELL_MODE = SGPR_FILE_SIZE, CELL_SCRATCH, CELL_V0 };
+
+/* LDS and global memory each have a window for every wave, so that waves can write without racing. */
+enum { WINDOW_BYTES = 2048, LANE_SCRATCH_BYTES = 192 };
+
+/* The first window straddles a multiple of 4 GiB. */
+#define MEMORY_ADDRESS UINT64_C(0x2000fffffc00)
+
+enum { USUAL_MODE = ALU_KEEP_DENORMALS << MODE_DENORMALS32_SHIFT | ALU_KEEP_DENORMALS << MODE_DENORMALS16_64_SHIFT };
+
+static inline uint32_t vgprs_of(const struct target *target) { return target->generation == GFX12_5 ? MAX_VGPRS : 256; }
+
+static inline uint32_t wave_cell(const struct fuzz_layout *layout, unsigned wave, unsigned cell)
+{
+    return wave * (CELL_V0 + vgprs_of(layout->target)) + cell;
+}
+static inline uint32_t lds_cell(const struct fuzz_layout *layout) { return wave_cell(layout, layout->setting, 0); }
+static inline uint32_t memory_cell(const struct fuzz_layout *layout) { return lds_cell(layout) + 1; }
+
+/* For struct fuzz_guest. */
+bool amdgpu_allows_waves(unsigned waves);
+uint32_t amdgpu_describe_cells(const struct target *target, unsigned waves, struct fuzz_cell *cells);
+void *amdgpu_create_machine(const struct fuzz_layout *layout, enum host host, uint32_t **places, hexwave_error *error);
+void amdgpu_destroy_machine(void *opaque);
+hexwave_status amdgpu_run_machine(void *opaque, const uint8_t *code, size_t size, hexwave_error *error);
+void amdgpu_reverse_waves(struct fuzz_case *to, const struct fuzz_case *from);
+bool amdgpu_emit(const char *stem, const struct fuzz_case *cases, const struct fuzz_case *answers, size_t count,
+                 hexwave_error *error);

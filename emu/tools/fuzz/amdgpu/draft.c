@@ -1,0 +1,262 @@
+#include "emu/tools/fuzz/amdgpu/draft.h"
+
+#include "semantics/bits.h"
+
+enum { VGPR_POOL = 6, SGPR_POOL = 4, WIDEST_OPERAND = 16 };
+
+/* What the operands of one instruction have used up. */
+struct drawing {
+    struct draft *draft;
+    const struct register_pools *pools;
+    struct fuzz_draw *draw;
+    unsigned scalar_reads, wide_operands;
+    bool has_dpp, is_spread;
+};
+
+static const struct amdgpu_form *form_of(const struct draft *draft) { return &amdgpu_forms[draft->row->form]; }
+static const struct amdgpu_format *format_of(const struct draft *draft) { return &amdgpu_formats[draft->row->format]; }
+static uint32_t *following_words(struct draft *draft) { return draft->words + format_of(draft)->size / 4; }
+
+enum fuzz_kind kind_of_type(enum amdgpu_value_type type)
+{
+    static const uint8_t kinds[] = {
+        [VALUE_B32] = FUZZ_I32,      [VALUE_F32] = FUZZ_F32,    [VALUE_B16] = FUZZ_I16,    [VALUE_F16] = FUZZ_F16,
+        [VALUE_BF16] = FUZZ_BF16,    [VALUE_B64] = FUZZ_I64,    [VALUE_I64] = FUZZ_I64,    [VALUE_F64] = FUZZ_F64,
+        [VALUE_PK_B16] = FUZZ_I16,   [VALUE_PK_F16] = FUZZ_F16, [VALUE_PK_B32] = FUZZ_I32, [VALUE_PK_F32] = FUZZ_F32,
+        [VALUE_PK_BF16] = FUZZ_BF16, [VALUE_MASK] = FUZZ_I32,
+    };
+    return kinds[type];
+}
+
+void draft_set_bits(struct draft *draft, struct amdgpu_bits bits, uint32_t value)
+{
+    uint32_t mask = ((1u << bits.width) - 1) << bits.low % 32, *word = &draft->words[bits.low / 32];
+    *word = (*word & ~mask) | (value << bits.low % 32 & mask);
+}
+
+void draft_use_row(struct draft *draft, const struct amdgpu_row *row)
+{
+    draft->row = row;
+    draft->words[0] |= format_of(draft)->match;
+    for (unsigned i = 0; i < MAX_FORMAT_WORDS; i++)
+        draft->words[i] |= form_of(draft)->preset[i];
+    draft_set_bits(draft, format_of(draft)->opcode, row->number);
+}
+
+void draft_set_operand(struct draft *draft, size_t member, unsigned code)
+{
+    const struct amdgpu_operand_form *form = &amdgpu_operand_forms[form_of(draft)->first_operand];
+    for (unsigned i = 0; i < form_of(draft)->operand_count; i++, form++)
+        if (form->member == member && form->origin == FROM_FIELD)
+            draft_set_bits(draft, form->bits, code >> form->shift);
+}
+
+static void set_pieces(struct draft *draft, const struct amdgpu_modifier_form *form, uint32_t value)
+{
+    for (unsigned i = 0; i < form->piece_count; i++) {
+        draft_set_bits(draft, form->pieces[i], value);
+        value >>= form->pieces[i].width;
+    }
+}
+
+void draft_set_modifier(struct draft *draft, size_t member, uint32_t value)
+{
+    const struct amdgpu_modifier_form *form = &amdgpu_modifier_forms[form_of(draft)->first_modifier];
+    for (unsigned i = 0; i < form_of(draft)->modifier_count; i++, form++)
+        if (form->member_size && form->member == member)
+            set_pieces(draft, form, value);
+}
+
+static unsigned draw_vgpr(struct drawing *drawing, const struct amdgpu_operand_form *form)
+{
+    unsigned number = drawing->pools->first_vgpr;
+    if (drawing->is_spread)
+        number += WIDEST_OPERAND * drawing->wide_operands++;
+    else
+        number += fuzz_below(drawing->draw, VGPR_POOL);
+    if (form->count > 1 && drawing->pools->generation == GFX12_5)
+        number &= ~1u;
+    if ((form->classes & CLASS_HALF) && !form->high_bit)
+        number = number % VGPR_HIGH_HALF + VGPR_HIGH_HALF * fuzz_below(drawing->draw, 2);
+    return CODE_VGPR + number;
+}
+
+static unsigned draw_sgpr(struct drawing *drawing, const struct amdgpu_operand_form *form)
+{
+    static const uint8_t named[] = {SGPR_VCC_LO, SGPR_VCC_LO,        SGPR_VCC_LO, SGPR_EXEC_LO, SGPR_NULL,   SGPR_M0,
+                                    SGPR_VCC_HI, SOURCE_SHARED_BASE, SOURCE_SCC,  SGPR_TTMP0,   SGPR_EXEC_HI};
+    enum { PORTABLE_NAMED = 5 };
+    drawing->scalar_reads += form->member >= MEMBER(src) && form->type != VALUE_MASK;
+    if (form->count <= 2 && fuzz_one_in(drawing->draw, 4)) {
+        unsigned code = named[fuzz_below(drawing->draw, drawing->pools->is_portable ? PORTABLE_NAMED : sizeof named)];
+        bool fits =
+            code < SGPR_FILE_SIZE ? code % form->count == 0 : form->member >= MEMBER(src) && form->bits.width > 7;
+        bool is_vector = format_of(drawing->draft)->encoding >= ENCODING_SMEM;
+        if (fits && !(drawing->pools->is_portable && is_vector && code == SGPR_EXEC_LO))
+            return code;
+    }
+    unsigned number = drawing->pools->first_sgpr + fuzz_below(drawing->draw, SGPR_POOL);
+    return number & -(form->count > 2 ? 4u : form->count);
+}
+
+static unsigned draw_inline(struct fuzz_draw *draw)
+{
+    switch (fuzz_below(draw, 4)) {
+    case 0: return CODE_INLINE_HALF + fuzz_below(draw, CODE_INLINE_INVERSE_2PI - CODE_INLINE_HALF + 1);
+    case 1: return fuzz_one_in(draw, 3) ? CODE_INLINE_MINUS_ONE : CODE_INLINE_ZERO + fuzz_below(draw, 3);
+    default: return CODE_INLINE_ZERO + fuzz_below(draw, CODE_INLINE_MINUS_16 - CODE_INLINE_ZERO + 1);
+    }
+}
+
+static unsigned draw_literal(struct drawing *drawing, const struct amdgpu_operand_form *form)
+{
+    uint32_t *literal = following_words(drawing->draft);
+    uint64_t value = fuzz_value(drawing->draw, kind_of_type(form->type));
+    bool may_be_long =
+        drawing->pools->generation == GFX12_5 && format_of(drawing->draft)->size == 4 && form->count == 2;
+    bool is_long = may_be_long && (form->origin == FROM_LITERAL || fuzz_one_in(drawing->draw, 2));
+    drawing->scalar_reads++;
+    literal[0] = form->type == VALUE_F64 && !is_long ? value >> 32 : value;
+    if (may_be_long)
+        literal[1] = value >> 32;
+    return is_long ? CODE_LITERAL64 : CODE_LITERAL;
+}
+
+static unsigned draw_source(struct drawing *drawing, const struct amdgpu_operand_form *form)
+{
+    unsigned classes = form->classes;
+    bool is_src0 = form->member == MEMBER(src[0]), is_portable = drawing->pools->is_portable;
+    if (drawing->has_dpp || form->count > 2 || format_of(drawing->draft)->encoding == ENCODING_VOPD3)
+        classes &= ~CLASS_LITERAL;
+    /* A packed pair from scalar registers is defined for some op_sel only. */
+    if (is_portable && form->type == VALUE_PK_F32)
+        classes &= CLASS_VGPR;
+    /* One scalar source is within every opcode's limit. */
+    if (is_portable && drawing->scalar_reads > 0)
+        classes &= classes & CLASS_VGPR ? CLASS_VGPR | CLASS_INLINE : ~CLASS_LITERAL;
+    if ((classes & CLASS_VGPR) && ((drawing->has_dpp && (is_src0 || is_portable)) || !fuzz_one_in(drawing->draw, 3)))
+        return draw_vgpr(drawing, form);
+    unsigned choice = fuzz_below(drawing->draw, classes & CLASS_VGPR ? 4 : 7);
+    if (choice == 0 && (classes & CLASS_LITERAL))
+        return draw_literal(drawing, form);
+    if (choice <= 1 && (classes & CLASS_INLINE))
+        return draw_inline(drawing->draw);
+    return classes & CLASS_SCALAR ? draw_sgpr(drawing, form) : draw_vgpr(drawing, form);
+}
+
+static void draw_optional_bit(struct drawing *drawing, unsigned bit, unsigned odds)
+{
+    if (bit && fuzz_one_in(drawing->draw, odds))
+        draft_set_bits(drawing->draft, (struct amdgpu_bits){bit, 1}, 1);
+}
+
+static uint32_t draw_dpp16_control(struct fuzz_draw *draw)
+{
+    static const uint16_t shifts[] = {DPP_ROW_SHL, DPP_ROW_SHR, DPP_ROW_ROR};
+    unsigned amount = fuzz_below(draw, 16);
+    switch (fuzz_below(draw, 8)) {
+    case 0: return DPP_ROW_MIRROR + amount % 2;
+    case 1: return DPP_ROW_SHARE + amount;
+    case 2: return DPP_ROW_XMASK + amount;
+    case 3:
+    case 4: return DPP_QUAD_PERM + fuzz_below(draw, DPP_ROW_SHL);
+    default: return shifts[fuzz_below(draw, ARRAY_LEN(shifts))] + (amount ? amount : 1);
+    }
+}
+
+/* Moves src0's register into the DPP dword, and gives the code that takes its place. */
+static unsigned draw_dpp(struct drawing *drawing, unsigned vgpr_code)
+{
+    enum { FETCH_AND_BOUND = 3 << 18, MASKS_SHIFT = 24 };
+    uint32_t *word = following_words(drawing->draft), bits = fuzz_bits(drawing->draw);
+    if (fuzz_one_in(drawing->draw, 3)) {
+        *word = bits << 8 | (uint8_t)vgpr_code;
+        return bits >> 31 ? CODE_DPP8 : CODE_DPP8_FETCH_INACTIVE;
+    }
+    uint32_t masks = fuzz_one_in(drawing->draw, 2) ? UINT8_MAX : bits >> MASKS_SHIFT;
+    *word =
+        masks << MASKS_SHIFT | (bits & FETCH_AND_BOUND) | draw_dpp16_control(drawing->draw) << 8 | (uint8_t)vgpr_code;
+    return CODE_DPP16;
+}
+
+/* A short format's signs lie after it, where only DPP16 has room for them. */
+static bool has_room_for(const struct drawing *drawing, unsigned bit)
+{
+    return bit < 8u * format_of(drawing->draft)->size ||
+           amdgpu_bits_of(drawing->draft->words, (struct amdgpu_bits){0, 9}) == CODE_DPP16;
+}
+
+static void draw_operand(struct drawing *drawing, const struct amdgpu_operand_form *form, bool is_plain)
+{
+    if (form->origin == FROM_LITERAL)
+        draw_literal(drawing, form);
+    if (form->origin != FROM_FIELD || form->hidden)
+        return;
+    unsigned code = draw_source(drawing, form);
+    if (drawing->has_dpp && form->member == MEMBER(src[0]))
+        code = draw_dpp(drawing, code);
+    draft_set_bits(drawing->draft, form->bits, code >> form->shift);
+    if (is_plain)
+        return;
+    if (has_room_for(drawing, form->neg_bit))
+        draw_optional_bit(drawing, form->neg_bit, 3);
+    if (has_room_for(drawing, form->abs_bit))
+        draw_optional_bit(drawing, form->abs_bit, 3);
+    if (form->classes & CLASS_HALF)
+        draw_optional_bit(drawing, form->high_bit, 2);
+}
+
+static uint32_t draw_number(struct drawing *drawing, const struct amdgpu_modifier_form *form, uint32_t bits)
+{
+    enum { PROBE_KINDS = 8 };
+    enum amdgpu_encoding encoding = format_of(drawing->draft)->encoding;
+    if (form->member == MEMBER(immediate))
+        return encoding == ENCODING_SMEM ? bits % PROBE_KINDS : fuzz_value(drawing->draw, FUZZ_I16);
+    /* An offset into a buffer may not be negative. */
+    bool may_be_buffer = encoding == ENCODING_BUFFER || (encoding == ENCODING_SMEM && drawing->pools->is_portable);
+    return form->is_signed && may_be_buffer ? bits & low_bits(form->pieces[0].width - 1) : bits;
+}
+
+static uint32_t draw_modifier(struct drawing *drawing, const struct amdgpu_modifier_form *form, bool is_plain)
+{
+    enum { MATRIX_FORMATS = 5, SCALE_FORMATS = 3 };
+    uint32_t bits = fuzz_bits(drawing->draw);
+    switch (form->style) {
+    case STYLE_FLAG:
+    case STYLE_OMOD: return !is_plain && fuzz_one_in(drawing->draw, 3) ? bits | (form->style == STYLE_FLAG) : 0;
+    case STYLE_LIST:
+        if (!is_plain && fuzz_one_in(drawing->draw, 2))
+            return bits;
+        return strcmp(form->name, "op_sel_hi") == 0 ? UINT32_MAX : 0;
+    case STYLE_MATRIX_FORMAT: return bits % MATRIX_FORMATS;
+    case STYLE_SCALE_FORMAT: return is_plain ? 0 : bits % SCALE_FORMATS;
+    case STYLE_CACHE_BITS:
+    case STYLE_ATOMIC: return bits & CACHE_RETURNS;
+    case STYLE_LOAD:
+    case STYLE_STORE: return 0;
+    default: return draw_number(drawing, form, bits);
+    }
+}
+
+void draft_draw_fields(struct draft *draft, const struct register_pools *pools, struct fuzz_draw *draw)
+{
+    const struct amdgpu_form *form = form_of(draft);
+    const struct amdgpu_operand_form *operands = &amdgpu_operand_forms[form->first_operand];
+    struct drawing drawing = {draft, pools, draw};
+    /* The fastest handlers are for instructions with no modifier at all. */
+    bool is_plain = fuzz_one_in(draw, 2);
+    drawing.has_dpp = (form->flags & ROW_DPP) && fuzz_one_in(draw, 6);
+    /* Hardware does not let the operands of a matrix operation or a long conversion overlap. */
+    for (unsigned i = 0; i < form->operand_count; i++)
+        drawing.is_spread |= operands[i].count > 2 && (operands[i].classes & CLASS_VGPR);
+    drawing.is_spread &= pools->is_portable || !fuzz_one_in(draw, 3);
+
+    const struct amdgpu_modifier_form *modifiers = &amdgpu_modifier_forms[form->first_modifier];
+    for (unsigned i = 0; i < form->modifier_count; i++)
+        set_pieces(draft, &modifiers[i], draw_modifier(&drawing, &modifiers[i], is_plain));
+    for (unsigned i = 0; i < form->operand_count; i++)
+        draw_operand(&drawing, &operands[i], is_plain);
+    if (drawing.is_spread && form->source_count > 2 && fuzz_one_in(draw, 3) && operands[0].count == operands[3].count &&
+        !operands[3].hidden)
+        draft_set_operand(draft, MEMBER(src[2]), CODE_VGPR + amdgpu_bits_of(draft->words, operands[0].bits));
+}

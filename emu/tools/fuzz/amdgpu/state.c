@@ -1,0 +1,213 @@
+/* The registers of a case. */
+#include "emu/amdgpu/reference/control.h"
+#include "emu/amdgpu/system/harness.h"
+#include "emu/tools/fuzz/amdgpu/generator.h"
+
+enum { RELATIVE_REACH = 4, LOOP_COUNTER_BOUND = 8, MSB_BITS = 8, FLOAT_MODE_BITS = 8 };
+
+static unsigned msb_shift(enum amdgpu_msb_field field) { return MODE_VGPR_MSB_SHIFT + 2 * ((field + 1) % MSB_NONE); }
+
+unsigned amdgpu_high_register_bits(uint32_t mode, enum amdgpu_msb_field field)
+{
+    return field == MSB_NONE ? 0 : bit_field(mode, msb_shift(field), 2) * VGPR_FIELD_COUNT;
+}
+
+static uint32_t draw_mode(const struct generator *generator, struct fuzz_draw *draw)
+{
+    enum { DENORMAL_FIELDS = 0xf0, FLUSH_F32 = ALU_KEEP_DENORMALS << MODE_DENORMALS16_64_SHIFT };
+    enum amdgpu_generation generation = generator->pools.generation;
+    uint32_t bits = fuzz_bits(draw), gfx11_bits = generation < GFX12 ? MODE_IEEE | MODE_DX10_CLAMP : 0, mode = 0;
+    switch (fuzz_below(draw, 8)) {
+    case 0: mode = bits & (low_bits(FLOAT_MODE_BITS) | gfx11_bits | MODE_SATURATE_F16); break;
+    case 1: mode = bits & (DENORMAL_FIELDS | gfx11_bits | MODE_SATURATE_F16); break;
+    case 2: mode = bits & (DENORMAL_FIELDS | gfx11_bits); break;
+    case 3:
+    case 4: mode = FLUSH_F32 | gfx11_bits; break;
+    default: mode = USUAL_MODE | gfx11_bits; break;
+    }
+    if (generation == GFX12_5 && generator->purpose != FOR_EMITTING && fuzz_one_in(draw, 8))
+        mode |= bits & low_bits(MSB_BITS) << MODE_VGPR_MSB_SHIFT;
+    /* An address step must read the register that it writes. */
+    if (generator->instruction_count > 1 &&
+        waves_could_race(generator, generator->instructions[generator->subject].operations[0].opcode))
+        mode = (mode & ~(3u << msb_shift(MSB_SRC1))) | bit_field(mode, msb_shift(MSB_DST), 2) << msb_shift(MSB_SRC1);
+    return mode;
+}
+
+static void plan_operand(struct generator *generator, uint32_t mode, const struct amdgpu_operation *operation,
+                         struct amdgpu_operand *operand, unsigned beyond)
+{
+    if (operand->kind != OPERAND_VGPR && operand->kind != OPERAND_SGPR)
+        return;
+    bool is_vector = operand->kind == OPERAND_VGPR;
+    if (is_vector && generator->pools.generation == GFX12_5)
+        operand->index += amdgpu_high_register_bits(mode, operand->msb_field);
+    unsigned limit = is_vector ? vgprs_of(generator->layout->target) : SGPR_GENERAL_COUNT;
+    unsigned count = operand->count + (operand->index + operand->count + beyond <= limit ? beyond : 0);
+    if (generator->fill_count < MAX_FILLS && (!is_vector || operand->index + count <= limit))
+        generator->fills[generator->fill_count++] =
+            (struct fill){(is_vector ? CELL_V0 : 0) + operand->index, operation->opcode, count, operand->type,
+                          operand >= operation->src};
+}
+
+static void plan_operation(struct generator *generator, uint32_t mode, struct amdgpu_operation *operation,
+                           struct fuzz_draw *draw)
+{
+    unsigned reach = generator->plans[operation->opcode].nature == NATURE_RELATIVE ? RELATIVE_REACH : 0;
+    /* The register after a result shows a write of zero that strays there. */
+    plan_operand(generator, mode, operation, &operation->dst, reach + fuzz_one_in(draw, 4));
+    plan_operand(generator, mode, operation, &operation->sdst, 1);
+    for (unsigned i = 0; i < AMDGPU_MAX_SOURCES; i++)
+        plan_operand(generator, mode, operation, &operation->src[i], reach);
+}
+
+void amdgpu_plan_state(struct generator *generator, struct fuzz_draw *draw)
+{
+    uint32_t mode = generator->mode = draw_mode(generator, draw);
+    generator->fill_count = 0;
+    generator->states_drawn = 0;
+    for (unsigned i = 0; i < generator->instruction_count; i++) {
+        struct amdgpu_instruction *instruction = &generator->instructions[i];
+        for (unsigned half = 0; half < instruction->count; half++)
+            plan_operation(generator, mode, &instruction->operations[half], draw);
+        change_mode(&mode, instruction);
+    }
+}
+
+/* The tables know a float operand's type. For any other, the mnemonic hints at what it holds. */
+static enum fuzz_kind draw_kind(const struct generator *generator, const struct fill *fill, struct fuzz_draw *draw)
+{
+    const struct opcode_plan *plan = &generator->plans[fill->opcode];
+    enum fuzz_kind kind = kind_of_type(fill->type);
+    bool is_vague = kind == FUZZ_I16 || kind == FUZZ_I32 || kind == FUZZ_I64;
+    unsigned choice = fuzz_below(draw, 8);
+    if (!is_vague || plan->named_kind_count == 0)
+        return kind;
+    if (plan->nature == NATURE_MATRIX || fill->count > 2)
+        return plan->named_kinds[choice ? 0 : plan->named_kind_count - 1];
+    return choice < 2 ? kind : plan->named_kinds[choice % plan->named_kind_count];
+}
+
+static bool is_wide(enum fuzz_kind kind) { return kind == FUZZ_I64 || kind == FUZZ_F64; }
+
+static void fill_vgprs(struct fuzz_case *test, uint32_t cell, unsigned count, enum fuzz_kind kind,
+                       struct fuzz_draw *draw)
+{
+    unsigned done = 0;
+    for (; is_wide(kind) && done + 2 <= count; done += 2) {
+        uint32_t *low = fuzz_cell(test, cell + done); /* first, since the digest follows the order of listing */
+        fuzz_fill_wide(draw, kind, low, fuzz_cell(test, cell + done + 1), WAVE_LANES);
+    }
+    for (; done < count; done++)
+        fuzz_fill(draw, kind, fuzz_cell(test, cell + done), WAVE_LANES);
+}
+
+/* Operands that are equal, opposite or one step apart decide compares and cancel sums. */
+static void fill_near(struct fuzz_case *test, uint32_t cell, uint32_t model, unsigned count, struct fuzz_draw *draw)
+{
+    uint64_t changes = fuzz_bits(draw);
+    for (unsigned i = 0; i < count; i++) {
+        uint32_t *dwords = fuzz_cell(test, cell + i);
+        const uint32_t *models = fuzz_cell(test, model + i);
+        const uint32_t steps[4] = {[1] = i == 0}, signs[4] = {[2] = i + 1 == count ? 1u << 31 : 0};
+        for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
+            unsigned change = bit_field(changes, 2 * lane, 2);
+            dwords[lane] = (models[lane] + steps[change]) ^ signs[change];
+        }
+    }
+}
+
+static void fill_sgprs(struct fuzz_case *test, uint32_t cell, unsigned count, enum fuzz_kind kind,
+                       struct fuzz_draw *draw)
+{
+    uint64_t value = 0;
+    for (unsigned i = 0; i < count; i++) {
+        value = is_wide(kind) && i % 2 ? value >> 32 : fuzz_value(draw, kind);
+        *fuzz_cell(test, cell + i) = value;
+    }
+}
+
+static uint32_t draw_mask(struct fuzz_draw *draw)
+{
+    uint64_t bits = fuzz_bits(draw);
+    unsigned lane = bit_field(bits, 32, 5);
+    const uint32_t masks[] = {0, 1u << lane, ~(1u << lane), ALL_LANES >> lane, ALL_LANES << lane, bits, ALL_LANES};
+    static const uint8_t choices[16] = {0, 1, 2, 3, 4, 5, 5, 5, 5, 6, 6, 6, 6, 6, 6, 6};
+    return masks[choices[bits >> 60]];
+}
+
+static void fill_operands(const struct generator *generator, unsigned wave, struct fuzz_draw *draw,
+                          struct fuzz_case *test)
+{
+    uint32_t first = wave_cell(generator->layout, wave, 0);
+    for (const struct fill *fill = generator->fills; fill < generator->fills + generator->fill_count; fill++) {
+        const struct fill *previous = fill > generator->fills ? fill - 1 : fill;
+        if (!fill->is_source && generator->states_drawn > 0)
+            continue;
+        if (fill->type == VALUE_MASK) {
+            fill_sgprs(test, first + fill->cell, fill->count, FUZZ_I32, draw);
+            *fuzz_cell(test, first + fill->cell) = draw_mask(draw);
+        } else if (fill->cell < CELL_V0) {
+            fill_sgprs(test, first + fill->cell, fill->count, draw_kind(generator, fill, draw), draw);
+        } else if (previous->is_source && previous->cell >= CELL_V0 && previous->count == fill->count &&
+                   previous != fill && fuzz_one_in(draw, 8)) {
+            fill_near(test, first + fill->cell, first + previous->cell, fill->count, draw);
+        } else {
+            fill_vgprs(test, first + fill->cell, fill->count, draw_kind(generator, fill, draw), draw);
+        }
+    }
+}
+
+static void fill_control(const struct generator *generator, unsigned wave, struct fuzz_draw *draw,
+                         struct fuzz_case *test)
+{
+    uint32_t first = wave_cell(generator->layout, wave, 0), bits = fuzz_bits(draw);
+    const struct amdgpu_instruction *subject = &generator->instructions[generator->subject];
+    enum opcode_nature nature = generator->plans[test->opcode].nature;
+    if (generator->instruction_count > 1)
+        *fuzz_cell(test, first + LOOP_SGPR) = bits % LOOP_COUNTER_BOUND;
+    if (nature == NATURE_RELATIVE || nature == NATURE_CONTROL)
+        *fuzz_cell(test, first + SGPR_M0) = bits & (RELATIVE_REACH - 1) * 0x10001;
+    if (nature == NATURE_JUMP) {
+        uint32_t offset = bits >> 31 ? subject->size : test->code_size;
+        *fuzz_cell(test, first + JUMP_SGPR) =
+            test->opcode == OP_S_ADD_PC_I64 ? offset - subject->size : RIG_CODE_ADDRESS + offset;
+        *fuzz_cell(test, first + JUMP_SGPR + 1) = 0;
+    }
+    if (nature == NATURE_MATRIX && (generator->pools.is_portable || bits >> 29))
+        *fuzz_cell(test, first + SGPR_EXEC_LO) = ALL_LANES;
+    /* What has no operand of its own still needs listing, if some instruction may change it. */
+    if (generator->instruction_count > 1 || subject->operations[0].encoding == ENCODING_SOP1)
+        fuzz_cell(test, first + SGPR_EXEC_HI);
+}
+
+/* A gang takes shorter paths when its waves agree, so sometimes they all have the first one's scalars. */
+static void share_scalars(const struct generator *generator, struct fuzz_case *test)
+{
+    for (uint32_t i = 0, count = test->listed_count; i < count; i++) {
+        uint32_t cell = test->listed[i];
+        for (unsigned wave = 1; cell < SGPR_FILE_SIZE && wave < generator->layout->setting; wave++)
+            *fuzz_cell(test, wave_cell(generator->layout, wave, cell)) = fuzz_dword(test, cell, 0);
+    }
+}
+
+void amdgpu_draw_state(void *opaque, struct fuzz_draw *draw, struct fuzz_case *test)
+{
+    struct generator *generator = opaque;
+    const struct fuzz_layout *layout = generator->layout;
+    for (unsigned wave = 0; wave < layout->setting; wave++) {
+        uint32_t first = wave_cell(layout, wave, 0), bits = fuzz_bits(draw);
+        bool has_own_mode = wave > 0 && fuzz_one_in(draw, 32);
+        *fuzz_cell(test, first + CELL_MODE) = generator->mode ^ (has_own_mode ? (uint8_t)bits : 0);
+        *fuzz_cell(test, first + CELL_SCC) = bits >> 31;
+        *fuzz_cell(test, first + SGPR_VCC_LO) = draw_mask(draw);
+        *fuzz_cell(test, first + SGPR_EXEC_LO) = draw_mask(draw);
+        fill_operands(generator, wave, draw, test);
+        fill_control(generator, wave, draw, test);
+    }
+    if (layout->setting > 1 && fuzz_one_in(draw, 2))
+        share_scalars(generator, test);
+    if (generator->plans[test->opcode].nature == NATURE_MEMORY)
+        amdgpu_draw_addresses(generator, draw, test);
+    generator->states_drawn++;
+}

@@ -1,0 +1,202 @@
+/* Shares the cases out among targets, opcodes, settings and shards. */
+#include "emu/api/guests.h"
+#include "emu/support/environment.h"
+#include "emu/support/error.h"
+#include "emu/tools/fuzz/session.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { MAX_TARGETS = 32, BATCH_CASES = 4096, SHARE_UNITS = 16 };
+
+/* For each opcode of full weight, when the caller gives no number. */
+static const unsigned default_cases[] = {[FOR_HOSTS] = 512, [FOR_COMMAND] = 16, [FOR_PEER] = 64, [FOR_EMITTING] = 4};
+
+struct campaign {
+    const hexwave_fuzz_options *options;
+    hexwave_fuzz_summary *summary;
+    enum fuzz_purpose purpose;
+    const struct target *targets[MAX_TARGETS];
+    size_t target_count;
+    uint64_t cases, total_weight;
+    double started;
+
+    /* Where the run has got to. */
+    uint64_t weight_passed, batch_number;
+    struct fuzz_session *sessions[FUZZ_MAX_SETTINGS];
+    uint8_t *seen;
+};
+
+static bool choose_targets(struct campaign *campaign, hexwave_error *error)
+{
+    if (campaign->options->target) {
+        campaign->targets[campaign->target_count++] = find_target(campaign->options->target, error);
+        return campaign->targets[0] != NULL;
+    }
+    for (enum guest guest = GUEST_AMDGPU; guest <= GUEST_HEXAGON; guest++)
+        if (fuzz_guest_of(guest) && !fuzz_is_other_guests_peer(campaign->options, guest))
+            for (const char *const *name = fuzz_guest_of(guest)->default_targets; *name; name++)
+                campaign->targets[campaign->target_count++] = target_named(*name);
+    return true;
+}
+
+static uint32_t opcode_count(const struct target *target) { return interface_of(target->guest)->opcode_count(target); }
+
+static unsigned weight_of(const struct campaign *campaign, const struct target *target, uint32_t opcode)
+{
+    hexwave_opcode description = fuzz_describe_opcode(target, opcode);
+    const char *only = campaign->options->only;
+    if (!description.executed || (only && fnmatch(only, description.name, 0) != 0))
+        return 0;
+    return fuzz_guest_of(target->guest)->weight(target, opcode, campaign->purpose);
+}
+
+static bool plan(struct campaign *campaign, hexwave_error *error)
+{
+    const hexwave_fuzz_options *options = campaign->options;
+    if (!fuzz_check_sides(options, error))
+        return false;
+    if (options->shard > 0 && options->shard >= options->shard_count)
+        return fail(error, HEXWAVE_BAD_INPUT, "there is no shard %u of %u", options->shard, options->shard_count);
+
+    if (!choose_targets(campaign, error))
+        return false;
+    for (size_t i = 0; i < campaign->target_count; i++)
+        for (uint32_t opcode = 0; opcode < opcode_count(campaign->targets[i]); opcode++)
+            campaign->total_weight += weight_of(campaign, campaign->targets[i], opcode);
+    if (campaign->total_weight == 0)
+        return fail(error, HEXWAVE_BAD_INPUT, "no opcode that can be fuzzed matches '%s'; see hexwave coverage",
+                    options->only ? options->only : "*");
+    campaign->cases = options->cases;
+    campaign->summary->planned_cases =
+        (options->cases ? options->cases
+                        : campaign->total_weight * default_cases[campaign->purpose] / FUZZ_FULL_WEIGHT) /
+        (options->shard_count ? options->shard_count : 1);
+    if (options->emit && mkdir(options->emit, 0777) != 0 && errno != EEXIST)
+        return fail(error, HEXWAVE_BAD_INPUT, "cannot create %s: %s", options->emit, strerror(errno));
+    return true;
+}
+
+/* The cases of the next opcode. A given total is met exactly, by rounding its running share. */
+static uint64_t take_cases(struct campaign *campaign, unsigned weight)
+{
+    if (campaign->cases == 0)
+        return (weight * default_cases[campaign->purpose] + FUZZ_FULL_WEIGHT - 1) / FUZZ_FULL_WEIGHT;
+    uint64_t before = (unsigned __int128)campaign->cases * campaign->weight_passed / campaign->total_weight;
+    campaign->weight_passed += weight;
+    return (unsigned __int128)campaign->cases * campaign->weight_passed / campaign->total_weight - before;
+}
+
+static uint64_t mix_in_name(uint64_t seed, const char *name)
+{
+    for (; *name; name++)
+        seed = fuzz_mix(seed + (unsigned char)*name);
+    return seed;
+}
+
+static bool is_own_batch(struct campaign *campaign)
+{
+    const hexwave_fuzz_options *options = campaign->options;
+    /* Mixed, so that no shard falls in step with the settings. */
+    return options->shard_count == 0 || fuzz_mix(campaign->batch_number++) % options->shard_count == options->shard;
+}
+
+static bool run_setting(struct campaign *campaign, const struct target *target, uint32_t opcode, unsigned which,
+                        uint64_t cases, hexwave_error *error)
+{
+    const hexwave_fuzz_options *options = campaign->options;
+    hexwave_fuzz_summary *summary = campaign->summary;
+    struct fuzz_session **session = &campaign->sessions[which];
+    unsigned setting = fuzz_guest_of(target->guest)->settings[which].value;
+    /* By names, so that an opcode's cases are the same whatever else is run. */
+    uint64_t seed = mix_in_name(fuzz_mix(options->seed) + setting, target->name);
+    seed = mix_in_name(seed, fuzz_describe_opcode(target, opcode).name);
+
+    for (uint64_t left = cases, size = 0; left > 0 && !fuzz_has_enough(options, summary); left -= size) {
+        size = left < BATCH_CASES ? left : BATCH_CASES;
+        if (!is_own_batch(campaign))
+            continue;
+        if (!*session)
+            *session = fuzz_session_create(target, setting, options, summary, campaign->seen, error);
+        if (!*session ||
+            !fuzz_session_run(*session, (struct fuzz_batch){opcode, size, fuzz_mix(seed + (cases - left))}, error))
+            return false;
+        summary->seconds = seconds_now() - campaign->started;
+        if (options->on_progress)
+            options->on_progress(options->context, summary);
+    }
+    return true;
+}
+
+static bool run_opcode(struct campaign *campaign, const struct target *target, uint32_t opcode, hexwave_error *error)
+{
+    const struct fuzz_guest *guest = fuzz_guest_of(target->guest);
+    uint64_t cases = take_cases(campaign, weight_of(campaign, target, opcode)), left = cases;
+    uint64_t shares[FUZZ_MAX_SETTINGS] = {0};
+    for (unsigned i = 1; i < FUZZ_MAX_SETTINGS && campaign->purpose == FOR_HOSTS; i++) {
+        uint64_t usual = cases < default_cases[FOR_HOSTS] ? cases : default_cases[FOR_HOSTS];
+        uint64_t counted = usual + (cases - usual) / (guest->settings[i].cost ? guest->settings[i].cost : 1);
+        shares[i] = (unsigned __int128)counted * guest->settings[i].share / SHARE_UNITS;
+        left -= shares[i];
+    }
+    shares[0] = left;
+    for (unsigned i = 0; i < FUZZ_MAX_SETTINGS; i++)
+        if (shares[i] && !run_setting(campaign, target, opcode, i, shares[i], error))
+            return false;
+    return true;
+}
+
+static void count_opcodes(struct campaign *campaign, const struct target *target)
+{
+    const hexwave_fuzz_options *options = campaign->options;
+    for (uint32_t opcode = 0; opcode < opcode_count(target); opcode++) {
+        uint8_t seen = campaign->seen[opcode];
+        campaign->summary->opcodes += (seen & SEEN_RUN) != 0;
+        if ((seen & (SEEN_RUN | SEEN_FINISHED | SEEN_DIFFERENT)) == SEEN_RUN && options->on_never_finished)
+            options->on_never_finished(options->context, target->name, fuzz_describe_opcode(target, opcode).name);
+    }
+}
+
+static bool run_target(struct campaign *campaign, const struct target *target, hexwave_error *error)
+{
+    campaign->seen = calloc(opcode_count(target), 1);
+    if (!campaign->seen)
+        return fail_no_memory(error);
+    bool going = true;
+    for (uint32_t opcode = 0; going && opcode < opcode_count(target); opcode++)
+        going = run_opcode(campaign, target, opcode, error);
+    for (unsigned i = 0; i < FUZZ_MAX_SETTINGS; i++) {
+        going = going && (!campaign->sessions[i] || fuzz_session_flush(campaign->sessions[i], error));
+        fuzz_session_destroy(campaign->sessions[i]);
+        campaign->sessions[i] = NULL;
+    }
+    count_opcodes(campaign, target);
+    free(campaign->seen);
+    return going;
+}
+
+/* A run that compared or wrote nothing must not pass for a clean one. */
+static bool check_work_done(const struct campaign *campaign, hexwave_error *error)
+{
+    const hexwave_fuzz_summary *summary = campaign->summary;
+    if (summary->cases == 0)
+        return fail(error, HEXWAVE_BAD_INPUT, "this shard has no case; ask for more cases, or for fewer shards");
+    if (campaign->purpose == FOR_EMITTING && summary->stopped_cases == summary->cases)
+        return fail(error, HEXWAVE_BAD_INPUT, "every case ends in a fault or trap, so there is no program to write");
+    return true;
+}
+
+bool hexwave_fuzz(const hexwave_fuzz_options *options, hexwave_fuzz_summary *summary, hexwave_error *error)
+{
+    USE_DEFAULT_ENVIRONMENT;
+    *summary = (hexwave_fuzz_summary){0};
+    struct campaign campaign = {options, summary, fuzz_purpose_of(options), .started = seconds_now()};
+    bool going = plan(&campaign, error);
+    for (size_t i = 0; going && i < campaign.target_count; i++)
+        going = run_target(&campaign, campaign.targets[i], error);
+    summary->seconds = seconds_now() - campaign.started;
+    return going && check_work_done(&campaign, error);
+}

@@ -1,0 +1,88 @@
+/* What the fuzzer needs from each guest: machines to run cases on, and a generator to make them. */
+#pragma once
+
+#include "emu/tools/fuzz/case.h"
+#include "emu/tools/fuzz/draw.h"
+#include "semantics/host/kind.h"
+
+/* Who sees the cases. Beyond FOR_HOSTS, they must be legal on hardware and have one right answer. */
+enum fuzz_purpose { FOR_HOSTS, FOR_COMMAND, FOR_PEER, FOR_EMITTING };
+
+enum { FUZZ_FULL_WEIGHT = 64, FUZZ_MAX_SETTINGS = 4, FUZZ_PARCEL = 512 };
+
+struct fuzz_machine;
+
+/* Another implementation. */
+struct fuzz_peer {
+    /* Runs up to FUZZ_PARCEL cases. Each answer arrives as a copy of its case, to be given the status and the cells
+     * that changed. Fails only if the peer itself does. */
+    bool (*run)(struct fuzz_peer *peer, const struct fuzz_case *cases, struct fuzz_case *answers, size_t count,
+                hexwave_error *error);
+    /* The known fault that accounts for all that differs between two answers, or NULL. */
+    const char *(*known_fault)(const struct fuzz_case *test, const struct fuzz_case *wanted,
+                               const struct fuzz_case *given);
+    /* Why the peer is no judge of a case that the reference answers so, or NULL. No generated case is such. Both these
+     * members may be NULL, and their texts are static. */
+    const char *(*limitation)(const struct fuzz_case *wanted);
+    void (*close)(struct fuzz_peer *peer);
+};
+
+struct fuzz_guest {
+    const char *const *default_targets; /* between them they have every opcode; ends in NULL */
+
+    /* One number that shapes a machine, such as "waves" or "hvx_length". Peers and emitted programs get only the first
+     * setting, which is also the protocol's default. The others each get `share` sixteenths of an opcode's cases.
+     * In a long run, one that is `cost` times as slow gets so much of the time instead. */
+    const char *setting_name;
+    struct {
+        unsigned value, share, cost;
+    } settings[FUZZ_MAX_SETTINGS];
+    bool (*allows_setting)(unsigned setting);
+
+    /* Gives the number of cells, and fills in those of `cells` if that is not NULL. They arrive zeroed. */
+    uint32_t (*describe_cells)(const struct target *target, unsigned setting, struct fuzz_cell *cells);
+
+    /* Sets places[N] to where the machine keeps cell N. The framework reads and writes the cells there between runs. */
+    void *(*create_machine)(const struct fuzz_layout *layout, enum host host, uint32_t **places, hexwave_error *error);
+    void (*destroy_machine)(void *machine);
+    /* Runs the code to its end, with a small limit on instructions. The same code often comes several times in a row.
+     * It may come from a user, as may the cells. With any status but HEXWAVE_OK, `error` tells why. */
+    hexwave_status (*run)(void *machine, const uint8_t *code, size_t size, hexwave_error *error);
+    /* Copies a case or an answer, with its waves in the opposite order. NULL where the setting is no count of waves. */
+    void (*reverse_waves)(struct fuzz_case *to, const struct fuzz_case *from);
+
+    /* An executed opcode's share of the cases: FUZZ_FULL_WEIGHT, less if it is slow, or 0 if it does not suit. */
+    unsigned (*weight)(const struct target *target, uint32_t opcode, enum fuzz_purpose purpose);
+    /* What a generator keeps must not reach from one draw_code to the next: a case depends on the draw alone. */
+    void *(*create_generator)(const struct fuzz_layout *layout, enum fuzz_purpose purpose, hexwave_error *error);
+    void (*destroy_generator)(void *generator);
+    /* Gives a cleared case code that holds `test->opcode`. False if this try failed; it is then called again. */
+    bool (*draw_code)(void *generator, struct fuzz_draw *draw, struct fuzz_case *test);
+    /* Called several times after each draw_code. Lists and fills every cell that the code reads or writes; what it
+     * listed the time before is still there. The other cells are compared less often. */
+    void (*draw_state)(void *generator, struct fuzz_draw *draw, struct fuzz_case *test);
+    /* Makes the case simpler in its way number `attempt`, as by dropping part of a packet. False once there are no more
+     * ways. May be NULL: the framework itself drops whole instructions or packets, cells, elements and lanes. */
+    bool (*simplify)(struct fuzz_case *test, unsigned attempt);
+
+    /* For a case of one approximate instruction, and two answers that ran well: copies from `wanted` to `given` each
+     * element of the instruction's result that is within its bound. */
+    void (*forgive_last_bits)(struct fuzz_machine *reference, const struct fuzz_case *test,
+                              const struct fuzz_case *wanted, struct fuzz_case *given);
+
+    /* The name that --against knows this guest's own peer by, and how to start it. Both may be NULL. */
+    const char *peer_name;
+    struct fuzz_peer *(*open_peer)(const struct fuzz_layout *layout, double timeout_seconds, hexwave_error *error);
+
+    /* Writes a program that checks up to FUZZ_PARCEL cases, all of which ran well, to files named `stem` and a suffix.
+     * An answer lists its case's cells, and all that changed. */
+    bool (*emit)(const char *stem, const struct fuzz_case *cases, const struct fuzz_case *answers, size_t count,
+                 hexwave_error *error);
+};
+
+extern const struct fuzz_guest amdgpu_fuzz_guest, hexagon_fuzz_guest;
+const struct fuzz_guest *fuzz_guest_of(enum guest guest);
+
+/* For `emit`. Gives the file mode 0755 if `is_program`. */
+bool fuzz_write_file(const char *stem, const char *suffix, const void *bytes, size_t size, bool is_program,
+                     hexwave_error *error);

@@ -1,0 +1,41 @@
+/* The state of a Hexagon case, and where its code and memory lie. */
+#pragma once
+
+#include "emu/hexagon/state/thread.h"
+#include "emu/tools/fuzz/case.h"
+#include "isa/hexagon/registers.h"
+
+enum {
+    CASE_CODE = 0x100000,
+    CASE_MEMORY = 0x202000,
+    CASE_MEMORY_BYTES = 2048,
+    CASE_CONTROLS = 13,
+    WIDEST_ACCESS = 8, /* of scalars */
+    GP_ALIGNMENT = 64,
+    FIRST_WITH_HIDDEN_BITS = 79,
+};
+
+enum hexagon_cell {
+    CELL_R = 0,
+    CELL_P = CELL_R + GENERAL_REGISTERS,
+    CELL_CONTROL = CELL_P + PREDICATE_REGISTERS, /* those of `case_controls` */
+    CELL_EXIT = CELL_CONTROL + CASE_CONTROLS,    /* how far past the code's end control left it */
+    CELL_V,
+    CELL_Q = CELL_V + VECTOR_REGISTERS, /* a bit for each byte of a vector */
+    CELL_MEMORY = CELL_Q + VECTOR_PREDICATES,
+    CELL_HIDDEN, /* from FIRST_WITH_HIDDEN_BITS on */
+    CELL_LIMIT = CELL_HIDDEN + VECTOR_REGISTERS,
+    NO_CELL = CELL_LIMIT,
+};
+
+/* The control registers that hold what was written to them. */
+extern const uint8_t case_controls[CASE_CONTROLS];
+
+uint32_t hexagon_describe_cells(const struct target *target, unsigned vector_bytes, struct fuzz_cell *cells);
+
+/* NO_CELL for a control register that is not part of a case. */
+unsigned hexagon_cell_of(enum hex_file file, unsigned number);
+
+/* Between a Q cell and a mask of 0xff and 0 bytes. */
+void hexagon_spread_predicate(uint8_t *mask, const uint32_t *bits, unsigned vector_bytes);
+void hexagon_pack_predicate(uint32_t *bits, const uint8_t *mask, unsigned vector_bytes);

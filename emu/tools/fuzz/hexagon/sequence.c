@@ -1,0 +1,166 @@
+#include "emu/tools/fuzz/hexagon/sequence.h"
+
+#include "emu/tools/fuzz/hexagon/cells.h"
+#include "emu/tools/fuzz/hexagon/packets.h"
+#include "isa/hexagon/decode.h"
+#include "isa/hexagon/encode.h"
+#include "isa/hexagon/encoding.h"
+#include "semantics/bits.h"
+
+enum shape { SHAPE_ALONE, SHAPE_PACKET, SHAPE_SEQUENCE, SHAPE_LOOP };
+enum { MOST_PACKETS = 4, COMPANIONS_TRIED = 4 };
+
+static enum role draw_role(struct fuzz_draw *draw, bool has_vectors)
+{
+    static const uint8_t scalar[] = {ROLE_SCALAR,        ROLE_SCALAR, ROLE_SCALAR, ROLE_SCALAR_MEMORY,
+                                     ROLE_SCALAR_MEMORY, ROLE_HALF,   ROLE_BRANCH, ROLE_PREDICATE_PRODUCER};
+    if (has_vectors && !fuzz_one_in(draw, 4))
+        return fuzz_one_in(draw, 3) ? ROLE_VECTOR_MEMORY : ROLE_VECTOR;
+    return scalar[fuzz_below(draw, ARRAY_LEN(scalar))];
+}
+
+static void add_companions(const struct composer *composer, struct hex_packet *packet, bool has_vectors)
+{
+    for (unsigned tries = 1 + fuzz_below(composer->draw, COMPANIONS_TRIED); tries > 0; tries--) {
+        enum role role = draw_role(composer->draw, has_vectors);
+        hexagon_add_to_packet(composer, packet, hexagon_draw_opcode(composer->repertoire, role, composer->draw));
+    }
+}
+
+/* The marks lie in the parse bits of the first words, so the packet may need nops. */
+static bool end_loops(const struct composer *composer, struct hex_packet *packet)
+{
+    bool ends_loop1 = fuzz_one_in(composer->draw, 4), ends_loop0 = !ends_loop1 || fuzz_one_in(composer->draw, 2);
+    while (packet->size < (ends_loop1 ? 3 : 2) * HEX_WORD_BYTES)
+        if (!hexagon_add_to_packet(composer, packet, HEX_A2_nop))
+            return false;
+    packet->ends_loop0 = ends_loop0;
+    packet->ends_loop1 = ends_loop1;
+    return hexagon_settle_packet(packet, composer->repertoire->layout->target);
+}
+
+static bool start_loop(const struct composer *composer, struct hex_packet *packet)
+{
+    static const uint16_t starters[] = {HEX_J2_loop0i, HEX_J2_loop0i, HEX_J2_ploop1si, HEX_J2_ploop2si,
+                                        HEX_J2_ploop3si};
+    if (!hexagon_add_to_packet(composer, packet, starters[fuzz_below(composer->draw, ARRAY_LEN(starters))]))
+        return false;
+    packet->instructions[0].operands[1] = fuzz_below(composer->draw, MAX_LOOP_COUNT + 1);
+    return true;
+}
+
+uint32_t hexagon_draw_exit(const struct sequence *sequence, struct fuzz_draw *draw)
+{
+    return sequence->end + HEX_WORD_BYTES * (1 + fuzz_below(draw, SEQUENCE_EXITS));
+}
+
+static void set_targets(struct sequence *sequence, struct fuzz_draw *draw)
+{
+    sequence->end = CASE_CODE;
+    for (int i = 0; i < sequence->count; i++) {
+        sequence->packets[i].address = sequence->end;
+        sequence->end += sequence->packets[i].size;
+    }
+    for (int i = 0; i < sequence->count; i++) {
+        for (int j = 0; j < sequence->packets[i].count; j++) {
+            struct hex_instruction *instruction = &sequence->packets[i].instructions[j];
+            int target = hex_find_operand(instruction->info, HEX_CLASS_TARGET, 'i');
+            if (target == HEX_NO_OPERAND)
+                continue;
+            int next = i == 0 && sequence->starts_loop ? 1 : i + 1 + (int)fuzz_below(draw, sequence->count - i);
+            instruction->operands[target] =
+                next < sequence->count ? sequence->packets[next].address : hexagon_draw_exit(sequence, draw);
+        }
+    }
+}
+
+bool hexagon_draw_sequence(const struct repertoire *repertoire, struct fuzz_draw *draw, enum hex_opcode opcode,
+                           struct sequence *sequence)
+{
+    static const uint8_t shapes[] = {SHAPE_ALONE,  SHAPE_ALONE,  SHAPE_ALONE,    SHAPE_ALONE,
+                                     SHAPE_PACKET, SHAPE_PACKET, SHAPE_SEQUENCE, SHAPE_LOOP};
+    static const uint8_t favourites[] = {0, 4, 16, 20, 28};
+    enum shape shape = shapes[fuzz_below(draw, ARRAY_LEN(shapes))];
+    /* Nothing may read last bits that another implementation is free to choose. */
+    if (repertoire->purpose != FOR_HOSTS && !fuzz_describe_opcode(repertoire->layout->target, opcode).exact)
+        shape = SHAPE_ALONE;
+    struct composer composer = {repertoire, draw, favourites[fuzz_below(draw, ARRAY_LEN(favourites))],
+                                shape == SHAPE_LOOP};
+
+    sequence->starts_loop = shape == SHAPE_LOOP && fuzz_one_in(draw, 2);
+    int body = shape < SHAPE_SEQUENCE ? 1 : (shape == SHAPE_SEQUENCE) + 1 + (int)fuzz_below(draw, MOST_PACKETS - 1);
+    int focus = sequence->starts_loop + (int)fuzz_below(draw, body);
+    sequence->count = sequence->starts_loop + body;
+    for (int i = 0; i < sequence->count; i++) {
+        struct hex_packet *packet = &sequence->packets[i];
+        *packet = (struct hex_packet){0};
+        if (i == focus && !hexagon_add_to_packet(&composer, packet, opcode))
+            return false;
+        if (i == 0 && sequence->starts_loop)
+            start_loop(&composer, packet);
+        else if (shape != SHAPE_ALONE)
+            add_companions(&composer, packet, hex_opcodes[opcode].flags & HEX_HVX);
+        if (packet->count == 0)
+            return false;
+    }
+    if (shape == SHAPE_LOOP && !end_loops(&composer, &sequence->packets[sequence->count - 1]))
+        return false;
+    set_targets(sequence, draw);
+    return true;
+}
+
+void hexagon_decode_sequence(const struct fuzz_case *test, struct sequence *sequence)
+{
+    uint32_t offset = 0;
+    for (sequence->count = 0; sequence->count < SEQUENCE_PACKETS; sequence->count++) {
+        struct hex_packet *packet = &sequence->packets[sequence->count];
+        if (hex_decode(test->code + offset, test->code_size - offset, CASE_CODE + offset, packet) != HEX_DECODED)
+            break;
+        offset += packet->size;
+    }
+    sequence->end = CASE_CODE + offset;
+    sequence->starts_loop = false;
+}
+
+void hexagon_encode_sequence(const struct sequence *sequence, struct fuzz_case *test)
+{
+    test->code_size = 0;
+    for (int i = 0; i < sequence->count; i++)
+        test->code_size += hex_encode(&sequence->packets[i], test->code + test->code_size);
+}
+
+/* Way `count` is to end no loop. The others each drop an instruction. */
+static bool simplify_packet(struct hex_packet *packet, int way, const struct target *target)
+{
+    if (way == packet->count) {
+        bool ends_loop = packet->ends_loop0 || packet->ends_loop1;
+        packet->ends_loop0 = packet->ends_loop1 = false;
+        return ends_loop;
+    }
+    packet->count--;
+    for (int i = way; i < packet->count; i++) {
+        struct hex_instruction *instruction = &packet->instructions[i];
+        *instruction = instruction[1];
+        if (instruction->producer == way)
+            return false;
+        instruction->producer -= instruction->producer > way;
+    }
+    return hexagon_settle_packet(packet, target);
+}
+
+bool hexagon_simplify_case(struct fuzz_case *test, unsigned attempt)
+{
+    struct sequence sequence;
+    hexagon_decode_sequence(test, &sequence);
+    for (int i = 0; i < sequence.count; i++) {
+        for (int way = 0; way <= sequence.packets[i].count; way++) {
+            struct hex_packet simpler = sequence.packets[i];
+            if (simplify_packet(&simpler, way, test->layout->target) && attempt-- == 0) {
+                sequence.packets[i] = simpler;
+                hexagon_encode_sequence(&sequence, test);
+                return true;
+            }
+        }
+    }
+    return false;
+}

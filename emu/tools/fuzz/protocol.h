@@ -1,0 +1,22 @@
+/* Cases and answers as JSON. docs/fuzzing.md defines the form. */
+#pragma once
+
+#include "emu/tools/fuzz/case.h"
+
+#include <hexwave/fuzz.h>
+#include <jansson.h>
+
+enum { FUZZ_PROTOCOL_VERSION = 1 };
+
+/* These give NULL if memory runs out. An answer's state is left out unless its status is HEXWAVE_OK. */
+json_t *fuzz_write_request(const struct fuzz_case *test);
+json_t *fuzz_write_answer(const struct fuzz_case *answer);
+/* The object on one line, with a newline, to be freed. Releases the object, which may be NULL. */
+char *fuzz_write_line(json_t *object);
+
+json_t *fuzz_read_object(const char *text, size_t size, hexwave_error *error);
+/* The kind of machine that a request is for. `*target` may arrive with a default. */
+bool fuzz_read_machine(const json_t *request, const struct target **target, unsigned *setting, hexwave_error *error);
+bool fuzz_read_request(const json_t *request, struct fuzz_case *test, hexwave_error *error);
+/* Lays the answer's status and cells over what `answer` holds. */
+bool fuzz_read_answer(const json_t *object, struct fuzz_case *answer, hexwave_error *error);

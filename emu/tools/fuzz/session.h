@@ -1,0 +1,25 @@
+/* Running the batches of one target and setting. A batch is the unit of seeding and sharding: some cases of one opcode,
+ * which depend on nothing outside it. */
+#pragma once
+
+#include "emu/tools/fuzz/pursue.h"
+
+struct fuzz_batch {
+    uint32_t opcode, case_count;
+    uint64_t seed;
+};
+
+struct fuzz_session;
+
+/* Adds to `summary`, and to `seen`, which is indexed by opcode. */
+struct fuzz_session *fuzz_session_create(const struct target *target, unsigned setting,
+                                         const hexwave_fuzz_options *options, hexwave_fuzz_summary *summary,
+                                         uint8_t *seen, hexwave_error *error);
+void fuzz_session_destroy(struct fuzz_session *session);
+
+bool fuzz_session_run(struct fuzz_session *session, struct fuzz_batch batch, hexwave_error *error);
+/* Cases for a peer or a file wait until there is a parcel of them; this deals with the rest. */
+bool fuzz_session_flush(struct fuzz_session *session, hexwave_error *error);
+
+/* Whether the run has found as many differences as it was asked for. */
+bool fuzz_has_enough(const hexwave_fuzz_options *options, const hexwave_fuzz_summary *summary);

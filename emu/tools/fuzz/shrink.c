@@ -1,0 +1,182 @@
+#include "emu/tools/fuzz/shrink.h"
+
+#include "emu/tools/fuzz/race.h"
+
+#include <string.h>
+
+/* A peer may start a process for each trial. */
+enum { HOST_TRIALS = 4000, PEER_TRIALS = 300 };
+
+struct shrinker {
+    struct fuzz_panel *panel;
+    struct fuzz_case *cases; /* they end in the best so far */
+    size_t count;
+    struct fuzz_case *best, candidate;
+    unsigned trials_left;
+    bool has_failed, has_race;
+    hexwave_error *error;
+};
+
+static struct fuzz_case *start_candidate(struct shrinker *shrinker)
+{
+    fuzz_case_copy(&shrinker->candidate, shrinker->best);
+    return &shrinker->candidate;
+}
+
+/* The hosts learn from one trial for the next, so they start afresh. A peer does only where earlier cases matter. */
+static enum fuzz_verdict run_candidate(struct shrinker *shrinker)
+{
+    if ((!shrinker->panel->peer || shrinker->count > 1) && !fuzz_panel_restart(shrinker->panel, shrinker->error))
+        return VERDICT_FAILED;
+    struct fuzz_case best = *shrinker->best;
+    *shrinker->best = shrinker->candidate;
+    enum fuzz_verdict verdict = fuzz_panel_judge(shrinker->panel, shrinker->cases, shrinker->count, shrinker->error);
+    *shrinker->best = best;
+    return verdict;
+}
+
+/* A simpler case must not differ for a reason of its own, as when cleared addresses make waves meet. */
+static enum fuzz_verdict judge_candidate(struct shrinker *shrinker)
+{
+    struct fuzz_panel *panel = shrinker->panel;
+    enum fuzz_verdict verdict = run_candidate(shrinker);
+    bool races = false;
+    if (verdict != VERDICT_DIFFERENT)
+        return verdict;
+    if (!shrinker->has_race && !fuzz_find_race(&panel->machines[0], &shrinker->candidate, &races, shrinker->error))
+        return VERDICT_FAILED;
+    return races || fuzz_panel_limitation(panel) ? VERDICT_SAME : VERDICT_DIFFERENT;
+}
+
+/* Takes the candidate if it still shows a difference. */
+static bool try_candidate(struct shrinker *shrinker)
+{
+    if (shrinker->trials_left == 0)
+        return false;
+    shrinker->trials_left--;
+    enum fuzz_verdict verdict = judge_candidate(shrinker);
+    if (verdict == VERDICT_FAILED) {
+        shrinker->has_failed = true;
+        shrinker->trials_left = 0;
+    }
+    if (verdict == VERDICT_DIFFERENT)
+        fuzz_case_copy(shrinker->best, &shrinker->candidate);
+    return verdict == VERDICT_DIFFERENT;
+}
+
+static size_t size_at(const struct fuzz_case *test, size_t offset)
+{
+    struct decoded decoded;
+    return fuzz_case_decode(test, offset, &decoded, NULL);
+}
+
+/* Tries each instruction alone, on the state that the reference has when it gets there. */
+static bool isolate_instruction(struct shrinker *shrinker)
+{
+    struct fuzz_panel *panel = shrinker->panel;
+    const struct fuzz_case *best = shrinker->best;
+    for (size_t offset = 0, size = 0; (size = size_at(best, offset)) && size < best->code_size; offset += size) {
+        struct fuzz_case *candidate = start_candidate(shrinker);
+        candidate->code_size = offset;
+        if (offset > 0) {
+            fuzz_machine_answer(&panel->machines[0], candidate, &panel->wanted);
+            fuzz_case_copy(candidate, &panel->wanted);
+        }
+        candidate->status = HEXWAVE_OK;
+        candidate->code_size = 0;
+        fuzz_case_add_code(candidate, best->code + offset, size);
+        if (try_candidate(shrinker))
+            return true;
+    }
+    return false;
+}
+
+static void drop_instructions(struct shrinker *shrinker)
+{
+    const struct fuzz_case *best = shrinker->best;
+    for (size_t offset = 0, size = 0; (size = size_at(best, offset)) && size < best->code_size;) {
+        struct fuzz_case *candidate = start_candidate(shrinker);
+        candidate->code_size = offset;
+        fuzz_case_add_code(candidate, best->code + offset + size, best->code_size - offset - size);
+        if (!try_candidate(shrinker))
+            offset += size;
+    }
+}
+
+static void shrink_code(struct shrinker *shrinker)
+{
+    if (!isolate_instruction(shrinker))
+        drop_instructions(shrinker);
+    bool (*simplify)(struct fuzz_case *, unsigned) = shrinker->panel->layout.guest->simplify;
+    for (unsigned attempt = 0; simplify && shrinker->trials_left && simplify(start_candidate(shrinker), attempt);)
+        attempt = try_candidate(shrinker) ? 0 : attempt + 1;
+}
+
+/* A part is a bit of a lane mask, or a dword of any other cell. False if they were all zero already. */
+static bool clear_parts(struct fuzz_case *test, uint32_t cell, uint32_t first, uint32_t count)
+{
+    const struct fuzz_cell *facts = &test->layout->cells[cell];
+    uint32_t *dwords = fuzz_cell(test, cell), cleared = 0;
+    for (uint32_t part = first; part < first + count; part++) {
+        uint32_t *dword = &dwords[facts->is_lane_mask ? part / 32 : part];
+        uint32_t bits = *dword & (facts->is_lane_mask ? 1u << part % 32 : UINT32_MAX);
+        cleared |= bits;
+        *dword ^= bits;
+    }
+    return cleared != 0;
+}
+
+static void clear_by_halves(struct shrinker *shrinker, uint32_t cell, uint32_t first, uint32_t count)
+{
+    if (!clear_parts(start_candidate(shrinker), cell, first, count) || try_candidate(shrinker) || count == 1 ||
+        shrinker->trials_left == 0)
+        return;
+    clear_by_halves(shrinker, cell, first, count / 2);
+    clear_by_halves(shrinker, cell, first + count / 2, count - count / 2);
+}
+
+static void clear_cells(struct shrinker *shrinker, bool lane_masks)
+{
+    for (uint32_t i = 0; i < shrinker->best->listed_count; i++) {
+        uint32_t cell = shrinker->best->listed[i];
+        const struct fuzz_cell *facts = &shrinker->panel->layout.cells[cell];
+        if (facts->is_lane_mask == lane_masks && (lane_masks || facts->size > 4))
+            clear_by_halves(shrinker, cell, 0, lane_masks ? facts->size * 8 : facts->size / 4);
+    }
+}
+
+static void shrink_state(struct shrinker *shrinker)
+{
+    clear_cells(shrinker, true);
+    for (uint32_t i = shrinker->best->listed_count; i-- > 0 && shrinker->trials_left;) {
+        uint32_t cell = shrinker->best->listed[i];
+        if (shrinker->panel->layout.cells[cell].is_lane_mask && shrinker->panel->layout.cells[cell].initial)
+            continue; /* that would bring its lanes back */
+        fuzz_case_unlist(start_candidate(shrinker), cell);
+        try_candidate(shrinker);
+    }
+    clear_cells(shrinker, false);
+}
+
+static bool shrink_with(void (*steps)(struct shrinker *), struct fuzz_panel *panel, struct fuzz_case *cases,
+                        size_t count, hexwave_error *error)
+{
+    unsigned trials = panel->peer ? PEER_TRIALS : HOST_TRIALS;
+    struct shrinker shrinker = {panel, cases, count, &cases[count - 1], .trials_left = trials / count, .error = error};
+    shrinker.has_failed = !fuzz_case_init(&shrinker.candidate, &panel->layout, error) ||
+                          !fuzz_find_race(&panel->machines[0], shrinker.best, &shrinker.has_race, error);
+    if (!shrinker.has_failed)
+        steps(&shrinker);
+    fuzz_case_free(&shrinker.candidate);
+    return !shrinker.has_failed;
+}
+
+bool fuzz_shrink_code(struct fuzz_panel *panel, struct fuzz_case *cases, size_t count, hexwave_error *error)
+{
+    return shrink_with(shrink_code, panel, cases, count, error);
+}
+
+bool fuzz_shrink_state(struct fuzz_panel *panel, struct fuzz_case *cases, size_t count, hexwave_error *error)
+{
+    return shrink_with(shrink_state, panel, cases, count, error);
+}
