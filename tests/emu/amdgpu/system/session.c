@@ -1,4 +1,4 @@
-#include "tests/emu/amdgpu/launch/session.h"
+#include "tests/emu/amdgpu/system/session.h"
 
 #include "tests/support/process.h"
 

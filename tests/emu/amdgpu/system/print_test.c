@@ -1,5 +1,5 @@
 #include "emu/amdgpu/system/launch/print.h"
-#include "tests/emu/amdgpu/launch/session.h"
+#include "tests/emu/amdgpu/system/session.h"
 
 #include <criterion/criterion.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "emu/amdgpu/system/loader/document_size.h"
 #include "semantics/bits.h"
-#include "tests/emu/amdgpu/launch/session.h"
+#include "tests/emu/amdgpu/system/session.h"
 #include "tests/support/process.h"
 
 #include <criterion/criterion.h>

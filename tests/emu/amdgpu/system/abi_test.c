@@ -1,6 +1,6 @@
 /* What a kernel finds when it starts. */
 #include "semantics/bits.h"
-#include "tests/emu/amdgpu/launch/session.h"
+#include "tests/emu/amdgpu/system/session.h"
 
 #include <criterion/criterion.h>
 #include <hexwave/raw.h>
