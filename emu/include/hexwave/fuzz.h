@@ -12,9 +12,9 @@ extern "C" {
 
 /* The texts last until the callback returns. */
 typedef struct hexwave_fuzz_difference {
-    const char *target, *opcode;
-    const char *report; /* the code, its inputs and both outputs, in lines */
-    const char *saved;  /* one line of JSON, for hexwave_fuzz_replay and hexwave_step */
+    const char *target, *opcode; /* the opcode is "block" for a block case */
+    const char *report;          /* the code, its inputs and both outputs, in lines */
+    const char *saved;           /* one line of JSON, for hexwave_fuzz_replay and hexwave_step */
 } hexwave_fuzz_difference;
 
 typedef struct hexwave_fuzz_summary {
@@ -23,7 +23,8 @@ typedef struct hexwave_fuzz_summary {
     uint64_t opcodes, differences, known_differences;
     uint64_t digest; /* of all results: the same on every host, and the sum of its shards' */
     double seconds;
-    char compared[256]; /* with what the reference was compared, such as "avx2, avx512" */
+    char compared[256];   /* with what the reference was compared, such as "avx2, avx512" */
+    uint64_t block_cases; /* of `cases` */
 } hexwave_fuzz_summary;
 
 typedef struct hexwave_fuzz_options {
@@ -49,6 +50,8 @@ typedef struct hexwave_fuzz_options {
     void (*on_never_finished)(void *context, const char *target, const char *opcode);
     void (*on_progress)(void *context, const hexwave_fuzz_summary *so_far);
     void *context;
+
+    bool blocks; /* runs block cases alone. By default they follow the opcodes', if the hosts are compared on all */
 } hexwave_fuzz_options;
 
 /* A difference is no failure: it is counted in the summary. A run that gets no case fails. */

@@ -108,11 +108,11 @@ static void fill_operand(struct fuzz_case *test, const struct amdgpu_operand *op
 {
     for (unsigned wave = 0; operand->kind == OPERAND_VGPR && wave < test->layout->setting; wave++) {
         for (unsigned i = 0; i < operand->count; i++) {
-            uint32_t cell = wave_cell(test->layout, wave, CELL_V0 + operand->index + i);
-            if (!test->is_listed[cell])
-                fill_ordinary(draw, test, cell);
+            uint32_t location = wave_location(test->layout, wave, LOCATION_V0 + operand->index + i);
+            if (!test->is_listed[location])
+                fill_ordinary(draw, test, location);
             for (unsigned lane = 0; value && lane < WAVE_LANES; lane++)
-                fuzz_cell(test, cell)[lane] = value;
+                fuzz_location(test, location)[lane] = value;
         }
     }
 }
@@ -127,10 +127,10 @@ static void fill_operands(struct fuzz_case *test, const struct amdgpu_instructio
     }
 }
 
-static void set_in_every_wave(struct fuzz_case *test, unsigned cell, uint32_t value)
+static void set_in_every_wave(struct fuzz_case *test, unsigned location, uint32_t value)
 {
     for (unsigned wave = 0; wave < test->layout->setting; wave++)
-        *fuzz_cell(test, wave_cell(test->layout, wave, cell)) = value;
+        *fuzz_location(test, wave_location(test->layout, wave, location)) = value;
 }
 
 static bool make_loop(void *opaque, struct fuzz_draw *draw, struct fuzz_case *test)
@@ -153,8 +153,8 @@ static bool make_loop(void *opaque, struct fuzz_draw *draw, struct fuzz_case *te
     set_in_every_wave(test, SGPR_VCC_LO, HALF_THE_LANES);
     if (generator->plans[test->opcode].nature == NATURE_MEMORY) {
         fill_ordinary(draw, test,
-                      instruction->operations[0].encoding == ENCODING_DS ? lds_cell(test->layout)
-                                                                         : memory_cell(test->layout));
+                      instruction->operations[0].encoding == ENCODING_DS ? lds_location(test->layout)
+                                                                         : memory_location(test->layout));
         amdgpu_set_plain_addresses(generator, draw, test);
     }
     return append_scalar(generator, test, OP_S_LSHR_B32, LOOP_SGPR, LOOP_SGPR) &&

@@ -87,7 +87,7 @@ static void centre_qfloat_exponents(const struct hex_instruction *instruction, s
             if (strncmp(mark + 2, types[type].suffix, strlen(types[type].suffix)) != 0)
                 continue;
             for (uint32_t rest = span.members; rest; rest &= rest - 1) {
-                uint32_t *lanes = fuzz_cell(test, CELL_V + __builtin_ctz(rest));
+                uint32_t *lanes = fuzz_location(test, LOCATION_V + __builtin_ctz(rest));
                 for (unsigned i = 0; i < VREG_BYTES / sizeof *lanes; i++)
                     lanes[i] = (lanes[i] & ~types[type].fields) | types[type].biases;
             }
@@ -104,24 +104,24 @@ static void fill_region_offsets(const struct hex_instruction *instruction, struc
     bool has_halves = instruction->info->access_size == sizeof(uint16_t) &&
                       instruction->info->operands[addressing.index].kind == HEX_CLASS_V;
     for (unsigned i = 0; i < VREG_BYTES / sizeof(uint32_t); i++) {
-        fuzz_cell(test, CELL_V + OFFSETS_VECTOR)[i] = 4 * i | (has_halves ? (4 * i + 2) << 16 : 0);
-        fuzz_cell(test, CELL_V + OFFSETS_VECTOR + 1)[i] = 4 * i + 2;
+        fuzz_location(test, LOCATION_V + OFFSETS_VECTOR)[i] = 4 * i | (has_halves ? (4 * i + 2) << 16 : 0);
+        fuzz_location(test, LOCATION_V + OFFSETS_VECTOR + 1)[i] = 4 * i + 2;
     }
 }
 
 static void fill_state(const struct hex_instruction *instruction, struct fuzz_draw *draw, struct fuzz_case *test)
 {
     for (unsigned i = 0; i < VECTOR_REGISTERS; i++)
-        fill_ordinary(draw, test, CELL_V + i);
+        fill_ordinary(draw, test, LOCATION_V + i);
     for (unsigned i = 0; i < VECTOR_PREDICATES * VREG_BYTES / 32; i++)
-        fuzz_cell(test, CELL_Q + i % VECTOR_PREDICATES)[i / VECTOR_PREDICATES] = HALF_THE_BYTES;
-    fill_ordinary(draw, test, CELL_MEMORY);
-    fill_ordinary(draw, test, CELL_R + VALUE_REGISTER);
-    fill_ordinary(draw, test, CELL_R + VALUE_REGISTER + 1);
-    *fuzz_cell(test, CELL_R + BASE_REGISTER) = CASE_MEMORY;
-    *fuzz_cell(test, CELL_P + TRUE_PREDICATE) = UINT8_MAX;
-    *fuzz_cell(test, hexagon_cell_of(HEX_FILE_C, CONTROL_M0 + REGION_MODIFIER)) = REGION_BYTES - 1;
-    *fuzz_cell(test, hexagon_cell_of(HEX_FILE_C, CONTROL_SA0)) = CASE_CODE;
+        fuzz_location(test, LOCATION_Q + i % VECTOR_PREDICATES)[i / VECTOR_PREDICATES] = HALF_THE_BYTES;
+    fill_ordinary(draw, test, LOCATION_MEMORY);
+    fill_ordinary(draw, test, LOCATION_R + VALUE_REGISTER);
+    fill_ordinary(draw, test, LOCATION_R + VALUE_REGISTER + 1);
+    *fuzz_location(test, LOCATION_R + BASE_REGISTER) = CASE_MEMORY;
+    *fuzz_location(test, LOCATION_P + TRUE_PREDICATE) = UINT8_MAX;
+    *fuzz_location(test, hexagon_location_of(HEX_FILE_C, CONTROL_M0 + REGION_MODIFIER)) = REGION_BYTES - 1;
+    *fuzz_location(test, hexagon_location_of(HEX_FILE_C, CONTROL_SA0)) = CASE_CODE;
     centre_qfloat_exponents(instruction, test);
     fill_region_offsets(instruction, test);
 }
@@ -145,7 +145,7 @@ static bool make_loop(void *generator, struct fuzz_draw *draw, struct fuzz_case 
 
 static void set_iterations(struct fuzz_case *test, unsigned iterations)
 {
-    *fuzz_cell(test, hexagon_cell_of(HEX_FILE_C, CONTROL_LC0)) = iterations;
+    *fuzz_location(test, hexagon_location_of(HEX_FILE_C, CONTROL_LC0)) = iterations;
 }
 
 const struct loop_maker hexagon_loop_maker = {VREG_BYTES, VREG_BYTES, MOST_ITERATIONS,

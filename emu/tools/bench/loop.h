@@ -20,9 +20,9 @@ extern const struct loop_maker amdgpu_loop_maker, hexagon_loop_maker;
 /* Read as any IEEE or 8-bit float, these bits are finite, normal and below 2. */
 static inline uint32_t ordinary_dword(struct fuzz_draw *draw) { return 0x3c303c30 | (fuzz_bits(draw) & 0x030f030f); }
 
-static inline void fill_ordinary(struct fuzz_draw *draw, struct fuzz_case *test, uint32_t cell)
+static inline void fill_ordinary(struct fuzz_draw *draw, struct fuzz_case *test, uint32_t location)
 {
-    uint32_t *dwords = fuzz_cell(test, cell);
-    for (uint32_t i = 0; i < test->layout->cells[cell].size / sizeof *dwords; i++)
+    uint32_t *dwords = fuzz_location(test, location);
+    for (uint32_t i = 0; i < test->layout->locations[location].size / sizeof *dwords; i++)
         dwords[i] = ordinary_dword(draw);
 }

@@ -33,7 +33,7 @@ static bool set_up(hexwave_opcode_timer *timer, const char *target_name, const c
         !fuzz_machine_init(&timer->machine, &timer->layout, host, error) ||
         !fuzz_case_init(&timer->loop, &timer->layout, error))
         return false;
-    timer->generator = timer->layout.guest->create_generator(&timer->layout, FOR_HOSTS, error);
+    timer->generator = timer->layout.guest->opcodes.create(&timer->layout, FOR_HOSTS, error);
     return timer->generator != NULL;
 }
 
@@ -51,7 +51,7 @@ void hexwave_opcode_timer_destroy(hexwave_opcode_timer *timer)
     if (!timer)
         return;
     if (timer->generator)
-        timer->layout.guest->destroy_generator(timer->generator);
+        timer->layout.guest->opcodes.destroy(timer->generator);
     fuzz_case_free(&timer->loop);
     fuzz_machine_free(&timer->machine);
     fuzz_layout_free(&timer->layout);

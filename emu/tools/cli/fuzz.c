@@ -74,9 +74,14 @@ static void show_never_finished(void *context, const char *target, const char *o
 
 static void print_summary(const hexwave_fuzz_options *options, const hexwave_fuzz_summary *summary)
 {
-    printf("%" PRIu64 " cases of %" PRIu64 " opcodes in %.2f s (%.0f a second); %" PRIu64 " ended in a fault or trap\n",
-           summary->cases, summary->opcodes, summary->seconds, (double)summary->cases / summary->seconds,
-           summary->stopped_cases);
+    if (options->blocks)
+        printf("%" PRIu64 " block cases", summary->cases);
+    else
+        printf("%" PRIu64 " cases of %" PRIu64 " opcodes", summary->cases, summary->opcodes);
+    printf(" in %.2f s (%.0f a second); %" PRIu64 " ended in a fault or trap\n", summary->seconds,
+           (double)summary->cases / summary->seconds, summary->stopped_cases);
+    if (!options->blocks && summary->block_cases)
+        printf("%" PRIu64 " of the cases were block cases\n", summary->block_cases);
     if (options->emit) {
         printf("the others are in %s\n", options->emit);
     } else if (options->against) {
@@ -116,25 +121,13 @@ static bool replay(const char *path, const hexwave_fuzz_options *options, hexwav
     return done || fail_within(error, path);
 }
 
-static bool is_given(const struct option_row *row)
-{
-    return row->text ? *row->text != NULL : row->number && *row->number;
-}
-
 static bool refuse_idle_options(const struct syntax *syntax, bool replays, bool emits, hexwave_error *error)
 {
-    static const struct {
-        const char *name;
-        bool serves_emit;
-    } of_campaigns[] = {{"target", true}, {"only", true}, {"seed", true}, {"cases", true},
-                        {"shard", true},  {"emit", true}, {"save"},       {"max-differences"}};
-    for (const struct option_row *row = syntax->rows; row->name; row++)
-        for (size_t i = 0; i < ARRAY_LEN(of_campaigns); i++)
-            if (is_given(row) && strcmp(row->name, of_campaigns[i].name) == 0 &&
-                (replays || (emits && !of_campaigns[i].serves_emit)))
-                return fail(error, HEXWAVE_BAD_INPUT, "--%s has no effect with --%s; leave it out", row->name,
-                            replays ? "replay" : "emit");
-    return true;
+    const char *const *of_campaigns =
+        OPTION_NAMES("target", "only", "blocks", "seed", "cases", "shard", "emit", "save", "max-differences");
+    return (!replays || refuse_options(syntax, of_campaigns, "with --replay; leave it out", error)) &&
+           (!emits ||
+            refuse_options(syntax, OPTION_NAMES("save", "max-differences"), "with --emit; leave it out", error));
 }
 
 bool fuzz_command(char **argv, int *exit_status, hexwave_error *error)
@@ -154,6 +147,7 @@ bool fuzz_command(char **argv, int *exit_status, hexwave_error *error)
         {
             {"target", "NAME", "default: one target of each generation", .text = &options.target},
             {"only", "GLOB", "only the opcodes whose names match", .text = &options.only},
+            {"blocks", NULL, "only block cases: programs that test the optimisers", .flag = &options.blocks},
             {"seed", "N", "default: 0", .text = &seed},
             {"cases", "N", "in all, spread over the opcodes; default: 512 for each", .number = &options.cases,
              .least = 1},

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MAX_TARGETS = 32, BATCH_CASES = 4096, SHARE_UNITS = 16 };
+enum { MAX_TARGETS = 32, JOB_CASES = 4096, BLOCK_JOB_CASES = 256, SHARE_UNITS = 16 };
 
 /* For each opcode of full weight, when the caller gives no number. */
 static const unsigned default_cases[] = {[FOR_HOSTS] = 512, [FOR_COMMAND] = 16, [FOR_PEER] = 64, [FOR_EMITTING] = 4};
@@ -25,7 +25,7 @@ struct campaign {
     double started;
 
     /* Where the run has got to. */
-    uint64_t weight_passed, batch_number;
+    uint64_t weight_passed, job_number;
     struct fuzz_session *sessions[FUZZ_MAX_SETTINGS];
     uint8_t *seen;
 };
@@ -49,9 +49,17 @@ static unsigned weight_of(const struct campaign *campaign, const struct target *
 {
     hexwave_opcode description = fuzz_describe_opcode(target, opcode);
     const char *only = campaign->options->only;
-    if (!description.executed || (only && fnmatch(only, description.name, 0) != 0))
+    if (campaign->options->blocks || !description.executed || (only && fnmatch(only, description.name, 0) != 0))
         return 0;
     return fuzz_guest_of(target->guest)->weight(target, opcode, campaign->purpose);
+}
+
+static unsigned block_weight_of(const struct campaign *campaign, const struct target *target)
+{
+    const hexwave_fuzz_options *options = campaign->options;
+    const struct fuzz_guest *guest = fuzz_guest_of(target->guest);
+    bool is_wanted = options->blocks || (!options->only && campaign->purpose == FOR_HOSTS);
+    return is_wanted && guest->block_weight ? guest->block_weight(target, campaign->purpose) : 0;
 }
 
 static bool plan(struct campaign *campaign, hexwave_error *error)
@@ -62,11 +70,18 @@ static bool plan(struct campaign *campaign, hexwave_error *error)
     if (options->shard > 0 && options->shard >= options->shard_count)
         return fail(error, HEXWAVE_BAD_INPUT, "there is no shard %u of %u", options->shard, options->shard_count);
 
+    if (options->blocks && options->only)
+        return fail(error, HEXWAVE_BAD_INPUT, "block cases belong to no opcode; leave out --only or --blocks");
+
     if (!choose_targets(campaign, error))
         return false;
-    for (size_t i = 0; i < campaign->target_count; i++)
+    for (size_t i = 0; i < campaign->target_count; i++) {
+        campaign->total_weight += block_weight_of(campaign, campaign->targets[i]);
         for (uint32_t opcode = 0; opcode < opcode_count(campaign->targets[i]); opcode++)
             campaign->total_weight += weight_of(campaign, campaign->targets[i], opcode);
+    }
+    if (campaign->total_weight == 0 && options->blocks)
+        return fail(error, HEXWAVE_BAD_INPUT, "there are no block cases for this target and this peer or file");
     if (campaign->total_weight == 0)
         return fail(error, HEXWAVE_BAD_INPUT, "no opcode that can be fuzzed matches '%s'; see hexwave coverage",
                     options->only ? options->only : "*");
@@ -97,11 +112,11 @@ static uint64_t mix_in_name(uint64_t seed, const char *name)
     return seed;
 }
 
-static bool is_own_batch(struct campaign *campaign)
+static bool is_own_job(struct campaign *campaign)
 {
     const hexwave_fuzz_options *options = campaign->options;
     /* Mixed, so that no shard falls in step with the settings. */
-    return options->shard_count == 0 || fuzz_mix(campaign->batch_number++) % options->shard_count == options->shard;
+    return options->shard_count == 0 || fuzz_mix(campaign->job_number++) % options->shard_count == options->shard;
 }
 
 static bool run_setting(struct campaign *campaign, const struct target *target, uint32_t opcode, unsigned which,
@@ -111,18 +126,19 @@ static bool run_setting(struct campaign *campaign, const struct target *target, 
     hexwave_fuzz_summary *summary = campaign->summary;
     struct fuzz_session **session = &campaign->sessions[which];
     unsigned setting = fuzz_guest_of(target->guest)->settings[which].value;
+    uint64_t job_cases = opcode == FUZZ_BLOCK ? BLOCK_JOB_CASES : JOB_CASES;
     /* By names, so that an opcode's cases are the same whatever else is run. */
     uint64_t seed = mix_in_name(fuzz_mix(options->seed) + setting, target->name);
     seed = mix_in_name(seed, fuzz_describe_opcode(target, opcode).name);
 
     for (uint64_t left = cases, size = 0; left > 0 && !fuzz_has_enough(options, summary); left -= size) {
-        size = left < BATCH_CASES ? left : BATCH_CASES;
-        if (!is_own_batch(campaign))
+        size = left < job_cases ? left : job_cases;
+        if (!is_own_job(campaign))
             continue;
         if (!*session)
             *session = fuzz_session_create(target, setting, options, summary, campaign->seen, error);
         if (!*session ||
-            !fuzz_session_run(*session, (struct fuzz_batch){opcode, size, fuzz_mix(seed + (cases - left))}, error))
+            !fuzz_session_run(*session, (struct fuzz_job){opcode, size, fuzz_mix(seed + (cases - left))}, error))
             return false;
         summary->seconds = seconds_now() - campaign->started;
         if (options->on_progress)
@@ -131,13 +147,14 @@ static bool run_setting(struct campaign *campaign, const struct target *target, 
     return true;
 }
 
-static bool run_opcode(struct campaign *campaign, const struct target *target, uint32_t opcode, hexwave_error *error)
+static bool run_opcode(struct campaign *campaign, const struct target *target, uint32_t opcode, unsigned weight,
+                       hexwave_error *error)
 {
     const struct fuzz_guest *guest = fuzz_guest_of(target->guest);
-    uint64_t cases = take_cases(campaign, weight_of(campaign, target, opcode)), left = cases;
+    uint64_t cases = take_cases(campaign, weight), left = cases;
     uint64_t shares[FUZZ_MAX_SETTINGS] = {0};
     for (unsigned i = 1; i < FUZZ_MAX_SETTINGS && campaign->purpose == FOR_HOSTS; i++) {
-        uint64_t usual = cases < default_cases[FOR_HOSTS] ? cases : default_cases[FOR_HOSTS];
+        uint64_t usual = opcode == FUZZ_BLOCK || cases < default_cases[FOR_HOSTS] ? cases : default_cases[FOR_HOSTS];
         uint64_t counted = usual + (cases - usual) / (guest->settings[i].cost ? guest->settings[i].cost : 1);
         shares[i] = (unsigned __int128)counted * guest->settings[i].share / SHARE_UNITS;
         left -= shares[i];
@@ -162,12 +179,13 @@ static void count_opcodes(struct campaign *campaign, const struct target *target
 
 static bool run_target(struct campaign *campaign, const struct target *target, hexwave_error *error)
 {
-    campaign->seen = calloc(opcode_count(target), 1);
+    campaign->seen = calloc(FUZZ_BLOCK + 1, 1);
     if (!campaign->seen)
         return fail_no_memory(error);
     bool going = true;
     for (uint32_t opcode = 0; going && opcode < opcode_count(target); opcode++)
-        going = run_opcode(campaign, target, opcode, error);
+        going = run_opcode(campaign, target, opcode, weight_of(campaign, target, opcode), error);
+    going = going && run_opcode(campaign, target, FUZZ_BLOCK, block_weight_of(campaign, target), error);
     for (unsigned i = 0; i < FUZZ_MAX_SETTINGS; i++) {
         going = going && (!campaign->sessions[i] || fuzz_session_flush(campaign->sessions[i], error));
         fuzz_session_destroy(campaign->sessions[i]);

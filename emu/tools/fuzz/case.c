@@ -24,21 +24,21 @@ bool fuzz_layout_init(struct fuzz_layout *layout, const struct target *target, u
     *layout = (struct fuzz_layout){.guest = guest, .target = target, .setting = setting};
     if (!guest->allows_setting(setting))
         return fail(error, HEXWAVE_BAD_INPUT, "\"%s\" cannot be %u", guest->setting_name, setting);
-    layout->cell_count = guest->describe_cells(target, setting, NULL);
-    layout->cells = calloc(layout->cell_count, sizeof *layout->cells);
-    if (!layout->cells)
+    layout->location_count = guest->describe_locations(target, setting, NULL);
+    layout->locations = calloc(layout->location_count, sizeof *layout->locations);
+    if (!layout->locations)
         return fail_no_memory(error);
-    guest->describe_cells(target, setting, layout->cells);
-    for (uint32_t i = 0; i < layout->cell_count; i++) {
-        layout->cells[i].offset = layout->image_size;
-        layout->image_size += layout->cells[i].size;
+    guest->describe_locations(target, setting, layout->locations);
+    for (uint32_t i = 0; i < layout->location_count; i++) {
+        layout->locations[i].offset = layout->image_size;
+        layout->image_size += layout->locations[i].size;
     }
     return true;
 }
 
 void fuzz_layout_free(struct fuzz_layout *layout)
 {
-    free(layout->cells);
+    free(layout->locations);
     *layout = (struct fuzz_layout){0};
 }
 
@@ -46,8 +46,8 @@ bool fuzz_case_init(struct fuzz_case *test, const struct fuzz_layout *layout, he
 {
     *test = (struct fuzz_case){
         .layout = layout,
-        .listed = malloc(layout->cell_count * sizeof *test->listed),
-        .is_listed = calloc(layout->cell_count, sizeof *test->is_listed),
+        .listed = malloc(layout->location_count * sizeof *test->listed),
+        .is_listed = calloc(layout->location_count, sizeof *test->is_listed),
         .image = malloc(layout->image_size),
     };
     return (test->listed && test->is_listed && test->image) || fail_no_memory(error);
@@ -82,8 +82,8 @@ void fuzz_case_copy(struct fuzz_case *to, const struct fuzz_case *from)
 {
     fuzz_case_copy_code(to, from);
     for (uint32_t i = 0; i < from->listed_count; i++) {
-        const struct fuzz_cell *cell = &from->layout->cells[from->listed[i]];
-        memcpy(fuzz_cell(to, from->listed[i]), from->image + cell->offset, cell->size);
+        const struct fuzz_location *location = &from->layout->locations[from->listed[i]];
+        memcpy(fuzz_location(to, from->listed[i]), from->image + location->offset, location->size);
     }
 }
 
@@ -96,57 +96,65 @@ bool fuzz_case_add_code(struct fuzz_case *test, const void *code, size_t size)
     return true;
 }
 
-void fuzz_cell_reset(const struct fuzz_cell *cell, uint32_t *dwords)
+void fuzz_case_remove_code(struct fuzz_case *test, size_t offset, size_t size)
 {
-    if (cell->initial == 0)
-        memset(dwords, 0, cell->size);
+    test->code_size -= size;
+    memmove(test->code + offset, test->code + offset + size, test->code_size - offset);
+}
+
+void fuzz_location_reset(const struct fuzz_location *location, uint32_t *dwords)
+{
+    if (location->initial == 0)
+        memset(dwords, 0, location->size);
     else
-        for (uint32_t i = 0; i < cell->size / 4; i++)
-            dwords[i] = cell->initial;
+        for (uint32_t i = 0; i < location->size / 4; i++)
+            dwords[i] = location->initial;
 }
 
-bool fuzz_cell_is_initial(const struct fuzz_cell *cell, const uint32_t *dwords)
+bool fuzz_location_is_initial(const struct fuzz_location *location, const uint32_t *dwords)
 {
-    /* All are equal if the cell is equal to itself moved by one. */
-    return dwords[0] == cell->initial && (cell->size == 4 || memcmp(dwords, dwords + 1, cell->size - 4) == 0);
+    /* All are equal if the location is equal to itself moved by one. */
+    return dwords[0] == location->initial &&
+           (location->size == 4 || memcmp(dwords, dwords + 1, location->size - 4) == 0);
 }
 
-static bool agrees_on_cells_of(const struct fuzz_case *own, const struct fuzz_case *other, bool on_internal_cells)
+static bool agrees_on_locations_of(const struct fuzz_case *own, const struct fuzz_case *other,
+                                   bool on_internal_locations)
 {
     for (uint32_t i = 0; i < own->listed_count; i++) {
-        uint32_t cell = own->listed[i];
-        const struct fuzz_cell *facts = &own->layout->cells[cell];
+        uint32_t location = own->listed[i];
+        const struct fuzz_location *facts = &own->layout->locations[location];
         const uint8_t *bytes = own->image + facts->offset;
-        bool same = other->is_listed[cell] ? memcmp(bytes, other->image + facts->offset, facts->size) == 0
-                                           : fuzz_cell_is_initial(facts, (const uint32_t *)bytes);
-        if (!same && (on_internal_cells || !facts->is_internal))
+        bool same = other->is_listed[location] ? memcmp(bytes, other->image + facts->offset, facts->size) == 0
+                                               : fuzz_location_is_initial(facts, (const uint32_t *)bytes);
+        if (!same && (on_internal_locations || !facts->is_internal))
             return false;
     }
     return true;
 }
 
-bool fuzz_answers_agree(const struct fuzz_case *a, const struct fuzz_case *b, bool on_internal_cells)
+bool fuzz_answers_agree(const struct fuzz_case *a, const struct fuzz_case *b, bool on_internal_locations)
 {
-    return a->status == b->status && (a->status != HEXWAVE_OK || (agrees_on_cells_of(a, b, on_internal_cells) &&
-                                                                  agrees_on_cells_of(b, a, on_internal_cells)));
+    return a->status == b->status && (a->status != HEXWAVE_OK || (agrees_on_locations_of(a, b, on_internal_locations) &&
+                                                                  agrees_on_locations_of(b, a, on_internal_locations)));
 }
 
-void fuzz_case_list(struct fuzz_case *test, uint32_t cell)
+void fuzz_case_list(struct fuzz_case *test, uint32_t location)
 {
-    const struct fuzz_cell *facts = &test->layout->cells[cell];
-    test->is_listed[cell] = true;
-    test->listed[test->listed_count++] = cell;
-    fuzz_cell_reset(facts, (uint32_t *)(test->image + facts->offset));
+    const struct fuzz_location *facts = &test->layout->locations[location];
+    test->is_listed[location] = true;
+    test->listed[test->listed_count++] = location;
+    fuzz_location_reset(facts, (uint32_t *)(test->image + facts->offset));
 }
 
-void fuzz_case_unlist(struct fuzz_case *test, uint32_t cell)
+void fuzz_case_unlist(struct fuzz_case *test, uint32_t location)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < test->listed_count; i++)
-        if (test->listed[i] != cell)
+        if (test->listed[i] != location)
             test->listed[kept++] = test->listed[i];
     test->listed_count = kept;
-    test->is_listed[cell] = false;
+    test->is_listed[location] = false;
 }
 
 size_t fuzz_case_decode(const struct fuzz_case *test, size_t offset, struct decoded *decoded, struct text *text)
@@ -172,6 +180,8 @@ size_t fuzz_case_opcodes(const struct fuzz_case *test, uint32_t opcodes[FUZZ_MAX
 hexwave_opcode fuzz_describe_opcode(const struct target *target, uint32_t opcode)
 {
     hexwave_opcode description = {0};
+    if (opcode == FUZZ_BLOCK)
+        return (hexwave_opcode){.name = "block"};
     if (!interface_of(target->guest)->describe_opcode(target, opcode, &description))
         return (hexwave_opcode){.name = "unknown"};
     return description;

@@ -1,26 +1,30 @@
-/* A case is some code and the state that it starts from. State is a set of named cells: registers and memories. */
+/* A case is some code and the state that it starts from. State is a set of named locations: registers and memories. */
 #pragma once
 
 #include "emu/runtime/guest.h"
 
-enum { FUZZ_MAX_CODE_BYTES = 256, FUZZ_CELL_NAME_SIZE = 20 };
+/* Only a block case has more than short code. */
+enum { FUZZ_SHORT_CODE_BYTES = 256, FUZZ_MAX_CODE_BYTES = 4096, FUZZ_LOCATION_NAME_SIZE = 20 };
 
-struct fuzz_cell {
-    char name[FUZZ_CELL_NAME_SIZE]; /* as in saved cases and the protocol: "v3", "r0", "memory" */
-    uint32_t size;                  /* a multiple of 4 */
-    uint32_t initial;               /* each dword's value in a case that does not list the cell */
-    bool is_lane_mask;              /* shrinking clears its bits one at a time */
-    bool is_internal;               /* another implementation cannot show it, so only the hosts are compared on it */
-    uint32_t offset;                /* in a flat image of the state; the framework sets this */
+/* Stands for the opcode of a block case: a program that tests what an interpreter does across instructions. */
+enum { FUZZ_BLOCK = UINT16_MAX };
+
+struct fuzz_location {
+    char name[FUZZ_LOCATION_NAME_SIZE]; /* as in saved cases and the protocol: "v3", "r0", "memory" */
+    uint32_t size;                      /* a multiple of 4 */
+    uint32_t initial;                   /* each dword's value in a case that does not list the location */
+    bool is_lane_mask;                  /* shrinking clears its bits one at a time */
+    bool is_internal; /* another implementation cannot show it, so only the hosts are compared on it */
+    uint32_t offset;  /* in a flat image of the state; the framework sets this */
 };
 
-/* The cells of one kind of machine. */
+/* The locations of one kind of machine. */
 struct fuzz_layout {
     const struct fuzz_guest *guest;
     const struct target *target;
     unsigned setting; /* see struct fuzz_guest */
-    struct fuzz_cell *cells;
-    uint32_t cell_count, image_size;
+    struct fuzz_location *locations;
+    uint32_t location_count, image_size;
 };
 
 /* Also serves as an answer: the same code, the state that it left, and its status. */
@@ -28,12 +32,12 @@ struct fuzz_case {
     const struct fuzz_layout *layout;
     uint8_t code[FUZZ_MAX_CODE_BYTES];
     uint32_t code_size;
-    uint32_t opcode;       /* the one that the case was made for */
+    uint32_t opcode;       /* the one that the case was made for, or FUZZ_BLOCK */
     hexwave_status status; /* of an answer; unless it is HEXWAVE_OK, the state is not compared */
-    uint32_t *listed;      /* cell numbers, in the order of listing */
+    uint32_t *listed;      /* location numbers, in the order of listing */
     uint32_t listed_count;
-    bool *is_listed; /* by cell number */
-    uint8_t *image;  /* only the listed cells are meaningful */
+    bool *is_listed; /* by location number */
+    uint8_t *image;  /* only the listed locations are meaningful */
 };
 
 bool fuzz_layout_init(struct fuzz_layout *layout, const struct target *target, unsigned setting, hexwave_error *error);
@@ -42,39 +46,42 @@ void fuzz_layout_free(struct fuzz_layout *layout);
 void fuzz_case_free(struct fuzz_case *test);
 bool fuzz_case_init(struct fuzz_case *test, const struct fuzz_layout *layout, hexwave_error *error);
 
-/* Leaves no code and no cell listed. */
+/* Leaves no code and no location listed. */
 void fuzz_case_clear(struct fuzz_case *test);
 void fuzz_case_copy(struct fuzz_case *to, const struct fuzz_case *from);
-/* The same, but leaves no cell listed. */
+/* The same, but leaves no location listed. */
 void fuzz_case_copy_code(struct fuzz_case *to, const struct fuzz_case *from);
 /* False, and nothing is added, if the code would not fit. */
 bool fuzz_case_add_code(struct fuzz_case *test, const void *code, size_t size);
+void fuzz_case_remove_code(struct fuzz_case *test, size_t offset, size_t size);
 
-/* Lists a cell that is not listed yet, with its initial value. */
-void fuzz_case_list(struct fuzz_case *test, uint32_t cell);
-void fuzz_case_unlist(struct fuzz_case *test, uint32_t cell);
+/* Lists a location that is not listed yet, with its initial value. */
+void fuzz_case_list(struct fuzz_case *test, uint32_t location);
+void fuzz_case_unlist(struct fuzz_case *test, uint32_t location);
 
-/* The cell's dwords, to be written. Lists it if need be. */
-static inline uint32_t *fuzz_cell(struct fuzz_case *test, uint32_t cell)
+/* The location's dwords, to be written. Lists it if need be. */
+static inline uint32_t *fuzz_location(struct fuzz_case *test, uint32_t location)
 {
-    if (!test->is_listed[cell])
-        fuzz_case_list(test, cell);
-    return (uint32_t *)(test->image + test->layout->cells[cell].offset);
+    if (!test->is_listed[location])
+        fuzz_case_list(test, location);
+    return (uint32_t *)(test->image + test->layout->locations[location].offset);
 }
 
-/* One dword of any cell, listed or not. */
-static inline uint32_t fuzz_dword(const struct fuzz_case *test, uint32_t cell, uint32_t index)
+/* One dword of any location, listed or not. */
+static inline uint32_t fuzz_dword(const struct fuzz_case *test, uint32_t location, uint32_t index)
 {
-    const struct fuzz_cell *facts = &test->layout->cells[cell];
-    return test->is_listed[cell] ? ((const uint32_t *)(test->image + facts->offset))[index] : facts->initial;
+    const struct fuzz_location *facts = &test->layout->locations[location];
+    return test->is_listed[location] ? ((const uint32_t *)(test->image + facts->offset))[index] : facts->initial;
 }
 
-void fuzz_cell_reset(const struct fuzz_cell *cell, uint32_t *dwords);
-bool fuzz_cell_is_initial(const struct fuzz_cell *cell, const uint32_t *dwords);
+void fuzz_location_reset(const struct fuzz_location *location, uint32_t *dwords);
+bool fuzz_location_is_initial(const struct fuzz_location *location, const uint32_t *dwords);
 /* Whether they have the same status and, if that is HEXWAVE_OK, the same state. */
-bool fuzz_answers_agree(const struct fuzz_case *a, const struct fuzz_case *b, bool on_internal_cells);
+bool fuzz_answers_agree(const struct fuzz_case *a, const struct fuzz_case *b, bool on_internal_locations);
 
-enum { FUZZ_MAX_OPCODES = FUZZ_MAX_CODE_BYTES / 2, FUZZ_LISTING_SIZE = 4096 };
+enum { FUZZ_MAX_OPCODES = FUZZ_MAX_CODE_BYTES / 2 };
+/* Room for the text of short code, and of any. */
+enum { FUZZ_SHORT_LISTING_SIZE = 16 * FUZZ_SHORT_CODE_BYTES, FUZZ_LISTING_SIZE = 16 * FUZZ_MAX_CODE_BYTES };
 
 /* The size of the instruction or packet at `offset`; 0 if there is none. `text` may be NULL. */
 size_t fuzz_case_decode(const struct fuzz_case *test, size_t offset, struct decoded *decoded, struct text *text);

@@ -26,7 +26,7 @@ struct command {
     size_t received_size;
 };
 
-/* One parcel on its way. Requests go out while answers come in, so that neither side waits for the other. */
+/* One batch on its way. Requests go out while answers come in, so that neither side waits for the other. */
 struct exchange {
     const struct fuzz_case *cases;
     struct fuzz_case *answers;
@@ -100,8 +100,8 @@ static bool advance(struct command *command, struct exchange *exchange, hexwave_
     return waiting.revents & ~POLLOUT ? receive_some(command, exchange, error) : send_some(command, exchange, error);
 }
 
-static bool run_parcel(struct fuzz_peer *peer, const struct fuzz_case *cases, struct fuzz_case *answers, size_t count,
-                       hexwave_error *error)
+static bool run_batch(struct fuzz_peer *peer, const struct fuzz_case *cases, struct fuzz_case *answers, size_t count,
+                      hexwave_error *error)
 {
     struct command *command = (struct command *)peer;
     struct exchange exchange = {cases, answers, count, .deadline = seconds_now() + command->timeout};
@@ -173,7 +173,7 @@ struct fuzz_peer *fuzz_open_command(const char *command, double timeout_seconds,
         return NULL;
     }
     *opened = (struct command){
-        .peer = {.run = run_parcel, .close = close_command},
+        .peer = {.run = run_batch, .close = close_command},
         .text = command,
         .timeout = timeout_seconds > 0 ? timeout_seconds : DEFAULT_TIMEOUT_SECONDS,
         .socket = -1,

@@ -83,14 +83,14 @@ static uint64_t draw_float(enum fuzz_kind kind, bool is_tame, uint64_t choices, 
 static uint64_t draw_element(struct fuzz_draw *draw, enum fuzz_kind kind)
 {
     uint64_t choices = fuzz_bits(draw), bits = fuzz_bits(draw);
-    enum fuzz_temper temper = draw->temper;
-    if (temper == TEMPER_MIXED)
-        temper = take(&choices, 3) == 0 ? TEMPER_EDGES : take(&choices, 2) ? TEMPER_TAME : TEMPER_RANDOM;
-    if (temper == TEMPER_RANDOM)
+    enum fuzz_distribution distribution = draw->distribution;
+    if (distribution == VALUES_MIXED)
+        distribution = take(&choices, 3) == 0 ? VALUES_EDGES : take(&choices, 2) ? VALUES_TAME : VALUES_RANDOM;
+    if (distribution == VALUES_RANDOM)
         return bits;
     if (kinds[kind].fraction_bits)
-        return draw_float(kind, temper == TEMPER_TAME, choices, bits);
-    if (temper == TEMPER_EDGES)
+        return draw_float(kind, distribution == VALUES_TAME, choices, bits);
+    if (distribution == VALUES_EDGES)
         return edge_integer(kinds[kind].width, choices, bits);
     return (uint64_t)sign_extend(bits, 1 + take(&choices, kinds[kind].width / 2));
 }
@@ -100,7 +100,7 @@ uint64_t fuzz_value(struct fuzz_draw *draw, enum fuzz_kind kind)
     unsigned width = kinds[kind].width;
     uint64_t value = draw_element(draw, kind) & low_bits(width);
     /* A sum of products reaches its bound only if neighbouring elements are extreme together. */
-    bool repeats = width < 32 && draw->temper == TEMPER_EDGES && fuzz_one_in(draw, 3);
+    bool repeats = width < 32 && draw->distribution == VALUES_EDGES && fuzz_one_in(draw, 3);
     for (unsigned filled = width; filled < 32; filled += width)
         value |= ((repeats ? value : draw_element(draw, kind)) & low_bits(width)) << filled;
     return value;
@@ -109,19 +109,19 @@ uint64_t fuzz_value(struct fuzz_draw *draw, enum fuzz_kind kind)
 void fuzz_draw_seed(struct fuzz_draw *draw, uint64_t seed)
 {
     draw->state = seed;
-    draw->temper = TEMPER_MIXED;
+    draw->distribution = VALUES_MIXED;
     memset(draw->has_pool, 0, sizeof draw->has_pool);
 }
 
 /* A random place in the pool with `count` values after it. */
 static size_t pool_start(struct fuzz_draw *draw, enum fuzz_kind kind, size_t count)
 {
-    if (!draw->has_pool[kind][draw->temper]) {
-        draw->has_pool[kind][draw->temper] = true;
+    if (!draw->has_pool[kind][draw->distribution]) {
+        draw->has_pool[kind][draw->distribution] = true;
         for (size_t i = 0; i < FUZZ_POOL_DWORDS; i++) {
             uint64_t value = fuzz_value(draw, kind);
-            draw->pools[kind][draw->temper][0][i] = value;
-            draw->pools[kind][draw->temper][1][i] = kinds[kind].width == 64 ? value >> 32 : value;
+            draw->pools[kind][draw->distribution][0][i] = value;
+            draw->pools[kind][draw->distribution][1][i] = kinds[kind].width == 64 ? value >> 32 : value;
         }
     }
     return fuzz_below(draw, FUZZ_POOL_DWORDS - count + 1);
@@ -141,13 +141,13 @@ void fuzz_fill(struct fuzz_draw *draw, enum fuzz_kind kind, uint32_t *dwords, si
     for (size_t done = 0, piece = 0; done < count; done += piece) {
         piece = count - done < FUZZ_POOL_DWORDS / 2 ? count - done : FUZZ_POOL_DWORDS / 2;
         size_t start = pool_start(draw, kind, piece);
-        copy_dwords(dwords + done, &draw->pools[kind][draw->temper][1][start], piece);
+        copy_dwords(dwords + done, &draw->pools[kind][draw->distribution][1][start], piece);
     }
 }
 
 void fuzz_fill_wide(struct fuzz_draw *draw, enum fuzz_kind kind, uint32_t *low, uint32_t *high, size_t count)
 {
     size_t start = pool_start(draw, kind, count);
-    copy_dwords(low, &draw->pools[kind][draw->temper][0][start], count);
-    copy_dwords(high, &draw->pools[kind][draw->temper][1][start], count);
+    copy_dwords(low, &draw->pools[kind][draw->distribution][0][start], count);
+    copy_dwords(high, &draw->pools[kind][draw->distribution][1][start], count);
 }

@@ -18,17 +18,17 @@ enum fuzz_kind {
     FUZZ_KIND_COUNT
 };
 
-/* A kernel may take another path when no lane is special, so a case has one temper for all its values. */
-enum fuzz_temper { TEMPER_EDGES, TEMPER_MIXED, TEMPER_TAME, TEMPER_RANDOM, FUZZ_TEMPER_COUNT };
+/* A kernel may take another path when no lane is special, so a case has one distribution for all its values. */
+enum fuzz_distribution { VALUES_EDGES, VALUES_MIXED, VALUES_TAME, VALUES_RANDOM, FUZZ_DISTRIBUTION_COUNT };
 
 enum { FUZZ_POOL_DWORDS = 256 };
 
 struct fuzz_draw {
     uint64_t state;
-    enum fuzz_temper temper; /* the framework picks one for each case */
+    enum fuzz_distribution distribution; /* the framework picks one for each case */
     /* Vectors are cut from these, which are made on first use after each fuzz_draw_seed. */
-    bool has_pool[FUZZ_KIND_COUNT][FUZZ_TEMPER_COUNT];
-    uint32_t pools[FUZZ_KIND_COUNT][FUZZ_TEMPER_COUNT][2][FUZZ_POOL_DWORDS];
+    bool has_pool[FUZZ_KIND_COUNT][FUZZ_DISTRIBUTION_COUNT];
+    uint32_t pools[FUZZ_KIND_COUNT][FUZZ_DISTRIBUTION_COUNT][2][FUZZ_POOL_DWORDS];
 };
 
 void fuzz_draw_seed(struct fuzz_draw *draw, uint64_t seed);

@@ -8,14 +8,14 @@
 /* Who sees the cases. Beyond FOR_HOSTS, they must be legal on hardware and have one right answer. */
 enum fuzz_purpose { FOR_HOSTS, FOR_COMMAND, FOR_PEER, FOR_EMITTING };
 
-enum { FUZZ_FULL_WEIGHT = 64, FUZZ_MAX_SETTINGS = 4, FUZZ_PARCEL = 512 };
+enum { FUZZ_FULL_WEIGHT = 64, FUZZ_MAX_SETTINGS = 4, FUZZ_BATCH_CASES = 512 };
 
 struct fuzz_machine;
 
 /* Another implementation. */
 struct fuzz_peer {
-    /* Runs up to FUZZ_PARCEL cases. Each answer arrives as a copy of its case, to be given the status and the cells
-     * that changed. Fails only if the peer itself does. */
+    /* Runs up to FUZZ_BATCH_CASES cases. Each answer arrives as a copy of its case, to be given the status and the
+     * locations that changed. Fails only if the peer itself does. */
     bool (*run)(struct fuzz_peer *peer, const struct fuzz_case *cases, struct fuzz_case *answers, size_t count,
                 hexwave_error *error);
     /* The known fault that accounts for all that differs between two answers, or NULL. */
@@ -25,6 +25,17 @@ struct fuzz_peer {
      * members may be NULL, and their texts are static. */
     const char *(*limitation)(const struct fuzz_case *wanted);
     void (*close)(struct fuzz_peer *peer);
+};
+
+/* What a generator keeps must not reach from one draw_code to the next: a case depends on the draw alone. */
+struct fuzz_generator {
+    void *(*create)(const struct fuzz_layout *layout, enum fuzz_purpose purpose, hexwave_error *error);
+    void (*destroy)(void *generator);
+    /* Gives a cleared case code that holds `test->opcode`. False if this try failed; it is then called again. */
+    bool (*draw_code)(void *generator, struct fuzz_draw *draw, struct fuzz_case *test);
+    /* Called several times after each draw_code. Lists and fills every location that the code reads or writes; what it
+     * listed the time before is still there. The other locations are compared less often. */
+    void (*draw_state)(void *generator, struct fuzz_draw *draw, struct fuzz_case *test);
 };
 
 struct fuzz_guest {
@@ -39,30 +50,31 @@ struct fuzz_guest {
     } settings[FUZZ_MAX_SETTINGS];
     bool (*allows_setting)(unsigned setting);
 
-    /* Gives the number of cells, and fills in those of `cells` if that is not NULL. They arrive zeroed. */
-    uint32_t (*describe_cells)(const struct target *target, unsigned setting, struct fuzz_cell *cells);
+    /* Gives the number of locations, and fills in those of `locations` if that is not NULL. They arrive zeroed. */
+    uint32_t (*describe_locations)(const struct target *target, unsigned setting, struct fuzz_location *locations);
 
-    /* Sets places[N] to where the machine keeps cell N. The framework reads and writes the cells there between runs. */
+    /* Sets places[N] to where the machine keeps location N. The framework reads and writes the locations there between
+     * runs. */
     void *(*create_machine)(const struct fuzz_layout *layout, enum host host, uint32_t **places, hexwave_error *error);
     void (*destroy_machine)(void *machine);
     /* Runs the code to its end, with a small limit on instructions. The same code often comes several times in a row.
-     * It may come from a user, as may the cells. With any status but HEXWAVE_OK, `error` tells why. */
+     * It may come from a user, as may the locations. With any status but HEXWAVE_OK, `error` tells why. */
     hexwave_status (*run)(void *machine, const uint8_t *code, size_t size, hexwave_error *error);
     /* Copies a case or an answer, with its waves in the opposite order. NULL where the setting is no count of waves. */
     void (*reverse_waves)(struct fuzz_case *to, const struct fuzz_case *from);
 
     /* An executed opcode's share of the cases: FUZZ_FULL_WEIGHT, less if it is slow, or 0 if it does not suit. */
     unsigned (*weight)(const struct target *target, uint32_t opcode, enum fuzz_purpose purpose);
-    /* What a generator keeps must not reach from one draw_code to the next: a case depends on the draw alone. */
-    void *(*create_generator)(const struct fuzz_layout *layout, enum fuzz_purpose purpose, hexwave_error *error);
-    void (*destroy_generator)(void *generator);
-    /* Gives a cleared case code that holds `test->opcode`. False if this try failed; it is then called again. */
-    bool (*draw_code)(void *generator, struct fuzz_draw *draw, struct fuzz_case *test);
-    /* Called several times after each draw_code. Lists and fills every cell that the code reads or writes; what it
-     * listed the time before is still there. The other cells are compared less often. */
-    void (*draw_state)(void *generator, struct fuzz_draw *draw, struct fuzz_case *test);
+    struct fuzz_generator opcodes;
+    /* The same for block cases, whose opcode is FUZZ_BLOCK. By default a target gets eight for each unit of weight. A
+     * peer gets them only if they are asked for. */
+    unsigned (*block_weight)(const struct target *target, enum fuzz_purpose purpose);
+    struct fuzz_generator blocks;
+
+    /* Removes whole instructions or packets, and keeps the branches around them on their targets. */
+    void (*remove_code)(struct fuzz_case *test, size_t offset, size_t size);
     /* Makes the case simpler in its way number `attempt`, as by dropping part of a packet. False once there are no more
-     * ways. May be NULL: the framework itself drops whole instructions or packets, cells, elements and lanes. */
+     * ways. May be NULL: the framework itself drops whole instructions or packets, locations, elements and lanes. */
     bool (*simplify)(struct fuzz_case *test, unsigned attempt);
 
     /* For a case of one approximate instruction, and two answers that ran well: copies from `wanted` to `given` each
@@ -74,8 +86,8 @@ struct fuzz_guest {
     const char *peer_name;
     struct fuzz_peer *(*open_peer)(const struct fuzz_layout *layout, double timeout_seconds, hexwave_error *error);
 
-    /* Writes a program that checks up to FUZZ_PARCEL cases, all of which ran well, to files named `stem` and a suffix.
-     * An answer lists its case's cells, and all that changed. */
+    /* Writes a program that checks up to FUZZ_BATCH_CASES cases, all of which ran well, to files named `stem` and a
+     * suffix. An answer lists its case's locations, and all that changed. */
     bool (*emit)(const char *stem, const struct fuzz_case *cases, const struct fuzz_case *answers, size_t count,
                  hexwave_error *error);
 };

@@ -11,7 +11,7 @@ bool fuzz_machine_init(struct fuzz_machine *machine, const struct fuzz_layout *l
 {
     machine->layout = layout;
     machine->host = host;
-    machine->places = calloc(layout->cell_count, sizeof *machine->places);
+    machine->places = calloc(layout->location_count, sizeof *machine->places);
     if (!machine->places)
         return fail_no_memory(error);
     machine->inner = layout->guest->create_machine(layout, host, machine->places, error);
@@ -41,18 +41,18 @@ bool fuzz_host_named(const char *name, enum host *host, hexwave_error *error)
 
 void fuzz_machine_load(struct fuzz_machine *machine, const struct fuzz_case *test)
 {
-    const struct fuzz_cell *cells = machine->layout->cells;
+    const struct fuzz_location *locations = machine->layout->locations;
     const uint8_t *image = test->image;
     uint32_t *const *places = machine->places;
-    for (const uint32_t *cell = test->listed, *end = cell + test->listed_count; cell < end; cell++) {
-        const uint8_t *bytes = image + cells[*cell].offset;
-        uint32_t size = cells[*cell].size;
+    for (const uint32_t *location = test->listed, *end = location + test->listed_count; location < end; location++) {
+        const uint8_t *bytes = image + locations[*location].offset;
+        uint32_t size = locations[*location].size;
         if (size == 4) /* a copy of known size is much faster */
-            memcpy(places[*cell], bytes, 4);
+            memcpy(places[*location], bytes, 4);
         else if (size == sizeof(vreg))
-            memcpy(places[*cell], bytes, sizeof(vreg));
+            memcpy(places[*location], bytes, sizeof(vreg));
         else
-            memcpy(places[*cell], bytes, size);
+            memcpy(places[*location], bytes, size);
     }
 }
 
@@ -63,10 +63,11 @@ hexwave_status fuzz_machine_run(struct fuzz_machine *machine, const struct fuzz_
     return machine->status;
 }
 
-static bool agree_on(const struct fuzz_machine *a, const struct fuzz_machine *b, uint32_t cell)
+static bool agree_on(const struct fuzz_machine *a, const struct fuzz_machine *b, uint32_t location)
 {
-    uint32_t size = a->layout->cells[cell].size;
-    return size == 4 ? *a->places[cell] == *b->places[cell] : memcmp(a->places[cell], b->places[cell], size) == 0;
+    uint32_t size = a->layout->locations[location].size;
+    return size == 4 ? *a->places[location] == *b->places[location]
+                     : memcmp(a->places[location], b->places[location], size) == 0;
 }
 
 bool fuzz_machines_agree_on_listed(const struct fuzz_machine *a, const struct fuzz_machine *b,
@@ -80,8 +81,8 @@ bool fuzz_machines_agree_on_listed(const struct fuzz_machine *a, const struct fu
 
 bool fuzz_machines_agree(const struct fuzz_machine *a, const struct fuzz_machine *b)
 {
-    for (uint32_t cell = 0; cell < a->layout->cell_count; cell++)
-        if (!agree_on(a, b, cell))
+    for (uint32_t location = 0; location < a->layout->location_count; location++)
+        if (!agree_on(a, b, location))
             return false;
     return true;
 }
@@ -95,7 +96,7 @@ uint64_t fuzz_machine_hash(const struct fuzz_machine *machine, const struct fuzz
     uint64_t sum = 0, sum_of_sums = 0;
     for (uint32_t i = 0; i < test->listed_count; i++) {
         const uint32_t *dwords = machine->places[test->listed[i]];
-        uint32_t count = machine->layout->cells[test->listed[i]].size / 4;
+        uint32_t count = machine->layout->locations[test->listed[i]].size / 4;
         if (count % 2)
             sum_of_sums += sum += dwords[count - 1];
         for (; count >= BLOCK_DWORDS; count -= BLOCK_DWORDS, dwords += BLOCK_DWORDS)
@@ -111,24 +112,24 @@ uint64_t fuzz_machine_hash(const struct fuzz_machine *machine, const struct fuzz
 void fuzz_machine_reset_listed(struct fuzz_machine *machine, const struct fuzz_case *test)
 {
     for (uint32_t i = 0; i < test->listed_count; i++)
-        fuzz_cell_reset(&machine->layout->cells[test->listed[i]], machine->places[test->listed[i]]);
+        fuzz_location_reset(&machine->layout->locations[test->listed[i]], machine->places[test->listed[i]]);
 }
 
 void fuzz_machine_reset(struct fuzz_machine *machine)
 {
-    for (uint32_t cell = 0; cell < machine->layout->cell_count; cell++)
-        fuzz_cell_reset(&machine->layout->cells[cell], machine->places[cell]);
+    for (uint32_t location = 0; location < machine->layout->location_count; location++)
+        fuzz_location_reset(&machine->layout->locations[location], machine->places[location]);
 }
 
 void fuzz_machine_collect(struct fuzz_machine *machine, const struct fuzz_case *test, struct fuzz_case *answer)
 {
     fuzz_case_copy(answer, test);
     answer->status = machine->status;
-    for (uint32_t cell = 0; cell < machine->layout->cell_count; cell++) {
-        const struct fuzz_cell *facts = &machine->layout->cells[cell];
-        if (test->is_listed[cell] || !fuzz_cell_is_initial(facts, machine->places[cell])) {
-            memcpy(fuzz_cell(answer, cell), machine->places[cell], facts->size);
-            fuzz_cell_reset(facts, machine->places[cell]);
+    for (uint32_t location = 0; location < machine->layout->location_count; location++) {
+        const struct fuzz_location *facts = &machine->layout->locations[location];
+        if (test->is_listed[location] || !fuzz_location_is_initial(facts, machine->places[location])) {
+            memcpy(fuzz_location(answer, location), machine->places[location], facts->size);
+            fuzz_location_reset(facts, machine->places[location]);
         }
     }
 }

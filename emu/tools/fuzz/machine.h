@@ -1,4 +1,4 @@
-/* One host running cases. Between cases, every cell that they do not list has its initial value. */
+/* One host running cases. Between cases, every location that they do not list has its initial value. */
 #pragma once
 
 #include "emu/tools/fuzz/guest.h"
@@ -20,7 +20,7 @@ void fuzz_machine_free(struct fuzz_machine *machine);
 bool fuzz_host_named(const char *name, enum host *host, hexwave_error *error);
 
 void fuzz_machine_load(struct fuzz_machine *machine, const struct fuzz_case *test);
-/* Loads the listed cells and runs, leaving the results in the machine. */
+/* Loads the listed locations and runs, leaving the results in the machine. */
 hexwave_status fuzz_machine_run(struct fuzz_machine *machine, const struct fuzz_case *test);
 bool fuzz_machines_agree_on_listed(const struct fuzz_machine *a, const struct fuzz_machine *b,
                                    const struct fuzz_case *test);
@@ -29,7 +29,8 @@ uint64_t fuzz_machine_hash(const struct fuzz_machine *machine, const struct fuzz
 void fuzz_machine_reset_listed(struct fuzz_machine *machine, const struct fuzz_case *test);
 void fuzz_machine_reset(struct fuzz_machine *machine);
 
-/* The slow and thorough way, after a run: the answer lists every cell that changed too, and the machine is left reset.
+/* The slow and thorough way, after a run: the answer lists every location that changed too, and the machine is left
+ * reset.
  */
 void fuzz_machine_collect(struct fuzz_machine *machine, const struct fuzz_case *test, struct fuzz_case *answer);
 /* Runs and collects. */

@@ -18,10 +18,10 @@ static char *write_hex(char *cursor, uint32_t value, unsigned digits)
     return cursor;
 }
 
-/* A cell whose dwords are all alike is written as one. */
-static json_t *write_cell(const struct fuzz_case *test, uint32_t cell)
+/* A location whose dwords are all alike is written as one. */
+static json_t *write_location(const struct fuzz_case *test, uint32_t location)
 {
-    const struct fuzz_cell *facts = &test->layout->cells[cell];
+    const struct fuzz_location *facts = &test->layout->locations[location];
     const uint32_t *dwords = (const uint32_t *)(test->image + facts->offset);
     size_t count = memcmp(dwords, dwords + 1, facts->size - 4) == 0 ? 1 : facts->size / 4;
     char *digits = malloc(count * (DWORD_DIGITS + 1)), *cursor = digits;
@@ -40,8 +40,8 @@ static json_t *write_state(const struct fuzz_case *test)
 {
     json_t *state = json_object();
     for (uint32_t i = 0; i < test->listed_count; i++) {
-        uint32_t cell = test->listed[i];
-        if (json_object_set_new(state, test->layout->cells[cell].name, write_cell(test, cell)) != 0) {
+        uint32_t location = test->listed[i];
+        if (json_object_set_new(state, test->layout->locations[location].name, write_location(test, location)) != 0) {
             json_decref(state);
             return NULL;
         }
@@ -49,17 +49,28 @@ static json_t *write_state(const struct fuzz_case *test)
     return state;
 }
 
+json_t *fuzz_write_listing(const struct fuzz_case *test)
+{
+    char *listing = malloc(FUZZ_LISTING_SIZE);
+    if (!listing)
+        return NULL;
+    struct text text = text_in(listing, FUZZ_LISTING_SIZE);
+    fuzz_case_print_code(test, "\n", &text);
+    json_t *string = json_string(listing);
+    free(listing);
+    return string;
+}
+
 json_t *fuzz_write_request(const struct fuzz_case *test)
 {
     const struct fuzz_layout *layout = test->layout;
-    char code[2 * FUZZ_MAX_CODE_BYTES + 1] = "", listing[FUZZ_LISTING_SIZE];
+    char code[2 * FUZZ_MAX_CODE_BYTES + 1] = "";
     for (uint32_t i = 0; i < test->code_size; i++)
         write_hex(code + 2 * i, test->code[i], 2);
-    struct text text = text_in(listing, sizeof listing);
-    fuzz_case_print_code(test, "\n", &text);
-    return json_pack("{s:i, s:s, s:i, s:s, s:s, s:o}", "version", FUZZ_PROTOCOL_VERSION, "target", layout->target->name,
-                     layout->guest->setting_name, layout->setting, "code", code, "text", listing, "state",
-                     write_state(test));
+    int version = test->code_size > FUZZ_SHORT_CODE_BYTES ? FUZZ_BLOCKS_VERSION : FUZZ_FIRST_VERSION;
+    return json_pack("{s:i, s:s, s:i, s:s, s:o, s:o}", "version", version, "target", layout->target->name,
+                     layout->guest->setting_name, layout->setting, "code", code, "text", fuzz_write_listing(test),
+                     "state", write_state(test));
 }
 
 json_t *fuzz_write_answer(const struct fuzz_case *answer)
@@ -111,12 +122,12 @@ static bool read_small_number(const json_t *object, const char *name, unsigned *
 
 bool fuzz_read_machine(const json_t *request, const struct target **target, unsigned *setting, hexwave_error *error)
 {
-    unsigned version = FUZZ_PROTOCOL_VERSION;
+    unsigned version = FUZZ_FIRST_VERSION;
     if (!read_small_number(request, "version", &version, error))
         return false;
-    if (version != FUZZ_PROTOCOL_VERSION)
-        return fail(error, HEXWAVE_BAD_INPUT, "the case is of version %u, and this hexwave reads version %d", version,
-                    FUZZ_PROTOCOL_VERSION);
+    if (version != FUZZ_FIRST_VERSION && version != FUZZ_BLOCKS_VERSION)
+        return fail(error, HEXWAVE_BAD_INPUT, "the case is of version %u, and this hexwave reads versions %d and %d",
+                    version, FUZZ_FIRST_VERSION, FUZZ_BLOCKS_VERSION);
     const json_t *name = json_object_get(request, "target");
     if (name ? !json_is_string(name) : !*target)
         return fail(error, HEXWAVE_BAD_INPUT, "the case needs a \"target\", such as \"gfx1250\"");
@@ -172,8 +183,8 @@ static bool read_code(const char *cursor, struct fuzz_case *test, hexwave_error 
     return true;
 }
 
-/* Dwords that do not fill the cell are repeated. */
-static bool read_cell(const char *cursor, const struct fuzz_cell *facts, uint32_t *dwords, hexwave_error *error)
+/* Dwords that do not fill the location are repeated. */
+static bool read_location(const char *cursor, const struct fuzz_location *facts, uint32_t *dwords, hexwave_error *error)
 {
     uint32_t count = 0, room = facts->size / 4;
     while (cursor && reach_digits(&cursor)) {
@@ -197,13 +208,13 @@ static bool read_state(json_t *state, struct fuzz_case *test, hexwave_error *err
         return fail(error, HEXWAVE_BAD_INPUT, "\"state\" must be an object");
     for (void *entry = json_object_iter(state); entry; entry = json_object_iter_next(state, entry)) {
         const char *name = json_object_iter_key(entry);
-        uint32_t cell = 0;
-        while (cell < layout->cell_count && strcmp(layout->cells[cell].name, name) != 0)
-            cell++;
-        if (cell == layout->cell_count)
+        uint32_t location = 0;
+        while (location < layout->location_count && strcmp(layout->locations[location].name, name) != 0)
+            location++;
+        if (location == layout->location_count)
             return fail(error, HEXWAVE_BAD_INPUT, "%s has no \"%.40s\"", layout->target->name, name);
         const char *value = json_string_value(json_object_iter_value(entry));
-        if (!read_cell(value, &layout->cells[cell], fuzz_cell(test, cell), error))
+        if (!read_location(value, &layout->locations[location], fuzz_location(test, location), error))
             return false;
     }
     return true;

@@ -9,7 +9,7 @@
 
 struct replay {
     json_t *saved;
-    struct fuzz_panel panel;
+    struct fuzz_comparator comparator;
     struct fuzz_case *cases; /* those of "before", and then the case itself */
     size_t count;
 };
@@ -17,15 +17,16 @@ struct replay {
 static bool read_cases(struct replay *replay, hexwave_error *error)
 {
     const json_t *before = json_object_get(replay->saved, "before");
-    if (before && (!json_is_array(before) || json_array_size(before) >= FUZZ_PARCEL))
-        return fail(error, HEXWAVE_BAD_INPUT, "\"before\" must be an array of fewer than %d requests", FUZZ_PARCEL);
+    if (before && (!json_is_array(before) || json_array_size(before) >= FUZZ_BATCH_CASES))
+        return fail(error, HEXWAVE_BAD_INPUT, "\"before\" must be an array of fewer than %d requests",
+                    FUZZ_BATCH_CASES);
     size_t earlier = json_array_size(before);
     replay->cases = calloc(earlier + 1, sizeof *replay->cases);
     if (!replay->cases)
         return fail_no_memory(error);
     replay->count = earlier + 1;
     for (size_t i = 0; i < replay->count; i++)
-        if (!fuzz_case_init(&replay->cases[i], &replay->panel.layout, error) ||
+        if (!fuzz_case_init(&replay->cases[i], &replay->comparator.layout, error) ||
             !fuzz_read_request(i < earlier ? json_array_get(before, i) : replay->saved, &replay->cases[i], error))
             return false;
     return true;
@@ -39,39 +40,41 @@ static bool choose_opcode(struct fuzz_case *test, const char *blamed, hexwave_er
     for (size_t i = 0; i < count; i++)
         if (i == 0 || (blamed && strcmp(fuzz_describe_opcode(test->layout->target, opcodes[i]).name, blamed) == 0))
             test->opcode = opcodes[i];
+    if (blamed && strcmp(fuzz_describe_opcode(test->layout->target, FUZZ_BLOCK).name, blamed) == 0)
+        test->opcode = FUZZ_BLOCK;
     return count > 0 || fail(error, HEXWAVE_BAD_INPUT, "its code does not decode");
 }
 
 /* That a difference which never repeated does not repeat now says nothing, so the answer that showed it stands. */
 static enum fuzz_verdict weigh_saved_answer(struct replay *replay, const struct fuzz_case *test, hexwave_error *error)
 {
-    struct fuzz_panel *panel = &replay->panel;
-    fuzz_case_copy(&panel->given, test);
-    if (!fuzz_read_answer(json_object_get(replay->saved, "other"), &panel->given, error))
+    struct fuzz_comparator *comparator = &replay->comparator;
+    fuzz_case_copy(&comparator->given, test);
+    if (!fuzz_read_answer(json_object_get(replay->saved, "other"), &comparator->given, error))
         return VERDICT_FAILED;
-    panel->dissenter = "the saved answer";
-    return fuzz_panel_weigh(panel, test, &panel->wanted, &panel->given);
+    comparator->other_name = "the saved answer";
+    return fuzz_comparator_weigh(comparator, test, &comparator->wanted, &comparator->given);
 }
 
 static bool judge(struct replay *replay, hexwave_fuzz_summary *summary, hexwave_error *error)
 {
-    struct fuzz_panel *panel = &replay->panel;
+    struct fuzz_comparator *comparator = &replay->comparator;
     struct fuzz_case *test = &replay->cases[replay->count - 1];
     if (!choose_opcode(test, json_string_value(json_object_get(replay->saved, "opcode")), error))
         return false;
-    enum fuzz_verdict verdict = fuzz_panel_judge(panel, replay->cases, replay->count, error);
+    enum fuzz_verdict verdict = fuzz_comparator_judge(comparator, replay->cases, replay->count, error);
     bool repeats = verdict == VERDICT_DIFFERENT;
     if (!repeats && verdict != VERDICT_FAILED && json_is_false(json_object_get(replay->saved, "repeats")))
         verdict = weigh_saved_answer(replay, test, error);
     *summary = (hexwave_fuzz_summary){.cases = 1, .planned_cases = 1, .opcodes = 1};
-    summary->stopped_cases = panel->wanted.status != HEXWAVE_OK;
+    summary->stopped_cases = comparator->wanted.status != HEXWAVE_OK;
     summary->differences = verdict == VERDICT_DIFFERENT;
     summary->known_differences = verdict == VERDICT_KNOWN;
-    fuzz_panel_describe(panel, summary->compared, sizeof summary->compared);
+    fuzz_comparator_describe(comparator, summary->compared, sizeof summary->compared);
     if (verdict == VERDICT_KNOWN)
-        fuzz_report_known(panel, test->opcode);
+        fuzz_report_known(comparator, test->opcode);
     if (verdict == VERDICT_DIFFERENT)
-        return fuzz_report(panel, (struct fuzz_finding){replay->cases, replay->count, repeats}, error);
+        return fuzz_report(comparator, (struct fuzz_finding){replay->cases, replay->count, repeats}, error);
     return verdict != VERDICT_FAILED;
 }
 
@@ -86,12 +89,12 @@ bool hexwave_fuzz_replay(const char *saved, size_t size, const hexwave_fuzz_opti
     struct replay replay = {.saved = fuzz_read_object(saved, size, error)};
     bool done = replay.saved && fuzz_check_sides(&given, error) &&
                 fuzz_read_machine(replay.saved, &target, &setting, error) &&
-                fuzz_panel_init(&replay.panel, target, setting, &given, error) && read_cases(&replay, error) &&
-                judge(&replay, summary, error);
+                fuzz_comparator_init(&replay.comparator, target, setting, &given, error) &&
+                read_cases(&replay, error) && judge(&replay, summary, error);
     json_decref(replay.saved);
     for (size_t i = 0; i < replay.count; i++)
         fuzz_case_free(&replay.cases[i]);
     free(replay.cases);
-    fuzz_panel_free(&replay.panel);
+    fuzz_comparator_free(&replay.comparator);
     return done;
 }

@@ -8,15 +8,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { REPORT_SIZE = 16384, MOST_INPUTS = 40, MOST_DWORDS = 8, MOST_OUTPUTS = 16 };
+enum { REPORT_SIZE = 2 * FUZZ_LISTING_SIZE, MOST_INPUTS = 40, MOST_DWORDS = 8, MOST_OUTPUTS = 16 };
 
-static void print_input(const struct fuzz_case *test, uint32_t cell, struct text *text)
+static void print_input(const struct fuzz_case *test, uint32_t location, struct text *text)
 {
-    const struct fuzz_cell *facts = &test->layout->cells[cell];
+    const struct fuzz_location *facts = &test->layout->locations[location];
     unsigned shown = 0;
     text_add(text, "  in    %-10s", facts->name);
     for (uint32_t i = 0; i < facts->size / 4; i++) {
-        uint32_t dword = fuzz_dword(test, cell, i);
+        uint32_t dword = fuzz_dword(test, location, i);
         if (facts->size == 4)
             text_add(text, " %08x", dword);
         else if (dword != 0 && shown++ < MOST_DWORDS)
@@ -30,56 +30,58 @@ static void print_input(const struct fuzz_case *test, uint32_t cell, struct text
 static void print_inputs(const struct fuzz_case *test, struct text *text)
 {
     unsigned shown = 0;
-    for (uint32_t cell = 0; cell < test->layout->cell_count; cell++)
-        if (test->is_listed[cell] && shown++ < MOST_INPUTS)
-            print_input(test, cell, text);
+    for (uint32_t location = 0; location < test->layout->location_count; location++)
+        if (test->is_listed[location] && shown++ < MOST_INPUTS)
+            print_input(test, location, text);
     if (shown > MOST_INPUTS)
         text_add(text, "  in    and %u more\n", shown - MOST_INPUTS);
 }
 
-static void print_outputs(const struct fuzz_panel *panel, struct text *text)
+static void print_outputs(const struct fuzz_comparator *comparator, struct text *text)
 {
     unsigned shown = 0;
-    for (uint32_t cell = 0; cell < panel->layout.cell_count; cell++) {
-        const struct fuzz_cell *facts = &panel->layout.cells[cell];
+    for (uint32_t location = 0; location < comparator->layout.location_count; location++) {
+        const struct fuzz_location *facts = &comparator->layout.locations[location];
         for (uint32_t i = 0; i < facts->size / 4; i++) {
-            if (!fuzz_panel_sees_difference(panel, cell, i) || shown++ >= MOST_OUTPUTS)
+            if (!fuzz_comparator_sees_difference(comparator, location, i) || shown++ >= MOST_OUTPUTS)
                 continue;
             text_add(text, "  out   %-10s", facts->name);
             if (facts->size > 4)
                 text_add(text, " [%u]", i);
-            text_add(text, " %08x by the reference, %08x by %s\n", fuzz_dword(&panel->wanted, cell, i),
-                     fuzz_dword(&panel->given, cell, i), panel->dissenter);
+            text_add(text, " %08x by the reference, %08x by %s\n", fuzz_dword(&comparator->wanted, location, i),
+                     fuzz_dword(&comparator->given, location, i), comparator->other_name);
         }
     }
     if (shown > MOST_OUTPUTS)
         text_add(text, "  out   and %u more\n", shown - MOST_OUTPUTS);
 }
 
-static void print_statuses(const struct fuzz_panel *panel, struct text *text)
+static void print_statuses(const struct fuzz_comparator *comparator, struct text *text)
 {
-    text_add(text, "  out   status %d by the reference, %d by %s\n", panel->wanted.status, panel->given.status,
-             panel->dissenter);
-    for (unsigned i = 0; i < panel->machine_count; i++) {
-        const struct fuzz_machine *machine = &panel->machines[i];
-        bool has_stopped = i == 0 ? panel->wanted.status != HEXWAVE_OK
-                                  : panel->given.status != HEXWAVE_OK && host_name(machine->host) == panel->dissenter;
+    text_add(text, "  out   status %d by the reference, %d by %s\n", comparator->wanted.status,
+             comparator->given.status, comparator->other_name);
+    for (unsigned i = 0; i < comparator->machine_count; i++) {
+        const struct fuzz_machine *machine = &comparator->machines[i];
+        bool has_stopped =
+            i == 0 ? comparator->wanted.status != HEXWAVE_OK
+                   : comparator->given.status != HEXWAVE_OK && host_name(machine->host) == comparator->other_name;
         if (has_stopped)
             text_add(text, "  why   %s\n", machine->error.message);
     }
 }
 
-static bool print_notes(struct fuzz_panel *panel, struct fuzz_finding finding, struct text *text, hexwave_error *error)
+static bool print_notes(struct fuzz_comparator *comparator, struct fuzz_finding finding, struct text *text,
+                        hexwave_error *error)
 {
     const struct fuzz_case *test = &finding.cases[finding.count - 1];
     bool races = false;
-    if (!fuzz_find_race(&panel->machines[0], test, &races, error))
+    if (!fuzz_find_race(&comparator->machines[0], test, &races, error))
         return false;
     if (races)
         text_add(text, "  note  the answer depends on the order of the waves\n");
-    if (fuzz_panel_limitation(panel))
-        text_add(text, "  note  %s\n", fuzz_panel_limitation(panel));
-    if (panel->peer && fuzz_case_is_approximate(test))
+    if (fuzz_comparator_limitation(comparator))
+        text_add(text, "  note  %s\n", fuzz_comparator_limitation(comparator));
+    if (comparator->peer && fuzz_case_is_approximate(test))
         text_add(text, "  note  the opcode is approximate, but this is beyond its bound\n");
     if (!finding.repeats)
         text_add(text, "  note  it does not repeat from a fresh start, so a replay weighs the saved answer\n");
@@ -89,56 +91,57 @@ static bool print_notes(struct fuzz_panel *panel, struct fuzz_finding finding, s
     return true;
 }
 
-static char *saved_case(const struct fuzz_panel *panel, struct fuzz_finding finding, const char *opcode)
+static char *saved_case(const struct fuzz_comparator *comparator, struct fuzz_finding finding, const char *opcode)
 {
     json_t *saved = fuzz_write_request(&finding.cases[finding.count - 1]);
     json_t *before = finding.count > 1 ? json_array() : NULL;
     bool is_whole = true;
     for (size_t i = 0; i + 1 < finding.count; i++)
         is_whole &= json_array_append_new(before, fuzz_write_request(&finding.cases[i])) == 0;
-    json_t *additions = json_pack("{s:s, s:o, s:o, s:o*, s:o*}", "opcode", opcode, "reference",
-                                  fuzz_write_answer(&panel->wanted), "other", fuzz_write_answer(&panel->given),
-                                  "before", before, "repeats", finding.repeats ? NULL : json_false());
+    json_t *additions = json_pack(
+        "{s:s, s:o, s:o, s:o*, s:o*}", "opcode", opcode, "reference", fuzz_write_answer(&comparator->wanted), "other",
+        fuzz_write_answer(&comparator->given), "before", before, "repeats", finding.repeats ? NULL : json_false());
     if (json_object_update_new(saved, additions) == 0 && is_whole)
         return fuzz_write_line(saved);
     json_decref(saved);
     return NULL;
 }
 
-void fuzz_report_known(const struct fuzz_panel *panel, uint32_t opcode)
+void fuzz_report_known(const struct fuzz_comparator *comparator, uint32_t opcode)
 {
-    const hexwave_fuzz_options *options = panel->options;
-    const struct target *target = panel->layout.target;
+    const hexwave_fuzz_options *options = comparator->options;
+    const struct target *target = comparator->layout.target;
     if (options->on_known)
-        options->on_known(options->context, target->name, fuzz_describe_opcode(target, opcode).name, panel->excuse);
+        options->on_known(options->context, target->name, fuzz_describe_opcode(target, opcode).name,
+                          comparator->excuse);
 }
 
-bool fuzz_report(struct fuzz_panel *panel, struct fuzz_finding finding, hexwave_error *error)
+static bool report_in(char *report, struct fuzz_comparator *comparator, struct fuzz_finding finding,
+                      hexwave_error *error)
 {
-    const hexwave_fuzz_options *options = panel->options;
+    const hexwave_fuzz_options *options = comparator->options;
     const struct fuzz_case *test = &finding.cases[finding.count - 1];
-    const struct fuzz_layout *layout = &panel->layout;
+    const struct fuzz_layout *layout = &comparator->layout;
     const char *opcode = fuzz_describe_opcode(layout->target, test->opcode).name;
-    char report[REPORT_SIZE];
-    struct text text = text_in(report, sizeof report);
-    text_add(&text, "%s %s: %s differs from the reference", layout->target->name, opcode, panel->dissenter);
+    struct text text = text_in(report, REPORT_SIZE);
+    text_add(&text, "%s %s: %s differs from the reference", layout->target->name, opcode, comparator->other_name);
     if (layout->setting != layout->guest->settings[0].value)
         text_add(&text, " (%s %u)", layout->guest->setting_name, layout->setting);
     text_add(&text, "\n  code  ");
     fuzz_case_print_code(test, "\n  code  ", &text);
     text_add(&text, "\n");
     print_inputs(test, &text);
-    if (panel->wanted.status != panel->given.status)
-        print_statuses(panel, &text);
+    if (comparator->wanted.status != comparator->given.status)
+        print_statuses(comparator, &text);
     else
-        print_outputs(panel, &text);
-    if (!print_notes(panel, finding, &text, error))
+        print_outputs(comparator, &text);
+    if (!print_notes(comparator, finding, &text, error))
         return false;
 
-    char *saved = saved_case(panel, finding, opcode);
+    char *saved = saved_case(comparator, finding, opcode);
     if (saved && strlen(saved) >= HEXWAVE_MAX_CASE_BYTES && finding.count > 1) { /* a replay would refuse it */
         free(saved);
-        return fuzz_report(panel, (struct fuzz_finding){test, 1, .repeats = false}, error);
+        return report_in(report, comparator, (struct fuzz_finding){test, 1, .repeats = false}, error);
     }
     if (!saved)
         return fail_no_memory(error);
@@ -147,4 +150,12 @@ bool fuzz_report(struct fuzz_panel *panel, struct fuzz_finding finding, hexwave_
                                &(hexwave_fuzz_difference){layout->target->name, opcode, report, saved});
     free(saved);
     return true;
+}
+
+bool fuzz_report(struct fuzz_comparator *comparator, struct fuzz_finding finding, hexwave_error *error)
+{
+    char *report = malloc(REPORT_SIZE);
+    bool done = report ? report_in(report, comparator, finding, error) : fail_no_memory(error);
+    free(report);
+    return done;
 }

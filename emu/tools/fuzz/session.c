@@ -16,15 +16,17 @@ struct fuzz_session {
     hexwave_fuzz_summary *summary;
     uint8_t *seen;
     enum fuzz_purpose purpose;
-    struct fuzz_panel panel;
-    void *generator;
+    struct fuzz_comparator comparator;
+    void *opcode_generator, *block_generator; /* each is made on first use */
+    const struct fuzz_generator *generator;   /* that of the job in hand */
+    void *generator_state;
     struct fuzz_draw draw;
     struct fuzz_case test;
     unsigned states_left; /* for its code */
 
-    size_t parcel_size;
+    size_t batch_size;
     unsigned files_written;
-    struct fuzz_case parcel[FUZZ_PARCEL], wanted[FUZZ_PARCEL], given[FUZZ_PARCEL];
+    struct fuzz_case batch[FUZZ_BATCH_CASES], wanted[FUZZ_BATCH_CASES], given[FUZZ_BATCH_CASES];
 };
 
 bool fuzz_has_enough(const hexwave_fuzz_options *options, const hexwave_fuzz_summary *summary)
@@ -34,17 +36,16 @@ bool fuzz_has_enough(const hexwave_fuzz_options *options, const hexwave_fuzz_sum
 
 static bool set_up(struct fuzz_session *session, const struct target *target, unsigned setting, hexwave_error *error)
 {
-    const struct fuzz_layout *layout = &session->panel.layout;
-    if (!fuzz_panel_init(&session->panel, target, setting, session->options, error) ||
+    const struct fuzz_layout *layout = &session->comparator.layout;
+    if (!fuzz_comparator_init(&session->comparator, target, setting, session->options, error) ||
         !fuzz_case_init(&session->test, layout, error))
         return false;
-    fuzz_panel_describe(&session->panel, session->summary->compared, sizeof session->summary->compared);
-    for (size_t i = 0; i < (session->purpose == FOR_HOSTS ? HOSTS_HISTORY : FUZZ_PARCEL); i++)
-        if (!fuzz_case_init(&session->parcel[i], layout, error) ||
-            !fuzz_case_init(&session->wanted[i], layout, error) || !fuzz_case_init(&session->given[i], layout, error))
+    fuzz_comparator_describe(&session->comparator, session->summary->compared, sizeof session->summary->compared);
+    for (size_t i = 0; i < (session->purpose == FOR_HOSTS ? HOSTS_HISTORY : FUZZ_BATCH_CASES); i++)
+        if (!fuzz_case_init(&session->batch[i], layout, error) || !fuzz_case_init(&session->wanted[i], layout, error) ||
+            !fuzz_case_init(&session->given[i], layout, error))
             return false;
-    session->generator = layout->guest->create_generator(layout, session->purpose, error);
-    return session->generator != NULL;
+    return true;
 }
 
 struct fuzz_session *fuzz_session_create(const struct target *target, unsigned setting,
@@ -70,25 +71,27 @@ void fuzz_session_destroy(struct fuzz_session *session)
 {
     if (!session)
         return;
-    if (session->generator)
-        session->panel.layout.guest->destroy_generator(session->generator);
-    for (size_t i = 0; i < FUZZ_PARCEL; i++) {
-        fuzz_case_free(&session->parcel[i]);
+    if (session->opcode_generator)
+        session->comparator.layout.guest->opcodes.destroy(session->opcode_generator);
+    if (session->block_generator)
+        session->comparator.layout.guest->blocks.destroy(session->block_generator);
+    for (size_t i = 0; i < FUZZ_BATCH_CASES; i++) {
+        fuzz_case_free(&session->batch[i]);
         fuzz_case_free(&session->wanted[i]);
         fuzz_case_free(&session->given[i]);
     }
     fuzz_case_free(&session->test);
-    fuzz_panel_free(&session->panel);
+    fuzz_comparator_free(&session->comparator);
     free(session);
 }
 
 static bool draw_code(struct fuzz_session *session, uint32_t opcode, hexwave_error *error)
 {
-    const struct fuzz_layout *layout = &session->panel.layout;
+    const struct fuzz_layout *layout = &session->comparator.layout;
     for (unsigned attempt = 0; attempt < CODE_ATTEMPTS; attempt++) {
         fuzz_case_clear(&session->test);
         session->test.opcode = opcode;
-        if (layout->guest->draw_code(session->generator, &session->draw, &session->test))
+        if (session->generator->draw_code(session->generator_state, &session->draw, &session->test))
             return true;
     }
     return fail(error, HEXWAVE_BAD_INPUT, "found no way to encode %s for %s",
@@ -97,33 +100,33 @@ static bool draw_code(struct fuzz_session *session, uint32_t opcode, hexwave_err
 
 static void draw_state(struct fuzz_session *session)
 {
-    static const uint8_t tempers[] = {TEMPER_EDGES, TEMPER_EDGES, TEMPER_EDGES, TEMPER_MIXED,
-                                      TEMPER_MIXED, TEMPER_TAME,  TEMPER_TAME,  TEMPER_RANDOM};
-    session->draw.temper = tempers[fuzz_below(&session->draw, sizeof tempers)];
-    session->panel.layout.guest->draw_state(session->generator, &session->draw, &session->test);
+    static const uint8_t distributions[] = {VALUES_EDGES, VALUES_EDGES, VALUES_EDGES, VALUES_MIXED,
+                                            VALUES_MIXED, VALUES_TAME,  VALUES_TAME,  VALUES_RANDOM};
+    session->draw.distribution = distributions[fuzz_below(&session->draw, sizeof distributions)];
+    session->generator->draw_state(session->generator_state, &session->draw, &session->test);
 }
 
 /* Making, decoding and predecoding code cost more than running it, so each code gets several states: as many as still
- * leave the batch a variety of codes. A sequence is slow to run, and gets few. */
-static unsigned states_for_code(const struct fuzz_session *session, struct fuzz_batch batch)
+ * leave the job a variety of codes. A sequence is slow to run, and gets few. */
+static unsigned states_for_code(const struct fuzz_session *session, struct fuzz_job job)
 {
     struct decoded decoded;
-    if (session->purpose != FOR_HOSTS || batch.case_count < FEWEST_STATES * CODES_WANTED)
+    if (session->purpose != FOR_HOSTS || job.case_count < FEWEST_STATES * CODES_WANTED)
         return FEWEST_STATES;
     if (fuzz_case_decode(&session->test, 0, &decoded, NULL) < session->test.code_size)
         return SEQUENCE_STATES;
-    return batch.case_count / CODES_WANTED;
+    return job.case_count / CODES_WANTED;
 }
 
-/* Makes the batch's case number `index` in session->test. They must be drawn in order. */
-static bool draw_case(struct fuzz_session *session, struct fuzz_batch batch, uint32_t index, hexwave_error *error)
+/* Makes the job's case number `index` in session->test. They must be drawn in order. */
+static bool draw_case(struct fuzz_session *session, struct fuzz_job job, uint32_t index, hexwave_error *error)
 {
     if (index == 0)
-        fuzz_draw_seed(&session->draw, batch.seed);
+        fuzz_draw_seed(&session->draw, job.seed);
     if (index == 0 || session->states_left == 0) {
-        if (!draw_code(session, batch.opcode, error))
+        if (!draw_code(session, job.opcode, error))
             return false;
-        session->states_left = states_for_code(session, batch);
+        session->states_left = states_for_code(session, job);
     }
     session->states_left--;
     draw_state(session);
@@ -134,158 +137,169 @@ static void count_case(struct fuzz_session *session, uint32_t opcode, hexwave_st
 {
     session->seen[opcode] |= status == HEXWAVE_OK ? SEEN_RUN | SEEN_FINISHED : SEEN_RUN;
     session->summary->stopped_cases += status != HEXWAVE_OK;
+    session->summary->block_cases += opcode == FUZZ_BLOCK;
     session->summary->cases++;
 }
 
-static void reset_machines(struct fuzz_panel *panel)
+static void reset_machines(struct fuzz_comparator *comparator)
 {
-    for (unsigned i = 0; i < panel->machine_count; i++)
-        fuzz_machine_reset(&panel->machines[i]);
+    for (unsigned i = 0; i < comparator->machine_count; i++)
+        fuzz_machine_reset(&comparator->machines[i]);
 }
 
-/* Fills the parcel with the batch's case number `last` and some before it, and gives their number; 0 on failure. */
-static size_t redraw_history(struct fuzz_session *session, struct fuzz_batch batch, uint32_t last, hexwave_error *error)
+/* Fills the batch with the job's case number `last` and some before it, and gives their number; 0 on failure. */
+static size_t redraw_history(struct fuzz_session *session, struct fuzz_job job, uint32_t last, hexwave_error *error)
 {
     size_t count = 0;
     for (uint32_t index = 0; index <= last; index++) {
-        if (!draw_case(session, batch, index, error))
+        if (!draw_case(session, job, index, error))
             return 0;
         if (index + HOSTS_HISTORY > last)
-            fuzz_case_copy(&session->parcel[count++], &session->test);
+            fuzz_case_copy(&session->batch[count++], &session->test);
     }
     return count;
 }
 
-/* The hosts differ after the batch's case number `last`. An earlier one may have strayed into a cell that it does not
+/* The hosts differ after the job's case number `last`. An earlier one may have strayed into a location that it does not
  * list, so this goes through them again, comparing all state each time. */
-static bool investigate(struct fuzz_session *session, struct fuzz_batch batch, uint32_t last, hexwave_error *error)
+static bool investigate(struct fuzz_session *session, struct fuzz_job job, uint32_t last, hexwave_error *error)
 {
-    struct fuzz_panel *panel = &session->panel;
-    fuzz_panel_collect(panel, &session->test);
-    const char *dissenter = panel->dissenter;
-    fuzz_case_copy(&session->wanted[0], &panel->wanted);
-    fuzz_case_copy(&session->given[0], &panel->given);
+    struct fuzz_comparator *comparator = &session->comparator;
+    fuzz_comparator_collect(comparator, &session->test);
+    const char *other_name = comparator->other_name;
+    fuzz_case_copy(&session->wanted[0], &comparator->wanted);
+    fuzz_case_copy(&session->given[0], &comparator->given);
     uint32_t index = 0;
     for (; index <= last; index++) {
-        if (!draw_case(session, batch, index, error))
+        if (!draw_case(session, job, index, error))
             return false;
-        if (fuzz_panel_judge(panel, &session->test, 1, error) == VERDICT_DIFFERENT)
+        if (fuzz_comparator_judge(comparator, &session->test, 1, error) == VERDICT_DIFFERENT)
             break;
     }
     if (index > last) {
-        panel->dissenter = dissenter;
-        fuzz_case_copy(&panel->wanted, &session->wanted[0]);
-        fuzz_case_copy(&panel->given, &session->given[0]);
+        comparator->other_name = other_name;
+        fuzz_case_copy(&comparator->wanted, &session->wanted[0]);
+        fuzz_case_copy(&comparator->given, &session->given[0]);
     }
-    size_t count = redraw_history(session, batch, index > last ? last : index, error);
-    return count > 0 && fuzz_pursue(panel, session->parcel, count, session->seen, session->summary, error);
+    size_t count = redraw_history(session, job, index > last ? last : index, error);
+    return count > 0 && fuzz_triage(comparator, session->batch, count, session->seen, session->summary, error);
 }
 
 static bool hosts_agree(struct fuzz_session *session)
 {
-    struct fuzz_panel *panel = &session->panel;
+    struct fuzz_comparator *comparator = &session->comparator;
     const struct fuzz_case *test = &session->test;
-    hexwave_status status = fuzz_machine_run(&panel->machines[0], test);
+    hexwave_status status = fuzz_machine_run(&comparator->machines[0], test);
     count_case(session, test->opcode, status);
-    for (unsigned i = 1; i < panel->machine_count; i++)
-        if (fuzz_machine_run(&panel->machines[i], test) != status ||
-            (status == HEXWAVE_OK && !fuzz_machines_agree_on_listed(&panel->machines[0], &panel->machines[i], test)))
+    for (unsigned i = 1; i < comparator->machine_count; i++)
+        if (fuzz_machine_run(&comparator->machines[i], test) != status ||
+            (status == HEXWAVE_OK &&
+             !fuzz_machines_agree_on_listed(&comparator->machines[0], &comparator->machines[i], test)))
             return false;
-    const struct fuzz_machine *last = &panel->machines[panel->machine_count - 1];
+    const struct fuzz_machine *last = &comparator->machines[comparator->machine_count - 1];
     session->summary->digest += status == HEXWAVE_OK ? fuzz_machine_hash(last, test) : fuzz_mix(status);
     return true;
 }
 
-/* The listed cells are compared after each case, and all the others at the end. */
-static bool compare_hosts(struct fuzz_session *session, struct fuzz_batch batch, hexwave_error *error)
+/* The listed locations are compared after each case, and all the others at the end. */
+static bool compare_hosts(struct fuzz_session *session, struct fuzz_job job, hexwave_error *error)
 {
-    struct fuzz_panel *panel = &session->panel;
-    for (uint32_t index = 0; index < batch.case_count; index++) {
-        if (!draw_case(session, batch, index, error))
+    struct fuzz_comparator *comparator = &session->comparator;
+    for (uint32_t index = 0; index < job.case_count; index++) {
+        if (!draw_case(session, job, index, error))
             return false;
         if (!hosts_agree(session))
-            return investigate(session, batch, index, error);
-        bool is_codes_last = index + 1 == batch.case_count || session->states_left == 0;
-        for (unsigned i = 0; is_codes_last && i < panel->machine_count; i++)
-            fuzz_machine_reset_listed(&panel->machines[i], &session->test);
+            return investigate(session, job, index, error);
+        bool is_codes_last = index + 1 == job.case_count || session->states_left == 0;
+        for (unsigned i = 0; is_codes_last && i < comparator->machine_count; i++)
+            fuzz_machine_reset_listed(&comparator->machines[i], &session->test);
     }
-    for (unsigned i = 1; i < panel->machine_count; i++)
-        if (!fuzz_machines_agree(&panel->machines[0], &panel->machines[i]))
-            return investigate(session, batch, batch.case_count - 1, error);
-    reset_machines(panel);
+    for (unsigned i = 1; i < comparator->machine_count; i++)
+        if (!fuzz_machines_agree(&comparator->machines[0], &comparator->machines[i]))
+            return investigate(session, job, job.case_count - 1, error);
+    reset_machines(comparator);
     return true;
 }
 
 static bool weigh_answer(struct fuzz_session *session, size_t index, hexwave_error *error)
 {
     const hexwave_fuzz_options *options = session->options;
-    struct fuzz_panel *panel = &session->panel;
-    struct fuzz_case *test = &session->parcel[index];
+    struct fuzz_comparator *comparator = &session->comparator;
+    struct fuzz_case *test = &session->batch[index];
     uint8_t *seen = &session->seen[test->opcode];
-    enum fuzz_verdict verdict = fuzz_panel_weigh(panel, test, &session->wanted[index], &session->given[index]);
+    enum fuzz_verdict verdict =
+        fuzz_comparator_weigh(comparator, test, &session->wanted[index], &session->given[index]);
     if (verdict == VERDICT_KNOWN) {
         if (!(*seen & SEEN_KNOWN))
-            fuzz_report_known(panel, test->opcode);
+            fuzz_report_known(comparator, test->opcode);
         session->summary->known_differences++;
         *seen |= SEEN_KNOWN;
     }
     if (verdict != VERDICT_DIFFERENT || (*seen & SEEN_DIFFERENT) || fuzz_has_enough(options, session->summary))
         return true;
-    panel->dissenter = options->against;
-    fuzz_case_copy(&panel->wanted, &session->wanted[index]);
-    fuzz_case_copy(&panel->given, &session->given[index]);
-    return fuzz_pursue(panel, session->parcel, index + 1, session->seen, session->summary, error);
+    comparator->other_name = options->against;
+    fuzz_case_copy(&comparator->wanted, &session->wanted[index]);
+    fuzz_case_copy(&comparator->given, &session->given[index]);
+    return fuzz_triage(comparator, session->batch, index + 1, session->seen, session->summary, error);
 }
 
-static bool emit_parcel(struct fuzz_session *session, size_t count, hexwave_error *error)
+static bool emit_batch(struct fuzz_session *session, size_t count, hexwave_error *error)
 {
     const hexwave_fuzz_options *options = session->options;
-    const struct fuzz_layout *layout = &session->panel.layout;
+    const struct fuzz_layout *layout = &session->comparator.layout;
     char stem[PATH_MAX];
     /* The shards of one campaign may share a folder. */
     unsigned number = session->files_written++ * (options->shard_count ? options->shard_count : 1) + options->shard;
     if (snprintf(stem, sizeof stem, "%s/%s-%04u", options->emit, layout->target->name, number) >= (int)sizeof stem)
         return fail(error, HEXWAVE_BAD_INPUT, "the folder's name is too long");
-    return layout->guest->emit(stem, session->parcel, session->wanted, count, error);
+    return layout->guest->emit(stem, session->batch, session->wanted, count, error);
 }
 
 bool fuzz_session_flush(struct fuzz_session *session, hexwave_error *error)
 {
-    struct fuzz_peer *peer = session->panel.peer;
-    size_t count = session->parcel_size;
-    session->parcel_size = 0;
+    struct fuzz_peer *peer = session->comparator.peer;
+    size_t count = session->batch_size;
+    session->batch_size = 0;
     if (count == 0)
         return true;
     if (!peer)
-        return emit_parcel(session, count, error);
+        return emit_batch(session, count, error);
     for (size_t i = 0; i < count; i++)
-        fuzz_case_copy(&session->given[i], &session->parcel[i]);
-    bool going = peer->run(peer, session->parcel, session->given, count, error);
+        fuzz_case_copy(&session->given[i], &session->batch[i]);
+    bool going = peer->run(peer, session->batch, session->given, count, error);
     for (size_t i = 0; going && i < count; i++)
         going = weigh_answer(session, i, error);
     return going;
 }
 
-static bool fill_parcels(struct fuzz_session *session, struct fuzz_batch batch, hexwave_error *error)
+static bool fill_batches(struct fuzz_session *session, struct fuzz_job job, hexwave_error *error)
 {
-    for (uint32_t index = 0; index < batch.case_count; index++) {
-        if (!draw_case(session, batch, index, error))
+    for (uint32_t index = 0; index < job.case_count; index++) {
+        if (!draw_case(session, job, index, error))
             return false;
-        struct fuzz_case *wanted = &session->wanted[session->parcel_size];
-        fuzz_machine_answer(&session->panel.machines[0], &session->test, wanted);
-        count_case(session, batch.opcode, wanted->status);
+        struct fuzz_case *wanted = &session->wanted[session->batch_size];
+        fuzz_machine_answer(&session->comparator.machines[0], &session->test, wanted);
+        count_case(session, job.opcode, wanted->status);
         if (session->purpose == FOR_EMITTING && wanted->status != HEXWAVE_OK)
             continue;
-        fuzz_case_copy(&session->parcel[session->parcel_size++], &session->test);
-        if (session->parcel_size == FUZZ_PARCEL && !fuzz_session_flush(session, error))
+        fuzz_case_copy(&session->batch[session->batch_size++], &session->test);
+        if (session->batch_size == FUZZ_BATCH_CASES && !fuzz_session_flush(session, error))
             return false;
     }
     return true;
 }
 
-bool fuzz_session_run(struct fuzz_session *session, struct fuzz_batch batch, hexwave_error *error)
+bool fuzz_session_run(struct fuzz_session *session, struct fuzz_job job, hexwave_error *error)
 {
-    if (session->seen[batch.opcode] & SEEN_DIFFERENT)
+    if (session->seen[job.opcode] & SEEN_DIFFERENT)
         return true;
-    return (session->purpose == FOR_HOSTS ? compare_hosts : fill_parcels)(session, batch, error);
+    const struct fuzz_layout *layout = &session->comparator.layout;
+    void **state = job.opcode == FUZZ_BLOCK ? &session->block_generator : &session->opcode_generator;
+    session->generator = job.opcode == FUZZ_BLOCK ? &layout->guest->blocks : &layout->guest->opcodes;
+    if (!*state)
+        *state = session->generator->create(layout, session->purpose, error);
+    session->generator_state = *state;
+    if (!*state)
+        return false;
+    return (session->purpose == FOR_HOSTS ? compare_hosts : fill_batches)(session, job, error);
 }

@@ -1,10 +1,10 @@
-/* Running the batches of one target and setting. A batch is the unit of seeding and sharding: some cases of one opcode,
+/* Running the jobs of one target and setting. A job is the unit of seeding and sharding: some cases of one opcode,
  * which depend on nothing outside it. */
 #pragma once
 
-#include "emu/tools/fuzz/pursue.h"
+#include "emu/tools/fuzz/triage.h"
 
-struct fuzz_batch {
+struct fuzz_job {
     uint32_t opcode, case_count;
     uint64_t seed;
 };
@@ -17,8 +17,8 @@ struct fuzz_session *fuzz_session_create(const struct target *target, unsigned s
                                          uint8_t *seen, hexwave_error *error);
 void fuzz_session_destroy(struct fuzz_session *session);
 
-bool fuzz_session_run(struct fuzz_session *session, struct fuzz_batch batch, hexwave_error *error);
-/* Cases for a peer or a file wait until there is a parcel of them; this deals with the rest. */
+bool fuzz_session_run(struct fuzz_session *session, struct fuzz_job job, hexwave_error *error);
+/* Cases for a peer or a file wait until there is a batch of them; this deals with the rest. */
 bool fuzz_session_flush(struct fuzz_session *session, hexwave_error *error);
 
 /* Whether the run has found as many differences as it was asked for. */

@@ -8,7 +8,7 @@
 enum { HOST_TRIALS = 4000, PEER_TRIALS = 300 };
 
 struct shrinker {
-    struct fuzz_panel *panel;
+    struct fuzz_comparator *comparator;
     struct fuzz_case *cases; /* they end in the best so far */
     size_t count;
     struct fuzz_case *best, candidate;
@@ -26,11 +26,13 @@ static struct fuzz_case *start_candidate(struct shrinker *shrinker)
 /* The hosts learn from one trial for the next, so they start afresh. A peer does only where earlier cases matter. */
 static enum fuzz_verdict run_candidate(struct shrinker *shrinker)
 {
-    if ((!shrinker->panel->peer || shrinker->count > 1) && !fuzz_panel_restart(shrinker->panel, shrinker->error))
+    if ((!shrinker->comparator->peer || shrinker->count > 1) &&
+        !fuzz_comparator_restart(shrinker->comparator, shrinker->error))
         return VERDICT_FAILED;
     struct fuzz_case best = *shrinker->best;
     *shrinker->best = shrinker->candidate;
-    enum fuzz_verdict verdict = fuzz_panel_judge(shrinker->panel, shrinker->cases, shrinker->count, shrinker->error);
+    enum fuzz_verdict verdict =
+        fuzz_comparator_judge(shrinker->comparator, shrinker->cases, shrinker->count, shrinker->error);
     *shrinker->best = best;
     return verdict;
 }
@@ -38,14 +40,14 @@ static enum fuzz_verdict run_candidate(struct shrinker *shrinker)
 /* A simpler case must not differ for a reason of its own, as when cleared addresses make waves meet. */
 static enum fuzz_verdict judge_candidate(struct shrinker *shrinker)
 {
-    struct fuzz_panel *panel = shrinker->panel;
+    struct fuzz_comparator *comparator = shrinker->comparator;
     enum fuzz_verdict verdict = run_candidate(shrinker);
     bool races = false;
     if (verdict != VERDICT_DIFFERENT)
         return verdict;
-    if (!shrinker->has_race && !fuzz_find_race(&panel->machines[0], &shrinker->candidate, &races, shrinker->error))
+    if (!shrinker->has_race && !fuzz_find_race(&comparator->machines[0], &shrinker->candidate, &races, shrinker->error))
         return VERDICT_FAILED;
-    return races || fuzz_panel_limitation(panel) ? VERDICT_SAME : VERDICT_DIFFERENT;
+    return races || fuzz_comparator_limitation(comparator) ? VERDICT_SAME : VERDICT_DIFFERENT;
 }
 
 /* Takes the candidate if it still shows a difference. */
@@ -73,14 +75,14 @@ static size_t size_at(const struct fuzz_case *test, size_t offset)
 /* Tries each instruction alone, on the state that the reference has when it gets there. */
 static bool isolate_instruction(struct shrinker *shrinker)
 {
-    struct fuzz_panel *panel = shrinker->panel;
+    struct fuzz_comparator *comparator = shrinker->comparator;
     const struct fuzz_case *best = shrinker->best;
     for (size_t offset = 0, size = 0; (size = size_at(best, offset)) && size < best->code_size; offset += size) {
         struct fuzz_case *candidate = start_candidate(shrinker);
         candidate->code_size = offset;
         if (offset > 0) {
-            fuzz_machine_answer(&panel->machines[0], candidate, &panel->wanted);
-            fuzz_case_copy(candidate, &panel->wanted);
+            fuzz_machine_answer(&comparator->machines[0], candidate, &comparator->wanted);
+            fuzz_case_copy(candidate, &comparator->wanted);
         }
         candidate->status = HEXWAVE_OK;
         candidate->code_size = 0;
@@ -91,32 +93,59 @@ static bool isolate_instruction(struct shrinker *shrinker)
     return false;
 }
 
-static void drop_instructions(struct shrinker *shrinker)
+/* The bytes of up to `count` instructions. */
+static size_t span_at(const struct fuzz_case *test, size_t offset, size_t count)
+{
+    size_t end = offset;
+    while (count-- > 0)
+        end += size_at(test, end);
+    return end - offset;
+}
+
+/* From the end, so that an instruction goes before those that only fed it. */
+static bool drop_runs(struct shrinker *shrinker, size_t run)
 {
     const struct fuzz_case *best = shrinker->best;
-    for (size_t offset = 0, size = 0; (size = size_at(best, offset)) && size < best->code_size;) {
-        struct fuzz_case *candidate = start_candidate(shrinker);
-        candidate->code_size = offset;
-        fuzz_case_add_code(candidate, best->code + offset + size, best->code_size - offset - size);
-        if (!try_candidate(shrinker))
-            offset += size;
+    size_t count = 0, size_before = best->code_size;
+    for (size_t offset = 0, size = 0; (size = size_at(best, offset)); offset += size)
+        count++;
+    while (count > 0 && shrinker->trials_left > 0) {
+        size_t taken = count < run ? count : run;
+        count -= taken;
+        size_t offset = span_at(best, 0, count), size = span_at(best, offset, taken);
+        best->layout->guest->remove_code(start_candidate(shrinker), offset, size);
+        if (shrinker->candidate.code_size > 0)
+            try_candidate(shrinker);
     }
+    return best->code_size < size_before;
+}
+
+static void drop_instructions(struct shrinker *shrinker)
+{
+    enum { BYTES_FOR_A_RUN_OF_ONE = 32 };
+    for (size_t run = shrinker->best->code_size / BYTES_FOR_A_RUN_OF_ONE; run > 1; run /= 2)
+        drop_runs(shrinker, run);
+    while (drop_runs(shrinker, 1))
+        continue;
 }
 
 static void shrink_code(struct shrinker *shrinker)
 {
-    if (!isolate_instruction(shrinker))
+    bool is_long = shrinker->best->code_size > FUZZ_SHORT_CODE_BYTES;
+    if (is_long)
         drop_instructions(shrinker);
-    bool (*simplify)(struct fuzz_case *, unsigned) = shrinker->panel->layout.guest->simplify;
+    if (!isolate_instruction(shrinker) && !is_long)
+        drop_instructions(shrinker);
+    bool (*simplify)(struct fuzz_case *, unsigned) = shrinker->comparator->layout.guest->simplify;
     for (unsigned attempt = 0; simplify && shrinker->trials_left && simplify(start_candidate(shrinker), attempt);)
         attempt = try_candidate(shrinker) ? 0 : attempt + 1;
 }
 
-/* A part is a bit of a lane mask, or a dword of any other cell. False if they were all zero already. */
-static bool clear_parts(struct fuzz_case *test, uint32_t cell, uint32_t first, uint32_t count)
+/* A part is a bit of a lane mask, or a dword of any other location. False if they were all zero already. */
+static bool clear_parts(struct fuzz_case *test, uint32_t location, uint32_t first, uint32_t count)
 {
-    const struct fuzz_cell *facts = &test->layout->cells[cell];
-    uint32_t *dwords = fuzz_cell(test, cell), cleared = 0;
+    const struct fuzz_location *facts = &test->layout->locations[location];
+    uint32_t *dwords = fuzz_location(test, location), cleared = 0;
     for (uint32_t part = first; part < first + count; part++) {
         uint32_t *dword = &dwords[facts->is_lane_mask ? part / 32 : part];
         uint32_t bits = *dword & (facts->is_lane_mask ? 1u << part % 32 : UINT32_MAX);
@@ -126,57 +155,59 @@ static bool clear_parts(struct fuzz_case *test, uint32_t cell, uint32_t first, u
     return cleared != 0;
 }
 
-static void clear_by_halves(struct shrinker *shrinker, uint32_t cell, uint32_t first, uint32_t count)
+static void clear_by_halves(struct shrinker *shrinker, uint32_t location, uint32_t first, uint32_t count)
 {
-    if (!clear_parts(start_candidate(shrinker), cell, first, count) || try_candidate(shrinker) || count == 1 ||
+    if (!clear_parts(start_candidate(shrinker), location, first, count) || try_candidate(shrinker) || count == 1 ||
         shrinker->trials_left == 0)
         return;
-    clear_by_halves(shrinker, cell, first, count / 2);
-    clear_by_halves(shrinker, cell, first + count / 2, count - count / 2);
+    clear_by_halves(shrinker, location, first, count / 2);
+    clear_by_halves(shrinker, location, first + count / 2, count - count / 2);
 }
 
-static void clear_cells(struct shrinker *shrinker, bool lane_masks)
+static void clear_locations(struct shrinker *shrinker, bool lane_masks)
 {
     for (uint32_t i = 0; i < shrinker->best->listed_count; i++) {
-        uint32_t cell = shrinker->best->listed[i];
-        const struct fuzz_cell *facts = &shrinker->panel->layout.cells[cell];
+        uint32_t location = shrinker->best->listed[i];
+        const struct fuzz_location *facts = &shrinker->comparator->layout.locations[location];
         if (facts->is_lane_mask == lane_masks && (lane_masks || facts->size > 4))
-            clear_by_halves(shrinker, cell, 0, lane_masks ? facts->size * 8 : facts->size / 4);
+            clear_by_halves(shrinker, location, 0, lane_masks ? facts->size * 8 : facts->size / 4);
     }
 }
 
 static void shrink_state(struct shrinker *shrinker)
 {
-    clear_cells(shrinker, true);
+    clear_locations(shrinker, true);
     for (uint32_t i = shrinker->best->listed_count; i-- > 0 && shrinker->trials_left;) {
-        uint32_t cell = shrinker->best->listed[i];
-        if (shrinker->panel->layout.cells[cell].is_lane_mask && shrinker->panel->layout.cells[cell].initial)
+        uint32_t location = shrinker->best->listed[i];
+        if (shrinker->comparator->layout.locations[location].is_lane_mask &&
+            shrinker->comparator->layout.locations[location].initial)
             continue; /* that would bring its lanes back */
-        fuzz_case_unlist(start_candidate(shrinker), cell);
+        fuzz_case_unlist(start_candidate(shrinker), location);
         try_candidate(shrinker);
     }
-    clear_cells(shrinker, false);
+    clear_locations(shrinker, false);
 }
 
-static bool shrink_with(void (*steps)(struct shrinker *), struct fuzz_panel *panel, struct fuzz_case *cases,
+static bool shrink_with(void (*steps)(struct shrinker *), struct fuzz_comparator *comparator, struct fuzz_case *cases,
                         size_t count, hexwave_error *error)
 {
-    unsigned trials = panel->peer ? PEER_TRIALS : HOST_TRIALS;
-    struct shrinker shrinker = {panel, cases, count, &cases[count - 1], .trials_left = trials / count, .error = error};
-    shrinker.has_failed = !fuzz_case_init(&shrinker.candidate, &panel->layout, error) ||
-                          !fuzz_find_race(&panel->machines[0], shrinker.best, &shrinker.has_race, error);
+    unsigned trials = comparator->peer ? PEER_TRIALS : HOST_TRIALS;
+    struct shrinker shrinker = {comparator,    cases, count, &cases[count - 1], .trials_left = trials / count,
+                                .error = error};
+    shrinker.has_failed = !fuzz_case_init(&shrinker.candidate, &comparator->layout, error) ||
+                          !fuzz_find_race(&comparator->machines[0], shrinker.best, &shrinker.has_race, error);
     if (!shrinker.has_failed)
         steps(&shrinker);
     fuzz_case_free(&shrinker.candidate);
     return !shrinker.has_failed;
 }
 
-bool fuzz_shrink_code(struct fuzz_panel *panel, struct fuzz_case *cases, size_t count, hexwave_error *error)
+bool fuzz_shrink_code(struct fuzz_comparator *comparator, struct fuzz_case *cases, size_t count, hexwave_error *error)
 {
-    return shrink_with(shrink_code, panel, cases, count, error);
+    return shrink_with(shrink_code, comparator, cases, count, error);
 }
 
-bool fuzz_shrink_state(struct fuzz_panel *panel, struct fuzz_case *cases, size_t count, hexwave_error *error)
+bool fuzz_shrink_state(struct fuzz_comparator *comparator, struct fuzz_case *cases, size_t count, hexwave_error *error)
 {
-    return shrink_with(shrink_state, panel, cases, count, error);
+    return shrink_with(shrink_state, comparator, cases, count, error);
 }

@@ -4,7 +4,6 @@
 #include "emu/support/error.h"
 #include "emu/tools/fuzz/machine.h"
 #include "emu/tools/fuzz/protocol.h"
-#include "isa/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -75,12 +74,9 @@ static json_t *message_string(const char *message)
 
 static json_t *run_request(hexwave_stepper *stepper)
 {
-    char listing[FUZZ_LISTING_SIZE];
-    struct text text = text_in(listing, sizeof listing);
-    fuzz_case_print_code(&stepper->test, "\n", &text);
     fuzz_machine_answer(&stepper->machine, &stepper->test, &stepper->answer);
     json_t *answer = fuzz_write_answer(&stepper->answer);
-    json_object_set_new(answer, "text", json_string(listing));
+    json_object_set_new(answer, "text", fuzz_write_listing(&stepper->test));
     if (stepper->answer.status != HEXWAVE_OK)
         json_object_set_new(answer, "error", message_string(stepper->machine.error.message));
     return answer;

@@ -131,22 +131,22 @@ void amdgpu_make_access_plain(struct generator *generator, struct draft *draft, 
 
 static bool by_chance(const struct aim *aim, unsigned odds) { return !aim->is_plain && fuzz_one_in(aim->draw, odds); }
 
-static uint32_t *cell_of(const struct aim *aim, unsigned cell)
+static uint32_t *location_of(const struct aim *aim, unsigned location)
 {
-    return fuzz_cell(aim->test, wave_cell(aim->generator->layout, aim->wave, cell));
+    return fuzz_location(aim->test, wave_location(aim->generator->layout, aim->wave, location));
 }
 
 /* The dwords of an operand's register number `index`; a register past the last one gives the last. */
 static uint32_t *lanes_of(const struct aim *aim, const struct amdgpu_operand *operand, unsigned index)
 {
     unsigned last = vgprs_of(aim->generator->layout->target) - 1;
-    return cell_of(aim, CELL_V0 + (operand->index + index < last ? operand->index + index : last));
+    return location_of(aim, LOCATION_V0 + (operand->index + index < last ? operand->index + index : last));
 }
 
 static void set_scalars(const struct aim *aim, const struct amdgpu_operand *operand, const void *dwords)
 {
     for (unsigned i = 0; operand->kind == OPERAND_SGPR && i < operand->count; i++)
-        memcpy(cell_of(aim, operand->index + i), (const uint8_t *)dwords + 4 * i, 4);
+        memcpy(location_of(aim, operand->index + i), (const uint8_t *)dwords + 4 * i, 4);
 }
 
 static uint32_t pattern_offset(const struct aim *aim, unsigned lane, uint32_t slots)
@@ -198,18 +198,18 @@ static void list_space(const struct aim *aim, enum space_kind space)
 {
     const struct fuzz_layout *layout = aim->generator->layout;
     const struct opcode_plan *plan = &aim->generator->plans[aim->operation->opcode];
-    uint32_t cell = space == IN_GLOBAL ? memory_cell(layout)
-                    : space == IN_LDS  ? lds_cell(layout)
-                                       : wave_cell(layout, aim->wave, CELL_SCRATCH);
-    if (aim->test->is_listed[cell])
+    uint32_t location = space == IN_GLOBAL ? memory_location(layout)
+                        : space == IN_LDS  ? lds_location(layout)
+                                           : wave_location(layout, aim->wave, LOCATION_SCRATCH);
+    if (aim->test->is_listed[location])
         return;
     /* Only an atomic cares what the values are; for the others they should all differ. */
-    enum fuzz_temper temper = aim->draw->temper;
+    enum fuzz_distribution distribution = aim->draw->distribution;
     bool computes = aim->opcode->action == ACTION_ATOMIC && plan->named_kind_count;
-    aim->draw->temper = computes ? temper : TEMPER_RANDOM;
-    fuzz_fill(aim->draw, computes ? plan->named_kinds[0] : FUZZ_I32, fuzz_cell(aim->test, cell),
-              layout->cells[cell].size / 4);
-    aim->draw->temper = temper;
+    aim->draw->distribution = computes ? distribution : VALUES_RANDOM;
+    fuzz_fill(aim->draw, computes ? plan->named_kinds[0] : FUZZ_I32, fuzz_location(aim->test, location),
+              layout->locations[location].size / 4);
+    aim->draw->distribution = distribution;
 }
 
 /* Inactive lanes sometimes keep whatever they held, which must not be taken for an address. */
@@ -217,7 +217,7 @@ static void set_lanes(const struct aim *aim, const struct amdgpu_operand *operan
 {
     bool sets_all =
         aim->generator->instruction_count > 1 || aim->opcode->action == ACTION_LOAD_TRANSPOSED || !by_chance(aim, 2);
-    lane_set lanes = sets_all ? ALL_LANES : *cell_of(aim, SGPR_EXEC_LO);
+    lane_set lanes = sets_all ? ALL_LANES : *location_of(aim, SGPR_EXEC_LO);
     for (unsigned i = 0; operand->kind == OPERAND_VGPR && i < operand->count; i++) {
         uint32_t *dwords = lanes_of(aim, operand, i);
         for (unsigned lane = 0; lane < WAVE_LANES; lane++)
@@ -233,7 +233,7 @@ static void aim_at_lds(const struct aim *aim, const struct amdgpu_operand *addre
     for (unsigned lane = 0; lane < WAVE_LANES; lane++)
         addresses[lane] = aim->window + offsets[lane] - (aim->opcode->pair_stride ? 0 : aim->operation->memory.offset);
     set_lanes(aim, address, addresses);
-    *cell_of(aim, SGPR_M0) = aim->window;
+    *location_of(aim, SGPR_M0) = aim->window;
     list_space(aim, IN_LDS);
 }
 
@@ -355,7 +355,7 @@ static void aim_at_image(const struct aim *aim)
                          WINDOW_BYTES, &unused);
     set_scalars(aim, &operation->resource, words);
     for (unsigned i = 0; i < operation->image_address_count; i++) {
-        uint32_t *coordinates = cell_of(aim, CELL_V0 + operation->image_addresses[i]);
+        uint32_t *coordinates = location_of(aim, LOCATION_V0 + operation->image_addresses[i]);
         for (unsigned lane = 0; lane < WAVE_LANES; lane++)
             coordinates[lane] =
                 i < axes ? fuzz_below(aim->draw, IMAGE_SIDE + !aim->is_plain) * (operation->memory.a16 ? 0x10001 : 1)
@@ -397,7 +397,7 @@ static void aim_wave(const struct aim *aim, enum space_kind flat_space)
     if (is_copy(aim->opcode))
         aim_at_lds(aim, &operation->data);
     if (action == ACTION_LOAD_BLOCK || action == ACTION_STORE_BLOCK)
-        *cell_of(aim, SGPR_M0) = aim->is_plain ? UINT32_MAX : fuzz_bits(aim->draw);
+        *location_of(aim, SGPR_M0) = aim->is_plain ? UINT32_MAX : fuzz_bits(aim->draw);
 }
 
 static struct aim aim_of(const struct generator *generator, struct fuzz_draw *draw, struct fuzz_case *test)

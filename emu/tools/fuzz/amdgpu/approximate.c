@@ -20,7 +20,7 @@ static const struct {
 
 /* The registers of one operand of one wave, as a row of elements for each lane. */
 struct elements {
-    uint32_t cell;
+    uint32_t location;
     unsigned bits, count, lanes;
 };
 
@@ -69,18 +69,19 @@ static bool find_bound(struct comparison *comparison)
     return false;
 }
 
-/* Has no lanes unless the operand lies in cells. */
+/* Has no lanes unless the operand lies in locations. */
 static struct elements elements_of(const struct fuzz_case *test, unsigned wave, const struct amdgpu_operand *operand,
                                    unsigned bits)
 {
     const struct fuzz_layout *layout = test->layout;
     unsigned index = operand->index, count = operand->count * 32 / bits;
     if (operand->kind == OPERAND_SGPR && index != SGPR_NULL)
-        return (struct elements){wave_cell(layout, wave, index), bits, count, 1};
+        return (struct elements){wave_location(layout, wave, index), bits, count, 1};
     if (layout->target->generation == GFX12_5)
-        index += amdgpu_high_register_bits(fuzz_dword(test, wave_cell(layout, wave, CELL_MODE), 0), operand->msb_field);
+        index += amdgpu_high_register_bits(fuzz_dword(test, wave_location(layout, wave, LOCATION_MODE), 0),
+                                           operand->msb_field);
     bool exists = operand->kind == OPERAND_VGPR && index + operand->count <= vgprs_of(layout->target);
-    return (struct elements){wave_cell(layout, wave, CELL_V0 + index), bits, count, exists ? WAVE_LANES : 0};
+    return (struct elements){wave_location(layout, wave, LOCATION_V0 + index), bits, count, exists ? WAVE_LANES : 0};
 }
 
 static struct elements results_of(const struct comparison *comparison, unsigned wave)
@@ -92,19 +93,19 @@ static struct elements results_of(const struct comparison *comparison, unsigned 
 
 static uint64_t read_element(const struct fuzz_case *test, struct elements elements, unsigned lane, unsigned index)
 {
-    unsigned first = index * elements.bits, cell = elements.cell + first / 32;
-    uint64_t high = first % 32 + elements.bits > 32 ? fuzz_dword(test, cell + 1, lane) : 0;
-    return (high << 32 | fuzz_dword(test, cell, lane)) >> first % 32 & low_bits(elements.bits);
+    unsigned first = index * elements.bits, location = elements.location + first / 32;
+    uint64_t high = first % 32 + elements.bits > 32 ? fuzz_dword(test, location + 1, lane) : 0;
+    return (high << 32 | fuzz_dword(test, location, lane)) >> first % 32 & low_bits(elements.bits);
 }
 
 static void write_element(struct fuzz_case *test, struct elements elements, unsigned lane, unsigned index,
                           uint64_t value)
 {
-    unsigned first = index * elements.bits, cell = elements.cell + first / 32;
+    unsigned first = index * elements.bits, location = elements.location + first / 32;
     uint64_t change = (read_element(test, elements, lane, index) ^ value) << first % 32;
-    fuzz_cell(test, cell)[lane] ^= (uint32_t)change;
+    fuzz_location(test, location)[lane] ^= (uint32_t)change;
     if (change >> 32)
-        fuzz_cell(test, cell + 1)[lane] ^= change >> 32;
+        fuzz_location(test, location + 1)[lane] ^= change >> 32;
 }
 
 /* Each element becomes (element & kept) ^ flipped. */

@@ -278,7 +278,7 @@ bool amdgpu_draw_code(void *opaque, struct fuzz_draw *draw, struct fuzz_case *te
     generator->pools.first_vgpr = fuzz_below(draw, ADDRESS_VGPR - VGPR_POOL_SPAN);
     generator->pools.first_sgpr = fuzz_below(draw, BASE_SGPR - SGPR_POOL_SPAN);
     generator->instruction_count = 0;
-    draw->temper = TEMPER_MIXED;
+    draw->distribution = VALUES_MIXED;
     if (!write_code(&(struct writer){generator, draw, test}))
         return false;
     amdgpu_plan_state(generator, draw);

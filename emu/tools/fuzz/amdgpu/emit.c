@@ -1,7 +1,7 @@
 /* Self-checking kernels: each case sets its registers, runs, and compares them with what the reference left. */
 #include "emu/api/compiler.h"
 #include "emu/support/error.h"
-#include "emu/tools/fuzz/amdgpu/cells.h"
+#include "emu/tools/fuzz/amdgpu/machine.h"
 #include "isa/text.h"
 
 #include <limits.h>
@@ -57,8 +57,8 @@ struct listing {
     const struct target *target;
 };
 
-static bool is_vgpr(uint32_t cell) { return cell >= CELL_V0; }
-static bool is_plain_sgpr(uint32_t cell) { return cell < SGPR_EXEC_LO && cell != CELL_SCC; }
+static bool is_vgpr(uint32_t location) { return location >= LOCATION_V0; }
+static bool is_plain_sgpr(uint32_t location) { return location < SGPR_EXEC_LO && location != LOCATION_SCC; }
 
 /* Waits for every load, and outlasts the hazards that a compiler would have guarded against. */
 static void write_wait(const struct listing *listing)
@@ -80,20 +80,20 @@ static void write_setup(const struct listing *listing, const struct fuzz_case *t
 {
     enum { FLOAT_MODE_BITS = 10, SATURATE_BIT = 23 };
     for (uint32_t i = 0; i < answer->listed_count; i++) {
-        uint32_t cell = answer->listed[i];
-        const char *name = test->layout->cells[cell].name;
-        if (is_vgpr(cell))
+        uint32_t location = answer->listed[i];
+        const char *name = test->layout->locations[location].name;
+        if (is_vgpr(location))
             write_vector_load(listing, name);
-        else if (is_plain_sgpr(cell))
-            fprintf(listing->file, "\ts_mov_b32 %s, 0x%x\n", name, fuzz_dword(test, cell, 0));
+        else if (is_plain_sgpr(location))
+            fprintf(listing->file, "\ts_mov_b32 %s, 0x%x\n", name, fuzz_dword(test, location, 0));
     }
-    uint32_t mode = fuzz_dword(test, CELL_MODE, 0);
+    uint32_t mode = fuzz_dword(test, LOCATION_MODE, 0);
     fprintf(listing->file, "\ts_mov_b32 s99, 0x%x\n\ts_setreg_b32 hwreg(1, 0, %d), s99\n", mode,
             listing->target->generation < GFX12 ? FLOAT_MODE_BITS : FLOAT_MODE_BITS - 2);
     fprintf(listing->file, "\ts_mov_b32 s99, %d\n\ts_setreg_b32 hwreg(1, %d, 1), s99\n", !!(mode & MODE_SATURATE_F16),
             SATURATE_BIT);
     fprintf(listing->file, "\ts_cmp_lg_u32 %u, 0\n\ts_mov_b32 exec_lo, 0x%x\n\ts_mov_b32 exec_hi, 0x%x\n",
-            fuzz_dword(test, CELL_SCC, 0), fuzz_dword(test, SGPR_EXEC_LO, 0), fuzz_dword(test, SGPR_EXEC_HI, 0));
+            fuzz_dword(test, LOCATION_SCC, 0), fuzz_dword(test, SGPR_EXEC_LO, 0), fuzz_dword(test, SGPR_EXEC_HI, 0));
     write_wait(listing);
 }
 
@@ -106,14 +106,14 @@ static void write_checks(const struct listing *listing, const struct fuzz_case *
 {
     fputs("\ts_cselect_b32 s96, 1, 0\n\ts_mov_b32 s97, exec_lo\n\ts_mov_b32 exec_lo, -1\n\ts_mov_b32 s98, 0\n",
           listing->file);
-    write_scalar_check(listing, "s96", fuzz_dword(answer, CELL_SCC, 0));
+    write_scalar_check(listing, "s96", fuzz_dword(answer, LOCATION_SCC, 0));
     write_scalar_check(listing, "s97", fuzz_dword(answer, SGPR_EXEC_LO, 0));
     for (uint32_t i = 0; i < answer->listed_count; i++) {
-        uint32_t cell = answer->listed[i];
-        const char *name = answer->layout->cells[cell].name;
-        if (is_plain_sgpr(cell)) {
-            write_scalar_check(listing, name, fuzz_dword(answer, cell, 0));
-        } else if (is_vgpr(cell)) {
+        uint32_t location = answer->listed[i];
+        const char *name = answer->layout->locations[location].name;
+        if (is_plain_sgpr(location)) {
+            write_scalar_check(listing, name, fuzz_dword(answer, location, 0));
+        } else if (is_vgpr(location)) {
             write_vector_load(listing, "v254");
             fprintf(listing->file, "\tv_cmp_ne_u32 s99, %s, v254\n", name);
             write_wait(listing);
@@ -129,7 +129,7 @@ static void write_checks(const struct listing *listing, const struct fuzz_case *
 static void write_case(const struct listing *listing, const struct fuzz_case *test, const struct fuzz_case *answer,
                        size_t number)
 {
-    char buffer[FUZZ_LISTING_SIZE];
+    char buffer[FUZZ_SHORT_LISTING_SIZE];
     struct text text = text_in(buffer, sizeof buffer);
     fuzz_case_print_code(test, "; ", &text);
     fprintf(listing->file, "; case %zu: %s\n", number, buffer);

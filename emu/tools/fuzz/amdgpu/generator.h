@@ -1,8 +1,8 @@
 /* Making AMDGPU cases from the encoding tables: first the code, then several states for it. */
 #pragma once
 
-#include "emu/tools/fuzz/amdgpu/cells.h"
 #include "emu/tools/fuzz/amdgpu/draft.h"
+#include "emu/tools/fuzz/amdgpu/machine.h"
 #include "isa/amdgpu/opcodes.h"
 
 /* How an opcode may stand in a case. */
@@ -35,7 +35,7 @@ struct number_list {
 
 /* Some consecutive registers that each state gives values to. */
 struct fill {
-    uint16_t cell, opcode;
+    uint16_t location, opcode;
     uint8_t count, type;
     bool is_source;
 };

@@ -46,7 +46,7 @@ static void plan_operand(struct generator *generator, uint32_t mode, const struc
     unsigned count = operand->count + (operand->index + operand->count + beyond <= limit ? beyond : 0);
     if (generator->fill_count < MAX_FILLS && (!is_vector || operand->index + count <= limit))
         generator->fills[generator->fill_count++] =
-            (struct fill){(is_vector ? CELL_V0 : 0) + operand->index, operation->opcode, count, operand->type,
+            (struct fill){(is_vector ? LOCATION_V0 : 0) + operand->index, operation->opcode, count, operand->type,
                           operand >= operation->src};
 }
 
@@ -90,25 +90,25 @@ static enum fuzz_kind draw_kind(const struct generator *generator, const struct 
 
 static bool is_wide(enum fuzz_kind kind) { return kind == FUZZ_I64 || kind == FUZZ_F64; }
 
-static void fill_vgprs(struct fuzz_case *test, uint32_t cell, unsigned count, enum fuzz_kind kind,
+static void fill_vgprs(struct fuzz_case *test, uint32_t location, unsigned count, enum fuzz_kind kind,
                        struct fuzz_draw *draw)
 {
     unsigned done = 0;
     for (; is_wide(kind) && done + 2 <= count; done += 2) {
-        uint32_t *low = fuzz_cell(test, cell + done); /* first, since the digest follows the order of listing */
-        fuzz_fill_wide(draw, kind, low, fuzz_cell(test, cell + done + 1), WAVE_LANES);
+        uint32_t *low = fuzz_location(test, location + done); /* first, since the digest follows the order of listing */
+        fuzz_fill_wide(draw, kind, low, fuzz_location(test, location + done + 1), WAVE_LANES);
     }
     for (; done < count; done++)
-        fuzz_fill(draw, kind, fuzz_cell(test, cell + done), WAVE_LANES);
+        fuzz_fill(draw, kind, fuzz_location(test, location + done), WAVE_LANES);
 }
 
 /* Operands that are equal, opposite or one step apart decide compares and cancel sums. */
-static void fill_near(struct fuzz_case *test, uint32_t cell, uint32_t model, unsigned count, struct fuzz_draw *draw)
+static void fill_near(struct fuzz_case *test, uint32_t location, uint32_t model, unsigned count, struct fuzz_draw *draw)
 {
     uint64_t changes = fuzz_bits(draw);
     for (unsigned i = 0; i < count; i++) {
-        uint32_t *dwords = fuzz_cell(test, cell + i);
-        const uint32_t *models = fuzz_cell(test, model + i);
+        uint32_t *dwords = fuzz_location(test, location + i);
+        const uint32_t *models = fuzz_location(test, model + i);
         const uint32_t steps[4] = {[1] = i == 0}, signs[4] = {[2] = i + 1 == count ? 1u << 31 : 0};
         for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
             unsigned change = bit_field(changes, 2 * lane, 2);
@@ -117,13 +117,13 @@ static void fill_near(struct fuzz_case *test, uint32_t cell, uint32_t model, uns
     }
 }
 
-static void fill_sgprs(struct fuzz_case *test, uint32_t cell, unsigned count, enum fuzz_kind kind,
+static void fill_sgprs(struct fuzz_case *test, uint32_t location, unsigned count, enum fuzz_kind kind,
                        struct fuzz_draw *draw)
 {
     uint64_t value = 0;
     for (unsigned i = 0; i < count; i++) {
         value = is_wide(kind) && i % 2 ? value >> 32 : fuzz_value(draw, kind);
-        *fuzz_cell(test, cell + i) = value;
+        *fuzz_location(test, location + i) = value;
     }
 }
 
@@ -139,21 +139,21 @@ static uint32_t draw_mask(struct fuzz_draw *draw)
 static void fill_operands(const struct generator *generator, unsigned wave, struct fuzz_draw *draw,
                           struct fuzz_case *test)
 {
-    uint32_t first = wave_cell(generator->layout, wave, 0);
+    uint32_t first = wave_location(generator->layout, wave, 0);
     for (const struct fill *fill = generator->fills; fill < generator->fills + generator->fill_count; fill++) {
         const struct fill *previous = fill > generator->fills ? fill - 1 : fill;
         if (!fill->is_source && generator->states_drawn > 0)
             continue;
         if (fill->type == VALUE_MASK) {
-            fill_sgprs(test, first + fill->cell, fill->count, FUZZ_I32, draw);
-            *fuzz_cell(test, first + fill->cell) = draw_mask(draw);
-        } else if (fill->cell < CELL_V0) {
-            fill_sgprs(test, first + fill->cell, fill->count, draw_kind(generator, fill, draw), draw);
-        } else if (previous->is_source && previous->cell >= CELL_V0 && previous->count == fill->count &&
+            fill_sgprs(test, first + fill->location, fill->count, FUZZ_I32, draw);
+            *fuzz_location(test, first + fill->location) = draw_mask(draw);
+        } else if (fill->location < LOCATION_V0) {
+            fill_sgprs(test, first + fill->location, fill->count, draw_kind(generator, fill, draw), draw);
+        } else if (previous->is_source && previous->location >= LOCATION_V0 && previous->count == fill->count &&
                    previous != fill && fuzz_one_in(draw, 8)) {
-            fill_near(test, first + fill->cell, first + previous->cell, fill->count, draw);
+            fill_near(test, first + fill->location, first + previous->location, fill->count, draw);
         } else {
-            fill_vgprs(test, first + fill->cell, fill->count, draw_kind(generator, fill, draw), draw);
+            fill_vgprs(test, first + fill->location, fill->count, draw_kind(generator, fill, draw), draw);
         }
     }
 }
@@ -161,33 +161,33 @@ static void fill_operands(const struct generator *generator, unsigned wave, stru
 static void fill_control(const struct generator *generator, unsigned wave, struct fuzz_draw *draw,
                          struct fuzz_case *test)
 {
-    uint32_t first = wave_cell(generator->layout, wave, 0), bits = fuzz_bits(draw);
+    uint32_t first = wave_location(generator->layout, wave, 0), bits = fuzz_bits(draw);
     const struct amdgpu_instruction *subject = &generator->instructions[generator->subject];
     enum opcode_nature nature = generator->plans[test->opcode].nature;
     if (generator->instruction_count > 1)
-        *fuzz_cell(test, first + LOOP_SGPR) = bits % LOOP_COUNTER_BOUND;
+        *fuzz_location(test, first + LOOP_SGPR) = bits % LOOP_COUNTER_BOUND;
     if (nature == NATURE_RELATIVE || nature == NATURE_CONTROL)
-        *fuzz_cell(test, first + SGPR_M0) = bits & (RELATIVE_REACH - 1) * 0x10001;
+        *fuzz_location(test, first + SGPR_M0) = bits & (RELATIVE_REACH - 1) * 0x10001;
     if (nature == NATURE_JUMP) {
         uint32_t offset = bits >> 31 ? subject->size : test->code_size;
-        *fuzz_cell(test, first + JUMP_SGPR) =
+        *fuzz_location(test, first + JUMP_SGPR) =
             test->opcode == OP_S_ADD_PC_I64 ? offset - subject->size : RIG_CODE_ADDRESS + offset;
-        *fuzz_cell(test, first + JUMP_SGPR + 1) = 0;
+        *fuzz_location(test, first + JUMP_SGPR + 1) = 0;
     }
     if (nature == NATURE_MATRIX && (generator->pools.is_portable || bits >> 29))
-        *fuzz_cell(test, first + SGPR_EXEC_LO) = ALL_LANES;
+        *fuzz_location(test, first + SGPR_EXEC_LO) = ALL_LANES;
     /* What has no operand of its own still needs listing, if some instruction may change it. */
     if (generator->instruction_count > 1 || subject->operations[0].encoding == ENCODING_SOP1)
-        fuzz_cell(test, first + SGPR_EXEC_HI);
+        fuzz_location(test, first + SGPR_EXEC_HI);
 }
 
 /* A gang takes shorter paths when its waves agree, so sometimes they all have the first one's scalars. */
 static void share_scalars(const struct generator *generator, struct fuzz_case *test)
 {
     for (uint32_t i = 0, count = test->listed_count; i < count; i++) {
-        uint32_t cell = test->listed[i];
-        for (unsigned wave = 1; cell < SGPR_FILE_SIZE && wave < generator->layout->setting; wave++)
-            *fuzz_cell(test, wave_cell(generator->layout, wave, cell)) = fuzz_dword(test, cell, 0);
+        uint32_t location = test->listed[i];
+        for (unsigned wave = 1; location < SGPR_FILE_SIZE && wave < generator->layout->setting; wave++)
+            *fuzz_location(test, wave_location(generator->layout, wave, location)) = fuzz_dword(test, location, 0);
     }
 }
 
@@ -196,12 +196,12 @@ void amdgpu_draw_state(void *opaque, struct fuzz_draw *draw, struct fuzz_case *t
     struct generator *generator = opaque;
     const struct fuzz_layout *layout = generator->layout;
     for (unsigned wave = 0; wave < layout->setting; wave++) {
-        uint32_t first = wave_cell(layout, wave, 0), bits = fuzz_bits(draw);
+        uint32_t first = wave_location(layout, wave, 0), bits = fuzz_bits(draw);
         bool has_own_mode = wave > 0 && fuzz_one_in(draw, 32);
-        *fuzz_cell(test, first + CELL_MODE) = generator->mode ^ (has_own_mode ? (uint8_t)bits : 0);
-        *fuzz_cell(test, first + CELL_SCC) = bits >> 31;
-        *fuzz_cell(test, first + SGPR_VCC_LO) = draw_mask(draw);
-        *fuzz_cell(test, first + SGPR_EXEC_LO) = draw_mask(draw);
+        *fuzz_location(test, first + LOCATION_MODE) = generator->mode ^ (has_own_mode ? (uint8_t)bits : 0);
+        *fuzz_location(test, first + LOCATION_SCC) = bits >> 31;
+        *fuzz_location(test, first + SGPR_VCC_LO) = draw_mask(draw);
+        *fuzz_location(test, first + SGPR_EXEC_LO) = draw_mask(draw);
         fill_operands(generator, wave, draw, test);
         fill_control(generator, wave, draw, test);
     }

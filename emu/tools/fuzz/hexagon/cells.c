@@ -9,47 +9,47 @@ const uint8_t case_controls[CASE_CONTROLS] = {
     CONTROL_UGP, CONTROL_GP,  CONTROL_CS0, CONTROL_CS1, CONTROL_FRAMELIMIT, CONTROL_FRAMEKEY,
 };
 
-unsigned hexagon_cell_of(enum hex_file file, unsigned number)
+unsigned hexagon_location_of(enum hex_file file, unsigned number)
 {
     static const uint8_t firsts[HEX_FILE_COUNT] = {
-        [HEX_FILE_R] = CELL_R, [HEX_FILE_P] = CELL_P, [HEX_FILE_V] = CELL_V, [HEX_FILE_Q] = CELL_Q};
+        [HEX_FILE_R] = LOCATION_R, [HEX_FILE_P] = LOCATION_P, [HEX_FILE_V] = LOCATION_V, [HEX_FILE_Q] = LOCATION_Q};
     if (file != HEX_FILE_C)
         return firsts[file] + number;
     const uint8_t *found = memchr(case_controls, (int)number, CASE_CONTROLS);
-    return found ? CELL_CONTROL + (found - case_controls) : NO_CELL;
+    return found ? LOCATION_CONTROL + (found - case_controls) : NO_LOCATION;
 }
 
-static void describe_register(struct fuzz_cell *cell, enum hex_class kind, unsigned number, const char *suffix,
+static void describe_register(struct fuzz_location *location, enum hex_class kind, unsigned number, const char *suffix,
                               uint32_t size)
 {
-    struct text name = text_in(cell->name, sizeof cell->name);
+    struct text name = text_in(location->name, sizeof location->name);
     hex_print_register(kind, number, &name);
     text_add(&name, "%s", suffix);
-    cell->size = size;
-    cell->is_lane_mask = kind == HEX_CLASS_Q;
+    location->size = size;
+    location->is_lane_mask = kind == HEX_CLASS_Q;
 }
 
-uint32_t hexagon_describe_cells(const struct target *target, unsigned vector_bytes, struct fuzz_cell *cells)
+uint32_t hexagon_describe_locations(const struct target *target, unsigned vector_bytes, struct fuzz_location *locations)
 {
-    uint32_t count = target->version >= FIRST_WITH_HIDDEN_BITS ? CELL_LIMIT : CELL_HIDDEN;
-    if (!cells)
+    uint32_t count = target->version >= FIRST_WITH_HIDDEN_BITS ? LOCATION_LIMIT : LOCATION_HIDDEN;
+    if (!locations)
         return count;
     for (unsigned i = 0; i < GENERAL_REGISTERS; i++)
-        describe_register(&cells[CELL_R + i], HEX_CLASS_R, i, "", sizeof(uint32_t));
+        describe_register(&locations[LOCATION_R + i], HEX_CLASS_R, i, "", sizeof(uint32_t));
     for (unsigned i = 0; i < PREDICATE_REGISTERS; i++)
-        describe_register(&cells[CELL_P + i], HEX_CLASS_P, i, "", sizeof(uint32_t));
+        describe_register(&locations[LOCATION_P + i], HEX_CLASS_P, i, "", sizeof(uint32_t));
     for (unsigned i = 0; i < CASE_CONTROLS; i++)
-        describe_register(&cells[CELL_CONTROL + i], HEX_CLASS_C, case_controls[i], "", sizeof(uint32_t));
+        describe_register(&locations[LOCATION_CONTROL + i], HEX_CLASS_C, case_controls[i], "", sizeof(uint32_t));
     for (unsigned i = 0; i < VECTOR_REGISTERS; i++)
-        describe_register(&cells[CELL_V + i], HEX_CLASS_V, i, "", vector_bytes);
+        describe_register(&locations[LOCATION_V + i], HEX_CLASS_V, i, "", vector_bytes);
     for (unsigned i = 0; i < VECTOR_PREDICATES; i++)
-        describe_register(&cells[CELL_Q + i], HEX_CLASS_Q, i, "", vector_bytes / 8);
-    for (unsigned i = 0; CELL_HIDDEN + i < count; i++) {
-        describe_register(&cells[CELL_HIDDEN + i], HEX_CLASS_V, i, ".hidden", vector_bytes / sizeof(uint32_t));
-        cells[CELL_HIDDEN + i].is_internal = true;
+        describe_register(&locations[LOCATION_Q + i], HEX_CLASS_Q, i, "", vector_bytes / 8);
+    for (unsigned i = 0; LOCATION_HIDDEN + i < count; i++) {
+        describe_register(&locations[LOCATION_HIDDEN + i], HEX_CLASS_V, i, ".hidden", vector_bytes / sizeof(uint32_t));
+        locations[LOCATION_HIDDEN + i].is_internal = true;
     }
-    cells[CELL_EXIT] = (struct fuzz_cell){"exit", sizeof(uint32_t)};
-    cells[CELL_MEMORY] = (struct fuzz_cell){"memory", CASE_MEMORY_BYTES};
+    locations[LOCATION_EXIT] = (struct fuzz_location){"exit", sizeof(uint32_t)};
+    locations[LOCATION_MEMORY] = (struct fuzz_location){"memory", CASE_MEMORY_BYTES};
     return count;
 }
 

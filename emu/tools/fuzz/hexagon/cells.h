@@ -15,27 +15,28 @@ enum {
     FIRST_WITH_HIDDEN_BITS = 79,
 };
 
-enum hexagon_cell {
-    CELL_R = 0,
-    CELL_P = CELL_R + GENERAL_REGISTERS,
-    CELL_CONTROL = CELL_P + PREDICATE_REGISTERS, /* those of `case_controls` */
-    CELL_EXIT = CELL_CONTROL + CASE_CONTROLS,    /* how far past the code's end control left it */
-    CELL_V,
-    CELL_Q = CELL_V + VECTOR_REGISTERS, /* a bit for each byte of a vector */
-    CELL_MEMORY = CELL_Q + VECTOR_PREDICATES,
-    CELL_HIDDEN, /* from FIRST_WITH_HIDDEN_BITS on */
-    CELL_LIMIT = CELL_HIDDEN + VECTOR_REGISTERS,
-    NO_CELL = CELL_LIMIT,
+enum hexagon_location {
+    LOCATION_R = 0,
+    LOCATION_P = LOCATION_R + GENERAL_REGISTERS,
+    LOCATION_CONTROL = LOCATION_P + PREDICATE_REGISTERS, /* those of `case_controls` */
+    LOCATION_EXIT = LOCATION_CONTROL + CASE_CONTROLS,    /* how far past the code's end control left it */
+    LOCATION_V,
+    LOCATION_Q = LOCATION_V + VECTOR_REGISTERS, /* a bit for each byte of a vector */
+    LOCATION_MEMORY = LOCATION_Q + VECTOR_PREDICATES,
+    LOCATION_HIDDEN, /* from FIRST_WITH_HIDDEN_BITS on */
+    LOCATION_LIMIT = LOCATION_HIDDEN + VECTOR_REGISTERS,
+    NO_LOCATION = LOCATION_LIMIT,
 };
 
 /* The control registers that hold what was written to them. */
 extern const uint8_t case_controls[CASE_CONTROLS];
 
-uint32_t hexagon_describe_cells(const struct target *target, unsigned vector_bytes, struct fuzz_cell *cells);
+uint32_t hexagon_describe_locations(const struct target *target, unsigned vector_bytes,
+                                    struct fuzz_location *locations);
 
-/* NO_CELL for a control register that is not part of a case. */
-unsigned hexagon_cell_of(enum hex_file file, unsigned number);
+/* NO_LOCATION for a control register that is not part of a case. */
+unsigned hexagon_location_of(enum hex_file file, unsigned number);
 
-/* Between a Q cell and a mask of 0xff and 0 bytes. */
+/* Between a Q location and a mask of 0xff and 0 bytes. */
 void hexagon_spread_predicate(uint8_t *mask, const uint32_t *bits, unsigned vector_bytes);
 void hexagon_pack_predicate(uint32_t *bits, const uint8_t *mask, unsigned vector_bytes);

@@ -39,9 +39,9 @@ void doubt_registers(struct doubt *doubt, struct hex_span span, uint32_t bits)
     if (is_predicate_view(span))
         doubt_registers(doubt, all_predicates, bits);
     for (; span.members; span.members &= span.members - 1) {
-        unsigned cell = hexagon_cell_of(span.file, __builtin_ctz(span.members));
-        if (cell != NO_CELL)
-            doubt->registers[cell] |= bits;
+        unsigned location = hexagon_location_of(span.file, __builtin_ctz(span.members));
+        if (location != NO_LOCATION)
+            doubt->registers[location] |= bits;
     }
 }
 
@@ -49,8 +49,8 @@ static uint32_t doubtful_bits(const struct doubt *doubt, struct hex_span span)
 {
     uint32_t bits = is_predicate_view(span) ? doubtful_bits(doubt, all_predicates) : 0;
     for (; span.members; span.members &= span.members - 1) {
-        unsigned cell = hexagon_cell_of(span.file, __builtin_ctz(span.members));
-        bits |= cell == NO_CELL ? 0 : doubt->registers[cell];
+        unsigned location = hexagon_location_of(span.file, __builtin_ctz(span.members));
+        bits |= location == NO_LOCATION ? 0 : doubt->registers[location];
     }
     return bits;
 }
@@ -150,10 +150,10 @@ void doubt_spread(struct doubt *doubt, const struct doubt *before, const struct 
     }
 }
 
-static uint32_t bits_of_dword(const struct doubt *doubt, uint32_t cell, uint32_t index)
+static uint32_t bits_of_dword(const struct doubt *doubt, uint32_t location, uint32_t index)
 {
-    uint32_t bits = cell == CELL_MEMORY ? 0 : doubt->registers[cell];
-    for (unsigned byte = 0; cell == CELL_MEMORY && byte < sizeof bits; byte++)
+    uint32_t bits = location == LOCATION_MEMORY ? 0 : doubt->registers[location];
+    for (unsigned byte = 0; location == LOCATION_MEMORY && byte < sizeof bits; byte++)
         bits |= (doubt->bytes[sizeof bits * index + byte] ? 0xffu : 0) << 8 * byte;
     return bits;
 }
@@ -162,9 +162,9 @@ bool doubt_covers(const struct doubt *doubt, const struct fuzz_case *wanted, con
 {
     if (doubt->everything || given->status != HEXWAVE_OK)
         return doubt->everything || doubt->ending;
-    for (uint32_t cell = 0; cell <= CELL_MEMORY; cell++)
-        for (uint32_t i = 0; i < wanted->layout->cells[cell].size / sizeof(uint32_t); i++)
-            if ((fuzz_dword(wanted, cell, i) ^ fuzz_dword(given, cell, i)) & ~bits_of_dword(doubt, cell, i))
+    for (uint32_t location = 0; location <= LOCATION_MEMORY; location++)
+        for (uint32_t i = 0; i < wanted->layout->locations[location].size / sizeof(uint32_t); i++)
+            if ((fuzz_dword(wanted, location, i) ^ fuzz_dword(given, location, i)) & ~bits_of_dword(doubt, location, i))
                 return false;
     return true;
 }

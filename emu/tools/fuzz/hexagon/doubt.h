@@ -16,7 +16,7 @@ struct moment {
 
 struct moment moment_of(const struct thread *t, const struct hex_packet *packet, int index);
 
-/* Some bytes of the cell `memory`. */
+/* Some bytes of the location `memory`. */
 struct byte_range {
     uint32_t start, end;
 };
@@ -25,7 +25,7 @@ struct byte_range {
 struct byte_range bytes_accessed(const struct moment *now);
 
 struct doubt {
-    uint32_t registers[CELL_MEMORY]; /* the doubtful bits of each dword of a cell */
+    uint32_t registers[LOCATION_MEMORY]; /* the doubtful bits of each dword of a location */
     bool bytes[CASE_MEMORY_BYTES];
     bool ending;     /* the case may stop instead */
     bool everything; /* a branch or an address is in doubt */

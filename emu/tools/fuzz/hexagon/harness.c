@@ -112,12 +112,12 @@ static void load_registers(struct assembler *as)
     for (unsigned i = 0; i < VECTOR_REGISTERS; i++)
         EMIT(as, V6_vL32b_pi, i, R0, 1);
     EMIT(as, A2_tfrsi, R0, HARNESS_STATE);
-    for (unsigned cell = CELL_P; cell < CELL_EXIT; cell++) {
-        EMIT(as, L2_loadri_io, R1, R0, WORD * cell);
-        if (cell < CELL_CONTROL)
-            EMIT(as, C2_tfrrp, cell - CELL_P, R1);
+    for (unsigned location = LOCATION_P; location < LOCATION_EXIT; location++) {
+        EMIT(as, L2_loadri_io, R1, R0, WORD * location);
+        if (location < LOCATION_CONTROL)
+            EMIT(as, C2_tfrrp, location - LOCATION_P, R1);
         else
-            EMIT(as, A2_tfrrcr, case_controls[cell - CELL_CONTROL], R1);
+            EMIT(as, A2_tfrrcr, case_controls[location - LOCATION_CONTROL], R1);
     }
     for (unsigned i = GENERAL_REGISTERS; i-- > 0;)
         EMIT(as, L2_loadri_io, i, R0, WORD * i);
@@ -138,15 +138,15 @@ static void assemble_exits(struct assembler *as, uint32_t exits[HARNESS_EXITS])
 static void save_registers(struct assembler *as)
 {
     place_label(as, SAVE);
-    EMIT(as, S2_storeri_io, R0, WORD * CELL_EXIT, R1);
+    EMIT(as, S2_storeri_io, R0, WORD * LOCATION_EXIT, R1);
     for (unsigned i = R2; i < GENERAL_REGISTERS; i++)
         EMIT(as, S2_storeri_io, R0, WORD * i, i);
-    for (unsigned cell = CELL_P; cell < CELL_EXIT; cell++) {
-        if (cell < CELL_CONTROL)
-            EMIT(as, C2_tfrpr, R1, cell - CELL_P);
+    for (unsigned location = LOCATION_P; location < LOCATION_EXIT; location++) {
+        if (location < LOCATION_CONTROL)
+            EMIT(as, C2_tfrpr, R1, location - LOCATION_P);
         else
-            EMIT(as, A2_tfrcrr, R1, case_controls[cell - CELL_CONTROL]);
-        EMIT(as, S2_storeri_io, R0, WORD * cell, R1);
+            EMIT(as, A2_tfrcrr, R1, case_controls[location - LOCATION_CONTROL]);
+        EMIT(as, S2_storeri_io, R0, WORD * location, R1);
     }
     EMIT(as, A2_tfrsi, R0, HARNESS_STATE + IMAGE_VECTORS);
     for (unsigned i = 0; i < VECTOR_REGISTERS; i++)

@@ -8,14 +8,14 @@
 
 #include "emu/tools/fuzz/hexagon/cells.h"
 
-/* The word at 4 * N in an image is cell N, for the cells below CELL_V. Q cells are masks of bytes. */
+/* The word at 4 * N in an image is location N, for the locations below LOCATION_V. Q locations are masks of bytes. */
 enum {
     IMAGE_VECTORS = 2 * VREG_BYTES,
     IMAGE_MEMORY = IMAGE_VECTORS + (VECTOR_REGISTERS + VECTOR_PREDICATES) * VREG_BYTES,
     IMAGE_BYTES = IMAGE_MEMORY + CASE_MEMORY_BYTES,
 
     HARNESS_EXITS = 32, /* the words after a case's code, each of which must jump to its own exit */
-    HARNESS_CASE_BYTES = FUZZ_MAX_CODE_BYTES + 4 * HARNESS_EXITS,
+    HARNESS_CASE_BYTES = FUZZ_SHORT_CODE_BYTES + 4 * HARNESS_EXITS,
     HARNESS_DATA = CASE_MEMORY & -0x10000,
     HARNESS_STATE = CASE_MEMORY - IMAGE_MEMORY,
     HARNESS_EXPECTED = HARNESS_STATE + IMAGE_BYTES,

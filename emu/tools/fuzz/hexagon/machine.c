@@ -15,30 +15,30 @@ struct case_machine {
     struct thread *thread;
     struct space space; /* the code, then the memory */
     uint32_t exit;
-    /* Converting is slow, so the Q cells and the thread's masks each have a copy that shows what has changed. */
-    uint32_t q_cells[VECTOR_PREDICATES][PREDICATE_DWORDS], known_cells[VECTOR_PREDICATES][PREDICATE_DWORDS];
+    /* Converting is slow, so the Q locations and the thread's masks each have a copy that shows what has changed. */
+    uint32_t q_locations[VECTOR_PREDICATES][PREDICATE_DWORDS], known_locations[VECTOR_PREDICATES][PREDICATE_DWORDS];
     uint8_t known_masks[VECTOR_PREDICATES][VREG_BYTES];
     uint8_t code[FUZZ_MAX_CODE_BYTES];
     uint32_t memory[CASE_MEMORY_BYTES / sizeof(uint32_t)];
 };
 
-static void find_places(struct case_machine *machine, uint32_t cell_count, uint32_t **places)
+static void find_places(struct case_machine *machine, uint32_t location_count, uint32_t **places)
 {
     struct thread *t = machine->thread;
     for (unsigned i = 0; i < GENERAL_REGISTERS; i++)
-        places[CELL_R + i] = &t->r[i];
+        places[LOCATION_R + i] = &t->r[i];
     for (unsigned i = 0; i < PREDICATE_REGISTERS; i++)
-        places[CELL_P + i] = &t->p[i];
+        places[LOCATION_P + i] = &t->p[i];
     for (unsigned i = 0; i < CASE_CONTROLS; i++)
-        places[CELL_CONTROL + i] = &t->c[case_controls[i]];
+        places[LOCATION_CONTROL + i] = &t->c[case_controls[i]];
     for (unsigned i = 0; i < VECTOR_REGISTERS; i++)
-        places[CELL_V + i] = (uint32_t *)&t->v[i];
+        places[LOCATION_V + i] = (uint32_t *)&t->v[i];
     for (unsigned i = 0; i < VECTOR_PREDICATES; i++)
-        places[CELL_Q + i] = machine->q_cells[i];
-    for (unsigned i = 0; CELL_HIDDEN + i < cell_count; i++)
-        places[CELL_HIDDEN + i] = (uint32_t *)&t->hidden[i];
-    places[CELL_EXIT] = &machine->exit;
-    places[CELL_MEMORY] = machine->memory;
+        places[LOCATION_Q + i] = machine->q_locations[i];
+    for (unsigned i = 0; LOCATION_HIDDEN + i < location_count; i++)
+        places[LOCATION_HIDDEN + i] = (uint32_t *)&t->hidden[i];
+    places[LOCATION_EXIT] = &machine->exit;
+    places[LOCATION_MEMORY] = machine->memory;
 }
 
 void *hexagon_create_case_machine(const struct fuzz_layout *layout, enum host host, uint32_t **places,
@@ -59,7 +59,7 @@ void *hexagon_create_case_machine(const struct fuzz_layout *layout, enum host ho
         hexagon_destroy_case_machine(machine);
         return NULL;
     }
-    find_places(machine, layout->cell_count, places);
+    find_places(machine, layout->location_count, places);
     return machine;
 }
 
@@ -78,11 +78,11 @@ static void load_predicates(struct case_machine *machine)
     for (unsigned i = 0; i < PREDICATE_REGISTERS; i++)
         t->p[i] &= UINT8_MAX;
     for (unsigned i = 0; i < VECTOR_PREDICATES; i++) {
-        if (memcmp(machine->q_cells[i], machine->known_cells[i], sizeof machine->q_cells[i]) == 0)
+        if (memcmp(machine->q_locations[i], machine->known_locations[i], sizeof machine->q_locations[i]) == 0)
             continue;
-        hexagon_spread_predicate(machine->known_masks[i], machine->q_cells[i], t->machine.vector_bytes);
+        hexagon_spread_predicate(machine->known_masks[i], machine->q_locations[i], t->machine.vector_bytes);
         memcpy(&t->q[i], machine->known_masks[i], VREG_BYTES);
-        memcpy(machine->known_cells[i], machine->q_cells[i], sizeof machine->q_cells[i]);
+        memcpy(machine->known_locations[i], machine->q_locations[i], sizeof machine->q_locations[i]);
     }
 }
 
@@ -93,8 +93,8 @@ static void store_predicates(struct case_machine *machine)
         if (memcmp(&t->q[i], machine->known_masks[i], VREG_BYTES) == 0)
             continue;
         memcpy(machine->known_masks[i], &t->q[i], VREG_BYTES);
-        hexagon_pack_predicate(machine->q_cells[i], machine->known_masks[i], t->machine.vector_bytes);
-        memcpy(machine->known_cells[i], machine->q_cells[i], sizeof machine->q_cells[i]);
+        hexagon_pack_predicate(machine->q_locations[i], machine->known_masks[i], t->machine.vector_bytes);
+        memcpy(machine->known_locations[i], machine->q_locations[i], sizeof machine->q_locations[i]);
     }
 }
 
@@ -128,13 +128,13 @@ hexwave_status hexagon_run_case(void *context, const uint8_t *code, size_t size,
 
 hexwave_status hexagon_trace_case(const struct fuzz_case *test, case_visitor *visit, void *context, uint32_t *exit)
 {
-    uint32_t *places[CELL_LIMIT];
+    uint32_t *places[LOCATION_LIMIT];
     hexwave_error unread;
     struct case_machine *machine = hexagon_create_case_machine(test->layout, HOST_scalar, places, &unread);
     if (!machine)
         return HEXWAVE_BAD_INPUT;
     for (uint32_t i = 0; i < test->listed_count; i++) {
-        const struct fuzz_cell *facts = &test->layout->cells[test->listed[i]];
+        const struct fuzz_location *facts = &test->layout->locations[test->listed[i]];
         memcpy(places[test->listed[i]], test->image + facts->offset, facts->size);
     }
     start_case(machine, test->code, test->code_size);

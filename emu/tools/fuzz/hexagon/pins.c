@@ -151,11 +151,11 @@ bool hexagon_find_pins(const struct repertoire *repertoire, const struct sequenc
 
 /* Drawing */
 
-static uint32_t *general(struct fuzz_case *test, unsigned number) { return fuzz_cell(test, CELL_R + number); }
+static uint32_t *general(struct fuzz_case *test, unsigned number) { return fuzz_location(test, LOCATION_R + number); }
 
 static uint32_t *control(struct fuzz_case *test, unsigned number)
 {
-    return fuzz_cell(test, hexagon_cell_of(HEX_FILE_C, number));
+    return fuzz_location(test, hexagon_location_of(HEX_FILE_C, number));
 }
 
 /* Accesses often meet. Only the hosts are shown those that fault: unaligned, or over an end of the memory. */
@@ -197,7 +197,7 @@ static void draw_region(struct fuzz_draw *draw, struct fuzz_case *test, const st
     bool has_halves = size == sizeof(uint16_t) && instruction->info->operands[addressing->index].kind == HEX_CLASS_V;
     *control(test, CONTROL_M0 + instruction->operands[addressing->modifier]) = length - 1;
     for (; offsets.members; offsets.members &= offsets.members - 1) {
-        uint32_t *lanes = fuzz_cell(test, CELL_V + __builtin_ctz(offsets.members));
+        uint32_t *lanes = fuzz_location(test, LOCATION_V + __builtin_ctz(offsets.members));
         for (unsigned i = 0; i < test->layout->setting / sizeof(uint32_t); i++) {
             lanes[i] = fuzz_below(draw, reach) & -size;
             lanes[i] |= has_halves ? (fuzz_below(draw, reach) & -size) << 16 : 0;
@@ -209,7 +209,8 @@ static void aim_return(const struct pins *pins, struct fuzz_draw *draw, struct f
 {
     uint32_t link = (frame - CASE_MEMORY) / sizeof(uint32_t) + 1;
     if (link < CASE_MEMORY_BYTES / sizeof(uint32_t))
-        fuzz_cell(test, CELL_MEMORY)[link] = hexagon_draw_exit(pins->sequence, draw) ^ *control(test, CONTROL_FRAMEKEY);
+        fuzz_location(test, LOCATION_MEMORY)[link] =
+            hexagon_draw_exit(pins->sequence, draw) ^ *control(test, CONTROL_FRAMEKEY);
 }
 
 static void aim_based(const struct pins *pins, struct fuzz_draw *draw, struct fuzz_case *test,
@@ -285,7 +286,7 @@ void hexagon_draw_pins(const struct pins *pins, struct fuzz_draw *draw, struct f
 {
     enum { DWORDS = CASE_MEMORY_BYTES / sizeof(uint32_t) };
     if (pins->access_count > 0) {
-        uint32_t *memory = fuzz_cell(test, CELL_MEMORY);
+        uint32_t *memory = fuzz_location(test, LOCATION_MEMORY);
         for (unsigned i = 0; i < DWORDS; i += FUZZ_POOL_DWORDS / 2)
             fuzz_fill(draw, fuzz_below(draw, FUZZ_I32 + 1), memory + i, FUZZ_POOL_DWORDS / 2);
     }

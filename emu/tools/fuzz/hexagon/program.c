@@ -34,11 +34,14 @@ static struct headers headers_for(uint32_t machine, uint32_t size)
     };
 }
 
-static bool is_q_cell(uint32_t cell) { return cell >= CELL_Q && cell < CELL_Q + VECTOR_PREDICATES; }
-
-static uint32_t offset_in_image(uint32_t cell)
+static bool is_q_location(uint32_t location)
 {
-    return cell < CELL_V ? WORD * cell : IMAGE_VECTORS + (cell - CELL_V) * VREG_BYTES;
+    return location >= LOCATION_Q && location < LOCATION_Q + VECTOR_PREDICATES;
+}
+
+static uint32_t offset_in_image(uint32_t location)
+{
+    return location < LOCATION_V ? WORD * location : IMAGE_VECTORS + (location - LOCATION_V) * VREG_BYTES;
 }
 
 static void write_patch(FILE *file, uint32_t address, const void *bytes, uint32_t size)
@@ -47,18 +50,18 @@ static void write_patch(FILE *file, uint32_t address, const void *bytes, uint32_
     fwrite(bytes, 1, size, file);
 }
 
-static void write_cells(FILE *file, uint32_t image, const struct fuzz_case *test)
+static void write_locations(FILE *file, uint32_t image, const struct fuzz_case *test)
 {
     for (uint32_t i = 0; i < test->listed_count; i++) {
-        uint32_t cell = test->listed[i];
-        const struct fuzz_cell *facts = &test->layout->cells[cell];
+        uint32_t location = test->listed[i];
+        const struct fuzz_location *facts = &test->layout->locations[location];
         const uint32_t *dwords = (const uint32_t *)(test->image + facts->offset);
-        if (is_q_cell(cell)) {
+        if (is_q_location(location)) {
             uint8_t mask[VREG_BYTES];
             hexagon_spread_predicate(mask, dwords, VREG_BYTES);
-            write_patch(file, image + offset_in_image(cell), mask, sizeof mask);
+            write_patch(file, image + offset_in_image(location), mask, sizeof mask);
         } else if (!facts->is_internal) {
-            write_patch(file, image + offset_in_image(cell), dwords, facts->size);
+            write_patch(file, image + offset_in_image(location), dwords, facts->size);
         }
     }
 }
@@ -93,6 +96,10 @@ bool hexagon_build_program(struct case_program *program, const struct fuzz_case 
     *program = (struct case_program){0};
     if (cases->layout->setting != VREG_BYTES)
         return fail(error, HEXWAVE_BAD_INPUT, "a Linux program has only 128-byte HVX");
+    for (size_t i = 0; i < count; i++)
+        if (cases[i].code_size > FUZZ_SHORT_CODE_BYTES)
+            return fail(error, HEXWAVE_BAD_INPUT, "a Linux program has room for %d bytes of code in a case",
+                        FUZZ_SHORT_CODE_BYTES);
     FILE *file = open_memstream(&program->bytes, &program->size);
     if (!file)
         return fail_no_memory(error);
@@ -103,9 +110,9 @@ bool hexagon_build_program(struct case_program *program, const struct fuzz_case 
     fwrite(harness.text, 1, sizeof harness.text, file);
     for (size_t i = 0; i < count; i++) {
         write_code(file, &harness, &cases[i]);
-        write_cells(file, HARNESS_STATE, &cases[i]);
+        write_locations(file, HARNESS_STATE, &cases[i]);
         if (answers) {
-            write_cells(file, HARNESS_EXPECTED, &answers[i]);
+            write_locations(file, HARNESS_EXPECTED, &answers[i]);
             write_message(file, &cases[i], i);
         }
         fwrite(zeros, WORD, 1, file);
@@ -122,13 +129,13 @@ bool hexagon_build_program(struct case_program *program, const struct fuzz_case 
 
 void hexagon_read_image(const uint8_t image[IMAGE_BYTES], struct fuzz_case *answer)
 {
-    for (uint32_t cell = 0; cell <= CELL_MEMORY; cell++) {
-        uint32_t dwords[CASE_MEMORY_BYTES / WORD], size = answer->layout->cells[cell].size;
-        if (is_q_cell(cell))
-            hexagon_pack_predicate(dwords, image + offset_in_image(cell), VREG_BYTES);
+    for (uint32_t location = 0; location <= LOCATION_MEMORY; location++) {
+        uint32_t dwords[CASE_MEMORY_BYTES / WORD], size = answer->layout->locations[location].size;
+        if (is_q_location(location))
+            hexagon_pack_predicate(dwords, image + offset_in_image(location), VREG_BYTES);
         else
-            memcpy(dwords, image + offset_in_image(cell), size);
-        if (answer->is_listed[cell] || !fuzz_cell_is_initial(&answer->layout->cells[cell], dwords))
-            memcpy(fuzz_cell(answer, cell), dwords, size);
+            memcpy(dwords, image + offset_in_image(location), size);
+        if (answer->is_listed[location] || !fuzz_location_is_initial(&answer->layout->locations[location], dwords))
+            memcpy(fuzz_location(answer, location), dwords, size);
     }
 }

@@ -13,5 +13,5 @@ struct case_program {
 bool hexagon_build_program(struct case_program *program, const struct fuzz_case *cases, const struct fuzz_case *answers,
                            size_t count, hexwave_error *error);
 
-/* Gives `answer`, which starts as a copy of its case, the cells that differ in the image. */
+/* Gives `answer`, which starts as a copy of its case, the locations that differ in the image. */
 void hexagon_read_image(const uint8_t image[IMAGE_BYTES], struct fuzz_case *answer);

@@ -106,8 +106,8 @@ static size_t run_process(const struct qemu *qemu, const struct fuzz_case *cases
     return count;
 }
 
-static bool run_parcel(struct fuzz_peer *peer, const struct fuzz_case *cases, struct fuzz_case *answers, size_t count,
-                       hexwave_error *error)
+static bool run_batch(struct fuzz_peer *peer, const struct fuzz_case *cases, struct fuzz_case *answers, size_t count,
+                      hexwave_error *error)
 {
     for (size_t done = 0, more; done < count; done += more) {
         more = run_process((struct qemu *)peer, cases + done, answers + done, count - done, error);
@@ -149,10 +149,7 @@ struct fuzz_peer *qemu_open(const struct fuzz_layout *layout, double timeout_sec
         return NULL;
     }
     *qemu = (struct qemu){
-        .peer = {.run = run_parcel,
-                 .known_fault = qemu_known_fault,
-                 .limitation = qemu_limitation,
-                 .close = close_qemu},
+        .peer = {.run = run_batch, .known_fault = qemu_known_fault, .limitation = qemu_limitation, .close = close_qemu},
         .timeout = timeout_seconds > 0 ? timeout_seconds : DEFAULT_TIMEOUT_SECONDS,
         .program = memfd_create("program", MFD_CLOEXEC),
         .images = memfd_create("images", MFD_CLOEXEC),

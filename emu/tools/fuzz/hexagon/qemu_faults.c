@@ -365,7 +365,7 @@ const char *qemu_known_fault(const struct fuzz_case *test, const struct fuzz_cas
 
 const char *qemu_limitation(const struct fuzz_case *wanted)
 {
-    uint32_t exit = fuzz_dword(wanted, CELL_EXIT, 0);
+    uint32_t exit = fuzz_dword(wanted, LOCATION_EXIT, 0);
     if (wanted->status != HEXWAVE_OK)
         return "QEMU checks accesses by the page, and 7.2 checks neither alignment, FRAMELIMIT nor a packet's rules";
     if (exit >= HARNESS_EXITS * sizeof(uint32_t) || exit % sizeof(uint32_t) != 0)

@@ -3,7 +3,7 @@
 
 #include "emu/tools/fuzz/hexagon/repertoire.h"
 
-enum { SEQUENCE_PACKETS = FUZZ_MAX_CODE_BYTES / 16, SEQUENCE_EXITS = 4, MAX_LOOP_COUNT = 4 };
+enum { SEQUENCE_PACKETS = FUZZ_SHORT_CODE_BYTES / 16, SEQUENCE_EXITS = 4, MAX_LOOP_COUNT = 4 };
 
 struct sequence {
     struct hex_packet packets[SEQUENCE_PACKETS];

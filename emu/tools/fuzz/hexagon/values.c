@@ -33,9 +33,10 @@ static unsigned kind_of(const struct hex_instruction *instruction, int operand)
 
 static void add_source(struct sources *sources, struct source source)
 {
-    if (source.cell == NO_CELL || (sources->has_cell[source.cell] && sources->has_cell[source.cell + source.is_pair]))
+    if (source.location == NO_LOCATION ||
+        (sources->has_location[source.location] && sources->has_location[source.location + source.is_pair]))
         return;
-    sources->has_cell[source.cell] = sources->has_cell[source.cell + source.is_pair] = true;
+    sources->has_location[source.location] = sources->has_location[source.location + source.is_pair] = true;
     sources->all[sources->count++] = source;
 }
 
@@ -44,7 +45,7 @@ static void add_span(struct sources *sources, struct hex_span span, struct sourc
     if (span.file == HEX_FILE_C && span.members & 1 << HEX_P3_0)
         add_span(sources, (struct hex_span){HEX_FILE_P, low_bits(PREDICATE_REGISTERS)}, source);
     for (; span.members; span.members = source.is_pair ? 0 : span.members & (span.members - 1)) {
-        source.cell = hexagon_cell_of(span.file, __builtin_ctz(span.members));
+        source.location = hexagon_location_of(span.file, __builtin_ctz(span.members));
         add_source(sources, source);
     }
 }
@@ -75,7 +76,7 @@ static void add_instruction(struct sources *sources, const struct hex_instructio
 void hexagon_find_sources(const struct sequence *sequence, struct sources *sources)
 {
     sources->count = 0;
-    memset(sources->has_cell, 0, sizeof sources->has_cell);
+    memset(sources->has_location, 0, sizeof sources->has_location);
     for (int i = 0; i < sequence->count; i++)
         for (int j = 0; j < sequence->packets[i].count; j++)
             add_instruction(sources, &sequence->packets[i].instructions[j]);
@@ -122,10 +123,10 @@ static void draw_vector(const struct source *source, enum fuzz_purpose purpose, 
                         struct fuzz_case *test)
 {
     unsigned dwords = test->layout->setting / sizeof(uint32_t);
-    fuzz_fill(draw, draw_kind(draw, source), fuzz_cell(test, source->cell), dwords);
-    if (test->layout->cell_count <= CELL_HIDDEN)
+    fuzz_fill(draw, draw_kind(draw, source), fuzz_location(test, source->location), dwords);
+    if (test->layout->location_count <= LOCATION_HIDDEN)
         return;
-    uint32_t *hidden = fuzz_cell(test, CELL_HIDDEN + source->cell - CELL_V);
+    uint32_t *hidden = fuzz_location(test, LOCATION_HIDDEN + source->location - LOCATION_V);
     bool has_bits = purpose == FOR_HOSTS && fuzz_one_in(draw, 2);
     for (unsigned i = 0; i < dwords / sizeof(uint32_t); i++)
         hidden[i] = has_bits ? fuzz_bits(draw) & HIDDEN_BITS : 0;
@@ -135,23 +136,23 @@ void hexagon_draw_sources(const struct sources *sources, enum fuzz_purpose purpo
                           struct fuzz_case *test)
 {
     uint64_t previous = 0;
-    *fuzz_cell(test, CELL_EXIT) = 0;
+    *fuzz_location(test, LOCATION_EXIT) = 0;
     for (const struct source *source = sources->all; source < sources->all + sources->count; source++) {
-        uint32_t *cell = fuzz_cell(test, source->cell);
-        if (source->cell < CELL_P) {
+        uint32_t *location = fuzz_location(test, source->location);
+        if (source->location < LOCATION_P) {
             previous = draw_scalar(draw, source, previous);
-            *cell = (uint32_t)previous;
+            *location = (uint32_t)previous;
             if (source->is_pair)
-                *fuzz_cell(test, source->cell + 1) = previous >> 32;
-        } else if (source->cell < CELL_CONTROL) {
-            *cell = draw_mask(draw, fuzz_below(draw, 4)) & UINT8_MAX;
-        } else if (source->cell < CELL_EXIT) {
-            *cell = draw_control(draw, case_controls[source->cell - CELL_CONTROL], purpose);
-        } else if (source->cell < CELL_Q) {
+                *fuzz_location(test, source->location + 1) = previous >> 32;
+        } else if (source->location < LOCATION_CONTROL) {
+            *location = draw_mask(draw, fuzz_below(draw, 4)) & UINT8_MAX;
+        } else if (source->location < LOCATION_EXIT) {
+            *location = draw_control(draw, case_controls[source->location - LOCATION_CONTROL], purpose);
+        } else if (source->location < LOCATION_Q) {
             draw_vector(source, purpose, draw, test);
         } else {
             for (unsigned i = 0, style = fuzz_below(draw, 8); i < test->layout->setting / 32; i++)
-                cell[i] = draw_mask(draw, style);
+                location[i] = draw_mask(draw, style);
         }
     }
 }

@@ -7,7 +7,7 @@
 enum { ANY_KIND = FUZZ_KIND_COUNT };
 
 struct source {
-    uint8_t cell;
+    uint8_t location;
     uint8_t kind; /* enum fuzz_kind, or ANY_KIND */
     bool is_pair; /* of general registers */
     bool has_rival;
@@ -15,9 +15,9 @@ struct source {
 };
 
 struct sources {
-    struct source all[CELL_LIMIT];
+    struct source all[LOCATION_LIMIT];
     int count;
-    bool has_cell[CELL_LIMIT + 1];
+    bool has_location[LOCATION_LIMIT + 1];
 };
 
 void hexagon_find_sources(const struct sequence *sequence, struct sources *sources);

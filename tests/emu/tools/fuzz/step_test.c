@@ -11,7 +11,7 @@ static struct outcome step(const char *requests)
     return run_hexwave((const char *const[]){"step", "--target", "gfx1250", NULL}, "requests");
 }
 
-Test(step, answers_with_the_listed_cells_and_those_that_changed)
+Test(step, answers_with_the_listed_locations_and_those_that_changed)
 {
     /* 1 + 2 in every lane. */
     const char *request = "{\"code\": \"01050006\", \"state\": {\"v1\": \"3f800000\", \"v2\": \"40000000\"}}\n";
@@ -47,7 +47,7 @@ Test(step, a_bad_request_is_named_and_answered)
         {"{\"code\": \"\xff\"}", "not a JSON object"},
         {"{}", "needs \"code\""},
         {"{\"code\": \"0105000\"}", "pairs of hex digits"},
-        {"{\"code\": \"01050006\", \"version\": 2}", "version 2"},
+        {"{\"code\": \"01050006\", \"version\": 3}", "version 3"},
         {"{\"code\": \"01050006\", \"target\": \"gfx906\"}", "unsupported target"},
         {"{\"code\": \"01050006\", \"waves\": 17}", "\"waves\" cannot be 17"},
         {"{\"code\": \"01050006\", \"hvx_length\": 64}", "no use for \"hvx_length\""},

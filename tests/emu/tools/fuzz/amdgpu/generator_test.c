@@ -38,12 +38,12 @@ Test(generator, two_waves_that_store_to_one_address_race)
     start("gfx1201");
     fuzz_case_add_code(&test, store, sizeof store);
     for (unsigned wave = 0; wave < WAVES; wave++) {
-        *fuzz_cell(&test, wave_cell(&layout, wave, SGPR_EXEC_LO)) = 1;
-        *fuzz_cell(&test, wave_cell(&layout, wave, CELL_V0)) = 4 * wave;
-        *fuzz_cell(&test, wave_cell(&layout, wave, CELL_V0 + 1)) = 1 + wave;
+        *fuzz_location(&test, wave_location(&layout, wave, SGPR_EXEC_LO)) = 1;
+        *fuzz_location(&test, wave_location(&layout, wave, LOCATION_V0)) = 4 * wave;
+        *fuzz_location(&test, wave_location(&layout, wave, LOCATION_V0 + 1)) = 1 + wave;
     }
     cr_expect_not(races());
-    *fuzz_cell(&test, wave_cell(&layout, 1, CELL_V0)) = 0;
+    *fuzz_location(&test, wave_location(&layout, 1, LOCATION_V0)) = 0;
     cr_expect(races());
     finish();
 }
@@ -71,13 +71,13 @@ static void expect_no_race(const char *target)
 {
     static struct fuzz_draw draw;
     start(target);
-    struct generator *generator = amdgpu_fuzz_guest.create_generator(&layout, FOR_HOSTS, &error);
+    struct generator *generator = amdgpu_fuzz_guest.opcodes.create(&layout, FOR_HOSTS, &error);
     cr_assert_not_null(generator);
     fuzz_draw_seed(&draw, 1);
     for (uint32_t opcode = 0; opcode < AMDGPU_OPCODE_COUNT; opcode++)
         if (generator->plans[opcode].nature == NATURE_MEMORY)
             expect_no_race_in(opcode, generator, &draw);
-    amdgpu_fuzz_guest.destroy_generator(generator);
+    amdgpu_fuzz_guest.opcodes.destroy(generator);
     finish();
 }
 

@@ -33,7 +33,7 @@ Test(generator, cases_for_other_implementations_hold_their_opcode_and_never_faul
     struct fuzz_case test = {0};
     struct fuzz_draw *draw = calloc(1, sizeof *draw);
     cr_assert(draw && fuzz_layout_init(&layout, target, VREG_BYTES, &error) && fuzz_case_init(&test, &layout, &error));
-    void *generator = guest->create_generator(&layout, FOR_COMMAND, &error);
+    void *generator = guest->opcodes.create(&layout, FOR_COMMAND, &error);
     cr_assert_not_null(generator);
     fuzz_draw_seed(draw, 1);
     for (uint32_t round = 0; round < 8 * HEX_OPCODE_COUNT; round++) {
@@ -46,17 +46,17 @@ Test(generator, cases_for_other_implementations_hold_their_opcode_and_never_faul
         for (int try = 0; !is_drawn && try < TRIES; try++) {
             fuzz_case_clear(&test);
             test.opcode = opcode;
-            is_drawn = guest->draw_code(generator, draw, &test);
+            is_drawn = guest->opcodes.draw_code(generator, draw, &test);
         }
         cr_assert(is_drawn && holds_opcode(&test), "%s", description.name);
-        guest->draw_state(generator, draw, &test);
+        guest->opcodes.draw_state(generator, draw, &test);
         char buffer[1024];
         struct text text = text_in(buffer, sizeof buffer);
         fuzz_case_print_code(&test, " ", &text);
         if (hexagon_trace_case(&test, ignore_packet, NULL, &exit) != HEXWAVE_OK || exit > 4 * SEQUENCE_EXITS)
             cr_expect_fail("%s", buffer);
     }
-    guest->destroy_generator(generator);
+    guest->opcodes.destroy(generator);
     fuzz_case_free(&test);
     fuzz_layout_free(&layout);
     free(draw);

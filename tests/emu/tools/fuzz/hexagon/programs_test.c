@@ -16,8 +16,8 @@ Test(qemu, agrees_on_a_sample)
     cr_expect_not_null(strstr(outcome.output, "3000 cases"), "%s", outcome.output);
 }
 
-#define STORE_BESIDE_LOAD "004281a104c08191" /* { memw(r1+#0) = r2; r4 = memw(r1+#0) }:mem_noshuf */
-#define CANCELLED_LOAD "094081412ac08191"    /* { if (p0) r9 = memw(r1+#0); r10 = memw(r1+#4) } */
+#define STORE_BESIDE_LOAD "004281a104c08191"  /* { memw(r1+#0) = r2; r4 = memw(r1+#0) }:mem_noshuf */
+#define CANLOCATIONED_LOAD "094081412ac08191" /* { if (p0) r9 = memw(r1+#0); r10 = memw(r1+#4) } */
 #define REQUEST(code) \
     "\"target\": \"hexagonv67\", \"state\": {\"r1\": \"202000\", \"r2\": \"7\"}, \"code\": \"" code "\""
 
@@ -30,8 +30,8 @@ static const char *replay(const char *saved)
 Test(qemu, a_case_leaves_nothing_for_the_next)
 {
     enter_scratch_folder();
-    cr_expect_not_null(strstr(replay("{" REQUEST(STORE_BESIDE_LOAD) ", \"before\": [{" REQUEST(CANCELLED_LOAD) "}]}"),
-                              "no difference"));
+    cr_expect_not_null(strstr(
+        replay("{" REQUEST(STORE_BESIDE_LOAD) ", \"before\": [{" REQUEST(CANLOCATIONED_LOAD) "}]}"), "no difference"));
     /* memw_locked(r1,p0) = r2, after r0 = memw_locked(r1) */
     cr_expect_not_null(
         strstr(replay("{" REQUEST("00c2a1a0") ", \"before\": [{" REQUEST("00c00192") "}]}"), "no difference"));
@@ -40,7 +40,7 @@ Test(qemu, a_case_leaves_nothing_for_the_next)
 Test(qemu, a_stale_cancellation_within_a_case_is_known)
 {
     enter_scratch_folder();
-    replay("{" REQUEST(CANCELLED_LOAD STORE_BESIDE_LOAD) "}");
+    replay("{" REQUEST(CANLOCATIONED_LOAD STORE_BESIDE_LOAD) "}");
 }
 
 static char *emit_one_program(const char *opcode)

@@ -4,8 +4,8 @@
 #include "emu/amdgpu/state/wave.h"
 #include "emu/tools/fuzz/guest.h"
 
-/* Each wave has these cells, after the scalar registers under their own numbers. */
-enum { CELL_SCC = SGPR_NULL, CELL_MODE = SGPR_FILE_SIZE, CELL_SCRATCH, CELL_V0 };
+/* Each wave has these locations, after the scalar registers under their own numbers. */
+enum { LOCATION_SCC = SGPR_NULL, LOCATION_MODE = SGPR_FILE_SIZE, LOCATION_SCRATCH, LOCATION_V0 };
 
 /* LDS and global memory each have a window for every wave, so that waves can write without racing. */
 enum { WINDOW_BYTES = 2048, LANE_SCRATCH_BYTES = 192 };
@@ -17,16 +17,19 @@ enum { USUAL_MODE = ALU_KEEP_DENORMALS << MODE_DENORMALS32_SHIFT | ALU_KEEP_DENO
 
 static inline uint32_t vgprs_of(const struct target *target) { return target->generation == GFX12_5 ? MAX_VGPRS : 256; }
 
-static inline uint32_t wave_cell(const struct fuzz_layout *layout, unsigned wave, unsigned cell)
+static inline uint32_t wave_location(const struct fuzz_layout *layout, unsigned wave, unsigned location)
 {
-    return wave * (CELL_V0 + vgprs_of(layout->target)) + cell;
+    return wave * (LOCATION_V0 + vgprs_of(layout->target)) + location;
 }
-static inline uint32_t lds_cell(const struct fuzz_layout *layout) { return wave_cell(layout, layout->setting, 0); }
-static inline uint32_t memory_cell(const struct fuzz_layout *layout) { return lds_cell(layout) + 1; }
+static inline uint32_t lds_location(const struct fuzz_layout *layout)
+{
+    return wave_location(layout, layout->setting, 0);
+}
+static inline uint32_t memory_location(const struct fuzz_layout *layout) { return lds_location(layout) + 1; }
 
 /* For struct fuzz_guest. */
 bool amdgpu_allows_waves(unsigned waves);
-uint32_t amdgpu_describe_cells(const struct target *target, unsigned waves, struct fuzz_cell *cells);
+uint32_t amdgpu_describe_locations(const struct target *target, unsigned waves, struct fuzz_location *locations);
 void *amdgpu_create_machine(const struct fuzz_layout *layout, enum host host, uint32_t **places, hexwave_error *error);
 void amdgpu_destroy_machine(void *opaque);
 hexwave_status amdgpu_run_machine(void *opaque, const uint8_t *code, size_t size, hexwave_error *error);

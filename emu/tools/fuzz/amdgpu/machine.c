@@ -1,4 +1,4 @@
-#include "emu/tools/fuzz/amdgpu/cells.h"
+#include "emu/tools/fuzz/amdgpu/machine.h"
 
 #include "emu/amdgpu/system/harness.h"
 #include "emu/support/error.h"
@@ -17,14 +17,15 @@ struct machine {
 
 bool amdgpu_allows_waves(unsigned waves) { return waves >= 1 && waves <= GANG_SLOTS; }
 
-static void name_cell(unsigned number, struct text *name)
+static void name_location(unsigned number, struct text *name)
 {
-    static const char *const names[CELL_V0] = {
-        [SGPR_VCC_LO] = "vcc_lo",   [SGPR_VCC_HI] = "vcc_hi",   [CELL_SCC] = "scc",   [SGPR_M0] = "m0",
-        [SGPR_EXEC_LO] = "exec_lo", [SGPR_EXEC_HI] = "exec_hi", [CELL_MODE] = "mode", [CELL_SCRATCH] = "scratch",
+    static const char *const names[LOCATION_V0] = {
+        [SGPR_VCC_LO] = "vcc_lo", [SGPR_VCC_HI] = "vcc_hi",       [LOCATION_SCC] = "scc",
+        [SGPR_M0] = "m0",         [SGPR_EXEC_LO] = "exec_lo",     [SGPR_EXEC_HI] = "exec_hi",
+        [LOCATION_MODE] = "mode", [LOCATION_SCRATCH] = "scratch",
     };
-    if (number >= CELL_V0)
-        text_add(name, "v%u", number - CELL_V0);
+    if (number >= LOCATION_V0)
+        text_add(name, "v%u", number - LOCATION_V0);
     else if (names[number])
         text_add(name, "%s", names[number]);
     else if (number >= SGPR_TTMP0)
@@ -33,43 +34,48 @@ static void name_cell(unsigned number, struct text *name)
         text_add(name, "s%u", number);
 }
 
-static void describe_wave_cell(const struct target *target, unsigned wave, unsigned number, struct fuzz_cell *cell)
+static void describe_wave_location(const struct target *target, unsigned wave, unsigned number,
+                                   struct fuzz_location *location)
 {
-    struct text name = text_in(cell->name, sizeof cell->name);
+    struct text name = text_in(location->name, sizeof location->name);
     if (wave > 0)
         text_add(&name, "w%u.", wave);
-    name_cell(number, &name);
-    cell->size = number >= CELL_V0 ? sizeof(vreg) : number == CELL_SCRATCH ? LANE_SCRATCH_BYTES * WAVE_LANES : 4;
-    cell->is_lane_mask = number == SGPR_EXEC_LO;
+    name_location(number, &name);
+    location->size = number >= LOCATION_V0        ? sizeof(vreg)
+                     : number == LOCATION_SCRATCH ? LANE_SCRATCH_BYTES * WAVE_LANES
+                                                  : 4;
+    location->is_lane_mask = number == SGPR_EXEC_LO;
     if (number == SGPR_EXEC_LO)
-        cell->initial = ALL_LANES;
-    else if (number == CELL_MODE)
-        cell->initial = USUAL_MODE | (target->generation < GFX12 ? MODE_IEEE | MODE_DX10_CLAMP : 0);
+        location->initial = ALL_LANES;
+    else if (number == LOCATION_MODE)
+        location->initial = USUAL_MODE | (target->generation < GFX12 ? MODE_IEEE | MODE_DX10_CLAMP : 0);
 }
 
-uint32_t amdgpu_describe_cells(const struct target *target, unsigned waves, struct fuzz_cell *cells)
+uint32_t amdgpu_describe_locations(const struct target *target, unsigned waves, struct fuzz_location *locations)
 {
     struct fuzz_layout layout = {.target = target, .setting = waves};
-    if (cells) {
+    if (locations) {
         for (unsigned wave = 0; wave < waves; wave++)
-            for (unsigned number = 0; number < CELL_V0 + vgprs_of(target); number++)
-                describe_wave_cell(target, wave, number, &cells[wave_cell(&layout, wave, number)]);
-        cells[lds_cell(&layout)] = (struct fuzz_cell){"lds", waves * WINDOW_BYTES};
-        cells[memory_cell(&layout)] = (struct fuzz_cell){"memory", waves * WINDOW_BYTES};
+            for (unsigned number = 0; number < LOCATION_V0 + vgprs_of(target); number++)
+                describe_wave_location(target, wave, number, &locations[wave_location(&layout, wave, number)]);
+        locations[lds_location(&layout)] = (struct fuzz_location){"lds", waves * WINDOW_BYTES};
+        locations[memory_location(&layout)] = (struct fuzz_location){"memory", waves * WINDOW_BYTES};
     }
-    return memory_cell(&layout) + 1;
+    return memory_location(&layout) + 1;
 }
 
 void amdgpu_reverse_waves(struct fuzz_case *to, const struct fuzz_case *from)
 {
     const struct fuzz_layout *layout = from->layout;
-    uint32_t cells_each = wave_cell(layout, 1, 0);
+    uint32_t locations_each = wave_location(layout, 1, 0);
     fuzz_case_copy_code(to, from);
     for (uint32_t i = 0; i < from->listed_count; i++) {
-        uint32_t cell = from->listed[i], wave = cell / cells_each;
-        uint32_t mirror =
-            cell < lds_cell(layout) ? wave_cell(layout, layout->setting - 1 - wave, cell % cells_each) : cell;
-        memcpy(fuzz_cell(to, mirror), from->image + layout->cells[cell].offset, layout->cells[cell].size);
+        uint32_t location = from->listed[i], wave = location / locations_each;
+        uint32_t mirror = location < lds_location(layout)
+                              ? wave_location(layout, layout->setting - 1 - wave, location % locations_each)
+                              : location;
+        memcpy(fuzz_location(to, mirror), from->image + layout->locations[location].offset,
+               layout->locations[location].size);
     }
 }
 
@@ -77,11 +83,11 @@ static void find_wave_places(struct wave *wave, uint32_t vgprs, uint32_t **place
 {
     for (unsigned number = 0; number < SGPR_FILE_SIZE; number++)
         places[number] = &wave->scalars[number * GANG_SLOTS];
-    places[CELL_SCC] = &wave->scalars[ROW_SCC * GANG_SLOTS];
-    places[CELL_MODE] = &wave->scalars[ROW_MODE * GANG_SLOTS];
-    places[CELL_SCRATCH] = (uint32_t *)wave->scratch;
+    places[LOCATION_SCC] = &wave->scalars[ROW_SCC * GANG_SLOTS];
+    places[LOCATION_MODE] = &wave->scalars[ROW_MODE * GANG_SLOTS];
+    places[LOCATION_SCRATCH] = (uint32_t *)wave->scratch;
     for (unsigned number = 0; number < vgprs; number++)
-        places[CELL_V0 + number] = wave->vgprs[number].u32;
+        places[LOCATION_V0 + number] = wave->vgprs[number].u32;
 }
 
 /* An address with the wrong upper half reads a decoy. If it faulted, the fast interpreter would ask the reference, and
@@ -117,9 +123,9 @@ void *amdgpu_create_machine(const struct fuzz_layout *layout, enum host host, ui
         return NULL;
     }
     for (unsigned wave = 0; wave < machine->waves; wave++)
-        find_wave_places(rig_wave(machine->rig, wave), vgprs, places + wave_cell(layout, wave, 0));
-    places[lds_cell(layout)] = (uint32_t *)rig_wave(machine->rig, 0)->workgroup->lds;
-    places[memory_cell(layout)] = machine->memory;
+        find_wave_places(rig_wave(machine->rig, wave), vgprs, places + wave_location(layout, wave, 0));
+    places[lds_location(layout)] = (uint32_t *)rig_wave(machine->rig, 0)->workgroup->lds;
+    places[memory_location(layout)] = machine->memory;
     return machine;
 }
 
