@@ -10,10 +10,6 @@ list(TRANSFORM amdgpu_files PREPEND emu/amdgpu/interpreter/rows/ OUTPUT_VARIABLE
 hexwave_generate(MODULE scripts.tables.amdgpu_bindings
     INPUTS isa/amdgpu/encodings.txt ${amdgpu_tables} OUTPUTS ${amdgpu_outputs} HOST_OUTPUTS ${amdgpu_host_outputs})
 
-hexwave_generate(MODULE scripts.tables.amdgpu_memory
-    INPUTS emu/amdgpu/opcodes/memory.txt isa/amdgpu/encodings.txt
-    OUTPUTS emu/amdgpu/reference/memory/opcode_table.c)
-
 hexwave_host_sources(
     interpreter/control.c
     interpreter/cross_lane.c

@@ -1,14 +1,12 @@
-"""The rows of emu/amdgpu/opcodes/rows, whose README explains them."""
+"""What the rows of emu/amdgpu/opcodes/rows say. docs/internals/tables.md explains them."""
 
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import dataclass, replace
 
+from scripts.tables import rows
 from scripts.tables.amdgpu_encodings import opcode_names
-from scripts.tables.files import ROOT, table_lines
+from scripts.tables.files import ROOT, Line
 
 FOLDER = ROOT / "emu/amdgpu/opcodes/rows"
-OPCODES = frozenset(opcode_names())
-GENERATIONS = {"": (0, 1, 2, 3), "gfx11": (0, 1), "gfx12": (2,), "gfx1250": (3,)}
 WIDTHS = {
     **dict.fromkeys(("b16", "f16", "bf16"), 16),
     **dict.fromkeys(("b32", "f32", "f16x2", "bf16x2", "b16x2", "old"), 32),
@@ -21,22 +19,22 @@ FLAGS = {
     *("approximate", "hot", "reversed", "packed", "mixed", "mixed=bf16", "high", "modal", "unflushed", "serial"),
     *("fast", "control", "nonzero", "saveexec", "wrexec", "from_high"),
 }
-
-
-@dataclass(frozen=True)
-class Headers:
-    reference: tuple[str, ...] = ()
-    vector: tuple[str, ...] = ()
+MEMORY_FIELDS = {  # of struct memory_opcode
+    *("bits=", "half=", "atomic=", "transposition=", "pair_stride=", "channels="),
+    *("is_signed", "adds_lane", "is_typed", "has_level", "unconverted"),
+}
 
 
 @dataclass(frozen=True)
 class Binding:
+    line: Line
     opcodes: tuple[str, ...]
     shape: str
     semantic: str
     flags: frozenset[str]
     clamped: str  # the semantic under `clamp`, if that is another
-    headers: Headers
+    memory: tuple[str, ...]  # the flags that are MEMORY_FIELDS
+    headers: dict[str, list[str]]
 
     @property
     def is_lanewise(self) -> bool:
@@ -69,58 +67,46 @@ class Binding:
         return any(name in WIDTHS and "f" in name for name in self.results + self.parameters)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Table:
     name: str
-    bindings: list[Binding] = field(default_factory=list)
+    bindings: list[Binding]
 
 
-def check(binding: Binding, path: Path) -> None:
-    problems = [f"unknown flag {flag}" for flag in binding.flags - FLAGS]
-    for opcode in binding.opcodes:
-        name, _, generation = opcode.partition("@")
-        if name not in OPCODES or generation not in GENERATIONS:
-            problems.append(f"unknown opcode {opcode}")
+def binding_of(row: rows.Row, table: rows.Table) -> Binding:
+    clamped = next((flag.removeprefix("clamp=") for flag in row.flags if flag.startswith("clamp=")), "")
+    flags = FLAGS.intersection(row.flags)
+    memory = tuple(flag for flag in row.flags if flag not in flags and flag != f"clamp={clamped}")
+    binding = Binding(row.line, row.opcodes, row.shape, row.semantic, frozenset(flags), clamped, memory, table.headers)
     if binding.is_lanewise:
-        problems += [f"unknown type {name}" for name in binding.results + binding.sources if name not in WIDTHS]
-    elif binding.shape not in ("call", "like", "nothing"):
-        problems.append(f"unknown shape {binding.shape}")
-    if problems:
-        raise SystemExit(f"{path}: {binding.opcodes[0]}: {', '.join(problems)}")
-
-
-def read_table(path: Path) -> Table:
-    rows = [line.split() for line in table_lines(path)]
-    headers = Headers(*(tuple(row[1] for row in rows if row[0] == side) for side in ("reference", "vector")))
-    table = Table(path.stem)
-    for opcodes, shape, *words in rows:
-        if opcodes in ("reference", "vector"):
-            continue
-        semantic, *flags = words or [""]
-        clamped = next((flag.removeprefix("clamp=") for flag in flags if flag.startswith("clamp=")), "")
-        plain = frozenset(flags) - {f"clamp={clamped}"}
-        table.bindings.append(Binding(tuple(opcodes.split(",")), shape, semantic, plain, clamped, headers))
-        check(table.bindings[-1], path)
-    return table
+        if unknown := [name for name in binding.results + binding.sources if name not in WIDTHS]:
+            raise row.line.error(f"unknown type {unknown[0]}")
+    elif row.shape not in ("call", "like", "memory", "nothing", "refused"):
+        raise row.line.error(f"unknown shape {row.shape}")
+    if row.shape in ("nothing", "refused"):
+        if row.semantic:
+            raise row.line.error(f"the shape {row.shape} has no semantic: write - before any flags")
+    elif not row.semantic.isidentifier():
+        raise row.line.error(f"the semantic must be one name, not '{row.semantic}'")
+    if memory and row.shape != "memory":
+        raise row.line.error(f"{memory[0]} is for the shape memory")
+    return binding
 
 
 def borrow(binding: Binding, lenders: dict[str, Binding]) -> Binding:
     if binding.shape != "like":
         return binding
-    lender = lenders.get(f"{binding.semantic}@gfx12") or lenders.get(binding.semantic)
+    lender = lenders.get(binding.semantic)
     if not lender or not lender.is_lanewise:
-        raise SystemExit(f"{binding.opcodes[0]}: {binding.semantic} has no lanewise binding to borrow")
+        raise binding.line.error(f"{binding.semantic} has no lanewise row to borrow")
     flags = (lender.flags - {"hot"} | binding.flags) - (lender.flags & binding.flags & {"reversed"})
-    return replace(lender, opcodes=binding.opcodes, flags=flags, clamped="")
+    return replace(lender, line=binding.line, opcodes=binding.opcodes, flags=flags, clamped="")
 
 
 def read_tables() -> list[Table]:
-    tables = [read_table(path) for path in sorted(FOLDER.glob("*.txt"))]
-    by_opcode: dict[str, Binding] = {}
-    for binding in (binding for table in tables for binding in table.bindings):
-        for opcode in binding.opcodes:
-            if by_opcode.setdefault(opcode, binding) is not binding:
-                raise SystemExit(f"{opcode} is bound twice")
-    for table in tables:
-        table.bindings = [borrow(binding, by_opcode) for binding in table.bindings]
-    return tables
+    tables = {
+        table.name: [binding_of(row, table) for row in table.rows]
+        for table in rows.read_tables(FOLDER, opcode_names(), {*FLAGS, *MEMORY_FIELDS, "clamp="})
+    }
+    lenders = {opcode: binding for table in tables.values() for binding in table for opcode in binding.opcodes}
+    return [Table(name, [borrow(binding, lenders) for binding in table]) for name, table in tables.items()]

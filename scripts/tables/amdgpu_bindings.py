@@ -6,7 +6,8 @@ from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
-from scripts.tables.amdgpu_binding_rows import FIELDS, GENERATIONS, WIDTHS, Binding, Table, read_tables
+from scripts.tables.amdgpu_binding_rows import FIELDS, WIDTHS, Binding, Table, read_tables
+from scripts.tables.amdgpu_encodings import meaning_of, opcode_names
 from scripts.tables.files import write_if_changed
 
 GENERATOR_FLAGS = {"modal", "fast"}  # these do not reach the C tables
@@ -68,6 +69,7 @@ def c_flags(binding: Binding) -> str:
     implied = {
         "mixed": "mixed_bf16" in flags,
         "has_clamped": bool(binding.clamped),
+        "out_of_scope": binding.shape == "refused",
         "signedness": "signedness" in binding.parameters,
         "serial": binding.shape == "call" and "fast" not in binding.flags,
     }
@@ -78,6 +80,11 @@ def c_flags(binding: Binding) -> str:
 def reference_entry(binding: Binding, definitions: Definitions) -> str:
     if binding.shape == "nothing":
         return ".shape = SHAPE_NOTHING"
+    if binding.shape == "refused":
+        return ".shape = SHAPE_UNSUPPORTED"
+    if binding.shape == "memory":
+        fields = "".join(f", .{field}" if "=" in field else f", .{field} = true" for field in binding.memory)
+        return f".shape = SHAPE_MEMORY, .memory = {{.action = ACTION_{binding.semantic.upper()}{fields}}}"
     if binding.shape == "call":
         return f".shape = SHAPE_CALL, .step = step_{binding.semantic}"
     inlining = "" if binding.is_scalar else "__attribute__((flatten)) "  # so that formats are constants
@@ -106,7 +113,7 @@ def reference_file(table: Table, number: int) -> str:
     ]
     headers = [
         "emu/amdgpu/opcodes/binding.h",
-        *(header for binding in table.bindings for header in binding.headers.reference),
+        *(header for binding in table.bindings for header in binding.headers["reference"]),
     ]
     return c_file(
         headers, [*definitions.lines(), f"const struct binding amdgpu_{table.name}_bindings[] = {{", *rows, "};"]
@@ -204,7 +211,7 @@ def vector_file(table: Table) -> str:
     definitions = Definitions()
     rows = [f"    {{{{{vector_entry(binding, definitions)}}}}}," for binding in entries(table)]
     headers = ["emu/amdgpu/interpreter/lanewise.h" if definitions.names else "emu/amdgpu/opcodes/binding.h"]
-    headers += [header for binding in table.bindings for header in binding.headers.vector]
+    headers += [header for binding in table.bindings for header in binding.headers["vector"]]
     opening = f"const struct kernels HOST_NAME(amdgpu_{table.name}_kernels)[] = {{"
     return c_file(headers, [*definitions.lines(), opening, *rows, "};"])
 
@@ -215,18 +222,20 @@ def table_list(element: str, list_name: str, names: list[str]) -> list[str]:
 
 
 def reference_index(tables: list[Table]) -> str:
-    places: dict[str, dict[str, str]] = {}
+    places: dict[str, str] = {}
     for number, table in enumerate(tables, 1):
         for i, binding in enumerate(entries(table)):
             for opcode in binding.opcodes:
-                name, _, generation = opcode.partition("@")
-                places.setdefault(name, {}).setdefault(generation, f"{{{number}, {i}}}")
-    lines = table_list("binding", "amdgpu_binding_tables", [f"amdgpu_{table.name}_bindings" for table in tables])
-    lines.append("const struct binding_place amdgpu_binding_places[AMDGPU_OPCODE_COUNT][GFX12_5 + 1] = {")
-    for name, by_suffix in places.items():
-        chosen = {number: by_suffix[suffix] for suffix in sorted(by_suffix) for number in GENERATIONS[suffix]}
-        lines.append(f"    [OP_{name.upper()}] = {{{', '.join(f'[{n}] = {place}' for n, place in chosen.items())}}},")
-    return c_file(["emu/amdgpu/opcodes/binding.h", "isa/amdgpu/opcodes.h"], [*lines, "};"])
+                places.setdefault(opcode, f"{{{number}, {i}}}")
+    names = ["amdgpu_no_binding", *(f"amdgpu_{table.name}_bindings" for table in tables)]
+    lines = [
+        *table_list("binding", "amdgpu_binding_tables", names),
+        "const struct binding amdgpu_no_binding[] = {{.shape = SHAPE_UNSUPPORTED}};",
+        "const struct binding_place amdgpu_binding_places[AMDGPU_OPCODE_COUNT] = {",
+        *(f"    [OP_{name.upper()}] = {places.get(meaning_of(name), '{0}')}," for name in opcode_names()),
+        "};",
+    ]
+    return c_file(["emu/amdgpu/opcodes/binding.h", "isa/amdgpu/opcodes.h"], lines)
 
 
 def main() -> None:

@@ -2,17 +2,31 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 
 
+@dataclass(frozen=True)
+class Line:
+    place: str  # FILE:NUMBER
+    text: str
+
+    def error(self, message: str) -> SystemExit:
+        return SystemExit(f"{self.place}: error: {message}")
+
+
+def read_lines(path: Path) -> Iterator[Line]:
+    """A table without its comments: the lines that start with `#`, and whatever follows ` # `."""
+    for number, line in enumerate(path.read_text().splitlines(), 1):
+        text = line.partition(" # ")[0].strip()
+        if text and not text.startswith("#"):
+            yield Line(f"{path}:{number}", text)
+
+
 def table_lines(path: Path) -> Iterator[str]:
-    """A table's rows. A comment is a line that starts with `#`, or follows ` # `."""
-    for line in path.read_text().splitlines():
-        row = line.partition(" # ")[0].strip()
-        if row and not row.startswith("#"):
-            yield row
+    return (line.text for line in read_lines(path))
 
 
 def c_string(text: str) -> str:

@@ -2,7 +2,7 @@
 #include "emu/amdgpu/check/access.h"
 #include "emu/amdgpu/check/report.h"
 #include "emu/amdgpu/check/shadow.h"
-#include "emu/amdgpu/opcodes/families.h"
+#include "emu/amdgpu/reference/memory/steps.h"
 
 enum { DWORD = sizeof(uint32_t) };
 

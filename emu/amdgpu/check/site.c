@@ -328,13 +328,13 @@ void site_describe(struct checked_site *site)
     struct lister lister = {.site = site};
     site->kind = SITE_CONTROL;
     site->read_count = 0;
-    site->memory = &memory_opcodes[site->instruction.operations[0].opcode];
+    site->memory = memory_of(site->instruction.operations[0].opcode);
     for (; lister.index < site->instruction.count; lister.index++) {
         lister.operation = &site->instruction.operations[lister.index];
-        const struct binding *binding = binding_of_operation(site->instruction.generation, lister.operation);
-        if (!binding && is_memory_operation(lister.operation))
+        const struct binding *binding = binding_of_operation(lister.operation);
+        if (binding->shape == SHAPE_MEMORY)
             describe_memory(&lister);
-        else if (!binding || binding->shape == SHAPE_NOTHING)
+        else if (binding->shape == SHAPE_UNSUPPORTED || binding->shape == SHAPE_NOTHING)
             site->kind = describe_wait(site) ? SITE_WAIT : SITE_CONTROL;
         else if (binding->shape == SHAPE_CALL)
             describe_call(&lister, binding->step);
@@ -378,10 +378,10 @@ bool site_looks_atomic(const struct checked_site *site, const struct gang *gang)
     uint64_t pc = site->pc + site->instruction.size;
     for (unsigned i = 0; i < LOOK_AHEAD && gang_fetch(gang, pc, site->mode, &next) == FETCH_OK; i++, pc += next.size) {
         const struct amdgpu_operation *operation = next.operations;
-        const struct binding *binding = binding_of_operation(next.generation, operation);
+        const struct binding *binding = binding_of_operation(operation);
         if (is_memory_operation(operation))
             return is_invalidation(operation->opcode);
-        if (!binding || binding->shape != SHAPE_CALL)
+        if (binding->shape != SHAPE_CALL)
             continue;
         enum site_kind kind = kind_of_call(operation, binding->step);
         if (kind == SITE_BARRIER || kind == SITE_END)
@@ -399,7 +399,7 @@ bool site_leads_to_swap(const struct checked_site *site, const struct gang *gang
     struct amdgpu_instruction next;
     uint64_t pc = site->pc;
     for (unsigned i = 0; i < LONGEST_SWAP_LOOP && gang_fetch(gang, pc, site->mode, &next) == FETCH_OK; i++) {
-        const struct memory_opcode *opcode = &memory_opcodes[next.operations->opcode];
+        const struct memory_opcode *opcode = memory_of(next.operations->opcode);
         if (opcode->action == ACTION_ATOMIC && opcode_may_be_widened(opcode))
             return true;
         if (next.operations->opcode == OP_S_ENDPGM)

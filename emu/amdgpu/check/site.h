@@ -81,7 +81,7 @@ bool site_leads_to_swap(const struct checked_site *site, const struct gang *gang
 
 static inline bool is_invalidation(uint32_t opcode)
 {
-    return memory_opcodes[opcode].action == ACTION_FENCE && opcode != OP_GLOBAL_WB;
+    return memory_of(opcode)->action == ACTION_FENCE && opcode != OP_GLOBAL_WB;
 }
 
 static inline uint32_t bits_of_halves(unsigned halves)

@@ -12,8 +12,7 @@ enum { LOOK_AHEAD = 256 };
 
 static bool is_control(const struct amdgpu_instruction *instruction)
 {
-    const struct binding *binding = binding_of_operation(instruction->generation, instruction->operations);
-    return binding && (binding->flags & BINDING_CONTROL);
+    return binding_of_operation(instruction->operations)->flags & BINDING_CONTROL;
 }
 
 static bool reads_low_half_of_bf16_constant(const struct amdgpu_operation *operation)
@@ -44,7 +43,7 @@ static bool uses_vgpr(const struct amdgpu_operation *operation, const struct amd
 /* The ways in which a packed word is joined to others, or stored. */
 static bool passes_on_upper_half(const struct amdgpu_operation *operation, const struct amdgpu_operand *vgpr)
 {
-    const struct memory_opcode *memory = &memory_opcodes[operation->opcode];
+    const struct memory_opcode *memory = memory_of(operation->opcode);
     if (memory->action == ACTION_STORE)
         return memory->bits >= 32 && registers_overlap(vgpr, &operation->data);
     if (operation->meaning == OP_V_LSHL_OR_B32)

@@ -2,8 +2,8 @@
 #include "emu/amdgpu/interpreter/cross_lane.h"
 #include "emu/amdgpu/interpreter/fixup.h"
 #include "emu/amdgpu/interpreter/fma_chains.h"
+#include "emu/amdgpu/interpreter/memory/access.h"
 #include "emu/amdgpu/interpreter/turn.h"
-#include "emu/amdgpu/opcodes/families.h"
 #include "emu/amdgpu/trace/count.h"
 
 ALWAYS_INLINE vec apply_signs(const struct cursor *at, vec value)

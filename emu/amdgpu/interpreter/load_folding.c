@@ -20,13 +20,13 @@ struct lending {
 
 static bool is_load(const struct amdgpu_operation *operation)
 {
-    enum memory_action action = memory_opcodes[operation->opcode].action;
+    enum memory_action action = memory_of(operation->opcode)->action;
     return action == ACTION_LOAD || action == ACTION_LOAD_SCALAR;
 }
 
 static bool may_lend(const struct amdgpu_operation *operation)
 {
-    return is_load(operation) && operation->dst.kind == OPERAND_VGPR && memory_opcodes[operation->opcode].bits >= 32 &&
+    return is_load(operation) && operation->dst.kind == OPERAND_VGPR && memory_of(operation->opcode)->bits >= 32 &&
            !may_poll(operation);
 }
 
@@ -57,7 +57,7 @@ static void note_reads(struct lending *lending, size_t index, const struct amdgp
             refuse_operand(lending, source);
         }
     }
-    if (!replaces_destination(operation, binding_of_operation(site->instruction.generation, operation)))
+    if (!replaces_destination(operation, binding_of_operation(operation)))
         refuse_operand(lending, &operation->dst);
 }
 
@@ -80,7 +80,7 @@ static void pass_site(struct lending *lending, size_t index)
 {
     const struct amdgpu_instruction *instruction = &lending->sites[index].instruction;
     const struct amdgpu_operation *operation = instruction->operations;
-    const struct binding *binding = binding_of_operation(instruction->generation, operation);
+    const struct binding *binding = binding_of_operation(operation);
     if (operation->image_address_count || indexes_vgprs(operation->opcode))
         refuse(lending, lending->lowest, lending->end);
     for (unsigned i = 0; i < instruction->count; i++)
@@ -89,7 +89,7 @@ static void pass_site(struct lending *lending, size_t index)
         note_write(lending, index, &operation[i]);
     if (writes_exec(instruction)) /* a later write would leave some lanes as they were loaded */
         refuse(lending, lending->lowest, lending->end);
-    if (binding ? binding->shape == SHAPE_CALL : !is_load(operation))
+    if (!is_lanewise(binding) && binding->shape != SHAPE_NOTHING && !is_load(operation))
         lending->first_intact = index + 1;
 }
 

@@ -166,17 +166,17 @@ static const struct uop *run_by_reference(struct gang *gang, const struct uop *u
 
 static const struct binding *binding_of_site(const struct site *site)
 {
-    return binding_of_operation(site->instruction.generation, site->instruction.operations);
+    return binding_of_operation(site->instruction.operations);
 }
 
-static bool is_control(const struct binding *binding) { return binding && (binding->flags & BINDING_CONTROL); }
+static bool is_control(const struct binding *binding) { return binding->flags & BINDING_CONTROL; }
 
 /* A whole instruction that is no memory access, or half of a pair. */
 static void predecode_operation(struct predecoder *predecoder, const struct site *site)
 {
     const struct amdgpu_operation *operation = site->instruction.operations;
     const struct binding *binding = binding_of_site(site);
-    if (!binding || (binding->flags & BINDING_SERIAL))
+    if (binding->shape == SHAPE_UNSUPPORTED || (binding->flags & BINDING_SERIAL))
         predecoder->gave_up = true;
     else if (binding->shape == SHAPE_VECTOR)
         lower_vector(predecoder, operation, binding);
@@ -206,9 +206,9 @@ static bool covers_exec(const struct amdgpu_operand *operand)
 bool writes_exec(const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = instruction->operations;
-    const struct binding *binding = binding_of_operation(instruction->generation, operation);
+    const struct binding *binding = binding_of_operation(operation);
     return covers_exec(&operation->dst) || covers_exec(&operation->sdst) ||
-           (binding && (binding->flags & (BINDING_SAVEEXEC | BINDING_WREXEC)));
+           (binding->flags & (BINDING_SAVEEXEC | BINDING_WREXEC));
 }
 
 /* How many sites a family may look at: up to the first that changes EXEC, MODE or the pc. */
@@ -225,7 +225,6 @@ static size_t steady_sites(const struct site *sites, size_t count)
 static size_t try_predecode(struct predecoder *predecoder, const struct site *sites, size_t count)
 {
     const struct host_interpreter *host = predecoder->cache->host;
-    const struct amdgpu_operation *operation = sites->instruction.operations;
     const struct binding *binding = binding_of_site(sites);
     if (change_mode(&predecoder->mode, &sites->instruction)) {
         predecoder_set_row(predecoder, row_offset(ROW_MODE), predecoder->mode);
@@ -235,9 +234,9 @@ static size_t try_predecode(struct predecoder *predecoder, const struct site *si
         count = inspector_unwatched_sites(predecoder->inspector, sites, count);
     if (count == 0)
         return 0;
-    if (!binding && is_memory_operation(operation))
+    if (binding->shape == SHAPE_MEMORY)
         return host->predecode_memory(predecoder, sites, count);
-    if (binding && binding->shape == SHAPE_CALL && !(binding->flags & BINDING_SERIAL) && sites->instruction.count == 1)
+    if (binding->shape == SHAPE_CALL && !(binding->flags & BINDING_SERIAL) && sites->instruction.count == 1)
         return host->kernels[binding->table][binding->index].predecode(predecoder, sites, count);
     size_t covered = host->predecode_products(predecoder, sites, count);
     if (covered)
@@ -256,7 +255,7 @@ static size_t predecode_sites(struct predecoder *predecoder, const struct site *
     predecoder->gave_up = false;
     size_t covered = by_reference ? 0 : try_predecode(predecoder, sites, count);
     if (!covered || predecoder->gave_up) {
-        if (predecoder->gave_up && !binding_of_site(sites))
+        if (predecoder->gave_up && binding_of_site(sites)->shape == SHAPE_MEMORY)
             predecoder->memory_notes = NULL; /* they may speak of the micro-ops that are dropped */
         predecoder->cache->bottom = first_uop;
         covered = 1;
@@ -273,18 +272,13 @@ static size_t predecode_sites(struct predecoder *predecoder, const struct site *
     return covered;
 }
 
-static bool is_lanewise(const struct binding *binding)
-{
-    return binding && (binding->shape == SHAPE_VECTOR || binding->shape == SHAPE_SCALAR);
-}
-
 /* Keeps the site that was decoded after the `count` kept so far, unless it does nothing. Returns the new count.
  * An s_set_vgpr_msb sinks below lanewise sites, whose operands have its bits already, and gives way to the next one. */
 static size_t keep_site(struct site *sites, size_t count)
 {
     struct site *site = &sites[count];
     const struct binding *binding = binding_of_site(site);
-    if (binding && binding->shape == SHAPE_NOTHING)
+    if (binding->shape == SHAPE_NOTHING)
         return count;
     if (count == 0 || site[-1].instruction.operations[0].opcode != OP_S_SET_VGPR_MSB)
         return count + 1;

@@ -4,10 +4,12 @@
 #include "emu/amdgpu/interpreter/uop.h"
 
 enum binding_shape {
-    SHAPE_NOTHING, /* a wait or a hint */
-    SHAPE_VECTOR,  /* one value for each lane */
-    SHAPE_SCALAR,  /* one value for the wave; a mask is SCC */
+    SHAPE_UNSUPPORTED, /* stops the run by name */
+    SHAPE_NOTHING,     /* a wait or a hint */
+    SHAPE_VECTOR,      /* one value for each lane */
+    SHAPE_SCALAR,      /* one value for the wave; a mask is SCC */
     SHAPE_CALL,
+    SHAPE_MEMORY,
 };
 
 enum lane_type {
@@ -49,6 +51,47 @@ enum binding_flag {
     BINDING_USUAL_MODE = 1 << 18,
     BINDING_OMOD_UNGATED = 1 << 19,
     BINDING_OMOD_NEAREST = 1 << 20,
+    BINDING_OUT_OF_SCOPE = 1 << 21,
+};
+
+enum memory_action {
+    ACTION_NONE, /* the shape is not SHAPE_MEMORY */
+    ACTION_LOAD,
+    ACTION_STORE,
+    ACTION_ATOMIC,
+    ACTION_LOAD_BLOCK, /* up to 32 registers, chosen by M0 */
+    ACTION_STORE_BLOCK,
+    ACTION_LOAD_TRANSPOSED,
+    ACTION_COPY_TO_LDS,
+    ACTION_COPY_FROM_LDS,
+    ACTION_COUNT_LANES, /* one atomic for the wave, whose operand is the number of active lanes */
+    ACTION_LOAD_SCALAR,
+    ACTION_LOAD_SCALAR_BUFFER,
+    ACTION_LOAD_TEXEL, /* with format conversion, from a buffer or an image */
+    ACTION_STORE_TEXEL,
+    ACTION_DESCRIBE_IMAGE,
+    ACTION_LOAD_TENSOR,
+    ACTION_STORE_TENSOR,
+    ACTION_FENCE,
+    ACTION_NOTHING,
+};
+
+enum register_half { WHOLE_REGISTER, LOW_HALF, HIGH_HALF };
+
+enum transposition { TRANSPOSE_16, TRANSPOSE_8, TRANSPOSE_8_LDS, TRANSPOSE_6, TRANSPOSE_4 };
+
+struct memory_opcode {
+    uint16_t bits;         /* for each lane and address */
+    uint8_t action;        /* enum memory_action */
+    uint8_t half;          /* enum register_half */
+    uint8_t atomic;        /* enum atomic_operation */
+    uint8_t transposition; /* enum transposition */
+    uint8_t pair_stride;   /* two addresses, whose offsets count this many elements; else 0 */
+    uint8_t channels;      /* of a buffer's texel, as a mask */
+    bool is_signed;
+    bool adds_lane; /* the address is four times the lane's number, in place of a VGPR */
+    bool is_typed;  /* the instruction gives the format, not the descriptor */
+    bool has_level, unconverted;
 };
 
 enum { MAX_LANE_SOURCES = 4 };
@@ -108,6 +151,7 @@ struct binding {
     uint8_t sources[MAX_LANE_SOURCES]; /* lane_type */
     uint8_t table;
     uint16_t index;
+    struct memory_opcode memory;
 };
 
 /* Hot bindings have handlers for these too, where they apply. */
@@ -128,14 +172,29 @@ struct kernels {
     };
 };
 
-/* NULL if the opcode has no row. */
-const struct binding *binding_of(enum amdgpu_generation generation, uint32_t opcode);
+/* Generated. */
+struct binding_place {
+    uint8_t table; /* from 1; table 0 has the one binding of all opcodes without a row */
+    uint16_t index;
+};
+extern const struct binding *const amdgpu_binding_tables[];
+extern const struct binding_place amdgpu_binding_places[];
 
-static inline const struct binding *binding_of_operation(enum amdgpu_generation generation,
-                                                         const struct amdgpu_operation *operation)
+static inline const struct binding *binding_of(uint32_t opcode)
 {
-    const struct binding *binding = binding_of(generation, operation->meaning);
-    return binding && operation->clamp && (binding->flags & BINDING_HAS_CLAMPED) ? binding + 1 : binding;
+    struct binding_place place = amdgpu_binding_places[opcode];
+    return &amdgpu_binding_tables[place.table][place.index];
+}
+
+static inline const struct binding *binding_of_operation(const struct amdgpu_operation *operation)
+{
+    const struct binding *binding = binding_of(operation->meaning);
+    return operation->clamp && (binding->flags & BINDING_HAS_CLAMPED) ? binding + 1 : binding;
+}
+
+static inline bool is_lanewise(const struct binding *binding)
+{
+    return binding->shape == SHAPE_VECTOR || binding->shape == SHAPE_SCALAR;
 }
 
 /* Bit N is source N's `neg`. */
@@ -150,11 +209,3 @@ static inline bool is_narrow_float(enum lane_type type)
     return type == LANE_F16 || type == LANE_BF16 || type == LANE_F16X2 || type == LANE_BF16X2;
 }
 static inline bool is_64_bit(enum lane_type type) { return type == LANE_B64 || type == LANE_F64 || type == LANE_OLD64; }
-
-/* Generated. */
-struct binding_place {
-    uint8_t table; /* from 1 */
-    uint16_t index;
-};
-extern const struct binding *const amdgpu_binding_tables[];
-extern const struct binding_place amdgpu_binding_places[][GFX12_5 + 1];

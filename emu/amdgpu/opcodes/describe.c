@@ -1,5 +1,6 @@
 #include "emu/amdgpu/opcodes/describe.h"
 
+#include "emu/amdgpu/opcodes/binding.h"
 #include "isa/amdgpu/decode.h"
 #include "isa/amdgpu/opcodes.h"
 #include "isa/amdgpu/print.h"
@@ -17,6 +18,25 @@ bool amdgpu_describe_code(const struct target *target, const uint8_t *code, size
         decoded->opcodes[i] = instruction.operations[i].opcode;
     if (text)
         amdgpu_print(&instruction, text);
+    return true;
+}
+
+bool amdgpu_describe_opcode(const struct target *target, uint32_t opcode, hexwave_opcode *description)
+{
+    const struct amdgpu_opcode_facts *facts = &amdgpu_opcodes[opcode];
+    if (!(facts->generations >> target->generation & 1))
+        return false;
+    const struct binding *binding = binding_of(opcode);
+    const bool executed = binding->shape != SHAPE_UNSUPPORTED;
+    *description = (hexwave_opcode){
+        .name = facts->name,
+        .vector = facts->vector,
+        .executed = executed,
+        .vectorised =
+            executed && (facts->vector || binding->shape == SHAPE_MEMORY) && !(binding->flags & BINDING_SERIAL),
+        .exact = executed && !(binding->flags & BINDING_APPROXIMATE),
+        .out_of_scope = !executed && (facts->graphics || (binding->flags & BINDING_OUT_OF_SCOPE)),
+    };
     return true;
 }
 

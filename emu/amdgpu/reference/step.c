@@ -1,10 +1,10 @@
 #include "emu/amdgpu/reference/step.h"
 
 #include "emu/amdgpu/check/check.h"
-#include "emu/amdgpu/opcodes/families.h"
 #include "emu/amdgpu/reference/fetch.h"
 #include "emu/amdgpu/reference/lanewise.h"
 #include "emu/amdgpu/reference/memory/ordering.h"
+#include "emu/amdgpu/reference/memory/steps.h"
 #include "emu/amdgpu/system/worker.h"
 #include "isa/amdgpu/opcodes.h"
 
@@ -21,16 +21,14 @@ static bool refuse(struct wave *wave, const struct amdgpu_operation *operation)
 static bool execute_single(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = &instruction->operations[0];
-    const struct binding *binding = binding_of_operation(wave->gang->generation, operation);
-    if (!binding)
-        return is_memory_operation(operation) && !amdgpu_opcodes[operation->opcode].graphics
-                   ? memory_execute(wave, instruction)
-                   : refuse(wave, operation);
+    const struct binding *binding = binding_of_operation(operation);
     switch (binding->shape) {
     case SHAPE_VECTOR: execute_vector(wave, operation, binding); return true;
     case SHAPE_SCALAR: execute_scalar(wave, operation, binding); return true;
     case SHAPE_CALL: return binding->step(wave, instruction);
-    default: keep_order(wave->gang, instruction); return true;
+    case SHAPE_MEMORY: return memory_execute(wave, instruction);
+    case SHAPE_NOTHING: keep_order(wave->gang, instruction); return true;
+    default: return refuse(wave, operation);
     }
 }
 

@@ -88,7 +88,7 @@ void inspector_count_block(const struct inspector *inspector, struct predecoder 
 
 static bool may_write_global_memory(const struct amdgpu_operation *operation)
 {
-    switch (memory_opcodes[operation->opcode].action) {
+    switch (memory_of(operation->opcode)->action) {
     case ACTION_STORE:
     case ACTION_ATOMIC:
     case ACTION_STORE_BLOCK:

@@ -49,10 +49,10 @@ static write_set writes_of(const struct forwarding *forwarding, write_set among,
 
 bool replaces_destination(const struct amdgpu_operation *operation, const struct binding *binding)
 {
-    const struct memory_opcode *memory = &memory_opcodes[operation->opcode];
+    const struct memory_opcode *memory = memory_of(operation->opcode);
     if (memory->action == ACTION_LOAD) /* a descriptor that is no buffer's makes a load do nothing */
         return memory->half == WHOLE_REGISTER && operation->encoding != ENCODING_BUFFER;
-    if (!binding || binding->shape != SHAPE_VECTOR || is_16_bit(binding->result) || operation->dpp.kind != DPP_NONE)
+    if (binding->shape != SHAPE_VECTOR || is_16_bit(binding->result) || operation->dpp.kind != DPP_NONE)
         return false;
     return !memchr(binding->sources, LANE_OLD, binding->source_count);
 }
@@ -87,7 +87,7 @@ static write_set read_by(const struct forwarding *forwarding, write_set among,
         } else {
             read |= read_as_sources(forwarding, among, operation);
         }
-        if (!replaces_destination(operation, binding_of_operation(instruction->generation, operation)))
+        if (!replaces_destination(operation, binding_of_operation(operation)))
             read |= writes_of(forwarding, among, &operation->dst);
     }
     return read;
@@ -132,8 +132,8 @@ static void add_path(struct search *search, struct path path)
 static bool pass_control(struct search *search, struct path *path, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = instruction->operations;
-    const struct binding *binding = binding_of_operation(instruction->generation, operation);
-    if (change_mode(&path->mode, instruction) || !binding || !(binding->flags & BINDING_CONTROL))
+    const struct binding *binding = binding_of_operation(operation);
+    if (change_mode(&path->mode, instruction) || !(binding->flags & BINDING_CONTROL))
         return true;
     if (operation->opcode == OP_S_BARRIER || operation->opcode == OP_S_BARRIER_WAIT)
         return true;
@@ -270,8 +270,8 @@ static void note_spare_write(struct forwarding *forwarding, struct site *site)
 static void pass_site(struct forwarding *forwarding, struct site *site)
 {
     struct amdgpu_instruction *instruction = &site->instruction;
-    const struct binding *binding = binding_of_operation(instruction->generation, instruction->operations);
-    if (instruction->count == 1 && binding && binding->shape == SHAPE_VECTOR)
+    const struct binding *binding = binding_of_operation(instruction->operations);
+    if (instruction->count == 1 && binding->shape == SHAPE_VECTOR)
         read_originals(forwarding, instruction->operations, binding);
     forwarding->unread &= ~read_by(forwarding, forwarding->unread, instruction);
     write_set overwritten = written_by(forwarding, forwarding->unread & forwarding->same_exec, instruction);
@@ -279,7 +279,7 @@ static void pass_site(struct forwarding *forwarding, struct site *site)
     forwarding->unread &= ~overwritten;
 
     forget_changed_copies(forwarding, instruction);
-    if (binding && binding->shape == SHAPE_CALL) /* some write more than their destination */
+    if (binding->shape == SHAPE_CALL) /* some write more than their destination */
         forwarding->copies = 0;
     if (writes_exec(instruction))
         forwarding->copies = forwarding->same_exec = 0;

@@ -42,7 +42,7 @@ void HOST_NAME(scatter_registers)(uint8_t *origin, const vreg *offsets, lane_set
 /* Runs the waves that the survey could not place: flat accesses to scratch, and then the reference. */
 bool HOST_NAME(access_rest)(struct gang *gang, const struct access_site *site, slot_set slots);
 
-site_predecoder HOST_NAME(predecode_scalar_load), HOST_NAME(predecode_texels);
+site_predecoder HOST_NAME(memory_predecode), HOST_NAME(predecode_scalar_load), HOST_NAME(predecode_texels);
 
 /* Starts fetching what the patterned waves will access two runs from now. */
 ALWAYS_INLINE void prefetch_ahead(const struct access_site *site)

@@ -1,7 +1,6 @@
 /* Micro-ops for memory instructions: a survey of the address register where none is still good, then the access. */
 #include "emu/amdgpu/interpreter/memory/access.h"
 #include "emu/amdgpu/interpreter/memory/folded_loads.h"
-#include "emu/amdgpu/opcodes/families.h"
 #include "emu/amdgpu/reference/memory/float_atomics.h"
 #include "emu/amdgpu/reference/memory/ordering.h"
 
@@ -57,10 +56,11 @@ static bool is_default_mode(struct alu_mode mode)
 
 static bool is_vector_access(const struct predecoder *predecoder, const struct amdgpu_operation *operation)
 {
-    const struct memory_opcode *opcode = &memory_opcodes[operation->opcode];
+    const struct memory_opcode *opcode = memory_of(operation->opcode);
     const struct amdgpu_memory_fields *fields = &operation->memory;
-    if (!opcode_has_fast_form(opcode) || !opcode->bits || operation->encoding == ENCODING_SMEM || fields->gds ||
-        fields->tfe || (fields->scale_offset && opcode->bits == 96) ||
+    if ((binding_of(operation->opcode)->flags & BINDING_SERIAL) || !opcode->bits ||
+        operation->encoding == ENCODING_SMEM || fields->gds || fields->tfe ||
+        (fields->scale_offset && opcode->bits == 96) ||
         (is_float_atomic(opcode) && !is_default_mode(predecoder_mode(predecoder))))
         return false;
     if (operation->encoding == ENCODING_BUFFER)
@@ -81,7 +81,7 @@ static struct address_key key_of(const struct amdgpu_operation *operation)
         .vgpr_count = operation->address.count,
         .sgpr = has_base ? operation->base.index : 0,
         .sgpr_count = has_base ? operation->base.count : 0,
-        .shift = is_scaled ? (uint16_t)__builtin_ctz(opcode_bytes(&memory_opcodes[operation->opcode])) : 0,
+        .shift = is_scaled ? (uint16_t)__builtin_ctz(opcode_bytes(memory_of(operation->opcode))) : 0,
     };
 }
 
@@ -127,7 +127,7 @@ static bool keeps_address(const struct site *site, struct address_key key)
 
 static void extend_survey(struct survey *survey, const struct amdgpu_operation *operation)
 {
-    const struct memory_opcode *opcode = &memory_opcodes[operation->opcode];
+    const struct memory_opcode *opcode = memory_of(operation->opcode);
     for (unsigned which = 0; which < opcode_addresses(opcode); which++) {
         int32_t start = immediate_offset(operation, which), end = start + (int32_t)opcode_bytes(opcode);
         survey->reach_start = start < survey->reach_start ? start : survey->reach_start;
@@ -215,7 +215,7 @@ static int32_t register_of(const struct amdgpu_operand *operand)
 static void describe_site(struct access_site *access, const struct site *site, struct alu_mode mode)
 {
     const struct amdgpu_operation *operation = operation_of(site);
-    const struct memory_opcode *opcode = &memory_opcodes[operation->opcode];
+    const struct memory_opcode *opcode = memory_of(operation->opcode);
     bool is_load = opcode->action == ACTION_LOAD || opcode->action == ACTION_LOAD_TRANSPOSED;
     int32_t first = register_of(is_load ? &operation->dst : &operation->data), second = first;
     if (is_load || atomic_has_second_operand(opcode->atomic))
@@ -301,7 +301,7 @@ static void emit_surveyed(struct predecoder *predecoder, const struct site *site
 size_t HOST_NAME(memory_predecode)(struct predecoder *predecoder, const struct site *sites, size_t count)
 {
     const struct amdgpu_operation *operation = operation_of(sites);
-    enum memory_action action = memory_opcodes[operation->opcode].action;
+    enum memory_action action = memory_of(operation->opcode)->action;
     if (action == ACTION_LOAD_SCALAR || action == ACTION_LOAD_SCALAR_BUFFER)
         return HOST_NAME(predecode_scalar_load)(predecoder, sites, count);
     if (action == ACTION_LOAD_TEXEL || action == ACTION_STORE_TEXEL)

@@ -212,7 +212,7 @@ size_t HOST_NAME(predecode_scalar_load)(struct predecoder *predecoder, const str
 {
     (void)count;
     const struct amdgpu_operation *operation = &sites->instruction.operations[0];
-    const struct memory_opcode *opcode = &memory_opcodes[operation->opcode];
+    const struct memory_opcode *opcode = memory_of(operation->opcode);
     if (operation->base.kind != OPERAND_SGPR || operation->dst.kind != OPERAND_SGPR ||
         operation->dst.index + operation->dst.count > SGPR_NULL ||
         operation->base.index + operation->base.count > SGPR_NULL)

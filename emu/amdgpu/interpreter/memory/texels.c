@@ -67,7 +67,7 @@ static bool place_in_image(const struct wave *wave, const struct texel_site *sit
         vec x = coordinates(wave, operation, next++, part);
         vec y = dim_has_y(operation->memory.dim) ? coordinates(wave, operation, next++, part) : (vec){0};
         vec slice = dim_has_slice(operation->memory.dim) ? coordinates(wave, operation, next++, part) : (vec){0};
-        vec level = memory_opcodes[operation->opcode].has_level ? coordinates(wave, operation, next, part) : (vec){0};
+        vec level = memory_of(operation->opcode)->has_level ? coordinates(wave, operation, next, part) : (vec){0};
         mask32 inside = lanes_of_part(wave_exec(wave), part) & gt_u32(splat_i32(image->width), x) &
                         gt_u32(splat_i32(image->height), y) &
                         gt_u32(splat_i32(image->depth - image->first_layer), slice) & eq_i32(level, (vec){0});
@@ -157,7 +157,7 @@ static void load_texels(struct wave *wave, const struct texel_site *site, const 
     vreg words[MAX_TEXEL_BYTES / 4], *destination = &wave->vgprs[operation->dst.index];
     HOST_NAME(gather_lanes)(words, origin, &places->offsets, texel_bytes(view->format));
 
-    unsigned n = memory_opcodes[operation->opcode].half == HIGH_HALF;
+    unsigned n = memory_of(operation->opcode)->half == HIGH_HALF;
     for (uint32_t channels = view->channels; channels; n++) {
         const unsigned selector = selector_of(view, take_slot(&channels));
         vreg *reg = destination + (view->halves ? n / 2 : n);
@@ -178,7 +178,7 @@ static void load_texels(struct wave *wave, const struct texel_site *site, const 
 ALWAYS_INLINE vec channel_to_store(const struct wave *wave, const struct texel_site *site, unsigned stored, int part)
 {
     const struct texel_view *view = &site->view;
-    unsigned channel = 0, n = memory_opcodes[site->operation.opcode].half == HIGH_HALF;
+    unsigned channel = 0, n = memory_of(site->operation.opcode)->half == HIGH_HALF;
     while (channel < TEXEL_CHANNELS && selector_of(view, channel) != SELECT_X + stored)
         channel++;
     if (channel == TEXEL_CHANNELS)
@@ -212,7 +212,7 @@ static void store_texels(const struct wave *wave, const struct texel_site *site,
 /* False, with nothing done, if the wave is one for the reference. */
 OUT_OF_LINE bool move_texels(struct wave *wave, struct texel_site *site)
 {
-    const bool is_load = memory_opcodes[site->operation.opcode].action == ACTION_LOAD_TEXEL;
+    const bool is_load = memory_of(site->operation.opcode)->action == ACTION_LOAD_TEXEL;
     struct texel_places places;
     places.lanes = 0;
     if (!update_view(wave, site) ||

@@ -70,7 +70,7 @@ struct place locate_in_buffer(const struct wave *wave, const struct amdgpu_opera
     uint64_t position;
     bool inside;
     if (wave->gang->generation == GFX12_5) {
-        const struct memory_opcode *opcode = &memory_opcodes[operation->opcode];
+        const struct memory_opcode *opcode = memory_of(operation->opcode);
         access.offset += (uint32_t)fields->offset + (uint64_t)skip;
         if (!fields->idxen && opcode->bits > 32 && opcode->action != ACTION_ATOMIC)
             access.rest = opcode_bytes(opcode) - skip;

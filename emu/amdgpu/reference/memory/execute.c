@@ -1,4 +1,3 @@
-#include "emu/amdgpu/opcodes/families.h"
 #include "emu/amdgpu/reference/memory/buffer_resource.h"
 #include "emu/amdgpu/reference/memory/ordering.h"
 #include "emu/amdgpu/reference/memory/steps.h"
@@ -10,7 +9,7 @@ static bool step_nothing(struct wave *wave, const struct amdgpu_operation *opera
     return true;
 }
 
-static memory_step *const steps[ACTION_OUT_OF_SCOPE + 1] = {
+static memory_step *const steps[] = {
     [ACTION_LOAD] = step_load,
     [ACTION_STORE] = step_store,
     [ACTION_ATOMIC] = step_atomic,
@@ -34,13 +33,10 @@ static memory_step *const steps[ACTION_OUT_OF_SCOPE + 1] = {
 bool memory_execute(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = &instruction->operations[0];
-    const struct memory_opcode *opcode = &memory_opcodes[operation->opcode];
-    const char *name = amdgpu_opcodes[operation->opcode].name;
-    if (!steps[opcode->action])
-        return wave_fail(wave, HEXWAVE_BAD_INSTRUCTION, NO_LANE, "unsupported instruction %s", name);
+    const struct memory_opcode *opcode = memory_of(operation->opcode);
     if (operation->memory.gds)
         return wave_fail(wave, HEXWAVE_BAD_INSTRUCTION, NO_LANE, "unsupported instruction %s on the global data share",
-                         name);
+                         amdgpu_opcodes[operation->opcode].name);
     if (opcode->action == ACTION_FENCE)
         keep_order(wave->gang, instruction);
     if (operation->encoding == ENCODING_BUFFER && opcode->action != ACTION_FENCE &&
@@ -49,16 +45,4 @@ bool memory_execute(struct wave *wave, const struct amdgpu_instruction *instruct
     if (operation->encoding == ENCODING_IMAGE && opcode->action == ACTION_ATOMIC)
         return step_image_atomic(wave, operation, opcode);
     return steps[opcode->action](wave, operation, opcode);
-}
-
-bool memory_describe(uint32_t opcode, hexwave_opcode *description)
-{
-    const struct memory_opcode *row = &memory_opcodes[opcode];
-    if (row->action == ACTION_NONE)
-        return false;
-    description->out_of_scope = row->action == ACTION_OUT_OF_SCOPE;
-    description->executed = !description->out_of_scope;
-    description->vectorised = opcode_has_fast_form(row);
-    description->exact = description->executed;
-    return true;
 }

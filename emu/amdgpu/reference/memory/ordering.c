@@ -20,7 +20,7 @@ enum ordering ordering_of(const struct amdgpu_instruction *instruction)
     case OP_S_WAIT_KMCNT:
     case OP_S_WAIT_LOADCNT:
     case OP_S_WAIT_LOADCNT_DSCNT: return ORDERING_ACQUIRE_RELEASE;
-    default: return memory_opcodes[opcode].action == ACTION_FENCE ? ORDERING_ACQUIRE_RELEASE : ORDERING_NONE;
+    default: return memory_of(opcode)->action == ACTION_FENCE ? ORDERING_ACQUIRE_RELEASE : ORDERING_NONE;
     }
 }
 

@@ -16,7 +16,7 @@ static struct place lds_place(uint32_t base, uint32_t offset, int lane)
 static struct place locate_lds(const struct wave *wave, const struct amdgpu_operation *operation, int lane,
                                uint32_t offset)
 {
-    const struct memory_opcode *opcode = &memory_opcodes[operation->opcode];
+    const struct memory_opcode *opcode = memory_of(operation->opcode);
     if (!opcode->adds_lane && opcode->action != ACTION_COUNT_LANES)
         return lds_place(*lane_register(wave, &operation->address, 0, lane), offset, lane);
     uint32_t base = wave_sgpr(wave, SGPR_M0) & low_bits(wave->gang->generation == GFX12_5 ? 20 : 16);
@@ -26,7 +26,7 @@ static struct place locate_lds(const struct wave *wave, const struct amdgpu_oper
 /* The VGPR's part of an address that has a scalar base. */
 static uint64_t lane_offset(const struct wave *wave, const struct amdgpu_operation *operation, int lane)
 {
-    const struct memory_opcode *opcode = &memory_opcodes[operation->opcode];
+    const struct memory_opcode *opcode = memory_of(operation->opcode);
     if (opcode->adds_lane)
         return sizeof(uint32_t) * lane;
     if (operation->address.kind != OPERAND_VGPR)

@@ -1,7 +1,10 @@
-/* The reference forms of the memory instructions, one for each action of opcode.h. */
+/* The reference forms of the memory instructions, one for each memory_action. */
 #pragma once
 
 #include "emu/amdgpu/reference/memory/place.h"
+
+/* For the shape `memory`. */
+wave_step memory_execute;
 
 /* Returns as a wave_step does. */
 typedef bool memory_step(struct wave *wave, const struct amdgpu_operation *operation,

@@ -21,7 +21,7 @@ static void drop_conversion(struct texel_view *view, bool is_signed)
 const char *find_texel_view(const struct wave *wave, const struct amdgpu_operation *operation, struct texel_view *view)
 {
     const struct amdgpu_memory_fields *fields = &operation->memory;
-    const struct memory_opcode *opcode = &memory_opcodes[operation->opcode];
+    const struct memory_opcode *opcode = memory_of(operation->opcode);
     unsigned code;
     if (operation->encoding == ENCODING_IMAGE) {
         struct image_resource image = read_image_resource(wave, operation);

@@ -25,7 +25,7 @@ static struct place locate_in_image(const struct wave *wave, const struct amdgpu
     uint64_t y = dim_has_y(dim) ? coordinate(wave, operation, next++, lane) : 0;
     uint64_t slice =
         image->first_layer + (uint64_t)(dim_has_slice(dim) ? coordinate(wave, operation, next++, lane) : 0);
-    uint32_t level = memory_opcodes[operation->opcode].has_level ? coordinate(wave, operation, next, lane) : 0;
+    uint32_t level = memory_of(operation->opcode)->has_level ? coordinate(wave, operation, next, lane) : 0;
     if (x >= image->width || y >= image->height || slice >= image->depth || level > 0)
         return (struct place){PLACE_CLIPPED, 0, lane};
     uint64_t row = slice * image->height + y;
@@ -47,7 +47,7 @@ static struct place locate_texel(const struct wave *wave, const struct amdgpu_op
 static void write_channels(struct wave *wave, const struct amdgpu_operation *operation, const struct texel_view *view,
                            int lane, const uint32_t values[TEXEL_CHANNELS])
 {
-    unsigned n = memory_opcodes[operation->opcode].half == HIGH_HALF;
+    unsigned n = memory_of(operation->opcode)->half == HIGH_HALF;
     for (uint32_t channels = view->channels; channels; n++) {
         uint32_t value = values[take_slot(&channels)];
         enum register_half half = !view->halves || n == 2 ? WHOLE_REGISTER : n % 2 ? HIGH_HALF : LOW_HALF;
@@ -60,7 +60,7 @@ static void write_channels(struct wave *wave, const struct amdgpu_operation *ope
 static void read_channels(const struct wave *wave, const struct amdgpu_operation *operation,
                           const struct texel_view *view, int lane, uint32_t values[TEXEL_CHANNELS])
 {
-    unsigned first = memory_opcodes[operation->opcode].half == HIGH_HALF, next = first;
+    unsigned first = memory_of(operation->opcode)->half == HIGH_HALF, next = first;
     for (unsigned channel = 0; channel < TEXEL_CHANNELS; channel++) {
         bool given = view->channels >> channel & 1;
         unsigned n = given ? next++ : first;

@@ -46,7 +46,7 @@ static bool takes_any_offset(const struct memory_opcode *opcode, enum amdgpu_enc
 
 static void tame_offsets(struct draft *draft, bool must_be_small, struct fuzz_draw *draw)
 {
-    const struct memory_opcode *opcode = &memory_opcodes[draft->row->opcode];
+    const struct memory_opcode *opcode = memory_of(draft->row->opcode);
     if (opcode->pair_stride) {
         unsigned bound = PAIR_REACH / (opcode->pair_stride * opcode_bytes(opcode)) + 1;
         draft_set_modifier(draft, MEMBER(memory.offset0), fuzz_below(draw, bound));
@@ -62,7 +62,7 @@ static void tame_image(const struct generator *generator, struct draft *draft, s
 {
     /* 1D, 2D, 3D, and arrays of the first two. gfx12 names the second to fourth address registers in these bytes. */
     static const uint8_t dimensions[] = {0, 1, 2, 4, 5}, address_bytes[] = {9, 10, 11};
-    const struct memory_opcode *opcode = &memory_opcodes[draft->row->opcode];
+    const struct memory_opcode *opcode = memory_of(draft->row->opcode);
     draft_set_modifier(draft, MEMBER(memory.dim), dimensions[fuzz_below(draw, sizeof dimensions)]);
     draft_set_modifier(draft, MEMBER(memory.r128), 0);
     draft_set_modifier(draft, MEMBER(memory.lwe), 0);
@@ -78,7 +78,7 @@ void amdgpu_tame_access(const struct generator *generator, struct draft *draft, 
 {
     enum { FORMAT_COUNT = 64 };
     const struct amdgpu_format *format = &amdgpu_formats[draft->row->format];
-    const struct memory_opcode *opcode = &memory_opcodes[draft->row->opcode];
+    const struct memory_opcode *opcode = memory_of(draft->row->opcode);
     bool is_flat_family = format->encoding >= ENCODING_FLAT && format->encoding <= ENCODING_GLOBAL;
     bool is_apart = in_sequence || generator->pools.is_portable || format->encoding == ENCODING_IMAGE ||
                     is_copy(opcode) || fuzz_one_in(draw, 2);
@@ -402,7 +402,7 @@ static void aim_wave(const struct aim *aim, enum space_kind flat_space)
 
 static struct aim aim_of(const struct generator *generator, struct fuzz_draw *draw, struct fuzz_case *test)
 {
-    const struct memory_opcode *opcode = &memory_opcodes[test->opcode];
+    const struct memory_opcode *opcode = memory_of(test->opcode);
     bool is_block = opcode->action == ACTION_LOAD_BLOCK || opcode->action == ACTION_STORE_BLOCK;
     return (struct aim){
         generator, generator->instructions[generator->subject].operations,

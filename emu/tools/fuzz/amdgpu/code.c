@@ -60,7 +60,7 @@ static bool is_m0(const struct amdgpu_operand *operand)
 /* Other addresses lie in registers that nothing draws. */
 static bool moves_shared_address(const struct writer *writer, const struct amdgpu_operation *operation)
 {
-    const struct memory_opcode *subject = &memory_opcodes[writer->test->opcode];
+    const struct memory_opcode *subject = memory_of(writer->test->opcode);
     bool is_in_m0 = subject->adds_lane || subject->action == ACTION_COUNT_LANES;
     return is_in_m0 && waves_could_race(writer->generator, writer->test->opcode) &&
            (is_m0(&operation->dst) || is_m0(&operation->sdst));

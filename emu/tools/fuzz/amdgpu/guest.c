@@ -35,10 +35,10 @@ enum opcode_nature amdgpu_nature_of(const struct target *target, uint32_t opcode
 {
     if (!fuzz_describe_opcode(target, opcode).executed)
         return NATURE_ABSENT;
-    const struct binding *binding = binding_of(target->generation, amdgpu_opcodes[opcode].meaning);
-    if (!binding && memory_opcodes[opcode].action != ACTION_NONE)
+    const struct binding *binding = binding_of(opcode);
+    if (binding->shape == SHAPE_MEMORY)
         return NATURE_MEMORY;
-    if (binding && (binding->shape == SHAPE_VECTOR || binding->shape == SHAPE_SCALAR))
+    if (is_lanewise(binding))
         return NATURE_PLAIN;
     for (size_t i = 0; i < ARRAY_LEN(natures); i++)
         if (matches(natures[i].pattern, opcode))
@@ -83,7 +83,7 @@ static void plan_opcode(struct generator *generator, uint32_t opcode)
     struct opcode_plan *plan = &generator->plans[opcode];
     plan->nature = amdgpu_nature_of(generator->layout->target, opcode);
     find_named_kinds(amdgpu_opcodes[opcode].name, plan);
-    enum memory_action action = memory_opcodes[opcode].action;
+    enum memory_action action = memory_of(opcode)->action;
     if (plan->nature == NATURE_MEMORY && (action == ACTION_LOAD || action == ACTION_STORE))
         add_number(&generator->memory_opcodes, opcode);
     if (plan->nature != NATURE_PLAIN)
