@@ -1,9 +1,10 @@
 file(GLOB_RECURSE portable_sources CONFIGURE_DEPENDS
     ${PROJECT_SOURCE_DIR}/isa/*.c ${PROJECT_SOURCE_DIR}/semantics/*.c ${PROJECT_SOURCE_DIR}/emu/*.c)
 file(GLOB command_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/emu/tools/cli/*.c)
+file(GLOB support_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/emu/support/*.c)
 get_property(host_sources GLOBAL PROPERTY HEXWAVE_HOST_SOURCES)
 get_property(generated_sources TARGET hexwave_generated PROPERTY HEXWAVE_SOURCES)
-list(REMOVE_ITEM portable_sources ${command_sources} ${host_sources})
+list(REMOVE_ITEM portable_sources ${command_sources} ${support_sources} ${host_sources})
 
 function(hexwave_add_objects name)
     add_library(${name} OBJECT ${ARGN})
@@ -12,6 +13,7 @@ function(hexwave_add_objects name)
     set(HEXWAVE_OBJECTS ${HEXWAVE_OBJECTS} $<TARGET_OBJECTS:${name}> PARENT_SCOPE)
 endfunction()
 
+hexwave_add_objects(hexwave_support_objects ${support_sources})
 hexwave_add_objects(hexwave_portable ${portable_sources} ${generated_sources})
 foreach(host IN LISTS HEXWAVE_HOSTS)
     hexwave_add_objects(hexwave_${host} ${host_sources})
@@ -24,6 +26,10 @@ set_property(SOURCE ${PROJECT_SOURCE_DIR}/emu/runtime/device.c PROPERTY COMPILE_
 # For the command and the tests, which may call internal functions.
 add_library(hexwave_internal STATIC ${HEXWAVE_OBJECTS})
 target_link_libraries(hexwave_internal PUBLIC hexwave_settings)
+
+# For the bindings, which otherwise see only the public API.
+add_library(hexwave_support STATIC $<TARGET_OBJECTS:hexwave_support_objects>)
+target_link_libraries(hexwave_support PUBLIC hexwave_settings)
 
 # Users' static library is one object whose internal symbols are local, so that they cannot clash with the users' own.
 set(sealed ${PROJECT_BINARY_DIR}/hexwave_sealed.o)

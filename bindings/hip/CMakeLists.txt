@@ -9,9 +9,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/redirect\\.c$")
 # The prototypes are in HIP's own headers.
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -Wno-missing-prototypes)
-add_library(hexwave_hip SHARED ${sources} ${PROJECT_SOURCE_DIR}/emu/support/error.c
-    ${PROJECT_SOURCE_DIR}/isa/text.c)
-target_link_libraries(hexwave_hip PRIVATE hexwave_static hexwave_settings)
+add_library(hexwave_hip SHARED ${sources})
+target_link_libraries(hexwave_hip PRIVATE hexwave_static hexwave_support)
 # Its calls of its own entry points stay inside it, and its threads outlive a dlclose.
 target_link_options(hexwave_hip PRIVATE LINKER:--exclude-libs,ALL,-Bsymbolic,-z,nodelete
     LINKER:--version-script,${CMAKE_CURRENT_SOURCE_DIR}/versions.map)

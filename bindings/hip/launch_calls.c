@@ -1,6 +1,7 @@
 /* HIP's many ways to ask for a launch. */
 #include "bindings/hip/launch.h"
 #include "bindings/hip/streams.h"
+#include "emu/support/array.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -166,7 +167,7 @@ HIP_API hipError_t hipDrvLaunchKernelEx(const HIP_LAUNCH_CONFIG *given, hipFunct
 static _Thread_local struct pending_launch {
     struct configuration configuration;
     char *packed; /* the arguments of clang's older launch interface */
-    size_t packed_size;
+    size_t packed_size, packed_capacity;
 } pending[MAX_NESTED_LAUNCHES];
 static _Thread_local unsigned pending_count;
 
@@ -201,13 +202,10 @@ HIP_API hipError_t hipSetupArgument(const void *value, size_t size, size_t offse
     if (pending_count == 0)
         return note(hipErrorMissingConfiguration);
     struct pending_launch *last = &pending[pending_count - 1];
-    if (offset + size > last->packed_size) {
-        char *grown = realloc(last->packed, offset + size);
-        if (!grown)
-            return runtime_leave(refuse(runtime_enter(), hipErrorOutOfMemory, "no memory for a kernel's arguments"));
-        last->packed = grown;
+    if (!ARRAY_RESERVE(last->packed, last->packed_capacity, offset + size))
+        return runtime_leave(refuse(runtime_enter(), hipErrorOutOfMemory, "no memory for a kernel's arguments"));
+    if (offset + size > last->packed_size)
         last->packed_size = offset + size;
-    }
     memcpy(last->packed + offset, value, size);
     return hipSuccess;
 }

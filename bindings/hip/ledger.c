@@ -1,6 +1,7 @@
 #include "bindings/hip/ledger.h"
 
 #include "emu/support/error.h"
+#include "emu/support/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -81,12 +82,8 @@ static void *die_with_command(void *ledger)
 
 bool ledger_follow_command(struct ledger *ledger, hexwave_error *error)
 {
-    sigset_t all, before;
     pthread_t thread;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int problem = pthread_create(&thread, NULL, die_with_command, ledger);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int problem = thread_spawn(&thread, NULL, die_with_command, ledger);
     return problem == 0 || fail(error, HEXWAVE_BAD_INPUT, "cannot start a thread: %s", strerror(problem));
 }
 

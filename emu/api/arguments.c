@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-static const char *plural(size_t count) { return count == 1 ? "" : "s"; }
-
 static void add_parameter(hexwave_error *error, const hexwave_parameter *parameter)
 {
     static const char *const kinds[] = {

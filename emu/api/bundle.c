@@ -2,7 +2,6 @@
 
 #include "emu/support/error.h"
 
-#include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
@@ -142,23 +141,4 @@ size_t stated_bundle_size(const uint8_t *bundle)
     uint64_t version = take_number(&reader, 2);
     take_number(&reader, 2); /* the method */
     return version == 1 ? 0 : take_number(&reader, version == 3 ? 8 : 4);
-}
-
-bool find_embedded_bundles(struct file file, struct file *bundles)
-{
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_memory((char *)file.bytes, file.size);
-    size_t names;
-    bool found = false;
-    if (elf_getshdrstrndx(elf, &names) == 0)
-        for (Elf_Scn *section = elf_nextscn(elf, NULL); section && !found; section = elf_nextscn(elf, section)) {
-            GElf_Shdr header;
-            const char *name = gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
-            found = name && strcmp(name, ".hip_fatbin") == 0 && header.sh_offset <= file.size &&
-                    header.sh_size <= file.size - header.sh_offset;
-            if (found)
-                *bundles = (struct file){file.bytes + header.sh_offset, header.sh_size};
-        }
-    elf_end(elf);
-    return found;
 }

@@ -18,6 +18,3 @@ bool walk_bundles(struct file bundles, bundle_visitor *visit, void *context, hex
 
 /* The size of a bundle that is known to be whole, by its own account; 0 if it does not say. */
 size_t stated_bundle_size(const uint8_t *bundle);
-
-/* The section of a host ELF file that holds its bundles. False if it has none. */
-bool find_embedded_bundles(struct file elf, struct file *bundles);

@@ -1,12 +1,11 @@
 #include "emu/api/clang.h"
 
 #include "emu/support/error.h"
+#include "emu/support/process.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,36 +15,15 @@
 
 enum { MAX_MESSAGE = 3500 };
 
-/* Returns 0 or an errno. clang waits for its linker, so it must not inherit an ignored SIGCHLD. */
-static int spawn(char *const *words, int log, pid_t *child)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, log, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, log, STDERR_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    sigset_t defaults;
-    sigemptyset(&defaults);
-    sigaddset(&defaults, SIGCHLD);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigdefault(&attributes, &defaults);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
-    int problem = posix_spawnp(child, words[0], &actions, &attributes, words, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return problem;
-}
-
 /* Runs the command to its end and collects its output. Returns 0 or an errno. Where the caller ignores SIGCHLD or reaps
  * every child, the status is lost, and reads as 0. */
-static int run_command(char *const *words, int *status, struct file *said)
+static int run_command(char *const *argv, int *status, struct file *said)
 {
     int log = memfd_create("clang", MFD_CLOEXEC);
     if (log < 0)
         return errno;
     pid_t child;
-    int problem = spawn(words, log, &child);
+    int problem = process_spawn(&child, argv, (int[]){STREAM_NULL, log, log});
     if (problem == 0) {
         if (TEMP_FAILURE_RETRY(waitpid(child, status, 0)) != child)
             *status = 0;
@@ -89,13 +67,13 @@ static long plain_clang_version(void)
     return strtol(version, NULL, 10);
 }
 
-void add_newest_clang(struct words *command)
+void add_newest_clang(struct string_list *command)
 {
     long numbered = highest_numbered_clang();
     if (numbered > 0 && numbered >= plain_clang_version())
-        words_add(command, "clang-%ld", numbered);
+        string_list_add(command, "clang-%ld", numbered);
     else
-        words_add(command, "clang");
+        string_list_add(command, "clang");
 }
 
 /* Where all would not fit, warnings must not crowd out the first error. */
@@ -111,27 +89,27 @@ static void add_errors(hexwave_error *error, struct file said)
     error_add(error, ":\n%.*s", end - text < MAX_MESSAGE ? (int)(end - text) : MAX_MESSAGE, text);
 }
 
-bool run_clang(const struct words *command, const char *source, const char *output, bool shows_warnings,
+bool run_clang(const struct string_list *command, const char *source, const char *output, bool shows_warnings,
                hexwave_error *error)
 {
-    struct words whole = {0};
-    words_add_list(&whole, (const char *const *)command->at);
-    words_add(&whole, "%s%s", source[0] == '-' || source[0] == '@' ? "./" : "", source); /* never an option */
-    WORDS_ADD(&whole, "-o", output);
+    struct string_list whole = {0};
+    string_list_extend(&whole, (const char *const *)command->items);
+    string_list_add(&whole, "%s%s", source[0] == '-' || source[0] == '@' ? "./" : "", source); /* never an option */
+    STRING_LIST_ADD(&whole, "-o", output);
     if (command->out_of_memory || whole.out_of_memory) {
-        words_free(&whole);
+        string_list_free(&whole);
         return fail_no_memory(error);
     }
     struct file said = {0};
-    int status = 0, problem = run_command(whole.at, &status, &said);
-    words_free(&whole);
+    int status = 0, problem = run_command(whole.items, &status, &said);
+    string_list_free(&whole);
     if (problem != 0)
-        return fail(error, HEXWAVE_BAD_INPUT, "cannot start %s to compile %s: %s", command->at[0], source,
+        return fail(error, HEXWAVE_BAD_INPUT, "cannot start %s to compile %s: %s", command->items[0], source,
                     strerror(problem));
 
     bool done = status == 0 && access(output, F_OK) == 0; /* clang leaves no output when it fails */
     if (!done)
-        fail(error, HEXWAVE_BAD_INPUT, "%s does not compile to an object with %s", source, command->at[0]);
+        fail(error, HEXWAVE_BAD_INPUT, "%s does not compile to an object with %s", source, command->items[0]);
     if (!done && said.size > 0)
         add_errors(error, said);
     else if (shows_warnings && said.size > 0)

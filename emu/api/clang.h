@@ -2,12 +2,12 @@
 #pragma once
 
 #include "emu/support/file.h"
-#include "emu/support/words.h"
+#include "emu/support/string_list.h"
 
 /* Starts the command with the newest clang on PATH. */
-void add_newest_clang(struct words *command);
+void add_newest_clang(struct string_list *command);
 
 /* Runs the command so that it writes `output`, which must not exist yet. A failure gives clang's errors about `source`.
  * After a success, what clang said goes to standard error if `shows_warnings`. */
-bool run_clang(const struct words *command, const char *source, const char *output, bool shows_warnings,
+bool run_clang(const struct string_list *command, const char *source, const char *output, bool shows_warnings,
                hexwave_error *error);

@@ -4,13 +4,13 @@
 #include "emu/api/guests.h"
 #include "emu/api/kernels.h"
 #include "emu/runtime/debug/debug_info.h"
+#include "emu/support/elf_file.h"
 #include "emu/support/error.h"
 
-#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The field lies at the same offset in 32-bit and 64-bit files. */
+/* The field lies at the same offset in either class, so even a file that libelf refuses goes to its guest. */
 static bool read_elf_machine(struct file file, unsigned *machine, hexwave_error *error)
 {
     if (file.size == 0)
@@ -26,11 +26,11 @@ static bool read_elf_machine(struct file file, unsigned *machine, hexwave_error 
     return true;
 }
 
-static hexwave_module *load_elf(hexwave_device *device, enum guest guest, struct file file,
-                                const hexwave_module_options *options, hexwave_error *error)
+static hexwave_module *load_for_guest(hexwave_device *device, enum guest guest, const struct elf_file *file,
+                                      const hexwave_module_options *options, hexwave_error *error)
 {
     const struct guest_interface *interface = interface_of(guest);
-    hexwave_module *module = interface->load(device, file.bytes, file.size, options, error);
+    hexwave_module *module = interface->load(device, file, options, error);
     if (!module)
         return NULL;
     const struct target *built = module->target;
@@ -125,7 +125,11 @@ static bool consider_bundle(void *context, const struct bundle_entry *entries, s
         choice->lacks_bundle |= count > 0;
         return true;
     }
-    hexwave_module *module = load_elf(choice->device, GUEST_AMDGPU, entry->code_object, &options, error);
+    struct elf_file file;
+    hexwave_module *module = elf_file_open(&file, entry->code_object, error)
+                                 ? load_for_guest(choice->device, GUEST_AMDGPU, &file, &options, error)
+                                 : NULL;
+    elf_file_close(&file);
     if (module)
         keep(choice, module);
     return module != NULL;
@@ -156,20 +160,38 @@ static hexwave_module *load_from_bundles(hexwave_device *device, struct file bun
     return NULL;
 }
 
-hexwave_module *load_binary(hexwave_device *device, struct file file, const hexwave_module_options *options,
-                            hexwave_error *error)
+static hexwave_module *load_elf(hexwave_device *device, unsigned machine, const struct elf_file *file,
+                                const hexwave_module_options *options, hexwave_error *error)
 {
-    if (is_bundle(file))
-        return load_from_bundles(device, file, options, error);
-    unsigned machine = EM_NONE;
-    if (!read_elf_machine(file, &machine, error))
-        return NULL;
     if (machine == EM_AMDGPU || machine == EM_QDSP6)
-        return load_elf(device, machine == EM_AMDGPU ? GUEST_AMDGPU : GUEST_HEXAGON, file, options, error);
-    struct file bundles;
-    if (find_embedded_bundles(file, &bundles))
-        return load_from_bundles(device, bundles, options, error);
+        return load_for_guest(device, machine == EM_AMDGPU ? GUEST_AMDGPU : GUEST_HEXAGON, file, options, error);
+    const struct elf_section *bundles = &file->sections[elf_section_named(file, ".hip_fatbin")];
+    if (bundles->bytes)
+        return load_from_bundles(device, (struct file){bundles->bytes, bundles->header.sh_size}, options, error);
     fail(error, HEXWAVE_BAD_INPUT, "built for ELF machine %u, not AMDGPU or Hexagon, and holds no offload bundle",
          machine);
     return NULL;
+}
+
+hexwave_module *load_binary(hexwave_device *device, struct file content, const hexwave_module_options *options,
+                            hexwave_error *error)
+{
+    if (is_bundle(content))
+        return load_from_bundles(device, content, options, error);
+    unsigned machine = EM_NONE;
+    struct elf_file file = {0};
+    bool is_open = read_elf_machine(content, &machine, error) && elf_file_open(&file, content, error);
+    hexwave_module *module = is_open ? load_elf(device, machine, &file, options, error) : NULL;
+    elf_file_close(&file);
+    return module;
+}
+
+/* Linkers put the section headers last. */
+size_t size_from_headers(const uint8_t *bytes)
+{
+    if (memcmp(bytes, ELFMAG, SELFMAG) != 0)
+        return stated_bundle_size(bytes);
+    Elf64_Ehdr header;
+    memcpy(&header, bytes, sizeof header);
+    return header.e_machine == EM_AMDGPU ? header.e_shoff + (size_t)header.e_shnum * header.e_shentsize : 0;
 }

@@ -5,10 +5,10 @@
 #include "emu/api/scratch.h"
 #include "emu/api/source_inputs.h"
 #include "emu/api/source_target.h"
+#include "emu/support/elf_file.h"
 #include "emu/support/error.h"
 #include "isa/target.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -30,14 +30,14 @@ static enum dialect dialect_of(const char *path)
     return dialect;
 }
 
-bool is_source(const char *path) { return dialect_of(path) != NOT_SOURCE; }
+bool hexwave_is_source(const char *path) { return dialect_of(path) != NOT_SOURCE; }
 
 struct build {
     struct scratch scratch;
     const char *path;
     enum dialect dialect;
     const hexwave_module_options *options;
-    struct words clang;
+    struct string_list clang;
     struct statement flags, file;
 
     const char *target_id;
@@ -55,63 +55,63 @@ static bool has_hvx(const struct build *build)
     return build->target->guest == GUEST_HEXAGON && !is_tiny_core && !build->flags.has_no_hvx;
 }
 
-static void add_hexagon_flags(struct words *command, const struct build *build)
+static void add_hexagon_flags(struct string_list *command, const struct build *build)
 {
-    WORDS_ADD(command, "--target=hexagon", "-c", "-ffreestanding", "-fbuiltin");
-    words_add(command, "-mcpu=%s", build->target_id);
+    STRING_LIST_ADD(command, "--target=hexagon", "-c", "-ffreestanding", "-fbuiltin");
+    string_list_add(command, "-mcpu=%s", build->target_id);
     if (!has_hvx(build))
         return;
     bool is_as_stated = strcmp(build->target_id, build->file.target_id) == 0;
     if (is_as_stated && build->file.hvx_version)
-        words_add(command, "-mhvx=v%u", build->file.hvx_version);
+        string_list_add(command, "-mhvx=v%u", build->file.hvx_version);
     else
-        words_add(command, "-mhvx");
-    words_add(command, "-mhvx-length=%ub", build->hvx_length ? build->hvx_length : 128);
+        string_list_add(command, "-mhvx");
+    string_list_add(command, "-mhvx-length=%ub", build->hvx_length ? build->hvx_length : 128);
     if (build->file.has_hvx_ieee_fp)
-        words_add(command, "-mhvx-ieee-fp");
+        string_list_add(command, "-mhvx-ieee-fp");
 }
 
-static void add_amdgpu_flags(struct words *command, const struct build *build)
+static void add_amdgpu_flags(struct string_list *command, const struct build *build)
 {
-    words_add(command, "-nogpulib");
+    string_list_add(command, "-nogpulib");
     if (build->is_code_object_v4)
-        words_add(command, "-DHEXWAVE_CODE_OBJECT_V4");
+        string_list_add(command, "-DHEXWAVE_CODE_OBJECT_V4");
     if (build->dialect == HIP) {
-        WORDS_ADD(command, "-x", "hip", "--cuda-device-only", "--no-gpu-bundle-output", "-nogpuinc", "-isystem",
-                  build->scratch.folder, "-include");
-        words_add(command, "%s/hip/keywords.h", build->scratch.folder);
-        words_add(command, "--offload-arch=%s", build->target_id);
+        STRING_LIST_ADD(command, "-x", "hip", "--cuda-device-only", "--no-gpu-bundle-output", "-nogpuinc", "-isystem",
+                        build->scratch.folder, "-include");
+        string_list_add(command, "%s/hip/keywords.h", build->scratch.folder);
+        string_list_add(command, "--offload-arch=%s", build->target_id);
         return;
     }
-    words_add(command, "--target=amdgcn-amd-amdhsa");
-    words_add(command, "-mcpu=%s", build->target_id);
+    string_list_add(command, "--target=amdgcn-amd-amdhsa");
+    string_list_add(command, "-mcpu=%s", build->target_id);
     if (build->dialect == OPENCL) {
-        WORDS_ADD(command, "-x", "cl", "-cl-std=CL2.0", "-cl-kernel-arg-info", "-include");
-        words_add(command, "%s/prologue.h", build->scratch.folder);
+        STRING_LIST_ADD(command, "-x", "cl", "-cl-std=CL2.0", "-cl-kernel-arg-info", "-include");
+        string_list_add(command, "%s/prologue.h", build->scratch.folder);
         if (access(libclc, R_OK) == 0) /* without it, clang names each library function that the kernel lacks */
-            WORDS_ADD(command, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", libclc);
+            STRING_LIST_ADD(command, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", libclc);
     }
 }
 
 /* The user's flags come last, so that they win. One that clang has no use for is an error. */
-static struct words command_for(const struct build *build)
+static struct string_list command_for(const struct build *build)
 {
-    struct words command = {0};
+    struct string_list command = {0};
     char rule[PATH_MAX];
-    words_add_list(&command, (const char *const *)build->clang.at);
-    WORDS_ADD(&command, "-Werror=unused-command-line-argument", "--start-no-unused-arguments", "-O2", "-g",
-              "-fno-crash-diagnostics", "-Wno-override-module");
+    string_list_extend(&command, (const char *const *)build->clang.items);
+    STRING_LIST_ADD(&command, "-Werror=unused-command-line-argument", "--start-no-unused-arguments", "-O2", "-g",
+                    "-fno-crash-diagnostics", "-Wno-override-module");
     /* The driver drops -MD from a HIP device compile. */
-    WORDS_ADD(&command, "-Xclang", "-dependency-file", "-Xclang", scratch_path(&build->scratch, "rule", rule),
-              "-Xclang", "-MT", "-Xclang", "object", "-Xclang", "-sys-header-deps");
+    STRING_LIST_ADD(&command, "-Xclang", "-dependency-file", "-Xclang", scratch_path(&build->scratch, "rule", rule),
+                    "-Xclang", "-MT", "-Xclang", "object", "-Xclang", "-sys-header-deps");
     if (build->target->guest == GUEST_HEXAGON)
         add_hexagon_flags(&command, build);
     else
         add_amdgpu_flags(&command, build);
-    words_add(&command, "--end-no-unused-arguments");
+    string_list_add(&command, "--end-no-unused-arguments");
     for (const char *const *flag = build->options->compiler_flags; flag && *flag; flag++)
         if (!is_processor_flag(*flag))
-            words_add(&command, "%s", *flag);
+            string_list_add(&command, "%s", *flag);
     return command;
 }
 
@@ -211,11 +211,11 @@ static bool require_hvx_length(struct build *build, unsigned length, const char 
 static bool read_c(const struct build *build, struct statement *stated, hexwave_error *error)
 {
     char path[PATH_MAX];
-    struct words command = command_for(build);
-    WORDS_ADD(&command, "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-g0", "-Qunused-arguments");
+    struct string_list command = command_for(build);
+    STRING_LIST_ADD(&command, "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-g0", "-Qunused-arguments");
     bool done = run_clang(&command, build->path, scratch_path(&build->scratch, "front.ll", path), false, error) &&
                 read_ir(path, stated, error);
-    words_free(&command);
+    string_list_free(&command);
     return done;
 }
 
@@ -237,14 +237,14 @@ static bool read_c_at_either_length(struct build *build, hexwave_error *error)
            refuse_flagged_target(build, stated.target_id, error); /* as a response file may give */
 }
 
-static bool mentions_hvx_length(const struct words *paths)
+static bool mentions_hvx_length(const struct string_list *paths)
 {
     static const char macro[] = "__HVX_LENGTH__";
     bool found = false;
     for (size_t i = 0; !found && i < paths->count; i++) {
         struct file file = {0};
-        found =
-            file_open(paths->at[i], &file, &(hexwave_error){0}) && memmem(file.bytes, file.size, macro, strlen(macro));
+        found = file_open(paths->items[i], &file, &(hexwave_error){0}) &&
+                memmem(file.bytes, file.size, macro, strlen(macro));
         file_close(&file);
     }
     return found;
@@ -285,11 +285,11 @@ static bool check_flags(const struct build *build, bool *asks_for_warnings, hexw
 static bool make_object(const struct build *build, bool shows_warnings, struct file *object, hexwave_error *error)
 {
     char path[PATH_MAX];
-    struct words command = command_for(build);
+    struct string_list command = command_for(build);
     bool done =
         run_clang(&command, build->path, scratch_path(&build->scratch, "object", path), shows_warnings, error) &&
         file_open(path, object, error);
-    words_free(&command);
+    string_list_free(&command);
     unlink(path);
     bool involves_gpu = build->target->guest == GUEST_AMDGPU || strncmp(build->file.target_id, "gfx", 3) == 0;
     if (!done && involves_gpu && *build->file.target_id && !file_suits(build, build->target_id))
@@ -302,9 +302,8 @@ static bool make_object(const struct build *build, bool shows_warnings, struct f
 /* No macro gives the code object version, and the bundled headers read hidden arguments, whose layout follows it. */
 static bool remake_if_code_object_v4(struct build *build, struct file *object, hexwave_error *error)
 {
-    enum { ABI_VERSION_OF_V4 = 2 };
-    build->is_code_object_v4 =
-        build->dialect <= HIP && object->size > EI_ABIVERSION && object->bytes[EI_ABIVERSION] == ABI_VERSION_OF_V4;
+    build->is_code_object_v4 = build->dialect <= HIP && object->size > EI_ABIVERSION &&
+                               object->bytes[EI_ABIVERSION] == ELFABIVERSION_AMDGPU_HSA_V4;
     if (!build->is_code_object_v4)
         return true;
     file_close(object);
@@ -338,7 +337,7 @@ static bool run_build(struct build *build, struct compilation *compilation, hexw
     const char *const *flags = build->options->compiler_flags;
     char copy[PATH_MAX], rule[PATH_MAX];
     bool shows_warnings = false;
-    words_add(&compilation->inputs, "%s", build->path);
+    string_list_add(&compilation->inputs, "%s", build->path);
     build->flags = read_flags(flags, build->options->target);
     add_newest_clang(&build->clang);
     if (!check_flags(build, &shows_warnings, error) || !drop_byte_order_mark(build, copy, error) ||
@@ -378,7 +377,7 @@ static bool compile_source(const char *path, const char *text, const hexwave_mod
                 run_build(&build, compilation, error);
     if (!done)
         compilation_free(compilation);
-    words_free(&build.clang);
+    string_list_free(&build.clang);
     scratch_remove(&build.scratch);
     return done;
 }
@@ -399,7 +398,7 @@ bool compile_text(const char *text, const char *language, const hexwave_module_o
 {
     char name[16];
     snprintf(name, sizeof name, "source.%s", language);
-    if (strpbrk(language, "./") || !is_source(name))
+    if (strpbrk(language, "./") || !hexwave_is_source(name))
         return fail(error, HEXWAVE_BAD_INPUT, "the language is cl, hip, c, ll or s, not '%s'", language);
     return compile_source(name, text, options, compilation, error);
 }
@@ -407,5 +406,5 @@ bool compile_text(const char *text, const char *language, const hexwave_module_o
 void compilation_free(struct compilation *compilation)
 {
     file_close(&compilation->object);
-    words_free(&compilation->inputs);
+    string_list_free(&compilation->inputs);
 }

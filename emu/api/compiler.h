@@ -2,13 +2,11 @@
 #pragma once
 
 #include "emu/support/file.h"
-#include "emu/support/words.h"
-
-bool is_source(const char *path);
+#include "emu/support/string_list.h"
 
 struct compilation {
     struct file object;             /* a code object or a Hexagon object */
-    struct words inputs;            /* the paths of the files that were read: the source, and all that it includes */
+    struct string_list inputs;      /* the paths of the files that were read: the source, and all that it includes */
     hexwave_module_options options; /* for the loader: the caller's, with what the source and the flags state */
 };
 

@@ -1,5 +1,4 @@
 /* The life of a module, from a file, bytes or source. */
-#include "emu/api/bundle.h"
 #include "emu/api/code_objects.h"
 #include "emu/api/compiler.h"
 #include "emu/api/guests.h"
@@ -9,19 +8,8 @@
 #include "emu/support/environment.h"
 #include "emu/support/error.h"
 
-#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Linkers put the section headers last. */
-static size_t size_from_headers(const uint8_t *bytes)
-{
-    if (memcmp(bytes, ELFMAG, SELFMAG) != 0)
-        return stated_bundle_size(bytes);
-    Elf64_Ehdr header;
-    memcpy(&header, bytes, sizeof header);
-    return header.e_machine == EM_AMDGPU ? header.e_shoff + (size_t)header.e_shnum * header.e_shentsize : 0;
-}
 
 static bool settle_options(const hexwave_module_options *given, const char *name, hexwave_module_options *options,
                            hexwave_error *error)
@@ -66,11 +54,11 @@ static bool read_or_compile(const char *path, const hexwave_module_options *opti
                             hexwave_error *error)
 {
     *built = (struct compilation){.options = *options};
-    if (is_source(path))
+    if (hexwave_is_source(path))
         return compile(path, options, built, error);
     if (!check_no_flags(options, error) || !file_open(path, &built->object, error))
         return false;
-    WORDS_ADD(&built->inputs, path);
+    STRING_LIST_ADD(&built->inputs, path);
     return true;
 }
 
@@ -86,7 +74,7 @@ hexwave_module *hexwave_module_open(hexwave_device *device, const char *path, co
     if (module && (module->target->guest != GUEST_AMDGPU || triton_read_files(module, path, &built.inputs, error)) &&
         (!built.inputs.out_of_memory || fail_no_memory(error))) {
         module->files = built.inputs;
-        built.inputs = (struct words){0};
+        built.inputs = (struct string_list){0};
     } else {
         hexwave_module_destroy(module);
         module = NULL;
@@ -114,7 +102,7 @@ void hexwave_module_destroy(hexwave_module *module)
     for (hexwave_module *next; module; module = next) {
         next = module->next;
         free(module->name);
-        words_free(&module->files);
+        string_list_free(&module->files);
         triton_free(module);
         declarations_free(module);
         debug_info_free(module);
@@ -129,5 +117,5 @@ bool hexwave_module_is_program(const hexwave_module *module) { return module->is
 
 const char *hexwave_module_file(const hexwave_module *module, size_t index)
 {
-    return index < module->files.count ? module->files.at[index] : NULL;
+    return index < module->files.count ? module->files.items[index] : NULL;
 }

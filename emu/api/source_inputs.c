@@ -7,15 +7,15 @@
 #include <sys/stat.h>
 
 /* Returns whether there is such a file. */
-static bool add_file(struct words *inputs, const char *path)
+static bool add_file(struct string_list *inputs, const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
     for (size_t i = 0; i < inputs->count; i++)
-        if (strcmp(inputs->at[i], path) == 0)
+        if (strcmp(inputs->items[i], path) == 0)
             return true;
-    words_add(inputs, "%s", path);
+    string_list_add(inputs, "%s", path);
     return true;
 }
 
@@ -34,7 +34,7 @@ static int read_word(FILE *rule, char word[PATH_MAX])
     return next;
 }
 
-void add_prerequisites(struct words *inputs, const char *rule_path)
+void add_prerequisites(struct string_list *inputs, const char *rule_path)
 {
     FILE *rule = fopen(rule_path, "re");
     if (!rule)
@@ -51,14 +51,14 @@ void add_prerequisites(struct words *inputs, const char *rule_path)
     fclose(rule);
 }
 
-void add_named_files(struct words *inputs, const char *const *flags)
+void add_named_files(struct string_list *inputs, const char *const *flags)
 {
     for (; flags && *flags; flags++)
         add_file(inputs, *flags + (**flags == '@'));
 }
 
 /* The assembler looks in the working folder, then in each folder of -I. */
-static void add_included(struct words *inputs, const char *name, const char *const *flags)
+static void add_included(struct string_list *inputs, const char *name, const char *const *flags)
 {
     bool found = add_file(inputs, name);
     for (; !found && flags && *flags; flags++) {
@@ -69,12 +69,12 @@ static void add_included(struct words *inputs, const char *name, const char *con
     }
 }
 
-void add_assembler_includes(struct words *inputs, const char *const *flags)
+void add_assembler_includes(struct string_list *inputs, const char *const *flags)
 {
     char *line = NULL, name[1024];
     size_t capacity = 0;
     for (size_t i = 0; i < inputs->count; i++) {
-        FILE *file = fopen(inputs->at[i], "re");
+        FILE *file = fopen(inputs->items[i], "re");
         if (!file)
             continue;
         /* In C's inline assembly the quotes have backslashes. */

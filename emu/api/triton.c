@@ -22,7 +22,7 @@ struct triton {
     uint32_t scratch_bytes, profile_bytes; /* for each workgroup */
     hexwave_parameter *parameters;         /* the kernel's, with the signature's types */
     uint32_t *multiples;                   /* by parameter: what the code takes its value to be a multiple of */
-    struct words types;
+    struct string_list types;
 };
 
 /* The JSON */
@@ -129,9 +129,9 @@ static bool take_signature(struct triton *triton, hexwave_error *error)
         return fail_no_memory(error);
     for (size_t i = 0; i < kernel->parameter_count; i++) {
         triton->parameters[i] = kernel->parameters[i];
-        if (i < count && !take_type(&triton->parameters[i], &triton->multiples[i], triton->types.at[i]))
+        if (i < count && !take_type(&triton->parameters[i], &triton->multiples[i], triton->types.items[i]))
             return fail(error, HEXWAVE_BAD_INPUT, "parameter %zu of %s cannot be of the type %s", i + 1, kernel->name,
-                        triton->types.at[i]);
+                        triton->types.items[i]);
     }
     kernel->parameters = triton->parameters;
     return true;
@@ -143,7 +143,7 @@ bool hexwave_module_set_triton(hexwave_module *module, const char *json, const c
     USE_DEFAULT_ENVIRONMENT;
     if (!take_json(module, (struct file){(const uint8_t *)json, strlen(json)}, error))
         return false;
-    words_add_list(&module->triton->types, signature);
+    string_list_extend(&module->triton->types, signature);
     return !signature || take_signature(module->triton, error);
 }
 
@@ -151,7 +151,7 @@ void triton_free(hexwave_module *module)
 {
     if (!module->triton)
         return;
-    words_free(&module->triton->types);
+    string_list_free(&module->triton->types);
     free(module->triton->parameters);
     free(module->triton->multiples);
     free(module->triton);
@@ -176,7 +176,7 @@ static bool read_ir(hexwave_module *module, struct file text, bool *is_tritons, 
 }
 
 static bool read_beside(hexwave_module *module, const char *code_object_path, const char *suffix,
-                        typeof(read_json) *read, struct words *files, hexwave_error *error)
+                        typeof(read_json) *read, struct string_list *files, hexwave_error *error)
 {
     char *path;
     int stem = (int)(strlen(code_object_path) - strlen(path_suffix(code_object_path)));
@@ -188,13 +188,14 @@ static bool read_beside(hexwave_module *module, const char *code_object_path, co
         access(path, F_OK) != 0 || (file_open(path, &file, error) &&
                                     (read(module, file_as_text(file), &is_tritons, error) || fail_within(error, path)));
     if (is_tritons)
-        WORDS_ADD(files, path);
+        STRING_LIST_ADD(files, path);
     file_close(&file);
     free(path);
     return done;
 }
 
-bool triton_read_files(hexwave_module *module, const char *code_object_path, struct words *files, hexwave_error *error)
+bool triton_read_files(hexwave_module *module, const char *code_object_path, struct string_list *files,
+                       hexwave_error *error)
 {
     return read_beside(module, code_object_path, ".json", read_json, files, error) &&
            (!module->triton || read_beside(module, code_object_path, ".ttgir", read_ir, files, error));

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "emu/runtime/guest.h"
-#include "emu/support/words.h"
+#include "emu/support/string_list.h"
 
 /* Takes both from the files of the same stem, if there are such, and adds their paths to `files`. */
-bool triton_read_files(hexwave_module *module, const char *code_object_path, struct words *files, hexwave_error *error);
+bool triton_read_files(hexwave_module *module, const char *code_object_path, struct string_list *files,
+                       hexwave_error *error);
 void triton_free(hexwave_module *module);
 
 /* Start from {0}. */

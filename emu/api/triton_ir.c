@@ -23,7 +23,7 @@ static char *end_of_parameter(char *at)
     return NULL;
 }
 
-static bool add_parameter(const char *parameter, struct words *signature)
+static bool add_parameter(const char *parameter, struct string_list *signature)
 {
     static const char hint[] = "tt.divisibility = ";
     char type[MAX_TYPE];
@@ -31,12 +31,12 @@ static bool add_parameter(const char *parameter, struct words *signature)
     if (!is_pointer && sscanf(parameter, "%*[^:]: %31[a-zA-Z0-9]", type) != 1)
         return false;
     const char *multiple = strstr(parameter, hint);
-    words_add(signature, "%s%s:%lu", is_pointer ? "*" : "", type,
-              multiple ? strtoul(multiple + strlen(hint), NULL, 10) : 1);
+    string_list_add(signature, "%s%s:%lu", is_pointer ? "*" : "", type,
+                    multiple ? strtoul(multiple + strlen(hint), NULL, 10) : 1);
     return true;
 }
 
-static bool add_parameters(char *line, struct words *signature)
+static bool add_parameters(char *line, struct string_list *signature)
 {
     for (char *start = strchr(line, '('), *end; start; start = end) {
         end = end_of_parameter(++start);
@@ -52,7 +52,7 @@ static bool add_parameters(char *line, struct words *signature)
     return false;
 }
 
-bool triton_ir_signature(struct file text, struct words *signature)
+bool triton_ir_signature(struct file text, struct string_list *signature)
 {
     static const char opening[] = "tt.func public @";
     const char *start = text.size ? memmem(text.bytes, text.size, opening, strlen(opening)) : NULL;

@@ -1,5 +1,6 @@
 #include "emu/runtime/device.h"
 #include "emu/support/error.h"
+#include "emu/support/pages.h"
 
 #include <stdlib.h>
 #include <string.h>

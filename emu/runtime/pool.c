@@ -1,11 +1,11 @@
 #include "emu/runtime/pool.h"
 
 #include "emu/support/environment.h"
+#include "emu/support/process.h"
 
 #include <math.h>
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -102,20 +102,9 @@ static bool start_helper(struct pool *pool)
     pthread_attr_init(&attributes);
     if (CPU_COUNT(&others) > 0)
         pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
-    bool started = pthread_create(&pool->helpers[pool->helper_count], &attributes, help, pool) == 0;
+    bool started = thread_spawn(&pool->helpers[pool->helper_count], &attributes, help, pool) == 0;
     pthread_attr_destroy(&attributes);
     return started;
-}
-
-/* Helpers block every signal, so that the application's handlers run on its own threads. */
-static void start_helpers(struct pool *pool, unsigned wanted)
-{
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    while (pool->helper_count < wanted && pool->helper_count < pool->helper_limit && start_helper(pool))
-        pool->helper_count++;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 /* False if they have not finished by the time that a poll is due. */
@@ -135,8 +124,8 @@ void pool_run(struct pool *pool, unsigned workers, pool_job *job, void *context,
         return;
     }
     notice_fork(pool);
-    if (pool->helper_count < workers - 1)
-        start_helpers(pool, workers - 1);
+    while (pool->helper_count < workers - 1 && pool->helper_count < pool->helper_limit && start_helper(pool))
+        pool->helper_count++;
 
     pthread_mutex_lock(&pool->lock);
     pool->job = job;

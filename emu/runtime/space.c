@@ -1,11 +1,11 @@
 #include "emu/runtime/space.h"
 
+#include "emu/support/array.h"
 #include "emu/support/error.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 size_t space_index_after(const struct space *space, uint64_t address)
 {
@@ -36,14 +36,8 @@ bool space_add(struct space *space, struct region region, hexwave_error *error)
     if (at < space->count && overlap(&region, &space->regions[at]))
         return fail(error, HEXWAVE_BAD_INPUT, "%s overlaps %s", region.name, space->regions[at].name);
 
-    if (space->count == space->capacity) {
-        size_t capacity = 2 * space->capacity + 16;
-        struct region *regions = reallocarray(space->regions, capacity, sizeof *regions);
-        if (!regions)
-            return fail_no_memory(error);
-        space->regions = regions;
-        space->capacity = capacity;
-    }
+    if (!ARRAY_RESERVE(space->regions, space->capacity, space->count + 1))
+        return fail_no_memory(error);
     memmove(&space->regions[at + 1], &space->regions[at], (space->count - at) * sizeof region);
     space->regions[at] = region;
     space->count++;
@@ -85,8 +79,6 @@ static const char *access_name(enum access access)
 {
     return access & ACCESS_EXECUTE ? "instruction fetch" : access & ACCESS_WRITE ? "write" : "read";
 }
-
-static const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }
 
 bool space_fail_access(const struct space *space, uint64_t address, uint64_t size, enum access access,
                        hexwave_error *error)
@@ -133,32 +125,4 @@ void space_add_nearest(const struct space *space, uint64_t address, uint64_t siz
         error_add(error, "starts just past its end");
     else
         error_add(error, "starts %" PRIu64 " byte%s past its end", gap, plural(gap));
-}
-
-static void *map_pages(size_t size, int flags)
-{
-    void *pages = mmap(NULL, size ? size : 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
-    return pages == MAP_FAILED ? NULL : pages;
-}
-
-void *pages_allocate(size_t size) { return map_pages(size, 0); }
-void *pages_reserve(size_t size) { return map_pages(size, MAP_NORESERVE); }
-
-/* One call that faults in huge pages is several times cheaper than a fault for each small page. Both calls are hints.
- * Very large ranges are not faulted in, as they may be sparse after all. */
-void *pages_allocate_dense(size_t size)
-{
-    enum { HUGE_PAGE = 2 << 20, MAX_PREFAULTED = 256 << 20 };
-    void *data = pages_allocate(size);
-    if (data && size >= HUGE_PAGE)
-        madvise(data, size, MADV_HUGEPAGE);
-    if (data && size <= MAX_PREFAULTED)
-        madvise(data, size, MADV_POPULATE_WRITE);
-    return data;
-}
-
-void pages_free(void *pages, size_t size)
-{
-    if (pages)
-        munmap(pages, size ? size : 1);
 }

@@ -1,5 +1,6 @@
 #include "emu/runtime/symbols.h"
 
+#include "emu/support/array.h"
 #include "emu/support/error.h"
 
 #include <stdlib.h>
@@ -8,15 +9,7 @@
 bool symbols_add(struct symbols *symbols, const char *name, uint64_t address, uint64_t size, bool is_code,
                  hexwave_error *error)
 {
-    if (symbols->count == symbols->capacity) {
-        size_t capacity = 2 * symbols->capacity + 16;
-        struct symbol *all = reallocarray(symbols->all, capacity, sizeof *all);
-        if (!all)
-            return fail_no_memory(error);
-        symbols->all = all;
-        symbols->capacity = capacity;
-    }
-    char *copy = strdup(name);
+    char *copy = ARRAY_RESERVE(symbols->all, symbols->capacity, symbols->count + 1) ? strdup(name) : NULL;
     if (!copy)
         return fail_no_memory(error);
     symbols->all[symbols->count++] = (struct symbol){copy, address, size, is_code};

@@ -1,8 +1,6 @@
 /* A loaded module's symbols, by guest address. */
 #pragma once
 
-#include "isa/text.h"
-
 #include <hexwave/hexwave.h>
 
 struct symbol {

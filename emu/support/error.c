@@ -1,15 +1,13 @@
 #include "emu/support/error.h"
 
-#include "isa/text.h"
-
+#include <stdio.h>
 #include <string.h>
 
 bool fail(hexwave_error *error, hexwave_status status, const char *format, ...)
 {
-    struct text message = text_in(error->message, sizeof error->message);
     va_list arguments;
     va_start(arguments, format);
-    text_add_list(&message, format, arguments);
+    vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
     error->status = status;
     return false;
@@ -23,11 +21,16 @@ bool fail_within(hexwave_error *error, const char *place)
     return fail(error, inner.status, "%s: %s", place, inner.message);
 }
 
+void error_add_list(hexwave_error *error, const char *format, va_list arguments)
+{
+    size_t length = strlen(error->message);
+    vsnprintf(error->message + length, sizeof error->message - length, format, arguments);
+}
+
 void error_add(hexwave_error *error, const char *format, ...)
 {
-    struct text message = {error->message, sizeof error->message, strlen(error->message)};
     va_list arguments;
     va_start(arguments, format);
-    text_add_list(&message, format, arguments);
+    error_add_list(error, format, arguments);
     va_end(arguments);
 }

@@ -1,7 +1,7 @@
 #include "emu/support/file.h"
 
-#include "emu/runtime/space.h"
 #include "emu/support/error.h"
+#include "emu/support/pages.h"
 
 #include <errno.h>
 #include <fcntl.h>

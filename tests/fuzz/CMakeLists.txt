@@ -10,5 +10,5 @@ foreach(name decoders loaders npy specs)
 endforeach()
 
 # Coverage guides the search only in the code that reads input; the vector kernels would double the build's time.
-target_compile_options(hexwave_portable PRIVATE -fsanitize=fuzzer-no-link)
-target_compile_options(command_parts PRIVATE -fsanitize=fuzzer-no-link)
+set_property(TARGET hexwave_support_objects hexwave_portable command_parts
+    APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)

@@ -7,6 +7,7 @@
 #include "emu/amdgpu/check/report.h"
 #include "emu/amdgpu/check/surprises.h"
 #include "emu/amdgpu/check/waits.h"
+#include "emu/support/array.h"
 #include "isa/amdgpu/decode.h"
 
 #include <stdlib.h>
@@ -15,15 +16,8 @@
 
 static struct checked_site *allocate_site(struct kernel_check *check)
 {
-    enum { FIRST_CAPACITY = 256 };
-    if (check->site_count == check->site_capacity) {
-        uint32_t capacity = check->site_capacity ? 2 * check->site_capacity : FIRST_CAPACITY;
-        struct checked_site **sites = reallocarray((void *)check->sites, capacity, sizeof *sites);
-        if (!sites)
-            return NULL;
-        check->sites = sites;
-        check->site_capacity = capacity;
-    }
+    if (!ARRAY_RESERVE(check->sites, check->site_capacity, check->site_count + 1))
+        return NULL;
     struct checked_site *site = calloc(1, sizeof *site);
     if (site) {
         site->number = check->site_count;

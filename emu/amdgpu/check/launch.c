@@ -3,6 +3,7 @@
 #include "emu/amdgpu/check/touch.h"
 #include "emu/amdgpu/system/batch.h"
 #include "emu/support/error.h"
+#include "emu/support/pages.h"
 
 #include <stdlib.h>
 

@@ -152,8 +152,7 @@ void report_lds_range(const struct wave_shadow *wave, int lane, uint64_t address
         pc ? finding_begin(findings, FINDING_LDS_RANGE, pc, pc,
                            "LDS access out of range: %s of %" PRIu64 " byte%s at address 0x%" PRIx64
                            "; the workgroup has %u bytes, static and dynamic",
-                           is_write ? "write" : "read", size, size == 1 ? "" : "s", address,
-                           wave->wave->workgroup->lds_bytes)
+                           is_write ? "write" : "read", size, plural(size), address, wave->wave->workgroup->lds_bytes)
            : NULL;
     if (!finding)
         return;
@@ -168,7 +167,7 @@ void report_dropped_bits(const struct wave_shadow *wave, unsigned shortfall)
     hexwave_error *finding =
         pc ? finding_begin(findings, FINDING_DROPPED_BITS, pc, pc,
                            "unaligned scalar load: it reads %u byte%s before the sum of its base and offsets",
-                           shortfall, shortfall == 1 ? "" : "s")
+                           shortfall, plural(shortfall))
            : NULL;
     if (!finding)
         return;

@@ -116,7 +116,7 @@ struct kernel_check {
     struct batch_shadow *batches;
 
     struct checked_site **sites;
-    uint32_t site_count, site_capacity;
+    size_t site_count, site_capacity;
     struct checked_site *buckets[SITE_BUCKETS];
 
     struct launch_clocks clocks;

@@ -3,6 +3,7 @@
 #include "emu/amdgpu/check/deferred.h"
 #include "emu/amdgpu/check/order.h"
 #include "emu/amdgpu/check/report.h"
+#include "emu/support/pages.h"
 
 #include <sys/mman.h>
 

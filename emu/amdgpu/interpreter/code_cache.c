@@ -1,5 +1,6 @@
 #include "emu/amdgpu/interpreter/code_cache.h"
 
+#include "emu/support/pages.h"
 #include "semantics/host/built.h"
 
 enum { ARENA_BYTES = 16 << 20, CACHE_LINE = 64 };

@@ -318,7 +318,7 @@ static size_t decode_block(struct gang *gang, struct block *block, struct site s
             opcodes[block->opcode_count++] = operations[i].opcode;
         ended = (!change_mode(&mode, &site->instruction) && is_control(binding_of_site(site))) ||
                 code_cache_find(cache, *pc, mode, block->vgpr_count) ||
-                (gang->worker->inspector.spans && writes_exec(&site->instruction));
+                (gang->worker->inspector.counters && writes_exec(&site->instruction));
         count = gang->dispatch->check ? count + 1 : keep_site(sites, count);
     }
     size_t size = block->opcode_count * sizeof *opcodes;
@@ -341,7 +341,7 @@ struct block *predecode_block(struct gang *gang, uint64_t pc)
     struct site *sites = cache->sites;
     bool owes_fence = false;
     size_t count = decode_block(gang, block, sites, &pc, &owes_fence);
-    if (predecoder.inspector->spans)
+    if (predecoder.inspector->counters)
         inspector_count_block(predecoder.inspector, &predecoder, block->pc, pc);
     if (!gang->dispatch->check) { /* which needs the registers exact before each instruction */
         count = forward_moves(gang, sites, split_sites(sites, count), pc, block->mode);

@@ -1,6 +1,7 @@
 #include "emu/amdgpu/system/batch.h"
 
 #include "emu/amdgpu/system/worker.h"
+#include "emu/support/pages.h"
 
 enum {
     /* A gang's VGPRs should stay in the first-level cache, and a batch's LDS in the second. */

@@ -7,8 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { OSABI_AMDHSA = 64, ABI_VERSION_OF_V4 = 2, ABI_VERSION_OF_V6 = 4 };
-
 static void destroy(hexwave_module *base)
 {
     struct amdgpu_module *module = (struct amdgpu_module *)base;
@@ -20,38 +18,38 @@ static void destroy(hexwave_module *base)
     free(module);
 }
 
-static bool fail_unsupported_target(Elf *elf, uint32_t flags, hexwave_error *error)
+static bool fail_unsupported_target(const struct elf_file *file, hexwave_error *error)
 {
     char name[32];
-    if (!metadata_processor(elf, name, sizeof name))
-        snprintf(name, sizeof name, "number %#x", flags & 0xff);
+    if (!metadata_processor(file, name, sizeof name))
+        snprintf(name, sizeof name, "number %#x", file->header.e_flags & 0xff);
     return fail(error, HEXWAVE_BAD_INPUT, "unsupported target %s: hexwave runs the gfx11, gfx12 and gfx1250 families",
                 name);
 }
 
-static bool check_header(hexwave_module *module, Elf *elf, hexwave_error *error)
+static bool check_header(hexwave_module *module, const struct elf_file *file, hexwave_error *error)
 {
-    GElf_Ehdr copy;
-    const GElf_Ehdr *header = gelf_getehdr(elf, &copy);
-    if (!header || header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB)
+    const GElf_Ehdr *header = &file->header;
+    if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB)
         return fail_corrupt(error, "it has no 64-bit little-endian ELF header");
     if (header->e_type != ET_DYN && header->e_type != ET_REL)
         return fail(error, HEXWAVE_BAD_INPUT, "neither a shared nor a relocatable code object");
     module->target = target_of_elf(GUEST_AMDGPU, header->e_flags);
     if (!module->target)
-        return fail_unsupported_target(elf, header->e_flags, error);
+        return fail_unsupported_target(file, error);
     unsigned abi = header->e_ident[EI_ABIVERSION];
-    if (header->e_ident[EI_OSABI] == OSABI_AMDHSA && (abi < ABI_VERSION_OF_V4 || abi > ABI_VERSION_OF_V6))
+    if (header->e_ident[EI_OSABI] == ELFOSABI_AMDGPU_HSA &&
+        (abi < ELFABIVERSION_AMDGPU_HSA_V4 || abi > ELFABIVERSION_AMDGPU_HSA_V6))
         return fail(error, HEXWAVE_BAD_INPUT, "unsupported code object version %u: hexwave reads 4 to 6",
-                    abi - ABI_VERSION_OF_V4 + 4);
+                    abi - ELFABIVERSION_AMDGPU_HSA_V4 + 4);
     return true;
 }
 
-static bool read_code_object(struct amdgpu_module *module, Elf *elf, hexwave_error *error)
+static bool read_code_object(struct amdgpu_module *module, const struct elf_file *file, hexwave_error *error)
 {
     hexwave_module *base = &module->base;
-    if (!check_header(base, elf, error) || !image_load(&module->image, elf, base->device, &base->symbols, error) ||
-        !metadata_read(&module->metadata, elf, &base->symbols, error))
+    if (!check_header(base, file, error) || !image_load(&module->image, file, base->device, &base->symbols, error) ||
+        !metadata_read(&module->metadata, file, &base->symbols, error))
         return false;
     base->load_bias = module->image.base;
     base->sections = module->image.code;
@@ -65,8 +63,8 @@ static bool read_code_object(struct amdgpu_module *module, Elf *elf, hexwave_err
     return module->started || fail_no_memory(error);
 }
 
-static hexwave_module *load(hexwave_device *device, const uint8_t *bytes, size_t size,
-                            const hexwave_module_options *options, hexwave_error *error)
+static hexwave_module *load(hexwave_device *device, const struct elf_file *file, const hexwave_module_options *options,
+                            hexwave_error *error)
 {
     (void)options;
     struct amdgpu_module *module = calloc(1, sizeof *module);
@@ -77,11 +75,7 @@ static hexwave_module *load(hexwave_device *device, const uint8_t *bytes, size_t
     module->base.device = device;
     module->base.space = &device->space;
 
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_memory((char *)bytes, size); /* only read, as the byte order is the host's */
-    bool loaded = read_code_object(module, elf, error);
-    elf_end(elf);
-    if (loaded)
+    if (read_code_object(module, file, error))
         return &module->base;
     destroy(&module->base);
     return NULL;

@@ -4,6 +4,7 @@
 #include "emu/amdgpu/interpreter/code_cache.h"
 #include "emu/amdgpu/reference/step.h"
 #include "emu/support/error.h"
+#include "emu/support/pages.h"
 #include "isa/amdgpu/opcodes.h"
 
 #include <stdlib.h>

@@ -1,17 +1,17 @@
 #include "emu/amdgpu/trace/count.h"
 
-#include "emu/runtime/trace/spans.h"
+#include "emu/runtime/trace/block_counters.h"
 
 const struct uop *HOST_NAME(count_run)(struct gang *gang, const struct uop *uop)
 {
-    struct span *span = uop->data;
+    struct block_counter *counter = uop->data;
     unsigned waves = (unsigned)__builtin_popcount(gang->active), lanes = 0;
     if (gang->full_exec)
         lanes = waves * WAVE_LANES;
     else
         for (slot_set rest = gang->active; rest;)
             lanes += (unsigned)__builtin_popcount(gang->rows[SGPR_EXEC_LO][take_slot(&rest)]);
-    span->runs += waves;
-    span->lanes += lanes;
+    counter->runs += waves;
+    counter->lanes += lanes;
     NEXT(gang, uop);
 }

@@ -25,7 +25,7 @@ static bool take_turn_while_tracing(struct gang *gang)
 {
     const struct inspector *inspector = &gang->worker->inspector;
     for (slot_set rest = gang->live; rest;)
-        if (tracer_follows(inspector->inspection->tracer, wave_as_actor(&gang->waves[take_slot(&rest)])))
+        if (tracer_follows(inspector->inspection->tracer, wave_id_of(&gang->waves[take_slot(&rest)])))
             return gang_take_reference_turn(gang);
     return inspector->take_untraced_turn(gang);
 }
@@ -40,7 +40,7 @@ static void forget_code(struct worker *worker)
 void inspector_attach(struct worker *worker, struct inspection *inspection, unsigned thread)
 {
     worker->inspector =
-        (struct inspector){inspection, inspection->spans ? &inspection->spans[thread] : NULL, worker->take_turn};
+        (struct inspector){inspection, inspection->counters ? &inspection->counters[thread] : NULL, worker->take_turn};
     if (inspection->tracer)
         worker->take_turn = take_turn_while_tracing;
     forget_code(worker);
@@ -57,10 +57,10 @@ void inspector_detach(struct worker *worker)
 bool inspector_execute(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct inspector *inspector = &wave->gang->worker->inspector;
-    if (inspector->spans) {
-        struct span *span = spans_single(inspector->spans, wave->pc);
-        span->runs++;
-        span->lanes += (uint64_t)__builtin_popcount(wave_exec(wave));
+    if (inspector->counters) {
+        struct block_counter *counter = block_counters_single(inspector->counters, wave->pc);
+        counter->runs++;
+        counter->lanes += (uint64_t)__builtin_popcount(wave_exec(wave));
     }
     struct tracer *tracer = inspector->inspection->tracer;
     return tracer ? wave_execute_traced(wave, instruction, tracer) : wave_execute(wave, instruction);
@@ -70,12 +70,12 @@ void inspector_note_store(const struct wave *wave, struct place place, const voi
 {
     static const char *const memories[] = {[PLACE_GLOBAL] = "global", [PLACE_LDS] = "LDS", [PLACE_SCRATCH] = "scratch"};
     struct inspection *inspection = wave->gang->worker->inspector.inspection;
-    int lane = place.lane == NO_LANE ? WHOLE_ACTOR : place.lane;
+    int lane = place.lane == NO_LANE ? WHOLE_WAVE : place.lane;
     if (inspection->tracer)
         tracer_add_store(inspection->tracer, (struct store){memories[place.kind], place.address, size, bytes, lane});
     if (place.kind == PLACE_GLOBAL && inspection->watches.count > 0)
         watches_note(&inspection->watches, space_access(wave->gang->space, place.address, size, ACCESS_WRITE), size,
-                     (struct writer){wave_as_actor(wave), wave->pc, lane});
+                     (struct writer){wave_id_of(wave), wave->pc, lane});
 }
 
 /* In the fast interpreter */
@@ -83,7 +83,8 @@ void inspector_note_store(const struct wave *wave, struct place place, const voi
 void inspector_count_block(const struct inspector *inspector, struct predecoder *predecoder, uint64_t start,
                            uint64_t end)
 {
-    predecoder_emit(predecoder, predecoder_host(predecoder)->count_run)->data = spans_add(inspector->spans, start, end);
+    predecoder_emit(predecoder, predecoder_host(predecoder)->count_run)->data =
+        block_counters_add(inspector->counters, start, end);
 }
 
 static bool may_write_global_memory(const struct amdgpu_operation *operation)

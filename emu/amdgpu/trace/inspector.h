@@ -11,7 +11,7 @@ struct place;
 /* A worker's. All zero in a plain launch, for which nothing here is called. */
 struct inspector {
     struct inspection *inspection;
-    struct spans *spans; /* NULL without a profile */
+    struct block_counters *counters; /* NULL without a profile */
     bool (*take_untraced_turn)(struct gang *gang);
 };
 

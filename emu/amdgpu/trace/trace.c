@@ -128,6 +128,6 @@ static bool execute_shown(struct wave *wave, const struct amdgpu_instruction *in
 bool wave_execute_traced(struct wave *wave, const struct amdgpu_instruction *instruction, struct tracer *tracer)
 {
     bool is_shown = !is_for_other_lanes(wave, instruction->operations, tracer_lanes(tracer)) &&
-                    tracer_begin(tracer, wave_as_actor(wave), wave->pc, NULL);
+                    tracer_begin(tracer, wave_id_of(wave), wave->pc, NULL);
     return is_shown ? execute_shown(wave, instruction, tracer) : wave_execute(wave, instruction);
 }

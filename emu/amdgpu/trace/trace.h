@@ -4,9 +4,9 @@
 #include "emu/amdgpu/state/wave.h"
 #include "emu/runtime/trace/tracer.h"
 
-static inline struct actor wave_as_actor(const struct wave *wave)
+static inline struct wave_id wave_id_of(const struct wave *wave)
 {
-    return (struct actor){wave->workgroup->id, wave->number};
+    return (struct wave_id){wave->workgroup->id, wave->number};
 }
 
 /* As wave_execute. */

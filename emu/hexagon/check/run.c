@@ -3,6 +3,7 @@
 #include "emu/hexagon/check/state.h"
 #include "emu/hexagon/system/process.h"
 #include "emu/support/error.h"
+#include "emu/support/pages.h"
 
 enum { SEMIHOSTING_WRITE = 5 };
 enum {

@@ -2,7 +2,7 @@
 
 #include "emu/hexagon/interpreter/stretch.h"
 #include "emu/hexagon/trace/inspector.h"
-#include "emu/runtime/trace/spans.h"
+#include "emu/runtime/trace/block_counters.h"
 
 enum { MAX_TRACE_PACKETS = 128, MAX_JUMPS_FOLLOWED = 4 };
 
@@ -55,14 +55,15 @@ static struct tally *count_packet(struct emitter *e, struct tally *tally, const 
 }
 
 /* The same for a profile. */
-static struct span *profile_packet(struct emitter *e, struct span *span, const struct hex_packet *packet)
+static struct block_counter *profile_packet(struct emitter *e, struct block_counter *counter,
+                                            const struct hex_packet *packet)
 {
-    if (!span) {
-        span = spans_add(hexagon_inspector_spans(e->t), packet->address, packet->address);
-        emit(e, FREQUENT_none, hexagon_count_run)->data = &span->runs;
+    if (!counter) {
+        counter = block_counters_add(hexagon_inspector_counters(e->t), packet->address, packet->address);
+        emit(e, FREQUENT_none, hexagon_count_run)->data = &counter->runs;
     }
-    span->end += packet->size;
-    return can_exit(packet) ? NULL : span;
+    counter->end += packet->size;
+    return can_exit(packet) ? NULL : counter;
 }
 
 /* If the packet ends in a call or a forward jump that is always taken, removes that and gives its target. A jump back
@@ -98,7 +99,7 @@ static bool emit_packets(struct emitter *e, uint32_t *address)
     struct thread *t = e->t;
     const struct region *region = space_find(t->machine.space, *address);
     struct tally *tally = NULL;
-    struct span *span = NULL;
+    struct block_counter *counter = NULL;
     /* A trace in writable memory is kept to one span, which stores can be held against. */
     unsigned jumps_left = region && !(region->allowed & ACCESS_WRITE) ? MAX_JUMPS_FOLLOWED : 0;
     for (unsigned packets = 0; !e->has_ended; packets++) {
@@ -124,8 +125,8 @@ static bool emit_packets(struct emitter *e, uint32_t *address)
         }
         if (t->code->counts_opcodes)
             tally = count_packet(e, tally, packet);
-        if (t->inspector && hexagon_inspector_spans(t))
-            span = profile_packet(e, span, packet);
+        if (t->inspector && hexagon_inspector_counters(t))
+            counter = profile_packet(e, counter, packet);
         *address += packet->size;
         jumps_left -= jumps_left > 0 && follow_jump(t, packet, &schedule, address);
         emit_packet(e, packet, &schedule);

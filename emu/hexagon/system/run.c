@@ -8,6 +8,7 @@
 #include "emu/hexagon/state/control_registers.h"
 #include "emu/hexagon/state/fault_report.h"
 #include "emu/support/error.h"
+#include "emu/support/pages.h"
 
 /* Handlers chain by tail calls, which a compiler need not make. Returning this often bounds the stack. */
 #if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)

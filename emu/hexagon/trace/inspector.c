@@ -5,6 +5,7 @@
 #include "emu/hexagon/system/run.h"
 #include "emu/hexagon/trace/trace.h"
 #include "emu/runtime/trace/inspection.h"
+#include "emu/support/array.h"
 #include "emu/support/error.h"
 
 #include <stdlib.h>
@@ -65,7 +66,7 @@ static void step_shown(struct thread *t, void (*step)(struct thread *t))
         hexagon_trace_registers(tracer, t, &before);
     }
     tracer_end(tracer);
-    if (!tracer_follows(tracer, inspector->writer.actor))
+    if (!tracer_follows(tracer, inspector->writer.who))
         hexagon_forget_code(t); /* the rest can run at full speed */
 }
 
@@ -75,28 +76,20 @@ void hexagon_inspect_step(struct thread *t, void (*step)(struct thread *t))
     const char *routine = routine_at_pc(t);
     uint32_t pc = t->pc;
     uint64_t executed = instructions_executed(t);
-    struct writer writer = {.pc = routine ? t->r[REG_LR] : pc, .lane = WHOLE_ACTOR, .is_routine = routine};
+    struct writer writer = {.pc = routine ? t->r[REG_LR] : pc, .lane = WHOLE_WAVE, .is_routine = routine};
     t->inspector->writer = writer;
-    if (inspection->tracer && tracer_begin(inspection->tracer, writer.actor, pc, routine))
+    if (inspection->tracer && tracer_begin(inspection->tracer, writer.who, pc, routine))
         step_shown(t, step);
     else
         step(t);
-    if (inspection->spans && instructions_executed(t) != executed)
-        spans_single(inspection->spans, pc)->runs++;
+    if (inspection->counters && instructions_executed(t) != executed)
+        block_counters_single(inspection->counters, pc)->runs++;
 }
 
 static void remember_store(struct thread_inspector *inspector, struct store store)
 {
-    if (inspector->store_count == inspector->store_capacity) {
-        size_t capacity = 2 * inspector->store_capacity + 16;
-        struct store *stores = reallocarray(inspector->stores, capacity, sizeof *stores);
-        inspector->is_out_of_memory |= !stores;
-        if (!stores)
-            return;
-        inspector->stores = stores;
-        inspector->store_capacity = capacity;
-    }
-    inspector->stores[inspector->store_count++] = store;
+    inspector->is_out_of_memory |=
+        !ARRAY_APPEND(inspector->stores, inspector->store_count, inspector->store_capacity, store);
 }
 
 void hexagon_inspect_store(struct thread *t, uint32_t address, uint32_t size, const uint8_t *host)
@@ -104,7 +97,7 @@ void hexagon_inspect_store(struct thread *t, uint32_t address, uint32_t size, co
     struct thread_inspector *inspector = t->inspector;
     watches_note(&inspector->inspection->watches, host, size, inspector->writer);
     if (inspector->is_showing)
-        remember_store(inspector, (struct store){"memory", address, size, host, WHOLE_ACTOR});
+        remember_store(inspector, (struct store){"memory", address, size, host, WHOLE_WAVE});
 }
 
 bool hexagon_inspector_must_see(const struct thread *t, const struct hex_packet *packet, const struct lowered *lowered)
@@ -116,4 +109,4 @@ bool hexagon_inspector_must_see(const struct thread *t, const struct hex_packet 
     return inspection->tracer && tracer_covers(inspection->tracer, packet->address);
 }
 
-struct spans *hexagon_inspector_spans(const struct thread *t) { return t->inspector->inspection->spans; }
+struct block_counters *hexagon_inspector_counters(const struct thread *t) { return t->inspector->inspection->counters; }

@@ -19,4 +19,4 @@ void hexagon_inspect_store(struct thread *t, uint32_t address, uint32_t size, co
 
 bool hexagon_inspector_must_see(const struct thread *t, const struct hex_packet *packet, const struct lowered *lowered);
 /* NULL without a profile. */
-struct spans *hexagon_inspector_spans(const struct thread *t);
+struct block_counters *hexagon_inspector_counters(const struct thread *t);

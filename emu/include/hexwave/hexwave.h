@@ -73,8 +73,8 @@ typedef struct hexwave_buffer_options {
     void *data;       /* memory to use in place, which must outlive the buffer; default: new zeroed memory */
     const char *name; /* what fault reports call it; copied */
     bool read_only;   /* for the guest */
-    bool
-        host_address; /* an AMDGPU guest sees it at its host address, rather than at a repeatable one far from others */
+    /* An AMDGPU guest sees it at its host address, rather than at a repeatable one far from others. */
+    bool host_address;
 } hexwave_buffer_options;
 
 hexwave_buffer *hexwave_buffer_create(hexwave_device *device, const hexwave_buffer_options *options,
@@ -136,7 +136,10 @@ hexwave_module *hexwave_module_load(hexwave_device *device, const void *bytes, s
 /* The same from a file, which may also be source (.cl, .hip, .c, .ll, .s) for the newest clang on PATH. */
 hexwave_module *hexwave_module_open(hexwave_device *device, const char *path, const hexwave_module_options *options,
                                     hexwave_error *error);
-/* The same from source text. `language` is the suffix that its file would have, without the dot. */
+/* Whether hexwave_module_open would compile the file, which its name decides. */
+bool hexwave_is_source(const char *path);
+/* The same as hexwave_module_open, from source text.
+ * `language` is the suffix that its file would have, without the dot. */
 hexwave_module *hexwave_module_compile(hexwave_device *device, const char *source, const char *language,
                                        const hexwave_module_options *options, hexwave_error *error);
 void hexwave_module_destroy(hexwave_module *module);
@@ -216,8 +219,8 @@ typedef struct hexwave_argument {
     hexwave_buffer *buffer;
     size_t offset;
     hexwave_image image;
-    hexwave_type
-        type; /* of the value, or of the buffer's elements: the launch is refused if the parameter has another */
+    /* Of the value, or of the buffer's elements. The launch is refused if the parameter has another. */
+    hexwave_type type;
 } hexwave_argument;
 
 /* An undefined symbol is bound to the buffer. A defined one is filled from it, and copied back unless it is read-only.

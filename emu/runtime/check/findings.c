@@ -1,8 +1,7 @@
 #include "emu/runtime/check/findings.h"
 
-#include "emu/runtime/guest.h"
+#include "emu/runtime/module.h"
 #include "emu/support/error.h"
-#include "isa/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,12 +37,6 @@ static bool take_place(struct findings *findings, enum finding_kind kind, uint64
     return true;
 }
 
-static void add_formatted(hexwave_error *error, const char *format, va_list arguments)
-{
-    struct text text = {error->message, sizeof error->message, strlen(error->message)};
-    text_add_list(&text, format, arguments);
-}
-
 hexwave_error *finding_begin(struct findings *findings, enum finding_kind kind, uint64_t pc, uint64_t other_pc,
                              const char *format, ...)
 {
@@ -52,7 +45,7 @@ hexwave_error *finding_begin(struct findings *findings, enum finding_kind kind, 
     findings->draft.message[0] = '\0';
     va_list arguments;
     va_start(arguments, format);
-    add_formatted(&findings->draft, format, arguments);
+    error_add_list(&findings->draft, format, arguments);
     va_end(arguments);
     module_add_place(findings->module, pc, &findings->draft);
     return &findings->draft;
@@ -63,7 +56,7 @@ void finding_add_other(struct findings *findings, uint64_t pc, const char *forma
     error_add(&findings->draft, "\n  ");
     va_list arguments;
     va_start(arguments, format);
-    add_formatted(&findings->draft, format, arguments);
+    error_add_list(&findings->draft, format, arguments);
     va_end(arguments);
     error_add(&findings->draft, ":");
     module_add_place(findings->module, pc, &findings->draft);
@@ -97,7 +90,7 @@ bool findings_conclude(struct findings *findings, bool finished, hexwave_error *
     size_t more = findings->count - findings->shown;
     if (more)
         error_add(&findings->report, "\nand %s%zu more finding%s", findings->count == MAX_FINDINGS ? "at least " : "",
-                  more, more == 1 ? "" : "s");
+                  more, plural(more));
     if (finished)
         return fail(error, HEXWAVE_FINDING, "%s", findings->report.message);
     error_add(error, "\nfound before that: %s", findings->report.message);

@@ -1,12 +1,12 @@
 /* A module's DWARF. Nothing is parsed until the first use, which any thread may make. */
 #pragma once
 
-#include "emu/support/file.h"
+#include "emu/support/elf_file.h"
 
 #include <elfutils/libdw.h>
 
 /* Keeps a copy of the module's ELF file, if that has a line table. */
-bool debug_info_keep(hexwave_module *module, struct file elf, hexwave_error *error);
+bool debug_info_keep(hexwave_module *module, const struct elf_file *file, hexwave_error *error);
 void debug_info_free(hexwave_module *module);
 
 /* NULL, with no lock taken, if the module's DWARF is absent or corrupt. Its texts last as long as the module. */

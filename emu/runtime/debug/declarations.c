@@ -3,6 +3,7 @@
 #include "emu/runtime/debug/debug_info.h"
 #include "emu/runtime/debug/dwarf_types.h"
 #include "emu/runtime/types.h"
+#include "emu/support/array.h"
 #include "emu/support/error.h"
 
 #include <dwarf.h>
@@ -44,18 +45,7 @@ static bool add_definition(struct declarations *all, Dwarf_Die *die)
     const char *name = text_in_die(die, DW_AT_linkage_name);
     if (!name)
         name = text_in_die(die, DW_AT_name);
-    if (!name)
-        return true;
-    if (all->count == all->capacity) {
-        size_t capacity = 2 * all->capacity + 16;
-        struct definition *grown = reallocarray(all->definitions, capacity, sizeof *grown);
-        if (!grown)
-            return false;
-        all->definitions = grown;
-        all->capacity = capacity;
-    }
-    all->definitions[all->count++] = (struct definition){name, *die};
-    return true;
+    return !name || ARRAY_APPEND(all->definitions, all->count, all->capacity, (struct definition){name, *die});
 }
 
 static bool list_definitions(struct declarations *all, Dwarf_Die *scope, unsigned depth)

@@ -1,7 +1,7 @@
 /* What a module's DWARF declares of its kernels and variables. */
 #pragma once
 
-#include "emu/runtime/guest.h"
+#include "emu/runtime/module.h"
 
 /* What the public description of a kernel leaves out. */
 struct signature {

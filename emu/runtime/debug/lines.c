@@ -1,7 +1,7 @@
 #include "emu/runtime/debug/lines.h"
 
 #include "emu/runtime/debug/debug_info.h"
-#include "emu/runtime/guest.h"
+#include "emu/runtime/module.h"
 
 #include <dwarf.h>
 #include <string.h>

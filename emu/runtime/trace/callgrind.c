@@ -1,6 +1,6 @@
 #include "emu/runtime/trace/callgrind.h"
 
-#include "emu/runtime/trace/printer.h"
+#include "emu/support/buffered_sink.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -23,44 +23,44 @@ static const struct event hexagon_events[] = {
     {0},
 };
 
-static void add_costs(struct printer *printer, const struct event *events, const struct costs *costs)
+static void add_costs(struct buffered_sink *out, const struct event *events, const struct costs *costs)
 {
     for (; events->name; events++)
-        printer_add(printer, " %" PRIu64, costs->of[events->cost]);
-    printer_add(printer, "\n");
+        sink_printf(out, " %" PRIu64, costs->of[events->cost]);
+    sink_printf(out, "\n");
 }
 
 /* The format has no escapes, so a name ends at its first line break. */
-static void add_name(struct printer *printer, const char *key, const char *name)
+static void add_name(struct buffered_sink *out, const char *key, const char *name)
 {
     size_t length = strcspn(name, "\r\n"), most = MAX_PRINTED_AT_ONCE / 2;
-    printer_add(printer, "%s%.*s\n", key, (int)(length < most ? length : most), name);
+    sink_printf(out, "%s%.*s\n", key, (int)(length < most ? length : most), name);
 }
 
-static void add_header(struct printer *printer, const struct event *events, const struct cost_table *table)
+static void add_header(struct buffered_sink *out, const struct event *events, const struct cost_table *table)
 {
-    printer_add(printer, "# callgrind format\nversion: 1\ncreator: hexwave %s\n", hexwave_version());
-    add_name(printer, "cmd: ", table->module->name);
-    printer_add(printer, "positions: instr line\n");
+    sink_printf(out, "# callgrind format\nversion: 1\ncreator: hexwave %s\n", hexwave_version());
+    add_name(out, "cmd: ", table->module->name);
+    sink_printf(out, "positions: instr line\n");
     for (const struct event *event = events; event->name; event++)
-        printer_add(printer, "event: %s : %s\n", event->name, event->meaning);
-    printer_add(printer, "events:");
+        sink_printf(out, "event: %s : %s\n", event->name, event->meaning);
+    sink_printf(out, "events:");
     for (const struct event *event = events; event->name; event++)
-        printer_add(printer, " %s", event->name);
-    printer_add(printer, "\nsummary:");
-    add_costs(printer, events, &table->total);
-    add_name(printer, "\nob=", table->module->name);
+        sink_printf(out, " %s", event->name);
+    sink_printf(out, "\nsummary:");
+    add_costs(out, events, &table->total);
+    add_name(out, "\nob=", table->module->name);
 }
 
 /* Its own if any instruction comes from there, since callgrind_annotate stumbles over a file that has no costs. */
-static const char *file_of_function(const struct costed *first, const struct costed *end)
+static const char *file_of_function(const struct cost_entry *first, const struct cost_entry *end)
 {
     const char *inlined = "???";
-    for (const struct costed *costed = first; costed < end && costed->symbol == first->symbol; costed++) {
-        if (costed->line.call.line)
-            inlined = costed->line.at.path;
-        else if (costed->line.at.line)
-            return costed->line.at.path;
+    for (const struct cost_entry *entry = first; entry < end && entry->symbol == first->symbol; entry++) {
+        if (entry->line.call.line)
+            inlined = entry->line.at.path;
+        else if (entry->line.at.line)
+            return entry->line.at.path;
     }
     return inlined;
 }
@@ -68,22 +68,22 @@ static const char *file_of_function(const struct costed *first, const struct cos
 void write_callgrind(const struct cost_table *table, hexwave_sink sink)
 {
     const struct event *events = table->module->target->guest == GUEST_AMDGPU ? amdgpu_events : hexagon_events;
-    struct printer printer = {sink};
-    add_header(&printer, events, table);
+    struct buffered_sink out = {sink};
+    add_header(&out, events, table);
     const char *home = "", *file = "";
     for (size_t i = 0; i < table->count; i++) {
-        const struct costed *costed = &table->all[i];
-        if (i == 0 || costed_function(costed) != costed_function(costed - 1)) {
-            file = home = file_of_function(costed, table->all + table->count);
-            add_name(&printer, "\nfl=", home);
-            add_name(&printer, "fn=", costed_function(costed));
+        const struct cost_entry *entry = &table->all[i];
+        if (i == 0 || cost_entry_function(entry) != cost_entry_function(entry - 1)) {
+            file = home = file_of_function(entry, table->all + table->count);
+            add_name(&out, "\nfl=", home);
+            add_name(&out, "fn=", cost_entry_function(entry));
         }
-        const char *path = costed->line.at.line ? costed->line.at.path : home;
+        const char *path = entry->line.at.line ? entry->line.at.path : home;
         if (strcmp(path, file) != 0)
-            add_name(&printer, strcmp(path, home) == 0 ? "fe=" : "fi=", file = path);
-        printer_add(&printer, "0x%" PRIx64 " %u", costed->size ? costed->pc - table->module->load_bias : 0,
-                    costed->line.at.line);
-        add_costs(&printer, events, &costed->costs);
+            add_name(&out, strcmp(path, home) == 0 ? "fe=" : "fi=", file = path);
+        sink_printf(&out, "0x%" PRIx64 " %u", entry->size ? entry->pc - table->module->load_bias : 0,
+                    entry->line.at.line);
+        add_costs(&out, events, &entry->costs);
     }
-    printer_flush(&printer);
+    sink_flush(&out);
 }

@@ -1,5 +1,7 @@
 #include "emu/runtime/trace/costs.h"
 
+#include "emu/support/array.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,14 +11,15 @@ static void costs_add(struct costs *sum, const struct costs *costs)
         sum->of[cost] += costs->of[cost];
 }
 
-const char *costed_function(const struct costed *costed)
+const char *cost_entry_function(const struct cost_entry *entry)
 {
-    return costed->symbol ? costed->symbol->name : costed->size ? "(no symbol)" : "(built-in routines)";
+    return entry->symbol ? entry->symbol->name : entry->size ? "(no symbol)" : "(built-in routines)";
 }
 
-static struct costs costs_of(const hexwave_module *module, const struct decoded *decoded, const struct span *span)
+static struct costs costs_of(const hexwave_module *module, const struct decoded *decoded,
+                             const struct block_counter *counter)
 {
-    uint64_t runs = span->runs, vector = 0, valu = 0;
+    uint64_t runs = counter->runs, vector = 0, valu = 0;
     for (unsigned i = 0; i < decoded->opcode_count; i++) {
         hexwave_opcode opcode;
         if (module->guest->describe_opcode(module->target, decoded->opcodes[i], &opcode) && opcode.vector) {
@@ -31,51 +34,38 @@ static struct costs costs_of(const hexwave_module *module, const struct decoded 
     return (struct costs){{[COST_INSTRUCTIONS] = runs,
                            [COST_ISSUES] = runs,
                            [COST_VECTOR] = vector ? runs : 0,
-                           [COST_LANES] = vector ? span->lanes : 0,
+                           [COST_LANES] = vector ? counter->lanes : 0,
                            [COST_VALU] = runs * valu,
                            [COST_DUAL] = valu == 2 ? runs * valu : 0}};
 }
 
-static bool append(struct cost_table *table, struct costed costed)
+static bool add_block(struct cost_table *table, const struct block_counter *counter)
 {
-    if (table->count == table->capacity) {
-        size_t capacity = 2 * table->capacity + 256;
-        struct costed *all = reallocarray(table->all, capacity, sizeof *all);
-        if (!all)
-            return false;
-        table->all = all;
-        table->capacity = capacity;
-    }
-    table->all[table->count++] = costed;
-    return true;
-}
-
-static bool add_span(struct cost_table *table, const struct span *span)
-{
-    for (uint64_t pc = span->start; span->runs > 0 && pc < span->end;) {
+    for (uint64_t pc = counter->start; counter->runs > 0 && pc < counter->end;) {
         struct decoded decoded;
         if (!module_decode(table->module, pc, &decoded, NULL))
             decoded = (struct decoded){0};
-        if (!append(table, (struct costed){pc, decoded.size, .costs = costs_of(table->module, &decoded, span)}))
+        struct cost_entry entry = {pc, decoded.size, .costs = costs_of(table->module, &decoded, counter)};
+        if (!ARRAY_APPEND(table->all, table->count, table->capacity, entry))
             return false;
-        pc = decoded.size ? pc + decoded.size : span->end;
+        pc = decoded.size ? pc + decoded.size : counter->end;
     }
     return true;
 }
 
 static int by_address(const void *left, const void *right)
 {
-    const struct costed *a = left, *b = right;
+    const struct cost_entry *a = left, *b = right;
     return (a->pc > b->pc) - (a->pc < b->pc);
 }
 
-size_t merge_costed(struct costed *all, size_t count, costed_order *order)
+size_t cost_entries_merge(struct cost_entry *all, size_t count, cost_order *order)
 {
     if (count == 0)
         return 0;
     qsort(all, count, sizeof *all, order);
-    struct costed *last = all;
-    for (const struct costed *next = all + 1; next < all + count; next++)
+    struct cost_entry *last = all;
+    for (const struct cost_entry *next = all + 1; next < all + count; next++)
         if (order(last, next) == 0)
             costs_add(&last->costs, &next->costs);
         else
@@ -83,22 +73,23 @@ size_t merge_costed(struct costed *all, size_t count, costed_order *order)
     return (size_t)(last - all) + 1;
 }
 
-bool cost_table_fill(struct cost_table *table, const hexwave_module *module, const struct spans *spans, size_t threads)
+bool cost_table_fill(struct cost_table *table, const hexwave_module *module, const struct block_counters *counters,
+                     size_t threads)
 {
     table->module = module;
     for (size_t thread = 0; thread < threads; thread++) {
-        if (spans[thread].is_incomplete)
+        if (counters[thread].is_incomplete)
             return false;
-        for (const struct span *span = spans[thread].newest; span; span = span->older)
-            if (!add_span(table, span))
+        for (const struct block_counter *counter = counters[thread].newest; counter; counter = counter->older)
+            if (!add_block(table, counter))
                 return false;
-        table->count = merge_costed(table->all, table->count, by_address);
+        table->count = cost_entries_merge(table->all, table->count, by_address);
     }
     for (size_t i = 0; i < table->count; i++) {
-        struct costed *costed = &table->all[i];
-        costed->symbol = symbols_at(&module->symbols, costed->pc);
-        costed->line = module_source_line(module, costed->pc);
-        costs_add(&table->total, &costed->costs);
+        struct cost_entry *entry = &table->all[i];
+        entry->symbol = symbols_at(&module->symbols, entry->pc);
+        entry->line = module_source_line(module, entry->pc);
+        costs_add(&table->total, &entry->costs);
     }
     return true;
 }

@@ -3,7 +3,7 @@
 
 #include "emu/runtime/debug/lines.h"
 #include "emu/runtime/guest.h"
-#include "emu/runtime/trace/spans.h"
+#include "emu/runtime/trace/block_counters.h"
 
 enum cost {
     COST_INSTRUCTIONS, /* as hexwave_result counts them */
@@ -20,7 +20,7 @@ struct costs {
 };
 
 /* An instruction or a packet. */
-struct costed {
+struct cost_entry {
     uint64_t pc;
     size_t size;                 /* 0 where there is no code to show: a built-in routine, or code that is gone */
     const struct symbol *symbol; /* may be NULL */
@@ -31,17 +31,18 @@ struct costed {
 /* Start from {0}, and free `all`. */
 struct cost_table {
     const hexwave_module *module;
-    struct costed *all; /* by address */
+    struct cost_entry *all; /* by address */
     size_t count, capacity;
     struct costs total;
 };
 
-/* Gathers each thread's spans. False if there is no memory, or was none for a span. */
-bool cost_table_fill(struct cost_table *table, const hexwave_module *module, const struct spans *spans, size_t threads);
+/* Gathers each thread's counters. False if there is no memory, or was none for a counter. */
+bool cost_table_fill(struct cost_table *table, const hexwave_module *module, const struct block_counters *counters,
+                     size_t threads);
 
-typedef int costed_order(const void *left, const void *right);
+typedef int cost_order(const void *left, const void *right);
 
 /* Sorts, and sums into one those that the order holds equal. Returns how many are left. */
-size_t merge_costed(struct costed *all, size_t count, costed_order *order);
+size_t cost_entries_merge(struct cost_entry *all, size_t count, cost_order *order);
 
-const char *costed_function(const struct costed *costed);
+const char *cost_entry_function(const struct cost_entry *entry);

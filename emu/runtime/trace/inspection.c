@@ -16,17 +16,18 @@ static bool prepare(struct inspection *inspection, const hexwave_module *module,
             return false;
     }
     if (wanted->profile.write || wanted->callgrind.write) {
-        inspection->spans = calloc(module->device->threads, sizeof *inspection->spans);
-        if (!inspection->spans)
+        inspection->counters = calloc(module->device->threads, sizeof *inspection->counters);
+        if (!inspection->counters)
             return fail_no_memory(error);
     }
     return watches_start(&inspection->watches, module, launch, error);
 }
 
-static bool write_profile(const struct spans *spans, const hexwave_module *module, const hexwave_inspection *wanted)
+static bool write_profile(const struct block_counters *counters, const hexwave_module *module,
+                          const hexwave_inspection *wanted)
 {
     struct cost_table table = {0};
-    bool has_memory = cost_table_fill(&table, module, spans, module->device->threads) &&
+    bool has_memory = cost_table_fill(&table, module, counters, module->device->threads) &&
                       (!wanted->profile.write || write_annotated_profile(&table, wanted->profile));
     if (has_memory && wanted->callgrind.write)
         write_callgrind(&table, wanted->callgrind);
@@ -43,13 +44,13 @@ bool run_inspected(hexwave_module *module, struct run *run,
     run->inspection = NULL;
 
     /* After a fault the counts would take in the rest of the block that it was in. */
-    if (inspection.spans && (finished || error->status == HEXWAVE_STOPPED) &&
-        !write_profile(inspection.spans, module, run->launch->inspection))
+    if (inspection.counters && (finished || error->status == HEXWAVE_STOPPED) &&
+        !write_profile(inspection.counters, module, run->launch->inspection))
         finished = fail_no_memory(error);
     watches_finish(&inspection.watches, module);
-    for (unsigned thread = 0; inspection.spans && thread < module->device->threads; thread++)
-        spans_free(&inspection.spans[thread]);
-    free(inspection.spans);
+    for (unsigned thread = 0; inspection.counters && thread < module->device->threads; thread++)
+        block_counters_free(&inspection.counters[thread]);
+    free(inspection.counters);
     free(inspection.tracer);
     return finished;
 }

@@ -1,13 +1,14 @@
 /* A launch that is traced, profiled or watched: what the guests report to. */
 #pragma once
 
-#include "emu/runtime/trace/spans.h"
+#include "emu/runtime/guest.h"
+#include "emu/runtime/trace/block_counters.h"
 #include "emu/runtime/trace/tracer.h"
 #include "emu/runtime/trace/watches.h"
 
 struct inspection {
-    struct tracer *tracer; /* NULL without a trace */
-    struct spans *spans;   /* one for each of the device's threads; NULL without a profile */
+    struct tracer *tracer;           /* NULL without a trace */
+    struct block_counters *counters; /* one for each of the device's threads; NULL without a profile */
     struct watches watches;
 };
 

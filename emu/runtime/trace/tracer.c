@@ -1,7 +1,7 @@
 #include "emu/runtime/trace/tracer.h"
 
 #include "emu/runtime/debug/lines.h"
-#include "emu/runtime/trace/printer.h"
+#include "emu/support/buffered_sink.h"
 #include "emu/support/error.h"
 #include "semantics/bits.h"
 
@@ -42,7 +42,7 @@ struct tracer {
         uint64_t pc;
         struct source_line line;
     } lines[REMEMBERED_LINES];
-    struct printer printer;
+    struct buffered_sink out;
 };
 
 static const struct symbol *find_function(const struct symbols *symbols, const char *name)
@@ -72,17 +72,17 @@ struct tracer *tracer_create(const hexwave_module *module, const hexwave_trace *
     tracer->to_skip = options->skip;
     tracer->to_show = options->count ? options->count : UINT64_MAX;
     tracer->wave = UINT32_MAX;
-    tracer->printer.sink = options->sink;
+    tracer->out.sink = options->sink;
     return tracer;
 }
 
 /* Narrowing */
 
-bool tracer_follows(const struct tracer *tracer, struct actor actor)
+bool tracer_follows(const struct tracer *tracer, struct wave_id who)
 {
     const hexwave_trace *only = &tracer->options;
-    return tracer->to_show > 0 && (!only->waves || only->waves >> actor.wave & 1) &&
-           (!only->workgroup || memcmp(only->workgroup, actor.workgroup, sizeof tracer->workgroup) == 0);
+    return tracer->to_show > 0 && (!only->waves || only->waves >> who.wave & 1) &&
+           (!only->workgroup || memcmp(only->workgroup, who.workgroup, sizeof tracer->workgroup) == 0);
 }
 
 bool tracer_covers(const struct tracer *tracer, uint64_t pc)
@@ -106,18 +106,18 @@ static struct source_line line_at(struct tracer *tracer, uint64_t pc)
     return remembered->line;
 }
 
-static void add_headings(struct tracer *tracer, struct actor actor, uint64_t pc)
+static void add_headings(struct tracer *tracer, struct wave_id who, uint64_t pc)
 {
-    const uint32_t *id = actor.workgroup;
-    if (id && (actor.wave != tracer->wave || memcmp(id, tracer->workgroup, sizeof tracer->workgroup) != 0)) {
-        printer_add(&tracer->printer, "workgroup (%u,%u,%u), wave %u\n", id[0], id[1], id[2], actor.wave);
+    const uint32_t *id = who.workgroup;
+    if (id && (who.wave != tracer->wave || memcmp(id, tracer->workgroup, sizeof tracer->workgroup) != 0)) {
+        sink_printf(&tracer->out, "workgroup (%u,%u,%u), wave %u\n", id[0], id[1], id[2], who.wave);
         memcpy(tracer->workgroup, id, sizeof tracer->workgroup);
-        tracer->wave = actor.wave;
+        tracer->wave = who.wave;
         tracer->symbol = NULL;
     }
     const struct symbol *symbol = symbols_at(&tracer->module->symbols, pc);
     if (symbol && symbol != tracer->symbol) {
-        printer_add(&tracer->printer, "%.500s:\n", symbol->name);
+        sink_printf(&tracer->out, "%.500s:\n", symbol->name);
         tracer->line = (struct source_line){0};
     }
     tracer->symbol = symbol;
@@ -125,14 +125,14 @@ static void add_headings(struct tracer *tracer, struct actor actor, uint64_t pc)
     struct source_line line = line_at(tracer, pc);
     if (line.at.line && !source_lines_equal(&line, &tracer->line)) {
         char words[MAX_SOURCE_LINE];
-        printer_add(&tracer->printer, "           ; %s\n", source_line_words(&line, words));
+        sink_printf(&tracer->out, "           ; %s\n", source_line_words(&line, words));
         tracer->line = line;
     }
 }
 
-bool tracer_begin(struct tracer *tracer, struct actor actor, uint64_t pc, const char *routine)
+bool tracer_begin(struct tracer *tracer, struct wave_id who, uint64_t pc, const char *routine)
 {
-    if (!tracer_follows(tracer, actor) || !tracer_covers(tracer, pc))
+    if (!tracer_follows(tracer, who) || !tracer_covers(tracer, pc))
         return false;
     if (tracer->to_skip > 0) {
         tracer->to_skip--;
@@ -141,15 +141,15 @@ bool tracer_begin(struct tracer *tracer, struct actor actor, uint64_t pc, const 
     tracer->to_show--;
     tracer->is_showing = true;
     if (routine) {
-        printer_add(&tracer->printer, "built-in: %s\n", routine);
+        sink_printf(&tracer->out, "built-in: %s\n", routine);
         tracer->symbol = NULL;
         return true;
     }
-    add_headings(tracer, actor, pc);
+    add_headings(tracer, who, pc);
     char instruction[MAX_DISASSEMBLY];
     struct text text = text_in(instruction, sizeof instruction);
     struct decoded decoded;
-    printer_add(&tracer->printer, "%8" PRIx64 ":  %s\n", pc - tracer->module->load_bias,
+    sink_printf(&tracer->out, "%8" PRIx64 ":  %s\n", pc - tracer->module->load_bias,
                 module_decode(tracer->module, pc, &decoded, &text) ? instruction : "<invalid>");
     return true;
 }
@@ -159,21 +159,21 @@ bool tracer_begin(struct tracer *tracer, struct actor actor, uint64_t pc, const 
 static void finish_row(struct tracer *tracer)
 {
     struct store_row *row = &tracer->row;
-    struct printer *printer = &tracer->printer;
+    struct buffered_sink *out = &tracer->out;
     if (row->size == 0)
         return;
-    printer_add(printer, VALUE_INDENT "%s 0x%" PRIx64, row->first.memory, row->first.address);
+    sink_printf(out, VALUE_INDENT "%s 0x%" PRIx64, row->first.memory, row->first.address);
     if (row->last_lane != row->first.lane)
-        printer_add(printer, " (lanes %d-%d)", row->first.lane, row->last_lane);
-    else if (row->first.lane != WHOLE_ACTOR)
-        printer_add(printer, " (lane %d)", row->first.lane);
-    printer_add(printer, " =");
+        sink_printf(out, " (lanes %d-%d)", row->first.lane, row->last_lane);
+    else if (row->first.lane != WHOLE_WAVE)
+        sink_printf(out, " (lane %d)", row->first.lane);
+    sink_printf(out, " =");
     for (unsigned at = 0; at < row->size; at += row->element_size) {
         uint32_t element = 0;
         memcpy(&element, row->bytes + at, row->element_size);
-        printer_add(printer, " %0*x", 2 * (int)row->element_size, element);
+        sink_printf(out, " %0*x", 2 * (int)row->element_size, element);
     }
-    printer_add(printer, "\n");
+    sink_printf(out, "\n");
     row->size = 0;
     tracer->row_count++;
 }
@@ -186,7 +186,7 @@ static bool continues_row(const struct store_row *row, const struct store *store
 
 void tracer_add_store(struct tracer *tracer, struct store store)
 {
-    if (!tracer->is_showing || (store.lane != WHOLE_ACTOR && !(tracer_lanes(tracer) >> store.lane & 1)))
+    if (!tracer->is_showing || (store.lane != WHOLE_WAVE && !(tracer_lanes(tracer) >> store.lane & 1)))
         return;
     struct store_row *row = &tracer->row;
     unsigned element_size = 1U << __builtin_ctzll(store.size | sizeof(uint32_t));
@@ -208,14 +208,14 @@ static void finish_stores(struct tracer *tracer)
 {
     finish_row(tracer);
     if (tracer->bytes_left_out > 0)
-        printer_add(&tracer->printer, VALUE_INDENT "and %" PRIu64 " more bytes\n", tracer->bytes_left_out);
+        sink_printf(&tracer->out, VALUE_INDENT "and %" PRIu64 " more bytes\n", tracer->bytes_left_out);
     tracer->row_count = tracer->bytes_left_out = 0;
 }
 
 void tracer_end(struct tracer *tracer)
 {
     finish_stores(tracer);
-    printer_flush(&tracer->printer);
+    sink_flush(&tracer->out);
     tracer->is_showing = false;
 }
 
@@ -224,16 +224,16 @@ void tracer_end(struct tracer *tracer)
 void tracer_add_register(struct tracer *tracer, const char *name, uint32_t value)
 {
     finish_stores(tracer);
-    printer_add(&tracer->printer, VALUE_INDENT "%s = %08x\n", name, value);
+    sink_printf(&tracer->out, VALUE_INDENT "%s = %08x\n", name, value);
 }
 
 /* With the fewest digits that give the same bits back, and never so that it could be taken for hexadecimal. */
-static void add_float(struct printer *printer, uint32_t bits)
+static void add_float(struct buffered_sink *out, uint32_t bits)
 {
     float value;
     memcpy(&value, &bits, sizeof value);
     if (isnan(value)) {
-        printer_add(printer, " nan(%08x)", bits);
+        sink_printf(out, " nan(%08x)", bits);
         return;
     }
     char digits[32];
@@ -242,23 +242,23 @@ static void add_float(struct printer *printer, uint32_t bits)
         if (strtof(digits, NULL) == value)
             break;
     }
-    printer_add(printer, " %s%s", digits, digits[strspn(digits, "-0123456789")] ? "" : ".0");
+    sink_printf(out, " %s%s", digits, digits[strspn(digits, "-0123456789")] ? "" : ".0");
 }
 
 /* Words from `first` up to `end`, of which `printed` are spelt out. */
-static void add_row(struct printer *printer, const struct traced_words *words, unsigned first, unsigned end,
+static void add_row(struct buffered_sink *out, const struct traced_words *words, unsigned first, unsigned end,
                     unsigned printed)
 {
-    printer_add(printer, VALUE_INDENT "%s[%u", words->name, words->first_index + first);
+    sink_printf(out, VALUE_INDENT "%s[%u", words->name, words->first_index + first);
     if (end - first > 1)
-        printer_add(printer, "-%u", words->first_index + end - 1);
-    printer_add(printer, printed < end - first ? "] = all" : "] =");
+        sink_printf(out, "-%u", words->first_index + end - 1);
+    sink_printf(out, printed < end - first ? "] = all" : "] =");
     for (unsigned i = first; i < first + printed; i++)
         if (words->are_floats)
-            add_float(printer, words->values[i]);
+            add_float(out, words->values[i]);
         else
-            printer_add(printer, " %08x", words->values[i]);
-    printer_add(printer, "\n");
+            sink_printf(out, " %08x", words->values[i]);
+    sink_printf(out, "\n");
 }
 
 void tracer_add_words(struct tracer *tracer, struct traced_words words)
@@ -271,7 +271,7 @@ void tracer_add_words(struct tracer *tracer, struct traced_words words)
             alike++;
         unsigned listed = length < ROW_WORDS ? length : ROW_WORDS;
         unsigned end = first + (alike >= ROW_WORDS ? alike : listed);
-        add_row(&tracer->printer, &words, first, end, alike >= ROW_WORDS ? 1 : listed);
+        add_row(&tracer->out, &words, first, end, alike >= ROW_WORDS ? 1 : listed);
         rest &= ~low_bits(end);
     }
 }

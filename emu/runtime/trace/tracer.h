@@ -1,7 +1,7 @@
 /* The text of a trace, and which instructions belong in it. Each guest says what an instruction wrote. */
 #pragma once
 
-#include "emu/runtime/guest.h"
+#include "emu/runtime/module.h"
 #include "emu/runtime/trace/store.h"
 
 #include <hexwave/inspect.h>
@@ -12,14 +12,14 @@ struct tracer;
 struct tracer *tracer_create(const hexwave_module *module, const hexwave_trace *options, hexwave_error *error);
 
 /* Each of these is false once the trace has its count of instructions. */
-bool tracer_follows(const struct tracer *tracer, struct actor actor);
+bool tracer_follows(const struct tracer *tracer, struct wave_id who);
 bool tracer_covers(const struct tracer *tracer, uint64_t pc);
 /* The lanes whose values are shown. */
 uint32_t tracer_lanes(const struct tracer *tracer);
 
 /* Prints the instruction that is about to run and returns true, unless the options leave it out. `routine` names what
  * stands in for guest code there, or is NULL. What it writes is then added, up to tracer_end. */
-bool tracer_begin(struct tracer *tracer, struct actor actor, uint64_t pc, const char *routine);
+bool tracer_begin(struct tracer *tracer, struct wave_id who, uint64_t pc, const char *routine);
 void tracer_end(struct tracer *tracer);
 
 /* Does nothing outside an instruction that is shown. */

@@ -44,12 +44,12 @@ void watches_note(struct watches *watches, const void *host, uint64_t size, stru
         hexwave_watch *watch = watched->watch;
         watch->written = true;
         watch->pc = writer.pc;
-        watch->wave = writer.actor.wave;
+        watch->wave = writer.who.wave;
         watch->lane = writer.lane;
         watched->is_by_routine = writer.is_routine;
-        watched->has_workgroup = writer.actor.workgroup;
-        if (writer.actor.workgroup)
-            memcpy(watch->workgroup, writer.actor.workgroup, sizeof watch->workgroup);
+        watched->has_workgroup = writer.who.workgroup;
+        if (writer.who.workgroup)
+            memcpy(watch->workgroup, writer.who.workgroup, sizeof watch->workgroup);
     }
 }
 

@@ -1,7 +1,7 @@
 /* The last store to each of a few places. They are known by host address, which is the same for either guest. */
 #pragma once
 
-#include "emu/runtime/guest.h"
+#include "emu/runtime/module.h"
 #include "emu/runtime/trace/store.h"
 
 #include <hexwave/inspect.h>
@@ -20,7 +20,7 @@ struct watches {
 
 /* What made a store. For a built-in routine, `pc` is where it returns to. */
 struct writer {
-    struct actor actor;
+    struct wave_id who;
     uint64_t pc;
     int lane;
     bool is_routine;

@@ -1,6 +1,5 @@
 /* Both builds run at full speed on one set of buffers. Only if their outputs differ does each run again, with watches
  * on the elements that are shown. */
-#include "emu/api/compiler.h"
 #include "emu/support/error.h"
 #include "emu/tools/cli/commands.h"
 #include "emu/tools/cli/compare.h"
@@ -99,9 +98,9 @@ static bool open_diff(struct diff *diff, char **words, hexwave_error *error)
     b->target = diff->only_b.target ? diff->only_b.target : b->target;
     b->compiler_flags = diff->only_b.compiler_flags.texts ? diff->only_b.compiler_flags : b->compiler_flags;
     /* Where only one of the two is source, --cflag is for that one. */
-    if (is_source(words[0]) && !is_source(words[1]) && !diff->only_b.compiler_flags.texts)
+    if (hexwave_is_source(words[0]) && !hexwave_is_source(words[1]) && !diff->only_b.compiler_flags.texts)
         b->compiler_flags = (struct text_list){0};
-    if (!is_source(words[0]) && is_source(words[1]) && !diff->only_b.compiler_flags.texts)
+    if (!hexwave_is_source(words[0]) && hexwave_is_source(words[1]) && !diff->only_b.compiler_flags.texts)
         diff->builds[BUILD_A].options.compiler_flags = (struct text_list){0};
     if (b->hvx_length || b->forced_hvx_length)
         leave_hvx_length_to_hexagon(diff);

@@ -1,5 +1,6 @@
 #include "emu/tools/cli/file_uses.h"
 
+#include "emu/support/array.h"
 #include "emu/support/error.h"
 
 #include <stdlib.h>
@@ -7,15 +8,6 @@
 
 void file_uses_add(struct file_uses *uses, struct file_use use)
 {
-    if (uses->count == uses->capacity) {
-        size_t capacity = 2 * uses->capacity + 16;
-        struct file_use *all = reallocarray(uses->all, capacity, sizeof *all);
-        uses->out_of_memory |= !all;
-        if (!all)
-            return;
-        uses->all = all;
-        uses->capacity = capacity;
-    }
     struct stat status;
     if (use.input && stat(use.input, &status) == 0 && S_ISREG(status.st_mode)) {
         use.device = status.st_dev;
@@ -23,7 +15,7 @@ void file_uses_add(struct file_uses *uses, struct file_use use)
     }
     if (use.output && !use.output->path)
         use.output = NULL;
-    uses->all[uses->count++] = use;
+    uses->out_of_memory |= !ARRAY_APPEND(uses->all, uses->count, uses->capacity, use);
 }
 
 static bool reads(const struct file_use *use, const struct stat *file)

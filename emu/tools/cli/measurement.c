@@ -1,5 +1,6 @@
 #include "emu/tools/cli/measurement.h"
 
+#include "emu/support/array.h"
 #include "emu/support/error.h"
 #include "emu/support/file.h"
 #include "isa/text.h"
@@ -24,16 +25,7 @@ struct timing timing_of(double *samples, size_t count)
 
 bool measurements_add(struct measurements *list, struct measurement measurement, hexwave_error *error)
 {
-    if (list->count == list->capacity) {
-        size_t capacity = 2 * list->capacity + 64;
-        struct measurement *all = reallocarray(list->all, capacity, sizeof *all);
-        if (!all)
-            return fail_no_memory(error);
-        list->all = all;
-        list->capacity = capacity;
-    }
-    list->all[list->count++] = measurement;
-    return true;
+    return ARRAY_APPEND(list->all, list->count, list->capacity, measurement) || fail_no_memory(error);
 }
 
 static double speedup(const struct measurement *opcode) { return opcode->reference_seconds / opcode->seconds.median; }

@@ -1,12 +1,12 @@
 #include "emu/tools/fuzz/command.h"
 
 #include "emu/support/error.h"
+#include "emu/support/process.h"
 #include "emu/tools/fuzz/protocol.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -141,13 +141,8 @@ static bool spawn(struct command *command, char **words, hexwave_error *error)
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return fail(error, HEXWAVE_BAD_INPUT, "cannot start %s: %s", words[0], strerror(errno));
     command->socket = ends[0];
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
     pid_t child = 0;
-    int problem = posix_spawnp(&child, words[0], &actions, NULL, words, environ);
-    posix_spawn_file_actions_destroy(&actions);
+    int problem = process_spawn(&child, words, (int[]){ends[1], ends[1], STREAM_INHERITED});
     close(ends[1]);
     command->child = problem ? 0 : child;
     return !problem || fail(error, HEXWAVE_BAD_INPUT, "cannot start %s: %s", words[0], strerror(problem));

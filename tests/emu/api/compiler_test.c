@@ -15,7 +15,7 @@ static void expect_inputs(const char *path, hexwave_module_options options, cons
     for (; *wanted; wanted++) {
         bool found = false;
         for (size_t i = 0; i < built.inputs.count; i++)
-            found |= strcmp(built.inputs.at[i], *wanted) == 0;
+            found |= strcmp(built.inputs.items[i], *wanted) == 0;
         cr_expect(found, "%s lacks the input %s", path, *wanted);
     }
     compilation_free(&built);

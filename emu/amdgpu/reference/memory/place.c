@@ -99,16 +99,16 @@ static bool fail_global(struct wave *wave, struct place place, uint64_t size, en
 
 static bool fail_outside(struct wave *wave, struct place place, uint64_t size, enum access access, uint32_t limit)
 {
-    const char *verb = access & ACCESS_WRITE ? "write" : "read", *plural = size == 1 ? "" : "s";
+    const char *verb = access & ACCESS_WRITE ? "write" : "read";
     if (place.kind == PLACE_LDS)
         return wave_fail(wave, HEXWAVE_BAD_ACCESS, place.lane,
                          "out-of-bounds %s of %" PRIu64 " byte%s at LDS address 0x%" PRIx64
                          ": the workgroup has %u bytes, static and dynamic",
-                         verb, size, plural, place.address, limit);
+                         verb, size, plural(size), place.address, limit);
     return wave_fail(wave, HEXWAVE_BAD_ACCESS, place.lane,
                      "out-of-bounds %s of %" PRIu64 " byte%s at scratch address 0x%" PRIx64
                      ": a lane's stack has %u bytes",
-                     verb, size, plural, place.address, limit);
+                     verb, size, plural(size), place.address, limit);
 }
 
 /* Finds the first byte in host memory. The bytes of scratch are contiguous only within a dword. */

@@ -3,6 +3,7 @@
 #include "emu/amdgpu/system/launch/print.h"
 #include "emu/amdgpu/system/launch/sparse_buffer.h"
 #include "emu/amdgpu/system/residency.h"
+#include "emu/support/array.h"
 
 #include <stdlib.h>
 
@@ -45,7 +46,7 @@ struct hostcall_memory {
 
 struct message {
     uint8_t *bytes;
-    size_t size;
+    size_t size, capacity;
     bool open;
     size_t next_free;
 };
@@ -98,17 +99,12 @@ hexwave_buffer *hostcall_buffer_create(const struct dispatch *dispatch, hexwave_
 
 static struct message *open_message(struct hostcall *hostcall)
 {
-    if (hostcall->first_free_message == hostcall->message_count) {
-        size_t count = 2 * hostcall->message_count + WAVE_LANES;
-        struct message *grown = count <= MAX_OPEN_MESSAGES ? realloc(hostcall->messages, count * sizeof *grown) : NULL;
-        if (!grown)
-            return NULL;
-        for (size_t id = hostcall->message_count; id < count; id++)
-            grown[id] = (struct message){.next_free = id + 1};
-        hostcall->messages = grown;
-        hostcall->message_count = count;
-    }
-    struct message *message = &hostcall->messages[hostcall->first_free_message];
+    size_t id = hostcall->first_free_message;
+    if (id == hostcall->message_count &&
+        (id == MAX_OPEN_MESSAGES || !ARRAY_APPEND(hostcall->messages, hostcall->message_count,
+                                                  hostcall->message_capacity, (struct message){.next_free = id + 1})))
+        return NULL;
+    struct message *message = &hostcall->messages[id];
     hostcall->first_free_message = message->next_free;
     message->open = true;
     return message;
@@ -124,11 +120,9 @@ static void close_message(struct hostcall *hostcall, struct message *message)
 static bool append(struct message *message, const uint64_t *words, size_t count)
 {
     size_t size = message->size + count * sizeof *words;
-    uint8_t *grown = size <= MAX_MESSAGE_BYTES ? realloc(message->bytes, size + 1) : NULL;
-    if (!grown)
+    if (size > MAX_MESSAGE_BYTES || !ARRAY_RESERVE(message->bytes, message->capacity, size + 1))
         return false;
-    memcpy(grown + message->size, words, count * sizeof *words);
-    message->bytes = grown;
+    memcpy(message->bytes + message->size, words, count * sizeof *words);
     message->size = size;
     return true;
 }

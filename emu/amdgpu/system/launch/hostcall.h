@@ -13,7 +13,7 @@ struct hostcall {
     hexwave_sink output;
     pthread_mutex_t lock;
     struct message *messages; /* by id */
-    size_t message_count, first_free_message;
+    size_t message_count, message_capacity, first_free_message;
 };
 
 hexwave_buffer *hostcall_buffer_create(const struct dispatch *dispatch, hexwave_error *error);

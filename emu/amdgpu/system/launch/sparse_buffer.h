@@ -2,6 +2,7 @@
 
 #include "emu/runtime/device.h"
 #include "emu/support/error.h"
+#include "emu/support/pages.h"
 
 /* A buffer that takes up room only where it is touched. */
 static inline hexwave_buffer *sparse_buffer_create(hexwave_device *device, size_t size, const char *name,

@@ -2,6 +2,7 @@
 
 #include "emu/amdgpu/system/loader/layout.h"
 #include "emu/support/error.h"
+#include "emu/support/pages.h"
 #include "semantics/bits.h"
 
 #include <limits.h>
@@ -25,27 +26,25 @@ static unsigned access_of(const GElf_Shdr *header)
     return header->sh_flags & SHF_WRITE ? ACCESS_READ | ACCESS_WRITE : ACCESS_READ;
 }
 
-static bool read_section_headers(struct layout *layout, size_t file_size, hexwave_error *error)
+static bool check_sections(struct layout *layout, hexwave_error *error)
 {
-    if (elf_getshdrnum(layout->elf, &layout->section_count) != 0 || layout->section_count == 0)
+    const struct elf_file *file = layout->file;
+    if (file->section_count == 0)
         return fail_corrupt(error, "it has no section headers");
-    layout->sections = calloc(layout->section_count, sizeof *layout->sections);
-    layout->constructors = calloc(layout->section_count, sizeof *layout->constructors);
-    if (!layout->sections || !layout->constructors)
+    layout->offsets = calloc(file->section_count, sizeof *layout->offsets);
+    layout->constructors = calloc(file->section_count, sizeof *layout->constructors);
+    if (!layout->offsets || !layout->constructors)
         return fail_no_memory(error);
 
     uint64_t stored = 0;
-    for (size_t i = 1; i < layout->section_count; i++) {
-        GElf_Shdr *header = &layout->sections[i].header;
-        if (!gelf_getshdr(elf_getscn(layout->elf, i), header))
-            return fail_corrupt(error, "a section header cannot be read");
+    for (size_t i = 1; i < file->section_count; i++) {
+        const GElf_Shdr *header = &file->sections[i].header;
         if (header->sh_type != SHT_NOBITS && header->sh_type != SHT_NULL) {
-            if (header->sh_offset > file_size || header->sh_size > file_size - header->sh_offset)
+            if (!file->sections[i].bytes)
                 return fail_corrupt(error, "a section runs past the end of the file");
             stored += header->sh_size;
         }
-        layout->sections[i].loaded = header->sh_flags & SHF_ALLOC && header->sh_size && header->sh_type != SHT_NULL;
-        if (!layout->sections[i].loaded)
+        if (!section_is_loaded(header))
             continue;
         if (header->sh_type == SHT_INIT_ARRAY)
             layout->constructors[layout->constructor_count++] = i;
@@ -55,18 +54,15 @@ static bool read_section_headers(struct layout *layout, size_t file_size, hexwav
         if (header->sh_flags & SHF_EXECINSTR && header->sh_type == SHT_NOBITS)
             return fail_corrupt(error, "a code section has no contents");
     }
-    return stored <= file_size || fail_corrupt(error, "sections overlap in the file");
+    return stored <= file->content.size || fail_corrupt(error, "sections overlap in the file");
 }
 
 /* ".init_array.101" runs before ".init_array.200", and both before ".init_array". */
 static unsigned long priority_of(const struct layout *layout, size_t index)
 {
     static const char prefix[] = ".init_array.";
-    size_t names;
-    const char *name = elf_getshdrstrndx(layout->elf, &names) == 0
-                           ? elf_strptr(layout->elf, names, layout->sections[index].header.sh_name)
-                           : NULL;
-    return name && strncmp(name, prefix, strlen(prefix)) == 0 ? strtoul(name + strlen(prefix), NULL, 10) : ULONG_MAX;
+    const char *name = layout->file->sections[index].name;
+    return strncmp(name, prefix, strlen(prefix)) == 0 ? strtoul(name + strlen(prefix), NULL, 10) : ULONG_MAX;
 }
 
 static int by_priority(const void *left, const void *right, void *layout)
@@ -82,9 +78,8 @@ static uint64_t place_constructors(struct layout *layout, uint64_t start)
     qsort_r(layout->constructors, layout->constructor_count, sizeof *layout->constructors, by_priority, layout);
     layout->constructors_start = layout->constructors_end = align_up(start, sizeof(uint64_t));
     for (size_t i = 0; i < layout->constructor_count; i++) {
-        struct placed_section *section = &layout->sections[layout->constructors[i]];
-        section->offset = layout->constructors_end;
-        layout->constructors_end += section->header.sh_size;
+        layout->offsets[layout->constructors[i]] = layout->constructors_end;
+        layout->constructors_end += layout->file->sections[layout->constructors[i]].header.sh_size;
     }
     return layout->constructors_end;
 }
@@ -95,21 +90,18 @@ static uint64_t place_relocatable(struct layout *layout)
     static const unsigned order[] = {ACCESS_READ | ACCESS_EXECUTE, ACCESS_READ | ACCESS_WRITE, ACCESS_READ};
     uint64_t end = 0;
     for (size_t group = 0; group < ARRAY_LEN(order); group++) {
-        for (size_t i = 1; i < layout->section_count; i++) {
-            struct placed_section *section = &layout->sections[i];
-            if (section->loaded && access_of(&section->header) == order[group] &&
-                section->header.sh_type != SHT_INIT_ARRAY) {
-                section->offset = align_up(end, section->header.sh_addralign ? section->header.sh_addralign : 1);
-                end = section->offset + section->header.sh_size;
+        for (size_t i = 1; i < layout->file->section_count; i++) {
+            const GElf_Shdr *header = &layout->file->sections[i].header;
+            if (section_is_loaded(header) && access_of(header) == order[group] && header->sh_type != SHT_INIT_ARRAY) {
+                layout->offsets[i] = align_up(end, header->sh_addralign ? header->sh_addralign : 1);
+                end = layout->offsets[i] + header->sh_size;
             }
         }
         if (order[group] & ACCESS_WRITE)
             end = place_constructors(layout, end);
         end = align_up(end, READ_AHEAD);
     }
-    for (size_t i = 1; i < layout->section_count; i++)
-        if (layout->sections[i].header.sh_type == SHT_SYMTAB)
-            layout->got_size = layout->sections[i].header.sh_size / sizeof(Elf64_Sym) * GOT_SLOT_BYTES;
+    layout->got_size = elf_symbol_count(layout->file, elf_section_of_type(layout->file, SHT_SYMTAB)) * GOT_SLOT_BYTES;
     layout->got_offset = end;
     return end + layout->got_size;
 }
@@ -117,11 +109,11 @@ static uint64_t place_relocatable(struct layout *layout)
 static uint64_t place_linked(struct layout *layout)
 {
     uint64_t end = 0;
-    for (size_t i = 1; i < layout->section_count; i++) {
-        struct placed_section *section = &layout->sections[i];
-        section->offset = section->header.sh_addr;
-        if (section->loaded && section->offset + section->header.sh_size > end)
-            end = section->offset + section->header.sh_size;
+    for (size_t i = 1; i < layout->file->section_count; i++) {
+        const GElf_Shdr *header = &layout->file->sections[i].header;
+        layout->offsets[i] = header->sh_addr;
+        if (section_is_loaded(header) && header->sh_addr + header->sh_size > end)
+            end = header->sh_addr + header->sh_size;
     }
     return end;
 }
@@ -164,24 +156,23 @@ static bool add_regions(struct image *image, struct region *parts, size_t count,
     return true;
 }
 
-static bool map_sections(struct image *image, const struct layout *layout, const char *file, struct space *space,
-                         hexwave_error *error)
+static bool map_sections(struct image *image, const struct layout *layout, struct space *space, hexwave_error *error)
 {
-    image->code = calloc(layout->section_count, sizeof *image->code);
-    image->region_bases = calloc(layout->section_count, sizeof *image->region_bases);
-    struct region *parts = calloc(layout->section_count, sizeof *parts);
+    image->code = calloc(layout->file->section_count, sizeof *image->code);
+    image->region_bases = calloc(layout->file->section_count, sizeof *image->region_bases);
+    struct region *parts = calloc(layout->file->section_count, sizeof *parts);
     if (!image->code || !image->region_bases || !parts) {
         free(parts);
         return fail_no_memory(error);
     }
     size_t count = 0;
-    for (size_t i = 1; i < layout->section_count; i++) {
-        const struct placed_section *section = &layout->sections[i];
-        if (!section->loaded)
+    for (size_t i = 1; i < layout->file->section_count; i++) {
+        const struct elf_section *section = &layout->file->sections[i];
+        if (!section_is_loaded(&section->header))
             continue;
-        struct region part = region_at(image, section->offset, section->header.sh_size, access_of(&section->header));
-        if (section->header.sh_type != SHT_NOBITS)
-            memcpy(part.data, file + section->header.sh_offset, part.size);
+        struct region part = region_at(image, layout->offsets[i], section->header.sh_size, access_of(&section->header));
+        if (section->bytes)
+            memcpy(part.data, section->bytes, part.size);
         if (part.allowed & ACCESS_EXECUTE)
             image->code[image->code_count++] = (struct code_section){part.base, part.size, part.data, i};
         parts[count++] = part;
@@ -193,46 +184,31 @@ static bool map_sections(struct image *image, const struct layout *layout, const
     return added;
 }
 
-bool layout_symbol_offset(const struct layout *layout, const GElf_Sym *symbol, uint64_t *offset)
+bool layout_symbol_offset(const struct layout *layout, const struct elf_symbol *symbol, uint64_t *offset)
 {
-    if (symbol->st_shndx >= layout->section_count || symbol->st_shndx >= SHN_LORESERVE)
-        return false;
-    const struct placed_section *section = &layout->sections[symbol->st_shndx];
-    uint64_t within = layout->relocatable ? symbol->st_value : symbol->st_value - section->offset;
-    *offset = section->offset + within;
-    return section->header.sh_flags & SHF_ALLOC && within <= section->header.sh_size &&
-           symbol->st_size <= section->header.sh_size - within;
+    const GElf_Shdr *section = &layout->file->sections[symbol->section].header;
+    uint64_t start = layout->offsets[symbol->section],
+             within = symbol->entry.st_value - (layout->relocatable ? 0 : start);
+    *offset = start + within;
+    return section->sh_flags & SHF_ALLOC && within <= section->sh_size &&
+           symbol->entry.st_size <= section->sh_size - within;
 }
 
-/* The full table, or the dynamic one where the file is stripped. 0 if there is neither. */
-static size_t symbol_table_index(const struct layout *layout)
-{
-    size_t found = 0;
-    for (size_t i = 1; i < layout->section_count; i++) {
-        if (layout->sections[i].header.sh_type == SHT_SYMTAB)
-            return i;
-        if (layout->sections[i].header.sh_type == SHT_DYNSYM)
-            found = i;
-    }
-    return found;
-}
-
+/* From the full table, or the dynamic one where the file is stripped. */
 static bool read_symbols(const struct image *image, const struct layout *layout, struct symbols *symbols,
                          hexwave_error *error)
 {
-    size_t index = symbol_table_index(layout);
-    Elf_Data *table = index ? elf_getdata(elf_getscn(layout->elf, index), NULL) : NULL;
-    if (!table)
+    const struct elf_file *file = layout->file;
+    size_t table = elf_section_of_type(file, SHT_SYMTAB) ?: elf_section_of_type(file, SHT_DYNSYM);
+    size_t count = elf_symbol_count(file, table);
+    if (count == 0)
         return fail_corrupt(error, "it has no symbol table");
-    GElf_Sym symbol;
-    for (int i = 1; gelf_getsym(table, i, &symbol); i++) {
-        const char *name = elf_strptr(layout->elf, layout->sections[index].header.sh_link, symbol.st_name);
+    for (size_t i = 1; i < count; i++) {
+        struct elf_symbol symbol = elf_symbol_at(file, table, i);
         uint64_t offset;
-        if (!name || !*name || !layout_symbol_offset(layout, &symbol, &offset))
-            continue;
-        bool is_code = layout->sections[symbol.st_shndx].header.sh_flags & SHF_EXECINSTR &&
-                       GELF_ST_TYPE(symbol.st_info) != STT_OBJECT;
-        if (!symbols_add(symbols, name, image->base + offset, symbol.st_size, is_code, error))
+        if (*symbol.name && layout_symbol_offset(layout, &symbol, &offset) &&
+            !symbols_add(symbols, symbol.name, image->base + offset, symbol.entry.st_size,
+                         elf_symbol_is_code(file, &symbol), error))
             return false;
     }
     symbols_sort(symbols);
@@ -242,9 +218,7 @@ static bool read_symbols(const struct image *image, const struct layout *layout,
 static bool load_with_layout(struct image *image, struct layout *layout, hexwave_device *device,
                              struct symbols *symbols, hexwave_error *error)
 {
-    size_t file_size;
-    const char *file = elf_rawfile(layout->elf, &file_size);
-    if (!read_section_headers(layout, file_size, error))
+    if (!check_sections(layout, error))
         return false;
     uint64_t end = layout->relocatable ? place_relocatable(layout) : place_linked(layout);
     if (end == 0 || end > MAX_IMAGE_BYTES)
@@ -254,16 +228,16 @@ static bool load_with_layout(struct image *image, struct layout *layout, hexwave
     if (!image->memory)
         return fail_no_memory(error);
     image->base = align_up(device_reserve(device, image->size + MAX_ALIGNMENT), MAX_ALIGNMENT);
-    return map_sections(image, layout, file, &device->space, error) && image_relocate(image, layout, error) &&
+    return map_sections(image, layout, &device->space, error) && image_relocate(image, layout, error) &&
            read_symbols(image, layout, symbols, error);
 }
 
-bool image_load(struct image *image, Elf *elf, hexwave_device *device, struct symbols *symbols, hexwave_error *error)
+bool image_load(struct image *image, const struct elf_file *file, hexwave_device *device, struct symbols *symbols,
+                hexwave_error *error)
 {
-    GElf_Ehdr header;
-    struct layout layout = {.elf = elf, .relocatable = gelf_getehdr(elf, &header) && header.e_type == ET_REL};
+    struct layout layout = {file, .relocatable = file->header.e_type == ET_REL};
     bool loaded = load_with_layout(image, &layout, device, symbols, error);
-    free(layout.sections);
+    free(layout.offsets);
     free(layout.constructors);
     return loaded;
 }
@@ -274,8 +248,7 @@ void image_free(struct image *image, hexwave_device *device)
         space_remove(&device->space, image->region_bases[i]);
     for (size_t i = 0; i < image->import_count; i++)
         free(image->imports[i].name);
-    if (image->memory)
-        pages_free(image->memory, image->size);
+    pages_free(image->memory, image->size);
     free(image->imports);
     free(image->region_bases);
     free(image->code);

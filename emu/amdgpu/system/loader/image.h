@@ -1,9 +1,8 @@
 /* A code object's sections, placed in the device's address space and relocated. */
 #pragma once
 
-#include "emu/runtime/guest.h"
-
-#include <gelf.h>
+#include "emu/runtime/module.h"
+#include "emu/support/elf_file.h"
 
 /* A field that holds the address of a symbol, or the distance to it. */
 struct fixup {
@@ -31,7 +30,8 @@ struct image {
     size_t import_count, import_capacity;
 };
 
-bool image_load(struct image *image, Elf *elf, hexwave_device *device, struct symbols *symbols, hexwave_error *error);
+bool image_load(struct image *image, const struct elf_file *file, hexwave_device *device, struct symbols *symbols,
+                hexwave_error *error);
 void image_free(struct image *image, hexwave_device *device);
 
 /* Points every import at the global of its name. Sets `code_changed` if that alters an instruction. */

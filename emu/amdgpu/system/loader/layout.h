@@ -3,17 +3,10 @@
 
 #include "emu/amdgpu/system/loader/image.h"
 
-struct placed_section {
-    GElf_Shdr header;
-    uint64_t offset; /* within the image */
-    bool loaded;
-};
-
 struct layout {
-    Elf *elf;
+    const struct elf_file *file;
     bool relocatable;
-    struct placed_section *sections; /* by index */
-    size_t section_count;
+    uint64_t *offsets;                       /* of each section, within the image */
     uint64_t got_offset, got_size;           /* a relocatable object gets one slot for each symbol */
     size_t *constructors, constructor_count; /* the indices of the .init_array sections */
     uint64_t constructors_start, constructors_end;
@@ -21,7 +14,12 @@ struct layout {
 
 enum { GOT_SLOT_BYTES = 8 };
 
+static inline bool section_is_loaded(const GElf_Shdr *header)
+{
+    return header->sh_flags & SHF_ALLOC && header->sh_size && header->sh_type != SHT_NULL;
+}
+
 /* False if the symbol is undefined or lies outside the image. */
-bool layout_symbol_offset(const struct layout *layout, const GElf_Sym *symbol, uint64_t *offset);
+bool layout_symbol_offset(const struct layout *layout, const struct elf_symbol *symbol, uint64_t *offset);
 
 bool image_relocate(struct image *image, const struct layout *layout, hexwave_error *error);

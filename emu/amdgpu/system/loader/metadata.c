@@ -5,6 +5,7 @@
 #include "emu/amdgpu/system/loader/image.h"
 #include "emu/runtime/debug/mangling.h"
 #include "emu/runtime/types.h"
+#include "emu/support/array.h"
 #include "emu/support/error.h"
 #include "semantics/bits.h"
 
@@ -205,17 +206,11 @@ static bool read_kernel(struct metadata *metadata, const msgpack_object *map, he
 /* Makes room for that many more of each. */
 static bool grow(struct metadata *metadata, size_t kernels, size_t formats, hexwave_error *error)
 {
-    size_t kernel_room = metadata->kernel_count + kernels + 1, format_room = metadata->printf_count + formats + 1;
-    hexwave_kernel *more_kernels = realloc(metadata->kernels, kernel_room * sizeof *more_kernels);
-    if (more_kernels)
-        metadata->kernels = more_kernels;
-    struct kernel_details *more_details = realloc(metadata->details, kernel_room * sizeof *more_details);
-    if (more_details)
-        metadata->details = more_details;
-    const char **more_formats = realloc(metadata->printf_formats, format_room * sizeof *more_formats);
-    if (more_formats)
-        metadata->printf_formats = more_formats;
-    return (more_kernels && more_details && more_formats) || fail_no_memory(error);
+    size_t room = metadata->kernel_count + kernels + 1;
+    return (ARRAY_RESERVE(metadata->kernels, metadata->kernel_capacity, room) &&
+            ARRAY_RESERVE(metadata->details, metadata->details_capacity, room) &&
+            ARRAY_RESERVE(metadata->printf_formats, metadata->printf_capacity, metadata->printf_count + formats)) ||
+           fail_no_memory(error);
 }
 
 typedef bool document_reader(void *context, const msgpack_object *document, hexwave_error *error);
@@ -253,14 +248,12 @@ static bool read_note(const char *bytes, size_t size, document_reader *reader, v
 }
 
 /* A linker keeps one note for each object that it joins. */
-static bool read_notes(Elf *elf, document_reader *reader, void *context, hexwave_error *error)
+static bool read_notes(const struct elf_file *file, document_reader *reader, void *context, hexwave_error *error)
 {
     static const char owner[] = "AMDGPU";
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) != NULL;) {
-        GElf_Shdr header;
-        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_NOTE)
-            continue;
-        Elf_Data *notes = elf_getdata(section, NULL);
+    for (size_t i = 1; i < file->section_count; i++) {
+        Elf_Data *notes =
+            file->sections[i].header.sh_type == SHT_NOTE ? elf_getdata(elf_getscn(file->elf, i), NULL) : NULL;
         GElf_Nhdr note;
         for (size_t next = 0, name, contents; notes && (next = gelf_getnote(notes, next, &note, &name, &contents));) {
             const char *bytes = notes->d_buf;
@@ -288,11 +281,11 @@ static bool read_processor(void *context, const msgpack_object *document, hexwav
     return true;
 }
 
-bool metadata_processor(Elf *elf, char *name, size_t capacity)
+bool metadata_processor(const struct elf_file *file, char *name, size_t capacity)
 {
     hexwave_error ignored;
     struct text text = text_in(name, capacity);
-    return read_notes(elf, read_processor, &text, &ignored) && text.length > 0;
+    return read_notes(file, read_processor, &text, &ignored) && text.length > 0;
 }
 
 static bool list_descriptors(struct metadata *metadata, const struct symbols *symbols, hexwave_error *error)
@@ -346,12 +339,13 @@ static bool sort_by_role(struct metadata *metadata, hexwave_error *error)
     return true;
 }
 
-bool metadata_read(struct metadata *metadata, Elf *elf, const struct symbols *symbols, hexwave_error *error)
+bool metadata_read(struct metadata *metadata, const struct elf_file *file, const struct symbols *symbols,
+                   hexwave_error *error)
 {
     metadata->storage = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     if (!metadata->storage)
         return fail_no_memory(error);
-    return read_notes(elf, read_document, metadata, error) &&
+    return read_notes(file, read_document, metadata, error) &&
            (metadata->kernel_count > 0 ? sort_by_role(metadata, error) : list_descriptors(metadata, symbols, error));
 }
 

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "emu/runtime/symbols.h"
-
-#include <gelf.h>
+#include "emu/support/elf_file.h"
 
 /* The hidden arguments that hold something other than zero. The three axes of each kind are consecutive. */
 enum hidden_kind {
@@ -44,14 +43,16 @@ struct metadata {
     size_t kernel_count, constructor_count, destructor_count; /* the kernels lie in this order */
     const char **printf_formats;                              /* "ID:COUNT:SIZE:...:FORMAT" */
     size_t printf_count;
+    size_t kernel_capacity, details_capacity, printf_capacity;
     struct msgpack_zone *storage;
 };
 
 enum { MAX_KERNARG_BYTES = 1 << 20 };
 
 /* Where there are no notes, as in much assembly, each descriptor among `symbols` gives a kernel. */
-bool metadata_read(struct metadata *metadata, Elf *elf, const struct symbols *symbols, hexwave_error *error);
+bool metadata_read(struct metadata *metadata, const struct elf_file *file, const struct symbols *symbols,
+                   hexwave_error *error);
 void metadata_free(struct metadata *metadata);
 
 /* The processor that the notes name, for messages. False if they name none. */
-bool metadata_processor(Elf *elf, char *name, size_t capacity);
+bool metadata_processor(const struct elf_file *file, char *name, size_t capacity);

@@ -1,5 +1,6 @@
 /* The relocations of LLVM's AMDGPU guide, at load time and, for undefined symbols, at each launch. */
 #include "emu/amdgpu/system/loader/layout.h"
+#include "emu/support/array.h"
 #include "emu/support/error.h"
 #include "semantics/bits.h"
 
@@ -56,15 +57,7 @@ static bool apply(struct image *image, struct fixup fixup, uint64_t address)
 
 static bool add_import(struct image *image, const char *name, bool weak, struct fixup fixup, hexwave_error *error)
 {
-    if (image->import_count == image->import_capacity) {
-        size_t capacity = 2 * image->import_capacity + 8;
-        struct import *grown = realloc(image->imports, capacity * sizeof *grown);
-        if (!grown)
-            return fail_no_memory(error);
-        image->imports = grown;
-        image->import_capacity = capacity;
-    }
-    char *copy = strdup(name);
+    char *copy = ARRAY_RESERVE(image->imports, image->import_capacity, image->import_count + 1) ? strdup(name) : NULL;
     if (!copy)
         return fail_no_memory(error);
     image->imports[image->import_count++] = (struct import){copy, weak, fixup};
@@ -83,18 +76,16 @@ static bool array_bound_offset(const struct layout *layout, const char *name, ui
 static bool apply_symbol(struct image *image, const struct layout *layout, size_t table_index, uint32_t symbol_index,
                          struct fixup fixup, hexwave_error *error)
 {
-    GElf_Sym symbol;
-    if (table_index >= layout->section_count || symbol_index > INT32_MAX ||
-        !gelf_getsym(elf_getdata(elf_getscn(layout->elf, table_index), NULL), (int)symbol_index, &symbol))
+    if (symbol_index >= elf_symbol_count(layout->file, table_index))
         return fail_corrupt(error, "a relocation names no symbol");
-    const char *name = elf_strptr(layout->elf, layout->sections[table_index].header.sh_link, symbol.st_name);
+    struct elf_symbol symbol = elf_symbol_at(layout->file, table_index, symbol_index);
     uint64_t offset;
-    if (symbol_index == STN_UNDEF || symbol.st_shndx == SHN_ABS)
-        apply(image, fixup, symbol.st_value);
-    else if (layout_symbol_offset(layout, &symbol, &offset) || (name && array_bound_offset(layout, name, &offset)))
+    if (symbol_index == STN_UNDEF || symbol.entry.st_shndx == SHN_ABS)
+        apply(image, fixup, symbol.entry.st_value);
+    else if (layout_symbol_offset(layout, &symbol, &offset) || array_bound_offset(layout, symbol.name, &offset))
         apply(image, fixup, image->base + offset);
-    else if (name && (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx == SHN_COMMON))
-        return add_import(image, name, GELF_ST_BIND(symbol.st_info) == STB_WEAK, fixup, error);
+    else if (*symbol.name && (symbol.entry.st_shndx == SHN_UNDEF || symbol.entry.st_shndx == SHN_COMMON))
+        return add_import(image, symbol.name, GELF_ST_BIND(symbol.entry.st_info) == STB_WEAK, fixup, error);
     else
         return fail_corrupt(error, "a relocation's symbol lies outside the loaded sections");
     return true;
@@ -109,11 +100,11 @@ static bool relocate_one(struct image *image, const struct layout *layout, const
     if (type >= ARRAY_LEN(rules) || !rules[type].bytes)
         return fail(error, HEXWAVE_BAD_INPUT, "unsupported relocation type %u", type);
 
-    const struct placed_section *target = layout->relocatable ? &layout->sections[table->sh_info] : NULL;
-    uint64_t room = target ? target->header.sh_size : image->size;
+    uint64_t room = layout->relocatable ? layout->file->sections[table->sh_info].header.sh_size : image->size;
     if (record->r_offset > room || rules[type].bytes > room - record->r_offset)
         return fail_corrupt(error, "a relocation lies outside its section");
-    struct fixup fixup = {type, record->r_offset + (target ? target->offset : 0), record->r_addend};
+    struct fixup fixup = {type, record->r_offset + (layout->relocatable ? layout->offsets[table->sh_info] : 0),
+                          record->r_addend};
 
     if (type == RELOCATE_RELATIVE64) {
         apply(image, fixup, image->base);
@@ -134,18 +125,19 @@ static bool applies_to_image(const struct layout *layout, const GElf_Shdr *table
 {
     if (!layout->relocatable)
         return table->sh_flags & SHF_ALLOC;
-    return table->sh_info < layout->section_count && layout->sections[table->sh_info].loaded;
+    return table->sh_info < layout->file->section_count &&
+           section_is_loaded(&layout->file->sections[table->sh_info].header);
 }
 
 bool image_relocate(struct image *image, const struct layout *layout, hexwave_error *error)
 {
-    for (size_t i = 1; i < layout->section_count; i++) {
-        const GElf_Shdr *table = &layout->sections[i].header;
+    for (size_t i = 1; i < layout->file->section_count; i++) {
+        const GElf_Shdr *table = &layout->file->sections[i].header;
         if ((table->sh_type != SHT_RELA && table->sh_type != SHT_REL) || !applies_to_image(layout, table))
             continue;
         if (table->sh_type == SHT_REL)
             return fail(error, HEXWAVE_BAD_INPUT, "unsupported relocations without addends; build for amdhsa");
-        Elf_Data *records = elf_getdata(elf_getscn(layout->elf, i), NULL);
+        Elf_Data *records = elf_table(layout->file, i, ELF_T_RELA);
         if (!records)
             return fail_corrupt(error, "a relocation table cannot be read");
         GElf_Rela record;

@@ -2,6 +2,7 @@
 
 #include "emu/hexagon/system/loader/layout.h"
 #include "emu/support/error.h"
+#include "emu/support/pages.h"
 
 #include <sys/mman.h>
 

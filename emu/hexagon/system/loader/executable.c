@@ -4,7 +4,6 @@
 #include "emu/support/error.h"
 #include "semantics/bits.h"
 
-#include <gelf.h>
 #include <stdlib.h>
 
 static const char *segment_name(unsigned allowed)
@@ -46,7 +45,8 @@ static bool add_segment(struct hexagon_module *module, const struct hexagon_file
 {
     struct executable *executable = &module->executable;
     uint64_t address = header->p_vaddr + module->base.load_bias, end = address + header->p_memsz;
-    if (header->p_filesz > header->p_memsz || (header->p_filesz && header->p_offset + header->p_filesz > file->size))
+    if (header->p_filesz > header->p_memsz ||
+        (header->p_filesz && header->p_offset + header->p_filesz > file->elf->content.size))
         return hexagon_fail_corrupt(error, "segment size");
     bool is_in_vtcm = address >= VTCM_BASE && end <= VTCM_BASE + VTCM_SIZE;
     if (end > MAPPING_LIMIT && !is_in_vtcm)
@@ -58,8 +58,8 @@ static bool add_segment(struct hexagon_module *module, const struct hexagon_file
                        (header->p_flags & PF_W ? ACCESS_WRITE : 0) | (header->p_flags & PF_X ? ACCESS_EXECUTE : 0);
     executable->segments[executable->segment_count++] =
         (struct segment){address, header->p_memsz, header->p_filesz ? header->p_offset : 0, header->p_filesz, allowed};
-    if (file->header.e_phoff - header->p_offset < header->p_filesz)
-        executable->headers_address = address + (file->header.e_phoff - header->p_offset);
+    if (file->elf->header.e_phoff - header->p_offset < header->p_filesz)
+        executable->headers_address = address + (file->elf->header.e_phoff - header->p_offset);
     if (!is_in_vtcm && end > module->image_end)
         module->image_end = align_up(end, GUEST_PAGE);
     return true;
@@ -67,9 +67,9 @@ static bool add_segment(struct hexagon_module *module, const struct hexagon_file
 
 static bool read_program_headers(struct hexagon_module *module, const struct hexagon_file *file, hexwave_error *error)
 {
-    for (int i = 0; i < file->header.e_phnum; i++) {
+    for (int i = 0; i < file->elf->header.e_phnum; i++) {
         GElf_Phdr header;
-        if (!gelf_getphdr(file->elf, i, &header))
+        if (!gelf_getphdr(file->elf->elf, i, &header))
             return hexagon_fail_corrupt(error, "program header");
         if (header.p_type == PT_INTERP)
             return fail(error, HEXWAVE_BAD_INPUT, "dynamically linked programs are not supported; link with -static");
@@ -86,19 +86,19 @@ static bool read_program_headers(struct hexagon_module *module, const struct hex
 
 static bool read_symbols(struct hexagon_module *module, struct hexagon_file *file, hexwave_error *error)
 {
-    for (size_t i = 1; i < file->section_count; i++)
-        file->section_addresses[i] = hexagon_section(file, i).sh_addr + module->base.load_bias;
+    for (size_t i = 1; i < file->elf->section_count; i++)
+        file->section_addresses[i] = file->elf->sections[i].header.sh_addr + module->base.load_bias;
     uint32_t main = 0;
     bool has_library = false;
     for (size_t i = 1; i < file->symbol_count; i++) {
-        struct file_symbol symbol = hexagon_symbol(file, i);
+        struct elf_symbol symbol = hexagon_symbol(file, i);
         uint32_t address = symbol.entry.st_value + module->base.load_bias;
         if (strcmp(symbol.name, "_SDA_BASE_") == 0)
             module->global_pointer = address;
         if (symbol.section && strcmp(symbol.name, "main") == 0)
             main = address;
         has_library |= symbol.section && strcmp(symbol.name, "__libc_start_main") == 0;
-        if (symbol.section && ELF32_ST_TYPE(symbol.entry.st_info) != STT_TLS &&
+        if (symbol.section && GELF_ST_TYPE(symbol.entry.st_info) != STT_TLS &&
             !hexagon_publish_symbol(module, file, &symbol, address, error))
             return false;
     }
@@ -109,22 +109,22 @@ static bool read_symbols(struct hexagon_module *module, struct hexagon_file *fil
 bool hexagon_load_executable(struct hexagon_module *module, struct hexagon_file *file, hexwave_error *error)
 {
     struct executable *executable = &module->executable;
-    if (file->header.e_type == ET_DYN) {
-        if (file->header.e_entry == 0)
+    if (file->elf->header.e_type == ET_DYN) {
+        if (file->elf->header.e_entry == 0)
             return fail(error, HEXWAVE_BAD_INPUT, "shared libraries are not supported; give the object (clang -c)");
         module->base.load_bias = OBJECT_BASE;
     }
     module->base.is_program = true;
-    executable->entry = file->header.e_entry + module->base.load_bias;
-    executable->header_count = file->header.e_phnum;
+    executable->entry = file->elf->header.e_entry + module->base.load_bias;
+    executable->header_count = file->elf->header.e_phnum;
     /* A called function still needs somewhere to return to. */
     module->builtin_base = STACK_TOP + GUEST_PAGE;
     module->builtin_size = (BUILTIN_RETURN + 1) * BUILTIN_BYTES;
 
-    executable->file = malloc(file->size);
+    executable->file = malloc(file->elf->content.size);
     if (!executable->file)
         return fail_no_memory(error);
-    memcpy(executable->file, file->bytes, file->size);
+    memcpy(executable->file, file->elf->content.bytes, file->elf->content.size);
     return read_program_headers(module, file, error) && hexagon_map_segments(module, error) &&
            read_symbols(module, file, error);
 }

@@ -1,10 +1,9 @@
-/* Reading an ELF file that may be corrupt. Entries are copied out, since nothing keeps a table aligned. */
+/* What a file says of its symbols and its target. */
 #include "emu/hexagon/system/loader/file.h"
 
 #include "emu/support/error.h"
 #include "semantics/bits.h"
 
-#include <gelf.h>
 #include <limits.h>
 #include <stdio.h>
 
@@ -16,51 +15,14 @@ bool hexagon_fail_corrupt(hexwave_error *error, const char *what)
     return fail(error, HEXWAVE_BAD_INPUT, "truncated or corrupt ELF file: bad %s", what);
 }
 
-Elf32_Shdr hexagon_section(const struct hexagon_file *file, size_t index)
-{
-    GElf_Shdr wide;
-    if (!gelf_getshdr(elf_getscn(file->elf, index), &wide))
-        return (Elf32_Shdr){0};
-    return (Elf32_Shdr){wide.sh_name, wide.sh_type, wide.sh_flags, wide.sh_addr,      wide.sh_offset,
-                        wide.sh_size, wide.sh_link, wide.sh_info,  wide.sh_addralign, wide.sh_entsize};
-}
-
-const char *hexagon_section_name(const struct hexagon_file *file, const Elf32_Shdr *section)
-{
-    size_t names;
-    const char *name =
-        elf_getshdrstrndx(file->elf, &names) == 0 ? elf_strptr(file->elf, names, section->sh_name) : NULL;
-    return name ? name : "";
-}
-
-const uint8_t *hexagon_section_bytes(const struct hexagon_file *file, const Elf32_Shdr *section)
-{
-    bool is_inside = (uint64_t)section->sh_offset + section->sh_size <= file->size;
-    return is_inside && section->sh_type != SHT_NOBITS ? file->bytes + section->sh_offset : NULL;
-}
-
-struct file_symbol hexagon_symbol(const struct hexagon_file *file, size_t index)
-{
-    struct file_symbol symbol = {0};
-    memcpy(&symbol.entry, file->symbol_table + index * sizeof symbol.entry, sizeof symbol.entry);
-    const char *name = elf_strptr(file->elf, file->symbol_names, symbol.entry.st_name);
-    symbol.name = name ? name : "";
-
-    uint32_t section = symbol.entry.st_shndx < SHN_LORESERVE ? symbol.entry.st_shndx : 0;
-    if (symbol.entry.st_shndx == SHN_XINDEX && file->extended_indices)
-        memcpy(&section, file->extended_indices + index * sizeof section, sizeof section);
-    symbol.section = section < file->section_count ? section : 0;
-    return symbol;
-}
-
 bool hexagon_publish_symbol(struct hexagon_module *module, const struct hexagon_file *file,
-                            const struct file_symbol *symbol, uint32_t address, hexwave_error *error)
+                            const struct elf_symbol *symbol, uint32_t address, hexwave_error *error)
 {
-    unsigned type = ELF32_ST_TYPE(symbol->entry.st_info);
+    unsigned type = GELF_ST_TYPE(symbol->entry.st_info);
     if (type == STT_SECTION || type == STT_FILE || !symbol->name[0] || strncmp(symbol->name, ".L", 2) == 0)
         return true;
-    bool is_code = type != STT_OBJECT && hexagon_section(file, symbol->section).sh_flags & SHF_EXECINSTR;
-    return symbols_add(&module->base.symbols, symbol->name, address, symbol->entry.st_size, is_code, error);
+    return symbols_add(&module->base.symbols, symbol->name, address, symbol->entry.st_size,
+                       elf_symbol_is_code(file->elf, symbol), error);
 }
 
 /* LLVM writes one group of attributes for the file, as pairs of a tag and a number that each fit a byte. */
@@ -87,10 +49,11 @@ static unsigned version_in_attributes(const uint8_t *bytes, size_t size, unsigne
 static unsigned stated_version(const struct hexagon_file *file, unsigned tag)
 {
     unsigned newest = 0;
-    for (size_t i = 1; i < file->section_count; i++) {
-        Elf32_Shdr section = hexagon_section(file, i);
-        const uint8_t *bytes = section.sh_type == SECTION_ATTRIBUTES ? hexagon_section_bytes(file, &section) : NULL;
-        unsigned version = bytes ? version_in_attributes(bytes, section.sh_size, tag) : 0;
+    for (size_t i = 1; i < file->elf->section_count; i++) {
+        const struct elf_section *section = &file->elf->sections[i];
+        if (section->header.sh_type != SECTION_ATTRIBUTES || !section->bytes)
+            continue;
+        unsigned version = version_in_attributes(section->bytes, section->header.sh_size, tag);
         newest = version > newest ? version : newest;
     }
     return newest;
@@ -98,7 +61,7 @@ static unsigned stated_version(const struct hexagon_file *file, unsigned tag)
 
 const struct target *hexagon_file_target(const struct hexagon_file *file, hexwave_error *error)
 {
-    unsigned machine = file->header.e_flags & MACHINE_MASK;
+    unsigned machine = file->elf->header.e_flags & MACHINE_MASK;
     bool is_subset_of_v60 = machine == MACHINE_V5 || machine == MACHINE_V55;
     const struct target *target = is_subset_of_v60 ? target_named("hexagonv60") : target_of_elf(GUEST_HEXAGON, machine);
     char name[32];

@@ -33,10 +33,10 @@ struct scan {
 
 static uint32_t section_alignment(const struct hexagon_file *file, uint32_t address)
 {
-    for (size_t i = 1; i < file->section_count; i++) {
-        Elf32_Shdr section = hexagon_section(file, i);
-        if (section.sh_flags & SHF_ALLOC && address - file->section_addresses[i] < section.sh_size)
-            return section.sh_addralign;
+    for (size_t i = 1; i < file->elf->section_count; i++) {
+        const GElf_Shdr *section = &file->elf->sections[i].header;
+        if (section->sh_flags & SHF_ALLOC && address - file->section_addresses[i] < section->sh_size)
+            return section->sh_addralign;
     }
     return 0;
 }

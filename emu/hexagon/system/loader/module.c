@@ -3,29 +3,8 @@
 #include "emu/hexagon/system/run.h"
 #include "emu/support/error.h"
 
-#include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
-
-static bool find_symbol_table(struct hexagon_file *file, hexwave_error *error)
-{
-    Elf32_Shdr extended = {0};
-    for (size_t i = 1; i < file->section_count; i++) {
-        Elf32_Shdr section = hexagon_section(file, i);
-        if (section.sh_type == SHT_SYMTAB_SHNDX)
-            extended = section;
-        if (section.sh_type != SHT_SYMTAB)
-            continue;
-        file->symbol_table = hexagon_section_bytes(file, &section);
-        if (!file->symbol_table)
-            return hexagon_fail_corrupt(error, "symbol table");
-        file->symbol_count = section.sh_size / sizeof(Elf32_Sym);
-        file->symbol_names = section.sh_link;
-    }
-    if (extended.sh_size / sizeof(Elf32_Word) >= file->symbol_count)
-        file->extended_indices = hexagon_section_bytes(file, &extended);
-    return true;
-}
 
 /* Names may share their tails, so a small file could otherwise ask for any amount of memory. */
 static bool check_symbol_names(const struct hexagon_file *file, hexwave_error *error)
@@ -37,20 +16,21 @@ static bool check_symbol_names(const struct hexagon_file *file, hexwave_error *e
     return total <= MAX_NAME_BYTES || fail(error, HEXWAVE_BAD_INPUT, "the symbols' names are larger than 256 MiB");
 }
 
-static bool open_file(struct hexagon_file *file, hexwave_error *error)
+static bool check_file(struct hexagon_file *file, hexwave_error *error)
 {
-    elf_version(EV_CURRENT);
-    file->elf = elf_memory((char *)file->bytes, file->size);
-    if (!file->elf || file->size < sizeof file->header || elf_getshdrnum(file->elf, &file->section_count) != 0)
+    const struct elf_file *elf = file->elf;
+    if (elf->header.e_ident[EI_CLASS] == ELFCLASSNONE)
         return hexagon_fail_corrupt(error, "header");
-    memcpy(&file->header, file->bytes, sizeof file->header);
-    if (gelf_getclass(file->elf) != ELFCLASS32 || file->header.e_ident[EI_DATA] != ELFDATA2LSB)
+    if (elf->header.e_ident[EI_CLASS] != ELFCLASS32 || elf->header.e_ident[EI_DATA] != ELFDATA2LSB)
         return hexagon_fail_corrupt(error, "class or byte order");
-    if (file->section_count == 0 && (file->header.e_shnum != 0 || file->header.e_type == ET_REL))
+    if (elf->section_count == 0 && (elf->header.e_shnum != 0 || elf->header.e_type == ET_REL))
         return hexagon_fail_corrupt(error, "section table");
-
-    file->section_addresses = calloc(file->section_count + 1, sizeof *file->section_addresses);
-    return file->section_addresses ? find_symbol_table(file, error) : fail_no_memory(error);
+    file->symbol_table = elf_section_of_type(elf, SHT_SYMTAB);
+    file->symbol_count = elf_symbol_count(elf, file->symbol_table);
+    if (file->symbol_count == 0 && elf->sections[file->symbol_table].header.sh_size != 0)
+        return hexagon_fail_corrupt(error, "symbol table");
+    file->section_addresses = calloc(elf->section_count + 1, sizeof *file->section_addresses);
+    return file->section_addresses || fail_no_memory(error);
 }
 
 static bool choose_machine(struct hexagon_module *module, const struct hexagon_file *file,
@@ -76,18 +56,18 @@ static void add_code_section(struct hexagon_module *module, uint32_t address, ui
 static bool list_code(struct hexagon_module *module, const struct hexagon_file *file, hexwave_error *error)
 {
     hexwave_module *base = &module->base;
-    base->sections = module->sections = calloc(file->section_count + MAX_SEGMENTS, sizeof *module->sections);
+    base->sections = module->sections = calloc(file->elf->section_count + MAX_SEGMENTS, sizeof *module->sections);
     base->kernels = module->kernels = calloc(base->symbols.count + 1, sizeof *module->kernels);
     module->kernel_addresses = calloc(base->symbols.count + 1, sizeof *module->kernel_addresses);
     if (!module->sections || !module->kernels || !module->kernel_addresses)
         return fail_no_memory(error);
 
-    for (size_t i = 1; i < file->section_count; i++) {
-        Elf32_Shdr section = hexagon_section(file, i);
-        if (section.sh_flags & SHF_EXECINSTR && hexagon_section_bytes(file, &section))
-            add_code_section(module, file->section_addresses[i], section.sh_size, i);
+    for (size_t i = 1; i < file->elf->section_count; i++) {
+        const struct elf_section *section = &file->elf->sections[i];
+        if (section->header.sh_flags & SHF_EXECINSTR && section->bytes)
+            add_code_section(module, file->section_addresses[i], section->header.sh_size, i);
     }
-    for (unsigned i = 0; file->section_count == 0 && i < module->executable.segment_count; i++)
+    for (unsigned i = 0; file->elf->section_count == 0 && i < module->executable.segment_count; i++)
         add_code_section(module, module->executable.segments[i].address, module->executable.segments[i].file_size, 0);
 
     symbols_sort(&base->symbols);
@@ -98,7 +78,7 @@ static bool list_code(struct hexagon_module *module, const struct hexagon_file *
         module->kernel_addresses[base->kernel_count] = symbol->address;
         module->kernels[base->kernel_count++].name = symbol->name;
     }
-    /* To the core, all of start-up is one constructor. */
+    /* To the API, all of start-up is one constructor. */
     base->constructor_count = base->is_program || module->table_count > 0;
     module->kernels[base->kernel_count].name = "start-up";
     return true;
@@ -106,7 +86,7 @@ static bool list_code(struct hexagon_module *module, const struct hexagon_file *
 
 static bool load_image(struct hexagon_module *module, struct hexagon_file *file, hexwave_error *error)
 {
-    switch (file->header.e_type) {
+    switch (file->elf->header.e_type) {
     case ET_REL: return hexagon_load_object(module, file, error);
     case ET_EXEC:
     case ET_DYN: return hexagon_load_executable(module, file, error);
@@ -114,7 +94,7 @@ static bool load_image(struct hexagon_module *module, struct hexagon_file *file,
     }
 }
 
-hexwave_module *hexagon_module_load(hexwave_device *device, const uint8_t *bytes, size_t size,
+hexwave_module *hexagon_module_load(hexwave_device *device, const struct elf_file *elf,
                                     const hexwave_module_options *options, hexwave_error *error)
 {
     struct hexagon_module *module = calloc(1, sizeof *module);
@@ -126,15 +106,14 @@ hexwave_module *hexagon_module_load(hexwave_device *device, const uint8_t *bytes
     module->base.space = &module->arena.space;
     module->stack_top = STACK_TOP;
 
-    struct hexagon_file file = {.bytes = bytes, .size = size};
-    bool loaded = open_file(&file, error) && check_symbol_names(&file, error) &&
+    struct hexagon_file file = {elf};
+    bool loaded = check_file(&file, error) && check_symbol_names(&file, error) &&
                   choose_machine(module, &file, options, error) && arena_create(&module->arena, error) &&
                   load_image(module, &file, error) && hexagon_find_tables(module, &file, error) &&
                   list_code(module, &file, error);
     if (loaded && !module->vector_bytes)
         hexagon_find_hvx_clues(module, &file);
     free(file.section_addresses);
-    elf_end(file.elf);
     if (loaded)
         return &module->base;
     hexagon_module_destroy(&module->base);

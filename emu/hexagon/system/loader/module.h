@@ -78,7 +78,7 @@ struct hexagon_module {
     uint32_t *kernel_addresses;
 };
 
-hexwave_module *hexagon_module_load(hexwave_device *device, const uint8_t *bytes, size_t size,
+hexwave_module *hexagon_module_load(hexwave_device *device, const struct elf_file *elf,
                                     const hexwave_module_options *options, hexwave_error *error);
 void hexagon_module_destroy(hexwave_module *base);
 

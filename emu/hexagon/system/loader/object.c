@@ -2,6 +2,7 @@
 #include "emu/hexagon/system/builtins.h"
 #include "emu/hexagon/system/loader/file.h"
 #include "emu/hexagon/system/loader/relocation.h"
+#include "emu/support/array.h"
 #include "emu/support/error.h"
 #include "semantics/bits.h"
 #include "semantics/vreg.h"
@@ -39,28 +40,27 @@ struct linker {
 };
 
 /* Pools of literals are reached through GP too, though only their names say so. */
-static bool is_small_data(const struct hexagon_file *file, const Elf32_Shdr *section)
+static bool is_small_data(const struct elf_section *section)
 {
     static const char *const prefixes[] = {".sdata", ".sbss", ".lit", ".gnu.linkonce.l"};
-    const char *name = hexagon_section_name(file, section);
     for (size_t i = 0; i < ARRAY_LEN(prefixes); i++)
-        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+        if (strncmp(section->name, prefixes[i], strlen(prefixes[i])) == 0)
             return true;
-    return section->sh_flags & SECTION_GP_RELATIVE;
+    return section->header.sh_flags & SECTION_GP_RELATIVE;
 }
 
-static enum group group_of_section(const struct hexagon_file *file, const Elf32_Shdr *section)
+static enum group group_of_section(const struct elf_section *section)
 {
-    if (!(section->sh_flags & SHF_ALLOC))
+    if (!(section->header.sh_flags & SHF_ALLOC))
         return GROUP_NONE;
-    return section->sh_flags & SHF_EXECINSTR ? GROUP_CODE
-           : section->sh_flags & SHF_TLS     ? GROUP_THREAD
-           : is_small_data(file, section)    ? GROUP_SMALL
-           : section->sh_flags & SHF_WRITE   ? GROUP_DATA
-                                             : GROUP_CONSTANTS;
+    return section->header.sh_flags & SHF_EXECINSTR ? GROUP_CODE
+           : section->header.sh_flags & SHF_TLS     ? GROUP_THREAD
+           : is_small_data(section)                 ? GROUP_SMALL
+           : section->header.sh_flags & SHF_WRITE   ? GROUP_DATA
+                                                    : GROUP_CONSTANTS;
 }
 
-static enum group group_of_common(const Elf32_Sym *symbol)
+static enum group group_of_common(const GElf_Sym *symbol)
 {
     if (symbol->st_shndx >= SMALL_COMMON_FIRST && symbol->st_shndx <= SMALL_COMMON_LAST)
         return GROUP_SMALL;
@@ -80,27 +80,26 @@ static bool reserve(struct linker *linker, uint64_t size, uint32_t alignment, ui
            fail(linker->error, HEXWAVE_BAD_INPUT, "the object is too large: it would end past %#x", MAPPING_LIMIT);
 }
 
-static const uint8_t *read_section(struct linker *linker, const Elf32_Shdr *section)
+static bool may_read(struct linker *linker, const struct elf_section *section)
 {
-    linker->bytes_read += section->sh_size;
-    return linker->bytes_read <= linker->file->size ? hexagon_section_bytes(linker->file, section) : NULL;
+    linker->bytes_read += section->header.sh_size;
+    return linker->bytes_read <= linker->file->elf->content.size && section->bytes;
 }
 
 static bool place_sections(struct linker *linker, enum group group)
 {
     struct hexagon_file *file = linker->file;
-    for (size_t i = 1; i < file->section_count; i++) {
-        Elf32_Shdr section = hexagon_section(file, i);
-        if (group_of_section(file, &section) != group)
+    for (size_t i = 1; i < file->elf->section_count; i++) {
+        const struct elf_section *section = &file->elf->sections[i];
+        if (group_of_section(section) != group)
             continue;
-        if (!reserve(linker, section.sh_size, section.sh_addralign, &file->section_addresses[i]))
+        if (!reserve(linker, section->header.sh_size, section->header.sh_addralign, &file->section_addresses[i]))
             return false;
-        if (section.sh_type == SHT_NOBITS)
+        if (section->header.sh_type == SHT_NOBITS)
             continue;
-        const uint8_t *bytes = read_section(linker, &section);
-        if (!bytes)
+        if (!may_read(linker, section))
             return hexagon_fail_corrupt(linker->error, "section size");
-        memcpy(linker->module->arena.bytes + file->section_addresses[i], bytes, section.sh_size);
+        memcpy(linker->module->arena.bytes + file->section_addresses[i], section->bytes, section->header.sh_size);
     }
     return true;
 }
@@ -108,7 +107,7 @@ static bool place_sections(struct linker *linker, enum group group)
 static bool place_commons(struct linker *linker, enum group group)
 {
     for (size_t i = 1; i < linker->file->symbol_count; i++) {
-        Elf32_Sym symbol = hexagon_symbol(linker->file, i).entry;
+        GElf_Sym symbol = hexagon_symbol(linker->file, i).entry;
         if (group_of_common(&symbol) == group &&
             !reserve(linker, symbol.st_size, symbol.st_value, &linker->resolutions[i].address))
             return false;
@@ -140,7 +139,7 @@ static bool place_group(struct linker *linker, enum group group)
     return arena_map(&module->arena, start, end - start, groups[group].allowed, groups[group].name, linker->error);
 }
 
-static bool resolve_undefined(struct linker *linker, const struct file_symbol *symbol, struct resolution *resolution)
+static bool resolve_undefined(struct linker *linker, const struct elf_symbol *symbol, struct resolution *resolution)
 {
     struct hexagon_module *module = linker->module;
     int builtin = hexagon_find_builtin(symbol->name);
@@ -156,14 +155,14 @@ static bool resolve_undefined(struct linker *linker, const struct file_symbol *s
             return fail_no_memory(linker->error);
         resolution->import = (int32_t)module->import_count;
         module->imports[module->import_count++] =
-            (struct import){.name = name, .is_weak = ELF32_ST_BIND(symbol->entry.st_info) == STB_WEAK};
+            (struct import){.name = name, .is_weak = GELF_ST_BIND(symbol->entry.st_info) == STB_WEAK};
     }
     return true;
 }
 
 static bool resolve_symbol(struct linker *linker, size_t index)
 {
-    struct file_symbol symbol = hexagon_symbol(linker->file, index);
+    struct elf_symbol symbol = hexagon_symbol(linker->file, index);
     struct resolution *resolution = &linker->resolutions[index];
     resolution->import = NOT_IMPORTED;
     if (symbol.entry.st_shndx == SHN_UNDEF)
@@ -181,17 +180,8 @@ static bool resolve_symbol(struct linker *linker, size_t index)
 static bool add_use(struct linker *linker, struct import_use use)
 {
     struct hexagon_module *module = linker->module;
-    if (module->use_count == module->use_capacity) {
-        size_t capacity = 2 * module->use_capacity + 16;
-        struct import_use *uses = realloc(module->uses, capacity * sizeof *uses);
-        if (!uses)
-            return fail_no_memory(linker->error);
-        module->uses = uses;
-        module->use_capacity = capacity;
-    }
-    module->uses[module->use_count++] = use;
     module->imports[use.import].is_small |= hexagon_relocation_kind(use.type).origin == FROM_GP;
-    return true;
+    return ARRAY_APPEND(module->uses, module->use_count, module->use_capacity, use) || fail_no_memory(linker->error);
 }
 
 /* Fills in a field with a symbol's address now or, for an import, whenever that changes. */
@@ -201,30 +191,29 @@ static bool refer_to_symbol(struct linker *linker, uint32_t type, uint32_t place
     if (resolution->import != NOT_IMPORTED)
         return add_use(linker, (struct import_use){resolution->import, type, place, addend});
 
-    struct file_symbol symbol = hexagon_symbol(linker->file, index);
+    struct elf_symbol symbol = hexagon_symbol(linker->file, index);
     struct relocation_kind kind = hexagon_relocation_kind(type);
     /* LLVM 22 drops the TPREL marker from some references into thread-local arrays. */
-    if (kind.origin == FROM_ZERO && ELF32_ST_TYPE(symbol.entry.st_info) == STT_TLS)
+    if (kind.origin == FROM_ZERO && GELF_ST_TYPE(symbol.entry.st_info) == STT_TLS)
         kind.origin = FROM_THREAD_POINTER;
     return hexagon_relocate(linker->module, kind, place, resolution->address + addend, symbol.name, linker->error);
 }
 
-static bool apply_relocation(struct linker *linker, const Elf32_Rela *relocation, uint32_t section_address,
+static bool apply_relocation(struct linker *linker, const GElf_Rela *relocation, uint32_t section_address,
                              uint32_t section_size)
 {
     enum { R_HEX_TPREL_32 = 63 };
     struct hexagon_module *module = linker->module;
-    uint32_t type = ELF32_R_TYPE(relocation->r_info), index = ELF32_R_SYM(relocation->r_info);
+    uint32_t type = GELF_R_TYPE(relocation->r_info), index = GELF_R_SYM(relocation->r_info);
     struct relocation_kind kind = hexagon_relocation_kind(type);
     if (kind.field == FIELD_NONE)
         return type == R_HEX_NONE || fail(linker->error, HEXWAVE_BAD_INPUT, "unsupported relocation type %u", type);
-    if (index >= linker->file->symbol_count ||
-        (uint64_t)relocation->r_offset + hexagon_relocation_size(kind) > section_size)
+    if (index >= linker->file->symbol_count || relocation->r_offset + hexagon_relocation_size(kind) > section_size)
         return hexagon_fail_corrupt(linker->error, "relocation");
 
     uint32_t place = section_address + relocation->r_offset;
     if (kind.target == TO_SYMBOL || kind.target == TO_ROUTINE)
-        return refer_to_symbol(linker, type, place, index, relocation->r_addend);
+        return refer_to_symbol(linker, type, place, index, (int32_t)relocation->r_addend);
 
     uint32_t target = module->builtin_base + BUILTIN_THREAD_LOOKUP * BUILTIN_BYTES;
     if (kind.target != TO_THREAD_LOOKUP) {
@@ -236,20 +225,18 @@ static bool apply_relocation(struct linker *linker, const Elf32_Rela *relocation
     return hexagon_relocate(module, kind, place, target + relocation->r_addend, name, linker->error);
 }
 
-static bool apply_relocations(struct linker *linker, const Elf32_Shdr *table)
+static bool apply_relocations(struct linker *linker, size_t table)
 {
-    const struct hexagon_file *file = linker->file;
-    const uint8_t *bytes = read_section(linker, table);
-    if (!bytes || table->sh_type != SHT_RELA || table->sh_info >= file->section_count)
+    const struct elf_file *elf = linker->file->elf;
+    size_t target = elf->sections[table].header.sh_info;
+    Elf_Data *relocations = may_read(linker, &elf->sections[table]) ? elf_table(elf, table, ELF_T_RELA) : NULL;
+    if (!relocations || target >= elf->section_count)
         return hexagon_fail_corrupt(linker->error, "relocation section");
-    uint32_t address = file->section_addresses[table->sh_info], size = hexagon_section(file, table->sh_info).sh_size;
-
-    Elf32_Rela relocation;
-    for (size_t at = 0; address != 0 && at + sizeof relocation <= table->sh_size; at += sizeof relocation) {
-        memcpy(&relocation, bytes + at, sizeof relocation);
-        if (!apply_relocation(linker, &relocation, address, size))
+    uint32_t address = linker->file->section_addresses[target];
+    GElf_Rela relocation;
+    for (int i = 0; address != 0 && gelf_getrela(relocations, i, &relocation); i++)
+        if (!apply_relocation(linker, &relocation, address, elf->sections[target].header.sh_size))
             return false;
-    }
     return true;
 }
 
@@ -287,9 +274,9 @@ static bool link_object(struct linker *linker)
             return false;
     module->builtin_size = (hexagon_builtin_count() + module->import_count) * BUILTIN_BYTES;
 
-    for (size_t i = 1; i < file->section_count; i++) {
-        Elf32_Shdr section = hexagon_section(file, i);
-        if ((section.sh_type == SHT_RELA || section.sh_type == SHT_REL) && !apply_relocations(linker, &section))
+    for (size_t i = 1; i < file->elf->section_count; i++) {
+        uint32_t type = file->elf->sections[i].header.sh_type;
+        if ((type == SHT_RELA || type == SHT_REL) && !apply_relocations(linker, i))
             return false;
     }
     park_imports(module);

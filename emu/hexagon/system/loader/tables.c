@@ -28,24 +28,24 @@ static int32_t rank_of(const char *suffix, bool counts_down)
 
 static bool describe(const struct hexagon_file *file, size_t index, struct startup_table *table)
 {
-    Elf32_Shdr section = hexagon_section(file, index);
-    const char *name = hexagon_section_name(file, &section), *ctors = suffix_of(name, ".ctors");
-    *table = (struct startup_table){.address = file->section_addresses[index], .size = section.sh_size};
-    if (!(section.sh_flags & SHF_ALLOC) || section.sh_size == 0 || !hexagon_section_bytes(file, &section))
+    const GElf_Shdr *section = &file->elf->sections[index].header;
+    const char *name = file->elf->sections[index].name, *ctors = suffix_of(name, ".ctors");
+    *table = (struct startup_table){.address = file->section_addresses[index], .size = section->sh_size};
+    if (!(section->sh_flags & SHF_ALLOC) || section->sh_size == 0 || !file->elf->sections[index].bytes)
         return false;
-    if (ctors || section.sh_type == SHT_INIT_ARRAY || section.sh_type == SHT_PREINIT_ARRAY) {
+    if (ctors || section->sh_type == SHT_INIT_ARRAY || section->sh_type == SHT_PREINIT_ARRAY) {
         table->kind = ctors ? TABLE_CONSTRUCTORS_BACKWARDS : TABLE_CONSTRUCTORS;
-        table->rank = section.sh_type == SHT_PREINIT_ARRAY ? RANK_PREINIT
-                                                           : rank_of(ctors ?: suffix_of(name, ".init_array"), ctors);
+        table->rank = section->sh_type == SHT_PREINIT_ARRAY ? RANK_PREINIT
+                                                            : rank_of(ctors ?: suffix_of(name, ".init_array"), ctors);
         return true;
     }
     table->rank = RANK_RELOCATIONS;
-    table->symbols = section.sh_link < file->section_count ? file->section_addresses[section.sh_link] : 0;
-    table->kind = section.sh_type == SHT_RELA ? TABLE_RELA : section.sh_type == SHT_RELR ? TABLE_RELR : TABLE_UNKNOWN;
+    table->symbols = section->sh_link < file->elf->section_count ? file->section_addresses[section->sh_link] : 0;
+    table->kind = section->sh_type == SHT_RELA ? TABLE_RELA : section->sh_type == SHT_RELR ? TABLE_RELR : TABLE_UNKNOWN;
     enum { SECTION_ANDROID_REL = 0x60000001, SECTION_ANDROID_RELA };
-    return file->header.e_type != ET_REL &&
-           (table->kind != TABLE_UNKNOWN || section.sh_type == SHT_REL || section.sh_type == SECTION_ANDROID_REL ||
-            section.sh_type == SECTION_ANDROID_RELA);
+    return file->elf->header.e_type != ET_REL &&
+           (table->kind != TABLE_UNKNOWN || section->sh_type == SHT_REL || section->sh_type == SECTION_ANDROID_REL ||
+            section->sh_type == SECTION_ANDROID_RELA);
 }
 
 static int in_running_order(const void *left, const void *right)
@@ -59,10 +59,10 @@ static int in_running_order(const void *left, const void *right)
 
 bool hexagon_find_tables(struct hexagon_module *module, const struct hexagon_file *file, hexwave_error *error)
 {
-    module->tables = calloc(file->section_count + 1, sizeof *module->tables);
+    module->tables = calloc(file->elf->section_count + 1, sizeof *module->tables);
     if (!module->tables)
         return fail_no_memory(error);
-    for (size_t i = 1; i < file->section_count; i++)
+    for (size_t i = 1; i < file->elf->section_count; i++)
         module->table_count += describe(file, i, &module->tables[module->table_count]);
     qsort(module->tables, module->table_count, sizeof *module->tables, in_running_order);
     return true;

@@ -1,13 +1,13 @@
 #include "emu/tools/fuzz/hexagon/qemu.h"
 
 #include "emu/support/error.h"
+#include "emu/support/process.h"
 #include "emu/tools/fuzz/hexagon/program.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -41,14 +41,8 @@ static bool replace_contents(int file, const char *bytes, size_t size, hexwave_e
 
 static bool start(const struct qemu *qemu, pid_t *child, hexwave_error *error)
 {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, qemu->program, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, qemu->images, STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     char *arguments[] = {(char *)command, (char *)"/proc/self/fd/0", NULL};
-    int problem = posix_spawnp(child, command, &actions, NULL, arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
+    int problem = process_spawn(child, arguments, (int[]){qemu->program, qemu->images, STREAM_NULL});
     if (problem)
         return fail_system(error, problem);
     prlimit(*child, RLIMIT_CORE, &(struct rlimit){0, 0}, NULL); /* a case that faults is to leave no core file */

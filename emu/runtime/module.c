@@ -1,3 +1,5 @@
+#include "emu/runtime/module.h"
+
 #include "emu/runtime/debug/lines.h"
 #include "emu/runtime/guest.h"
 #include "emu/support/error.h"
