@@ -5,7 +5,7 @@ foreach(header hexagon_protos.h hexagon_types.h hvx_hexagon_protos.h hvx_scatter
 endforeach()
 set(kernels hvx_kernels_avx2.h hvx_kernels_avx512.h hvx_kernels_neon.h)
 list(TRANSFORM kernels PREPEND ${folder}/)
-file(GLOB_RECURSE inputs CONFIGURE_DEPENDS *.h *.txt ${PROJECT_SOURCE_DIR}/emu/hexagon/opcodes/hvx/rows/*.txt
+file(GLOB_RECURSE inputs CONFIGURE_DEPENDS *.h *.txt ${PROJECT_SOURCE_DIR}/emu/hexagon/opcodes/rows/hvx/*.txt
     ${PROJECT_SOURCE_DIR}/semantics/*.h ${PROJECT_SOURCE_DIR}/scripts/tables/*.py)
 add_custom_command(OUTPUT ${kernels}
     COMMAND Python3::Interpreter -B -m scripts.tables.hvx_intrinsics ${CMAKE_C_COMPILER} ${folder}

@@ -1,24 +1,21 @@
-file(GLOB scalar_tables CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_LIST_DIR}/opcodes/scalar/rows/*.txt)
+file(GLOB scalar_tables CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_LIST_DIR}/opcodes/rows/scalar/*.txt)
 hexwave_generate(MODULE scripts.tables.hexagon_scalar
-    INPUTS isa/hexagon/encodings.txt isa/hexagon/additions.txt emu/hexagon/interpreter/frequent.txt
-           semantics/vector/hexagon/quick_float.h ${scalar_tables}
+    INPUTS isa/hexagon/encodings.txt isa/hexagon/additions.txt emu/hexagon/interpreter/superinstructions.txt
+           ${scalar_tables}
     OUTPUTS emu/hexagon/opcodes/scalar/rows.c emu/hexagon/opcodes/scalar/handlers_0.c emu/hexagon/opcodes/scalar/handlers_1.c
             emu/hexagon/interpreter/frequent_names.h emu/hexagon/interpreter/frequent_formulas.h
             emu/hexagon/interpreter/frequent_table.c emu/hexagon/interpreter/fused_0.c emu/hexagon/interpreter/fused_1.c
             emu/hexagon/interpreter/fused_2.c emu/hexagon/interpreter/fused_3.c)
 
-file(GLOB hvx_tables CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_LIST_DIR}/opcodes/hvx/rows/*.txt)
+file(GLOB hvx_tables CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_LIST_DIR}/opcodes/rows/hvx/*.txt)
 set(hvx_outputs emu/hexagon/opcodes/hvx/families.h)
 foreach(table IN LISTS hvx_tables)
     cmake_path(GET table STEM family)
     list(APPEND hvx_outputs emu/hexagon/opcodes/hvx/${family}_reference.c)
-    file(STRINGS ${PROJECT_SOURCE_DIR}/${table} vector_header REGEX "^vector ")
-    if(vector_header)
-        list(APPEND hvx_host_outputs emu/hexagon/interpreter/hvx/${family}.c)
-        # Unoptimised, a handler takes up to 32 KB of stack and does not give it back before the next one runs.
-        set_property(SOURCE ${HEXWAVE_GENERATED}/emu/hexagon/interpreter/hvx/${family}.c APPEND PROPERTY COMPILE_OPTIONS
-            $<$<OR:$<CONFIG:Debug>,$<CONFIG:>>:-O1>)
-    endif()
+    list(APPEND hvx_host_outputs emu/hexagon/interpreter/hvx/${family}.c)
+    # Unoptimised, a handler takes up to 32 KB of stack and does not give it back before the next one runs.
+    set_property(SOURCE ${HEXWAVE_GENERATED}/emu/hexagon/interpreter/hvx/${family}.c APPEND PROPERTY COMPILE_OPTIONS
+        $<$<OR:$<CONFIG:Debug>,$<CONFIG:>>:-O1>)
 endforeach()
 hexwave_generate(MODULE scripts.tables.hvx_bindings
     INPUTS isa/hexagon/encodings.txt isa/hexagon/additions.txt ${hvx_tables}

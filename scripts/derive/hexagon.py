@@ -11,7 +11,7 @@ from scripts.derive.hexagon_fields import PARSE_BITS, Specimen
 from scripts.derive.hexagon_llvm import Description, Llvm
 from scripts.derive.hexagon_syntax import intrinsic_syntaxes, name_operands
 from scripts.tables.files import write_if_changed
-from scripts.tables.hexagon_table import ENCODINGS, ITINERARIES, VERSIONS, operands_of
+from scripts.tables.hexagon_encodings import ENCODINGS, ITINERARIES, VERSIONS, operands_of
 
 ENCODINGS_HEADING = """\
 # Hexagon's opcodes, derived from LLVM 22 by scripts/derive/hexagon.py. Do not edit.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from scripts.derive.hexagon_llvm import NEEDS_EXTENDER, Description, Llvm, Value
-from scripts.tables.hexagon_table import VERSIONS
+from scripts.tables.hexagon_encodings import VERSIONS
 
 PARSE_BITS = 3 << 14
 NOT_LAST = 1 << 14

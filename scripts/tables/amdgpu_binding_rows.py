@@ -104,9 +104,10 @@ def borrow(binding: Binding, lenders: dict[str, Binding]) -> Binding:
 
 
 def read_tables() -> list[Table]:
+    language = rows.Language(has_shapes=True, flags={*FLAGS, *MEMORY_FIELDS, "clamp="})
     tables = {
         table.name: [binding_of(row, table) for row in table.rows]
-        for table in rows.read_tables(FOLDER, opcode_names(), {*FLAGS, *MEMORY_FIELDS, "clamp="})
+        for table in language.read_tables(FOLDER, set(opcode_names()))
     }
     lenders = {opcode: binding for table in tables.values() for binding in table for opcode in binding.opcodes}
     return [Table(name, [borrow(binding, lenders) for binding in table]) for name, table in tables.items()]

@@ -1,6 +1,6 @@
 """Builds the decision tree of isa/hexagon/encoding.h."""
 
-from scripts.tables.hexagon_table import Opcode
+from scripts.tables.hexagon_encodings import Opcode
 
 GROUPS = ["", "SA1", "SL1", "SL2", "SS1", "SS2"]
 LEAF, NO_MATCH = 0x8000, 0xFFFF

@@ -1,97 +1,146 @@
 """Generates the scalar instructions' step tables, and instantiates their handlers, alone and in fused pairs."""
 
-import re
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
-from scripts.tables.files import ROOT, table_lines, write_if_changed
-from scripts.tables.hexagon_rows import read_rows
-from scripts.tables.hexagon_steps import NOWHERE, STATEMENT, Formula, Step, parse_formula, parse_steps
-from scripts.tables.hexagon_table import read_opcodes
+from scripts.tables.files import write_if_changed
+from scripts.tables.hexagon_encodings import Opcode
+from scripts.tables.hexagon_formulas import (
+    IMPLIED,
+    TEMPORARIES,
+    Formula,
+    Input,
+    Statement,
+    Superinstruction,
+    Value,
+    read_formulas,
+    read_superinstructions,
+)
+from scripts.tables.rows import Function
 
-BINDINGS = ROOT / "emu/hexagon/opcodes/scalar/rows"
-FREQUENT = ROOT / "emu/hexagon/interpreter/frequent.txt"
-QUICK_FLOAT = ROOT / "semantics/vector/hexagon/quick_float.h"
 HANDLER_SHARDS = 2  # as build.cmake lists them
 PAIR_SHARDS = 4
 MAX_INPUTS = 7
 MAX_PLACES = 256
 
+CELLS = {
+    "SP": "r[REG_SP]",
+    "FP": "r[REG_FP]",
+    "LR": "r[REG_LR]",
+    "P0": "p[0]",
+    "P1": "p[1]",
+    "P3": "p[3]",
+    "FRAMEKEY": "c[CONTROL_FRAMEKEY]",
+    "FRAMELIMIT": "c[CONTROL_FRAMELIMIT]",
+    "RESERVATION": "reservation",
+    "LOADED.lo": "reserved[0]",
+    "LOADED.hi": "reserved[1]",
+    "LOOP0.lo": "c[CONTROL_SA0]",
+    "LOOP0.hi": "c[CONTROL_LC0]",
+    "LOOP1.lo": "c[CONTROL_SA1]",
+    "LOOP1.hi": "c[CONTROL_LC1]",
+}
+STEP_KINDS = {"copy": "COPY_VECTOR", "check": "COMPUTE", "write": "COMPUTE"}
+STEP_FLAGS = {"check": "BINDING_READS_MEMORY", "write": "BINDING_WRITES_MEMORY"}
+NOWHERE = "{PLACE_NONE}"
 
-@dataclass(frozen=True)
-class Frequent:
-    name: str
-    leads: bool
-    follows: bool
-    formula: Formula | None  # None if it is written by hand
+
+def place_of(value: Value | None, opcode: Opcode) -> str:
+    """An initialiser of struct place."""
+    if not value:
+        return NOWHERE
+    name, is_new = value.name, int(value.is_new)
+    if name.startswith("#") or name == "SIZE":
+        return f"{{PLACE_LITERAL, 0, 0, {opcode.size if name == 'SIZE' else int(name[1:], 0) % 2**32}u}}"
+    if name in TEMPORARIES:
+        return f"{{PLACE_TEMPORARY, 1, 0, {TEMPORARIES.index(name)}}}"
+    if name in IMPLIED:
+        return f"{{PLACE_CIRCULAR_START, 0, 0, {value.operand}}}" if name == "CS" else f"{{PLACE_{name}}}"
+    if value.operand is None:
+        return f"{{PLACE_CELL, {is_new}, 0, CELL_OF({CELLS[f'{name}.{value.half}' if value.half else name]})}}"
+    kind = "VECTORS" if value.counts_vectors else "OPERAND"
+    return f"{{PLACE_{kind}, {is_new}, {int(value.half == 'hi')}, {value.operand}}}"
 
 
-def read_frequent() -> list[Frequent]:
-    found = []
-    for line in table_lines(FREQUENT):
-        name, fusion, *statement = line.split(maxsplit=2)
-        parts = STATEMENT.fullmatch(statement[0]) if statement else None
-        formula = parse_formula(parts["to"], parts["op"], parts["body"])[0] if parts else None
-        found.append(Frequent(name, fusion in ("first", "either"), fusion in ("second", "either"), formula))
-    return found
+def padded(values: list[Value], count: int) -> list[Value | None]:
+    return [*values, *[None] * (count - len(values))]
 
 
-def with_host_floats(formula: Formula) -> Formula:
-    quick = set(re.findall(r"\bquick_(\w+)\(", QUICK_FLOAT.read_text()))
-    text = re.sub(
-        r"\bscalar_(\w+)", lambda call: f"quick_{call[1]}" if call[1] in quick else call[0], formula.expression
-    )
-    return Formula(formula.put, text)
+def cells_of(statement: Statement) -> tuple[list[Value | None], list[Value | None]]:
+    """Outputs and inputs. Those of an access are in the order of enum access_output and enum access_input."""
+    if not (address := statement.address):
+        return padded(statement.outputs, 1), padded(statement.inputs, MAX_INPUTS)
+    outputs = [*padded(statement.outputs, 2), address.base if address.increment else None]
+    data = padded(statement.inputs, 2)
+    return outputs, [address.base, address.index or Value("#0"), *data, address.increment, address.shift, None]
+
+
+def formula_arguments(formula: Formula, *, quick: bool) -> str:
+    """The function that puts the result, and the expression."""
+
+    def spell(term: Input | Function | str) -> str:
+        if isinstance(term, Input):
+            return f"{'pair' if term.is_pair else 'word'}_in(t, u, {term.position})"
+        if isinstance(term, Function):
+            is_quick = quick and formula.has_quick_form and term is formula.terms[0]
+            return f"{'quick' if is_quick else 'scalar'}_{term.name}"
+        return "status_of(t)" if term == "usr" else term
+
+    return f"{'put_pair' if formula.gives_pair else 'put_word'}, {''.join(map(spell, formula.terms))}"
 
 
 class Tables:
-    def __init__(self, frequent: list[Frequent]) -> None:
-        self.frequent = {with_host_floats(each.formula): each.name for each in frequent if each.formula}
+    def __init__(self, frequent: list[Superinstruction]) -> None:
+        self.frequent: dict[Formula | str, str] = {each.formula: each.name for each in frequent if each.formula}
         self.handlers: dict[Formula | str, str] = {}
-        self.quick: dict[Formula | str, Formula] = {}
         self.places = {NOWHERE: 0}
         self.steps: list[str] = []
         self.sequences: dict[tuple[str, ...], int] = {}
         self.opcodes: list[str] = []
 
-    def numbers(self, places: list[str]) -> str:
-        return ", ".join(str(self.places.setdefault(place, len(self.places))) for place in places or [NOWHERE])
+    def numbers(self, values: list[Value | None], opcode: Opcode) -> str:
+        return ", ".join(str(self.places.setdefault(place_of(value, opcode), len(self.places))) for value in values)
 
-    def handler_number(self, handler: Formula | str | None, opcode: str) -> int:
-        if handler is None:
+    def handler_number(self, statement: Statement, opcode: Opcode) -> int:
+        if not (handler := statement.formula or statement.handler):
             return 0
-        if handler not in self.handlers:
-            name = handler if isinstance(handler, str) else f"{opcode}_{len(self.handlers)}"
-            self.handlers[handler] = f"hexagon_{name}"
-            if isinstance(handler, Formula) and (quick := with_host_floats(handler)) != handler:
-                self.quick[handler] = quick
+        self.handlers.setdefault(handler, f"hexagon_{statement.handler or f'{opcode.name}_{len(self.handlers)}'}")
         return list(self.handlers).index(handler)
 
-    def step_row(self, step: Step, opcode: str) -> str:
-        if len(step.inputs) > MAX_INPUTS:
-            raise ValueError(f"{opcode} reads more than {MAX_INPUTS} cells in one step")
-        inputs = step.inputs + [NOWHERE] * (MAX_INPUTS - len(step.inputs)) + [step.condition]
-        handler = self.handler_number(step.handler, opcode)
-        cells = f"{{{self.numbers(step.outputs)}}}, {{{self.numbers(inputs)}}}"
-        return f"{{STEP_{step.kind}, {step.element}, {step.flags}, {int(step.negated)}, {handler}, {cells}}}"
+    def step_row(self, statement: Statement, opcode: Opcode) -> str:
+        outputs, inputs = cells_of(statement)
+        if len(inputs) > MAX_INPUTS:
+            sys.exit(f"{opcode.name} reads more than {MAX_INPUTS} cells in one step")
+        fields = [
+            f"STEP_{STEP_KINDS.get(statement.action, statement.action.upper())}",
+            f"ELEMENT_{statement.element}" if statement.element else "0",
+            STEP_FLAGS.get(statement.action, "0"),
+            str(int(statement.negated)),
+            str(self.handler_number(statement, opcode)),
+            f"{{{self.numbers(outputs, opcode)}}}",
+            f"{{{self.numbers([*inputs, statement.condition], opcode)}}}",
+        ]
+        return f"{{{', '.join(fields)}}}"
 
-    def add(self, opcode: str, steps: list[Step]) -> None:
-        rows = tuple(self.step_row(step, opcode) for step in steps)
+    def add(self, opcode: Opcode, statements: list[Statement]) -> None:
+        rows = tuple(self.step_row(statement, opcode) for statement in statements)
         if rows not in self.sequences:
             self.sequences[rows] = len(self.steps)
             self.steps += rows
-        self.opcodes.append(f"[HEX_{opcode}] = {{{self.sequences[rows]}, {len(rows)}, true}}")
+        self.opcodes.append(f"[HEX_{opcode.name}] = {{{self.sequences[rows]}, {len(rows)}, true}}")
 
     def handler_row(self, handler: Formula | str) -> str:
-        name, quick = self.handlers[handler], self.quick.get(handler)
-        formula = quick or handler
-        frequent = self.frequent.get(formula, "none") if isinstance(formula, Formula) else "none"
-        return f"{{{name}, {name}{'_quick' if quick else ''}, FREQUENT_{frequent}}}"
+        name = self.handlers[handler]
+        fast = f"{name}_quick" if isinstance(handler, Formula) and handler.has_quick_form else name
+        return f"{{{name}, {fast}, FREQUENT_{self.frequent.get(handler, 'none')}}}"
 
-    def instances(self) -> dict[str, Formula]:
-        plain = {name: handler for handler, name in self.handlers.items() if isinstance(handler, Formula)}
-        return plain | {f"{self.handlers[handler]}_quick": quick for handler, quick in self.quick.items()}
+    def instances(self) -> dict[str, str]:
+        formulas = {name: handler for handler, name in self.handlers.items() if isinstance(handler, Formula)}
+        return {name: formula_arguments(each, quick=False) for name, each in formulas.items()} | {
+            f"{name}_quick": formula_arguments(each, quick=True)
+            for name, each in formulas.items()
+            if each.has_quick_form
+        }
 
 
 def array(declaration: str, rows: list[str]) -> str:
@@ -110,15 +159,15 @@ def rows_file(tables: Tables) -> str:
     )
 
 
-def handlers_file(instances: list[tuple[str, Formula]]) -> str:
-    lines = (f"SCALAR_HANDLER({name}, {formula.put}, {formula.expression})\n" for name, formula in instances)
+def handlers_file(instances: list[tuple[str, str]]) -> str:
+    lines = (f"SCALAR_HANDLER({name}, {arguments})\n" for name, arguments in instances)
     return '#include "emu/hexagon/opcodes/scalar/shapes.h"\n\n' + "".join(lines)
 
 
-def frequent_files(frequent: list[Frequent]) -> dict[str, str]:
+def frequent_files(frequent: list[Superinstruction]) -> dict[str, str]:
     names = "".join(f"    FREQUENT_{each.name},\n" for each in frequent)
-    formulas = {each.name: with_host_floats(each.formula) for each in frequent if each.formula}
-    bodies = "".join(f"COMPUTING({name}, {each.put}, {each.expression})\n" for name, each in formulas.items())
+    formulas = {each.name: formula_arguments(each.formula, quick=True) for each in frequent if each.formula}
+    bodies = "".join(f"COMPUTING({name}, {each})\n" for name, each in formulas.items())
     pairs = [(a.name, b.name) for a in frequent if a.leads for b in frequent if b.follows]
     heading = '#include "emu/hexagon/interpreter/frequent.h"\n\n'
     alone = [f"[FREQUENT_{each.name}] = alone_{each.name}" for each in frequent]
@@ -139,11 +188,10 @@ def frequent_files(frequent: list[Frequent]) -> dict[str, str]:
 
 def main() -> None:
     folder = Path(sys.argv[1]) / "emu/hexagon"
-    opcodes = {opcode.name: opcode for opcode in read_opcodes()}
-    frequent = read_frequent()
+    frequent = list(read_superinstructions())
     tables = Tables(frequent)
-    for name, row in read_rows(BINDINGS, opcodes).items():
-        tables.add(name, parse_steps(opcodes[name], row))
+    for opcode, statements in read_formulas():
+        tables.add(opcode, statements)
 
     write_if_changed(folder / "opcodes/scalar/rows.c", rows_file(tables))
     instances = list(tables.instances().items())

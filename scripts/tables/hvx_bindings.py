@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from scripts.tables.files import write_if_changed
-from scripts.tables.hexagon_table import Operand
+from scripts.tables.hexagon_encodings import Operand
 from scripts.tables.hvx_rows import Family, Row, Use, inputs_of, outputs_of, read_families
 
 FOLDER = "emu/hexagon/opcodes/hvx"
@@ -113,7 +113,7 @@ def entry(row: Row, is_vector: bool) -> str:
 
 def place(family: Family, index: int) -> str:
     row = family.rows[index]
-    flags = [*row.flags, *(["vectorised"] if "vector" in family.headers else [])]
+    flags = [*row.flags, *(["vectorised"] if family.headers["vector"] else [])]
     spelled = " | ".join(f"BINDING_{flag.upper()}" for flag in flags) or "0"
     return f"    [HEX_{row.opcode.name}] = {{HVX_FAMILY_{family.name}, {index}, {holding_of(row)}, {spelled}}},"
 
@@ -131,7 +131,7 @@ def family_source(family: Family, is_vector: bool) -> str:
         *(entry(row, is_vector) for row in family.rows),
         "};",
     ]
-    return source([shapes, family.headers["vector" if is_vector else "reference"]], lines)
+    return source([shapes, *family.headers["vector" if is_vector else "reference"]], lines)
 
 
 def family_list(families: list[Family]) -> str:
@@ -140,7 +140,7 @@ def family_list(families: list[Family]) -> str:
         f"enum hvx_family {{ {', '.join(f'HVX_FAMILY_{name}' for name in names)} }};",
         "#define HVX_FAMILIES(X, host)" + "".join(f" X({each.name}, host)" for each in families),
         "#define HVX_VECTOR_FAMILIES(X, host)"
-        + "".join(f" X({each.name}, host)" for each in families if "vector" in each.headers),
+        + "".join(f" X({each.name}, host)" for each in families if each.headers["vector"]),
         "static const struct hvx_place hvx_places[HEX_OPCODE_COUNT] = {",
         *(place(each, index) for each in families for index in range(len(each.rows))),
         "};",
@@ -153,10 +153,8 @@ def main(folder: Path) -> None:
     write_if_changed(folder / FOLDER / "families.h", family_list(families))
     for family in families:
         write_if_changed(folder / FOLDER / f"{family.name}_reference.c", family_source(family, is_vector=False))
-        if "vector" in family.headers:
-            write_if_changed(
-                folder / f"emu/hexagon/interpreter/hvx/{family.name}.c", family_source(family, is_vector=True)
-            )
+        kernels = family_source(family, is_vector=True) if family.headers["vector"] else "/* No kernels. */\n"
+        write_if_changed(folder / f"emu/hexagon/interpreter/hvx/{family.name}.c", kernels)
 
 
 if __name__ == "__main__":

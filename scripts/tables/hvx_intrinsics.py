@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scripts.tables.files import ROOT, table_lines
-from scripts.tables.hexagon_table import Operand
+from scripts.tables.hexagon_encodings import Operand
 from scripts.tables.hvx_rows import Family, Row, Use, inputs_of, read_families
 
 LAST_PLAIN_QFLOAT = 75
@@ -76,7 +76,7 @@ def class_of(operand: Operand) -> str:
 
 def read_intrinsics(families: list[Family]) -> list[Intrinsic]:
     """Those that a row with a vector kernel stands for. Parameters of one class are in the order of the operands."""
-    rows = {row.opcode.name: row for each in families if "vector" in each.headers for row in each.rows}
+    rows = {row.opcode.name: row for each in families if each.headers["vector"] for row in each.rows}
     intrinsics = []
     for name, opcode, *classes in map(str.split, table_lines(ROOT / "bindings/hvx/intrinsics.txt")):
         if opcode in rows:
@@ -195,7 +195,7 @@ def with_prefixes(code: str) -> str:
 
 def main(compiler: str, folder: Path) -> None:
     families = read_families()
-    headers = [each.headers["vector"] for each in families if each.headers.get("vector", "").startswith("semantics/")]
+    headers = [header for each in families for header in each.headers["vector"] if header.startswith("semantics/")]
     headers += ["semantics/vector/hvx_float/qfloat_conversions.h", "bindings/hvx/shapes.h", "bindings/hvx/scatter.h"]
     source = "\n".join([*(f'#include "{each}"' for each in headers), *map(definition, read_intrinsics(families))])
     folder.mkdir(parents=True, exist_ok=True)

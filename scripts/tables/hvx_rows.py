@@ -1,19 +1,16 @@
-"""Reads the HVX binding tables. docs/hvx.md explains their rows."""
+"""What the rows of emu/hexagon/opcodes/rows/hvx say. docs/internals/tables.md explains them."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
-from scripts.tables.files import ROOT, table_lines
-from scripts.tables.hexagon_table import Opcode, Operand, read_opcodes
+from scripts.tables import rows
+from scripts.tables.files import ROOT
+from scripts.tables.hexagon_encodings import Opcode, Operand, read_opcodes
 
-BINDINGS = ROOT / "emu/hexagon/opcodes/hvx/rows"
+FOLDER = ROOT / "emu/hexagon/opcodes/rows/hvx"
 SHAPES = ("lanes", "whole", "scalar", "serial", "memory", "modal", "qfloat")
-ROW = re.compile(
-    r"(?P<name>\w+) +(?P<shape>\w+) +(?:(?P<results>[\w, ]+) = )?(?P<expression>.*?)(?:  (?P<flags>[a-z_ ]+))?"
-)
-TOKEN = re.compile(r"(?P<whole>&)?(?P<name>[A-Za-z]\w*)(?:\.(?P<half>lo|hi))?(?P<hidden>\.x)?(?P<call>\()?")
+FLAGS = ("approximate", "writes_hidden", "reads_memory", "writes_memory", "gathers", "histogram")
+WORDS = ("lane", "length", "mode", "thread", "registers", "loaded", "vtmp")
 
 
 @dataclass(frozen=True)
@@ -38,45 +35,32 @@ class Row:
     opcode: Opcode
     shape: str
     results: list[Operand]
-    expression: str
+    terms: list[Use | rows.Function | str]  # a string is one of WORDS, or else C
     flags: list[str]
 
     @property
     def needs_length(self) -> bool:
-        return re.search(r"\blength\b", self.expression) is not None
+        return "length" in self.terms
 
     @property
     def uses(self) -> list[Use]:
-        return [use for token in TOKEN.finditer(self.expression) if (use := self.use_of(token))]
-
-    def use_of(self, token: re.Match[str]) -> Use | None:
-        operand = next((each for each in inputs_of(self.opcode) if name_in_rows(each) == token["name"]), None)
-        return Use(operand, bool(token["whole"]), token["half"], bool(token["hidden"])) if operand else None
+        return [term for term in self.terms if isinstance(term, Use)]
 
     def spelled(self, prefix: str, spell_operand: Callable[[Use], str], words: dict[str, str]) -> str:
-        """The expression as C. Functions get the prefix, and `words` spells the names that are not operands."""
+        """The expression as C. Functions get the prefix, and `words` spells WORDS."""
 
-        def spell(token: re.Match[str]) -> str:
-            name = token["name"]
-            if token["call"]:
-                return prefix + token[0]
-            if use := self.use_of(token):
-                return spell_operand(use)
-            if name.isupper():
-                return name
-            if name not in words:
-                raise ValueError(f"{self.opcode.name} has no source {name}: {self.opcode.syntax}")
-            return words[name]
+        def spell(term: Use | rows.Function | str) -> str:
+            if isinstance(term, Use):
+                return spell_operand(term)
+            return prefix + term.name if isinstance(term, rows.Function) else words.get(term, term)
 
-        if unused := set(inputs_of(self.opcode)) - {use.operand for use in self.uses}:
-            raise ValueError(f"the row of {self.opcode.name} ignores {', '.join(each.name for each in unused)}")
-        return TOKEN.sub(spell, self.expression)
+        return "".join(map(spell, self.terms))
 
 
 @dataclass(frozen=True)
 class Family:
     name: str
-    headers: dict[str, str]  # by "reference" and "vector"
+    headers: dict[str, list[str]]  # by rows.SIDES
     rows: list[Row]
 
 
@@ -93,30 +77,36 @@ def outputs_of(opcode: Opcode) -> list[Operand]:
     return [each for each in opcode.operands if each.written]
 
 
-def parse_row(line: str, opcodes: dict[str, Opcode]) -> Row:
-    fields = ROW.fullmatch(line)
-    if not fields or fields["name"] not in opcodes or fields["shape"] not in SHAPES:
-        raise ValueError(f"an HVX row is malformed, repeated, or for an unknown opcode: {line}")
-    opcode = opcodes.pop(fields["name"])
+def parse_name(text: str, row: rows.Row, opcode: Opcode) -> Use | str:
+    name, *suffixes = text.removeprefix("&").split(".")
+    operand = next((each for each in inputs_of(opcode) if name_in_rows(each) == name), None)
+    if operand and {"lo", "hi", "x"}.issuperset(suffixes):
+        half = next((each for each in suffixes if each != "x"), None)
+        return Use(operand, text.startswith("&"), half, "x" in suffixes)
+    if text.isupper() or text in WORDS:
+        return text
+    raise row.line.error(f"{opcode.name} has no source {text}: {opcode.syntax}")
+
+
+def parse_row(row: rows.Row, opcode: Opcode) -> Row:
+    if row.shape not in SHAPES:
+        raise row.line.error(f"unknown shape {row.shape}")
+    targets, _, expression = row.semantic.rpartition(" = ")
+    names = targets.split(", ") if targets else []
     written = {each.name: each for each in outputs_of(opcode)}
-    names = re.findall(r"\w+", fields["results"] or "")
     if sorted(names) != sorted(written):
-        raise ValueError(f"the results of {opcode.name} are not those of {opcode.syntax}")
-    flags = (fields["flags"] or "").split() + (["reads_hidden"] if ".x" in fields["expression"] else [])
-    return Row(opcode, fields["shape"], [written[name] for name in names], fields["expression"], flags)
-
-
-def read_family(path: Path, opcodes: dict[str, Opcode]) -> Family:
-    headers, rows = {}, []
-    for line in table_lines(path):
-        first, rest = line.split(maxsplit=1)
-        if first in ("reference", "vector"):
-            headers[first] = rest
-        else:
-            rows.append(parse_row(line, opcodes))
-    return Family(path.stem, headers, rows)
+        raise row.line.error(f"the results of {opcode.name} are not those of {opcode.syntax}")
+    terms = rows.parse_expression(expression, lambda name: parse_name(name, row, opcode))
+    uses = [term for term in terms if isinstance(term, Use)]
+    if unused := [each.name for each in inputs_of(opcode) if each not in {use.operand for use in uses}]:
+        raise row.line.error(f"the row of {opcode.name} ignores {', '.join(unused)}")
+    flags = [*row.flags, *(["reads_hidden"] if any(use.hidden for use in uses) else [])]
+    return Row(opcode, row.shape, [written[name] for name in names], terms, flags)
 
 
 def read_families() -> list[Family]:
-    unbound = {each.name: each for each in read_opcodes()}
-    return [read_family(path, unbound) for path in sorted(BINDINGS.glob("*.txt"))]
+    opcodes = {each.name: each for each in read_opcodes()}
+    return [
+        Family(table.name, table.headers, [parse_row(row, opcodes[name]) for row in table.rows for name in row.opcodes])
+        for table in rows.Language(has_shapes=True, flags=FLAGS).read_tables(FOLDER, opcodes)
+    ]

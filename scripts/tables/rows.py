@@ -1,20 +1,24 @@
-"""Reads tables of `opcodes shape semantic flags`, for either guest. docs/internals/tables.md has the language."""
+"""What the hand-written tables of both guests have in common. docs/internals/tables.md has their languages."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 from scripts.tables.files import Line, read_lines
 
+Meaning = TypeVar("Meaning")
+
 SIDES = ("reference", "vector")
+TOKEN = re.compile(r"(?P<function>[a-z]\w*)(?=\()|(?P<name>(?:#-?\w+|&?[A-Za-z]\w*)(?:\.\w+)*)|\.?\w+|.")
 
 
 @dataclass(frozen=True)
 class Row:
     line: Line
     opcodes: tuple[str, ...]
-    shape: str
+    shape: str  # a row of formulas has none
     semantic: str
     flags: tuple[str, ...]
 
@@ -26,48 +30,55 @@ class Table:
     rows: list[Row] = field(default_factory=list)
 
 
-def parse_row(line: Line, known_flags: Collection[str]) -> Row:
-    """A known flag that ends in `=` takes any value."""
-    columns = re.split("  +", line.text, maxsplit=3)
-    if len(columns) < 2:
-        raise line.error("a row needs opcodes and a shape, two spaces apart")
-    opcodes, shape, semantic, flags = [*columns, "", ""][:4]
-    for flag in flags.split():
-        if flag not in known_flags and f"{flag.partition('=')[0]}=" not in known_flags:
-            raise line.error(f"unknown flag {flag}")
-    return Row(line, tuple(opcodes.split(",")), shape, "" if semantic == "-" else semantic, tuple(flags.split()))
+@dataclass(frozen=True)
+class Language:
+    has_shapes: bool
+    flags: Collection[str]  # one that ends in = takes any value
+
+    def parse_row(self, line: Line) -> Row:
+        opcodes, *columns = re.split("  +", line.text)
+        if not columns:
+            raise line.error("columns must be two spaces apart")
+        shape = columns.pop(0) if self.has_shapes else ""
+        semantic = columns.pop(0) if columns else "-"
+        flags = tuple(" ".join(columns).split())
+        for flag in flags:
+            if flag not in self.flags and f"{flag.partition('=')[0]}=" not in self.flags:
+                raise line.error(f"unknown flag {flag}")
+        return Row(line, tuple(opcodes.split(",")), shape, "" if semantic == "-" else semantic, flags)
+
+    def read_table(self, path: Path) -> Table:
+        table = Table(path.stem)
+        for line in read_lines(path):
+            first, *rest = line.text.split()
+            if first in SIDES:
+                table.headers[first] += rest
+            else:
+                table.rows.append(self.parse_row(line))
+        return table
+
+    def read_tables(self, folder: Path, opcodes: Collection[str]) -> list[Table]:
+        """Every name must be one of the opcodes, and have one row."""
+        tables = [self.read_table(path) for path in sorted(folder.glob("*.txt"))]
+        places: dict[str, str] = {}
+        for row in (row for table in tables for row in table.rows):
+            for name in row.opcodes:
+                if name not in opcodes:
+                    raise row.line.error(f"{name} is not an opcode")
+                if name in places:
+                    raise row.line.error(f"{name} already has a row, at {places[name]}")
+                places[name] = row.line.place
+        return tables
 
 
-def read_table(path: Path, known_flags: Collection[str]) -> Table:
-    table = Table(path.stem)
-    for line in read_lines(path):
-        first, *rest = line.text.split()
-        if first in SIDES:
-            table.headers[first] += rest
-        else:
-            table.rows.append(parse_row(line, known_flags))
-    return table
+@dataclass(frozen=True)
+class Function:
+    name: str
 
 
-def read_tables(folder: Path, known_opcodes: Collection[str], known_flags: Collection[str]) -> list[Table]:
-    tables = [read_table(path, known_flags) for path in sorted(folder.glob("*.txt"))]
-    claims = Claims(known_opcodes)
-    for row in (row for table in tables for row in table.rows):
-        claims.add(row.line, row.opcodes)
-    return tables
-
-
-class Claims:
-    """Holds every name in the tables to being an opcode, and every opcode to having one row at most."""
-
-    def __init__(self, known_opcodes: Collection[str]) -> None:
-        self.known_opcodes = frozenset(known_opcodes)
-        self.lines: dict[str, Line] = {}
-
-    def add(self, line: Line, opcodes: Collection[str]) -> None:
-        for opcode in opcodes:
-            if opcode not in self.known_opcodes:
-                raise line.error(f"{opcode} is not an opcode")
-            if opcode in self.lines:
-                raise line.error(f"{opcode} already has a row, at {self.lines[opcode].place}")
-            self.lines[opcode] = line
+def parse_expression(text: str, parse_name: Callable[[str], Meaning]) -> list[Meaning | Function | str]:
+    """Its terms in order. Numbers, operators and spaces stay as they are: they mean what they do in C."""
+    return [
+        Function(token[0]) if token["function"] else parse_name(token[0]) if token["name"] else token[0]
+        for token in TOKEN.finditer(text)
+    ]

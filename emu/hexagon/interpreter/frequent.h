@@ -1,4 +1,4 @@
-/* The micro-ops of frequent.txt, in a form from which handlers for one and for two of them are made.
+/* The micro-ops of superinstructions.txt, in a form from which handlers for one and for two of them are made.
  *
  * do_NAME does the micro-op and gives true if the next one is to follow. Otherwise leave_NAME takes over: it takes a
  * jump, or deals with an access outside its window. */

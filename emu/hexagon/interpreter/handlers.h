@@ -5,7 +5,7 @@
 #include "emu/hexagon/interpreter/register_caching.h"
 #include "emu/hexagon/opcodes/step.h"
 
-/* Generated from frequent.txt. A fused handler runs its own micro-op and the next; NULL where there is none. */
+/* Generated from superinstructions.txt. A fused handler runs its own micro-op and the next; NULL where there is none. */
 extern uop_handler *const hexagon_alone[FREQUENT_COUNT];
 extern uop_handler *const hexagon_fused[FREQUENT_COUNT][FREQUENT_COUNT];
 
