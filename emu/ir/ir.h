@@ -19,6 +19,7 @@ struct ir_value {
 
 /* The operations whose meaning the passes know. A guest numbers its own from IR_FIRST_GUEST_OPCODE. */
 enum ir_opcode {
+    IR_NOTHING,       /* what a rewrite leaves of an operation that it drops; see ir_compact */
     IR_COPY,          /* each out[i] = in[i], all at once. A scalar or a constant goes to every lane of a vector */
     IR_ADD_IMMEDIATE, /* out[0] = in[0] + immediate, on 32-bit scalars; it has IR_OFFSETS_INPUT */
     IR_FIRST_GUEST_OPCODE,
@@ -28,7 +29,7 @@ enum ir_effect {
     IR_READS_MEMORY = 1 << 0,
     IR_WRITES_MEMORY = 1 << 1,
     IR_MAY_FAULT = 1 << 2,     /* registers are unspecified after a fault, but memory is not */
-    IR_EXITS = 1 << 3,         /* it may leave the block, or show every register to someone */
+    IR_EXITS = 1 << 3,         /* it may leave the block, once it has written its outputs */
     IR_UNNAMED = 1 << 4,       /* it uses state that no value names, such as a clock or sticky flags */
     IR_MERGES = 1 << 5,        /* its outputs may keep some of their bits or lanes, even where the mask is set */
     IR_READS_ANY = 1 << 6,     /* registers that it does not list, as by an index */
@@ -51,7 +52,8 @@ struct ir_op {
     uint8_t unused_outputs; /* a bit for each that ir_remove_dead_code has found nothing to read */
     uint32_t effects;       /* enum ir_effect */
     struct ir_value out[IR_OUTPUTS], in[IR_INPUTS];
-    /* A scalar that says which lanes it writes, or whether it runs at all; none if it always does. */
+    /* A scalar that says which lanes it writes, or else whether it runs at all; none if it always does. A guest uses
+     * each mask in only one of these ways. */
     struct ir_value mask;
     uint64_t immediate;
     uint64_t pc;

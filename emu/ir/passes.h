@@ -6,7 +6,7 @@
 
 /* A bundle is operations that all read before any writes, new inputs aside: a Hexagon packet, a VOPD pair, the halves
  * of a packed operation. Those that may fault, that exit, or that write one register take effect in the order listed.
- * Exits come last, and before them what may write any register. */
+ * Exits come last, and before them what may write any register. Memory is not protected: list loads before stores. */
 enum { IR_MAX_BUNDLE = 32 };
 
 /* Those of the `waiting` operations, a bit for each, that need wait for none of the others. Old values are not
@@ -28,7 +28,7 @@ bool ir_sequence_bundle(struct ir_block *block, struct ir_op *bundle, unsigned c
  * operations with IR_OFFSETS_INPUT. Returns how many inputs it changed. */
 unsigned ir_propagate_copies(struct ir_block *block);
 
-/* What nothing reads after the last operation of a block. An operation that exits keeps every register live. */
+/* What nothing reads after a block's last operation, wherever that leads. At an earlier exit every register is live. */
 struct ir_dead_registers {
     struct ir_registers wholly;
     /* In the lanes that `mask` has set where the block ends. */
@@ -38,6 +38,8 @@ struct ir_dead_registers {
 
 /* Drops the operations that have no effect but on outputs that nothing reads, and sets the others' unused_outputs. */
 void ir_remove_dead_code(struct ir_block *block, const struct ir_dead_registers *afterwards);
+/* Takes out the operations that are IR_NOTHING. */
+void ir_compact(struct ir_block *block);
 
 /* Whether two operations must stay in their order. */
 bool ir_depends(const struct ir_op *later, const struct ir_op *earlier);
