@@ -7,15 +7,15 @@
 
 enum guest { GUEST_AMDGPU, GUEST_HEXAGON };
 
-/* The members of a generation share their encodings. */
-enum amdgpu_generation { GFX11, GFX11_5, GFX12, GFX12_5 };
+/* The members of a family share their encodings and their features (isa/amdgpu/features.h). Families have no order. */
+enum amdgpu_family { FAMILY_GFX11, FAMILY_GFX11_5, FAMILY_GFX12, FAMILY_GFX12_5, AMDGPU_FAMILY_COUNT };
 
 struct target {
     const char *name;
     enum guest guest;
-    uint32_t elf_machine;              /* the processor's number in the ELF header's flags */
-    enum amdgpu_generation generation; /* AMDGPU only */
-    unsigned version;                  /* Hexagon only: 60 to 81 */
+    uint32_t elf_machine;      /* the processor's number in the ELF header's flags */
+    enum amdgpu_family family; /* AMDGPU only */
+    unsigned version;          /* Hexagon only: 60 to 81 */
 };
 
 extern const struct target targets[];

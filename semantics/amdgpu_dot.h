@@ -20,6 +20,3 @@ static inline unsigned dot_type_bits(enum dot_type type)
 #define DOT_FACTOR_NAN_F32 0xffc00a3du
 #define DOT_FACTOR_NAN_F16 0xfe3du
 #define DOT_FACTOR_NAN_BF16 0xfffdu
-
-/* The least alu_mode.generation that has gfx12's dot unit. */
-enum { FIRST_GFX12_GENERATION = 2 };

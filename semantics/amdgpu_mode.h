@@ -13,8 +13,9 @@ enum { ALU_KEEP_DENORMAL_INPUTS = 1, ALU_KEEP_DENORMAL_OUTPUTS = 2, ALU_KEEP_DEN
 struct alu_mode {
     uint8_t rounding32, rounding16_64;   /* enum alu_rounding */
     uint8_t denormals32, denormals16_64; /* ALU_KEEP_DENORMAL_* */
-    bool ieee;                           /* gfx11's IEEE bit; always set from gfx12 on */
-    bool dx10_clamp;                     /* gfx11's bit, by which clamp makes NaN zero; always set from gfx12 on */
+    bool ieee;                           /* set where MODE has no such bit */
+    bool dx10_clamp;                     /* clamp makes NaN zero; likewise */
     bool saturate_f16;                   /* FP16_OVFL */
-    uint8_t generation;                  /* enum amdgpu_generation */
+    bool gates_omod : 1;                 /* omod is ignored under `ieee`, and where denormal results are kept */
+    bool gfx11_dot_unit : 1;
 };

@@ -10,7 +10,7 @@ enum { TTMP_END = SGPR_NULL };
 
 struct decoder {
     const uint32_t *words;
-    enum amdgpu_generation generation;
+    const struct amdgpu_features *features;
     unsigned format_words;
     /* What follows the format's own dwords: a DPP control, or a literal that all operands share. */
     unsigned extra_words;
@@ -22,10 +22,10 @@ static bool is_short_vector(enum amdgpu_encoding encoding)
     return encoding == ENCODING_VOP1 || encoding == ENCODING_VOP2 || encoding == ENCODING_VOPC;
 }
 
-static bool is_special_source(unsigned code, enum amdgpu_generation generation)
+static bool is_special_source(unsigned code, const struct amdgpu_features *features)
 {
     if (code == SOURCE_FLAT_SCRATCH_BASE_LO || code == SOURCE_FLAT_SCRATCH_BASE_HI)
-        return generation == GFX12_5;
+        return features->globally_addressable_scratch;
     return (code >= SOURCE_SHARED_BASE && code <= SOURCE_POPS_EXITING_WAVE_ID) ||
            (code >= SOURCE_VCCZ && code <= SOURCE_SCC);
 }
@@ -70,12 +70,12 @@ static bool decode_scalar(struct decoder *decoder, const struct amdgpu_operand_f
         operand->value = amdgpu_inline_operand(code, type, form->splat);
         return form->classes & CLASS_INLINE;
     }
-    if (code == CODE_LITERAL || (code == CODE_LITERAL64 && decoder->generation == GFX12_5))
+    if (code == CODE_LITERAL || (code == CODE_LITERAL64 && decoder->features->literals_64_bit))
         return (form->classes & CLASS_LITERAL) && decode_literal(decoder, code == CODE_LITERAL64, operand);
     /* A special source cannot be written, so naming one as a destination drops the result. */
     bool is_written = form->member <= offsetof(struct amdgpu_operation, sdst);
     operand->kind = is_written ? OPERAND_NULL : OPERAND_SPECIAL;
-    return (form->classes & CLASS_SCALAR) && operand->count <= 2 && is_special_source(code, decoder->generation);
+    return (form->classes & CLASS_SCALAR) && operand->count <= 2 && is_special_source(code, decoder->features);
 }
 
 /* What an operand names, as a code of a 9-bit source field. */
@@ -210,7 +210,7 @@ static bool decode_operation(struct decoder *decoder, unsigned row_number, struc
     if (stray_bits || ((form->flags & ROW_DPP) && !decode_dpp(decoder, encoding, &operation->dpp)))
         return false;
     operation->dpp.source = decoder->has_dpp && (form->flags & ROW_DPP_SRC1);
-    if (encoding == ENCODING_IMAGE && decoder->generation < GFX12)
+    if (encoding == ENCODING_IMAGE && !decoder->features->vimage_encoding)
         decoder->extra_words = decoder->words[0] & IMAGE11_SCATTERED_ADDRESS;
 
     bool has_signs = !is_short_vector(encoding) || operation->dpp.kind == DPP_16;
@@ -220,7 +220,7 @@ static bool decode_operation(struct decoder *decoder, unsigned row_number, struc
             return false;
     decode_modifiers(decoder->words, form, operation);
     if (encoding >= ENCODING_VOP3P && !(form->flags & ROW_GRAPHICS))
-        amdgpu_settle_widths(decoder->words, decoder->generation, operation);
+        amdgpu_settle_widths(decoder->words, decoder->features, operation);
     return true;
 }
 
@@ -235,7 +235,8 @@ static void complete_y_destination(const struct amdgpu_operation *x, struct amdg
 
 static unsigned find_row(const struct decoder *decoder, const struct amdgpu_format *format)
 {
-    return amdgpu_row_index[format->first_index[decoder->generation] + amdgpu_bits_of(decoder->words, format->opcode)];
+    return amdgpu_row_index[format->first_index[decoder->features->family] +
+                            amdgpu_bits_of(decoder->words, format->opcode)];
 }
 
 static bool decode_as(struct decoder *decoder, const struct amdgpu_format *format, struct amdgpu_instruction *result)
@@ -250,8 +251,8 @@ static bool decode_as(struct decoder *decoder, const struct amdgpu_format *forma
         unsigned row = find_row(decoder, format + half);
         if (row == NO_ROW || !decode_operation(decoder, row, operation))
             return false;
-        if (decoder->generation != GFX12_5 && !(fits_vgprs(&operation->dst) && fits_vgprs(&operation->src[0]) &&
-                                                fits_vgprs(&operation->src[1]) && fits_vgprs(&operation->src[2])))
+        if (!decoder->features->vgpr_msb && !(fits_vgprs(&operation->dst) && fits_vgprs(&operation->src[0]) &&
+                                              fits_vgprs(&operation->src[1]) && fits_vgprs(&operation->src[2])))
             return false;
     }
     if (format->encoding == ENCODING_VOPD)
@@ -260,7 +261,7 @@ static bool decode_as(struct decoder *decoder, const struct amdgpu_format *forma
     return true;
 }
 
-bool amdgpu_decode(enum amdgpu_generation generation, const uint8_t *code, size_t size,
+bool amdgpu_decode(const struct amdgpu_features *features, const uint8_t *code, size_t size,
                    struct amdgpu_instruction *instruction)
 {
     /* With room for a literal that is looked at before it is found not to fit. */
@@ -270,10 +271,10 @@ bool amdgpu_decode(enum amdgpu_generation generation, const uint8_t *code, size_
     else if (size >= sizeof *words)
         memcpy(words, code, size);
 
-    struct decoder decoder = {.words = words, .generation = generation};
-    instruction->generation = generation;
-    for (size_t i = amdgpu_first_format[generation][words[0] >> (32 - FORMAT_PREFIX_BITS)]; i < amdgpu_format_count;
-         i++) {
+    struct decoder decoder = {.words = words, .features = features};
+    instruction->features = features;
+    for (size_t i = amdgpu_first_format[features->family][words[0] >> (32 - FORMAT_PREFIX_BITS)];
+         i < amdgpu_format_count; i++) {
         const struct amdgpu_format *format = &amdgpu_formats[i];
         if ((words[0] & format->mask) != format->match || format->is_second_half ||
             !decode_as(&decoder, format, instruction))

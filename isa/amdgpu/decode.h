@@ -5,8 +5,8 @@
 
 #include <stddef.h>
 
-/* False if the bytes are no instruction of this generation, or stop short of its end. */
-bool amdgpu_decode(enum amdgpu_generation generation, const uint8_t *code, size_t size,
+/* False if the bytes are no instruction of this family, or stop short of its end. */
+bool amdgpu_decode(const struct amdgpu_features *features, const uint8_t *code, size_t size,
                    struct amdgpu_instruction *instruction);
 
 /* The register bank or operand rule that a VOPD pair breaks, as a phrase; NULL if it breaks none, or is no pair. */

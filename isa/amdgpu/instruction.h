@@ -1,7 +1,7 @@
 /* A decoded AMDGPU instruction, normalised for execution: operands stand by role, whatever the encoding. */
 #pragma once
 
-#include "isa/target.h"
+#include "isa/amdgpu/features.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -32,7 +32,7 @@ enum amdgpu_encoding {
     AMDGPU_ENCODING_COUNT
 };
 
-/* The scalar registers, numbered as every generation from gfx11 encodes them. */
+/* The scalar registers, numbered as gfx11 and gfx12 encode them. */
 enum {
     SGPR_GENERAL_COUNT = 106,
     SGPR_VCC_LO = 106,
@@ -206,6 +206,7 @@ struct amdgpu_operation {
     struct amdgpu_matrix_fields matrix;
     /* An image instruction's address dwords, one VGPR each, whether the encoding lists them or not. */
     uint8_t image_address_count;
+    uint8_t image_component_count; /* with a16, two share a dword */
     uint8_t image_addresses[AMDGPU_MAX_IMAGE_ADDRESSES];
 
     uint16_t row; /* its row in the encoding tables (isa/amdgpu/table.h) */
@@ -214,9 +215,9 @@ struct amdgpu_operation {
 enum { AMDGPU_MAX_INSTRUCTION_SIZE = 20 };
 
 struct amdgpu_instruction {
-    uint8_t size;       /* bytes, with any literal */
-    uint8_t generation; /* amdgpu_generation */
-    uint8_t count;      /* 2 for a VOPD pair: X, then Y. Otherwise 1, and operations[1] is not written */
+    const struct amdgpu_features *features;
+    uint8_t size;  /* bytes, with any literal */
+    uint8_t count; /* 2 for a VOPD pair: X, then Y. Otherwise 1, and operations[1] is not written */
     uint32_t words[AMDGPU_MAX_INSTRUCTION_SIZE / 4]; /* as encoded, and then zeros */
     struct amdgpu_operation operations[2];
 };

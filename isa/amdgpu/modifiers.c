@@ -16,11 +16,11 @@ static unsigned piece_of(uint32_t value, unsigned low, unsigned width)
     return amdgpu_bits_of(&value, (struct amdgpu_bits){low, width});
 }
 
-static const char *value_name(enum amdgpu_style style, unsigned value, enum amdgpu_generation generation)
+static const char *value_name(enum amdgpu_style style, unsigned value, const struct amdgpu_features *features)
 {
     for (size_t i = 0; i < amdgpu_named_value_count; i++) {
         const struct amdgpu_named_value *named = &amdgpu_named_values[i];
-        if (named->style == style && named->value == value && (named->generations >> generation & 1))
+        if (named->style == style && named->value == value && is_in_families(features, named->families))
             return named->name;
     }
     return NULL;
@@ -39,26 +39,26 @@ static void print_choice(struct text *text, const char *const *names, size_t cou
     print_name_or_number(text, value < count ? names[value] : NULL, value);
 }
 
-static void print_hwreg(struct text *text, uint32_t value, enum amdgpu_generation generation)
+static void print_hwreg(struct text *text, uint32_t value, const struct amdgpu_features *features)
 {
     unsigned number = piece_of(value, 0, 6), offset = piece_of(value, 6, 5), width = piece_of(value, 11, 5) + 1;
     text_add(text, "hwreg(");
-    print_name_or_number(text, value_name(STYLE_HWREG, number, generation), number);
+    print_name_or_number(text, value_name(STYLE_HWREG, number, features), number);
     if (offset != 0 || width != 32)
         text_add(text, ", %u, %u", offset, width);
     text_add(text, ")");
 }
 
-static void print_message(struct text *text, uint32_t value, enum amdgpu_generation generation)
+static void print_message(struct text *text, uint32_t value, const struct amdgpu_features *features)
 {
-    const char *name = value_name(STYLE_MESSAGE, (uint8_t)value, generation);
+    const char *name = value_name(STYLE_MESSAGE, (uint8_t)value, features);
     if (name)
         text_add(text, "sendmsg(%s)", name);
     else
         text_add(text, value <= UINT8_MAX ? "sendmsg(%u, 0, 0)" : "%u", value);
 }
 
-static void print_version(struct text *text, uint32_t value, enum amdgpu_generation generation)
+static void print_version(struct text *text, uint32_t value, const struct amdgpu_features *features)
 {
     static const char *const flags[] = {"W64", "W32", "MDP"};
     enum { FIRST_FLAG = 13 };
@@ -68,7 +68,7 @@ static void print_version(struct text *text, uint32_t value, enum amdgpu_generat
     }
     int remaining = __builtin_popcount(value >> FIRST_FLAG);
     text_add(text, "%.*s", remaining ? remaining - 1 : 0, "((");
-    print_name_or_number(text, value_name(STYLE_VERSION, (uint8_t)value, generation), (uint8_t)value);
+    print_name_or_number(text, value_name(STYLE_VERSION, (uint8_t)value, features), (uint8_t)value);
     for (unsigned i = 0; i < COUNT(flags); i++)
         if (piece_of(value, FIRST_FLAG + i, 1))
             text_add(text, "|UC_VERSION_%s_BIT%s", flags[i], --remaining ? ")" : "");
@@ -200,7 +200,7 @@ void amdgpu_print_immediate(const struct amdgpu_instruction *instruction, const 
     case STYLE_SCALE_ROW: text_add(text, "MATRIX_SCALE_ROW%u", value); break;
     case STYLE_SCALE_FORMAT: print_choice(text, scale_formats, COUNT(scale_formats), value); break;
     case STYLE_BUFFER_FORMAT:
-        name = value_name(STYLE_BUFFER_FORMAT, value, instruction->generation);
+        name = value_name(STYLE_BUFFER_FORMAT, value, instruction->features);
         if (name)
             text_add(text, "[%s]", name);
         else
@@ -208,12 +208,12 @@ void amdgpu_print_immediate(const struct amdgpu_instruction *instruction, const 
         break;
     case STYLE_DIMENSION: text_add(text, "SQ_RSRC_IMG_%s", dimensions[value]); break;
     case STYLE_SWIZZLE: print_swizzle(text, value); break;
-    case STYLE_HWREG: print_hwreg(text, value, instruction->generation); break;
-    case STYLE_MESSAGE: print_message(text, value, instruction->generation); break;
+    case STYLE_HWREG: print_hwreg(text, value, instruction->features); break;
+    case STYLE_MESSAGE: print_message(text, value, instruction->features); break;
     case STYLE_DEPCTR: print_depctr(text, value); break;
     case STYLE_DELAY: print_delay(text, value); break;
     case STYLE_WAITCNT: print_waitcnt(text, value); break;
-    case STYLE_VERSION: print_version(text, value, instruction->generation); break;
+    case STYLE_VERSION: print_version(text, value, instruction->features); break;
     default: text_add(text, "%d", (int32_t)value); break;
     }
 }

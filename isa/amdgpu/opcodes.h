@@ -1,4 +1,4 @@
-/* One number for each mnemonic, shared by all generations. */
+/* One number for each mnemonic, shared by all families. */
 #pragma once
 
 #include "isa/amdgpu/instruction.h"
@@ -8,10 +8,10 @@
 
 struct amdgpu_opcode_facts {
     const char *name;
-    uint16_t meaning;    /* as in amdgpu_operation */
-    uint8_t generations; /* bit N is set if amdgpu_generation N has it */
-    bool vector;         /* it works on vector registers */
-    bool graphics;       /* export, interpolation, LDS-direct, sampling or ray tracing */
+    amdgpu_family_set families;
+    uint16_t meaning; /* as in amdgpu_operation */
+    bool vector;      /* it works on vector registers */
+    bool graphics;    /* export, interpolation, LDS-direct, sampling or ray tracing */
 };
 
 extern const struct amdgpu_opcode_facts amdgpu_opcodes[AMDGPU_OPCODE_COUNT];

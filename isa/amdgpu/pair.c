@@ -18,10 +18,10 @@ static bool share_a_bank(const struct amdgpu_operand *x, const struct amdgpu_ope
     return false;
 }
 
-/* From gfx12, two moves read through separate ports. */
+/* Two moves may read through separate ports. */
 static bool has_free_sources(const struct amdgpu_instruction *pair)
 {
-    return pair->generation >= GFX12 && pair->operations[0].opcode == OP_V_DUAL_MOV_B32 &&
+    return pair->features->vopd_shares_reads && pair->operations[0].opcode == OP_V_DUAL_MOV_B32 &&
            pair->operations[1].opcode == OP_V_DUAL_MOV_B32;
 }
 
@@ -37,8 +37,8 @@ static const char *bank_violation(const struct amdgpu_instruction *pair)
         const struct amdgpu_operand *x = &pair->operations[0].src[i], *y = &pair->operations[1].src[i];
         if (x->kind != OPERAND_VGPR || y->kind != OPERAND_VGPR)
             continue;
-        /* From gfx12, a register is read once for both halves, though LLVM 22 knows that only of gfx1250. */
-        if (pair->generation >= GFX12 && same_operand(x, y) && x->count == y->count)
+        /* gfx12 too reads a register once for both halves, though LLVM 22 knows that only of gfx1250. */
+        if (pair->features->vopd_shares_reads && same_operand(x, y) && x->count == y->count)
             continue;
         if (share_a_bank(x, y, i == 2 && !is_long ? ADDEND_BANKS : SOURCE_BANKS))
             return phrases[i];

@@ -105,7 +105,7 @@ static void print_literal(const struct printer *printer, const struct amdgpu_ope
 /* LLVM takes the addend of gfx11's WMMA for a double. */
 static enum amdgpu_value_type printed_type(const struct printer *printer, const struct amdgpu_operand_form *form)
 {
-    return printer->instruction->generation < GFX12 && form->count > 2 ? VALUE_F64 : form->type;
+    return printer->instruction->features->wmma_256_bit && form->count > 2 ? VALUE_F64 : form->type;
 }
 
 static void print_value(const struct printer *printer, const struct amdgpu_operand_form *form,
@@ -191,7 +191,7 @@ static const struct amdgpu_modifier_form *scalar_memory_offset(const struct prin
 
 static bool has_register_offset_alone(const struct printer *printer)
 {
-    return printer->instruction->generation < GFX12 && printer->operation->memory.offset == 0;
+    return !printer->instruction->features->prints_zero_smem_offset && printer->operation->memory.offset == 0;
 }
 
 static bool is_left_out(const struct printer *printer, const struct amdgpu_operand_form *form)

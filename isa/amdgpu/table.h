@@ -155,17 +155,18 @@ struct amdgpu_form {
 
 struct amdgpu_row {
     uint16_t opcode, meaning, number, form;
-    uint8_t format, generations;
+    uint8_t format;
+    amdgpu_family_set families;
 };
 
 struct amdgpu_format {
     uint32_t mask, match; /* of the first dword */
     struct amdgpu_bits opcode;
-    uint8_t encoding, size, generations;
+    uint8_t encoding, size;
     uint8_t address_enable_bit; /* optional */
     bool is_second_half;        /* of VOPD; it follows the first half's format */
-    /* Where amdgpu_row_index lists its opcodes, for each generation that has the format. */
-    uint16_t first_index[GFX12_5 + 1];
+    /* Where amdgpu_row_index lists its opcodes, for each family that has the format. */
+    uint16_t first_index[AMDGPU_FAMILY_COUNT];
 };
 
 enum { FORMAT_PREFIX_BITS = 9, NO_ROW = 0xffff };
@@ -178,11 +179,12 @@ extern const struct amdgpu_operand_form amdgpu_operand_forms[];
 extern const struct amdgpu_modifier_form amdgpu_modifier_forms[];
 extern const uint16_t amdgpu_row_index[];
 /* The first format that an instruction with these top bits may have. */
-extern const uint8_t amdgpu_first_format[GFX12_5 + 1][1 << FORMAT_PREFIX_BITS];
+extern const uint8_t amdgpu_first_format[AMDGPU_FAMILY_COUNT][1 << FORMAT_PREFIX_BITS];
 
 struct amdgpu_named_value {
-    uint8_t style, value, generations;
-    char name[37];
+    amdgpu_family_set families;
+    uint8_t style, value;
+    char name[38];
 };
 
 extern const struct amdgpu_named_value amdgpu_named_values[];

@@ -43,7 +43,7 @@ static void settle_image_data(struct amdgpu_operation *operation)
     set_count(&operation->data, dwords + memory->tfe);
 }
 
-static void settle_image_address(const uint32_t *words, enum amdgpu_generation generation, unsigned flags,
+static void settle_image_address(const uint32_t *words, const struct amdgpu_features *features, unsigned flags,
                                  struct amdgpu_operation *operation)
 {
     /* 1D, 2D, 3D, cube, 1D array, 2D array, multisampled 2D and its array. */
@@ -52,12 +52,13 @@ static void settle_image_address(const uint32_t *words, enum amdgpu_generation g
     static const uint8_t bytes11[] = {8, 9, 10, 11}, bytes12[] = {9, 10, 11, 7};
     unsigned components = (flags & ROW_COORDINATES ? coordinates[operation->memory.dim] : 0) + !!(flags & ROW_LEVEL);
     unsigned count = dwords_for(components, operation->memory.a16);
-    bool scattered = generation >= GFX12 || (words[0] & IMAGE11_SCATTERED_ADDRESS);
+    bool scattered = features->vimage_encoding || (words[0] & IMAGE11_SCATTERED_ADDRESS);
 
     operation->image_address_count = count;
+    operation->image_component_count = components;
     for (unsigned i = 0; i < count; i++) {
         if (scattered && i > 0) {
-            unsigned byte = (generation >= GFX12 ? bytes12 : bytes11)[i - 1];
+            unsigned byte = (features->vimage_encoding ? bytes12 : bytes11)[i - 1];
             operation->image_addresses[i] = amdgpu_bits_of(words, (struct amdgpu_bits){8 * byte, 8});
         } else {
             operation->image_addresses[i] = operation->address.index + i;
@@ -76,7 +77,8 @@ static void settle_matrix(struct amdgpu_operation *operation)
         operation->src[1].count = registers[operation->matrix.b_format];
 }
 
-void amdgpu_settle_widths(const uint32_t *words, enum amdgpu_generation generation, struct amdgpu_operation *operation)
+void amdgpu_settle_widths(const uint32_t *words, const struct amdgpu_features *features,
+                          struct amdgpu_operation *operation)
 {
     const struct amdgpu_row *row = &amdgpu_rows[operation->row];
     unsigned flags = amdgpu_forms[row->form].flags;
@@ -93,7 +95,7 @@ void amdgpu_settle_widths(const uint32_t *words, enum amdgpu_generation generati
     case ENCODING_BUFFER: settle_buffer(operation); break;
     case ENCODING_IMAGE:
         settle_image_data(operation);
-        settle_image_address(words, generation, flags, operation);
+        settle_image_address(words, features, flags, operation);
         break;
     default: break;
     }

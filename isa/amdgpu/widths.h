@@ -4,7 +4,8 @@
 #include "isa/amdgpu/table.h"
 
 /* Sets them in an operation whose fields are decoded. */
-void amdgpu_settle_widths(const uint32_t *words, enum amdgpu_generation generation, struct amdgpu_operation *operation);
+void amdgpu_settle_widths(const uint32_t *words, const struct amdgpu_features *features,
+                          struct amdgpu_operation *operation);
 
 /* gfx11 lists an image's address registers in a third dword if this bit is set. */
 enum { IMAGE11_SCATTERED_ADDRESS = 1 };

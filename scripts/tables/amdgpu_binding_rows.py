@@ -14,7 +14,19 @@ WIDTHS = {
     "mask": 1,
 }
 FIELDS = ("truth_table", "byte_select", "op_sel", "signedness", "lane")
+EFFECTS = {
+    "merges": "IR_MERGES",
+    "may_fault": "IR_MAY_FAULT",
+    "stateful": "IR_UNNAMED",
+    "reaches_memory": "IR_READS_MEMORY | IR_WRITES_MEMORY",
+    "cross_lane": "EFFECT_CROSS_LANE",
+    "polls": "EFFECT_POLLS",
+}
+IMPLICIT = {f"{kind}={name}" for kind in ("uses", "defs") for name in ("scc", "mode", "m0", "exec", "vcc")}
 FLAGS = {
+    *EFFECTS,
+    *IMPLICIT,
+    *("all_lanes", "swaps", "indexed"),
     *("underflows", "selects", "usual_mode", "omod=ungated", "omod=nearest"),
     *("approximate", "hot", "reversed", "packed", "mixed", "mixed=bf16", "high", "modal", "unflushed", "serial"),
     *("fast", "control", "nonzero", "saveexec", "wrexec", "from_high"),

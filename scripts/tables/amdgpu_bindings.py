@@ -6,13 +6,14 @@ from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
-from scripts.tables.amdgpu_binding_rows import FIELDS, WIDTHS, Binding, Table, read_tables
+from scripts.tables.amdgpu_binding_rows import EFFECTS, FIELDS, IMPLICIT, WIDTHS, Binding, Table, read_tables
 from scripts.tables.amdgpu_encodings import meaning_of, opcode_names
 from scripts.tables.files import write_if_changed
 
-GENERATOR_FLAGS = {"modal", "fast"}  # these do not reach the C tables
+GENERATOR_FLAGS = {"modal", "fast", *EFFECTS, *IMPLICIT}  # these are no BINDING_ flags
 REFERENCE_FIELDS = {"lane": "lane->number", "signedness": "signedness_of(call->operation)"}
 VECTOR_FIELDS = {"lane": "lane_numbers(at->part)"}
+HOST_HEADER = "emu/amdgpu/interpreter/host_interpreter.h"
 VARIANTS = {"plain": 0, "signed": 1, "flushing": 2, "unflagged": 3}  # as in enum variant
 
 
@@ -77,6 +78,14 @@ def c_flags(binding: Binding) -> str:
     return " | ".join(f"BINDING_{flag.upper()}" for flag in sorted(flags)) or "0"
 
 
+def c_effects(binding: Binding) -> str:
+    flags = sorted(binding.flags | ({"uses=mode"} if binding.has_floats or "modal" in binding.flags else set()))
+    members = {"effects": [EFFECTS[flag] for flag in flags if flag in EFFECTS], "uses": [], "defs": []}
+    for kind, _, name in (flag.partition("=") for flag in flags if flag in IMPLICIT):
+        members[kind].append(f"1 << IMPLICIT_{name.upper()}")
+    return ", ".join(f".{member} = {' | '.join(bits) or 0}" for member, bits in members.items())
+
+
 def reference_entry(binding: Binding, definitions: Definitions) -> str:
     if binding.shape == "nothing":
         return ".shape = SHAPE_NOTHING"
@@ -108,11 +117,12 @@ def reference_file(table: Table, number: int) -> str:
     definitions = Definitions()
     rows = [
         f"    {{{reference_entry(binding, definitions)}, .flags = {c_flags(binding)}, "
-        f".table = {number}, .index = {i}}},"
+        f"{c_effects(binding)}, .table = {number}, .index = {i}}},"
         for i, binding in enumerate(entries(table))
     ]
     headers = [
         "emu/amdgpu/opcodes/binding.h",
+        "emu/amdgpu/opcodes/effects.h",
         *(header for binding in table.bindings for header in binding.headers["reference"]),
     ]
     return c_file(
@@ -210,7 +220,7 @@ def vector_entry(binding: Binding, definitions: Definitions) -> str:
 def vector_file(table: Table) -> str:
     definitions = Definitions()
     rows = [f"    {{{{{vector_entry(binding, definitions)}}}}}," for binding in entries(table)]
-    headers = ["emu/amdgpu/interpreter/lanewise.h" if definitions.names else "emu/amdgpu/opcodes/binding.h"]
+    headers = ["emu/amdgpu/interpreter/lanewise.h" if definitions.names else HOST_HEADER]
     headers += [header for binding in table.bindings for header in binding.headers["vector"]]
     opening = f"const struct kernels HOST_NAME(amdgpu_{table.name}_kernels)[] = {{"
     return c_file(headers, [*definitions.lines(), opening, *rows, "};"])
@@ -248,7 +258,7 @@ def main() -> None:
     write_if_changed(folder / "index.c", reference_index(tables))
     names = [f"HOST_NAME(amdgpu_{table.name}_kernels)" for table in tables]
     kernels = table_list("kernels", "HOST_NAME(amdgpu_kernel_tables)", names)
-    write_if_changed(host_folder / "index.c", c_file(["emu/amdgpu/opcodes/binding.h"], kernels))
+    write_if_changed(host_folder / "index.c", c_file([HOST_HEADER], kernels))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from typing import Any
 from scripts.tables.files import ROOT
 
 FOLDER = ROOT / "isa/amdgpu"
-GENERATIONS = ("11", "11.5", "12", "12.5")  # in the order of enum amdgpu_generation
+GENERATIONS = ("11", "11.5", "12", "12.5")  # in the order of enum amdgpu_family
 
 
 @dataclass(frozen=True)

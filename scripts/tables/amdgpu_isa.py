@@ -167,7 +167,7 @@ def format_tables(rows: list[Row]) -> str:
         numbers = range(1 << len(layout.opcode.bits))
         starts = [index.add(str(found.get((name, each, n), NO_ROW)) for n in numbers) for each in GENERATIONS]
         place = [hex(layout.mask), hex(layout.match), braces(*layout.opcode.pieces[0])]
-        facts = [f"ENCODING_{layout.encoding.upper()}", layout.size, generation_bits(layout.generations)]
+        facts = [f"ENCODING_{layout.encoding.upper()}", layout.size]
         lines.append(braces(*place, *facts, layout.address_enable, int(name.endswith("_y")), braces(*starts)))
     prefixes = [braces(*(first_format(each, prefix) for prefix in range(1 << PREFIX_BITS))) for each in GENERATIONS]
     return (
@@ -187,13 +187,13 @@ def opcode_table(rows: list[Row]) -> str:
         generations = generation_bits(each for row in own for each in row.generations)
         graphics = "graphics" in own[0].flags
         vector = graphics or any(set(operand.classes) & set("vh") for operand in own[0].operands)
-        lines.append(braces(f'"{name}"', f"OP_{meaning_of(name).upper()}", generations, int(vector), int(graphics)))
+        lines.append(braces(f'"{name}"', generations, f"OP_{meaning_of(name).upper()}", int(vector), int(graphics)))
     return array("struct amdgpu_opcode_facts amdgpu_opcodes[]", lines)
 
 
 def named_values() -> str:
     lines = [
-        braces(f"STYLE_{kind.upper()}", value, generation_bits(generations.split(",")), f'"{name}"')
+        braces(generation_bits(generations.split(",")), f"STYLE_{kind.upper()}", value, f'"{name}"')
         for kind, value, name, generations in map(str.split, table_lines(FOLDER / "names.txt"))
     ]
     count = f"const size_t amdgpu_named_value_count = {len(lines)};\n"

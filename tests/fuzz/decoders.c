@@ -17,7 +17,7 @@ static void try_amdgpu(const struct target *target, const uint8_t *code, size_t 
     char buffer[TEXT_BYTES];
     struct text text = text_in(buffer, sizeof buffer);
     struct amdgpu_instruction instruction;
-    if (!amdgpu_decode(target->generation, code, size, &instruction))
+    if (!amdgpu_decode(features_of(target), code, size, &instruction))
         return;
     amdgpu_print(&instruction, &text);
     amdgpu_pair_violation(&instruction);

@@ -133,7 +133,7 @@ static bool check_quickly(struct access_check *access)
 static const struct use *undefined_data(struct wave_shadow *wave, const struct checked_site *site, lane_set lanes)
 {
     for (const struct use *use = site->uses; use < site->uses + site->read_count; use++)
-        if (use->role == ROLE_VALUE && use->reg >= FIRST_VGPR && undefined_lanes(wave, *use, lanes))
+        if (use->role == USE_VALUE && use->reg >= FIRST_VGPR && undefined_lanes(wave, *use, lanes))
             return use;
     return NULL;
 }
@@ -237,7 +237,7 @@ static void note_order(struct access_check *access, enum touch touch)
         wave->has_stores_outstanding |= !site->synchronises;
     }
     if (touch == TOUCH_ATOMIC && site->memory->atomic == ATOMIC_ARRIVE_ONCE)
-        order_retire_transfers(wave, QUEUE_ASYNC, 0); /* whoever sees it arrive may use what they brought */
+        order_retire_transfers(wave, COUNTER_ASYNC, 0); /* whoever sees it arrive may use what they brought */
 }
 
 static void check_wave(struct access_check *access, struct wave_shadow *wave)
@@ -253,8 +253,8 @@ static void check_wave(struct access_check *access, struct wave_shadow *wave)
     access->reaches_global = access->knows_changes = false;
     if (wave->awaits_signal)
         order_wake(wave);
-    if (site->queues >= 1 << QUEUE_ASYNC)
-        wave->transfers[__builtin_ctz(site->queues) - QUEUE_ASYNC].issued++;
+    if (site->counters >= 1 << COUNTER_ASYNC)
+        wave->transfers[__builtin_ctz(site->counters) - COUNTER_ASYNC].issued++;
     if (touch != TOUCH_READ && access->operation->encoding != ENCODING_DS)
         order_signal(wave);
 
@@ -278,16 +278,16 @@ void check_access(struct gang_shadow *gang, slot_set slots, struct checked_site 
     access.operation = site->instruction.operations;
     access.unstored = 0;
     bool is_flat = access.operation->encoding == ENCODING_FLAT;
-    lane_set lanes[LOAD_QUEUES][GANG_SLOTS] = {0};
+    lane_set lanes[LOAD_COUNTERS][GANG_SLOTS] = {0};
     for (slot_set rest = slots; rest;) {
         unsigned slot = take_slot(&rest);
         check_wave(&access, &gang->waves[slot]);
         access.unstored |= 1U << slot;
-        lanes[QUEUE_VECTOR][slot] = access.lanes & ~access.lds_lanes;
-        lanes[QUEUE_LDS][slot] = is_flat ? access.lds_lanes : access.lanes;
+        lanes[COUNTER_LOAD][slot] = access.lanes & ~access.lds_lanes;
+        lanes[COUNTER_DS][slot] = is_flat ? access.lds_lanes : access.lanes;
     }
-    for (unsigned queue = 0; queue < LOAD_QUEUES; queue++)
-        if (site->queues >> queue & 1)
+    for (unsigned queue = 0; queue < LOAD_COUNTERS; queue++)
+        if (site->counters >> queue & 1)
             waits_issue(gang, queue, slots, site, lanes[queue]);
 }
 
@@ -324,7 +324,7 @@ static void overhear_lds(struct wave_shadow *wave, enum touch touch, struct plac
 {
     const struct checked_site *site = wave->gang->site;
     if (touch == TOUCH_ATOMIC) {
-        order_retire_transfers(wave, QUEUE_TENSOR, 0);
+        order_retire_transfers(wave, COUNTER_TENSOR, 0);
         wave->gang->site = NULL; /* that was its last act: to arrive at a barrier in LDS */
         return;
     }
@@ -351,7 +351,7 @@ struct place check_place(struct wave *wave, struct place place, uint64_t size, u
         place.kind = PLACE_CLIPPED;
     } else if (site->is_overheard && place.kind == PLACE_GLOBAL) {
         overhear_global(shadow, touch, (struct overheard_store){place.address, size, from});
-    } else if (site->is_overheard && place.kind == PLACE_LDS && site->queues >= 1 << QUEUE_ASYNC) {
+    } else if (site->is_overheard && place.kind == PLACE_LDS && site->counters >= 1 << COUNTER_ASYNC) {
         overhear_lds(shadow, touch, place, size);
     }
     return place;

@@ -15,10 +15,10 @@ static lane_set lanes_read(const struct wave *wave, const struct checked_site *s
 {
     if (site->kind != SITE_VECTOR)
         return ALL_LANES;
-    if (use.role != ROLE_IF_SET && use.role != ROLE_IF_CLEAR)
+    if (!use.if_set && !use.if_clear)
         return wave_exec(wave);
     lane_set mask = (lane_set)wave_read_scalar(wave, &site->instruction.operations[use.operation].src[2]);
-    return wave_exec(wave) & (use.role == ROLE_IF_SET ? mask : ~mask);
+    return wave_exec(wave) & (use.if_set ? mask : ~mask);
 }
 
 void flow_check_sinks(struct wave_shadow *wave, const struct checked_site *site)
@@ -26,13 +26,13 @@ void flow_check_sinks(struct wave_shadow *wave, const struct checked_site *site)
     bool is_per_lane = site->kind == SITE_MEMORY && site->instruction.operations[0].encoding != ENCODING_SMEM &&
                        site->instruction.operations[0].encoding != ENCODING_TENSOR;
     for (const struct use *use = site->uses; use < site->uses + site->read_count; use++) {
-        if (use->role < ROLE_ADDRESS)
+        if (use->role != USE_ADDRESS && use->role != USE_CONDITION)
             continue;
         lane_set lanes = undefined_lanes(wave, *use, is_per_lane ? wave_exec(wave->wave) : ALL_LANES);
         if (!lanes)
             continue;
         const struct shadow *shadow = shadow_of(wave, use->reg);
-        if (use->role == ROLE_CONDITION && wave_sgpr(wave->wave, use->reg) & ~shadow->lanes[0])
+        if (use->role == USE_CONDITION && wave_sgpr(wave->wave, use->reg) & ~shadow->lanes[0])
             continue; /* it is not zero, whatever the garbage */
         report_undefined(wave, use->reg >= FIRST_VGPR ? __builtin_ctz(lanes) : NO_LANE,
                          origin_of(shadow, site, use->reg),
@@ -136,7 +136,7 @@ struct taint {
 static bool is_wholly_undefined(const struct shadow *shadow, struct use use, lane_set lanes)
 {
     if (use.reg < FIRST_VGPR)
-        return use.role == ROLE_MASK || !(bits_of_halves(use.halves) & ~shadow->lanes[0]);
+        return use.role == USE_MASK || !(bits_of_halves(use.halves) & ~shadow->lanes[0]);
     return !(lanes & shadow->detailed) && (use.halves != HALF_BOTH || !(lanes & (shadow->lanes[0] ^ shadow->lanes[1])));
 }
 
@@ -149,7 +149,7 @@ static struct taint find_taint(struct wave_shadow *wave, const struct checked_si
         if (!lanes)
             continue;
         const struct shadow *shadow = shadow_of(wave, use->reg);
-        taint.lower[use->operation] |= use->role == ROLE_UPPER ? 0 : lanes;
+        taint.lower[use->operation] |= use->is_upper ? 0 : lanes;
         taint.upper[use->operation] |= lanes;
         taint.origins[use->operation] = origin_of(shadow, site, use->reg);
         taint.is_whole &= is_wholly_undefined(shadow, *use, lanes);
@@ -177,7 +177,7 @@ static void follow_arithmetic(struct wave_shadow *wave, const struct checked_sit
     }
     lane_set written = lanes_written(wave->wave, site);
     for (const struct use *use = site->uses + site->read_count; use < site->uses + site->use_count; use++)
-        write_result(wave, *use, written, (use->role == ROLE_VALUE ? taint.lower : taint.upper)[use->operation],
+        write_result(wave, *use, written, (use->is_upper ? taint.upper : taint.lower)[use->operation],
                      taint.origins[use->operation]);
 }
 
@@ -226,7 +226,7 @@ static void follow_matrix(struct wave_shadow *wave, const struct checked_site *s
 {
     const struct amdgpu_operation *operation = site->instruction.operations;
     struct taint taint = find_taint(wave, site);
-    struct matrix_form form = matrix_form_of(operation, site->instruction.generation);
+    struct matrix_form form = matrix_form_of(operation, site->instruction.features);
     if (!taint.upper[0] || form.tiles != 1 || dot_type_bits(form.c) != 32 || dot_type_bits(form.d) != 32) {
         define_results(wave, site, ALL_LANES);
         return;

@@ -94,10 +94,10 @@ static slot_set define_whole_results(struct gang *gang, slot_set slots, const st
 static void look_at_wait(struct gang_shadow *gang, slot_set slots, const struct checked_site *site)
 {
     const uint8_t *limits = site->wait_for;
-    for (unsigned queue = 0; queue < LOAD_QUEUES; queue++)
+    for (unsigned queue = 0; queue < LOAD_COUNTERS; queue++)
         if (limits[queue] != NO_WAIT)
             waits_retire(gang, queue, slots, limits[queue]);
-    if ((limits[QUEUE_STORE] & limits[QUEUE_ASYNC] & limits[QUEUE_TENSOR]) != NO_WAIT)
+    if ((limits[COUNTER_STORE] & limits[COUNTER_ASYNC] & limits[COUNTER_TENSOR]) != NO_WAIT)
         for_each_wave(gang, slots, site, order_at_wait);
 }
 
@@ -108,7 +108,7 @@ static void look_at_access(struct gang *gang, slot_set slots, struct checked_sit
         !may_overhang(site, gang->dispatch->lds_bytes))
         left = defer_reads(gang->shadow, slots, site);
     if (left != slots)
-        waits_issue(gang->shadow, QUEUE_LDS, slots & ~left, site, gang->rows[SGPR_EXEC_LO]);
+        waits_issue(gang->shadow, COUNTER_DS, slots & ~left, site, gang->rows[SGPR_EXEC_LO]);
     if (left)
         check_access(gang->shadow, left, site);
 }
@@ -131,8 +131,8 @@ static void look_closely(struct gang *gang, slot_set slots, struct checked_site 
     for_each_wave(shadow, doubted | (overwritten ? define_whole_results(gang, overwritten, site) : 0), site,
                   flow_follow);
 
-    if (site->queues)
-        waits_issue(shadow, (enum queue)__builtin_ctz(site->queues), slots, site, gang->rows[SGPR_EXEC_LO]);
+    if (site->counters)
+        waits_issue(shadow, (enum counter)__builtin_ctz(site->counters), slots, site, gang->rows[SGPR_EXEC_LO]);
     if (site->kind == SITE_WAIT)
         look_at_wait(shadow, slots, site);
     else if (site->kind == SITE_BARRIER)
@@ -147,7 +147,7 @@ ALWAYS_INLINE void look(struct gang *gang, slot_set slots, struct checked_site *
     struct doubts sources = doubts_among(gang->shadow, site->uses, site->uses + site->read_count);
     struct doubts results = doubts_among(gang->shadow, site->uses + site->read_count, site->uses + site->use_count);
     if (slots & (sources.undefined | sources.pending | results.undefined | results.pending) ||
-        site->kind >= SITE_RELATIVE || site->queues)
+        site->kind >= SITE_RELATIVE || site->counters)
         look_closely(gang, slots, site, sources, results);
 }
 
@@ -160,7 +160,7 @@ static const struct uop *look_before(struct gang *gang, const struct uop *uop)
 bool check_predecode(struct predecoder *predecoder, const struct gang *gang, uint32_t mode, const struct site *site)
 {
     struct checked_site *checked = find_site(gang, site->pc, mode, &site->instruction);
-    if (checked && (checked->use_count || checked->kind != SITE_CONTROL || checked->queues))
+    if (checked && (checked->use_count || checked->kind != SITE_CONTROL || checked->counters))
         predecoder_emit(predecoder, look_before)->data = checked;
     return checked && checked->is_overheard;
 }

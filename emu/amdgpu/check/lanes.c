@@ -182,7 +182,7 @@ static void load_garbage(const struct access_check *access, const struct element
     garbage.bits &= opcode->half == WHOLE_REGISTER ? UINT32_MAX : UINT16_MAX;
     garbage.bits = opcode->action == ACTION_LOAD_TRANSPOSED ? 0 : garbage.bits << half_shift(access);
     uint32_t kept = bits_of_halves(opcode->half == LOW_HALF ? HALF_HIGH : opcode->half == HIGH_HALF ? HALF_LOW : 0);
-    kept = loads_keep_other_half(access->site->instruction.generation) ? kept : 0;
+    kept = !access->site->instruction.features->sram_ecc ? kept : 0;
     merge_bits(shadow_of(access->touching.wave, element->result), (unsigned)element->place.lane, kept, garbage);
     shadow_commit(access->touching.wave, element->result);
 }

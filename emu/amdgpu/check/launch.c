@@ -74,7 +74,7 @@ static void start_gang(struct gang_shadow *shadow, const struct gang *gang, uint
 {
     const struct dispatch *dispatch = gang->dispatch;
     unsigned given = dispatch->user_sgpr_count + dispatch->wants_workgroup_info;
-    for (unsigned axis = 0; axis < 3 && gang->generation < GFX12; axis++)
+    for (unsigned axis = 0; axis < 3 && !gang->features->architected_sgprs; axis++)
         given += dispatch->wants_workgroup_id[axis];
     for (unsigned reg = 0; reg < register_count; reg++) {
         shadow->doubts[reg] = (struct doubts){.undefined = UINT16_MAX};
@@ -86,7 +86,7 @@ static void start_gang(struct gang_shadow *shadow, const struct gang *gang, uint
 
     shadow->check = dispatch->check;
     shadow->loads_overlap = false;
-    for (unsigned queue = 0; queue < LOAD_QUEUES; queue++)
+    for (unsigned queue = 0; queue < LOAD_COUNTERS; queue++)
         shadow->queues[queue].count = 0;
 }
 

@@ -45,9 +45,9 @@ void order_wake(struct wave_shadow *wave)
     wave->awaits_signal = false;
 }
 
-void order_retire_transfers(struct wave_shadow *wave, enum queue queue, unsigned limit)
+void order_retire_transfers(struct wave_shadow *wave, enum counter queue, unsigned limit)
 {
-    struct transfers *transfers = &wave->transfers[queue - QUEUE_ASYNC];
+    struct transfers *transfers = &wave->transfers[queue - COUNTER_ASYNC];
     if (transfers->issued - transfers->retired <= limit)
         return;
     transfers->retired = transfers->issued - limit;
@@ -61,8 +61,8 @@ void order_retire_transfers(struct wave_shadow *wave, enum queue queue, unsigned
 
 void order_at_wait(struct wave_shadow *wave, const struct checked_site *site)
 {
-    wave->has_stores_outstanding &= site->wait_for[QUEUE_STORE] != 0;
-    for (unsigned queue = QUEUE_ASYNC; queue < QUEUE_COUNT; queue++)
+    wave->has_stores_outstanding &= site->wait_for[COUNTER_STORE] != 0;
+    for (unsigned queue = COUNTER_ASYNC; queue < COUNTER_COUNT; queue++)
         if (site->wait_for[queue] != NO_WAIT)
             order_retire_transfers(wave, queue, site->wait_for[queue]);
 }
@@ -119,7 +119,7 @@ void order_at_end(struct wave_shadow *wave, const struct checked_site *site)
 {
     struct group_shadow *group = wave->group;
     struct arrival own = {site, wave->wave->number};
-    for (unsigned queue = QUEUE_ASYNC; queue < QUEUE_COUNT; queue++)
+    for (unsigned queue = COUNTER_ASYNC; queue < COUNTER_COUNT; queue++)
         order_retire_transfers(wave, queue, 0);
     if (wave->has_stored && wave->phase < group->phases)
         report_barrier(wave, group->first_arrival, own);

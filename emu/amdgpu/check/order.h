@@ -9,7 +9,7 @@ void order_at_end(struct wave_shadow *wave, const struct checked_site *site);
 void order_at_wait(struct wave_shadow *wave, const struct checked_site *site);
 void order_at_invalidation(struct wave_shadow *wave);
 /* Lets no more than `limit` stay in a queue of transfers. */
-void order_retire_transfers(struct wave_shadow *wave, enum queue queue, unsigned limit);
+void order_retire_transfers(struct wave_shadow *wave, enum counter queue, unsigned limit);
 
 /* The wave reads something that another may have signalled with. */
 void order_hear(struct wave_shadow *wave, bool is_global);

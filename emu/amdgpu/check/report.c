@@ -67,16 +67,16 @@ void report_undefined(const struct wave_shadow *wave, int lane, struct origin or
 static const char *counter_of(const struct checked_site *load)
 {
     static const char *const names[][2] = {
-        [QUEUE_VECTOR] = {"vmcnt", "loadcnt"},
-        [QUEUE_LDS] = {"lgkmcnt", "dscnt"},
-        [QUEUE_SCALAR] = {"lgkmcnt, at 0", "kmcnt, at 0"},
-        [QUEUE_ASYNC] = {"", "asynccnt"},
-        [QUEUE_TENSOR] = {"", "tensorcnt"},
+        [COUNTER_LOAD] = {"vmcnt", "loadcnt"},
+        [COUNTER_DS] = {"lgkmcnt", "dscnt"},
+        [COUNTER_KM] = {"lgkmcnt, at 0", "kmcnt, at 0"},
+        [COUNTER_ASYNC] = {"", "asynccnt"},
+        [COUNTER_TENSOR] = {"", "tensorcnt"},
     };
-    bool is_split = load->instruction.generation >= GFX12;
+    bool is_split = load->instruction.features->extended_wait_counts;
     if (load->instruction.operations[0].encoding == ENCODING_FLAT)
         return is_split ? "loadcnt and dscnt" : "vmcnt and lgkmcnt";
-    return names[__builtin_ctz(load->queues)][is_split];
+    return names[__builtin_ctz(load->counters)][is_split];
 }
 
 void report_early_use(const struct wave_shadow *wave, unsigned reg, bool is_write, const struct checked_site *load)

@@ -82,7 +82,7 @@ static inline lane_set undefined_lanes(struct wave_shadow *wave, struct use use,
     const struct shadow *shadow = shadow_of(wave, use.reg);
     if (use.reg >= FIRST_VGPR)
         return lanes & shadow_lanes(shadow, use.halves);
-    if (use.role == ROLE_MASK && use.reg != ROW_SCC)
+    if (use.role == USE_MASK && use.reg != ROW_SCC)
         return lanes & shadow->lanes[0];
     return shadow->lanes[0] & bits_of_halves(use.halves) ? lanes : 0;
 }
@@ -97,7 +97,7 @@ static inline void write_result(struct wave_shadow *wave, struct use use, lane_s
     if (use.reg >= FIRST_VGPR)
         shadow_set_lanes(shadow, use.halves, written, undefined);
     else
-        shadow->lanes[0] = use.role == ROLE_MASK || !undefined ? undefined : UINT32_MAX;
+        shadow->lanes[0] = use.role == USE_MASK || !undefined ? undefined : UINT32_MAX;
     if (undefined)
         shadow->origin = origin;
     shadow_commit(wave, use.reg);

@@ -1,30 +1,23 @@
 /* What the checks need to know of an instruction, worked out once. */
 #pragma once
 
+#include "emu/amdgpu/opcodes/effects.h"
 #include "emu/amdgpu/opcodes/memory.h"
+#include "emu/amdgpu/opcodes/waits.h"
 #include "emu/amdgpu/state/wave.h"
 
 /* Registers have one numbering: the SGPRs, SCC, then the VGPRs. */
 enum { FIRST_VGPR = ROW_SCC + 1, REGISTER_COUNT = FIRST_VGPR + MAX_VGPRS };
-
-enum half_set { HALF_LOW = 1, HALF_HIGH = 2, HALF_BOTH = 3 };
-
-enum role {
-    ROLE_VALUE,
-    ROLE_MASK,     /* an SGPR with a bit for each lane */
-    ROLE_IF_CLEAR, /* read only in the lanes that the operation's mask chooses it for */
-    ROLE_IF_SET,
-    ROLE_UPPER, /* of a wide sum: as a source it cannot reach the lower result, and as a result it is not that */
-    ROLE_ADDRESS,
-    ROLE_CONDITION,
-};
 
 /* One register that an instruction reads or writes. */
 struct use {
     uint16_t reg;
     uint8_t halves : 2;    /* enum half_set */
     uint8_t operation : 1; /* which of a pair's */
-    uint8_t role;          /* enum role */
+    /* Of a selection's sources: it is read only in the lanes where the mask is clear, or set. */
+    bool if_clear : 1, if_set : 1;
+    bool is_upper : 1; /* of a wide sum: as a source it cannot reach the lower result, and as a result it is not that */
+    uint8_t role;      /* enum use_role */
 };
 
 enum site_kind {
@@ -43,23 +36,21 @@ enum site_kind {
     SITE_END,
 };
 
-/* Operations in one queue return in order, but for scalar ones. The last two queues are of transfers to and from LDS.
- */
-enum queue { QUEUE_VECTOR, QUEUE_LDS, QUEUE_SCALAR, QUEUE_STORE, QUEUE_ASYNC, QUEUE_TENSOR, QUEUE_COUNT };
-enum { LOAD_QUEUES = QUEUE_SCALAR + 1, NO_WAIT = UINT8_MAX, MAX_OUTSTANDING = 63 };
+/* These counters are of loads into registers. They return in order, but for scalar ones. */
+enum { LOAD_COUNTERS = COUNTER_KM + 1, MAX_OUTSTANDING = 63 };
 
 enum { MAX_USES = 128, PATTERN_WAYS = 4 };
 
 struct checked_site {
-    uint8_t kind;                  /* enum site_kind */
-    uint8_t read_count, use_count; /* those that it reads come first */
-    uint8_t queues;                /* a bit for each queue that it enters */
-    uint8_t wait_for[QUEUE_COUNT]; /* how many a wait lets stay in each, or NO_WAIT */
-    uint8_t reported;              /* a bit for each finding_kind that needs no more looking for */
-    bool spreads;                  /* a source that is wholly undefined makes all its operation's results so */
-    bool is_overheard;             /* its addresses are learnt from the reference, through check_place */
-    bool is_lds_load;              /* a plain one, whose addresses are in a VGPR */
-    bool synchronises;             /* a plain load or store that is, or may be, an atomic one */
+    uint8_t kind;                    /* enum site_kind */
+    uint8_t read_count, use_count;   /* those that it reads come first */
+    uint8_t counters;                /* a bit for each counter that it raises */
+    uint8_t wait_for[COUNTER_COUNT]; /* how many a wait lets stay in each, or NO_WAIT */
+    uint8_t reported;                /* a bit for each finding_kind that needs no more looking for */
+    bool spreads;                    /* a source that is wholly undefined makes all its operation's results so */
+    bool is_overheard;               /* its addresses are learnt from the reference, through check_place */
+    bool is_lds_load;                /* a plain one, whose addresses are in a VGPR */
+    bool synchronises;               /* a plain load or store that is, or may be, an atomic one */
     struct use uses[MAX_USES];
 
     uint32_t number; /* its index in the launch's list */
@@ -82,9 +73,4 @@ bool site_leads_to_swap(const struct checked_site *site, const struct gang *gang
 static inline bool is_invalidation(uint32_t opcode)
 {
     return memory_of(opcode)->action == ACTION_FENCE && opcode != OP_GLOBAL_WB;
-}
-
-static inline uint32_t bits_of_halves(unsigned halves)
-{
-    return (halves & HALF_LOW ? UINT16_MAX : 0) | (halves & HALF_HIGH ? ~(uint32_t)UINT16_MAX : 0);
 }

@@ -71,7 +71,7 @@ struct wave_shadow {
     bool has_stores_outstanding;
     bool has_heard;     /* from another wave through global memory, since its last barrier or acquire */
     bool awaits_signal; /* it has waited for a named or a cluster barrier, and made no access since */
-    struct transfers transfers[QUEUE_COUNT - QUEUE_ASYNC];
+    struct transfers transfers[COUNTER_COUNT - COUNTER_ASYNC];
 };
 
 /* An operation that some waves have issued together, and not yet waited for. */
@@ -100,7 +100,7 @@ struct gang_shadow {
     uint16_t unwritten[REGISTER_COUNT]; /* since their wave started */
     bool loads_overlap;                 /* some register may await more than one load */
     struct wave_shadow waves[GANG_SLOTS];
-    struct load_queue queues[LOAD_QUEUES];
+    struct load_queue queues[LOAD_COUNTERS];
 };
 
 /* What is known of one of a site's registers while it is tried. */

@@ -46,8 +46,8 @@ static struct line *global_line(struct kernel_check *check, const struct region 
 static void note_transfer(struct wave_shadow *wave, struct record *record, uint64_t address, const struct piece *pieces,
                           uint32_t count)
 {
-    record->queue = (uint8_t)__builtin_ctz(wave->gang->site->queues);
-    struct transfers *transfers = &wave->transfers[record->queue - QUEUE_ASYNC];
+    record->queue = (uint8_t)__builtin_ctz(wave->gang->site->counters);
+    struct transfers *transfers = &wave->transfers[record->queue - COUNTER_ASYNC];
     record->tick = transfers->issued;
     for (const struct piece *piece = pieces; piece < pieces + count; piece++) {
         uint32_t line = (uint32_t)((int64_t)(address / LINE_BYTES) + piece->line);

@@ -20,7 +20,7 @@ static void clear_pending(struct gang_shadow *gang, const struct checked_site *s
 /* After the end of a load that shared a register with another. */
 static void mark_afresh(struct gang_shadow *gang)
 {
-    const struct load_queue *end = gang->queues + LOAD_QUEUES;
+    const struct load_queue *end = gang->queues + LOAD_COUNTERS;
     for (const struct load_queue *queue = gang->queues; queue < end; queue++)
         for (unsigned i = 0; i < queue->count; i++)
             clear_pending(gang, queue->entries[i].site, queue->entries[i].slots);
@@ -63,14 +63,14 @@ static void retire(struct gang_shadow *gang, struct load_queue *queue, slot_set 
         mark_afresh(gang);
 }
 
-void waits_retire(struct gang_shadow *gang, enum queue queue, slot_set slots, unsigned limit)
+void waits_retire(struct gang_shadow *gang, enum counter queue, slot_set slots, unsigned limit)
 {
-    if (limit < gang->queues[queue].count && (queue != QUEUE_SCALAR || limit == 0))
+    if (limit < gang->queues[queue].count && (queue != COUNTER_KM || limit == 0))
         retire(gang, &gang->queues[queue], slots, limit);
 }
 
 /* A wave whose counter is full stalls until its oldest operation returns. */
-void waits_issue(struct gang_shadow *gang, enum queue queue, slot_set slots, const struct checked_site *site,
+void waits_issue(struct gang_shadow *gang, enum counter queue, slot_set slots, const struct checked_site *site,
                  const lane_set lanes[GANG_SLOTS])
 {
     struct load_queue *loads = &gang->queues[queue];
@@ -114,8 +114,8 @@ void waits_check_uses(struct wave_shadow *wave, const struct checked_site *site)
         struct use use = site->uses[i];
         bool is_write = i >= site->read_count;
         lane_set lanes = keeps_to_exec ? wave_exec(wave->wave) : ALL_LANES;
-        for (unsigned queue = 0; queue < LOAD_QUEUES && wave->gang->doubts[use.reg].pending >> slot & 1; queue++) {
-            bool lands_later = is_write && queue != QUEUE_SCALAR && site->queues >> queue & 1;
+        for (unsigned queue = 0; queue < LOAD_COUNTERS && wave->gang->doubts[use.reg].pending >> slot & 1; queue++) {
+            bool lands_later = is_write && queue != COUNTER_KM && site->counters >> queue & 1;
             const struct checked_site *load =
                 lands_later ? NULL : find_load(&wave->gang->queues[queue], slot, use, lanes);
             if (load) {

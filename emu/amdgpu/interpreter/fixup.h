@@ -3,6 +3,7 @@
  * reference compute those lanes again. */
 #pragma once
 
+#include "emu/amdgpu/interpreter/uop.h"
 #include "emu/amdgpu/opcodes/binding.h"
 
 /* A float within a dword is in doubt if its magnitude equals `exactly` or exceeds `above`. */

@@ -1,7 +1,26 @@
 /* What each vector host gives the predecoder and the scheduler. */
 #pragma once
 
+#include "emu/amdgpu/interpreter/uop.h"
 #include "emu/amdgpu/opcodes/binding.h"
+
+/* Hot bindings have handlers for these too, where they apply. */
+enum variant {
+    VARIANT_PLAIN,
+    VARIANT_SIGNED,    /* applies `abs` and `neg` to the f32 or f64 sources that are VGPRs */
+    VARIANT_FLUSHING,  /* for f32, the same, and flushes the sources and the result */
+    VARIANT_UNFLAGGED, /* leaves out the mask of an integer operation with two results */
+};
+
+/* A vector host's side of a binding. */
+struct kernels {
+    union {
+        /* Just one, unless the binding is hot. Then the index has the variant, above a bit for each source that is
+         * scalar, and some are NULL. */
+        uop_handler *const *handlers;
+        site_predecoder *predecode;
+    };
+};
 
 /* The micro-ops that prepare sources and finish results. Each reads src[0] and writes dst. */
 enum helper {

@@ -420,7 +420,7 @@ size_t HOST_NAME(predecode_matrix)(struct predecoder *predecoder, const struct s
     const struct amdgpu_matrix_fields *fields = &operation->matrix;
     if (!matrix_fields_are_valid(operation))
         return 0;
-    struct matrix_form form = matrix_form_of(operation, sites->instruction.generation);
+    struct matrix_form form = matrix_form_of(operation, sites->instruction.features);
     bool c_is_constant = sources[2].kind == OPERAND_INLINE || sources[2].kind == OPERAND_LITERAL;
     if ((sources[2].kind != OPERAND_VGPR && !c_is_constant) ||
         (dot_type_bits(form.d) == 16 && predecoder_mode(predecoder).saturate_f16))

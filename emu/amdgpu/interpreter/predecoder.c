@@ -19,7 +19,7 @@ _Static_assert(2 * MAX_SITES <= UINT8_MAX + 1, "a loan counts sites in a byte");
 struct predecoder {
     struct code_cache *cache;
     const struct inspector *inspector;
-    enum amdgpu_generation generation;
+    const struct amdgpu_features *features;
     uint32_t mode;
     unsigned temporaries_used, rows_used;
     bool gave_up;
@@ -35,7 +35,7 @@ void **predecoder_memory_notes(struct predecoder *predecoder) { return &predecod
 
 struct alu_mode predecoder_mode(const struct predecoder *predecoder)
 {
-    return alu_mode_of(predecoder->mode, predecoder->generation);
+    return alu_mode_of(predecoder->mode, predecoder->features);
 }
 
 struct uop *predecoder_emit(struct predecoder *predecoder, uop_handler *handler)
@@ -331,7 +331,7 @@ struct block *predecode_block(struct gang *gang, uint64_t pc)
     struct code_cache *cache = gang->worker->code;
     struct predecoder predecoder = {.cache = cache,
                                     .inspector = &gang->worker->inspector,
-                                    .generation = gang->generation,
+                                    .features = gang->features,
                                     .mode = gang->rows[ROW_MODE][__builtin_ctz(gang->active)],
                                     .exit = {.kind = EXIT_FALL}};
     code_cache_make_room(cache, (size_t)(MAX_SITES + 1) * ROOM_PER_SITE);

@@ -1,7 +1,7 @@
 /* What each opcode means: the rows of emu/amdgpu/opcodes/rows, as generated C. */
 #pragma once
 
-#include "emu/amdgpu/interpreter/uop.h"
+#include "emu/amdgpu/state/wave.h"
 
 enum binding_shape {
     SHAPE_UNSUPPORTED, /* stops the run by name */
@@ -52,6 +52,9 @@ enum binding_flag {
     BINDING_OMOD_UNGATED = 1 << 19,
     BINDING_OMOD_NEAREST = 1 << 20,
     BINDING_OUT_OF_SCOPE = 1 << 21,
+    BINDING_ALL_LANES = 1 << 22,
+    BINDING_SWAPS = 1 << 23,
+    BINDING_INDEXED = 1 << 24,
 };
 
 enum memory_action {
@@ -93,6 +96,9 @@ struct memory_opcode {
     bool is_typed;  /* the instruction gives the format, not the descriptor */
     bool has_level, unconverted;
 };
+
+/* The registers that a row may name under `uses` and `defs`. */
+enum implicit_register { IMPLICIT_SCC, IMPLICIT_MODE, IMPLICIT_M0, IMPLICIT_EXEC, IMPLICIT_VCC, IMPLICIT_COUNT };
 
 enum { MAX_LANE_SOURCES = 4 };
 
@@ -149,27 +155,11 @@ struct binding {
     bool has_flag;  /* a mask is among the results */
     uint8_t source_count;
     uint8_t sources[MAX_LANE_SOURCES]; /* lane_type */
-    uint8_t table;
+    uint8_t uses, defs;                /* a bit for each implicit_register */
+    uint16_t effects;                  /* ir_effect and amdgpu_effect */
     uint16_t index;
+    uint8_t table;
     struct memory_opcode memory;
-};
-
-/* Hot bindings have handlers for these too, where they apply. */
-enum variant {
-    VARIANT_PLAIN,
-    VARIANT_SIGNED,    /* applies `abs` and `neg` to the f32 or f64 sources that are VGPRs */
-    VARIANT_FLUSHING,  /* for f32, the same, and flushes the sources and the result */
-    VARIANT_UNFLAGGED, /* leaves out the mask of an integer operation with two results */
-};
-
-/* A vector host's side of a binding. */
-struct kernels {
-    union {
-        /* Just one, unless the binding is hot. Then the index has the variant, above a bit for each source that is
-         * scalar, and some are NULL. */
-        uop_handler *const *handlers;
-        site_predecoder *predecode;
-    };
 };
 
 /* Generated. */
@@ -209,3 +199,13 @@ static inline bool is_narrow_float(enum lane_type type)
     return type == LANE_F16 || type == LANE_BF16 || type == LANE_F16X2 || type == LANE_BF16X2;
 }
 static inline bool is_64_bit(enum lane_type type) { return type == LANE_B64 || type == LANE_F64 || type == LANE_OLD64; }
+
+static inline bool holds_two_halves(enum lane_type type, const struct binding *binding)
+{
+    return type == LANE_F16X2 || type == LANE_BF16X2 || type == LANE_B16X2 ||
+           (is_16_bit(type) && (binding->flags & BINDING_PACKED));
+}
+
+/* The operands behind the binding's sources, in the semantic's order. In a scalar operation SCC is a special source. */
+void collect_sources(const struct amdgpu_operation *operation, const struct binding *binding,
+                     struct amdgpu_operand sources[MAX_LANE_SOURCES]);

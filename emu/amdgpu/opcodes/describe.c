@@ -10,7 +10,7 @@ bool amdgpu_describe_code(const struct target *target, const uint8_t *code, size
 {
     (void)address; /* branches print their raw offset */
     struct amdgpu_instruction instruction;
-    if (!amdgpu_decode(target->generation, code, size, &instruction))
+    if (!amdgpu_decode(features_of(target), code, size, &instruction))
         return false;
     decoded->size = instruction.size;
     decoded->opcode_count = instruction.count;
@@ -24,7 +24,7 @@ bool amdgpu_describe_code(const struct target *target, const uint8_t *code, size
 bool amdgpu_describe_opcode(const struct target *target, uint32_t opcode, hexwave_opcode *description)
 {
     const struct amdgpu_opcode_facts *facts = &amdgpu_opcodes[opcode];
-    if (!(facts->generations >> target->generation & 1))
+    if (!is_in_families(features_of(target), facts->families))
         return false;
     const struct binding *binding = binding_of(opcode);
     const bool executed = binding->shape != SHAPE_UNSUPPORTED;

@@ -13,9 +13,6 @@ static inline unsigned opcode_bytes(const struct memory_opcode *opcode) { return
 static inline unsigned opcode_dwords(const struct memory_opcode *opcode) { return (opcode->bits + 31u) / 32; }
 static inline unsigned opcode_addresses(const struct memory_opcode *opcode) { return opcode->pair_stride ? 2 : 1; }
 
-/* gfx1250's registers have ECC, so a load of one half fills the other with zeros. */
-static inline bool loads_keep_other_half(enum amdgpu_generation generation) { return generation != GFX12_5; }
-
 /* LLVM widens 8- and 16-bit loads and atomics to these, on the aligned dword that holds them. */
 static inline bool opcode_may_be_widened(const struct memory_opcode *opcode)
 {

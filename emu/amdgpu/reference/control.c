@@ -3,19 +3,6 @@
 #include "emu/amdgpu/state/barrier.h"
 #include "isa/amdgpu/opcodes.h"
 
-struct condition branch_condition(uint32_t opcode)
-{
-    switch (opcode) {
-    case OP_S_BRANCH: return (struct condition){SGPR_NULL, false};
-    case OP_S_CBRANCH_SCC0: return (struct condition){ROW_SCC, false};
-    case OP_S_CBRANCH_SCC1: return (struct condition){ROW_SCC, true};
-    case OP_S_CBRANCH_VCCZ: return (struct condition){SGPR_VCC_LO, false};
-    case OP_S_CBRANCH_VCCNZ: return (struct condition){SGPR_VCC_LO, true};
-    case OP_S_CBRANCH_EXECZ: return (struct condition){SGPR_EXEC_LO, false};
-    default: return (struct condition){SGPR_EXEC_LO, true};
-    }
-}
-
 bool step_branch(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     struct condition condition = branch_condition(instruction->operations[0].opcode);

@@ -1,6 +1,7 @@
 /* Branches, calls, messages, traps and the hardware registers. */
 #pragma once
 
+#include "emu/amdgpu/opcodes/effects.h"
 #include "emu/amdgpu/state/wave.h"
 
 wave_step step_branch, step_call, step_jump, step_add_pc, step_get_pc, step_end, step_kill, step_trap, step_halt;
@@ -8,19 +9,6 @@ wave_step step_message, step_query, step_read_clock, step_allocate_vgprs;
 wave_step step_set_mode, step_get_register, step_set_register;
 
 enum { MESSAGE_INTERRUPT = 1, MESSAGE_DEALLOCATE_VGPRS = 3, MESSAGE_BITS = 8 };
-
-/* A conditional branch is taken if whether `row` is nonzero equals `on_nonzero`. */
-struct condition {
-    unsigned row;
-    bool on_nonzero;
-};
-
-struct condition branch_condition(uint32_t opcode);
-
-static inline uint64_t branch_target(uint64_t pc, const struct amdgpu_instruction *instruction)
-{
-    return pc + instruction->size + (uint64_t)sign_extend(instruction->operations[0].immediate, 16) * sizeof(uint32_t);
-}
 
 /* Applies an instruction that sets part of MODE to a constant. False, and no change, for any other instruction. */
 bool change_mode(uint32_t *mode, const struct amdgpu_instruction *instruction);

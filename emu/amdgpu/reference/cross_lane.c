@@ -147,20 +147,6 @@ bool step_swap(struct wave *wave, const struct amdgpu_instruction *instruction)
     return true;
 }
 
-struct relative_fields relative_fields_of(uint32_t opcode)
-{
-    switch (opcode) {
-    case OP_S_MOVRELS_B32:
-    case OP_S_MOVRELS_B64:
-    case OP_V_MOVRELS_B32: return (struct relative_fields){.source_mask = UINT32_MAX};
-    case OP_S_MOVRELD_B32:
-    case OP_S_MOVRELD_B64:
-    case OP_V_MOVRELD_B32: return (struct relative_fields){.dst_mask = UINT32_MAX};
-    case OP_V_MOVRELSD_B32: return (struct relative_fields){.source_mask = UINT32_MAX, .dst_mask = UINT32_MAX};
-    default: return (struct relative_fields){.source_mask = 0x3ff, .dst_mask = 0x3ff, .dst_shift = 16};
-    }
-}
-
 bool displace_operands(const struct wave *wave, struct amdgpu_operation *operation, uint32_t register_count)
 {
     struct relative_fields fields = relative_fields_of(operation->opcode);

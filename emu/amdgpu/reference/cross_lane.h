@@ -1,6 +1,7 @@
 /* Instructions that move values between lanes, or between registers chosen at run time. */
 #pragma once
 
+#include "emu/amdgpu/opcodes/effects.h"
 #include "emu/amdgpu/state/wave.h"
 
 wave_step step_read_lane, step_read_first_lane, step_write_lane;
@@ -10,14 +11,6 @@ wave_step step_swap, step_move_relative, step_scalar_move_relative;
 
 /* Whether a v_permlane16 takes its selects from a VGPR. */
 bool selects_by_lane(uint32_t opcode);
-
-/* The bits of M0 that a relative move adds to its source's and to its destination's number. */
-struct relative_fields {
-    uint32_t source_mask, dst_mask;
-    unsigned dst_shift;
-};
-
-struct relative_fields relative_fields_of(uint32_t opcode);
 
 /* Moves the operands by M0. As on the hardware, a source past the last register reads register 0, and a destination
  * there is not written: then this returns false. */

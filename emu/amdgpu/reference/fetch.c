@@ -27,18 +27,12 @@ static void place_operation(struct amdgpu_operation *operation, uint32_t mode, u
             *end = operation->image_addresses[i] + 1U;
 }
 
-bool indexes_vgprs(uint32_t opcode)
-{
-    return opcode == OP_V_MOVRELS_B32 || opcode == OP_V_MOVRELD_B32 || opcode == OP_V_MOVRELSD_B32 ||
-           opcode == OP_V_MOVRELSD_2_B32 || opcode == OP_V_SWAPREL_B32;
-}
-
 enum { SETREG_IMM32_SIZE = 8 };
 
 static void absorb_dropped_setting(const uint8_t *code, size_t size, struct amdgpu_instruction *setreg)
 {
     struct amdgpu_instruction next;
-    if (amdgpu_decode(setreg->generation, code + setreg->size, size - setreg->size, &next) &&
+    if (amdgpu_decode(setreg->features, code + setreg->size, size - setreg->size, &next) &&
         next.operations[0].opcode == OP_S_SET_VGPR_MSB)
         setreg->size += next.size;
 }
@@ -48,10 +42,10 @@ bool drops_vgpr_msb_setting(const struct amdgpu_instruction *instruction)
     return shadows_vgpr_msb_setting(instruction) && instruction->size > SETREG_IMM32_SIZE;
 }
 
-static bool decode(enum amdgpu_generation generation, const uint8_t *code, size_t size, uint32_t mode,
+static bool decode(const struct amdgpu_features *features, const uint8_t *code, size_t size, uint32_t mode,
                    struct amdgpu_instruction *instruction, uint32_t *end)
 {
-    if (!amdgpu_decode(generation, code, size, instruction))
+    if (!amdgpu_decode(features, code, size, instruction))
         return false;
     if (shadows_vgpr_msb_setting(instruction))
         absorb_dropped_setting(code, size, instruction);
@@ -66,13 +60,13 @@ static bool recall_or_decode(const struct gang *gang, uint64_t pc, const uint8_t
 {
     struct decoded_bytes *known = &gang->worker->decoded[pc / sizeof(uint32_t) % DECODED_INSTRUCTIONS];
     if (gang->worker->code || size < sizeof known->bytes)
-        return decode(gang->generation, code, size, mode, instruction, end);
-    if (!known->is_valid || known->mode != mode || known->instruction.generation != gang->generation ||
+        return decode(gang->features, code, size, mode, instruction, end);
+    if (!known->is_valid || known->mode != mode || known->instruction.features != gang->features ||
         memcmp(known->bytes, code, sizeof known->bytes) != 0) {
         memcpy(known->bytes, code, sizeof known->bytes);
         known->mode = mode;
         known->is_valid =
-            decode(gang->generation, known->bytes, sizeof known->bytes, mode, &known->instruction, &known->vgpr_end);
+            decode(gang->features, known->bytes, sizeof known->bytes, mode, &known->instruction, &known->vgpr_end);
     }
     /* Most instructions have one operation, and the room for the other is nearly half of the structure. */
     memcpy(instruction, &known->instruction, offsetof(struct amdgpu_instruction, operations[1]));
@@ -91,7 +85,7 @@ enum fetch_result gang_fetch(const struct gang *gang, uint64_t pc, uint32_t mode
     if (pc % sizeof(uint32_t))
         return FETCH_MISALIGNED;
     uint64_t offset = pc - region->base;
-    uint32_t end = 0, vgpr_mode = gang->generation == GFX12_5 ? mode : 0;
+    uint32_t end = 0, vgpr_mode = gang->features->vgpr_msb ? mode : 0;
     if (!recall_or_decode(gang, pc, region->data + offset, region->size - offset, vgpr_mode, instruction, &end))
         return FETCH_INVALID;
     if (end > gang->dispatch->vgpr_count)
@@ -117,16 +111,4 @@ bool wave_fail_fetch(struct wave *wave, enum fetch_result result)
         return wave_fail(wave, HEXWAVE_BAD_INSTRUCTION, NO_LANE, "invalid instruction for %s",
                          wave->gang->dispatch->module->target->name);
     }
-}
-
-bool may_poll(const struct amdgpu_operation *operation)
-{
-    if (!is_memory_operation(operation))
-        return operation->opcode == OP_S_SLEEP || operation->opcode == OP_S_SLEEP_VAR ||
-               operation->opcode == OP_S_MONITOR_SLEEP;
-    if (operation->dst.kind == OPERAND_NONE)
-        return false;
-    if (operation->encoding == ENCODING_DS)
-        return operation->data1.kind != OPERAND_NONE; /* a compare-and-swap */
-    return operation->memory.cache_policy != 0;
 }

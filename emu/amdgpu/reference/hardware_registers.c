@@ -6,7 +6,7 @@ enum hardware_register {
     REGISTER_MODE = 1,
     REGISTER_STATUS = 2,
     REGISTER_IB_STS = 7,
-    REGISTER_MEMORY_BASES = 15, /* gfx11 */
+    REGISTER_MEMORY_BASES = 15,
     REGISTER_HW_ID1 = 23,
     REGISTER_HW_ID2 = 24,
     REGISTER_SCHEDULING_MODE = 26,
@@ -16,7 +16,7 @@ enum hardware_register {
 };
 
 enum { STATUS_EXECZ_SHIFT = 9, STATUS_VCCZ_SHIFT = 10, STATUS_VALID = 1 << 16 };
-enum { IB_STS2_CLUSTER_SHIFT = 6, IB_STS2_RANK_SHIFT = 21, GFX11_CYCLE_BITS = 20, APERTURE_SHIFT = 48 };
+enum { IB_STS2_CLUSTER_SHIFT = 6, IB_STS2_RANK_SHIFT = 21, SHORT_CYCLE_BITS = 20, APERTURE_SHIFT = 48 };
 
 struct field {
     unsigned id, offset, width;
@@ -39,7 +39,7 @@ static uint32_t written_mode(uint32_t mode, const struct amdgpu_instruction *ins
 {
     struct field field = field_of(instruction->operations);
     mode = with_field(mode, field.offset, field.width, value);
-    if (instruction->generation == GFX12_5)
+    if (instruction->features->vgpr_msb)
         mode = with_field(mode, MODE_VGPR_MSB_SHIFT, MODE_VGPR_MSB_BITS, value >> MODE_VGPR_MSB_SHIFT);
     return mode;
 }
@@ -48,7 +48,7 @@ static bool writes_vgpr_msb_by_setreg(const struct amdgpu_instruction *instructi
 {
     const struct amdgpu_operation *operation = instruction->operations;
     return (operation->opcode == OP_S_SETREG_B32 || operation->opcode == OP_S_SETREG_IMM32_B32) &&
-           instruction->generation == GFX12_5 && field_of(operation).id == REGISTER_MODE;
+           instruction->features->vgpr_msb && field_of(operation).id == REGISTER_MODE;
 }
 
 bool strays_into_vgpr_msb(const struct amdgpu_instruction *instruction)
@@ -105,7 +105,7 @@ bool step_set_mode(struct wave *wave, const struct amdgpu_instruction *instructi
 
 static uint32_t read_status(const struct wave *wave)
 {
-    uint32_t scc = wave->gang->generation < GFX12 ? wave_sgpr(wave, ROW_SCC) : 0;
+    uint32_t scc = wave->gang->features->status_has_scc ? wave_sgpr(wave, ROW_SCC) : 0;
     return scc | (uint32_t)(wave_exec(wave) == 0) << STATUS_EXECZ_SHIFT |
            (uint32_t)(wave_sgpr(wave, SGPR_VCC_LO) == 0) << STATUS_VCCZ_SHIFT | STATUS_VALID;
 }
@@ -113,7 +113,8 @@ static uint32_t read_status(const struct wave *wave)
 /* No counter is ever outstanding, and every wave claims the first place on the first compute unit. */
 static bool read_register(struct wave *wave, unsigned id, uint32_t *value)
 {
-    bool gfx11 = wave->gang->generation < GFX12, in_cluster = wave->gang->dispatch->cluster[0];
+    const struct amdgpu_features *features = wave->gang->features;
+    bool in_cluster = wave->gang->dispatch->cluster[0];
     switch (id) {
     case REGISTER_MODE: *value = wave_sgpr(wave, ROW_MODE); return true;
     case REGISTER_STATUS: *value = read_status(wave); return true;
@@ -122,14 +123,14 @@ static bool read_register(struct wave *wave, unsigned id, uint32_t *value)
     case REGISTER_HW_ID2: *value = 0; return true;
     case REGISTER_MEMORY_BASES:
         *value = (uint32_t)(SHARED_APERTURE >> APERTURE_SHIFT << 16 | PRIVATE_APERTURE >> APERTURE_SHIFT);
-        return gfx11;
+        return features->memory_bases_register;
     case REGISTER_IB_STS2:
         *value = (uint32_t)in_cluster << IB_STS2_CLUSTER_SHIFT | wave->workgroup->rank << IB_STS2_RANK_SHIFT;
         return true;
     case REGISTER_CYCLES_LO:
-        *value = (uint32_t)bit_field(wave_read_clock(wave), 0, gfx11 ? GFX11_CYCLE_BITS : 32);
+        *value = (uint32_t)bit_field(wave_read_clock(wave), 0, features->shader_cycles_hi_lo ? 32 : SHORT_CYCLE_BITS);
         return true;
-    case REGISTER_CYCLES_HI: *value = (uint32_t)(wave->clock >> 32); return !gfx11;
+    case REGISTER_CYCLES_HI: *value = (uint32_t)(wave->clock >> 32); return features->shader_cycles_hi_lo;
     default: return false;
     }
 }

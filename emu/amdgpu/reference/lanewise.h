@@ -6,10 +6,6 @@
 void execute_vector(struct wave *wave, const struct amdgpu_operation *operation, const struct binding *binding);
 void execute_scalar(struct wave *wave, const struct amdgpu_operation *operation, const struct binding *binding);
 
-/* The operands behind the binding's sources, in the semantic's order. In a scalar operation SCC is a special source. */
-void collect_sources(const struct amdgpu_operation *operation, const struct binding *binding,
-                     struct amdgpu_operand sources[MAX_LANE_SOURCES]);
-
 /* The operation's omod, or 0 where the mode has it ignored. */
 unsigned effective_omod(const struct amdgpu_operation *operation, const struct binding *binding, struct alu_mode mode);
 /* The mode in which the operation computes: under an omod, results are flushed whatever MODE says. */
@@ -19,12 +15,6 @@ struct alu_mode operation_mode(const struct amdgpu_operation *operation, const s
 /* What the semantic gets from an operand that holds `bits`: its half, its signs and any flushing. */
 uint64_t prepare_source(uint64_t bits, const struct amdgpu_operand *operand, enum lane_type type,
                         const struct binding *binding, struct alu_mode mode);
-
-static inline bool holds_two_halves(enum lane_type type, const struct binding *binding)
-{
-    return type == LANE_F16X2 || type == LANE_BF16X2 || type == LANE_B16X2 ||
-           (is_16_bit(type) && (binding->flags & BINDING_PACKED));
-}
 
 /* `keep` is the bit of the denormal mode that would spare the value. */
 bool is_flushed(enum lane_type type, unsigned keep, const struct binding *binding, struct alu_mode mode);

@@ -134,7 +134,7 @@ bool step_matrix(struct wave *wave, const struct amdgpu_instruction *instruction
     const struct amdgpu_operation *operation = &instruction->operations[0];
     if (!matrix_fields_are_valid(operation))
         return wave_fail(wave, HEXWAVE_BAD_INSTRUCTION, NO_LANE, "invalid matrix or scale format");
-    struct matrix_form form = matrix_form_of(operation, instruction->generation);
+    struct matrix_form form = matrix_form_of(operation, instruction->features);
 
     uint32_t results[MAX_TILES * TILE][TILE]; /* D may overlap any source */
     struct row row;

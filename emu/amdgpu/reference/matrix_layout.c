@@ -3,11 +3,9 @@
 #include "isa/amdgpu/opcodes.h"
 #include "semantics/bits.h"
 
-_Static_assert((int)FIRST_GFX12_GENERATION == (int)GFX12, "the dot semantics know the generations by number");
-
 enum trait {
     SPARSE = 1,
-    GFX1250 = 2,    /* no earlier generation has it */
+    GFX1250 = 2,    /* it has that processor's layout and arithmetic */
     ANY_FORMAT = 4, /* the instruction gives the types of A and B */
     TALL = 8,       /* 32 rows */
     SCALED_32 = 16, /* a scale for each 32 products */
@@ -122,7 +120,7 @@ static void read_modifiers(struct matrix_form *form, const struct amdgpu_operati
     form->negate_c = c->neg;
 }
 
-struct matrix_form matrix_form_of(const struct amdgpu_operation *operation, enum amdgpu_generation generation)
+struct matrix_form matrix_form_of(const struct amdgpu_operation *operation, const struct amdgpu_features *features)
 {
     const struct shape *shape = shapes;
     while (shape->opcode != operation->opcode && shape + 1 < shapes + ARRAY_LEN(shapes))
@@ -140,7 +138,7 @@ struct matrix_form matrix_form_of(const struct amdgpu_operation *operation, enum
     read_modifiers(&form, operation);
     if (shape->traits & GFX1250)
         describe_gfx1250(&form, shape->traits);
-    else if (generation < GFX12)
+    else if (features->wmma_256_bit)
         describe_gfx11(&form, operation);
     else
         describe_gfx12(&form);

@@ -34,7 +34,7 @@ struct matrix_form {
     bool abs_c, negate_c;
 };
 
-struct matrix_form matrix_form_of(const struct amdgpu_operation *operation, enum amdgpu_generation generation);
+struct matrix_form matrix_form_of(const struct amdgpu_operation *operation, const struct amdgpu_features *features);
 
 /* An element's half of the wave, and its position among those of a lane. */
 struct matrix_place {

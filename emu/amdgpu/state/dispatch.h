@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emu/runtime/guest.h"
+#include "isa/amdgpu/features.h"
 
 struct amdgpu_instruction;
 struct wave;
@@ -29,7 +30,7 @@ struct dispatch {
 
     uint32_t user_sgprs[MAX_USER_SGPRS];
     uint32_t user_sgpr_count;
-    /* Which system SGPRs follow the user ones, in this order. From gfx12 on the ids are in trap registers instead. */
+    /* Which system SGPRs follow the user ones, in this order. Architected SGPRs take the place of the ids. */
     bool wants_workgroup_id[3], wants_workgroup_info;
     uint32_t workitem_id_axes; /* 1 to 3: how many of x, y and z are packed into v0 */
     bool keeps_registers;      /* they are read after the waves have ended */

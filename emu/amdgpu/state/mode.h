@@ -1,7 +1,7 @@
 /* The MODE register. */
 #pragma once
 
-#include "isa/target.h"
+#include "isa/amdgpu/features.h"
 #include "semantics/amdgpu_mode.h"
 
 enum {
@@ -17,16 +17,23 @@ enum {
     MODE_SATURATE_F16 = 1 << 23,
 };
 
-static inline struct alu_mode alu_mode_of(uint32_t mode, enum amdgpu_generation generation)
+/* The two bits that only some processors have. The others act as if both were set. */
+static inline uint32_t ieee_mode_bits(const struct amdgpu_features *features)
+{
+    return features->ieee_mode ? MODE_IEEE | MODE_DX10_CLAMP : 0;
+}
+
+static inline struct alu_mode alu_mode_of(uint32_t mode, const struct amdgpu_features *features)
 {
     return (struct alu_mode){
         .rounding32 = mode >> MODE_ROUNDING32_SHIFT & 3,
         .rounding16_64 = mode >> MODE_ROUNDING16_64_SHIFT & 3,
         .denormals32 = mode >> MODE_DENORMALS32_SHIFT & 3,
         .denormals16_64 = mode >> MODE_DENORMALS16_64_SHIFT & 3,
-        .ieee = generation >= GFX12 || (mode & MODE_IEEE),
-        .dx10_clamp = generation >= GFX12 || (mode & MODE_DX10_CLAMP),
+        .ieee = !features->ieee_mode || (mode & MODE_IEEE),
+        .dx10_clamp = !features->ieee_mode || (mode & MODE_DX10_CLAMP),
         .saturate_f16 = mode & MODE_SATURATE_F16,
-        .generation = generation,
+        .gates_omod = features->ieee_mode,
+        .gfx11_dot_unit = features->dot_unit == DOT_UNIT_GFX11,
     };
 }

@@ -39,9 +39,8 @@ uint64_t wave_read_scalar(const struct wave *wave, const struct amdgpu_operand *
         return operand->count > 1 ? wave_sgpr_pair(wave, operand->index) : wave_sgpr(wave, operand->index);
     if (operand->kind != OPERAND_SPECIAL || operand_is_constant(operand))
         return operand_constant(operand);
-    if (operand->index == SOURCE_SCC)
-        return wave_sgpr(wave, ROW_SCC);
-    return wave_sgpr(wave, operand->index == SOURCE_VCCZ ? SGPR_VCC_LO : SGPR_EXEC_LO) == 0;
+    uint32_t value = wave_sgpr(wave, special_source_row(operand));
+    return operand->index == SOURCE_SCC ? value : value == 0;
 }
 
 void wave_write_scalar(struct wave *wave, const struct amdgpu_operand *operand, uint64_t value)

@@ -87,7 +87,7 @@ struct gang {
     size_t wave_stride; /* bytes from there to the next slot's */
     const struct dispatch *dispatch;
     const struct space *space;
-    enum amdgpu_generation generation;
+    const struct amdgpu_features *features;
     bool shares_memory; /* with another thread or process */
     struct worker *worker;
     struct gang_shadow *shadow; /* in a checked launch */
@@ -136,12 +136,18 @@ static inline void wave_set_sgpr(struct wave *wave, unsigned row, uint32_t value
 static inline lane_set wave_exec(const struct wave *wave) { return wave_sgpr(wave, SGPR_EXEC_LO); }
 static inline struct alu_mode wave_alu_mode(const struct wave *wave)
 {
-    return alu_mode_of(wave_sgpr(wave, ROW_MODE), wave->gang->generation);
+    return alu_mode_of(wave_sgpr(wave, ROW_MODE), wave->gang->features);
 }
 
 /* Whether an operand is the same for every wave, as null and the apertures are too; and if so, its bits. */
 bool operand_is_constant(const struct amdgpu_operand *operand);
 uint64_t operand_constant(const struct amdgpu_operand *operand);
+
+/* The row behind a special source that is no constant. */
+static inline unsigned special_source_row(const struct amdgpu_operand *operand)
+{
+    return operand->index == SOURCE_SCC ? ROW_SCC : operand->index == SOURCE_VCCZ ? SGPR_VCC_LO : SGPR_EXEC_LO;
+}
 
 /* The bits of any operand but a VGPR, with no modifier applied: 64 of them if its count is 2 or more, else 32. */
 uint64_t wave_read_scalar(const struct wave *wave, const struct amdgpu_operand *operand);

@@ -164,7 +164,7 @@ bool batch_prepare(struct batch *batch, struct worker *worker, const struct job 
     for (struct gang *gang = batch->gangs; gang < batch->gangs + batch->gang_count; gang++) {
         gang->dispatch = dispatch;
         gang->space = dispatch->module->space;
-        gang->generation = dispatch->module->target->generation;
+        gang->features = features_of(dispatch->module->target);
         gang->shares_memory = job->shares_memory;
         gang->worker = worker;
         gang->live = 0;
@@ -232,7 +232,7 @@ static void name_workgroup(struct start *start, const struct gang *gang, const s
 {
     const struct dispatch *dispatch = gang->dispatch;
     unsigned next = dispatch->user_sgpr_count;
-    if (gang->generation >= GFX12) {
+    if (gang->features->architected_sgprs) {
         add_id(start, TTMP9, position->unit[0]);
         add_id(start, TTMP7, (uint16_t)position->unit[1] | position->unit[2] << 16);
         if (dispatch->cluster[0])
@@ -242,7 +242,7 @@ static void name_workgroup(struct start *start, const struct gang *gang, const s
             if (dispatch->wants_workgroup_id[axis])
                 add_id(start, next++, position->unit[axis]);
     }
-    start->number_row = gang->generation >= GFX12 ? TTMP8 : SGPR_NULL;
+    start->number_row = gang->features->architected_sgprs ? TTMP8 : SGPR_NULL;
     start->info_row = dispatch->wants_workgroup_info ? next : SGPR_NULL;
 }
 

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-static const uint32_t end_program = 0xbfb00000; /* s_endpgm, on every generation */
+static const uint32_t end_program = 0xbfb00000; /* s_endpgm, on every target */
 
 struct rig {
     struct space space;

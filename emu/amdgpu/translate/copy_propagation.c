@@ -6,7 +6,6 @@
 #include "isa/amdgpu/opcodes.h"
 
 enum {
-    MAX_WRITES = MAX_FOLLOWED_VGPRS,
     /* Looking past the end of a block means decoding more code, which must have something to gain. */
     WRITES_WORTH_A_SEARCH = 3,
     MAX_SEARCHED_INSTRUCTIONS = 768,
@@ -23,7 +22,7 @@ struct spare_write {
 };
 
 struct forwarding {
-    struct spare_write writes[MAX_WRITES];
+    struct spare_write writes[MAX_FOLLOWED_VGPRS];
     write_set copies;    /* moves whose source and destination still hold the same */
     write_set unread;    /* neither read nor overwritten yet */
     write_set same_exec; /* EXEC has not changed since */

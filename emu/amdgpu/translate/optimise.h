@@ -2,6 +2,7 @@
  * same, but a register that nothing will read may hold another value. */
 #pragma once
 
+#include "emu/amdgpu/interpreter/uop.h"
 #include "emu/amdgpu/opcodes/binding.h"
 #include "isa/amdgpu/opcodes.h"
 

@@ -98,8 +98,7 @@ size_t split_sites(struct site *sites, size_t count)
             continue;
         }
         struct site single = {
-            sites[i].pc,
-            {.size = sites[i].instruction.size, .generation = sites[i].instruction.generation, .count = 1}};
+            sites[i].pc, {.size = sites[i].instruction.size, .features = sites[i].instruction.features, .count = 1}};
         for (unsigned half = 2; half--;) {
             single.instruction.operations[0] = pair[half];
             *--first = single;

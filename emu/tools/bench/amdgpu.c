@@ -75,7 +75,7 @@ static bool draft_instance(struct generator *generator, uint32_t opcode, unsigne
 
 static bool append(struct fuzz_case *test, const struct draft *draft, struct amdgpu_instruction *instruction)
 {
-    return amdgpu_decode(test->layout->target->generation, (const uint8_t *)draft->words, sizeof draft->words,
+    return amdgpu_decode(features_of(test->layout->target), (const uint8_t *)draft->words, sizeof draft->words,
                          instruction) &&
            fuzz_case_add_code(test, draft->words, instruction->size);
 }

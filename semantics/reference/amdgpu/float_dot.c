@@ -192,8 +192,7 @@ ALWAYS_INLINE uint32_t dot_packed(enum dot_type a_type, enum dot_type b_type, en
                                   uint32_t b, uint32_t acc, struct alu_mode mode)
 {
     unsigned bits = dot_type_bits(a_type);
-    struct dot_step step = {a_type,           b_type, sum_type, 32 / bits, mode.generation < FIRST_GFX12_GENERATION,
-                            mode.saturate_f16};
+    struct dot_step step = {a_type, b_type, sum_type, 32 / bits, mode.gfx11_dot_unit, mode.saturate_f16};
     uint32_t a_elements[4], b_elements[4];
 #pragma GCC unroll 2
     for (unsigned i = 0; i < step.count; i++) {

@@ -238,7 +238,7 @@ ALWAYS_INLINE vec dot_saturate_f16(vec result, vec a, vec b, vec acc)
 #define VEC_DOT(name, a_type, b_type, sum)                                                               \
     static __attribute__((noinline, unused)) vec vec_##name(vec a, vec b, vec acc, struct alu_mode mode) \
     {                                                                                                    \
-        vec result = dot_type_bits(a_type) == 16 && mode.generation < FIRST_GFX12_GENERATION             \
+        vec result = dot_type_bits(a_type) == 16 && mode.gfx11_dot_unit                                  \
                          ? dot_packed(true, a_type, b_type, sum, a, b, acc)                              \
                          : dot_packed(false, a_type, b_type, sum, a, b, acc);                            \
         return sum == DOT_F16 && mode.saturate_f16 ? dot_saturate_f16(result, a, b, acc) : result;       \

@@ -44,7 +44,7 @@ static struct rig *new_rig(const char *name, enum host host, unsigned waves)
     struct rig *rig = rig_create(&(struct rig_options){.target = target,
                                                        .host = host,
                                                        .wave_count = waves,
-                                                       .vgpr_count = target->generation == GFX12_5 ? MAX_VGPRS : 64,
+                                                       .vgpr_count = features_of(target)->vgpr_msb ? MAX_VGPRS : 64,
                                                        .lds_bytes = LDS_BYTES},
                                  &error);
     cr_assert(rig, "%s", error.message);

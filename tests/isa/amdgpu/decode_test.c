@@ -20,9 +20,9 @@ static struct amdgpu_instruction assembled(const char *target, const char *sourc
     for (cursor = strstr(cursor, "encoding: [") + strlen("encoding: "); *cursor != ']';)
         code[size++] = strtoul(cursor + 1, &cursor, 16);
     struct amdgpu_instruction instruction;
-    enum amdgpu_generation generation = target_named(target)->generation;
-    cr_assert_not(amdgpu_decode(generation, code, size - 1, &instruction), "%s decodes without its last byte", source);
-    cr_assert(amdgpu_decode(generation, code, size, &instruction), "%s", source);
+    const struct amdgpu_features *features = features_of(target_named(target));
+    cr_assert_not(amdgpu_decode(features, code, size - 1, &instruction), "%s decodes without its last byte", source);
+    cr_assert(amdgpu_decode(features, code, size, &instruction), "%s", source);
     cr_assert_eq(instruction.size, size, "%s", source);
     return instruction;
 }
@@ -98,9 +98,9 @@ Test(decode, pairs_that_llvm_refuses_break_a_rule)
     pair = legal;
     pair.operations[1].src[1].index = 2;
     cr_expect_null(amdgpu_pair_violation(&pair), "gfx12 may read one register in both halves");
-    pair.generation = GFX11;
+    pair.features = &amdgpu_families[FAMILY_GFX11];
     cr_expect_str_eq(amdgpu_pair_violation(&pair), "both halves read source 1 from one VGPR bank");
-    pair.generation = GFX12_5;
+    pair.features = &amdgpu_families[FAMILY_GFX12_5];
     pair.operations[1].dst.index = 0;
     cr_expect_str_eq(amdgpu_pair_violation(&pair), "both halves write one VGPR");
 }
@@ -127,7 +127,7 @@ Test(decode, tritons_tensor_load_with_a_zero_seventh_byte_decodes)
 {
     static const uint8_t code[] = {0x01, 0x00, 0x71, 0xd0, 0, 0, 0, 0, 0x00, 0x04, 0x7c, 0x7c};
     struct amdgpu_instruction instruction;
-    cr_assert(amdgpu_decode(GFX12_5, code, sizeof code, &instruction));
+    cr_assert(amdgpu_decode(&amdgpu_families[FAMILY_GFX12_5], code, sizeof code, &instruction));
     cr_expect_eq(instruction.operations[0].opcode, OP_TENSOR_LOAD_TO_LDS);
 }
 

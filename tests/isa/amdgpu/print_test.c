@@ -31,10 +31,10 @@ static void reset_added_modifiers(struct draft *draft, const struct amdgpu_form 
             draft_set_bits(draft, modifier->pieces[piece], amdgpu_bits_of(form->preset, modifier->pieces[piece]));
 }
 
-static bool draw_instruction(const struct amdgpu_row *row, enum amdgpu_generation generation, struct fuzz_draw *draw,
-                             struct amdgpu_instruction *instruction)
+static bool draw_instruction(const struct amdgpu_row *row, const struct amdgpu_features *features,
+                             struct fuzz_draw *draw, struct amdgpu_instruction *instruction)
 {
-    struct register_pools pools = {generation, .first_vgpr = 2 * fuzz_below(draw, 80), 8, .is_portable = true};
+    struct register_pools pools = {features, .first_vgpr = 2 * fuzz_below(draw, 80), 8, .is_portable = true};
     struct draft draft = {0};
     draft_use_row(&draft, row);
     draft_draw_fields(&draft, &pools, draw);
@@ -44,7 +44,7 @@ static bool draw_instruction(const struct amdgpu_row *row, enum amdgpu_generatio
         draft_use_row(&draft, partner_of(row));
         draft_draw_fields(&draft, &pools, draw);
     }
-    return amdgpu_decode(generation, (const uint8_t *)draft.words, sizeof draft.words, instruction);
+    return amdgpu_decode(features, (const uint8_t *)draft.words, sizeof draft.words, instruction);
 }
 
 static void write_bytes(FILE *file, const struct amdgpu_instruction *instruction)
@@ -79,18 +79,17 @@ static bool is_misread_by_llvm(const struct amdgpu_operation *operation)
 static void compare_with_llvm(const char *target)
 {
     static struct fuzz_draw draw;
-    enum amdgpu_generation generation = target_named(target)->generation;
+    const struct amdgpu_features *features = features_of(target_named(target));
     FILE *bytes = fopen("bytes.txt", "w"), *ours = fopen("ours.txt", "w");
     for (const struct amdgpu_row *row = amdgpu_rows; row < amdgpu_rows + amdgpu_row_count; row++) {
-        if (!(row->generations >> generation & 1) || amdgpu_opcodes[row->opcode].graphics || has_too_few_forms(row))
+        if (!is_in_families(features, row->families) || amdgpu_opcodes[row->opcode].graphics || has_too_few_forms(row))
             continue;
         for (unsigned i = 0; i < DRAWS_FOR_EACH_ROW; i++) {
             struct amdgpu_instruction instruction;
             char line[TEXT_SIZE];
             struct text text = text_in(line, sizeof line);
             do
-                cr_assert(draw_instruction(row, generation, &draw, &instruction), "%s",
-                          amdgpu_opcodes[row->opcode].name);
+                cr_assert(draw_instruction(row, features, &draw, &instruction), "%s", amdgpu_opcodes[row->opcode].name);
             while (is_misread_by_llvm(instruction.operations));
             amdgpu_print(&instruction, &text);
             fprintf(ours, "%s\n", line);

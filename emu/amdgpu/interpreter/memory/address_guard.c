@@ -38,7 +38,7 @@ ALWAYS_INLINE uint64_t remaining(uint64_t total, uint64_t used) { return total >
 ALWAYS_INLINE struct wave_base buffer_base(struct gang *gang, const struct survey *survey, unsigned slot)
 {
     struct buffer_resource buffer = buffer_resource_of(
-        row_pair(gang, survey->base, slot), row_pair(gang, survey->base + row_offset(2), slot), gang->generation);
+        row_pair(gang, survey->base, slot), row_pair(gang, survey->base + row_offset(2), slot), gang->features);
     uint64_t skipped = gang_row(gang, survey->scalar_offset)[slot];
     if (!buffer.is_buffer || !buffer.is_bound || buffer.check != CHECK_BYTES || buffer.swizzle_bytes ||
         buffer.adds_lane)

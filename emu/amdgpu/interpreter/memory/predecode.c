@@ -180,7 +180,7 @@ static uop_handler *start_survey(struct predecoder *predecoder, struct survey *s
     }
     if (key.vgpr_count == 2)
         return HOST_NAME(survey_pointers);
-    survey->sign_bit = site->instruction.generation == GFX12_5 ? sign_bit : 0;
+    survey->sign_bit = site->instruction.features->signed_gvs_offset ? sign_bit : 0;
     return HOST_NAME(survey_offsets);
 }
 
@@ -238,11 +238,11 @@ static void describe_site(struct access_site *access, const struct site *site, s
         .is_coherent = is_coherent(&site->instruction),
         .opcode = *opcode,
     };
-    if (loads_keep_other_half(site->instruction.generation))
+    if (!site->instruction.features->sram_ecc)
         access->kept_bits = opcode->half == HIGH_HALF ? UINT16_MAX : ~(uint32_t)UINT16_MAX;
     for (unsigned in_lds = 0; in_lds < 2; in_lds++)
-        access->rules[in_lds] =
-            with_float_rules((struct atomic_rule){opcode->atomic, (uint8_t)opcode->bits}, operation, in_lds, mode);
+        access->rules[in_lds] = with_float_rules((struct atomic_rule){opcode->atomic, (uint8_t)opcode->bits}, operation,
+                                                 in_lds, mode, site->instruction.features);
 }
 
 static uop_handler *handler_for(const struct access_site *access)

@@ -31,7 +31,7 @@ ALWAYS_INLINE bool find_address(uint64_t *address, struct gang *gang, const stru
         return true;
     }
     const struct buffer_resource buffer = buffer_resource_of(
-        row_pair(gang, site->base, slot), row_pair(gang, site->base + row_offset(2), slot), gang->generation);
+        row_pair(gang, site->base, slot), row_pair(gang, site->base + row_offset(2), slot), gang->features);
     const uint64_t offset = offset_of(gang, site, slot), limit = scalar_buffer_bytes(&buffer);
     *address = (buffer.base & site->addressing.mask) + offset;
     return offset < limit && bytes <= limit - offset;
@@ -220,7 +220,7 @@ size_t HOST_NAME(predecode_scalar_load)(struct predecoder *predecoder, const str
     struct scalar_site *site = predecoder_allocate(predecoder, sizeof *site);
     *site = (struct scalar_site){
         .pc = sites->pc,
-        .addressing = scalar_addressing_of(operation, sites->instruction.generation),
+        .addressing = scalar_addressing_of(operation, sites->instruction.features),
         .base = row_offset(operation->base.index),
         .offset = predecoder_scalar_source(predecoder, &operation->scalar_offset, 0),
         .destination = row_offset(operation->dst.index),

@@ -206,7 +206,8 @@ uop_handler *HOST_NAME(scratch_handler)(const struct access_site *site)
 /* Of each lane's flat pointers to its own scratch. */
 ALWAYS_INLINE vec private_upper_half(const struct gang *gang, int part)
 {
-    vec owner = gang->generation == GFX12_5 ? lane_numbers(part) << (FLAT_SCRATCH_LANE_SHIFT - 32) : (vec){0};
+    vec owner =
+        gang->features->globally_addressable_scratch ? lane_numbers(part) << (FLAT_SCRATCH_LANE_SHIFT - 32) : (vec){0};
     return owner | (uint32_t)(PRIVATE_APERTURE >> 32);
 }
 

@@ -57,7 +57,7 @@ static bool place_in_image(const struct wave *wave, const struct texel_site *sit
     const struct amdgpu_operation *operation = &site->operation;
     const struct image_resource *image = &site->view.image;
     const uint32_t bytes = texel_bytes(site->view.format);
-    const uint64_t row_bytes = image_row_bytes(image, bytes, wave->gang->generation),
+    const uint64_t row_bytes = image_row_bytes(image, bytes, wave->gang->features),
                    slice_bytes = row_bytes * image->height;
     if (slice_bytes * image->depth >= OFFSET_LIMIT || image->first_layer >= image->depth)
         return false;
@@ -185,7 +185,7 @@ ALWAYS_INLINE vec channel_to_store(const struct wave *wave, const struct texel_s
         return selector_of(view, stored) == SELECT_ONE ? texel_one(view) : (vec){0};
     if (view->channels >> channel & 1)
         n += (unsigned)__builtin_popcount(view->channels & ((1u << channel) - 1));
-    else if (wave->gang->generation < GFX12)
+    else if (!wave->gang->features->stores_repeat_first_channel)
         return (vec){0};
     const vreg *data = &wave->vgprs[site->operation.data.index];
     return view->halves ? load_part(data + n / 2, part) >> n % 2 * 16 : load_part(data + n, part);

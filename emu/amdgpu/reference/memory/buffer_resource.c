@@ -11,7 +11,7 @@ struct buffer_resource read_buffer_resource(const struct wave *wave, const struc
     bool in_registers = operation->resource.kind == OPERAND_SGPR;
     return buffer_resource_of(in_registers ? wave_sgpr_pair(wave, operation->resource.index) : 0,
                               in_registers ? wave_sgpr_pair(wave, operation->resource.index + 2) : 0,
-                              wave->gang->generation);
+                              wave->gang->features);
 }
 
 static uint64_t interleaved(const struct buffer_resource *buffer, uint64_t index, uint64_t offset)
@@ -21,8 +21,8 @@ static uint64_t interleaved(const struct buffer_resource *buffer, uint64_t index
            offset % bytes;
 }
 
-static bool find_before_gfx1250(const struct buffer_resource *buffer, struct buffer_access access, bool has_index,
-                                uint64_t *position)
+static bool find_on_rdna(const struct buffer_resource *buffer, struct buffer_access access, bool has_index,
+                         uint64_t *position)
 {
     bool swizzled = buffer->swizzle_bytes && has_index;
     uint64_t end = access.offset + access.size;
@@ -69,7 +69,7 @@ struct place locate_in_buffer(const struct wave *wave, const struct amdgpu_opera
 
     uint64_t position;
     bool inside;
-    if (wave->gang->generation == GFX12_5) {
+    if (wave->gang->features->buffer_layout == BUFFER_LAYOUT_GFX1250) {
         const struct memory_opcode *opcode = memory_of(operation->opcode);
         access.offset += (uint32_t)fields->offset + (uint64_t)skip;
         if (!fields->idxen && opcode->bits > 32 && opcode->action != ACTION_ATOMIC)
@@ -77,7 +77,7 @@ struct place locate_in_buffer(const struct wave *wave, const struct amdgpu_opera
         inside = find_on_gfx1250(&buffer, access, &position) && fields->offset >= 0;
     } else {
         access.offset = (uint32_t)(access.offset + (uint32_t)fields->offset) + (uint64_t)skip;
-        inside = find_before_gfx1250(&buffer, access, fields->idxen || buffer.adds_lane, &position);
+        inside = find_on_rdna(&buffer, access, fields->idxen || buffer.adds_lane, &position);
     }
     return (struct place){inside && buffer.is_bound ? PLACE_GLOBAL : PLACE_CLIPPED, buffer.base + position, lane};
 }

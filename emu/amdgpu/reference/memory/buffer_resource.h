@@ -23,10 +23,11 @@ struct buffer_resource {
 };
 
 /* The fields are named as in AMD's manuals, with their first bit and width. */
-ALWAYS_INLINE struct buffer_resource buffer_resource_of(uint64_t low, uint64_t high, enum amdgpu_generation generation)
+ALWAYS_INLINE struct buffer_resource buffer_resource_of(uint64_t low, uint64_t high,
+                                                        const struct amdgpu_features *features)
 {
     static const uint8_t stride_scales[] = {1, 4, 8, 32};
-    if (generation == GFX12_5)
+    if (features->buffer_layout == BUFFER_LAYOUT_GFX1250)
         return (struct buffer_resource){
             .base = bit_field(low, 0, 57),
             .records = bit_field(low, 57, 7) | bit_field(high, 0, 38) << 7,
@@ -41,7 +42,8 @@ ALWAYS_INLINE struct buffer_resource buffer_resource_of(uint64_t low, uint64_t h
     uint64_t swizzle_enable = bit_field(low, 62, 2);
     return (struct buffer_resource){
         .base = bit_field(low, 0, 48),
-        .stride = (uint32_t)bit_field(low, 48, 14) * (generation == GFX12 ? stride_scales[bit_field(high, 50, 2)] : 1),
+        .stride = (uint32_t)bit_field(low, 48, 14) *
+                  (features->buffer_layout == BUFFER_LAYOUT_GFX12 ? stride_scales[bit_field(high, 50, 2)] : 1),
         .unscaled_stride = (uint32_t)bit_field(low, 48, 14),
         .swizzle_bytes = swizzle_enable == 0   ? 0
                          : swizzle_enable == 3 ? 16

@@ -39,7 +39,7 @@ struct bits {
     uint8_t first, width;
 };
 
-static struct bits bits_of(enum field field, enum amdgpu_generation generation)
+static struct bits bits_of(enum field field, const struct amdgpu_features *features)
 {
     static const struct bits gfx11_and_gfx12[FIELD_COUNT][2] = {
         [BASE_256] = {{0, 40}, {0, 40}},       [FORMAT] = {{52, 8}, {49, 8}},
@@ -50,14 +50,15 @@ static struct bits bits_of(enum field field, enum amdgpu_generation generation)
         [PITCH] = {{128, 14}, {128, 16}},      [DEPTH] = {{128, 13}, {128, 14}},
         [BASE_ARRAY] = {{144, 13}, {144, 13}}, [UNPADDED] = {{224, 32}, {224, 32}},
     };
-    return gfx11_and_gfx12[field][generation >= GFX12];
+    return gfx11_and_gfx12[field][features->image_layout == IMAGE_LAYOUT_GFX12];
 }
 
-struct image_resource image_resource_of(const uint32_t words[IMAGE_RESOURCE_WORDS], enum amdgpu_generation generation)
+struct image_resource image_resource_of(const uint32_t words[IMAGE_RESOURCE_WORDS],
+                                        const struct amdgpu_features *features)
 {
     uint64_t fields[FIELD_COUNT];
     for (enum field field = 0; field < FIELD_COUNT; field++)
-        fields[field] = words_field(words, bits_of(field, generation).first, bits_of(field, generation).width);
+        fields[field] = words_field(words, bits_of(field, features).first, bits_of(field, features).width);
     bool is_flat = fields[TYPE] <= IMAGE_2D;
     uint32_t width = (uint32_t)fields[WIDTH] + 1, pitch = (uint32_t)fields[PITCH] + 1;
     return (struct image_resource){
@@ -79,11 +80,12 @@ struct image_resource image_resource_of(const uint32_t words[IMAGE_RESOURCE_WORD
     };
 }
 
-uint64_t image_row_bytes(const struct image_resource *image, unsigned texel_bytes, enum amdgpu_generation generation)
+uint64_t image_row_bytes(const struct image_resource *image, unsigned texel_bytes,
+                         const struct amdgpu_features *features)
 {
     if (image->row_texels)
         return (uint64_t)image->row_texels * texel_bytes;
-    return align_up((uint64_t)image->width * texel_bytes, generation >= GFX12 ? 128 : 256);
+    return align_up((uint64_t)image->width * texel_bytes, features->image_layout == IMAGE_LAYOUT_GFX12 ? 128 : 256);
 }
 
 static unsigned format_code(const hexwave_image *image)
@@ -127,11 +129,11 @@ static void describe_for_opencl(uint32_t words[IMAGE_OBJECT_WORDS], const hexwav
     words[WORD_OF_WIDTH] = image->width;
 }
 
-bool image_resource_build(uint32_t words[IMAGE_OBJECT_WORDS], enum amdgpu_generation generation,
+bool image_resource_build(uint32_t words[IMAGE_OBJECT_WORDS], const struct amdgpu_features *features,
                           const hexwave_image *image, bool is_array, uint64_t address, uint64_t size,
                           hexwave_error *error)
 {
-    if (generation == GFX12_5)
+    if (features->image_layout == NO_IMAGES)
         return fail(error, HEXWAVE_BAD_INPUT, "the gfx1250 family has no image instructions");
     if (!format_code(image))
         return fail(error, HEXWAVE_BAD_INPUT,
@@ -159,7 +161,7 @@ bool image_resource_build(uint32_t words[IMAGE_OBJECT_WORDS], enum amdgpu_genera
     }
     memset(words, 0, IMAGE_OBJECT_WORDS * sizeof *words);
     for (enum field field = 0; field < FIELD_COUNT; field++) {
-        struct bits bits = bits_of(field, generation);
+        struct bits bits = bits_of(field, features);
         if (fields[field] >> bits.width)
             return fail(error, HEXWAVE_BAD_INPUT, "an image of %u x %u x %u is empty, or too large for a descriptor",
                         image->width, height, depth);

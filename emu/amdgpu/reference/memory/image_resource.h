@@ -1,7 +1,7 @@
 /* Image descriptors of gfx11 and gfx12, for linear images. */
 #pragma once
 
-#include "isa/target.h"
+#include "isa/amdgpu/features.h"
 
 #include <hexwave/hexwave.h>
 
@@ -19,12 +19,14 @@ struct image_resource {
     bool is_tiled, has_mipmaps;
 };
 
-struct image_resource image_resource_of(const uint32_t words[IMAGE_RESOURCE_WORDS], enum amdgpu_generation generation);
+struct image_resource image_resource_of(const uint32_t words[IMAGE_RESOURCE_WORDS],
+                                        const struct amdgpu_features *features);
 
-uint64_t image_row_bytes(const struct image_resource *image, unsigned texel_bytes, enum amdgpu_generation generation);
+uint64_t image_row_bytes(const struct image_resource *image, unsigned texel_bytes,
+                         const struct amdgpu_features *features);
 
 /* Writes the descriptor of an image that lies in `size` bytes at `address`, and after it the words that OpenCL's
  * queries read. With `is_array`, the last dimension counts layers. */
-bool image_resource_build(uint32_t words[IMAGE_OBJECT_WORDS], enum amdgpu_generation generation,
+bool image_resource_build(uint32_t words[IMAGE_OBJECT_WORDS], const struct amdgpu_features *features,
                           const hexwave_image *image, bool is_array, uint64_t address, uint64_t size,
                           hexwave_error *error);

@@ -1,15 +1,9 @@
-/* What threads see of one another, within a launch or not. A release on these GPUs is a wait and then a plain store, an
- * acquire may be a load and then a wait, and a wait for stores keeps later loads behind them. So waits are fences, like
- * the cache instructions. */
+/* What threads see of one another, within a launch or not. */
 #pragma once
 
 #include "emu/amdgpu/interpreter/uop.h"
-
-enum ordering {
-    ORDERING_NONE,
-    ORDERING_ACQUIRE_RELEASE,
-    ORDERING_SEQUENTIAL, /* also of earlier stores before later loads */
-};
+#include "emu/amdgpu/opcodes/effects.h"
+#include "emu/amdgpu/opcodes/waits.h"
 
 /* The strongest that the host keeps with no fence. */
 #ifdef __x86_64__
@@ -17,9 +11,6 @@ enum ordering {
 #else
 #define HOST_ORDERING ORDERING_NONE
 #endif
-
-/* What a cache instruction, or a wait for accesses to global memory, asks for. */
-enum ordering ordering_of(const struct amdgpu_instruction *instruction);
 
 /* ThreadSanitizer knows no fences, and needs none. */
 static inline void fence_guest_memory(const struct gang *gang)
@@ -34,7 +25,7 @@ static inline void fence_guest_memory(const struct gang *gang)
 /* For the reference. */
 static inline void keep_order(const struct gang *gang, const struct amdgpu_instruction *instruction)
 {
-    if (ordering_of(instruction) > HOST_ORDERING)
+    if (gang->shares_memory && ordering_of(instruction->features, instruction->operations) > HOST_ORDERING)
         fence_guest_memory(gang);
 }
 
@@ -44,6 +35,3 @@ static inline void keep_order(const struct gang *gang, const struct amdgpu_instr
 bool is_fence_due(bool *is_owed, const struct amdgpu_instruction *instruction, enum ordering host);
 
 uop_handler run_fence;
-
-/* Whether an access goes past the caches of its own compute unit, as atomic and volatile ones do. */
-bool is_coherent(const struct amdgpu_instruction *instruction);

@@ -19,7 +19,7 @@ static struct place locate_lds(const struct wave *wave, const struct amdgpu_oper
     const struct memory_opcode *opcode = memory_of(operation->opcode);
     if (!opcode->adds_lane && opcode->action != ACTION_COUNT_LANES)
         return lds_place(*lane_register(wave, &operation->address, 0, lane), offset, lane);
-    uint32_t base = wave_sgpr(wave, SGPR_M0) & low_bits(wave->gang->generation == GFX12_5 ? 20 : 16);
+    uint32_t base = wave_sgpr(wave, SGPR_M0) & low_bits(wave->gang->features->m0_lds_address_bits);
     return lds_place(base, offset + (opcode->adds_lane ? sizeof(uint32_t) * lane : 0), lane);
 }
 
@@ -32,7 +32,7 @@ static uint64_t lane_offset(const struct wave *wave, const struct amdgpu_operati
     if (operation->address.kind != OPERAND_VGPR)
         return 0;
     uint32_t offset = *lane_register(wave, &operation->address, 0, lane);
-    uint64_t extended = wave->gang->generation == GFX12_5 ? (uint64_t)sign_extend(offset, 32) : offset;
+    uint64_t extended = wave->gang->features->signed_gvs_offset ? (uint64_t)sign_extend(offset, 32) : offset;
     return extended * (operation->memory.scale_offset ? opcode_bytes(opcode) : 1);
 }
 
@@ -51,7 +51,7 @@ static struct place locate_flat(const struct wave *wave, uint64_t base, int64_t 
     uint64_t within = (uint32_t)base + (uint64_t)offset, owner = (uint64_t)lane, without_owner = base;
     if (base >> 32 == SHARED_APERTURE >> 32)
         return (struct place){is_predicating_address((uint32_t)base) ? PLACE_CLIPPED : PLACE_LDS, within, lane};
-    if (wave->gang->generation == GFX12_5) {
+    if (wave->gang->features->globally_addressable_scratch) {
         owner = bit_field(base, FLAT_SCRATCH_LANE_SHIFT, FLAT_SCRATCH_LANE_BITS);
         without_owner -= owner << FLAT_SCRATCH_LANE_SHIFT;
     }

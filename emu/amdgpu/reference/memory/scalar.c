@@ -28,14 +28,14 @@ static bool write_result(struct wave *wave, const struct amdgpu_operation *opera
 
 uint64_t scalar_load_address(const struct wave *wave, const struct amdgpu_operation *operation)
 {
-    const struct scalar_addressing addressing = scalar_addressing_of(operation, wave->gang->generation);
+    const struct scalar_addressing addressing = scalar_addressing_of(operation, wave->gang->features);
     return (wave_read_scalar(wave, &operation->base) & addressing.mask) +
            scalar_offset(&addressing, register_offset(wave, operation));
 }
 
 unsigned scalar_load_shortfall(const struct wave *wave, const struct amdgpu_operation *operation)
 {
-    const uint64_t scale = scalar_addressing_of(operation, wave->gang->generation).scale;
+    const uint64_t scale = scalar_addressing_of(operation, wave->gang->features).scale;
     return (unsigned)(wave_read_scalar(wave, &operation->base) + register_offset(wave, operation) * scale +
                       (uint64_t)(int64_t)operation->memory.offset - scalar_load_address(wave, operation));
 }
@@ -53,7 +53,7 @@ bool step_load_scalar_buffer(struct wave *wave, const struct amdgpu_operation *o
 {
     uint32_t values[MAX_SCALAR_DWORDS] = {0};
     struct buffer_resource buffer = read_buffer_resource(wave, operation);
-    const struct scalar_addressing addressing = scalar_addressing_of(operation, wave->gang->generation);
+    const struct scalar_addressing addressing = scalar_addressing_of(operation, wave->gang->features);
     uint64_t limit = scalar_buffer_bytes(&buffer), size = scalar_element_bytes(opcode);
     uint64_t offset = scalar_offset(&addressing, register_offset(wave, operation));
     for (unsigned dword = 0; dword < opcode_dwords(opcode); dword++, offset += size) {

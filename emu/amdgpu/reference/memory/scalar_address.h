@@ -18,12 +18,12 @@ static inline unsigned scalar_element_bytes(const struct memory_opcode *opcode)
 }
 
 static inline struct scalar_addressing scalar_addressing_of(const struct amdgpu_operation *operation,
-                                                            enum amdgpu_generation generation)
+                                                            const struct amdgpu_features *features)
 {
     const struct memory_opcode *opcode = memory_of(operation->opcode);
     const bool is_buffer = opcode->action == ACTION_LOAD_SCALAR_BUFFER;
     const uint64_t mask = -(uint64_t)scalar_element_bytes(opcode);
-    const uint64_t offset_mask = is_buffer && generation < GFX12 ? UINT64_MAX : mask;
+    const uint64_t offset_mask = is_buffer && features->sums_smem_buffer_offsets ? UINT64_MAX : mask;
     return (struct scalar_addressing){(uint64_t)(int64_t)operation->memory.offset & offset_mask, mask, offset_mask,
                                       operation->memory.scale_offset && !is_buffer ? opcode_bytes(opcode) : 1};
 }

@@ -6,7 +6,7 @@ struct image_resource read_image_resource(const struct wave *wave, const struct 
 {
     uint32_t words[IMAGE_RESOURCE_WORDS] = {0};
     read_words(wave, &operation->resource, words, IMAGE_RESOURCE_WORDS / (operation->memory.r128 ? 2 : 1));
-    return image_resource_of(words, wave->gang->generation);
+    return image_resource_of(words, wave->gang->features);
 }
 
 /* The texel's bits, as they are, fill whole dwords. */

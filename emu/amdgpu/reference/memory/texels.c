@@ -30,7 +30,7 @@ static struct place locate_in_image(const struct wave *wave, const struct amdgpu
         return (struct place){PLACE_CLIPPED, 0, lane};
     uint64_t row = slice * image->height + y;
     return (struct place){PLACE_GLOBAL,
-                          image->base + row * image_row_bytes(image, size, wave->gang->generation) + x * size, lane};
+                          image->base + row * image_row_bytes(image, size, wave->gang->features) + x * size, lane};
 }
 
 static struct place locate_texel(const struct wave *wave, const struct amdgpu_operation *operation,
@@ -56,7 +56,6 @@ static void write_channels(struct wave *wave, const struct amdgpu_operation *ope
     }
 }
 
-/* Channels that are not given are zero on gfx11, and repeat the first from gfx12 on. */
 static void read_channels(const struct wave *wave, const struct amdgpu_operation *operation,
                           const struct texel_view *view, int lane, uint32_t values[TEXEL_CHANNELS])
 {
@@ -65,9 +64,9 @@ static void read_channels(const struct wave *wave, const struct amdgpu_operation
         bool given = view->channels >> channel & 1;
         unsigned n = given ? next++ : first;
         uint32_t reg = *lane_register(wave, &operation->data, view->halves ? n / 2 : n, lane);
-        values[channel] = !given && wave->gang->generation < GFX12 ? 0
-                          : view->halves                           ? (uint16_t)(reg >> n % 2 * 16)
-                                                                   : reg;
+        values[channel] = !given && !wave->gang->features->stores_repeat_first_channel ? 0
+                          : view->halves                                               ? (uint16_t)(reg >> n % 2 * 16)
+                                                                                       : reg;
     }
 }
 

@@ -23,7 +23,7 @@ bool step_load(struct wave *wave, const struct amdgpu_operation *operation, cons
             }
         if (opcode->is_signed)
             values[0] = (uint32_t)sign_extend(values[0], opcode->bits);
-        if (!loads_keep_other_half(wave->gang->generation))
+        if (wave->gang->features->sram_ecc)
             *lane_register(wave, &operation->dst, 0, lane) = 0;
         for (unsigned dword = 0; dword < dwords * opcode_addresses(opcode); dword++)
             write_half(lane_register(wave, &operation->dst, dword, lane), opcode->half, values[dword]);
@@ -76,7 +76,7 @@ bool update_lane(struct wave *wave, const struct amdgpu_operation *operation, st
     if (atomic_has_second_operand(rule.operation))
         second = operation->encoding == ENCODING_DS ? read_value(wave, &operation->data1, 0, dwords, place.lane)
                                                     : read_value(wave, &operation->data, dwords, dwords, place.lane);
-    rule = with_float_rules(rule, operation, place.kind == PLACE_LDS, wave_alu_mode(wave));
+    rule = with_float_rules(rule, operation, place.kind == PLACE_LDS, wave_alu_mode(wave), wave->gang->features);
     if (!place_update(wave, place, rule, &value, second))
         return false;
     return_value(wave, operation, 0, dwords, place.lane, value);

@@ -43,7 +43,7 @@ static bool write_image(struct argument_area *area, size_t index, const hexwave_
     uint32_t object[IMAGE_OBJECT_BYTES / sizeof(uint32_t)] = {0};
     uint64_t address = address_of(argument), object_address = area->image_objects_address + index * IMAGE_OBJECT_BYTES;
     bool is_array = parameter->type && strstr(parameter->type, "_array_t");
-    if (!image_resource_build(object, module->target->generation, &argument->image, is_array, address,
+    if (!image_resource_build(object, features_of(module->target), &argument->image, is_array, address,
                               argument->buffer->region.size - argument->offset, error))
         return false;
     memcpy(area->image_objects + index * IMAGE_OBJECT_BYTES, object, sizeof object);
@@ -66,7 +66,7 @@ static bool write_argument(struct argument_area *area, size_t index, const hexwa
         return true;
     case HEXWAVE_ARGUMENT_BUFFER: address = address_of(argument); break;
     case HEXWAVE_ARGUMENT_LOCAL:
-        if (argument->size > max_lds_bytes(module->target->generation))
+        if (argument->size > features_of(module->target)->lds_bytes)
             return fail(error, HEXWAVE_BAD_INPUT, "%zu bytes is more than the LDS holds", argument->size);
         address = align_up(area->lds_bytes, local_alignment > LOCAL_ALIGNMENT ? local_alignment : LOCAL_ALIGNMENT);
         area->lds_bytes = address + argument->size;

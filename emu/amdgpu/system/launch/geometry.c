@@ -73,7 +73,7 @@ static bool set_cluster(struct dispatch *dispatch, const hexwave_launch *launch,
     uint32_t cluster[3];
     if (!settle_size(cluster, launch->cluster, required, kernel->name, "cluster", error))
         return false;
-    if (dispatch->module->target->generation != GFX12_5)
+    if (!features_of(dispatch->module->target)->clusters)
         return volume(cluster) == 1 ||
                fail(error, HEXWAVE_BAD_INPUT, "%s has no clusters", dispatch->module->target->name);
     if (volume(cluster) > MAX_CLUSTER_WORKGROUPS)

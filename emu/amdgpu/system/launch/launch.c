@@ -112,7 +112,7 @@ static bool place_arguments(struct preparation *launch, hexwave_error *error)
     };
     if (!write_arguments(&area, module, launch->run, launch->details, error))
         return false;
-    uint32_t limit = max_lds_bytes(module->target->generation);
+    uint32_t limit = features_of(module->target)->lds_bytes;
     if (area.lds_bytes > limit)
         return fail(error, HEXWAVE_BAD_INPUT, "a workgroup would need %" PRIu64 " bytes of LDS, and %s has %u",
                     area.lds_bytes, module->target->name, limit);
@@ -228,8 +228,8 @@ bool launch_kernel(struct amdgpu_module *module, struct run *run, hexwave_error 
         .descriptor = &kernel->descriptor,
         .dispatch = {.module = &module->base, .entry = kernel->entry},
     };
-    apply_rsrc1(&launch.dispatch, kernel->descriptor.rsrc1, module->base.target->generation);
-    apply_rsrc2(&launch.dispatch, kernel->descriptor.rsrc2, module->base.target->generation);
+    apply_rsrc1(&launch.dispatch, kernel->descriptor.rsrc1, features_of(module->base.target));
+    apply_rsrc2(&launch.dispatch, kernel->descriptor.rsrc2, features_of(module->base.target));
     if (!clear_launch_memory(&launch, error) || !place_arguments(&launch, error) ||
         !set_geometry(&launch.dispatch, run->launch, run->kernel, details, error) ||
         !set_scratch(&launch.dispatch, kernel->descriptor.scratch_bytes,

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* The first page stays out, so that a null pointer is still reported. */
-enum { FIRST_HOST_ADDRESS = 4096, KEEP_ALL_DENORMALS = 0xf0, VGPRS_BEFORE_GFX1250 = 256 };
+enum { FIRST_HOST_ADDRESS = 4096, KEEP_ALL_DENORMALS = 0xf0 };
 
 #define CODE_NAME "the code"
 
@@ -26,13 +26,13 @@ struct raw_module {
 };
 
 static bool set_registers(struct dispatch *dispatch, const hexwave_raw_launch *launch,
-                          enum amdgpu_generation generation, hexwave_error *error)
+                          const struct amdgpu_features *features, hexwave_error *error)
 {
-    dispatch->mode = KEEP_ALL_DENORMALS | (generation < GFX12 ? MODE_IEEE | MODE_DX10_CLAMP : 0);
-    dispatch->vgpr_count = generation == GFX12_5 ? MAX_VGPRS : VGPRS_BEFORE_GFX1250;
+    dispatch->mode = KEEP_ALL_DENORMALS | ieee_mode_bits(features);
+    dispatch->vgpr_count = features->addressable_vgprs;
     if (launch->rsrc1)
-        apply_rsrc1(dispatch, launch->rsrc1, generation);
-    apply_rsrc2(dispatch, launch->rsrc2, generation);
+        apply_rsrc1(dispatch, launch->rsrc1, features);
+    apply_rsrc2(dispatch, launch->rsrc2, features);
     dispatch->workitem_id_axes = 3;
 
     uint64_t arguments = (uintptr_t)launch->arguments;
@@ -52,9 +52,9 @@ static bool run_raw_module(hexwave_module *module, struct run *run, hexwave_erro
     struct dispatch dispatch = {
         .module = module,
         .entry = (uintptr_t)launch->code,
-        .lds_bytes = rsrc2_lds_bytes(launch->rsrc2, module->target->generation),
+        .lds_bytes = rsrc2_lds_bytes(launch->rsrc2, features_of(module->target)),
     };
-    if (!set_registers(&dispatch, launch, module->target->generation, error) ||
+    if (!set_registers(&dispatch, launch, features_of(module->target), error) ||
         !set_scratch(&dispatch, launch->scratch_bytes, false, error) ||
         !set_geometry(&dispatch, run->launch, run->kernel, &(struct kernel_details){0}, error))
         return false;

@@ -44,18 +44,18 @@ bool descriptor_find(const hexwave_module *module, const char *symbol, struct ke
     return true;
 }
 
-void apply_rsrc1(struct dispatch *dispatch, uint32_t rsrc1, enum amdgpu_generation generation)
+void apply_rsrc1(struct dispatch *dispatch, uint32_t rsrc1, const struct amdgpu_features *features)
 {
     uint32_t blocks = (uint32_t)bit_field(rsrc1, 0, RSRC1_VGPR_BLOCKS_BITS) + 1;
-    dispatch->vgpr_count = blocks * (generation == GFX12_5 ? 16 : 8);
+    dispatch->vgpr_count = blocks * features->vgpr_granule;
     dispatch->mode = (uint8_t)(rsrc1 >> RSRC1_FLOAT_MODE_SHIFT) | (rsrc1 & RSRC1_FP16_OVERFLOW ? MODE_SATURATE_F16 : 0);
-    if (generation < GFX12)
+    if (features->ieee_mode)
         dispatch->mode |= (rsrc1 & RSRC1_DX10_CLAMP ? MODE_DX10_CLAMP : 0) | (rsrc1 & RSRC1_IEEE_MODE ? MODE_IEEE : 0);
 }
 
-void apply_rsrc2(struct dispatch *dispatch, uint32_t rsrc2, enum amdgpu_generation generation)
+void apply_rsrc2(struct dispatch *dispatch, uint32_t rsrc2, const struct amdgpu_features *features)
 {
-    uint32_t user_sgprs = (uint32_t)bit_field(rsrc2, RSRC2_USER_SGPRS_SHIFT, generation == GFX12_5 ? 6 : 5);
+    uint32_t user_sgprs = (uint32_t)bit_field(rsrc2, RSRC2_USER_SGPRS_SHIFT, features->user_sgpr_count_bits);
     uint32_t axes = (uint32_t)bit_field(rsrc2, RSRC2_WORKITEM_ID_SHIFT, 2) + 1;
     dispatch->user_sgpr_count = user_sgprs < MAX_USER_SGPRS ? user_sgprs : MAX_USER_SGPRS;
     dispatch->workitem_id_axes = axes < 3 ? axes : 3;
@@ -64,7 +64,7 @@ void apply_rsrc2(struct dispatch *dispatch, uint32_t rsrc2, enum amdgpu_generati
         dispatch->wants_workgroup_id[axis] = rsrc2 & RSRC2_WORKGROUP_ID_X << axis;
 }
 
-uint32_t rsrc2_lds_bytes(uint32_t rsrc2, enum amdgpu_generation generation)
+uint32_t rsrc2_lds_bytes(uint32_t rsrc2, const struct amdgpu_features *features)
 {
-    return (uint32_t)bit_field(rsrc2, RSRC2_LDS_SHIFT, RSRC2_LDS_BITS) * (generation == GFX12_5 ? 2048 : 512);
+    return (uint32_t)bit_field(rsrc2, RSRC2_LDS_SHIFT, RSRC2_LDS_BITS) * features->lds_granule;
 }

@@ -36,13 +36,8 @@ bool descriptor_find(const hexwave_module *module, const char *symbol, struct ke
                      uint64_t *entry, hexwave_error *error);
 
 /* These set the fields of a dispatch that COMPUTE_PGM_RSRC1 and COMPUTE_PGM_RSRC2 decide. */
-void apply_rsrc1(struct dispatch *dispatch, uint32_t rsrc1, enum amdgpu_generation generation);
-void apply_rsrc2(struct dispatch *dispatch, uint32_t rsrc2, enum amdgpu_generation generation);
+void apply_rsrc1(struct dispatch *dispatch, uint32_t rsrc1, const struct amdgpu_features *features);
+void apply_rsrc2(struct dispatch *dispatch, uint32_t rsrc2, const struct amdgpu_features *features);
 
 /* The LDS that RSRC2 grants. Only a runtime fills in that field: it is zero in a descriptor. */
-uint32_t rsrc2_lds_bytes(uint32_t rsrc2, enum amdgpu_generation generation);
-
-static inline uint32_t max_lds_bytes(enum amdgpu_generation generation)
-{
-    return (generation == GFX12_5 ? 320 : 64) * 1024;
-}
+uint32_t rsrc2_lds_bytes(uint32_t rsrc2, const struct amdgpu_features *features);

@@ -69,7 +69,7 @@ static void tame_image(const struct generator *generator, struct draft *draft, s
     if (opcode->action == ACTION_ATOMIC)
         draft_set_modifier(draft, MEMBER(memory.dmask),
                            strstr(amdgpu_opcodes[draft->row->opcode].name, "cmpswap") ? 3 : 1);
-    for (unsigned i = 0; i < sizeof address_bytes && generator->pools.generation >= GFX12; i++)
+    for (unsigned i = 0; i < sizeof address_bytes && generator->pools.features->vimage_encoding; i++)
         draft_set_bits(draft, (struct amdgpu_bits){8 * address_bytes[i], 8}, ADDRESS_VGPR + 1 + i);
 }
 
@@ -101,7 +101,7 @@ void amdgpu_tame_access(const struct generator *generator, struct draft *draft, 
     draft_set_operand(draft, MEMBER(scalar_offset), fuzz_one_in(draw, 2) ? OFFSET_SGPR : SGPR_NULL);
     if (format->address_enable_bit)
         draft_set_bits(draft, (struct amdgpu_bits){format->address_enable_bit, 1}, has_address);
-    if (generator->pools.generation != GFX12_5 || !has_base || !has_address || in_sequence)
+    if (!generator->pools.features->scale_offset || !has_base || !has_address || in_sequence)
         draft_set_modifier(draft, MEMBER(memory.scale_offset), 0);
     if (format->encoding == ENCODING_IMAGE)
         tame_image(generator, draft, draw);
@@ -113,8 +113,7 @@ void amdgpu_tame_access(const struct generator *generator, struct draft *draft, 
 void amdgpu_make_access_plain(struct generator *generator, struct draft *draft, struct fuzz_draw *draw)
 {
     const struct amdgpu_format *format = &amdgpu_formats[draft->row->format];
-    generator->pools =
-        (struct register_pools){.generation = generator->layout->target->generation, .is_portable = true};
+    generator->pools = (struct register_pools){.features = features_of(generator->layout->target), .is_portable = true};
     draft_set_modifier(draft, MEMBER(memory.dmask), 1);
     amdgpu_tame_access(generator, draft, true, draw);
     draft_set_operand(draft, MEMBER(base), format->encoding == ENCODING_FLAT ? SGPR_NULL : BASE_SGPR);
@@ -246,7 +245,9 @@ static void draw_flat_addresses(const struct aim *aim, enum space_kind space, ui
         draw_offsets(aim, LANE_SCRATCH_BYTES - (aim->generator->instruction_count > 1 ? SMALL_OFFSET : 0), private);
     for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
         enum space_kind own = space == IN_ANY ? fuzz_below(aim->draw, IN_ANY) : space;
-        uint64_t owner = aim->generator->pools.generation == GFX12_5 ? (uint64_t)lane << FLAT_SCRATCH_LANE_SHIFT : 0;
+        uint64_t owner = aim->generator->pools.features->globally_addressable_scratch
+                             ? (uint64_t)lane << FLAT_SCRATCH_LANE_SHIFT
+                             : 0;
         if (own == IN_SCRATCH)
             addresses[lane] =
                 private[lane] + (aim->operation->encoding == ENCODING_FLAT ? PRIVATE_APERTURE + owner : 0);
@@ -269,7 +270,7 @@ static void aim_flat(const struct aim *aim, enum space_kind space)
         /* Some of the way goes in the VGPRs, which on gfx1250 may point backwards. */
         int64_t scale = operation->memory.scale_offset ? aim->bytes : 1;
         int64_t share = operation->address.kind == OPERAND_VGPR ? fuzz_below(aim->draw, SMALL_OFFSET) * 4 : 0;
-        share -= share && aim->generator->pools.generation == GFX12_5 ? SMALL_OFFSET : 0;
+        share -= share && aim->generator->pools.features->signed_gvs_offset ? SMALL_OFFSET : 0;
         uint64_t base = lowest - (int64_t)operation->memory.offset - share * scale;
         set_scalars(aim, &operation->base, &base);
         for (unsigned lane = 0; lane < WAVE_LANES; lane++)
@@ -292,7 +293,7 @@ static void set_buffer_resource(const struct aim *aim, uint64_t stride)
     bool is_odd = aim->generator->layout->setting == 1 && by_chance(aim, 8);
     uint64_t size = by_chance(aim, 2) ? fuzz_below(aim->draw, WINDOW_BYTES) : WINDOW_BYTES;
     uint64_t base = MEMORY_ADDRESS + aim->window, odd_bits = is_odd ? fuzz_bits(aim->draw) : 0, words[2];
-    if (aim->generator->pools.generation == GFX12_5) {
+    if (aim->generator->pools.features->buffer_layout == BUFFER_LAYOUT_GFX1250) {
         words[0] = base | size << 57;
         words[1] = size >> 7 | stride << 44 | (odd_bits & UINT64_C(3) << 60);
     } else {
@@ -351,7 +352,7 @@ static void aim_at_image(const struct aim *aim)
     image.depth = axes > 2 ? IMAGE_SIDE : 0;
     uint32_t words[IMAGE_OBJECT_WORDS] = {0};
     hexwave_error unused;
-    image_resource_build(words, aim->generator->pools.generation, &image, dim / 4, MEMORY_ADDRESS + aim->window,
+    image_resource_build(words, aim->generator->pools.features, &image, dim / 4, MEMORY_ADDRESS + aim->window,
                          WINDOW_BYTES, &unused);
     set_scalars(aim, &operation->resource, words);
     for (unsigned i = 0; i < operation->image_address_count; i++) {

@@ -77,7 +77,7 @@ static struct elements elements_of(const struct fuzz_case *test, unsigned wave, 
     unsigned index = operand->index, count = operand->count * 32 / bits;
     if (operand->kind == OPERAND_SGPR && index != SGPR_NULL)
         return (struct elements){wave_location(layout, wave, index), bits, count, 1};
-    if (layout->target->generation == GFX12_5)
+    if (features_of(layout->target)->vgpr_msb)
         index += amdgpu_high_register_bits(fuzz_dword(test, wave_location(layout, wave, LOCATION_MODE), 0),
                                            operand->msb_field);
     bool exists = operand->kind == OPERAND_VGPR && index + operand->count <= vgprs_of(layout->target);
@@ -118,7 +118,7 @@ static void alter_elements(struct fuzz_case *test, struct elements elements, uin
 
 static struct matrix_form form_of(const struct comparison *comparison)
 {
-    return matrix_form_of(comparison->operation, comparison->test->layout->target->generation);
+    return matrix_form_of(comparison->operation, features_of(comparison->test->layout->target));
 }
 
 static void clear_signs(struct comparison *comparison, unsigned wave, unsigned source, unsigned bits)
@@ -222,7 +222,7 @@ void amdgpu_forgive_last_bits(struct fuzz_machine *reference, const struct fuzz_
 {
     const struct target *target = test->layout->target;
     struct amdgpu_instruction instruction;
-    if (!amdgpu_decode(target->generation, test->code, test->code_size, &instruction))
+    if (!amdgpu_decode(features_of(target), test->code, test->code_size, &instruction))
         return;
     unsigned opcode = instruction.operations[0].opcode;
     struct comparison comparison = {.operation = instruction.operations,

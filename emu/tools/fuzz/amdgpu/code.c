@@ -71,7 +71,7 @@ static bool append(struct writer *writer, const struct draft *draft)
     struct generator *generator = writer->generator;
     struct amdgpu_instruction *instruction = &generator->instructions[generator->instruction_count];
     if (generator->instruction_count == MAX_CASE_INSTRUCTIONS ||
-        !amdgpu_decode(generator->pools.generation, (const uint8_t *)draft->words, sizeof draft->words, instruction) ||
+        !amdgpu_decode(generator->pools.features, (const uint8_t *)draft->words, sizeof draft->words, instruction) ||
         !is_usable(generator, instruction) || moves_shared_address(writer, instruction->operations) ||
         !fuzz_case_add_code(writer->test, draft->words, instruction->size))
         return false;
@@ -273,7 +273,7 @@ static bool write_code(struct writer *writer)
 bool amdgpu_draw_code(void *opaque, struct fuzz_draw *draw, struct fuzz_case *test)
 {
     struct generator *generator = opaque;
-    generator->pools.generation = generator->layout->target->generation;
+    generator->pools.features = features_of(generator->layout->target);
     generator->pools.is_portable = generator->purpose != FOR_HOSTS;
     generator->pools.first_vgpr = fuzz_below(draw, ADDRESS_VGPR - VGPR_POOL_SPAN);
     generator->pools.first_sgpr = fuzz_below(draw, BASE_SGPR - SGPR_POOL_SPAN);

@@ -74,7 +74,7 @@ static unsigned draw_vgpr(struct drawing *drawing, const struct amdgpu_operand_f
         number += WIDEST_OPERAND * drawing->wide_operands++;
     else
         number += fuzz_below(drawing->draw, VGPR_POOL);
-    if (form->count > 1 && drawing->pools->generation == GFX12_5)
+    if (form->count > 1 && drawing->pools->features->aligned_vgprs)
         number &= ~1u;
     if ((form->classes & CLASS_HALF) && !form->high_bit)
         number = number % VGPR_HIGH_HALF + VGPR_HIGH_HALF * fuzz_below(drawing->draw, 2);
@@ -113,7 +113,7 @@ static unsigned draw_literal(struct drawing *drawing, const struct amdgpu_operan
     uint32_t *literal = following_words(drawing->draft);
     uint64_t value = fuzz_value(drawing->draw, kind_of_type(form->type));
     bool may_be_long =
-        drawing->pools->generation == GFX12_5 && format_of(drawing->draft)->size == 4 && form->count == 2;
+        drawing->pools->features->literals_64_bit && format_of(drawing->draft)->size == 4 && form->count == 2;
     bool is_long = may_be_long && (form->origin == FROM_LITERAL || fuzz_one_in(drawing->draw, 2));
     drawing->scalar_reads++;
     literal[0] = form->type == VALUE_F64 && !is_long ? value >> 32 : value;

@@ -13,7 +13,7 @@ struct draft {
 
 /* The registers of one case lie close together, so that they often overlap. */
 struct register_pools {
-    enum amdgpu_generation generation;
+    const struct amdgpu_features *features;
     unsigned first_vgpr, first_sgpr;
     bool is_portable; /* keeps to what hardware defines, and clear of an emitted program's own registers */
 };

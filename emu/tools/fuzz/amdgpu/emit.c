@@ -63,7 +63,7 @@ static bool is_plain_sgpr(uint32_t location) { return location < SGPR_EXEC_LO &&
 /* Waits for every load, and outlasts the hazards that a compiler would have guarded against. */
 static void write_wait(const struct listing *listing)
 {
-    if (listing->target->generation < GFX12)
+    if (!features_of(listing->target)->extended_wait_counts)
         fputs("\ts_waitcnt 0\n\ts_waitcnt_depctr 0\n", listing->file);
     else
         fputs("\ts_wait_loadcnt_dscnt 0\n\ts_wait_kmcnt 0\n\ts_wait_alu 0\n", listing->file);
@@ -89,7 +89,7 @@ static void write_setup(const struct listing *listing, const struct fuzz_case *t
     }
     uint32_t mode = fuzz_dword(test, LOCATION_MODE, 0);
     fprintf(listing->file, "\ts_mov_b32 s99, 0x%x\n\ts_setreg_b32 hwreg(1, 0, %d), s99\n", mode,
-            listing->target->generation < GFX12 ? FLOAT_MODE_BITS : FLOAT_MODE_BITS - 2);
+            features_of(listing->target)->ieee_mode ? FLOAT_MODE_BITS : FLOAT_MODE_BITS - 2);
     fprintf(listing->file, "\ts_mov_b32 s99, %d\n\ts_setreg_b32 hwreg(1, %d, 1), s99\n", !!(mode & MODE_SATURATE_F16),
             SATURATE_BIT);
     fprintf(listing->file, "\ts_cmp_lg_u32 %u, 0\n\ts_mov_b32 exec_lo, 0x%x\n\ts_mov_b32 exec_hi, 0x%x\n",

@@ -99,7 +99,7 @@ static void plan_row(struct generator *generator, unsigned number)
     const struct amdgpu_row *row = &amdgpu_rows[number];
     const struct amdgpu_format *format = &amdgpu_formats[row->format];
     struct opcode_plan *plan = &generator->plans[row->opcode];
-    if (!(row->generations >> generator->layout->target->generation & 1))
+    if (!is_in_families(features_of(generator->layout->target), row->families))
         return;
     if (plan->row_count < MAX_OPCODE_ROWS)
         plan->rows[plan->row_count++] = number;

@@ -48,7 +48,7 @@ static void describe_wave_location(const struct target *target, unsigned wave, u
     if (number == SGPR_EXEC_LO)
         location->initial = ALL_LANES;
     else if (number == LOCATION_MODE)
-        location->initial = USUAL_MODE | (target->generation < GFX12 ? MODE_IEEE | MODE_DX10_CLAMP : 0);
+        location->initial = USUAL_MODE | ieee_mode_bits(features_of(target));
 }
 
 uint32_t amdgpu_describe_locations(const struct target *target, unsigned waves, struct fuzz_location *locations)

@@ -15,7 +15,7 @@ enum { WINDOW_BYTES = 2048, LANE_SCRATCH_BYTES = 192 };
 
 enum { USUAL_MODE = ALU_KEEP_DENORMALS << MODE_DENORMALS32_SHIFT | ALU_KEEP_DENORMALS << MODE_DENORMALS16_64_SHIFT };
 
-static inline uint32_t vgprs_of(const struct target *target) { return target->generation == GFX12_5 ? MAX_VGPRS : 256; }
+static inline uint32_t vgprs_of(const struct target *target) { return features_of(target)->addressable_vgprs; }
 
 static inline uint32_t wave_location(const struct fuzz_layout *layout, unsigned wave, unsigned location)
 {

@@ -15,17 +15,17 @@ unsigned amdgpu_high_register_bits(uint32_t mode, enum amdgpu_msb_field field)
 static uint32_t draw_mode(const struct generator *generator, struct fuzz_draw *draw)
 {
     enum { DENORMAL_FIELDS = 0xf0, FLUSH_F32 = ALU_KEEP_DENORMALS << MODE_DENORMALS16_64_SHIFT };
-    enum amdgpu_generation generation = generator->pools.generation;
-    uint32_t bits = fuzz_bits(draw), gfx11_bits = generation < GFX12 ? MODE_IEEE | MODE_DX10_CLAMP : 0, mode = 0;
+    const struct amdgpu_features *features = generator->pools.features;
+    uint32_t bits = fuzz_bits(draw), ieee_bits = ieee_mode_bits(features), mode = 0;
     switch (fuzz_below(draw, 8)) {
-    case 0: mode = bits & (low_bits(FLOAT_MODE_BITS) | gfx11_bits | MODE_SATURATE_F16); break;
-    case 1: mode = bits & (DENORMAL_FIELDS | gfx11_bits | MODE_SATURATE_F16); break;
-    case 2: mode = bits & (DENORMAL_FIELDS | gfx11_bits); break;
+    case 0: mode = bits & (low_bits(FLOAT_MODE_BITS) | ieee_bits | MODE_SATURATE_F16); break;
+    case 1: mode = bits & (DENORMAL_FIELDS | ieee_bits | MODE_SATURATE_F16); break;
+    case 2: mode = bits & (DENORMAL_FIELDS | ieee_bits); break;
     case 3:
-    case 4: mode = FLUSH_F32 | gfx11_bits; break;
-    default: mode = USUAL_MODE | gfx11_bits; break;
+    case 4: mode = FLUSH_F32 | ieee_bits; break;
+    default: mode = USUAL_MODE | ieee_bits; break;
     }
-    if (generation == GFX12_5 && generator->purpose != FOR_EMITTING && fuzz_one_in(draw, 8))
+    if (features->vgpr_msb && generator->purpose != FOR_EMITTING && fuzz_one_in(draw, 8))
         mode |= bits & low_bits(MSB_BITS) << MODE_VGPR_MSB_SHIFT;
     /* An address step must read the register that it writes. */
     if (generator->instruction_count > 1 &&
@@ -40,7 +40,7 @@ static void plan_operand(struct generator *generator, uint32_t mode, const struc
     if (operand->kind != OPERAND_VGPR && operand->kind != OPERAND_SGPR)
         return;
     bool is_vector = operand->kind == OPERAND_VGPR;
-    if (is_vector && generator->pools.generation == GFX12_5)
+    if (is_vector && generator->pools.features->vgpr_msb)
         operand->index += amdgpu_high_register_bits(mode, operand->msb_field);
     unsigned limit = is_vector ? vgprs_of(generator->layout->target) : SGPR_GENERAL_COUNT;
     unsigned count = operand->count + (operand->index + operand->count + beyond <= limit ? beyond : 0);

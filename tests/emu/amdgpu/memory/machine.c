@@ -36,7 +36,7 @@ struct machine *machine_create(const char *target, enum host host, unsigned wave
         struct wave *wave = rig_wave(machine->rig, i);
         wave_set_sgpr(wave, 0, (uint32_t)GLOBAL_BASE);
         wave_set_sgpr(wave, 1, GLOBAL_BASE >> 32);
-        describe_buffer(wave, options.target->generation == GFX12_5);
+        describe_buffer(wave, features_of(options.target)->buffer_layout == BUFFER_LAYOUT_GFX1250);
     }
     return machine;
 }

@@ -34,7 +34,7 @@ static void set_addresses(struct wave *wave, struct layout layout, uint32_t star
         uint32_t place = lane ^ layout.swizzle;
         uint32_t offset = start + place % layout.row_lanes * layout.lane_stride +
                           place / layout.row_lanes * layout.row_stride + 8 * draw(seed, layout.jitter);
-        uint64_t owner = wave->gang->generation == GFX12_5 ? (uint64_t)lane << 52 : 0;
+        uint64_t owner = wave->gang->features->globally_addressable_scratch ? (uint64_t)lane << 52 : 0;
         uint64_t flat[] = {GLOBAL_BASE + offset, SHARED_APERTURE + offset, PRIVATE_APERTURE + owner + offset % 200};
         uint64_t chosen = flat[space < ARRAY_LEN(flat) ? space : lane % ARRAY_LEN(flat)];
         uint32_t values[] = {lane,         offset,       (uint32_t)flat[0], flat[0] >> 32, (uint32_t)chosen,
@@ -53,7 +53,9 @@ static void set_typed_descriptors(struct wave *wave, unsigned *seed)
     const uint32_t buffer[] = {(uint32_t)base, (uint32_t)(base >> 32) | stride << 16, draw(seed, 64),
                                swizzle | format << 12 | check << 28};
     const uint32_t image[] = {
-        (uint32_t)(base >> 8), (uint32_t)(base >> 40) | format << (wave->gang->generation < GFX12 ? 20 : 17) | 3u << 30,
+        (uint32_t)(base >> 8),
+        (uint32_t)(base >> 40) | format << (wave->gang->features->image_layout == IMAGE_LAYOUT_GFX11 ? 20 : 17) |
+            3u << 30,
         draw(seed, 6) | draw(seed, 4) << 14, swizzle | type << 28, is_flat ? 0 : draw(seed, 3) | draw(seed, 2) << 16};
     for (unsigned i = 0; i < ARRAY_LEN(buffer); i++)
         wave_set_sgpr(wave, 32 + i, buffer[i]);
@@ -78,7 +80,7 @@ static void set_round(struct machine *machine, struct layout layout, unsigned se
         wave_set_sgpr(wave, SGPR_EXEC_LO, some_partial ? partial[draw(&seed, ARRAY_LEN(partial))] : ALL_LANES);
         set_typed_descriptors(wave, &seed);
         uint32_t records = clipping ? i * SHARE + start + draw(&seed, 600) : GLOBAL_BYTES;
-        bool is_gfx1250 = wave->gang->generation == GFX12_5;
+        bool is_gfx1250 = wave->gang->features->buffer_layout == BUFFER_LAYOUT_GFX1250;
         wave_set_sgpr(wave, 5, (uint32_t)(GLOBAL_BASE >> 32) | (is_gfx1250 ? records << 25 : 0));
         wave_set_sgpr(wave, 6, is_gfx1250 ? records >> 7 : records);
         wave_set_sgpr(wave, 8, 8 * (space % 2 ? 3 : draw(&seed, 4)));

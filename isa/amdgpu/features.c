@@ -1,0 +1,60 @@
+#include "isa/amdgpu/features.h"
+
+/* clang-format off */
+#define RDNA_LIMITS                            \
+    .addressable_vgprs = 256,                  \
+    .vgpr_granule = 8,                         \
+    .user_sgpr_count_bits = 5,                 \
+    .lds_bytes = 64 << 10,                     \
+    .lds_granule = 512,                        \
+    .m0_lds_address_bits = 16
+
+#define GFX11_FEATURES                         \
+    .status_has_scc = true,                    \
+    .memory_bases_register = true,             \
+    .ieee_mode = true,                         \
+    .wmma_256_bit = true,                      \
+    .dot_unit = DOT_UNIT_GFX11,                \
+    .sums_smem_buffer_offsets = true,          \
+    .buffer_layout = BUFFER_LAYOUT_GFX11,      \
+    .image_layout = IMAGE_LAYOUT_GFX11
+
+#define GFX12_FEATURES                         \
+    .vimage_encoding = true,                   \
+    .vopd_shares_reads = true,                 \
+    .prints_zero_smem_offset = true,           \
+    .architected_sgprs = true,                 \
+    .shader_cycles_hi_lo = true,               \
+    .ieee2019_atomics = true,                  \
+    .dot_unit = DOT_UNIT_GFX12,                \
+    .extended_wait_counts = true,              \
+    .cache_scopes = true,                      \
+    .stores_repeat_first_channel = true
+
+const struct amdgpu_features amdgpu_families[AMDGPU_FAMILY_COUNT] = {
+    [FAMILY_GFX11] = {FAMILY_GFX11, GFX11_FEATURES, RDNA_LIMITS},
+    [FAMILY_GFX11_5] = {FAMILY_GFX11_5, GFX11_FEATURES, RDNA_LIMITS},
+    [FAMILY_GFX12] = {FAMILY_GFX12, GFX12_FEATURES, RDNA_LIMITS,
+        .buffer_layout = BUFFER_LAYOUT_GFX12,
+        .image_layout = IMAGE_LAYOUT_GFX12,
+    },
+    [FAMILY_GFX12_5] = {FAMILY_GFX12_5, GFX12_FEATURES,
+        .literals_64_bit = true,
+        .aligned_vgprs = true,
+        .addressable_vgprs = 1024,
+        .vgpr_granule = 16,
+        .user_sgpr_count_bits = 6,
+        .lds_bytes = 320 << 10,
+        .lds_granule = 2048,
+        .vgpr_msb = true,
+        .clusters = true,
+        .sram_ecc = true,
+        .scale_offset = true,
+        .signed_gvs_offset = true,
+        .globally_addressable_scratch = true,
+        .m0_lds_address_bits = 20,
+        .buffer_layout = BUFFER_LAYOUT_GFX1250,
+        .image_layout = NO_IMAGES,
+    },
+};
+/* clang-format on */

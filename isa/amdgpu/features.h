@@ -1,0 +1,66 @@
+/* How AMDGPU processors differ, beyond which opcodes they have. Code asks for a feature, and never for a family. Where
+ * LLVM has a subtarget feature for the same fact, the name follows it. */
+#pragma once
+
+#include "isa/target.h"
+
+/* A bit for each enum amdgpu_family. */
+typedef uint32_t amdgpu_family_set;
+
+/* These three say which form a unit or a descriptor takes. They are named for the first processor to have it. */
+enum dot_unit { DOT_UNIT_GFX11, DOT_UNIT_GFX12 };
+enum buffer_layout { BUFFER_LAYOUT_GFX11, BUFFER_LAYOUT_GFX12, BUFFER_LAYOUT_GFX1250 };
+enum image_layout { NO_IMAGES, IMAGE_LAYOUT_GFX11, IMAGE_LAYOUT_GFX12 };
+
+struct amdgpu_features {
+    enum amdgpu_family family; /* chooses rows of the encoding tables */
+
+    /* Encodings. */
+    bool literals_64_bit;
+    bool vimage_encoding;         /* an image instruction always lists its address registers one by one */
+    bool vopd_shares_reads;       /* the halves of a pair may read one VGPR, and two moves any banks */
+    bool aligned_vgprs;           /* a tuple starts at an even register */
+    bool prints_zero_smem_offset; /* beside a register offset */
+
+    /* Registers, and what a dispatch sets up. */
+    uint16_t addressable_vgprs;
+    uint8_t vgpr_granule, user_sgpr_count_bits; /* of the fields of COMPUTE_PGM_RSRC1 and 2 */
+    uint32_t lds_bytes, lds_granule;
+    bool vgpr_msb;          /* MODE extends the numbers of VGPRs past 255 */
+    bool architected_sgprs; /* trap registers, in place of system SGPRs, name the workgroup and the wave */
+    bool clusters;
+    bool status_has_scc;
+    bool memory_bases_register;
+    bool shader_cycles_hi_lo; /* 64 bits in two registers, in place of 20 in one */
+
+    /* Arithmetic. */
+    bool ieee_mode;        /* MODE has the IEEE and DX10_CLAMP bits, and can switch omod off */
+    bool wmma_256_bit;     /* each half of the wave holds all of A and B */
+    bool ieee2019_atomics; /* float minimum and maximum prefer numbers; only DS instructions heed MODE */
+    enum dot_unit dot_unit;
+
+    /* Memory. */
+    bool extended_wait_counts;         /* a counter for each kind of access; s_waitcnt waits for them all */
+    bool cache_scopes;                 /* th and scope, in place of glc, slc and dlc */
+    bool sram_ecc;                     /* a load of half a register zeroes the other half */
+    bool scale_offset;                 /* gfx12 has the bit, and no use for it */
+    bool signed_gvs_offset;            /* the VGPR offset beside a scalar base */
+    bool globally_addressable_scratch; /* a flat address of scratch names its lane */
+    bool sums_smem_buffer_offsets;     /* before their low bits are dropped */
+    bool stores_repeat_first_channel;  /* in the channels that are not given, in place of zero */
+    uint8_t m0_lds_address_bits;
+    enum buffer_layout buffer_layout;
+    enum image_layout image_layout;
+};
+
+extern const struct amdgpu_features amdgpu_families[AMDGPU_FAMILY_COUNT];
+
+static inline const struct amdgpu_features *features_of(const struct target *target)
+{
+    return &amdgpu_families[target->family];
+}
+
+static inline bool is_in_families(const struct amdgpu_features *features, amdgpu_family_set families)
+{
+    return families >> features->family & 1;
+}
