@@ -1,5 +1,5 @@
 #include "emu/tools/bench/loop.h"
-#include "emu/tools/fuzz/hexagon/cells.h"
+#include "emu/tools/fuzz/hexagon/locations.h"
 #include "emu/tools/fuzz/hexagon/packets.h"
 #include "isa/hexagon/encode.h"
 

@@ -127,7 +127,8 @@ static bool agrees_on_locations_of(const struct fuzz_case *own, const struct fuz
         const uint8_t *bytes = own->image + facts->offset;
         bool same = other->is_listed[location] ? memcmp(bytes, other->image + facts->offset, facts->size) == 0
                                                : fuzz_location_is_initial(facts, (const uint32_t *)bytes);
-        if (!same && (on_internal_locations || !facts->is_internal))
+        if (!same && fuzz_location_is_defined(facts, own->status) &&
+            (on_internal_locations || (!facts->is_internal && own->status == HEXWAVE_OK)))
             return false;
     }
     return true;
@@ -135,8 +136,8 @@ static bool agrees_on_locations_of(const struct fuzz_case *own, const struct fuz
 
 bool fuzz_answers_agree(const struct fuzz_case *a, const struct fuzz_case *b, bool on_internal_locations)
 {
-    return a->status == b->status && (a->status != HEXWAVE_OK || (agrees_on_locations_of(a, b, on_internal_locations) &&
-                                                                  agrees_on_locations_of(b, a, on_internal_locations)));
+    return a->status == b->status && agrees_on_locations_of(a, b, on_internal_locations) &&
+           agrees_on_locations_of(b, a, on_internal_locations);
 }
 
 void fuzz_case_list(struct fuzz_case *test, uint32_t location)

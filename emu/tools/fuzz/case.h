@@ -14,8 +14,9 @@ struct fuzz_location {
     uint32_t size;                      /* a multiple of 4 */
     uint32_t initial;                   /* each dword's value in a case that does not list the location */
     bool is_lane_mask;                  /* shrinking clears its bits one at a time */
-    bool is_internal; /* another implementation cannot show it, so only the hosts are compared on it */
-    uint32_t offset;  /* in a flat image of the state; the framework sets this */
+    bool is_internal;     /* another implementation cannot show it, so only the hosts are compared on it */
+    bool survives_faults; /* the hosts are compared on it even after an access has faulted */
+    uint32_t offset;      /* in a flat image of the state; the framework sets this */
 };
 
 /* The locations of one kind of machine. */
@@ -33,7 +34,7 @@ struct fuzz_case {
     uint8_t code[FUZZ_MAX_CODE_BYTES];
     uint32_t code_size;
     uint32_t opcode;       /* the one that the case was made for, or FUZZ_BLOCK */
-    hexwave_status status; /* of an answer; unless it is HEXWAVE_OK, the state is not compared */
+    hexwave_status status; /* of an answer; see fuzz_location_is_defined */
     uint32_t *listed;      /* location numbers, in the order of listing */
     uint32_t listed_count;
     bool *is_listed; /* by location number */
@@ -74,9 +75,16 @@ static inline uint32_t fuzz_dword(const struct fuzz_case *test, uint32_t locatio
     return test->is_listed[location] ? ((const uint32_t *)(test->image + facts->offset))[index] : facts->initial;
 }
 
+/* Whether a run that ends with `status` leaves one right value in the location. */
+static inline bool fuzz_location_is_defined(const struct fuzz_location *location, hexwave_status status)
+{
+    return status == HEXWAVE_OK ||
+           (location->survives_faults && (status == HEXWAVE_BAD_ACCESS || status == HEXWAVE_MISALIGNED));
+}
+
 void fuzz_location_reset(const struct fuzz_location *location, uint32_t *dwords);
 bool fuzz_location_is_initial(const struct fuzz_location *location, const uint32_t *dwords);
-/* Whether they have the same status and, if that is HEXWAVE_OK, the same state. */
+/* Whether they have the same status and defined state. A peer shows no internal location, and none after a fault. */
 bool fuzz_answers_agree(const struct fuzz_case *a, const struct fuzz_case *b, bool on_internal_locations);
 
 enum { FUZZ_MAX_OPCODES = FUZZ_MAX_CODE_BYTES / 2 };

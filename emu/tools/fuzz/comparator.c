@@ -117,7 +117,8 @@ void fuzz_comparator_describe(const struct fuzz_comparator *comparator, char *te
 
 static bool is_compared(const struct fuzz_comparator *comparator, uint32_t location)
 {
-    return !comparator->peer || !comparator->layout.locations[location].is_internal;
+    const struct fuzz_location *facts = &comparator->layout.locations[location];
+    return fuzz_location_is_defined(facts, comparator->wanted.status) && (!comparator->peer || !facts->is_internal);
 }
 
 bool fuzz_comparator_sees_difference(const struct fuzz_comparator *comparator, uint32_t location, uint32_t index)

@@ -74,7 +74,8 @@ bool fuzz_machines_agree_on_listed(const struct fuzz_machine *a, const struct fu
                                    const struct fuzz_case *test)
 {
     for (uint32_t i = 0; i < test->listed_count; i++)
-        if (!agree_on(a, b, test->listed[i]))
+        if (!agree_on(a, b, test->listed[i]) &&
+            fuzz_location_is_defined(&a->layout->locations[test->listed[i]], a->status))
             return false;
     return true;
 }

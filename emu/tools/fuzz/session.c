@@ -193,8 +193,7 @@ static bool hosts_agree(struct fuzz_session *session)
     count_case(session, test->opcode, status);
     for (unsigned i = 1; i < comparator->machine_count; i++)
         if (fuzz_machine_run(&comparator->machines[i], test) != status ||
-            (status == HEXWAVE_OK &&
-             !fuzz_machines_agree_on_listed(&comparator->machines[0], &comparator->machines[i], test)))
+            !fuzz_machines_agree_on_listed(&comparator->machines[0], &comparator->machines[i], test))
             return false;
     const struct fuzz_machine *last = &comparator->machines[comparator->machine_count - 1];
     session->summary->digest += status == HEXWAVE_OK ? fuzz_machine_hash(last, test) : fuzz_mix(status);

@@ -73,3 +73,22 @@ unsigned hexagon_base_register(const struct hex_instruction *instruction, const 
         return instruction->operands[addressing->base];
     return instruction->info->implicit_reads & HEX_USES_SP ? HEX_SP : HEX_FP;
 }
+
+unsigned hexagon_target_register(const struct hex_instruction *branch)
+{
+    int target = hex_find_operand(branch->info, HEX_CLASS_R, 's');
+    return target == HEX_NO_OPERAND ? HEX_LR : branch->operands[target];
+}
+
+bool hexagon_has_halfword_offsets(const struct hex_opcode_info *info, int index)
+{
+    return info->access_size == sizeof(uint16_t) && info->operands[index].kind == HEX_CLASS_V;
+}
+
+uint32_t hexagon_reverse_address(uint32_t address)
+{
+    uint32_t reversed = address & ~(uint32_t)UINT16_MAX;
+    for (unsigned bit = 0; bit < 16; bit++)
+        reversed |= (address >> bit & 1) << (15 - bit);
+    return reversed;
+}

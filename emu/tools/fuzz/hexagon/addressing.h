@@ -25,3 +25,9 @@ struct addressing hexagon_addressing(enum hex_opcode opcode);
 
 /* The base of an ADDRESS_BASED instruction, also where it has no field. */
 unsigned hexagon_base_register(const struct hex_instruction *instruction, const struct addressing *addressing);
+/* The register that an indirect branch goes by. */
+unsigned hexagon_target_register(const struct hex_instruction *branch);
+/* Of a scatter or gather, whose offsets are words otherwise. */
+bool hexagon_has_halfword_offsets(const struct hex_opcode_info *info, int index);
+/* The base with which ADDRESS_REVERSED reaches `address`. */
+uint32_t hexagon_reverse_address(uint32_t address);

@@ -1,7 +1,7 @@
 /* The bounds on approximate results. docs/fuzzing.md lists the same. */
 #include "emu/tools/fuzz/hexagon/approximate.h"
 
-#include "emu/tools/fuzz/hexagon/cells.h"
+#include "emu/tools/fuzz/hexagon/locations.h"
 #include "emu/tools/fuzz/hexagon/sequence.h"
 #include "emu/tools/fuzz/tolerance.h"
 

@@ -1,8 +1,10 @@
 /* Hexagon as the fuzzer sees it. */
 #include "emu/support/error.h"
 #include "emu/tools/fuzz/hexagon/approximate.h"
+#include "emu/tools/fuzz/hexagon/block.h"
+#include "emu/tools/fuzz/hexagon/code.h"
+#include "emu/tools/fuzz/hexagon/constraints.h"
 #include "emu/tools/fuzz/hexagon/machine.h"
-#include "emu/tools/fuzz/hexagon/pins.h"
 #include "emu/tools/fuzz/hexagon/program.h"
 #include "emu/tools/fuzz/hexagon/qemu.h"
 #include "emu/tools/fuzz/hexagon/values.h"
@@ -10,17 +12,18 @@
 #include <stdlib.h>
 
 struct generator {
-    struct repertoire repertoire;
+    struct opcode_pool pool;
     struct sequence sequence;
     struct sources sources;
-    struct pins pins;
+    struct constraints constraints;
+    struct assembler block;
 };
 
 static void *create_generator(const struct fuzz_layout *layout, enum fuzz_purpose purpose, hexwave_error *error)
 {
     struct generator *generator = calloc(1, sizeof *generator);
     if (generator)
-        hexagon_fill_repertoire(&generator->repertoire, layout, purpose);
+        hexagon_fill_pool(&generator->pool, layout, purpose);
     else
         fail_no_memory(error);
     return generator;
@@ -29,10 +32,12 @@ static void *create_generator(const struct fuzz_layout *layout, enum fuzz_purpos
 static bool draw_code(void *context, struct fuzz_draw *draw, struct fuzz_case *test)
 {
     struct generator *generator = context;
-    if (!hexagon_draw_sequence(&generator->repertoire, draw, test->opcode, &generator->sequence) ||
-        !hexagon_find_pins(&generator->repertoire, &generator->sequence, &generator->pins))
+    if (!hexagon_draw_sequence(&generator->pool, draw, test->opcode, &generator->sequence) ||
+        !hexagon_find_constraints(&generator->pool, &generator->sequence, &generator->constraints))
         return false;
-    hexagon_find_sources(&generator->sequence, &generator->sources);
+    generator->sources = (struct sources){0};
+    for (int i = 0; i < generator->sequence.count; i++)
+        hexagon_add_sources(&generator->sources, &generator->sequence.packets[i]);
     hexagon_encode_sequence(&generator->sequence, test);
     return true;
 }
@@ -40,8 +45,28 @@ static bool draw_code(void *context, struct fuzz_draw *draw, struct fuzz_case *t
 static void draw_state(void *context, struct fuzz_draw *draw, struct fuzz_case *test)
 {
     const struct generator *generator = context;
-    hexagon_draw_sources(&generator->sources, generator->repertoire.purpose, draw, test);
-    hexagon_draw_pins(&generator->pins, draw, test);
+    hexagon_draw_sources(&generator->sources, generator->pool.purpose, draw, test);
+    hexagon_draw_constraints(&generator->constraints, draw, test);
+}
+
+static unsigned block_weight(const struct target *target, enum fuzz_purpose purpose)
+{
+    enum { WEIGHT = 64 * FUZZ_FULL_WEIGHT };
+    (void)target;
+    return purpose == FOR_HOSTS ? WEIGHT : 0;
+}
+
+static bool draw_block(void *context, struct fuzz_draw *draw, struct fuzz_case *test)
+{
+    struct generator *generator = context;
+    hexagon_start_block(&generator->block, &generator->pool, draw, test);
+    return hexagon_draw_block(&generator->block);
+}
+
+static void draw_block_state(void *context, struct fuzz_draw *draw, struct fuzz_case *test)
+{
+    const struct generator *generator = context;
+    hexagon_draw_block_state(&generator->block.sources, draw, test);
 }
 
 static bool is_vector_length(unsigned bytes) { return bytes == VREG_BYTES || bytes == VREG_BYTES / 2; }
@@ -68,7 +93,9 @@ const struct fuzz_guest hexagon_fuzz_guest = {
     .run = hexagon_run_case,
     .weight = hexagon_fuzz_weight,
     .opcodes = {create_generator, free, draw_code, draw_state},
-    .remove_code = fuzz_case_remove_code,
+    .block_weight = block_weight,
+    .blocks = {create_generator, free, draw_block, draw_block_state},
+    .remove_code = hexagon_remove_code,
     .simplify = hexagon_simplify_case,
     .forgive_last_bits = hexagon_forgive_last_bits,
     .peer_name = "qemu-hexagon",

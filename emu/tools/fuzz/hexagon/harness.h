@@ -6,7 +6,7 @@
  * or else compares it with the expected one. */
 #pragma once
 
-#include "emu/tools/fuzz/hexagon/cells.h"
+#include "emu/tools/fuzz/hexagon/locations.h"
 
 /* The word at 4 * N in an image is location N, for the locations below LOCATION_V. Q locations are masks of bytes. */
 enum {

@@ -3,8 +3,8 @@
 #include "emu/hexagon/state/fault_report.h"
 #include "emu/hexagon/system/run.h"
 #include "emu/support/error.h"
-#include "emu/tools/fuzz/hexagon/cells.h"
-#include "isa/hexagon/decode.h"
+#include "emu/tools/fuzz/hexagon/code.h"
+#include "emu/tools/fuzz/hexagon/locations.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -108,6 +108,7 @@ static void start_case(struct case_machine *machine, const uint8_t *code, size_t
     }
     machine->thread->pc = CASE_CODE;
     machine->thread->reservation = 0;
+    machine->thread->granted = machine->thread->budget = 0; /* the counters start from zero */
     load_predicates(machine);
 }
 
@@ -142,9 +143,7 @@ hexwave_status hexagon_trace_case(const struct fuzz_case *test, case_visitor *vi
     hexwave_status status = HEXWAVE_STOPPED;
     for (int packets = 0; status == HEXWAVE_STOPPED && packets < MAX_INSTRUCTIONS; packets++) {
         struct hex_packet packet;
-        uint32_t pc = machine->thread->pc, offset = pc - CASE_CODE;
-        if (offset < test->code_size &&
-            hex_decode(test->code + offset, test->code_size - offset, pc, &packet) == HEX_DECODED)
+        if (hexagon_packet_at(test, machine->thread->pc - CASE_CODE, &packet))
             visit(context, machine->thread, &packet);
         status = hexagon_run_raw(machine->thread, 1);
     }

@@ -1,14 +1,34 @@
 #include "emu/tools/fuzz/hexagon/packets.h"
 
-#include "emu/tools/fuzz/hexagon/cells.h"
+#include "emu/tools/fuzz/hexagon/locations.h"
 #include "isa/hexagon/decode.h"
 #include "isa/hexagon/encode.h"
+#include "isa/hexagon/encoding.h"
 #include "isa/hexagon/itinerary.h"
 #include "isa/hexagon/legality.h"
+#include "semantics/bits.h"
 
-enum { FAVOURITES = 4, LOOP_PREDICATE = 3 };
+enum { HOT_REGISTERS = 4, LOOP_PREDICATE = 3 };
+
+struct packetizer hexagon_start_packetizer(const struct opcode_pool *pool, struct fuzz_draw *draw)
+{
+    static const uint8_t hot_ranges[] = {0, 4, 16, 20, 28};
+    return (struct packetizer){pool, draw, hot_ranges[fuzz_below(draw, ARRAY_LEN(hot_ranges))]};
+}
 
 /* Operands */
+
+unsigned hexagon_draw_member(struct fuzz_draw *draw, uint32_t members)
+{
+    for (unsigned passed = fuzz_below(draw, __builtin_popcount(members)); passed > 0; passed--)
+        members &= members - 1;
+    return __builtin_ctz(members);
+}
+
+uint32_t hexagon_draw_near_address(struct fuzz_draw *draw)
+{
+    return CASE_MEMORY + CASE_MEMORY_BYTES / 2 - VREG_BYTES + (fuzz_below(draw, VREG_BYTES) & -WIDEST_ACCESS);
+}
 
 static uint32_t draw_immediate(struct fuzz_draw *draw, const struct hex_operand *operand, bool is_extended)
 {
@@ -30,16 +50,18 @@ static uint32_t draw_control_register(struct fuzz_draw *draw)
     return case_controls[fuzz_below(draw, CASE_CONTROLS)];
 }
 
-static uint32_t draw_register(const struct composer *composer, enum hex_class kind)
+static uint32_t draw_register(const struct packetizer *packetizer, enum hex_class kind)
 {
-    struct fuzz_draw *draw = composer->draw;
+    struct fuzz_draw *draw = packetizer->draw;
     if (kind == HEX_CLASS_C)
         return draw_control_register(draw);
     if (kind == HEX_CLASS_CC) /* never c5:4, whose upper half is reserved */
         return case_controls[fuzz_below(draw, CASE_CONTROLS)] & ~1u;
-    uint32_t number =
-        fuzz_one_in(draw, 2) ? composer->favourite + fuzz_below(draw, FAVOURITES) : fuzz_below(draw, GENERAL_REGISTERS);
-    bool may_reverse = composer->repertoire->layout->target->version >= FIRST_WITH_REVERSED_PAIRS;
+    uint32_t number = fuzz_one_in(draw, 2) ? packetizer->first_hot + fuzz_below(draw, HOT_REGISTERS)
+                                           : fuzz_below(draw, GENERAL_REGISTERS);
+    if ((kind == HEX_CLASS_R || kind == HEX_CLASS_RR) && packetizer->reserved.files[HEX_FILE_R] >> number & 1)
+        number = packetizer->first_hot + number % HOT_REGISTERS;
+    bool may_reverse = packetizer->pool->layout->target->version >= FIRST_WITH_REVERSED_PAIRS;
     switch (kind) {
     case HEX_CLASS_RR: return number & ~1u;
     case HEX_CLASS_VV: return may_reverse && fuzz_one_in(draw, 4) ? number : number & ~1u;
@@ -49,34 +71,69 @@ static uint32_t draw_register(const struct composer *composer, enum hex_class ki
     }
 }
 
-static void aim_at_memory(const struct composer *composer, struct hex_instruction *instruction)
+static void aim_at_memory(const struct packetizer *packetizer, struct hex_instruction *instruction)
 {
-    const struct addressing *addressing = &composer->repertoire->addressing[instruction->opcode];
+    const struct addressing *addressing = &packetizer->pool->addressing[instruction->opcode];
     enum address_mode mode = addressing->mode;
     if (mode == ADDRESS_ABSOLUTE || mode == ADDRESS_SCALED || (mode == ADDRESS_GLOBAL && instruction->is_extended)) {
         uint32_t size = mode == ADDRESS_SCALED ? WIDEST_ACCESS : instruction->info->access_size;
         instruction->is_extended = true;
         instruction->operands[addressing->offset] =
-            CASE_MEMORY + fuzz_below(composer->draw, CASE_MEMORY_BYTES / size) * size;
+            CASE_MEMORY + fuzz_below(packetizer->draw, CASE_MEMORY_BYTES / size) * size;
     }
-    if (composer->is_in_loop && addressing->increment != HEX_NO_OPERAND)
-        instruction->operands[addressing->increment] = (fuzz_one_in(composer->draw, 4) ? UINT32_MAX : 1)
+    if (packetizer->is_in_loop && addressing->increment != HEX_NO_OPERAND)
+        instruction->operands[addressing->increment] = (fuzz_one_in(packetizer->draw, 4) ? UINT32_MAX : 1)
                                                        << instruction->info->operands[addressing->increment].scale;
 }
 
-static struct hex_instruction draw_instruction(const struct composer *composer, enum hex_opcode opcode)
+/* Up to `most` units either way, so that accesses meet. */
+static uint32_t draw_displacement(struct fuzz_draw *draw, const struct hex_operand *operand, uint32_t most)
+{
+    return (fuzz_below(draw, 2 * most + 1) - (operand->is_signed ? most : 0)) << operand->scale;
+}
+
+static void aim_by_pointers(const struct packetizer *packetizer, struct hex_instruction *instruction)
+{
+    const struct hex_opcode_info *info = instruction->info;
+    const struct addressing *addressing = &packetizer->pool->addressing[instruction->opcode];
+    struct fuzz_draw *draw = packetizer->draw;
+    uint32_t *operands = instruction->operands;
+    enum address_mode mode = addressing->mode;
+    bool is_vector = info->flags & HEX_VECTOR_ACCESS;
+    if (mode == ADDRESS_ABSOLUTE || mode == ADDRESS_SCALED || (mode == ADDRESS_GLOBAL && instruction->is_extended)) {
+        instruction->is_extended = true;
+        operands[addressing->offset] = hexagon_draw_near_address(draw);
+    } else if (addressing->offset != HEX_NO_OPERAND) {
+        operands[addressing->offset] = draw_displacement(draw, &info->operands[addressing->offset], is_vector ? 2 : 4);
+    }
+    if (addressing->increment != HEX_NO_OPERAND && !fuzz_one_in(draw, 4))
+        operands[addressing->increment] = (fuzz_below(draw, 3) - 1) * (is_vector ? 1 : WIDEST_ACCESS);
+    if (addressing->index != HEX_NO_OPERAND && (mode == ADDRESS_BASED || mode == ADDRESS_SCALED))
+        operands[addressing->index] = packetizer->index;
+    if (addressing->base == HEX_NO_OPERAND)
+        return;
+    bool advances = info->operands[addressing->base].access & HEX_WRITTEN;
+    uint32_t bases = packetizer->pointers & ~(advances ? packetizer->reserved.files[HEX_FILE_R] : 0);
+    if (bases && !fuzz_one_in(draw, 8))
+        operands[addressing->base] = hexagon_draw_member(draw, bases);
+}
+
+struct hex_instruction hexagon_draw_instruction(const struct packetizer *packetizer, enum hex_opcode opcode)
 {
     const struct hex_opcode_info *info = &hex_opcodes[opcode];
     struct hex_instruction instruction = {.info = info, .opcode = opcode, .producer = HEX_NO_INSTRUCTION};
     instruction.is_extended =
-        info->flags & HEX_ALWAYS_EXTENDED || (info->extendable != HEX_NO_OPERAND && fuzz_one_in(composer->draw, 4));
+        info->flags & HEX_ALWAYS_EXTENDED || (info->extendable != HEX_NO_OPERAND && fuzz_one_in(packetizer->draw, 4));
     for (int i = 0; i < info->operand_count; i++) {
         const struct hex_operand *operand = &info->operands[i];
-        instruction.operands[i] =
-            operand->access ? draw_register(composer, operand->kind)
-                            : draw_immediate(composer->draw, operand, instruction.is_extended && i == info->extendable);
+        instruction.operands[i] = operand->access ? draw_register(packetizer, operand->kind)
+                                                  : draw_immediate(packetizer->draw, operand,
+                                                                   instruction.is_extended && i == info->extendable);
     }
-    aim_at_memory(composer, &instruction);
+    if (packetizer->pointers)
+        aim_by_pointers(packetizer, &instruction);
+    else
+        aim_at_memory(packetizer, &instruction);
     return instruction;
 }
 
@@ -188,14 +245,14 @@ static void insert(struct hex_packet *packet, int position, struct hex_instructi
 }
 
 /* Gives the position that the instruction took, or HEX_NO_INSTRUCTION. */
-static int place(const struct composer *composer, struct hex_packet *packet, struct hex_instruction instruction)
+static int place(const struct packetizer *packetizer, struct hex_packet *packet, struct hex_instruction instruction)
 {
     int first = instruction.producer + 1, choices = packet->count + 1 - first;
-    for (int i = 0, start = (int)fuzz_below(composer->draw, choices); packet->count < HEX_SLOTS && i < choices; i++) {
+    for (int i = 0, start = (int)fuzz_below(packetizer->draw, choices); packet->count < HEX_SLOTS && i < choices; i++) {
         struct hex_packet trial = *packet;
         int position = first + (start + i) % choices;
         insert(&trial, position, instruction);
-        if (hexagon_settle_packet(&trial, composer->repertoire->layout->target)) {
+        if (hexagon_settle_packet(&trial, packetizer->pool->layout->target)) {
             *packet = trial;
             return position;
         }
@@ -203,12 +260,12 @@ static int place(const struct composer *composer, struct hex_packet *packet, str
     return HEX_NO_INSTRUCTION;
 }
 
-static struct hex_instruction draw_for_role(const struct composer *composer, enum role role)
+static struct hex_instruction draw_for_role(const struct packetizer *packetizer, enum role role)
 {
-    return draw_instruction(composer, hexagon_draw_opcode(composer->repertoire, role, composer->draw));
+    return hexagon_draw_instruction(packetizer, hexagon_draw_opcode(packetizer->pool, role, packetizer->draw));
 }
 
-static bool provide_predicate(const struct composer *composer, struct hex_packet *packet,
+static bool provide_predicate(const struct packetizer *packetizer, struct hex_packet *packet,
                               const struct hex_instruction *consumer)
 {
     int predicate = hex_condition_register(consumer);
@@ -219,66 +276,83 @@ static bool provide_predicate(const struct composer *composer, struct hex_packet
         written |= hex_written_registers(&packet->instructions[i]).files[HEX_FILE_P];
     if (written >> predicate & 1)
         return true;
-    struct hex_instruction producer = draw_for_role(composer, ROLE_PREDICATE_PRODUCER);
+    struct hex_instruction producer = draw_for_role(packetizer, ROLE_PREDICATE_PRODUCER);
     producer.operands[0] = predicate;
-    return place(composer, packet, producer) != HEX_NO_INSTRUCTION;
+    return place(packetizer, packet, producer) != HEX_NO_INSTRUCTION;
 }
 
-static bool provide_new_value(const struct composer *composer, struct hex_packet *packet,
+static bool provide_new_value(const struct packetizer *packetizer, struct hex_packet *packet,
                               struct hex_instruction *consumer)
 {
     if (consumer->info->new_value == HEX_NO_OPERAND)
         return true;
     struct hex_instruction producer =
-        draw_for_role(composer, consumer->info->flags & HEX_HVX ? ROLE_VECTOR_PRODUCER : ROLE_SCALAR_PRODUCER);
+        draw_for_role(packetizer, consumer->info->flags & HEX_HVX ? ROLE_VECTOR_PRODUCER : ROLE_SCALAR_PRODUCER);
     if (producer.info->predicate != HEX_NO_OPERAND && consumer->info->predicate != HEX_NO_OPERAND)
         producer.operands[producer.info->predicate] = consumer->operands[consumer->info->predicate];
-    bool takes_high_half = producer.info->operands[0].kind == HEX_CLASS_VV && fuzz_one_in(composer->draw, 2);
+    bool takes_high_half = producer.info->operands[0].kind == HEX_CLASS_VV && fuzz_one_in(packetizer->draw, 2);
     consumer->operands[consumer->info->new_value] = producer.operands[0] ^ takes_high_half;
-    consumer->producer = (int8_t)place(composer, packet, producer);
+    consumer->producer = (int8_t)place(packetizer, packet, producer);
     return consumer->producer != HEX_NO_INSTRUCTION;
 }
 
-static bool add_duplex(const struct composer *composer, struct hex_packet *packet, struct hex_instruction half)
+static bool add_duplex(const struct packetizer *packetizer, struct hex_packet *packet, struct hex_instruction half)
 {
-    struct hex_instruction other = draw_for_role(composer, ROLE_HALF);
-    if (!provide_predicate(composer, packet, &other) || packet->count > HEX_SLOTS - 2)
+    struct hex_instruction other = draw_for_role(packetizer, ROLE_SUBINSTRUCTION);
+    if (!provide_predicate(packetizer, packet, &other) || packet->count > HEX_SLOTS - 2)
         return false;
-    bool is_upper = half.is_extended || fuzz_one_in(composer->draw, 2);
+    bool is_upper = half.is_extended || fuzz_one_in(packetizer->draw, 2);
     packet->instructions[packet->count++] = is_upper ? half : other;
     packet->instructions[packet->count++] = is_upper ? other : half;
-    return hexagon_settle_packet(packet, composer->repertoire->layout->target);
+    return hexagon_settle_packet(packet, packetizer->pool->layout->target);
 }
 
-static bool add_gather(const struct composer *composer, struct hex_packet *packet, struct hex_instruction gather)
+static bool add_gather(const struct packetizer *packetizer, struct hex_packet *packet, struct hex_instruction gather)
 {
-    struct hex_instruction store =
-        draw_instruction(composer, fuzz_one_in(composer->draw, 2) ? HEX_V6_vS32b_new_ai : HEX_V6_vS32b_new_pi);
+    struct hex_instruction store = hexagon_draw_instruction(
+        packetizer, fuzz_one_in(packetizer->draw, 2) ? HEX_V6_vS32b_new_ai : HEX_V6_vS32b_new_pi);
     store.operands[store.info->new_value] = HEX_VTMP;
-    store.producer = (int8_t)place(composer, packet, gather);
-    return store.producer != HEX_NO_INSTRUCTION && place(composer, packet, store) != HEX_NO_INSTRUCTION;
+    store.producer = (int8_t)place(packetizer, packet, gather);
+    return store.producer != HEX_NO_INSTRUCTION && place(packetizer, packet, store) != HEX_NO_INSTRUCTION;
 }
 
-static bool add_with_needs(const struct composer *composer, struct hex_packet *packet, enum hex_opcode opcode)
+static bool add_with_needs(const struct packetizer *packetizer, struct hex_packet *packet,
+                           struct hex_instruction instruction)
 {
-    struct hex_instruction instruction = draw_instruction(composer, opcode);
     const struct hex_opcode_info *info = instruction.info;
-    if (!provide_predicate(composer, packet, &instruction) || !provide_new_value(composer, packet, &instruction))
+    if (!provide_predicate(packetizer, packet, &instruction) || !provide_new_value(packetizer, packet, &instruction))
         return false;
     if (info->flags & HEX_SUBINSTRUCTION)
-        return add_duplex(composer, packet, instruction);
+        return add_duplex(packetizer, packet, instruction);
     if (info->implicit_writes & HEX_USES_VTMP)
-        return add_gather(composer, packet, instruction);
-    if (info->type == HEX_TYPE_CVI_HIST && !add_with_needs(composer, packet, HEX_V6_vL32b_tmp_ai))
+        return add_gather(packetizer, packet, instruction);
+    if (info->type == HEX_TYPE_CVI_HIST && !hexagon_add_to_packet(packetizer, packet, HEX_V6_vL32b_tmp_ai))
         return false;
-    return place(composer, packet, instruction) != HEX_NO_INSTRUCTION;
+    return place(packetizer, packet, instruction) != HEX_NO_INSTRUCTION;
 }
 
-bool hexagon_add_to_packet(const struct composer *composer, struct hex_packet *packet, enum hex_opcode opcode)
+bool hexagon_add_instruction(const struct packetizer *packetizer, struct hex_packet *packet,
+                             struct hex_instruction instruction)
 {
     struct hex_packet trial = *packet;
-    if (!add_with_needs(composer, &trial, opcode))
+    if (!add_with_needs(packetizer, &trial, instruction))
         return false;
     *packet = trial;
     return true;
+}
+
+bool hexagon_add_to_packet(const struct packetizer *packetizer, struct hex_packet *packet, enum hex_opcode opcode)
+{
+    return hexagon_add_instruction(packetizer, packet, hexagon_draw_instruction(packetizer, opcode));
+}
+
+/* The marks lie in the parse bits of the first words, so the packet may need nops. */
+bool hexagon_end_loops(const struct packetizer *packetizer, struct hex_packet *packet, bool loop0, bool loop1)
+{
+    while (packet->size < (loop1 ? 3 : 2) * HEX_WORD_BYTES)
+        if (!hexagon_add_to_packet(packetizer, packet, HEX_A2_nop))
+            return false;
+    packet->ends_loop0 = loop0;
+    packet->ends_loop1 = loop1;
+    return hexagon_settle_packet(packet, packetizer->pool->layout->target);
 }

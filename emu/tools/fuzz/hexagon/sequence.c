@@ -1,51 +1,45 @@
 #include "emu/tools/fuzz/hexagon/sequence.h"
 
-#include "emu/tools/fuzz/hexagon/cells.h"
+#include "emu/tools/fuzz/hexagon/code.h"
+#include "emu/tools/fuzz/hexagon/locations.h"
 #include "emu/tools/fuzz/hexagon/packets.h"
-#include "isa/hexagon/decode.h"
 #include "isa/hexagon/encode.h"
 #include "isa/hexagon/encoding.h"
 #include "semantics/bits.h"
 
 enum shape { SHAPE_ALONE, SHAPE_PACKET, SHAPE_SEQUENCE, SHAPE_LOOP };
-enum { MOST_PACKETS = 4, COMPANIONS_TRIED = 4 };
+enum { MOST_PACKETS = 4, INSTRUCTIONS_TRIED = 4 };
 
 static enum role draw_role(struct fuzz_draw *draw, bool has_vectors)
 {
-    static const uint8_t scalar[] = {ROLE_SCALAR,        ROLE_SCALAR, ROLE_SCALAR, ROLE_SCALAR_MEMORY,
-                                     ROLE_SCALAR_MEMORY, ROLE_HALF,   ROLE_BRANCH, ROLE_PREDICATE_PRODUCER};
+    static const uint8_t scalar[] = {ROLE_SCALAR,        ROLE_SCALAR,         ROLE_SCALAR, ROLE_SCALAR_MEMORY,
+                                     ROLE_SCALAR_MEMORY, ROLE_SUBINSTRUCTION, ROLE_BRANCH, ROLE_PREDICATE_PRODUCER};
     if (has_vectors && !fuzz_one_in(draw, 4))
         return fuzz_one_in(draw, 3) ? ROLE_VECTOR_MEMORY : ROLE_VECTOR;
     return scalar[fuzz_below(draw, ARRAY_LEN(scalar))];
 }
 
-static void add_companions(const struct composer *composer, struct hex_packet *packet, bool has_vectors)
+static void fill_packet(const struct packetizer *packetizer, struct hex_packet *packet, bool has_vectors)
 {
-    for (unsigned tries = 1 + fuzz_below(composer->draw, COMPANIONS_TRIED); tries > 0; tries--) {
-        enum role role = draw_role(composer->draw, has_vectors);
-        hexagon_add_to_packet(composer, packet, hexagon_draw_opcode(composer->repertoire, role, composer->draw));
+    for (unsigned tries = 1 + fuzz_below(packetizer->draw, INSTRUCTIONS_TRIED); tries > 0; tries--) {
+        enum role role = draw_role(packetizer->draw, has_vectors);
+        hexagon_add_to_packet(packetizer, packet, hexagon_draw_opcode(packetizer->pool, role, packetizer->draw));
     }
 }
 
-/* The marks lie in the parse bits of the first words, so the packet may need nops. */
-static bool end_loops(const struct composer *composer, struct hex_packet *packet)
+static bool end_loops(const struct packetizer *packetizer, struct hex_packet *packet)
 {
-    bool ends_loop1 = fuzz_one_in(composer->draw, 4), ends_loop0 = !ends_loop1 || fuzz_one_in(composer->draw, 2);
-    while (packet->size < (ends_loop1 ? 3 : 2) * HEX_WORD_BYTES)
-        if (!hexagon_add_to_packet(composer, packet, HEX_A2_nop))
-            return false;
-    packet->ends_loop0 = ends_loop0;
-    packet->ends_loop1 = ends_loop1;
-    return hexagon_settle_packet(packet, composer->repertoire->layout->target);
+    bool ends_loop1 = fuzz_one_in(packetizer->draw, 4), ends_loop0 = !ends_loop1 || fuzz_one_in(packetizer->draw, 2);
+    return hexagon_end_loops(packetizer, packet, ends_loop0, ends_loop1);
 }
 
-static bool start_loop(const struct composer *composer, struct hex_packet *packet)
+static bool start_loop(const struct packetizer *packetizer, struct hex_packet *packet)
 {
     static const uint16_t starters[] = {HEX_J2_loop0i, HEX_J2_loop0i, HEX_J2_ploop1si, HEX_J2_ploop2si,
                                         HEX_J2_ploop3si};
-    if (!hexagon_add_to_packet(composer, packet, starters[fuzz_below(composer->draw, ARRAY_LEN(starters))]))
+    if (!hexagon_add_to_packet(packetizer, packet, starters[fuzz_below(packetizer->draw, ARRAY_LEN(starters))]))
         return false;
-    packet->instructions[0].operands[1] = fuzz_below(composer->draw, MAX_LOOP_COUNT + 1);
+    packet->instructions[0].operands[1] = fuzz_below(packetizer->draw, MAX_LOOP_COUNT + 1);
     return true;
 }
 
@@ -74,18 +68,17 @@ static void set_targets(struct sequence *sequence, struct fuzz_draw *draw)
     }
 }
 
-bool hexagon_draw_sequence(const struct repertoire *repertoire, struct fuzz_draw *draw, enum hex_opcode opcode,
+bool hexagon_draw_sequence(const struct opcode_pool *pool, struct fuzz_draw *draw, enum hex_opcode opcode,
                            struct sequence *sequence)
 {
     static const uint8_t shapes[] = {SHAPE_ALONE,  SHAPE_ALONE,  SHAPE_ALONE,    SHAPE_ALONE,
                                      SHAPE_PACKET, SHAPE_PACKET, SHAPE_SEQUENCE, SHAPE_LOOP};
-    static const uint8_t favourites[] = {0, 4, 16, 20, 28};
     enum shape shape = shapes[fuzz_below(draw, ARRAY_LEN(shapes))];
     /* Nothing may read last bits that another implementation is free to choose. */
-    if (repertoire->purpose != FOR_HOSTS && !fuzz_describe_opcode(repertoire->layout->target, opcode).exact)
+    if (pool->purpose != FOR_HOSTS && !fuzz_describe_opcode(pool->layout->target, opcode).exact)
         shape = SHAPE_ALONE;
-    struct composer composer = {repertoire, draw, favourites[fuzz_below(draw, ARRAY_LEN(favourites))],
-                                shape == SHAPE_LOOP};
+    struct packetizer packetizer = hexagon_start_packetizer(pool, draw);
+    packetizer.is_in_loop = shape == SHAPE_LOOP;
 
     sequence->starts_loop = shape == SHAPE_LOOP && fuzz_one_in(draw, 2);
     int body = shape < SHAPE_SEQUENCE ? 1 : (shape == SHAPE_SEQUENCE) + 1 + (int)fuzz_below(draw, MOST_PACKETS - 1);
@@ -94,16 +87,16 @@ bool hexagon_draw_sequence(const struct repertoire *repertoire, struct fuzz_draw
     for (int i = 0; i < sequence->count; i++) {
         struct hex_packet *packet = &sequence->packets[i];
         *packet = (struct hex_packet){0};
-        if (i == focus && !hexagon_add_to_packet(&composer, packet, opcode))
+        if (i == focus && !hexagon_add_to_packet(&packetizer, packet, opcode))
             return false;
         if (i == 0 && sequence->starts_loop)
-            start_loop(&composer, packet);
+            start_loop(&packetizer, packet);
         else if (shape != SHAPE_ALONE)
-            add_companions(&composer, packet, hex_opcodes[opcode].flags & HEX_HVX);
+            fill_packet(&packetizer, packet, hex_opcodes[opcode].flags & HEX_HVX);
         if (packet->count == 0)
             return false;
     }
-    if (shape == SHAPE_LOOP && !end_loops(&composer, &sequence->packets[sequence->count - 1]))
+    if (shape == SHAPE_LOOP && !end_loops(&packetizer, &sequence->packets[sequence->count - 1]))
         return false;
     set_targets(sequence, draw);
     return true;
@@ -112,12 +105,9 @@ bool hexagon_draw_sequence(const struct repertoire *repertoire, struct fuzz_draw
 void hexagon_decode_sequence(const struct fuzz_case *test, struct sequence *sequence)
 {
     uint32_t offset = 0;
-    for (sequence->count = 0; sequence->count < SEQUENCE_PACKETS; sequence->count++) {
-        struct hex_packet *packet = &sequence->packets[sequence->count];
-        if (hex_decode(test->code + offset, test->code_size - offset, CASE_CODE + offset, packet) != HEX_DECODED)
-            break;
-        offset += packet->size;
-    }
+    sequence->count = 0;
+    while (sequence->count < SEQUENCE_PACKETS && hexagon_packet_at(test, offset, &sequence->packets[sequence->count]))
+        offset += sequence->packets[sequence->count++].size;
     sequence->end = CASE_CODE + offset;
     sequence->starts_loop = false;
 }
@@ -127,40 +117,4 @@ void hexagon_encode_sequence(const struct sequence *sequence, struct fuzz_case *
     test->code_size = 0;
     for (int i = 0; i < sequence->count; i++)
         test->code_size += hex_encode(&sequence->packets[i], test->code + test->code_size);
-}
-
-/* Way `count` is to end no loop. The others each drop an instruction. */
-static bool simplify_packet(struct hex_packet *packet, int way, const struct target *target)
-{
-    if (way == packet->count) {
-        bool ends_loop = packet->ends_loop0 || packet->ends_loop1;
-        packet->ends_loop0 = packet->ends_loop1 = false;
-        return ends_loop;
-    }
-    packet->count--;
-    for (int i = way; i < packet->count; i++) {
-        struct hex_instruction *instruction = &packet->instructions[i];
-        *instruction = instruction[1];
-        if (instruction->producer == way)
-            return false;
-        instruction->producer -= instruction->producer > way;
-    }
-    return hexagon_settle_packet(packet, target);
-}
-
-bool hexagon_simplify_case(struct fuzz_case *test, unsigned attempt)
-{
-    struct sequence sequence;
-    hexagon_decode_sequence(test, &sequence);
-    for (int i = 0; i < sequence.count; i++) {
-        for (int way = 0; way <= sequence.packets[i].count; way++) {
-            struct hex_packet simpler = sequence.packets[i];
-            if (simplify_packet(&simpler, way, test->layout->target) && attempt-- == 0) {
-                sequence.packets[i] = simpler;
-                hexagon_encode_sequence(&sequence, test);
-                return true;
-            }
-        }
-    }
-    return false;
 }

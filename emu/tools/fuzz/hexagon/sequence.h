@@ -1,7 +1,7 @@
 /* The code of a Hexagon case: a few packets, which may form a hardware loop, and whose branches all go forward. */
 #pragma once
 
-#include "emu/tools/fuzz/hexagon/repertoire.h"
+#include "emu/tools/fuzz/hexagon/opcode_pool.h"
 
 enum { SEQUENCE_PACKETS = FUZZ_SHORT_CODE_BYTES / 16, SEQUENCE_EXITS = 4, MAX_LOOP_COUNT = 4 };
 
@@ -12,7 +12,7 @@ struct sequence {
     bool starts_loop; /* its first packet sets up loop 0, which the state does otherwise */
 };
 
-bool hexagon_draw_sequence(const struct repertoire *repertoire, struct fuzz_draw *draw, enum hex_opcode opcode,
+bool hexagon_draw_sequence(const struct opcode_pool *pool, struct fuzz_draw *draw, enum hex_opcode opcode,
                            struct sequence *sequence);
 
 /* Gives the packets up to the first that does not decode or fit. */
@@ -21,6 +21,3 @@ void hexagon_encode_sequence(const struct sequence *sequence, struct fuzz_case *
 
 /* One of the places just past the code where a branch may leave it. */
 uint32_t hexagon_draw_exit(const struct sequence *sequence, struct fuzz_draw *draw);
-
-/* For struct fuzz_guest: drops one instruction or loop mark. */
-bool hexagon_simplify_case(struct fuzz_case *test, unsigned attempt);

@@ -59,8 +59,8 @@ static void add_instruction(struct sources *sources, const struct hex_instructio
         struct source source = {
             .kind = info->operands[i].access & HEX_READ ? kind_of(instruction, i) : ANY_KIND,
             .is_pair = info->operands[i].kind == HEX_CLASS_RR,
-            .has_rival = immediate != HEX_NO_OPERAND,
-            .rival = immediate != HEX_NO_OPERAND ? instruction->operands[immediate] : 0,
+            .has_immediate = immediate != HEX_NO_OPERAND,
+            .immediate = immediate != HEX_NO_OPERAND ? instruction->operands[immediate] : 0,
         };
         add_span(sources, hex_operand_span(instruction, i), source);
     }
@@ -73,13 +73,10 @@ static void add_instruction(struct sources *sources, const struct hex_instructio
         add_span(sources, (struct hex_span){file, implicit.files[file]}, plain);
 }
 
-void hexagon_find_sources(const struct sequence *sequence, struct sources *sources)
+void hexagon_add_sources(struct sources *sources, const struct hex_packet *packet)
 {
-    sources->count = 0;
-    memset(sources->has_location, 0, sizeof sources->has_location);
-    for (int i = 0; i < sequence->count; i++)
-        for (int j = 0; j < sequence->packets[i].count; j++)
-            add_instruction(sources, &sequence->packets[i].instructions[j]);
+    for (int i = 0; i < packet->count; i++)
+        add_instruction(sources, &packet->instructions[i]);
 }
 
 static enum fuzz_kind draw_kind(struct fuzz_draw *draw, const struct source *source)
@@ -94,7 +91,8 @@ static enum fuzz_kind draw_kind(struct fuzz_draw *draw, const struct source *sou
 static uint64_t draw_scalar(struct fuzz_draw *draw, const struct source *source, uint64_t previous)
 {
     if (fuzz_one_in(draw, 8))
-        return (source->has_rival ? source->rival : previous) + (fuzz_one_in(draw, 2) ? 0 : fuzz_below(draw, 3) - 1ull);
+        return (source->has_immediate ? source->immediate : previous) +
+               (fuzz_one_in(draw, 2) ? 0 : fuzz_below(draw, 3) - 1ull);
     enum fuzz_kind kind = draw_kind(draw, source);
     uint64_t value = fuzz_value(draw, kind);
     return source->is_pair && kind < FUZZ_I64 ? value << 32 | (uint32_t)fuzz_value(draw, kind) : value;
@@ -155,4 +153,11 @@ void hexagon_draw_sources(const struct sources *sources, enum fuzz_purpose purpo
                 location[i] = draw_mask(draw, style);
         }
     }
+}
+
+void hexagon_draw_memory(struct fuzz_draw *draw, struct fuzz_case *test)
+{
+    uint32_t *memory = fuzz_location(test, LOCATION_MEMORY);
+    for (unsigned i = 0; i < CASE_MEMORY_BYTES / sizeof(uint32_t); i += FUZZ_POOL_DWORDS / 2)
+        fuzz_fill(draw, fuzz_below(draw, FUZZ_I32 + 1), memory + i, FUZZ_POOL_DWORDS / 2);
 }

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "emu/hexagon/system/run.h"
-#include "emu/tools/fuzz/hexagon/cells.h"
+#include "emu/tools/fuzz/hexagon/locations.h"
 #include "emu/tools/fuzz/hexagon/machine.h"
 #include "emu/tools/fuzz/hexagon/sequence.h"
 

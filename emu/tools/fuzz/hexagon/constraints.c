@@ -1,6 +1,7 @@
-#include "emu/tools/fuzz/hexagon/pins.h"
+#include "emu/tools/fuzz/hexagon/constraints.h"
 
-#include "emu/tools/fuzz/hexagon/cells.h"
+#include "emu/tools/fuzz/hexagon/locations.h"
+#include "emu/tools/fuzz/hexagon/values.h"
 #include "semantics/bits.h"
 
 #include <string.h>
@@ -12,9 +13,10 @@ enum {
     LONGEST_REGION = 512,
 };
 
-static const struct addressing *addressing_of(const struct pins *pins, const struct hex_instruction *instruction)
+static const struct addressing *addressing_of(const struct constraints *constraints,
+                                              const struct hex_instruction *instruction)
 {
-    return &pins->repertoire->addressing[instruction->opcode];
+    return &constraints->pool->addressing[instruction->opcode];
 }
 
 static uint32_t operand_or_zero(const struct hex_instruction *instruction, int operand)
@@ -73,12 +75,13 @@ static void claim_address(struct claims *claims, const struct hex_instruction *i
         claim_control(claims, 1u << (CONTROL_CS0 + instruction->operands[addressing->modifier]));
 }
 
-static void claim_instruction(struct pins *pins, struct claims *claims, const struct hex_instruction *instruction)
+static void claim_instruction(struct constraints *constraints, struct claims *claims,
+                              const struct hex_instruction *instruction)
 {
     const struct hex_opcode_info *info = instruction->info;
-    const struct addressing *addressing = addressing_of(pins, instruction);
+    const struct addressing *addressing = addressing_of(constraints, instruction);
     if (addressing->mode != ADDRESS_NONE) {
-        pins->accesses[pins->access_count++] = instruction;
+        constraints->accesses[constraints->access_count++] = instruction;
         claim_address(claims, instruction, addressing);
     }
     if (info->implicit_reads & HEX_USES_FRAMELIMIT)
@@ -90,10 +93,9 @@ static void claim_instruction(struct pins *pins, struct claims *claims, const st
         claims->is_broken |= claims->has_stored;
         return;
     }
-    int target = hex_find_operand(info, HEX_CLASS_R, 's');
-    uint32_t holder = 1u << (target == HEX_NO_OPERAND ? HEX_LR : instruction->operands[target]);
+    uint32_t holder = 1u << hexagon_target_register(instruction);
     claim(claims, (struct hex_span){HEX_FILE_R, holder});
-    pins->jump_registers |= holder;
+    constraints->jump_registers |= holder;
 }
 
 /* A base that steps by an immediate stays in the memory for as long as a case's loops run. */
@@ -103,13 +105,14 @@ static uint32_t stepping_base(const struct hex_instruction *instruction, const s
     return steps || addressing->mode == ADDRESS_CIRCULAR ? 1u << instruction->operands[addressing->base] : 0;
 }
 
-static void note_writes(const struct pins *pins, struct claims *claims, const struct hex_packet *packet, bool is_loop)
+static void note_writes(const struct constraints *constraints, struct claims *claims, const struct hex_packet *packet,
+                        bool is_loop)
 {
     for (int i = 0; i < packet->count; i++) {
         const struct hex_instruction *instruction = &packet->instructions[i];
         struct hex_register_set written = hex_written_registers(instruction);
         if (is_loop)
-            written.files[HEX_FILE_R] &= ~stepping_base(instruction, addressing_of(pins, instruction));
+            written.files[HEX_FILE_R] &= ~stepping_base(instruction, addressing_of(constraints, instruction));
         for (enum hex_file file = 0; file < HEX_FILE_COUNT; file++)
             claims->written.files[file] |= written.files[file];
         claims->has_stored |= (instruction->info->flags & HEX_STORE) != 0;
@@ -124,27 +127,28 @@ static void note_passed_vectors(struct claims *claims, const struct hex_packet *
             claims->written.files[HEX_FILE_V] |= hex_operand_span(&packet->instructions[i], 0).members;
 }
 
-bool hexagon_find_pins(const struct repertoire *repertoire, const struct sequence *sequence, struct pins *pins)
+bool hexagon_find_constraints(const struct opcode_pool *pool, const struct sequence *sequence,
+                              struct constraints *constraints)
 {
     const struct hex_packet *last = &sequence->packets[sequence->count - 1];
     bool is_loop = last->ends_loop0 || last->ends_loop1;
-    pins->repertoire = repertoire;
-    pins->sequence = sequence;
-    pins->access_count = 0;
-    pins->jump_registers = 0;
-    pins->sets_loop[0] = last->ends_loop0 && !sequence->starts_loop;
-    pins->sets_loop[1] = last->ends_loop1;
+    constraints->pool = pool;
+    constraints->sequence = sequence;
+    constraints->access_count = 0;
+    constraints->jump_registers = 0;
+    constraints->sets_loop[0] = last->ends_loop0 && !sequence->starts_loop;
+    constraints->sets_loop[1] = last->ends_loop1;
 
     struct claims claims = {0};
     for (int i = sequence->starts_loop; is_loop && i < sequence->count; i++)
-        note_writes(pins, &claims, &sequence->packets[i], true);
+        note_writes(constraints, &claims, &sequence->packets[i], true);
     if (is_loop)
         claim_control(&claims, 1 << CONTROL_SA0 | 1 << CONTROL_LC0 | 1 << CONTROL_SA1 | 1 << CONTROL_LC1);
     for (const struct hex_packet *packet = sequence->packets; packet <= last; packet++) {
         note_passed_vectors(&claims, packet);
         for (int i = 0; i < packet->count; i++)
-            claim_instruction(pins, &claims, &packet->instructions[i]);
-        note_writes(pins, &claims, packet, false);
+            claim_instruction(constraints, &claims, &packet->instructions[i]);
+        note_writes(constraints, &claims, packet, false);
     }
     return !claims.is_broken;
 }
@@ -159,23 +163,15 @@ static uint32_t *control(struct fuzz_case *test, unsigned number)
 }
 
 /* Accesses often meet. Only the hosts are shown those that fault: unaligned, or over an end of the memory. */
-static uint32_t draw_address(const struct pins *pins, struct fuzz_draw *draw, uint32_t alignment)
+static uint32_t draw_address(const struct constraints *constraints, struct fuzz_draw *draw, uint32_t alignment)
 {
-    if (pins->repertoire->purpose == FOR_HOSTS && fuzz_one_in(draw, 32)) {
+    if (constraints->pool->purpose == FOR_HOSTS && fuzz_one_in(draw, 32)) {
         uint32_t edge = fuzz_one_in(draw, 2) ? CASE_MEMORY : CASE_MEMORY + CASE_MEMORY_BYTES;
         uint32_t reach = fuzz_one_in(draw, 2) ? WIDEST_ACCESS : VREG_BYTES;
         return edge - reach + fuzz_below(draw, 2 * reach);
     }
     uint32_t range = fuzz_one_in(draw, 2) ? WIDEST_ACCESS : WINDOW_BYTES;
     return WINDOW + (fuzz_below(draw, range) & -alignment);
-}
-
-static uint32_t with_low_half_reversed(uint32_t address)
-{
-    uint32_t reversed = address & ~(uint32_t)UINT16_MAX;
-    for (unsigned bit = 0; bit < 16; bit++)
-        reversed |= (address >> bit & 1) << (15 - bit);
-    return reversed;
 }
 
 /* The modifier holds a length in its low 17 bits, and an increment of 11 bits in two parts. */
@@ -194,7 +190,7 @@ static void draw_region(struct fuzz_draw *draw, struct fuzz_case *test, const st
     uint32_t size = instruction->info->access_size, length = size * (1 + fuzz_below(draw, LONGEST_REGION / size));
     uint32_t reach = fuzz_one_in(draw, 4) ? LONGEST_REGION : length;
     struct hex_span offsets = hex_operand_span(instruction, addressing->index);
-    bool has_halves = size == sizeof(uint16_t) && instruction->info->operands[addressing->index].kind == HEX_CLASS_V;
+    bool has_halves = hexagon_has_halfword_offsets(instruction->info, addressing->index);
     *control(test, CONTROL_M0 + instruction->operands[addressing->modifier]) = length - 1;
     for (; offsets.members; offsets.members &= offsets.members - 1) {
         uint32_t *lanes = fuzz_location(test, LOCATION_V + __builtin_ctz(offsets.members));
@@ -205,19 +201,20 @@ static void draw_region(struct fuzz_draw *draw, struct fuzz_case *test, const st
     }
 }
 
-static void aim_return(const struct pins *pins, struct fuzz_draw *draw, struct fuzz_case *test, uint32_t frame)
+static void aim_return(const struct constraints *constraints, struct fuzz_draw *draw, struct fuzz_case *test,
+                       uint32_t frame)
 {
     uint32_t link = (frame - CASE_MEMORY) / sizeof(uint32_t) + 1;
     if (link < CASE_MEMORY_BYTES / sizeof(uint32_t))
         fuzz_location(test, LOCATION_MEMORY)[link] =
-            hexagon_draw_exit(pins->sequence, draw) ^ *control(test, CONTROL_FRAMEKEY);
+            hexagon_draw_exit(constraints->sequence, draw) ^ *control(test, CONTROL_FRAMEKEY);
 }
 
-static void aim_based(const struct pins *pins, struct fuzz_draw *draw, struct fuzz_case *test,
+static void aim_based(const struct constraints *constraints, struct fuzz_draw *draw, struct fuzz_case *test,
                       const struct hex_instruction *instruction, uint32_t address)
 {
     const struct hex_opcode_info *info = instruction->info;
-    const struct addressing *addressing = addressing_of(pins, instruction);
+    const struct addressing *addressing = addressing_of(constraints, instruction);
     uint32_t offset = operand_or_zero(instruction, addressing->offset);
     if (info->flags & HEX_VECTOR_ACCESS)
         offset *= test->layout->setting;
@@ -227,27 +224,27 @@ static void aim_based(const struct pins *pins, struct fuzz_draw *draw, struct fu
     *general(test, hexagon_base_register(instruction, addressing)) =
         is_near(instruction, addressing) ? address & -WIDEST_ACCESS : address - offset;
     if (info->flags & HEX_BRANCH)
-        aim_return(pins, draw, test, address);
+        aim_return(constraints, draw, test, address);
     if (info->implicit_reads & HEX_USES_FRAMELIMIT)
-        *control(test, CONTROL_FRAMELIMIT) = pins->repertoire->purpose == FOR_HOSTS && fuzz_one_in(draw, 4)
+        *control(test, CONTROL_FRAMELIMIT) = constraints->pool->purpose == FOR_HOSTS && fuzz_one_in(draw, 4)
                                                  ? address - fuzz_below(draw, WINDOW_BYTES)
                                                  : 0;
 }
 
-static void aim_access(const struct pins *pins, struct fuzz_draw *draw, struct fuzz_case *test,
+static void aim_access(const struct constraints *constraints, struct fuzz_draw *draw, struct fuzz_case *test,
                        const struct hex_instruction *instruction)
 {
-    const struct addressing *addressing = addressing_of(pins, instruction);
+    const struct addressing *addressing = addressing_of(constraints, instruction);
     uint32_t size = instruction->info->access_size, offset = operand_or_zero(instruction, addressing->offset);
     uint32_t alignment = size ? size : WIDEST_ACCESS;
     if (instruction->info->flags & HEX_VECTOR_ACCESS)
         alignment = fuzz_one_in(draw, 3) ? 1 : test->layout->setting;
-    uint32_t address = draw_address(pins, draw, alignment);
+    uint32_t address = draw_address(constraints, draw, alignment);
     unsigned base = operand_or_zero(instruction, addressing->base),
              index = operand_or_zero(instruction, addressing->index);
     unsigned modifier = operand_or_zero(instruction, addressing->modifier);
     switch (addressing->mode) {
-    case ADDRESS_BASED: aim_based(pins, draw, test, instruction, address); break;
+    case ADDRESS_BASED: aim_based(constraints, draw, test, instruction, address); break;
     case ADDRESS_SCALED:
         *general(test, index) = ((address & -WIDEST_ACCESS) - offset) >> instruction->operands[addressing->shift];
         break;
@@ -255,7 +252,7 @@ static void aim_access(const struct pins *pins, struct fuzz_draw *draw, struct f
         *control(test, CONTROL_GP) =
             instruction->is_extended ? *control(test, CONTROL_GP) : (address - offset) & -GP_ALIGNMENT;
         break;
-    case ADDRESS_REVERSED: *general(test, base) = with_low_half_reversed(address); break;
+    case ADDRESS_REVERSED: *general(test, base) = hexagon_reverse_address(address); break;
     case ADDRESS_CIRCULAR:
         *general(test, base) = address;
         draw_circle(draw, test, modifier, address, size);
@@ -273,28 +270,25 @@ static void aim_access(const struct pins *pins, struct fuzz_draw *draw, struct f
     }
 }
 
-static void draw_loop(const struct pins *pins, struct fuzz_draw *draw, struct fuzz_case *test, unsigned loop)
+static void draw_loop(const struct constraints *constraints, struct fuzz_draw *draw, struct fuzz_case *test,
+                      unsigned loop)
 {
-    const struct sequence *sequence = pins->sequence;
+    const struct sequence *sequence = constraints->sequence;
     int start = sequence->starts_loop + (int)fuzz_below(draw, sequence->count - sequence->starts_loop);
     bool is_outer = loop == 1 && sequence->packets[sequence->count - 1].ends_loop0;
     *control(test, loop ? CONTROL_SA1 : CONTROL_SA0) = sequence->packets[start].address;
     *control(test, loop ? CONTROL_LC1 : CONTROL_LC0) = fuzz_below(draw, (is_outer ? 2 : MAX_LOOP_COUNT) + 1);
 }
 
-void hexagon_draw_pins(const struct pins *pins, struct fuzz_draw *draw, struct fuzz_case *test)
+void hexagon_draw_constraints(const struct constraints *constraints, struct fuzz_draw *draw, struct fuzz_case *test)
 {
-    enum { DWORDS = CASE_MEMORY_BYTES / sizeof(uint32_t) };
-    if (pins->access_count > 0) {
-        uint32_t *memory = fuzz_location(test, LOCATION_MEMORY);
-        for (unsigned i = 0; i < DWORDS; i += FUZZ_POOL_DWORDS / 2)
-            fuzz_fill(draw, fuzz_below(draw, FUZZ_I32 + 1), memory + i, FUZZ_POOL_DWORDS / 2);
-    }
-    for (int i = 0; i < pins->access_count; i++)
-        aim_access(pins, draw, test, pins->accesses[i]);
-    for (uint32_t rest = pins->jump_registers; rest; rest &= rest - 1)
-        *general(test, __builtin_ctz(rest)) = hexagon_draw_exit(pins->sequence, draw);
-    for (unsigned loop = 0; loop < ARRAY_LEN(pins->sets_loop); loop++)
-        if (pins->sets_loop[loop])
-            draw_loop(pins, draw, test, loop);
+    if (constraints->access_count > 0)
+        hexagon_draw_memory(draw, test);
+    for (int i = 0; i < constraints->access_count; i++)
+        aim_access(constraints, draw, test, constraints->accesses[i]);
+    for (uint32_t rest = constraints->jump_registers; rest; rest &= rest - 1)
+        *general(test, __builtin_ctz(rest)) = hexagon_draw_exit(constraints->sequence, draw);
+    for (unsigned loop = 0; loop < ARRAY_LEN(constraints->sets_loop); loop++)
+        if (constraints->sets_loop[loop])
+            draw_loop(constraints, draw, test, loop);
 }

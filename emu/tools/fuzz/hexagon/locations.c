@@ -1,4 +1,4 @@
-#include "emu/tools/fuzz/hexagon/cells.h"
+#include "emu/tools/fuzz/hexagon/locations.h"
 
 #include "isa/hexagon/print.h"
 
@@ -48,8 +48,8 @@ uint32_t hexagon_describe_locations(const struct target *target, unsigned vector
         describe_register(&locations[LOCATION_HIDDEN + i], HEX_CLASS_V, i, ".hidden", vector_bytes / sizeof(uint32_t));
         locations[LOCATION_HIDDEN + i].is_internal = true;
     }
-    locations[LOCATION_EXIT] = (struct fuzz_location){"exit", sizeof(uint32_t)};
-    locations[LOCATION_MEMORY] = (struct fuzz_location){"memory", CASE_MEMORY_BYTES};
+    locations[LOCATION_EXIT] = (struct fuzz_location){"exit", sizeof(uint32_t), .survives_faults = true};
+    locations[LOCATION_MEMORY] = (struct fuzz_location){"memory", CASE_MEMORY_BYTES, .survives_faults = true};
     return count;
 }
 

@@ -10,15 +10,17 @@ enum role {
     ROLE_BRANCH,
     ROLE_VECTOR,
     ROLE_VECTOR_MEMORY,
-    ROLE_HALF,
+    ROLE_SUBINSTRUCTION,
     /* An opcode also has one of those above. */
     ROLE_PREDICATE_PRODUCER,
     ROLE_SCALAR_PRODUCER,
     ROLE_VECTOR_PRODUCER,
+    ROLE_CONDITIONAL, /* but no branch */
+    ROLE_QFLOAT,
     ROLE_COUNT
 };
 
-struct repertoire {
+struct opcode_pool {
     const struct fuzz_layout *layout;
     enum fuzz_purpose purpose;
     struct addressing addressing[HEX_OPCODE_COUNT];
@@ -28,7 +30,6 @@ struct repertoire {
 
 unsigned hexagon_fuzz_weight(const struct target *target, uint32_t opcode, enum fuzz_purpose purpose);
 
-/* The repertoire arrives zeroed. */
-void hexagon_fill_repertoire(struct repertoire *repertoire, const struct fuzz_layout *layout,
-                             enum fuzz_purpose purpose);
-enum hex_opcode hexagon_draw_opcode(const struct repertoire *repertoire, enum role role, struct fuzz_draw *draw);
+/* The pool arrives zeroed. */
+void hexagon_fill_pool(struct opcode_pool *pool, const struct fuzz_layout *layout, enum fuzz_purpose purpose);
+enum hex_opcode hexagon_draw_opcode(const struct opcode_pool *pool, enum role role, struct fuzz_draw *draw);

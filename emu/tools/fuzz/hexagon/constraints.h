@@ -3,8 +3,8 @@
 
 #include "emu/tools/fuzz/hexagon/sequence.h"
 
-struct pins {
-    const struct repertoire *repertoire;
+struct constraints {
+    const struct opcode_pool *pool;
     const struct sequence *sequence;
     const struct hex_instruction *accesses[SEQUENCE_PACKETS * HEX_SLOTS];
     int access_count;
@@ -13,7 +13,8 @@ struct pins {
 };
 
 /* False if a register would have to serve two ends, or the code overwrites it before its use. */
-bool hexagon_find_pins(const struct repertoire *repertoire, const struct sequence *sequence, struct pins *pins);
+bool hexagon_find_constraints(const struct opcode_pool *pool, const struct sequence *sequence,
+                              struct constraints *constraints);
 
 /* Overwrites the pinned registers, and fills the memory if it is used. */
-void hexagon_draw_pins(const struct pins *pins, struct fuzz_draw *draw, struct fuzz_case *test);
+void hexagon_draw_constraints(const struct constraints *constraints, struct fuzz_draw *draw, struct fuzz_case *test);

@@ -1,0 +1,262 @@
+/* A block is structured code: snippets within branches, calls and loops. Each block uses only some kinds of each, so
+ * that those come thick, and so that some blocks run straight for longer than a trace may. */
+#include "emu/tools/fuzz/hexagon/block.h"
+
+#include "emu/tools/fuzz/hexagon/snippets.h"
+#include "isa/hexagon/encode.h"
+#include "semantics/bits.h"
+
+enum { MOST_NESTING = 2, MOST_TRIPS = 3, LONGEST = FUZZ_MAX_CODE_BYTES * 3 / 4 };
+
+struct scope {
+    struct assembler *a;
+    uint32_t choices; /* a bit for each of `statements` */
+    unsigned depth;
+};
+
+static void add_statements(struct scope scope, uint32_t bytes);
+
+static struct fuzz_draw *draw_of(struct scope scope) { return scope.a->packetizer.draw; }
+
+static void add_body(struct scope scope)
+{
+    uint32_t most_bytes = fuzz_one_in(draw_of(scope), 8) ? 512 : 32;
+    scope.depth++;
+    add_statements(scope, fuzz_below(draw_of(scope), most_bytes));
+}
+
+/* Branches */
+
+/* Gives the address after the packet. */
+static uint32_t add_branch(struct assembler *a, enum hex_opcode opcode)
+{
+    struct fuzz_draw *draw = a->packetizer.draw;
+    struct hex_packet packet = {0};
+    hexagon_add_to_packet(&a->packetizer, &packet, opcode);
+    while (fuzz_one_in(draw, 3))
+        hexagon_add_to_packet(&a->packetizer, &packet, hexagon_draw_common_scalar(draw));
+    hexagon_append_drawn(a, &packet);
+    return hexagon_next_address(a);
+}
+
+static enum hex_opcode draw_branch(const struct assembler *a)
+{
+    static const uint16_t common[] = {HEX_J2_jump,  HEX_J2_jumpt,  HEX_J2_jumpf,
+                                      HEX_J2_jumpr, HEX_J2_jumprt, HEX_J2_jumptnew};
+    struct fuzz_draw *draw = a->packetizer.draw;
+    return fuzz_one_in(draw, 2) ? common[fuzz_below(draw, ARRAY_LEN(common))]
+                                : hexagon_draw_opcode(a->packetizer.pool, ROLE_BRANCH, draw);
+}
+
+static void add_forward_branch(struct scope scope)
+{
+    uint32_t start = hexagon_next_address(scope.a), end = add_branch(scope.a, draw_branch(scope.a));
+    add_body(scope);
+    hexagon_resolve_branches(scope.a, start, end, hexagon_place_label(scope.a));
+}
+
+/* It leaves the case, which shows every register as it is here. */
+static void add_side_exit(struct scope scope)
+{
+    struct fuzz_draw *draw = draw_of(scope);
+    uint32_t predicate = fuzz_below(draw, PREDICATE_REGISTERS);
+    EMIT(scope.a, J2_jumpt, predicate, hexagon_next_address(scope.a) + FUZZ_MAX_CODE_BYTES);
+}
+
+/* The function lies before its callers, and is jumped over. */
+static void add_calls(struct scope scope)
+{
+    struct assembler *a = scope.a;
+    uint32_t *reserved = &a->packetizer.reserved.files[HEX_FILE_R];
+    if (*reserved >> HEX_LR & 1)
+        return;
+    uint32_t start = hexagon_next_address(a);
+    EMIT(a, J2_jump, start);
+    uint32_t function = hexagon_place_label(a);
+    *reserved |= 1u << HEX_LR;
+    add_body(scope);
+    *reserved &= ~(1u << HEX_LR);
+    EMIT(a, J2_jumpr, HEX_LR);
+    hexagon_resolve_branches(a, start, function, hexagon_place_label(a));
+    for (unsigned calls = 1 + fuzz_below(draw_of(scope), 2); calls > 0; calls--) {
+        hexagon_add_common_scalar(a);
+        EMIT(a, J2_call, function);
+        hexagon_place_label(a);
+    }
+}
+
+/* Loops */
+
+/* An access that moves on at each trip, as its inline TLB entry must follow. */
+static void add_streaming_access(struct assembler *a, unsigned cursor)
+{
+    static const uint16_t opcodes[] = {HEX_L2_loadri_pi, HEX_S2_storerd_pi, HEX_V6_vL32b_pi,
+                                       HEX_V6_vL32Ub_pi, HEX_V6_vS32b_pi,   HEX_V6_vS32Ub_pi};
+    struct fuzz_draw *draw = a->packetizer.draw;
+    struct hex_packet packet = {.count = 1};
+    packet.instructions[0] = hexagon_draw_instruction(&a->packetizer, opcodes[fuzz_below(draw, ARRAY_LEN(opcodes))]);
+    const struct addressing *addressing = &a->packetizer.pool->addressing[packet.instructions[0].opcode];
+    uint32_t *operands = packet.instructions[0].operands;
+    operands[addressing->base] = cursor;
+    if (hex_written_registers(packet.instructions).files[HEX_FILE_R] & a->packetizer.reserved.files[HEX_FILE_R] &
+        ~(1u << cursor))
+        return;
+    hexagon_append_packet(a, &packet);
+}
+
+/* Gives the address at which it starts. */
+static uint32_t add_loop_body(struct scope scope)
+{
+    uint32_t top = hexagon_place_label(scope.a);
+    if (fuzz_one_in(draw_of(scope), 2))
+        add_streaming_access(scope.a, BLOCK_CURSOR + scope.depth);
+    add_body(scope);
+    return top;
+}
+
+static void end_hardware_loop(struct assembler *a, unsigned loop)
+{
+    struct hex_packet packet = {0};
+    if (fuzz_one_in(a->packetizer.draw, 2))
+        hexagon_add_to_packet(&a->packetizer, &packet, hexagon_draw_common_scalar(a->packetizer.draw));
+    if (hexagon_end_loops(&a->packetizer, &packet, loop == 0, loop == 1) && hexagon_append_drawn(a, &packet))
+        return;
+    packet = (struct hex_packet){0};
+    hexagon_end_loops(&a->packetizer, &packet, loop == 0, loop == 1);
+    hexagon_append_packet(a, &packet);
+}
+
+static void add_hardware_loop(struct scope scope)
+{
+    static const uint16_t inner[] = {HEX_J2_loop0i, HEX_J2_loop0i, HEX_J2_ploop1si, HEX_J2_ploop3si};
+    struct assembler *a = scope.a;
+    struct fuzz_draw *draw = draw_of(scope);
+    uint32_t *reserved = &a->packetizer.reserved.files[HEX_FILE_C];
+    unsigned loop = fuzz_one_in(draw, 4);
+    uint32_t controls = loop ? 1 << CONTROL_SA1 | 1 << CONTROL_LC1 : 1 << CONTROL_SA0 | 1 << CONTROL_LC0;
+    if (*reserved & controls)
+        return;
+    EMIT(a, A2_tfr, BLOCK_CURSOR + scope.depth, BLOCK_ROOT + loop);
+    uint32_t operands[HEX_MAX_OPERANDS] = {hexagon_next_address(a) + sizeof(uint32_t),
+                                           fuzz_below(draw, MOST_TRIPS + 1)};
+    hexagon_emit(a, loop ? HEX_J2_loop1i : inner[fuzz_below(draw, ARRAY_LEN(inner))], operands);
+    *reserved |= controls;
+    add_loop_body(scope);
+    end_hardware_loop(a, loop);
+    *reserved &= ~controls;
+}
+
+/* It counts down at the top, so that anything can come before the jump back. */
+static void add_counted_loop(struct scope scope)
+{
+    struct assembler *a = scope.a;
+    if (scope.depth > 0)
+        return;
+    EMIT(a, A2_tfr, BLOCK_CURSOR, BLOCK_ROOT);
+    EMIT(a, A2_tfrsi, BLOCK_COUNTER, 2 + fuzz_below(draw_of(scope), MOST_TRIPS - 1));
+    uint32_t top = hexagon_place_label(a);
+    EMIT(a, A2_addi, BLOCK_COUNTER, BLOCK_COUNTER, -1);
+    uint32_t test = hexagon_next_address(a);
+    EMIT(a, J2_jumprnz, BLOCK_COUNTER, test); /* despite its name, if the counter is zero */
+    uint32_t body = add_loop_body(scope);
+    EMIT(a, J2_jump, top);
+    hexagon_resolve_branches(a, test, body, hexagon_place_label(a));
+}
+
+/* Blocks */
+
+static const struct statement {
+    void (*add_snippet)(struct assembler *a);
+    void (*add_nested)(struct scope scope);
+    uint8_t weight;
+    uint8_t percent; /* of the blocks that have it */
+} statements[] = {
+    {hexagon_add_common_scalar, NULL, 32, 50},
+    {hexagon_add_common_packet, NULL, 8, 30},
+    {hexagon_add_common_vectors, NULL, 16, 30},
+    {hexagon_add_any_scalars, NULL, 4, 20},
+    {hexagon_add_any_vectors, NULL, 4, 20},
+    {hexagon_add_qfloats, NULL, 8, 15},
+    {hexagon_add_conditionals, NULL, 4, 30},
+    {hexagon_add_dual_access, NULL, 4, 30},
+    {hexagon_add_address_arithmetic, NULL, 4, 50},
+    {hexagon_add_dependency_chains, NULL, 8, 25},
+    {hexagon_add_to_checksum, NULL, 4, 50},
+    {NULL, add_forward_branch, 6, 40},
+    {NULL, add_side_exit, 1, 10},
+    {NULL, add_calls, 1, 25},
+    {NULL, add_hardware_loop, 2, 30},
+    {NULL, add_counted_loop, 2, 25},
+};
+
+static const struct statement *draw_statement(struct scope scope)
+{
+    enum { HEAVIEST = 32 };
+    for (;;) {
+        const struct statement *statement = &statements[hexagon_draw_member(draw_of(scope), scope.choices)];
+        if (fuzz_below(draw_of(scope), HEAVIEST) < statement->weight)
+            return statement;
+    }
+}
+
+static void add_statements(struct scope scope, uint32_t bytes)
+{
+    const struct fuzz_case *test = scope.a->test;
+    uint32_t end = test->code_size + bytes < LONGEST ? test->code_size + bytes : LONGEST;
+    for (uint32_t tries = 0; tries < bytes && test->code_size < end; tries++) {
+        const struct statement *statement = draw_statement(scope);
+        if (statement->add_snippet)
+            statement->add_snippet(scope.a);
+        else if (scope.depth < MOST_NESTING)
+            statement->add_nested(scope);
+    }
+}
+
+bool hexagon_draw_block(struct assembler *a)
+{
+    static const uint16_t lengths[] = {32, 64, 128, 256, 512, 1024, LONGEST};
+    struct scope scope = {a};
+    struct fuzz_draw *draw = draw_of(scope);
+    bool has_snippet = false;
+    for (size_t i = 0; i < ARRAY_LEN(statements); i++) {
+        bool is_chosen = fuzz_below(draw, 100) < statements[i].percent;
+        scope.choices |= (uint32_t)is_chosen << i;
+        has_snippet |= is_chosen && statements[i].weight > 4 && statements[i].add_snippet;
+    }
+    if (!has_snippet)
+        return false;
+    add_statements(scope, lengths[fuzz_below(draw, ARRAY_LEN(lengths))]);
+    if (fuzz_one_in(draw, 2))
+        EMIT(a, A2_tfrcrr, BLOCK_SCRATCH, CONTROL_INSTRUCTION_COUNT);
+    return !a->has_failed && a->test->code_size > 0;
+}
+
+/* A root near an end of the memory, or out of alignment, makes some access fault. */
+static uint32_t draw_root(struct fuzz_draw *draw)
+{
+    uint32_t root = hexagon_draw_near_address(draw);
+    if (!fuzz_one_in(draw, 12))
+        return fuzz_one_in(draw, 2) ? root & -VREG_BYTES : root;
+    uint32_t most = fuzz_one_in(draw, 2) ? 8 * WIDEST_ACCESS : BLOCK_FARTHEST;
+    uint32_t inset = fuzz_below(draw, most) & -WIDEST_ACCESS;
+    switch (fuzz_below(draw, 4)) {
+    case 0: return root + fuzz_below(draw, WIDEST_ACCESS);
+    case 1: return CASE_MEMORY + inset;
+    default: return CASE_MEMORY + CASE_MEMORY_BYTES - inset;
+    }
+}
+
+void hexagon_draw_block_state(const struct sources *sources, struct fuzz_draw *draw, struct fuzz_case *test)
+{
+    hexagon_draw_sources(sources, FOR_HOSTS, draw, test);
+    hexagon_draw_memory(draw, test);
+    *fuzz_location(test, LOCATION_R + BLOCK_ROOT) = draw_root(draw);
+    *fuzz_location(test, LOCATION_R + BLOCK_ROOT + 1) = draw_root(draw);
+    *fuzz_location(test, LOCATION_R + BLOCK_INDEX) = fuzz_below(draw, 4) * WIDEST_ACCESS;
+    *fuzz_location(test, hexagon_location_of(HEX_FILE_C, CONTROL_GP)) = hexagon_draw_near_address(draw) & -GP_ALIGNMENT;
+    *fuzz_location(test, hexagon_location_of(HEX_FILE_C, CONTROL_FRAMELIMIT)) = 0;
+    /* The interpreter keeps no hidden bits until it meets some. */
+    if (fuzz_one_in(draw, 2))
+        for (uint32_t hidden = LOCATION_HIDDEN; hidden < test->layout->location_count; hidden++)
+            fuzz_location_reset(&test->layout->locations[hidden], fuzz_location(test, hidden));
+}

@@ -1,0 +1,240 @@
+#include "emu/tools/fuzz/hexagon/snippets.h"
+
+#include "isa/hexagon/encode.h"
+#include "semantics/bits.h"
+
+enum { VECTOR_CHECKSUM = 15 };
+
+#define DRAW_FROM(draw, list) ((list)[fuzz_below(draw, ARRAY_LEN(list))])
+
+/* clang-format off */
+static const uint16_t common_arithmetic[] = {
+    HEX_A2_tfr, HEX_A2_tfrsi, HEX_A2_combinew, HEX_A2_add, HEX_A2_addi, HEX_A2_sub, HEX_A2_and, HEX_A2_or, HEX_A2_xor,
+    HEX_S2_asl_i_r, HEX_S2_lsr_i_r, HEX_S2_asr_i_r, HEX_S2_addasl_rrri, HEX_S2_lsr_i_r_xacc, HEX_S2_asl_i_r_or,
+    HEX_M2_acci, HEX_M2_mpyi, HEX_M2_maci, HEX_A2_sxth, HEX_S2_extractu, HEX_C2_mux, HEX_A2_paddt,
+    HEX_C2_cmpeq, HEX_C2_cmpgt, HEX_C2_cmpgtu, HEX_S2_tstbit_i, HEX_C2_bitsclr,
+};
+static const uint16_t common_loads[] = {
+    HEX_L2_loadrb_io, HEX_L2_loadrub_io, HEX_L2_loadrh_io, HEX_L2_loadruh_io, HEX_L2_loadri_io, HEX_L2_loadrd_io,
+    HEX_L4_loadrub_rr, HEX_L4_loadri_rr, HEX_L2_loadrub_pi, HEX_L2_loadri_pi, HEX_L2_ploadrit_io,
+};
+static const uint16_t common_stores[] = {
+    HEX_S2_storerb_io, HEX_S2_storeri_io, HEX_S2_storerd_io, HEX_S4_storeri_rr, HEX_S2_storerb_pi, HEX_S2_storeri_pi,
+    HEX_S2_pstorerit_io,
+};
+static const uint16_t common_vectors[] = {
+    HEX_V6_vassign, HEX_V6_vassign, HEX_V6_vcombine, HEX_V6_vaddw, HEX_V6_vxor, HEX_V6_vaddw_dv, HEX_V6_vrmpyub_acc,
+    HEX_V6_vmpyh_acc, HEX_V6_vshuffvdd, HEX_V6_valignb, HEX_V6_vgtw, HEX_V6_vmux, HEX_V6_lvsplatw, HEX_V6_vshuff,
+    HEX_V6_vL32b_ai, HEX_V6_vL32b_ai, HEX_V6_vL32b_pi, HEX_V6_vL32Ub_ai, HEX_V6_vL32b_cur_ai, HEX_V6_vL32b_tmp_ai,
+    HEX_V6_vS32b_ai, HEX_V6_vS32b_pi, HEX_V6_vS32b_new_ai, HEX_V6_vS32b_qpred_ai,
+};
+/* clang-format on */
+
+enum hex_opcode hexagon_draw_common_scalar(struct fuzz_draw *draw)
+{
+    uint32_t choice =
+        fuzz_below(draw, ARRAY_LEN(common_arithmetic) + ARRAY_LEN(common_loads) + ARRAY_LEN(common_stores));
+    if (choice < ARRAY_LEN(common_arithmetic))
+        return common_arithmetic[choice];
+    choice -= ARRAY_LEN(common_arithmetic);
+    return choice < ARRAY_LEN(common_loads) ? common_loads[choice] : common_stores[choice - ARRAY_LEN(common_loads)];
+}
+
+static enum hex_opcode draw_for_role(const struct assembler *a, enum role role)
+{
+    return hexagon_draw_opcode(a->packetizer.pool, role, a->packetizer.draw);
+}
+
+static void add_alone(struct assembler *a, struct hex_instruction instruction)
+{
+    struct hex_packet packet = {0};
+    hexagon_add_instruction(&a->packetizer, &packet, instruction);
+    hexagon_append_drawn(a, &packet);
+}
+
+static void add_packet(struct assembler *a, unsigned most, enum hex_opcode (*draw_opcode)(const struct assembler *))
+{
+    struct hex_packet packet = {0};
+    for (unsigned tries = 1 + fuzz_below(a->packetizer.draw, most); tries > 0; tries--)
+        hexagon_add_to_packet(&a->packetizer, &packet, draw_opcode(a));
+    hexagon_append_drawn(a, &packet);
+}
+
+static enum hex_opcode common_scalar(const struct assembler *a)
+{
+    return hexagon_draw_common_scalar(a->packetizer.draw);
+}
+
+static enum hex_opcode common_vector(const struct assembler *a)
+{
+    return fuzz_one_in(a->packetizer.draw, 4) ? common_scalar(a) : DRAW_FROM(a->packetizer.draw, common_vectors);
+}
+
+static enum hex_opcode any_scalar(const struct assembler *a)
+{
+    return draw_for_role(a, fuzz_one_in(a->packetizer.draw, 3) ? ROLE_SCALAR_MEMORY : ROLE_SCALAR);
+}
+
+static enum hex_opcode any_vector(const struct assembler *a)
+{
+    return draw_for_role(a, fuzz_one_in(a->packetizer.draw, 3) ? ROLE_VECTOR_MEMORY : ROLE_VECTOR);
+}
+
+/* Every other write clears the hidden bits, but for a few kinds of copy. */
+static enum hex_opcode qfloat_or_other(const struct assembler *a)
+{
+    static const uint16_t others[] = {HEX_V6_vassign, HEX_V6_vcmov, HEX_V6_vccombine, HEX_V6_vL32b_pred_ai};
+    struct fuzz_draw *draw = a->packetizer.draw;
+    return fuzz_one_in(draw, 4) ? DRAW_FROM(draw, others) : draw_for_role(a, ROLE_QFLOAT);
+}
+
+void hexagon_add_common_scalar(struct assembler *a) { add_packet(a, 1, common_scalar); }
+void hexagon_add_common_packet(struct assembler *a) { add_packet(a, HEX_SLOTS, common_scalar); }
+void hexagon_add_common_vectors(struct assembler *a) { add_packet(a, HEX_SLOTS, common_vector); }
+void hexagon_add_any_scalars(struct assembler *a) { add_packet(a, HEX_SLOTS, any_scalar); }
+void hexagon_add_any_vectors(struct assembler *a) { add_packet(a, HEX_SLOTS, any_vector); }
+void hexagon_add_qfloats(struct assembler *a) { add_packet(a, 2, qfloat_or_other); }
+
+void hexagon_add_conditionals(struct assembler *a)
+{
+    enum { SENSE = HEX_PREDICATE_FALSE | HEX_PREDICATE_NEW };
+    struct fuzz_draw *draw = a->packetizer.draw;
+    uint32_t predicate = fuzz_below(draw, PREDICATE_REGISTERS), sense = fuzz_bits(draw) & SENSE;
+    struct hex_packet packet = {0};
+    for (unsigned tries = 1 + fuzz_below(draw, HEX_SLOTS); tries > 0; tries--) {
+        /* Most conditional opcodes are accesses, so arithmetic is asked for by itself. */
+        bool wants_access = fuzz_one_in(draw, 2);
+        enum hex_opcode opcode;
+        do
+            opcode = draw_for_role(a, ROLE_CONDITIONAL);
+        while (((hex_opcodes[opcode].flags & SENSE) != sense ||
+                wants_access != ((hex_opcodes[opcode].flags & (HEX_LOAD | HEX_STORE)) != 0)) &&
+               !fuzz_one_in(draw, 64));
+        struct hex_instruction instruction = hexagon_draw_instruction(&a->packetizer, opcode);
+        if (instruction.info->predicate != HEX_NO_OPERAND)
+            instruction.operands[instruction.info->predicate] = predicate;
+        hexagon_add_instruction(&a->packetizer, &packet, instruction);
+    }
+    hexagon_append_drawn(a, &packet);
+}
+
+void hexagon_add_dual_access(struct assembler *a)
+{
+    struct fuzz_draw *draw = a->packetizer.draw;
+    struct hex_packet packet = {0};
+    hexagon_add_to_packet(&a->packetizer, &packet, DRAW_FROM(draw, common_stores));
+    hexagon_add_to_packet(&a->packetizer, &packet,
+                          fuzz_one_in(draw, 4)   ? draw_for_role(a, ROLE_VECTOR_MEMORY)
+                          : fuzz_one_in(draw, 2) ? DRAW_FROM(draw, common_stores)
+                                                 : DRAW_FROM(draw, common_loads));
+    if (fuzz_one_in(draw, 2))
+        hexagon_add_to_packet(&a->packetizer, &packet, DRAW_FROM(draw, common_arithmetic));
+    hexagon_append_drawn(a, &packet);
+}
+
+void hexagon_add_address_arithmetic(struct assembler *a)
+{
+    struct fuzz_draw *draw = a->packetizer.draw;
+    struct hex_instruction pair = hexagon_draw_instruction(&a->packetizer, HEX_A2_combinew);
+    if (fuzz_one_in(draw, 4)) {
+        pair.operands[1] = hexagon_draw_member(draw, a->packetizer.pointers);
+        pair.operands[2] = hexagon_draw_member(draw, a->packetizer.pointers);
+        add_alone(a, pair);
+    } else if (!(a->packetizer.reserved.files[HEX_FILE_R] >> pair.operands[1] & 1)) {
+        hexagon_derive_pointer(a, pair.operands[1]);
+    }
+}
+
+void hexagon_add_to_checksum(struct assembler *a)
+{
+    struct hex_span result = a->last_result;
+    for (; result.members; result.members &= result.members - 1) {
+        unsigned number = __builtin_ctz(result.members);
+        if (result.file == HEX_FILE_R)
+            EMIT(a, A2_sub, BLOCK_CHECKSUM, number, BLOCK_CHECKSUM);
+        else if (result.file == HEX_FILE_P)
+            EMIT(a, A2_paddit, BLOCK_CHECKSUM, number, BLOCK_CHECKSUM, 1);
+        else if (result.file == HEX_FILE_V)
+            EMIT(a, V6_vsubw, VECTOR_CHECKSUM, number, VECTOR_CHECKSUM);
+        else if (result.file == HEX_FILE_Q)
+            EMIT(a, V6_vaddbq, VECTOR_CHECKSUM, number, VECTOR_CHECKSUM);
+    }
+    a->last_result.members = 0;
+}
+
+/* Dependency chains */
+
+static bool is_vector_input(const struct hex_operand *operand)
+{
+    return operand->access & HEX_READ &&
+           (operand->kind == HEX_CLASS_V || operand->kind == HEX_CLASS_VV || operand->kind == HEX_CLASS_Q);
+}
+
+/* Writes a vector, a pair or a vector predicate, and then perhaps does scalar work. */
+static void add_producer(struct assembler *a, enum hex_class kind, uint32_t number, bool accumulates)
+{
+    static const uint16_t vectors[] = {HEX_V6_vaddw, HEX_V6_vxor, HEX_V6_vL32b_ai, HEX_V6_vL32Ub_ai};
+    static const uint16_t accumulators[] = {HEX_V6_vrmpyub_acc, HEX_V6_vaslw_acc};
+    static const uint16_t pairs[] = {HEX_V6_vaddw_dv, HEX_V6_vmpyh_acc, HEX_V6_vshuffvdd};
+    struct fuzz_draw *draw = a->packetizer.draw;
+    enum hex_opcode opcode = kind == HEX_CLASS_VV  ? DRAW_FROM(draw, pairs)
+                             : kind == HEX_CLASS_Q ? (accumulates ? HEX_V6_vgtw_xor : HEX_V6_vgtb)
+                             : accumulates         ? DRAW_FROM(draw, accumulators)
+                                                   : DRAW_FROM(draw, vectors);
+    struct hex_instruction producer = hexagon_draw_instruction(&a->packetizer, opcode);
+    producer.operands[0] = number;
+    add_alone(a, producer);
+    while (fuzz_one_in(draw, 4))
+        hexagon_add_common_scalar(a);
+}
+
+static bool has_distinct_inputs(const struct hex_instruction *instruction)
+{
+    struct hex_register_set seen = {0};
+    for (int i = 0; i < instruction->info->operand_count; i++) {
+        struct hex_span span = hex_operand_span(instruction, i);
+        if (!is_vector_input(&instruction->info->operands[i]))
+            continue;
+        if (seen.files[span.file] & span.members)
+            return false;
+        seen.files[span.file] |= span.members;
+    }
+    return true;
+}
+
+/* `accumulator` is the operand that is produced first, and `latest` the one of which `half` is produced last. Either
+ * may be HEX_NO_OPERAND. */
+static void add_chain(struct assembler *a, enum hex_opcode opcode, int accumulator, int latest, unsigned half)
+{
+    struct fuzz_draw *draw = a->packetizer.draw;
+    const struct hex_operand *operands = hex_opcodes[opcode].operands;
+    struct hex_instruction user;
+    do
+        user = hexagon_draw_instruction(&a->packetizer, opcode);
+    while (!has_distinct_inputs(&user) && !fuzz_one_in(draw, 8));
+    if (accumulator != HEX_NO_OPERAND)
+        add_producer(a, operands[accumulator].kind, user.operands[accumulator], true);
+    if (latest != HEX_NO_OPERAND)
+        add_producer(a, operands[latest].kind == HEX_CLASS_Q ? HEX_CLASS_Q : HEX_CLASS_V, user.operands[latest] ^ half,
+                     false);
+    add_alone(a, user);
+    if (operands[0].access & HEX_WRITTEN && operands[0].kind >= HEX_CLASS_V && fuzz_one_in(draw, 4))
+        add_producer(a, operands[0].kind, user.operands[0], true);
+    hexagon_add_to_checksum(a);
+}
+
+void hexagon_add_dependency_chains(struct assembler *a)
+{
+    enum hex_opcode opcode = draw_for_role(a, fuzz_one_in(a->packetizer.draw, 16) ? ROLE_VECTOR_MEMORY : ROLE_VECTOR);
+    const struct hex_operand *operands = hex_opcodes[opcode].operands;
+    for (int first = HEX_NO_OPERAND; first < hex_opcodes[opcode].operand_count; first++) {
+        if (first != HEX_NO_OPERAND && !(is_vector_input(&operands[first]) && (operands[first].access & HEX_WRITTEN ||
+                                                                               operands[first].kind == HEX_CLASS_VV)))
+            continue;
+        add_chain(a, opcode, first, HEX_NO_OPERAND, 0);
+        for (int last = 0; last < hex_opcodes[opcode].operand_count; last++)
+            if (last != first && is_vector_input(&operands[last]))
+                for (unsigned half = 0; half <= (operands[last].kind == HEX_CLASS_VV); half++)
+                    add_chain(a, opcode, first, last, half);
+    }
+}
