@@ -1,7 +1,7 @@
 /* Describes the AMDGPU operations whose operands are more than two registers wide. */
 #pragma once
 
-#include "semantics/reference/float/format.h"
+#include "semantics/float_format.h"
 
 enum { TUPLE_SOURCES = 3, MAX_TUPLE_DWORDS = 16, TUPLE_SCALE_BIAS = 127, TUPLE_SCALE_NAN = 255 };
 

@@ -2,7 +2,7 @@
 
 #include "emu/amdgpu/interpreter/predecoder.h"
 #include "emu/amdgpu/reference/lanewise.h"
-#include "semantics/reference/float/format.h"
+#include "semantics/float_format.h"
 
 static bool doubts_infinities(const struct binding *binding, struct alu_mode mode)
 {

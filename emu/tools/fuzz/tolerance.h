@@ -1,7 +1,7 @@
 /* How far another implementation's float may lie from the reference's. */
 #pragma once
 
-#include "semantics/reference/float/format.h"
+#include "semantics/float_format.h"
 
 struct tolerance {
     uint64_t ulps;   /* units in the last place */

@@ -1,7 +1,7 @@
 /* A number of any format, unpacked, and the settings that an operation on it obeys. */
 #pragma once
 
-#include "semantics/reference/float/format.h"
+#include "semantics/float_format.h"
 
 enum soft_rounding { ROUND_NEAREST_EVEN, ROUND_UP, ROUND_DOWN, ROUND_TO_ZERO, ROUND_NEAREST_AWAY, ROUND_TO_ODD };
 

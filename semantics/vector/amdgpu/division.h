@@ -1,9 +1,10 @@
 /* The division helpers. Each has a short way for operands of ordinary size, on which it has nothing to do. */
 #pragma once
 
-#include "semantics/reference/amdgpu/division.h"
 #include "semantics/vector/amdgpu/arithmetic.h"
 #include "semantics/vector/amdgpu/modifiers.h"
+
+#include <fenv.h>
 
 ALWAYS_INLINE int64_t extreme_gap_of(struct layout l) { return 3 * (bias_of(l) + 1) / 4; }
 
@@ -76,16 +77,39 @@ ALWAYS_INLINE vec vec_div_fmas_f32(vec a, vec b, vec c, mask32 rescale, struct a
     return flushed_unless(ALU_KEEP_DENORMAL_OUTPUTS, LAYOUT_f32, sum, mode);
 }
 
-/* No host has a format wider than f64, so the rare lanes that scaling would round again go to the reference. */
+static inline double directed_fma(double a, double b, double c, int direction)
+{
+    volatile double pinned = a; /* so that the operation stays between the calls */
+    fesetround(direction);
+    pinned = __builtin_fma(pinned, b, c);
+    fesetround(FE_TONEAREST);
+    return pinned;
+}
+
+/* (a * b + c) / 2^128, rounded once. The three are finite, and `c` is below 2. */
+static inline double scaled_down_fma(double a, double b, double c)
+{
+    const double down = 0x1p-128, half_a_denormal = 0x1p-947; /* before scaling */
+    double sum = __builtin_fma(a, b, c);
+    if (__builtin_isinf(sum)) /* so large that `c` can only break a tie, scaled or not */
+        return __builtin_fabs(a) > __builtin_fabs(b) ? __builtin_fma(a * down, b, c) : __builtin_fma(a, b * down, c);
+    if (__builtin_fabs(sum - sum * down / down) == half_a_denormal) { /* perhaps only rounding has made it a tie */
+        double below = directed_fma(a, b, c, FE_DOWNWARD);
+        sum = sum == below ? directed_fma(a, b, c, FE_UPWARD) : below;
+    }
+    return sum * down;
+}
+
+/* No host has a format wider than f64, so the rare lanes that scaling would round again are done one by one. */
 static __attribute__((noinline, unused)) void rescale_lanes_f64(struct vec64 *sum, const struct vec64 sources[3],
-                                                                uint64_t lanes, struct alu_mode mode)
+                                                                uint64_t lanes)
 {
     for (; lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctzll(lanes);
-        uint64_t bits[3];
+        double values[3];
         for (int i = 0; i < 3; i++)
-            bits[i] = (uint64_t)sources[i].high[lane] << 32 | sources[i].low[lane];
-        uint64_t rescaled = ref_div_fmas_f64(bits[0], bits[1], bits[2], true, mode);
+            values[i] = f64_from_bits((uint64_t)sources[i].high[lane] << 32 | sources[i].low[lane]);
+        uint64_t rescaled = bits_of_f64(scaled_down_fma(values[0], values[1], values[2]));
         sum->low[lane] = (uint32_t)rescaled;
         sum->high[lane] = (uint32_t)(rescaled >> 32);
     }
@@ -93,16 +117,17 @@ static __attribute__((noinline, unused)) void rescale_lanes_f64(struct vec64 *su
 
 /* Scaling a rounded sum gives the right bits, unless it is scaled down from infinity or into the denormals. */
 ALWAYS_INLINE struct vec64 rescaled_sum_f64(struct vec64 sum, struct vec64 a, struct vec64 b, struct vec64 c,
-                                            mask32 rescale, struct alu_mode mode)
+                                            mask32 rescale)
 {
     enum { STEP = 128 };
     struct layout top = top_word_of(LAYOUT_f64);
     mask32 down = rescale & ~is_above(top, exponent_fields(top, c.high), bias_of(top));
-    mask32 inexact = down & (is_below(top, exponent_fields(top, sum.high), STEP + 1) | ~are_finite(top, sum.high));
+    mask32 inexact = down & are_finite(top, a.high) & are_finite(top, b.high) &
+                     (is_below(top, exponent_fields(top, sum.high), STEP + 1) | ~are_finite(top, sum.high));
     vec power = select_i32(down, splat_i32(-STEP), vec_of_mask32(rescale) & STEP);
     struct vec64 scaled = vec_ldexp_f64(sum, power);
     if (UNLIKELY(any_mask32(inexact)))
-        rescale_lanes_f64(&scaled, (struct vec64[]){a, b, c}, bits_of_mask32(inexact), mode);
+        rescale_lanes_f64(&scaled, (struct vec64[]){a, b, c}, bits_of_mask32(inexact));
     return scaled;
 }
 
@@ -111,7 +136,7 @@ ALWAYS_INLINE struct vec64 vec_div_fmas_f64(struct vec64 a, struct vec64 b, stru
 {
     struct vec64 sum = vec_fma_f64(a, b, c);
     if (UNLIKELY(any_mask32(rescale)))
-        sum = rescaled_sum_f64(sum, a, b, c, rescale, mode);
+        sum = rescaled_sum_f64(sum, a, b, c, rescale);
     return LIKELY(mode.denormals16_64 & ALU_KEEP_DENORMAL_OUTPUTS) ? sum : vec_flush_f64(sum);
 }
 

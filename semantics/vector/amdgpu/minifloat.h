@@ -1,7 +1,7 @@
 /* Conversions to and from the floats of 8 bits and fewer, and stochastic rounding. All go by way of f32. */
 #pragma once
 
-#include "semantics/reference/float/format.h"
+#include "semantics/float_format.h"
 #include "semantics/vector/amdgpu/convert.h"
 
 enum { F32_FRACTION_BITS = 23, F32_BIAS = 127 };

@@ -1,7 +1,7 @@
 /* One channel of a texel, between its bits and a register. The host must be rounding to nearest. */
 #pragma once
 
-#include "semantics/reference/amdgpu/texel.h"
+#include "semantics/amdgpu_texel.h"
 #include "semantics/vector/amdgpu/convert.h"
 
 /* Not floats of 10 or 11 bits, nor 16-bit fractions in halves, which would be rounded twice. */

@@ -160,6 +160,10 @@ Test(alu_float, division_helpers)
         CASE("a tiny product breaks the tie at 2^-150", "s_mov_b32 vcc_lo, 1|v_div_fmas_f32 v8, v2, v4, v6", 1, 1, 0x14800000, 1),
         CASE64("f64 scales by 2^128", "s_mov_b32 vcc_lo, 1|v_div_fmas_f64 v[8:9], v[2:3], v[4:5], v[6:7]", 0, 0,
                0x4000000000000000, 0x4800000000000000),
+        CASE64("a tiny product breaks the tie at 2^-1075", "s_mov_b32 vcc_lo, 1|v_div_fmas_f64 v[8:9], v[2:3], v[4:5], v[6:7]",
+               1, 1, 0x04c0000000000000, 1),
+        CASE64("2^1000 * 2^100 is scaled before it can overflow", "s_mov_b32 vcc_lo, 1|v_div_fmas_f64 v[8:9], v[2:3], v[4:5], v[6:7]",
+               0x7e70000000000000, 0x4630000000000000, 0, 0x7cb0000000000000),
         OP3("sets the sign", "v_div_fixup_f32", 0.5, -2.0, 1.0, 0xbf000000),
         OP3("zero by zero", "v_div_fixup_f32", 1.0, 0, 0, DEFAULT_NAN),
         OP3("a NaN quotient of numbers overflowed", "v_div_fixup_f32", 0x7fc00000, 1, 0x7f000000, 0x7f800000));

@@ -7,7 +7,7 @@
 #include "emu/tools/fuzz/hexagon/machine.h"
 #include "emu/tools/fuzz/hexagon/undefined.h"
 #include "semantics/bits.h"
-#include "semantics/reference/float/format.h"
+#include "semantics/float_format.h"
 #include "semantics/reference/hexagon/status.h"
 
 enum { NEWEST_VERSION = 67, F32_SIGN = INT32_MIN, F32_INFINITY = 0x7f800000 };
