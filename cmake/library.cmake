@@ -1,6 +1,6 @@
 file(GLOB_RECURSE portable_sources CONFIGURE_DEPENDS
     ${PROJECT_SOURCE_DIR}/isa/*.c ${PROJECT_SOURCE_DIR}/semantics/*.c ${PROJECT_SOURCE_DIR}/emu/*.c)
-file(GLOB command_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/emu/tools/cli/*.c)
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/emu/tools/cli/*.c)
 file(GLOB support_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/emu/support/*.c)
 get_property(host_sources GLOBAL PROPERTY HEXWAVE_HOST_SOURCES)
 get_property(generated_sources TARGET hexwave_generated PROPERTY HEXWAVE_SOURCES)

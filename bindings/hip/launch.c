@@ -1,7 +1,7 @@
 /* What AMD's runtime rejects is only an error for the program. Whatever hexwave refuses beyond that is skipped work. */
 #include "bindings/hip/launch.h"
 
-#include "bindings/hip/ledger.h"
+#include "bindings/hip/exec_shm.h"
 #include "bindings/hip/modules.h"
 #include "bindings/hip/properties.h"
 #include "bindings/hip/streams.h"
@@ -97,7 +97,7 @@ static hipError_t run(const struct runtime *runtime, hexwave_module *module, con
     if (!finished && error.status != HEXWAVE_FINDING)
         exit_with(runtime, &error);
     if (launch->check || launch->count_opcodes)
-        ledger_add_launch(runtime->ledger, runtime->target, &result, !finished);
+        exec_shm_add_launch(runtime->shm, runtime->target, &result, !finished);
     return finished ? hipSuccess : explain(hipSuccess, "%s", error.message);
 }
 

@@ -1,6 +1,6 @@
 /* The library itself: its version, its entry points by name, and the helpers that AMD's exports beside the API. */
 #include "bindings/hip/runtime.h"
-#include "emu/tools/cli/exec_ledger.h"
+#include "emu/support/exec_shm.h"
 
 #include <dlfcn.h>
 #include <string.h>

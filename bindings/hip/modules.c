@@ -2,6 +2,7 @@
 
 #include "bindings/hip/properties.h"
 #include "emu/support/error.h"
+#include "emu/support/target_name.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -25,7 +26,7 @@ static hexwave_module *load(const struct runtime *runtime, struct image image, c
     hexwave_module *module =
         image.path ? hexwave_module_open(runtime->device, image.path, &options, error)
                    : hexwave_module_load(runtime->device, image.bytes, HEXWAVE_SIZE_FROM_HEADERS, &options, error);
-    if (module && strncmp(hexwave_module_target(module), "gfx", strlen("gfx")) != 0) {
+    if (module && !is_gpu_target(hexwave_module_target(module))) {
         fail(error, HEXWAVE_BAD_INPUT, "%s is built for %s, not for a GPU", options.name,
              hexwave_module_target(module));
         hexwave_module_destroy(module);

@@ -1,7 +1,7 @@
 /* A dlopen that is preloaded beside the stand-in. Preloading alone would let a program open another libamdhip64 by its
  * path or its other names, and look the calls up there. (LD_AUDIT could do this too, but it keeps libraries with much
  * initial-exec TLS, such as jemalloc, from loading.) */
-#include "emu/tools/cli/exec_ledger.h"
+#include "emu/support/exec_shm.h"
 
 #include <dlfcn.h>
 #include <string.h>

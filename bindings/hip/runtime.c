@@ -1,6 +1,7 @@
 #include "bindings/hip/runtime.h"
 
-#include "bindings/hip/ledger.h"
+#include "bindings/hip/exec_shm.h"
+#include "emu/support/sink.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -10,12 +11,6 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct runtime the_runtime;
 static bool follows_command;
 static _Thread_local bool holds_lock;
-
-static void print_guest_text(void *context, int stream, const char *text, size_t size)
-{
-    (void)context;
-    fwrite(text, 1, size, stream == 1 ? stdout : stderr);
-}
 
 static void before_fork(void) { pthread_mutex_lock(&lock); }
 static void after_fork(void) { pthread_mutex_unlock(&lock); }
@@ -30,9 +25,9 @@ static void start(struct runtime *runtime)
 {
     static const struct exec_settings defaults;
     hexwave_error error;
-    if (!ledger_join(&runtime->ledger, &error))
+    if (!exec_shm_join(&runtime->shm, &error))
         exit_with(runtime, &error);
-    const struct exec_settings *settings = runtime->ledger ? &runtime->ledger->settings : &defaults;
+    const struct exec_settings *settings = runtime->shm ? &runtime->shm->settings : &defaults;
     runtime->target = *settings->target ? settings->target : NULL;
     runtime->device = hexwave_device_create(
         &(hexwave_device_options){*settings->host ? settings->host : NULL, settings->threads}, &error);
@@ -43,7 +38,7 @@ static void start(struct runtime *runtime)
         .timeout_seconds = settings->timeout_seconds,
         .count_opcodes = settings->count_opcodes,
         .check = settings->check,
-        .output = {print_guest_text},
+        .output = standard_streams,
     };
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
 }
@@ -59,7 +54,7 @@ struct runtime *runtime_enter(void)
     if (!runtime->device)
         start(runtime);
     hexwave_error error;
-    if (runtime->ledger && !follows_command && !ledger_follow_command(runtime->ledger, &error))
+    if (runtime->shm && !follows_command && !exec_shm_follow_command(runtime->shm, &error))
         exit_with(runtime, &error);
     follows_command = true;
     return runtime;
@@ -96,9 +91,9 @@ hipError_t refuse(const struct runtime *runtime, hipError_t result, const char *
     va_start(arguments, format);
     vsnprintf(error.message, sizeof error.message, format, arguments);
     va_end(arguments);
-    if (!runtime->ledger)
+    if (!runtime->shm)
         exit_with(runtime, &error);
-    ledger_add_omission(runtime->ledger, &error);
+    exec_shm_add_skipped(runtime->shm, &error);
     print(&error);
     return result;
 }
@@ -106,8 +101,8 @@ hipError_t refuse(const struct runtime *runtime, hipError_t result, const char *
 /* Exit handlers are passed over: they would call back into the runtime while it is locked. */
 void exit_with(const struct runtime *runtime, const hexwave_error *error)
 {
-    if (runtime->ledger)
-        ledger_add_omission(runtime->ledger, error);
+    if (runtime->shm)
+        exec_shm_add_skipped(runtime->shm, error);
     print(error);
     fflush(NULL);
     _exit(error->status);

@@ -10,7 +10,7 @@ struct runtime {
     hexwave_launch launch;                               /* the settings that every launch starts from */
     const char *target;                                  /* NULL until it is named, or a module settles it */
     bool target_is_guessed;                              /* from generic code */
-    struct ledger *ledger;                               /* NULL outside `hexwave exec` */
+    struct exec_shm *shm;                                /* NULL outside `hexwave exec` */
     void *allocations, *functions, *variables, *handles; /* search trees */
     struct code *fat_binaries;                           /* the last to be registered comes first */
     size_t device_bytes;                                 /* in allocations */

@@ -2,7 +2,7 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 
 add_library(_native MODULE module.c launch.c)
 set_target_properties(_native PROPERTIES PREFIX "" SUFFIX .abi3.so)
-target_link_libraries(_native PRIVATE Python::Module hexwave_static hexwave_settings)
+target_link_libraries(_native PRIVATE Python::Module hexwave_static hexwave_support)
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 
 if(SKBUILD)

@@ -1,4 +1,5 @@
 #include "bindings/python/native.h"
+#include "emu/support/element_type.h"
 
 #include <string.h>
 
@@ -105,9 +106,10 @@ static PyObject *describe_parameters(const hexwave_kernel *kernel)
     PyObject *parameters = PyList_New(0);
     for (size_t i = 0; i < kernel->parameter_count; i++) {
         const hexwave_parameter *parameter = &kernel->parameters[i];
+        bool is_scalar = parameter->kind == HEXWAVE_PARAMETER_VALUE && parameter->size == parameter->element.size;
         append(&parameters,
-               Py_BuildValue("iNNI(iI)", parameter->kind, text_or_none(parameter->name), text_or_none(parameter->type),
-                             parameter->size, parameter->element.kind, parameter->element.size));
+               Py_BuildValue("iNNIz", parameter->kind, text_or_none(parameter->name), text_or_none(parameter->type),
+                             parameter->size, is_scalar ? type_name(parameter->element) : NULL));
     }
     return parameters;
 }

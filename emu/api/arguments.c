@@ -1,29 +1,84 @@
 #include "emu/api/arguments.h"
 
 #include "emu/amdgpu/reference/memory/image_resource.h"
+#include "emu/api/triton.h"
 #include "emu/runtime/debug/declarations.h"
-#include "emu/runtime/types.h"
+#include "emu/support/element_type.h"
 #include "emu/support/error.h"
 
 #include <string.h>
 
+/* Types */
+
+hexwave_type hexwave_type_of_numpy(char kind, uint32_t size)
+{
+    switch (kind) {
+    case 'i': return (hexwave_type){HEXWAVE_TYPE_SIGNED, size};
+    case 'u': return (hexwave_type){HEXWAVE_TYPE_UNSIGNED, size};
+    case 'b': return (hexwave_type){HEXWAVE_TYPE_BOOL, size};
+    case 'f': return (hexwave_type){HEXWAVE_TYPE_FLOAT, size};
+    case 'c': return (hexwave_type){HEXWAVE_TYPE_COMPLEX, size};
+    case 'V':
+        return (hexwave_type){size == 1   ? HEXWAVE_TYPE_FLOAT
+                              : size == 2 ? HEXWAVE_TYPE_BFLOAT
+                                          : HEXWAVE_TYPE_RECORD,
+                              size};
+    default: return (hexwave_type){HEXWAVE_TYPE_RECORD, size};
+    }
+}
+
+/* NumPy has neither bf16 nor 8-bit floats, so their bits may come as integers. A complex number is two floats. */
+static bool is_that_float(hexwave_type wanted, hexwave_type given)
+{
+    if (wanted.kind == HEXWAVE_TYPE_BFLOAT || wanted.size == 1)
+        return types_equal(wanted, given) || (type_is_integer(given) && given.size == wanted.size);
+    return types_equal(wanted, given) || types_equal((hexwave_type){HEXWAVE_TYPE_COMPLEX, 2 * wanted.size}, given);
+}
+
+/* The value's whole size is already known to be right. */
+static bool value_takes(hexwave_type wanted, hexwave_type given)
+{
+    if (!type_is_number(wanted) || given.kind == HEXWAVE_TYPE_NONE)
+        return true;
+    return type_is_integer(wanted) ? type_is_integer(given) : is_that_float(wanted, given);
+}
+
+/* Integers are how kernels move bytes and look at bits, so a pointer to them takes whatever is no wider. */
+static bool pointer_takes(hexwave_type wanted, hexwave_type given)
+{
+    if (!type_is_number(wanted) || given.kind == HEXWAVE_TYPE_NONE)
+        return true;
+    return type_is_integer(wanted) ? wanted.size == 1 || given.size <= wanted.size : is_that_float(wanted, given);
+}
+
+/* Messages */
+
+static void add_type(hexwave_error *error, const char *before, hexwave_type type)
+{
+    if (type_name(type))
+        error_add(error, "%s%s", before, type_name(type));
+    else
+        error_add(error, "%s%u-byte %s", before, type.size,
+                  type.kind == HEXWAVE_TYPE_COMPLEX ? "complex numbers"
+                  : type_is_number(type)            ? "numbers"
+                                                    : "records");
+}
+
 static void add_parameter(hexwave_error *error, const hexwave_parameter *parameter)
 {
     static const char *const kinds[] = {
+        [HEXWAVE_PARAMETER_VALUE] = "a value",
         [HEXWAVE_PARAMETER_POINTER] = "a pointer",
         [HEXWAVE_PARAMETER_LOCAL] = "a local pointer",
         [HEXWAVE_PARAMETER_IMAGE] = "an image",
     };
-    char words[MAX_TYPE_WORDS];
-    bool is_number = type_is_number(parameter->element);
-    if (parameter->kind != HEXWAVE_PARAMETER_VALUE)
-        error_add(error, "%s%s%s", kinds[parameter->kind], is_number ? " to " : "",
-                  is_number ? type_words(parameter->element, words) : "");
-    else if (is_number && parameter->size == parameter->element.size)
-        error_add(error, "a value of type %s", type_words(parameter->element, words));
-    else
-        error_add(error, "a value of %u byte%s%s%s", parameter->size, plural(parameter->size), is_number ? " of " : "",
-                  is_number ? type_words(parameter->element, words) : "");
+    bool is_number = type_is_number(parameter->element), is_value = parameter->kind == HEXWAVE_PARAMETER_VALUE;
+    bool is_scalar = is_value && is_number && parameter->size == parameter->element.size;
+    error_add(error, "%s", kinds[parameter->kind]);
+    if (is_value && !is_scalar)
+        error_add(error, " of %u byte%s", parameter->size, plural(parameter->size));
+    if (is_number)
+        add_type(error, is_scalar ? " of type " : is_value ? " of " : " to ", parameter->element);
     if (parameter->type || parameter->name)
         error_add(error, " (%s%s%s)", parameter->type ? parameter->type : "",
                   parameter->type && parameter->name ? " " : "", parameter->name ? parameter->name : "");
@@ -31,11 +86,10 @@ static void add_parameter(hexwave_error *error, const hexwave_parameter *paramet
 
 static void add_argument(hexwave_error *error, const hexwave_argument *argument)
 {
-    char words[MAX_TYPE_WORDS];
     if (argument->kind == HEXWAVE_ARGUMENT_VALUE)
         add_parameter(error, &(hexwave_parameter){.size = (uint32_t)argument->size, .element = argument->type});
     else if (argument->kind == HEXWAVE_ARGUMENT_BUFFER && argument->type.kind != HEXWAVE_TYPE_NONE)
-        error_add(error, "an array of %s", type_words(argument->type, words));
+        add_type(error, "an array of ", argument->type);
     else
         error_add(error, argument->kind == HEXWAVE_ARGUMENT_BUFFER  ? "a buffer"
                          : argument->kind == HEXWAVE_ARGUMENT_LOCAL ? "a local pointer"
@@ -48,31 +102,11 @@ static void add_array_remedy(hexwave_error *error)
               "\n  convert the array (NumPy's astype); if its bytes are already right, give them that type (view)");
 }
 
-/* clang defines __hip_cuid_HASH in the device code of each source file. */
-static bool is_hip(const hexwave_module *module, const hexwave_kernel *kernel)
-{
-    static const char prefix[] = "__hip_cuid_";
-    bool found = strncmp(kernel->name, "_Z", 2) == 0;
-    for (size_t i = 0; !found && i < module->symbols.count; i++)
-        found = strncmp(module->symbols.all[i].name, prefix, strlen(prefix)) == 0;
-    return found;
-}
-
-/* Triton's own kernels carry no source types, which tells them from OpenCL's when the JSON is not at hand. */
-static bool omits_triton_pointers(const hexwave_module *module, const hexwave_kernel *kernel, size_t given)
-{
-    if (module->target->guest != GUEST_AMDGPU || given + TRITON_POINTERS != kernel->parameter_count)
-        return false;
-    for (size_t i = given; i < kernel->parameter_count; i++)
-        if (kernel->parameters[i].kind != HEXWAVE_PARAMETER_POINTER ||
-            (!module->triton && (kernel->parameters[i].type || kernel->parameters[i].name)))
-            return false;
-    return module->triton || !is_hip(module, kernel);
-}
+/* Checks */
 
 static bool check_count(const hexwave_module *module, const hexwave_kernel *kernel, size_t given, hexwave_error *error)
 {
-    if (given == kernel->parameter_count || omits_triton_pointers(module, kernel, given))
+    if (given == kernel->parameter_count || triton_pointers_are_omitted(module, kernel, given))
         return true;
     if (given > kernel->parameter_count && kernel_signature(module, kernel).is_variadic)
         return fail(error, HEXWAVE_BAD_INPUT,
@@ -169,9 +203,9 @@ bool check_globals(const hexwave_module *module, const hexwave_launch *launch, h
         hexwave_type element = variable_element(module, global->name);
         if (pointer_takes(element, global->type))
             continue;
-        char wanted[MAX_TYPE_WORDS], given[MAX_TYPE_WORDS];
-        fail(error, HEXWAVE_BAD_INPUT, "the variable %s holds %s, not %s", global->name, type_words(element, wanted),
-             type_words(global->type, given));
+        fail(error, HEXWAVE_BAD_INPUT, "the variable %s", global->name);
+        add_type(error, " holds ", element);
+        add_type(error, ", not ", global->type);
         add_array_remedy(error);
         return false;
     }

@@ -3,9 +3,6 @@
 
 #include "emu/runtime/guest.h"
 
-/* Triton appends these to every kernel's parameters: global scratch, then the profiler's. */
-enum { TRITON_POINTERS = 2 };
-
 bool check_arguments(const hexwave_module *module, const hexwave_kernel *kernel, const hexwave_launch *launch,
                      hexwave_error *error);
 bool check_globals(const hexwave_module *module, const hexwave_launch *launch, hexwave_error *error);

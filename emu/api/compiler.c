@@ -7,6 +7,7 @@
 #include "emu/api/source_target.h"
 #include "emu/support/elf_file.h"
 #include "emu/support/error.h"
+#include "emu/support/target_name.h"
 #include "isa/target.h"
 
 #include <errno.h>
@@ -291,7 +292,7 @@ static bool make_object(const struct build *build, bool shows_warnings, struct f
         file_open(path, object, error);
     string_list_free(&command);
     unlink(path);
-    bool involves_gpu = build->target->guest == GUEST_AMDGPU || strncmp(build->file.target_id, "gfx", 3) == 0;
+    bool involves_gpu = build->target->guest == GUEST_AMDGPU || is_gpu_target(build->file.target_id);
     if (!done && involves_gpu && *build->file.target_id && !file_suits(build, build->target_id))
         refuse_other_target(build, error); /* in place of an error for each directive */
     if (!done && build->dialect == HIP && strstr(error->message, "symbol: __oc"))

@@ -8,6 +8,7 @@
 #include "emu/runtime/trace/inspection.h"
 #include "emu/support/environment.h"
 #include "emu/support/error.h"
+#include "emu/support/opcode_counts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -56,12 +57,6 @@ static uint64_t *start_counting(hexwave_module *module)
     module->opcode_counts = calloc(count, sizeof *module->opcode_counts);
     module->counted_opcodes = calloc(count, sizeof *module->counted_opcodes);
     return module->counted_opcodes ? module->opcode_counts : NULL;
-}
-
-static int most_frequent_first(const void *left, const void *right)
-{
-    const hexwave_opcode_count *a = left, *b = right;
-    return a->count != b->count ? (a->count < b->count ? 1 : -1) : strcmp(a->opcode, b->opcode);
 }
 
 static void report_counts(const hexwave_module *module, hexwave_result *result)

@@ -1,9 +1,8 @@
 #include "emu/api/triton.h"
 
-#include "emu/api/arguments.h"
 #include "emu/api/triton_ir.h"
 #include "emu/runtime/debug/declarations.h"
-#include "emu/runtime/types.h"
+#include "emu/support/element_type.h"
 #include "emu/support/environment.h"
 #include "emu/support/error.h"
 
@@ -15,6 +14,9 @@
 #include <unistd.h>
 
 enum { WAVE_SIZE = 32, MAX_WARPS = 32, MAX_CTAS = 16 };
+
+/* Triton appends these to every kernel's parameters: global scratch, then the profiler's. */
+enum { TRITON_POINTERS = 2 };
 
 struct triton {
     hexwave_kernel *kernel; /* NULL where the JSON names none: it then holds for each */
@@ -202,6 +204,28 @@ bool triton_read_files(hexwave_module *module, const char *code_object_path, str
 }
 
 /* Launches */
+
+/* clang defines __hip_cuid_HASH in the device code of each source file. */
+static bool is_hip(const hexwave_module *module, const hexwave_kernel *kernel)
+{
+    static const char prefix[] = "__hip_cuid_";
+    bool found = strncmp(kernel->name, "_Z", 2) == 0;
+    for (size_t i = 0; !found && i < module->symbols.count; i++)
+        found = strncmp(module->symbols.all[i].name, prefix, strlen(prefix)) == 0;
+    return found;
+}
+
+/* Triton's own kernels carry no source types, which tells them from OpenCL's when the JSON is not at hand. */
+bool triton_pointers_are_omitted(const hexwave_module *module, const hexwave_kernel *kernel, size_t given)
+{
+    if (module->target->guest != GUEST_AMDGPU || given + TRITON_POINTERS != kernel->parameter_count)
+        return false;
+    for (size_t i = given; i < kernel->parameter_count; i++)
+        if (kernel->parameters[i].kind != HEXWAVE_PARAMETER_POINTER ||
+            (!module->triton && (kernel->parameters[i].type || kernel->parameters[i].name)))
+            return false;
+    return module->triton || !is_hip(module, kernel);
+}
 
 static bool check_multiples(const struct triton *triton, const hexwave_launch *launch, hexwave_error *error)
 {

@@ -9,6 +9,9 @@ bool triton_read_files(hexwave_module *module, const char *code_object_path, str
                        hexwave_error *error);
 void triton_free(hexwave_module *module);
 
+/* Whether a launch with that many arguments lacks only the two pointers that Triton appends to its kernels. */
+bool triton_pointers_are_omitted(const hexwave_module *module, const hexwave_kernel *kernel, size_t given);
+
 /* Start from {0}. */
 struct triton_launch {
     hexwave_argument *arguments;

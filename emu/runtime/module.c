@@ -40,9 +40,9 @@ void module_add_place(const hexwave_module *module, uint64_t pc, hexwave_error *
     }
 
     struct source_line source = module_source_line(module, pc);
-    char words[MAX_SOURCE_LINE];
+    char buffer[MAX_SOURCE_LINE];
     if (source.at.line)
-        error_add(error, "\n  at %s", source_line_words(&source, words));
+        error_add(error, "\n  at %s", format_source_line(&source, buffer));
 }
 
 void error_add_wave(hexwave_error *error, const uint32_t workgroup[3], uint32_t wave, int lane)

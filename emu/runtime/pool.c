@@ -15,16 +15,16 @@ struct pool {
     pthread_cond_t work_posted, work_done;
     pool_job *job;
     void *context;
-    unsigned unclaimed; /* calls of `job` that no helper has taken yet; the next takes this number */
+    unsigned unclaimed; /* calls of `job` that no thread has taken yet; the next takes this number */
     unsigned unfinished;
     bool closing;
-    cpu_set_t cores; /* those that the helpers may use */
-    pid_t owner;     /* the process in which the helpers exist */
-    unsigned helper_count, helper_limit;
-    pthread_t helpers[];
+    cpu_set_t cores; /* those that the threads may use */
+    pid_t owner;     /* the process in which the threads exist */
+    unsigned thread_count, thread_limit;
+    pthread_t threads[];
 };
 
-static void *help(void *argument)
+static void *work(void *argument)
 {
     USE_DEFAULT_ENVIRONMENT;
     struct pool *pool = argument;
@@ -54,7 +54,7 @@ static void start_afresh(struct pool *pool)
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->work_posted, NULL);
     pthread_cond_init(&pool->work_done, NULL);
-    pool->helper_count = 0;
+    pool->thread_count = 0;
     pool->owner = getpid();
     sched_getaffinity(0, sizeof pool->cores, &pool->cores);
 }
@@ -66,13 +66,13 @@ static void notice_fork(struct pool *pool)
         start_afresh(pool);
 }
 
-struct pool *pool_create(unsigned threads)
+struct pool *pool_create(unsigned workers)
 {
-    struct pool *pool = calloc(1, sizeof *pool + (threads - 1) * sizeof(pthread_t));
+    struct pool *pool = calloc(1, sizeof *pool + (workers - 1) * sizeof(pthread_t));
     if (!pool)
         return NULL;
     start_afresh(pool);
-    pool->helper_limit = threads - 1;
+    pool->thread_limit = workers - 1;
     return pool;
 }
 
@@ -83,8 +83,8 @@ void pool_destroy(struct pool *pool)
     pool->closing = true;
     pthread_cond_broadcast(&pool->work_posted);
     pthread_mutex_unlock(&pool->lock);
-    for (unsigned i = 0; i < pool->helper_count; i++)
-        pthread_join(pool->helpers[i], NULL);
+    for (unsigned i = 0; i < pool->thread_count; i++)
+        pthread_join(pool->threads[i], NULL);
     pthread_cond_destroy(&pool->work_done);
     pthread_cond_destroy(&pool->work_posted);
     pthread_mutex_destroy(&pool->lock);
@@ -94,7 +94,7 @@ void pool_destroy(struct pool *pool)
 /* Linux queues a new thread behind its busy creator, and takes milliseconds to move it. So it is confined to the other
  * cores for its first job.
  */
-static bool start_helper(struct pool *pool)
+static bool start_thread(struct pool *pool)
 {
     cpu_set_t others = pool->cores;
     CPU_CLR(sched_getcpu(), &others);
@@ -102,13 +102,13 @@ static bool start_helper(struct pool *pool)
     pthread_attr_init(&attributes);
     if (CPU_COUNT(&others) > 0)
         pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
-    bool started = thread_spawn(&pool->helpers[pool->helper_count], &attributes, help, pool) == 0;
+    bool started = thread_spawn(&pool->threads[pool->thread_count], &attributes, work, pool) == 0;
     pthread_attr_destroy(&attributes);
     return started;
 }
 
 /* False if they have not finished by the time that a poll is due. */
-static bool await_helpers(struct pool *pool)
+static bool await_threads(struct pool *pool)
 {
     double due = seconds_now() + POLL_SECONDS;
     struct timespec until = {(time_t)due, (long)((due - floor(due)) * 1e9)};
@@ -124,20 +124,20 @@ void pool_run(struct pool *pool, unsigned workers, pool_job *job, void *context,
         return;
     }
     notice_fork(pool);
-    while (pool->helper_count < workers - 1 && pool->helper_count < pool->helper_limit && start_helper(pool))
-        pool->helper_count++;
+    while (pool->thread_count < workers - 1 && pool->thread_count < pool->thread_limit && start_thread(pool))
+        pool->thread_count++;
 
     pthread_mutex_lock(&pool->lock);
     pool->job = job;
     pool->context = context;
-    pool->unclaimed = pool->unfinished = workers - 1 < pool->helper_count ? workers - 1 : pool->helper_count;
+    pool->unclaimed = pool->unfinished = workers - 1 < pool->thread_count ? workers - 1 : pool->thread_count;
     pthread_cond_broadcast(&pool->work_posted);
     pthread_mutex_unlock(&pool->lock);
 
     job(context, 0);
 
     pthread_mutex_lock(&pool->lock);
-    while (!await_helpers(pool)) {
+    while (!await_threads(pool)) {
         pthread_mutex_unlock(&pool->lock);
         limits_poll(limits);
         pthread_mutex_lock(&pool->lock);

@@ -7,7 +7,7 @@ struct pool;
 
 typedef void pool_job(void *context, unsigned worker);
 
-struct pool *pool_create(unsigned threads);
+struct pool *pool_create(unsigned workers);
 void pool_destroy(struct pool *pool);
 
 /* Calls job(context, 0) on this thread and job(context, 1..workers-1) on others, and waits for them all. Fewer run if

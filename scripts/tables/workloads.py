@@ -36,7 +36,7 @@ def entry(workload: Workload) -> str:
 
 
 def main() -> None:
-    write_if_changed(Path(sys.argv[1], "emu/tools/cli/workload_rows.h"), "".join(map(entry, read_workloads())))
+    write_if_changed(Path(sys.argv[1], "emu/tools/cli/bench/workload_rows.h"), "".join(map(entry, read_workloads())))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-file(GLOB command_parts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/emu/tools/cli/*.c)
+file(GLOB_RECURSE command_parts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/emu/tools/cli/*.c)
 list(FILTER command_parts EXCLUDE REGEX "/main\\.c$")
 add_library(command_parts STATIC ${command_parts})
 target_link_libraries(command_parts PUBLIC hexwave_internal)

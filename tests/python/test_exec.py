@@ -113,7 +113,7 @@ def test_skipped_work_ends_a_process_that_has_no_command_above_it(folder):
 
 
 def test_a_process_that_cannot_reach_the_command_does_not_run_unchecked(folder):
-    done = execute(folder, "--check", "env", "HEXWAVE_LEDGER=absent", *python("launch(b'race', 64)"))
+    done = execute(folder, "--check", "env", "HEXWAVE_EXEC_SHM=absent", *python("launch(b'race', 64)"))
     assert done.returncode == 2 and "cannot report" in done.stderr
 
 

@@ -9,22 +9,18 @@ from hexwave._errors import BadInput
 # As hexwave_argument_kind.
 VALUE, BUFFER, LOCAL, IMAGE = range(4)
 
-# As hexwave_type_kind.
-_SIGNED, _UNSIGNED, _BOOL, _FLOAT, _BFLOAT = range(1, 6)
-_PREFIXES = {_SIGNED: "i", _UNSIGNED: "u", _BOOL: "bool", _FLOAT: "f", _BFLOAT: "bf"}
-
 # NumPy's letter and size.
 Type: TypeAlias = tuple[str, int]
 _NO_TYPE: Type = ("V", 0)
 
-# The struct code for each kind and size of number.
-_NUMBER_CODES = {
-    (kind, struct.calcsize("<" + code)): code
-    for kind, codes in {_SIGNED: "bhiq", _UNSIGNED: "BHIQ", _BOOL: "?", _FLOAT: "efd"}.items()
+# The struct code for each of the library's names of numbers.
+_NUMBER_CODES = {"bool": "?", "bf16": "bf16"} | {
+    f"{letter}{8 * struct.calcsize('<' + code)}": code
+    for letter, codes in {"i": "bhiq", "u": "BHIQ", "f": "efd"}.items()
     for code in codes
-} | {(_BFLOAT, 2): "bf16"}
+}
 # An integer that states this width is passed as it is, whatever its sign.
-_INTEGER_BYTES = {code: size for (kind, size), code in _NUMBER_CODES.items() if kind in (_SIGNED, _UNSIGNED)}
+_INTEGER_BYTES = {code: struct.calcsize("<" + code) for code in "bhiqBHIQ"}
 # NumPy's letter for each format of Python's buffers. Plain bytes have no type.
 _FORMAT_LETTERS = {"?": "b", "Zf": "c", "Zd": "c"} | {
     code: letter for letter, codes in {"i": "bhilqn", "u": "HILQNP", "f": "efdg"}.items() for code in codes
@@ -53,7 +49,7 @@ class Image:
     array: Any
 
 
-class Slot(NamedTuple):
+class Declared(NamedTuple):
     """What a conversion needs to know of a parameter."""
 
     role: str
@@ -61,12 +57,10 @@ class Slot(NamedTuple):
     code: str | None = None  # of a number
 
 
-def slot_for(position: int, kind: str, type_name: str | None, size: int, element: tuple[int, int]) -> Slot:
-    is_number = kind == "value" and size == element[1]
-    code = _NUMBER_CODES.get(element) if is_number else None
-    if code and not type_name:
-        type_name = f"{_PREFIXES[element[0]]}{8 * size}"
-    return Slot(f"argument {position + 1}", type_name, code)
+def declared_as(position: int, type_name: str | None = None, number: str | None = None) -> Declared:
+    """`number` is the library's name for the type, if the parameter is one number."""
+    code = _NUMBER_CODES.get(number or "")
+    return Declared(f"argument {position + 1}", type_name or (number if code else None), code)
 
 
 def _dtype_type(dtype: Any) -> Type:
@@ -105,18 +99,18 @@ def _pack(code: str, value: float) -> bytes:
     return single[2:]
 
 
-def _number(value: float, slot: Slot) -> tuple[object, ...]:
-    if slot.code is None:
+def _number(value: float, declared: Declared) -> tuple[object, ...]:
+    if declared.code is None:
         reason = (
-            f"is declared as {slot.type_name}, not as a number"
-            if slot.type_name
+            f"is declared as {declared.type_name}, not as a number"
+            if declared.type_name
             else "needs a type, which the kernel does not state"
         )
-        raise BadInput(f"{slot.role} {reason}: pass an array, numpy.int32(...) or the like")
+        raise BadInput(f"{declared.role} {reason}: pass an array, numpy.int32(...) or the like")
     try:
-        return VALUE, _pack(slot.code, value), _NO_TYPE
+        return VALUE, _pack(declared.code, value), _NO_TYPE
     except (struct.error, OverflowError):
-        raise BadInput(f"{slot.role} is {value!r}, which is not a value of type {slot.type_name}") from None
+        raise BadInput(f"{declared.role} is {value!r}, which is not a value of type {declared.type_name}") from None
 
 
 def _image(array: Any, role: str) -> tuple[object, ...]:
@@ -128,28 +122,28 @@ def _image(array: Any, role: str) -> tuple[object, ...]:
     return IMAGE, array, _NO_TYPE, 0, (*sizes, channels, array.itemsize, array.dtype.kind.encode())
 
 
-def convert(value: Any, slot: Slot, pointer_size: int) -> tuple[object, ...]:
+def convert(value: Any, declared: Declared, pointer_size: int) -> tuple[object, ...]:
     """One argument, as the native module takes it."""
     if type(value) in (int, float, bool):
-        return _number(value, slot)
+        return _number(value, declared)
     # A NumPy scalar has a dtype like an array, but takes no part in dispatch.
     if hasattr(value, "dtype") and hasattr(value, "tobytes"):
-        if slot.code and value.shape == () and value.dtype.kind in "biuf":
-            if _INTEGER_BYTES.get(slot.code) == value.itemsize and value.dtype.kind in "iu":
+        if declared.code and value.shape == () and value.dtype.kind in "biuf":
+            if _INTEGER_BYTES.get(declared.code) == value.itemsize and value.dtype.kind in "iu":
                 return VALUE, value.item().to_bytes(value.itemsize, "little", signed=value.item() < 0), _NO_TYPE
-            return _number(value.item(), slot)
+            return _number(value.item(), declared)
         if not hasattr(value, "__array_function__"):
             return VALUE, value.tobytes(), _dtype_type(value.dtype)
     elif value is None:
-        if slot.code:
-            raise BadInput(f"{slot.role} is None, which is not a value of type {slot.type_name}")
+        if declared.code:
+            raise BadInput(f"{declared.role} is None, which is not a value of type {declared.type_name}")
         return VALUE, bytes(pointer_size), _NO_TYPE
     elif isinstance(value, Local):
         if value.size <= 0:
-            raise BadInput(f"{slot.role} is a local pointer to {value.size} bytes")
+            raise BadInput(f"{declared.role} is a local pointer to {value.size} bytes")
         return LOCAL, b"", _NO_TYPE, value.size
     elif isinstance(value, Value):
-        return VALUE, *typed_memory(value.data, slot.role)
+        return VALUE, *typed_memory(value.data, declared.role)
     elif isinstance(value, Image):
-        return _image(value.array, slot.role)
-    return BUFFER, *typed_memory(value, slot.role)
+        return _image(value.array, declared.role)
+    return BUFFER, *typed_memory(value, declared.role)

@@ -7,9 +7,9 @@ from operator import index
 from typing import Literal, NamedTuple, TypeAlias, TypedDict, Unpack
 
 from hexwave import _native
-from hexwave._arguments import Slot, convert, slot_for, typed_memory
+from hexwave._arguments import Declared, convert, declared_as, typed_memory
 from hexwave._errors import BadInput
-from hexwave._turns import Turns
+from hexwave._lock import LaunchLock
 
 Sizes: TypeAlias = int | Sequence[int]
 
@@ -103,7 +103,7 @@ def _sizes(given: Sizes | None, name: str) -> tuple[int, ...]:
     return (*sizes, 1, 1)[:3]
 
 
-def _words(given: Sequence[str], name: str) -> tuple[bytes, ...]:
+def _strings(given: Sequence[str], name: str) -> tuple[bytes, ...]:
     if isinstance(given, str | bytes):
         raise BadInput(f"{name} is one string; it takes a list of them")
     return tuple(map(os.fsencode, given))
@@ -144,12 +144,12 @@ class Module:
             options.get("target"),
             options.get("kernel"),
             _unsigned(options.get("hvx_length", 0), "hvx_length"),
-            _words(options.get("flags", ()), "flags"),
+            _strings(options.get("flags", ()), "flags"),
             options.get("host"),
             _unsigned(options.get("threads", 0), "threads"),
         )
-        self._turns = Turns()
-        self._slots: dict[str | None, list[Slot]] = {}
+        self._lock = LaunchLock()
+        self._declared: dict[str | None, list[Declared]] = {}
         self.target, self.host, kernels = _native.describe(self._handle)
         self.kernels = {
             kernel: Kernel(kernel, tuple(Parameter(PARAMETER_KINDS[p[0]], *p[1:4]) for p in parameters), *resources)
@@ -162,17 +162,17 @@ class Module:
         _refuse_unknown(options, RunOptions.__annotations__)
         if "grid" in options and "global_size" in options:
             raise BadInput("give grid or global_size, not both")
-        slots = self._slots.get(kernel) or self._find_slots(kernel)
-        if len(slots) < len(arguments):
-            slots = slots + [Slot(f"argument {i + 1}") for i in range(len(slots), len(arguments))]
+        declared = self._declared.get(kernel) or self._find_declared(kernel)
+        if len(declared) < len(arguments):
+            declared = declared + [declared_as(i) for i in range(len(declared), len(arguments))]
         variables = options.get("globals")
-        result = self._turns.take(
+        result = self._lock.run(
             _native.run,
             self._handle,
             kernel,
-            tuple([convert(value, slot, self._pointer_size) for value, slot in zip(arguments, slots, strict=False)]),
+            tuple([convert(*pair, self._pointer_size) for pair in zip(arguments, declared, strict=False)]),
             tuple((name, *typed_memory(array, name)) for name, array in variables.items()) if variables else (),
-            (self._name, *_words(options["argv"], "argv")) if "argv" in options else (self._name,),
+            (self._name, *_strings(options["argv"], "argv")) if "argv" in options else (self._name,),
             _sizes(options.get("grid"), "grid"),
             _sizes(options.get("global_size"), "global_size"),
             _sizes(options.get("block"), "block"),
@@ -188,12 +188,12 @@ class Module:
         )
         return Stats(*result)
 
-    def _find_slots(self, kernel: str | None) -> list[Slot]:
-        self._slots[kernel] = [
-            slot_for(i, PARAMETER_KINDS[kind], type_name, size, element)
-            for i, (kind, _, type_name, size, element) in enumerate(_native.parameters(self._handle, kernel))
+    def _find_declared(self, kernel: str | None) -> list[Declared]:
+        self._declared[kernel] = [
+            declared_as(i, type_name, number)
+            for i, (_, _, type_name, _, number) in enumerate(_native.parameters(self._handle, kernel))
         ]
-        return self._slots[kernel]
+        return self._declared[kernel]
 
 
 def load(code: str | os.PathLike[str] | bytes, **options: Unpack[LoadOptions]) -> Module:

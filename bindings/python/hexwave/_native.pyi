@@ -3,7 +3,7 @@ from typing import TypeAlias
 
 _Sizes: TypeAlias = tuple[int, ...]
 _Result: TypeAlias = tuple[int, float, dict[str, int], int, int, int, int, int]
-_Parameter: TypeAlias = tuple[int, str | None, str | None, int, tuple[int, int]]
+_Parameter: TypeAlias = tuple[int, str | None, str | None, int, str | None]
 
 def load(
     name: bytes,

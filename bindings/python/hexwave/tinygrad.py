@@ -15,7 +15,7 @@ from collections.abc import Sequence
 
 from hexwave import _native
 from hexwave._errors import BadInput
-from hexwave._turns import Turns
+from hexwave._lock import LaunchLock
 
 _AMD_EMULATOR = "test.mockgpu.amd.emu"
 _DSP_EMULATOR = "qemu-hexagon-static"
@@ -32,7 +32,7 @@ _ASSEMBLER_RSRC1 = {
 _DEFAULT_RSRC2 = 14 << 1 | 0b11 << 7  # 14 user SGPRs, then the workgroup's x and y
 
 _device = functools.cache(_native.create_device)
-_turns = Turns()
+_lock = LaunchLock()
 
 
 def _drivers_rsrc1() -> int:
@@ -56,7 +56,7 @@ def run_asm(
     # Only a driver gives user data.
     rsrc1 = _ASSEMBLER_RSRC1[arch] if user_data is None else _drivers_rsrc1()
     words = array("I", user_data or ())
-    _turns.take(
+    _lock.run(
         _native.run_raw,
         _device(),
         _TARGETS[arch],

@@ -2,8 +2,8 @@
 
 #include "emu/runtime/debug/debug_info.h"
 #include "emu/runtime/debug/dwarf_types.h"
-#include "emu/runtime/types.h"
 #include "emu/support/array.h"
+#include "emu/support/element_type.h"
 #include "emu/support/error.h"
 
 #include <dwarf.h>

@@ -1,6 +1,6 @@
 #include "emu/runtime/debug/dwarf_types.h"
 
-#include "emu/runtime/types.h"
+#include "emu/support/element_type.h"
 
 #include <dwarf.h>
 #include <string.h>

@@ -100,12 +100,12 @@ bool source_lines_equal(const struct source_line *a, const struct source_line *b
     return places_equal(a->at, b->at) && places_equal(a->call, b->call);
 }
 
-const char *source_line_words(const struct source_line *line, char words[MAX_SOURCE_LINE])
+const char *format_source_line(const struct source_line *line, char buffer[MAX_SOURCE_LINE])
 {
-    struct text text = text_in(words, MAX_SOURCE_LINE);
+    struct text text = text_in(buffer, MAX_SOURCE_LINE);
     if (line->at.line)
         text_add(&text, "%.500s:%u", line->at.name, line->at.line);
     if (line->call.line)
         text_add(&text, ", inlined at %.500s:%u", line->call.name, line->call.line);
-    return words;
+    return buffer;
 }

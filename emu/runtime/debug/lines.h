@@ -23,5 +23,5 @@ bool source_lines_equal(const struct source_line *a, const struct source_line *b
 
 enum { MAX_SOURCE_LINE = 1100 };
 
-/* Fills in and returns `words`: "saxpy.cl:5", or "tile.h:12, inlined at gemm.hip:40". */
-const char *source_line_words(const struct source_line *line, char words[MAX_SOURCE_LINE]);
+/* Fills in and returns `buffer`: "saxpy.cl:5", or "tile.h:12, inlined at gemm.hip:40". */
+const char *format_source_line(const struct source_line *line, char buffer[MAX_SOURCE_LINE]);

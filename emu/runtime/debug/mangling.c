@@ -1,7 +1,7 @@
 /* The part of the Itanium C++ ABI's grammar that kernels' names use: names, templates, pointers and numbers. */
 #include "emu/runtime/debug/mangling.h"
 
-#include "emu/runtime/types.h"
+#include "emu/support/element_type.h"
 #include "semantics/bits.h"
 
 #include <ctype.h>

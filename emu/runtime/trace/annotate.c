@@ -1,7 +1,7 @@
 #include "emu/runtime/trace/annotate.h"
 
 #include "emu/runtime/trace/source_text.h"
-#include "emu/support/buffered_sink.h"
+#include "emu/support/sink.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -71,9 +71,9 @@ static void add_columns(struct annotator *annotator, const struct costs *costs)
 
 static void add_source_line(struct annotator *annotator, const struct source_line *line)
 {
-    char words[MAX_SOURCE_LINE];
+    char buffer[MAX_SOURCE_LINE];
     struct file text = source_text_line(&annotator->source, line->at);
-    sink_printf(&annotator->out, "%s%s%.*s\n", source_line_words(line, words), text.size ? ": " : "", (int)text.size,
+    sink_printf(&annotator->out, "%s%s%.*s\n", format_source_line(line, buffer), text.size ? ": " : "", (int)text.size,
                 text.size ? (const char *)text.bytes : "");
 }
 

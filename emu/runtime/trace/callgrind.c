@@ -1,6 +1,6 @@
 #include "emu/runtime/trace/callgrind.h"
 
-#include "emu/support/buffered_sink.h"
+#include "emu/support/sink.h"
 
 #include <inttypes.h>
 #include <string.h>

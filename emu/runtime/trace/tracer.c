@@ -1,8 +1,8 @@
 #include "emu/runtime/trace/tracer.h"
 
 #include "emu/runtime/debug/lines.h"
-#include "emu/support/buffered_sink.h"
 #include "emu/support/error.h"
+#include "emu/support/sink.h"
 #include "semantics/bits.h"
 
 #include <float.h>
@@ -124,8 +124,8 @@ static void add_headings(struct tracer *tracer, struct wave_id who, uint64_t pc)
 
     struct source_line line = line_at(tracer, pc);
     if (line.at.line && !source_lines_equal(&line, &tracer->line)) {
-        char words[MAX_SOURCE_LINE];
-        sink_printf(&tracer->out, "           ; %s\n", source_line_words(&line, words));
+        char buffer[MAX_SOURCE_LINE];
+        sink_printf(&tracer->out, "           ; %s\n", format_source_line(&line, buffer));
         tracer->line = line;
     }
 }

@@ -56,13 +56,13 @@ void watches_note(struct watches *watches, const void *host, uint64_t size, stru
 static void describe(const struct watched *watched, const hexwave_module *module)
 {
     hexwave_watch *watch = watched->watch;
-    hexwave_error words = {0};
+    hexwave_error place = {0};
     if (watched->is_by_routine)
-        error_add(&words, "\n  a built-in routine, which returns to");
-    module_add_place(module, watch->pc, &words);
+        error_add(&place, "\n  a built-in routine, which returns to");
+    module_add_place(module, watch->pc, &place);
     if (watched->has_workgroup)
-        error_add_wave(&words, watch->workgroup, watch->wave, watch->lane);
-    snprintf(watch->place, sizeof watch->place, "%.*s", (int)sizeof watch->place - 1, words.message);
+        error_add_wave(&place, watch->workgroup, watch->wave, watch->lane);
+    snprintf(watch->place, sizeof watch->place, "%.*s", (int)sizeof watch->place - 1, place.message);
     watch->pc -= module->load_bias;
 }
 

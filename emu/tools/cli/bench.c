@@ -1,10 +1,10 @@
 #include "emu/support/error.h"
-#include "emu/tools/cli/bench_kernels.h"
-#include "emu/tools/cli/bench_opcodes.h"
+#include "emu/tools/cli/bench/baseline.h"
+#include "emu/tools/cli/bench/kernels.h"
+#include "emu/tools/cli/bench/opcodes.h"
 #include "emu/tools/cli/commands.h"
 
 #include <fcntl.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,28 +15,28 @@ static const char usage[] =
     "\nThe built-in kernels (gpu-*, hvx-*, scalar-*) need clang. Here --threads defaults to 1.\n";
 
 struct request {
-    struct job_options options;
+    struct launch_options options;
     const char *only, *baseline_path;
     uint64_t samples, macs;
     double threshold;
     bool json;
-    struct job job;
+    struct cli_launch launch;
     struct measurements list;
 };
 
 /* A program's own output would spoil the table, so it is sent nowhere. */
-static bool bench_file(struct request *request, char **words, hexwave_error *error)
+static bool bench_file(struct request *request, char **operands, hexwave_error *error)
 {
-    if (!job_open(&request->job, &request->options, words, error))
+    if (!launch_open(&request->launch, &request->options, operands, error))
         return false;
-    const char *slash = strrchr(words[0], '/'), *kernel = request->job.launch.kernel;
+    const char *slash = strrchr(operands[0], '/'), *kernel = request->launch.config.kernel;
     int output = dup(STDOUT_FILENO), nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
     dup2(nowhere, STDOUT_FILENO);
-    bool done = bench_job(&request->job,
-                          kernel  ? kernel
-                          : slash ? slash + 1
-                                  : words[0],
-                          request->macs, request->samples, &request->list, error);
+    bool done = bench_launch(&request->launch,
+                             kernel  ? kernel
+                             : slash ? slash + 1
+                                     : operands[0],
+                             request->macs, request->samples, &request->list, error);
     dup2(output, STDOUT_FILENO);
     close(output);
     close(nowhere);
@@ -45,7 +45,7 @@ static bool bench_file(struct request *request, char **words, hexwave_error *err
 
 static bool bench_built_in(struct request *request, hexwave_error *error)
 {
-    const struct source_options *options = &request->options.source;
+    const struct load_options *options = &request->options.load;
     return (!options->target || hexwave_check_target(options->target, error)) &&
            bench_workloads(options, request->only, request->samples, &request->list, error) &&
            bench_opcodes(options, request->only, request->samples, &request->list, error) &&
@@ -53,14 +53,16 @@ static bool bench_built_in(struct request *request, hexwave_error *error)
             fail(error, HEXWAVE_BAD_INPUT, "no opcode or kernel matches '%s'", request->only));
 }
 
-static bool bench(struct request *request, char **words, hexwave_error *error)
+static bool bench(struct request *request, char **operands, hexwave_error *error)
 {
     json_t *baseline = request->baseline_path ? baseline_open(request->baseline_path, error) : NULL;
     if (request->baseline_path && !baseline)
         return false;
-    bool done = words[0] ? bench_file(request, words, error) : bench_built_in(request, error);
-    if (done)
-        (request->json ? measurements_print_json : measurements_print_table)(&request->list);
+    bool done = operands[0] ? bench_file(request, operands, error) : bench_built_in(request, error);
+    if (done) {
+        measurements_sort(&request->list);
+        (request->json ? baseline_print : measurements_print_table)(&request->list);
+    }
     done = done && (!baseline || baseline_compare(baseline, &request->list, request->threshold, error));
     json_decref(baseline);
     return done;
@@ -80,7 +82,7 @@ static bool check_options(const struct syntax *syntax, const struct request *req
 bool bench_command(char **argv, int *exit_status, hexwave_error *error)
 {
     (void)exit_status;
-    struct request request = {.options.source.threads = 1, .only = "*", .samples = 7, .threshold = 10};
+    struct request request = {.options.load.threads = 1, .only = "*", .samples = 7, .threshold = 10};
     struct syntax syntax = {
         usage,
         {
@@ -94,11 +96,11 @@ bool bench_command(char **argv, int *exit_status, hexwave_error *error)
             {"threshold", "PERCENT", "how much slower counts; default 10", .real = &request.threshold},
         },
     };
-    job_add_options(&syntax, &request.options);
+    launch_add_options(&syntax, &request.options);
     bool done = parse_options(&syntax, argv, error) && check_options(&syntax, &request, argv[0], error) &&
                 bench(&request, argv, error);
     free(request.list.all);
-    job_close(&request.job);
-    job_options_free(&request.options);
+    launch_close(&request.launch);
+    launch_options_free(&request.options);
     return done;
 }

@@ -1,6 +1,6 @@
 #include "emu/support/error.h"
 #include "emu/tools/cli/commands.h"
-#include "emu/tools/cli/source.h"
+#include "emu/tools/cli/launch/load.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -37,20 +37,20 @@ static void add_object(void *list, const hexwave_opcode *opcode)
                                     opcode->exact, "out_of_scope", opcode->out_of_scope));
 }
 
-static bool visit_opcodes(const struct source *source, const char *target, hexwave_opcode_visitor *visit, void *context,
+static bool visit_opcodes(const struct loaded *loaded, const char *target, hexwave_opcode_visitor *visit, void *context,
                           hexwave_error *error)
 {
-    if (source->module)
-        return hexwave_module_opcodes(source->module, visit, context, error);
+    if (loaded->module)
+        return hexwave_module_opcodes(loaded->module, visit, context, error);
     if (!target)
         return fail(error, HEXWAVE_BAD_INPUT, "give a FILE, or --target; see --help");
-    return hexwave_target_opcodes(source->device, target, visit, context, error);
+    return hexwave_target_opcodes(loaded->device, target, visit, context, error);
 }
 
-static bool print_json(const struct source *source, const char *target, hexwave_error *error)
+static bool print_json(const struct loaded *loaded, const char *target, hexwave_error *error)
 {
     json_t *list = json_array();
-    bool done = visit_opcodes(source, target, add_object, list, error);
+    bool done = visit_opcodes(loaded, target, add_object, list, error);
     if (done) {
         json_dumpf(list, stdout, JSON_INDENT(1));
         putchar('\n');
@@ -59,15 +59,15 @@ static bool print_json(const struct source *source, const char *target, hexwave_
     return done;
 }
 
-static bool print_table(const struct source *source, const char *target, hexwave_error *error)
+static bool print_table(const struct loaded *loaded, const char *target, hexwave_error *error)
 {
     struct tally tally = {0};
-    if (!visit_opcodes(source, target, print_row, &tally, error))
+    if (!visit_opcodes(loaded, target, print_row, &tally, error))
         return false;
     printf("\n%zu of %zu opcodes executed (%zu approximate), and %zu more out of scope\n", tally.executed,
            tally.in_scope, tally.approximate, tally.out_of_scope);
     printf("%zu of %zu vector opcodes vectorised on %s\n", tally.vectorised, tally.vector,
-           hexwave_device_host(source->device));
+           hexwave_device_host(loaded->device));
     return true;
 }
 
@@ -75,20 +75,20 @@ bool coverage_command(char **argv, int *exit_status, hexwave_error *error)
 {
     (void)exit_status;
     bool json = false;
-    struct source_options options = {0};
-    struct source source = {0};
+    struct load_options options = {0};
+    struct loaded loaded = {0};
     struct syntax syntax = {
         "usage: hexwave coverage --target NAME   every opcode of a target\n"
         "       hexwave coverage FILE            the opcodes that FILE uses\n",
         {{"json", NULL, "prints an array with an object for each opcode", .flag = &json}},
     };
-    source_add_options(&syntax, &options);
-    bool done = parse_options(&syntax, argv, error) && at_most_one_word(argv, error) &&
+    load_add_options(&syntax, &options);
+    bool done = parse_options(&syntax, argv, error) && at_most_one_operand(argv, error) &&
                 (argv[0] || refuse_options(&syntax, OPTION_NAMES("cflag", "hvx-length", "force-hvx-length"),
                                            "without a FILE", error)) &&
-                source_open(&source, &options, argv[0], error) &&
-                (json ? print_json : print_table)(&source, options.target, error);
-    source_close(&source);
-    text_list_free(&options.compiler_flags);
+                loaded_open(&loaded, &options, argv[0], error) &&
+                (json ? print_json : print_table)(&loaded, options.target, error);
+    loaded_close(&loaded);
+    string_list_free(&options.compiler_flags);
     return done;
 }

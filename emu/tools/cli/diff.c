@@ -1,9 +1,10 @@
 /* Both builds run at full speed on one set of buffers. Only if their outputs differ does each run again, with watches
  * on the elements that are shown. */
 #include "emu/support/error.h"
+#include "emu/support/target_name.h"
+#include "emu/tools/cli/arrays/compare.h"
 #include "emu/tools/cli/commands.h"
-#include "emu/tools/cli/compare.h"
-#include "emu/tools/cli/job.h"
+#include "emu/tools/cli/launch/launch.h"
 
 #include <hexwave/inspect.h>
 #include <stdio.h>
@@ -20,7 +21,7 @@ enum { BUILD_A, BUILD_B, BUILDS };
 
 struct build {
     const char *name, *path;
-    struct source_options options;
+    struct load_options options;
     bool is_hexagon;
     int exit_status;
     hexwave_watch *watches; /* one for each mismatch that is shown, of all outputs in turn */
@@ -28,16 +29,16 @@ struct build {
 
 /* A buffer that the guest may write. */
 struct outcome {
-    const struct binding *binding;
+    const struct arg *arg;
     uint8_t *before, *after[BUILDS];
     struct mismatches mismatches;
 };
 
 struct diff {
-    struct job_options options;
-    struct source_options only_b;
+    struct launch_options options;
+    struct load_options only_b;
     struct tolerance tolerance;
-    struct job job;
+    struct cli_launch launch;
     struct build builds[BUILDS];
     struct outcome *outcomes;
     size_t outcome_count, watch_count;
@@ -51,15 +52,15 @@ static uint8_t *copy_of(const hexwave_buffer *buffer)
 
 static bool list_outputs(struct diff *diff, hexwave_error *error)
 {
-    const struct job *job = &diff->job;
-    diff->outcomes = calloc(job->binding_count + 1, sizeof *diff->outcomes);
+    const struct cli_launch *launch = &diff->launch;
+    diff->outcomes = calloc(launch->arg_count + 1, sizeof *diff->outcomes);
     if (!diff->outcomes)
         return fail_no_memory(error);
-    for (const struct binding *binding = job->bindings; binding < job->bindings + job->binding_count; binding++) {
-        if (!binding->spec.output)
+    for (const struct arg *arg = launch->args; arg < launch->args + launch->arg_count; arg++) {
+        if (!arg->spec.output)
             continue;
         struct outcome *outcome = &diff->outcomes[diff->outcome_count++];
-        *outcome = (struct outcome){binding, copy_of(binding->buffer)};
+        *outcome = (struct outcome){arg, copy_of(arg->buffer)};
         if (!outcome->before)
             return fail_no_memory(error);
     }
@@ -67,61 +68,60 @@ static bool list_outputs(struct diff *diff, hexwave_error *error)
            fail(error, HEXWAVE_BAD_INPUT, "there is nothing to compare: no --arg or --global is out: or inout:");
 }
 
-static bool is_hexagon(const hexwave_module *module) { return strstr(hexwave_module_target(module), "hexagon"); }
+static bool is_hexagon(const hexwave_module *module) { return !is_gpu_target(hexwave_module_target(module)); }
 
 /* Where only one of the two is Hexagon code, an HVX length is for that one. Only loading them tells. */
 static void leave_hvx_length_to_hexagon(struct diff *diff)
 {
-    struct source_options without[BUILDS];
+    struct load_options without[BUILDS];
     bool is_gpu[BUILDS];
     for (unsigned i = 0; i < BUILDS; i++) {
-        struct source source;
+        struct loaded loaded;
         without[i] = diff->builds[i].options;
         without[i].hvx_length = without[i].forced_hvx_length = 0;
         is_gpu[i] =
-            source_open(&source, &without[i], diff->builds[i].path, &(hexwave_error){0}) && !is_hexagon(source.module);
-        source_close(&source);
+            loaded_open(&loaded, &without[i], diff->builds[i].path, &(hexwave_error){0}) && !is_hexagon(loaded.module);
+        loaded_close(&loaded);
     }
     for (unsigned i = 0; i < BUILDS; i++)
         if (is_gpu[i] && is_gpu[BUILD_A] != is_gpu[BUILD_B])
             diff->builds[i].options = without[i];
 }
 
-static bool open_diff(struct diff *diff, char **words, hexwave_error *error)
+static bool open_diff(struct diff *diff, char **operands, hexwave_error *error)
 {
-    if (!words[0] || !words[1] || words[2])
+    if (!operands[0] || !operands[1] || operands[2])
         return fail(error, HEXWAVE_BAD_INPUT, "diff takes two files, A and B; see hexwave diff --help");
-    diff->builds[BUILD_A] = (struct build){"A", words[0], diff->options.source};
-    diff->builds[BUILD_B] = (struct build){"B", words[1], diff->options.source};
-    struct source_options *b = &diff->builds[BUILD_B].options;
+    diff->builds[BUILD_A] = (struct build){"A", operands[0], diff->options.load};
+    diff->builds[BUILD_B] = (struct build){"B", operands[1], diff->options.load};
+    struct load_options *b = &diff->builds[BUILD_B].options;
     b->kernel = diff->only_b.kernel ? diff->only_b.kernel : b->kernel;
     b->target = diff->only_b.target ? diff->only_b.target : b->target;
-    b->compiler_flags = diff->only_b.compiler_flags.texts ? diff->only_b.compiler_flags : b->compiler_flags;
+    b->compiler_flags = diff->only_b.compiler_flags.items ? diff->only_b.compiler_flags : b->compiler_flags;
     /* Where only one of the two is source, --cflag is for that one. */
-    if (hexwave_is_source(words[0]) && !hexwave_is_source(words[1]) && !diff->only_b.compiler_flags.texts)
-        b->compiler_flags = (struct text_list){0};
-    if (!hexwave_is_source(words[0]) && hexwave_is_source(words[1]) && !diff->only_b.compiler_flags.texts)
-        diff->builds[BUILD_A].options.compiler_flags = (struct text_list){0};
+    if (hexwave_is_source(operands[0]) && !hexwave_is_source(operands[1]) && !diff->only_b.compiler_flags.items)
+        b->compiler_flags = (struct string_list){0};
+    if (!hexwave_is_source(operands[0]) && hexwave_is_source(operands[1]) && !diff->only_b.compiler_flags.items)
+        diff->builds[BUILD_A].options.compiler_flags = (struct string_list){0};
     if (b->hvx_length || b->forced_hvx_length)
         leave_hvx_length_to_hexagon(diff);
-    struct job_options options = diff->options;
-    options.source = diff->builds[BUILD_A].options;
-    if (!job_open(&diff->job, &options, (char *[]){words[0], NULL}, error))
+    struct launch_options options = diff->options;
+    options.load = diff->builds[BUILD_A].options;
+    if (!launch_open(&diff->launch, &options, (char *[]){operands[0], NULL}, error))
         return false;
-    diff->job.launch.argv = NULL;
+    diff->launch.config.argv = NULL;
     return list_outputs(diff, error);
 }
 
 /* A module runs only once, so that its own variables start afresh too. */
 static bool run_build(struct diff *diff, struct build *build, hexwave_launch launch, hexwave_error *error)
 {
-    struct source *source = &diff->job.source;
+    struct loaded *loaded = &diff->launch.loaded;
     for (const struct outcome *outcome = diff->outcomes; outcome < diff->outcomes + diff->outcome_count; outcome++)
-        memcpy(hexwave_buffer_data(outcome->binding->buffer), outcome->before,
-               hexwave_buffer_size(outcome->binding->buffer));
-    if (!source->module && !source_load(source, &build->options, build->path, error))
+        memcpy(hexwave_buffer_data(outcome->arg->buffer), outcome->before, hexwave_buffer_size(outcome->arg->buffer));
+    if (!loaded->module && !loaded_open_module(loaded, &build->options, build->path, error))
         return fail_within(error, build->name);
-    build->is_hexagon = is_hexagon(source->module);
+    build->is_hexagon = is_hexagon(loaded->module);
     if (build->is_hexagon) { /* the sizes may be for the other build */
         for (unsigned axis = 0; axis < 3; axis++)
             launch.grid[axis] = launch.global_size[axis] = launch.block[axis] = launch.cluster[axis] = 0;
@@ -130,19 +130,19 @@ static bool run_build(struct diff *diff, struct build *build, hexwave_launch lau
     launch.kernel = build->options.kernel;
     launch.argv = (const char *[]){build->path, NULL};
     hexwave_result result;
-    bool finished = source_run(source, &launch, &result, error);
+    bool finished = loaded_run(loaded, &launch, &result, error);
     build->exit_status = result.exit_status;
-    hexwave_module_destroy(source->module);
-    source->module = NULL;
+    hexwave_module_destroy(loaded->module);
+    loaded->module = NULL;
     return finished || fail_within(error, build->name);
 }
 
 static bool run_and_keep(struct diff *diff, unsigned build, hexwave_error *error)
 {
-    if (!run_build(diff, &diff->builds[build], diff->job.launch, error))
+    if (!run_build(diff, &diff->builds[build], diff->launch.config, error))
         return false;
     for (struct outcome *outcome = diff->outcomes; outcome < diff->outcomes + diff->outcome_count; outcome++) {
-        outcome->after[build] = copy_of(outcome->binding->buffer);
+        outcome->after[build] = copy_of(outcome->arg->buffer);
         if (!outcome->after[build])
             return fail_no_memory(error);
     }
@@ -167,8 +167,8 @@ static bool compare_exits(const struct diff *diff, hexwave_error *error)
 static bool compare_outputs(struct diff *diff, hexwave_error *error)
 {
     for (struct outcome *outcome = diff->outcomes; outcome < diff->outcomes + diff->outcome_count; outcome++) {
-        const struct layout *layout = binding_layout(outcome->binding);
-        const char *name = outcome->binding->spec.output;
+        const struct ndarray_layout *layout = arg_layout(outcome->arg);
+        const char *name = outcome->arg->spec.output;
         if (!find_mismatches((struct compared){name, layout, outcome->after[BUILD_B]},
                              (struct compared){name, layout, outcome->after[BUILD_A]}, diff->tolerance,
                              &outcome->mismatches, error))
@@ -187,9 +187,9 @@ static bool find_writers(struct diff *diff, struct build *build, hexwave_error *
         const struct mismatches *mismatches = &outcome->mismatches;
         for (const struct mismatch *shown = mismatches->shown; shown < mismatches->shown + mismatches->shown_count;
              shown++)
-            *watch++ = (hexwave_watch){outcome->binding->buffer, shown->offset, shown->size};
+            *watch++ = (hexwave_watch){outcome->arg->buffer, shown->offset, shown->size};
     }
-    hexwave_launch launch = diff->job.launch;
+    hexwave_launch launch = diff->launch.config;
     launch.inspection = &(hexwave_inspection){.watches = build->watches, .watch_count = diff->watch_count};
     launch.output = (hexwave_sink){0};
     return run_build(diff, build, launch, error);
@@ -215,7 +215,7 @@ static size_t print_differences(const struct diff *diff)
         if (mismatches->count == 0)
             continue;
         differing++;
-        printf("%s differs in %zu of %zu elements\n", outcome->binding->spec.output, mismatches->count,
+        printf("%s differs in %zu of %zu elements\n", outcome->arg->spec.output, mismatches->count,
                mismatches->element_count);
         for (size_t i = 0; i < mismatches->shown_count; i++, watch_index++) {
             printf("  %s\n", mismatches->shown[i].index);
@@ -243,9 +243,9 @@ static void free_diff(struct diff *diff)
     free(diff->outcomes);
     free(diff->builds[BUILD_A].watches);
     free(diff->builds[BUILD_B].watches);
-    job_close(&diff->job);
-    job_options_free(&diff->options);
-    text_list_free(&diff->only_b.compiler_flags);
+    launch_close(&diff->launch);
+    launch_options_free(&diff->options);
+    string_list_free(&diff->only_b.compiler_flags);
 }
 
 bool diff_command(char **argv, int *exit_status, hexwave_error *error)
@@ -261,7 +261,7 @@ bool diff_command(char **argv, int *exit_status, hexwave_error *error)
         },
     };
     tolerance_add_options(&syntax, &diff.tolerance);
-    job_add_options(&syntax, &diff.options);
+    launch_add_options(&syntax, &diff.options);
 
     bool agree = parse_options(&syntax, argv, error) && open_diff(&diff, argv, error) &&
                  run_and_keep(&diff, BUILD_A, error) && run_and_keep(&diff, BUILD_B, error) &&

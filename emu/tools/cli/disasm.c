@@ -1,7 +1,8 @@
 #include "emu/support/error.h"
+#include "emu/support/sink.h"
 #include "emu/tools/cli/commands.h"
 #include "emu/tools/cli/hex_text.h"
-#include "emu/tools/cli/source.h"
+#include "emu/tools/cli/launch/load.h"
 
 #include <unistd.h>
 
@@ -17,15 +18,15 @@ static bool disassemble_hex(const char *target, const char *path, hexwave_error 
     return done;
 }
 
-static bool disassemble_file(const struct source_options *options, const char *path, hexwave_error *error)
+static bool disassemble_file(const struct load_options *options, const char *path, hexwave_error *error)
 {
     if (!path)
         return fail(error, HEXWAVE_BAD_INPUT, "give a FILE, or --hex; see --help");
-    struct source source;
-    bool opened = source_open(&source, options, path, error);
+    struct loaded loaded;
+    bool opened = loaded_open(&loaded, options, path, error);
     if (opened)
-        hexwave_module_disassemble(source.module, standard_streams);
-    source_close(&source);
+        hexwave_module_disassemble(loaded.module, standard_streams);
+    loaded_close(&loaded);
     return opened;
 }
 
@@ -33,16 +34,16 @@ bool disasm_command(char **argv, int *exit_status, hexwave_error *error)
 {
     (void)exit_status;
     bool hex = false;
-    struct source_options options = {0};
+    struct load_options options = {0};
     struct syntax syntax = {
         "usage: hexwave disasm FILE\n       hexwave disasm --target NAME --hex < BYTES\n",
         {{"hex", NULL, "reads bytes as llvm-mc does (0x01,0x02 # comment), a line at a time", .flag = &hex}},
     };
-    source_add_options(&syntax, &options);
-    bool done = parse_options(&syntax, argv, error) && at_most_one_word(argv, error) &&
+    load_add_options(&syntax, &options);
+    bool done = parse_options(&syntax, argv, error) && at_most_one_operand(argv, error) &&
                 (!hex || refuse_options(&syntax, OPTION_NAMES("cflag", "hvx-length", "force-hvx-length"), "with --hex",
                                         error)) &&
                 (hex ? disassemble_hex(options.target, argv[0], error) : disassemble_file(&options, argv[0], error));
-    text_list_free(&options.compiler_flags);
+    string_list_free(&options.compiler_flags);
     return done;
 }

@@ -1,11 +1,13 @@
 /* Runs a HIP program on the stand-in runtime, and gives the verdict on what all its processes did. */
 #include "emu/support/error.h"
+#include "emu/support/exec_shm.h"
+#include "emu/support/opcode_counts.h"
+#include "emu/support/target_name.h"
 #include "emu/tools/cli/commands.h"
-#include "emu/tools/cli/exec_ledger.h"
 #include "emu/tools/cli/exec_process.h"
-#include "emu/tools/cli/file_uses.h"
-#include "emu/tools/cli/source.h"
-#include "emu/tools/cli/stats.h"
+#include "emu/tools/cli/launch/file_uses.h"
+#include "emu/tools/cli/launch/load.h"
+#include "emu/tools/cli/launch/stats.h"
 #include "semantics/bits.h"
 
 #include <errno.h>
@@ -20,13 +22,13 @@
 enum { DESCRIPTOR_PATH_SIZE = 64 };
 
 struct request {
-    struct source_options source;
+    struct load_options load;
     hexwave_launch launch;
     const char *stats_path;
     bool print_folder;
     char folder[PATH_MAX];
-    int ledger_file;
-    struct ledger *ledger;
+    int shm_file;
+    struct exec_shm *shm;
     struct output stats;
 };
 
@@ -80,92 +82,86 @@ static bool preload(const char *folder)
  */
 static bool set_environment(const struct request *request, hexwave_error *error)
 {
-    char ledger[DESCRIPTOR_PATH_SIZE];
-    name_descriptor(ledger, request->ledger_file);
+    char shm[DESCRIPTOR_PATH_SIZE];
+    name_descriptor(shm, request->shm_file);
     return (prepend("LD_LIBRARY_PATH", request->folder) && preload(request->folder) &&
-            prepend("ASAN_OPTIONS", "verify_asan_link_order=0") && setenv(LEDGER_VARIABLE, ledger, 1) == 0) ||
+            prepend("ASAN_OPTIONS", "verify_asan_link_order=0") && setenv(SHM_VARIABLE, shm, 1) == 0) ||
            fail_no_memory(error);
 }
 
 /* It stays mapped until the command exits, when the kernel hands `command_lives` to whoever waits for it. */
-static bool create_ledger(struct request *request, const char *host, hexwave_error *error)
+static bool create_shm(struct request *request, const char *host, hexwave_error *error)
 {
-    struct ledger *ledger = MAP_FAILED;
-    request->ledger_file = memfd_create(LEDGER_NAME, MFD_CLOEXEC);
-    if (request->ledger_file >= 0 && ftruncate(request->ledger_file, sizeof *ledger) == 0)
-        ledger = mmap(NULL, sizeof *ledger, PROT_READ | PROT_WRITE, MAP_SHARED, request->ledger_file, 0);
-    if (ledger == MAP_FAILED)
+    struct exec_shm *shm = MAP_FAILED;
+    request->shm_file = memfd_create(SHM_NAME, MFD_CLOEXEC);
+    if (request->shm_file >= 0 && ftruncate(request->shm_file, sizeof *shm) == 0)
+        shm = mmap(NULL, sizeof *shm, PROT_READ | PROT_WRITE, MAP_SHARED, request->shm_file, 0);
+    if (shm == MAP_FAILED)
         return fail(error, HEXWAVE_BAD_INPUT, "cannot make memory to share with the program: %s", strerror(errno));
-    request->ledger = ledger;
+    request->shm = shm;
 
-    struct exec_settings *settings = &ledger->settings;
-    *settings = (struct exec_settings){.threads = request->source.threads,
+    struct exec_settings *settings = &shm->settings;
+    *settings = (struct exec_settings){.threads = request->load.threads,
                                        .max_instructions = request->launch.max_instructions,
                                        .timeout_seconds = request->launch.timeout_seconds,
                                        .count_opcodes = request->stats_path != NULL,
                                        .check = request->launch.check};
     snprintf(settings->host, sizeof settings->host, "%s", host);
-    snprintf(settings->target, sizeof settings->target, "%s", request->source.target ? request->source.target : "");
-    memcpy(ledger->target, settings->target, sizeof ledger->target);
+    snprintf(settings->target, sizeof settings->target, "%s", request->load.target ? request->load.target : "");
+    memcpy(shm->target, settings->target, sizeof shm->target);
 
     pthread_mutexattr_t attributes;
     pthread_mutexattr_init(&attributes);
     pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
     pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
-    pthread_mutex_init(&ledger->lock, &attributes);
-    pthread_mutex_init(&ledger->command_lives, &attributes);
+    pthread_mutex_init(&shm->lock, &attributes);
+    pthread_mutex_init(&shm->command_lives, &attributes);
     pthread_mutexattr_destroy(&attributes);
-    pthread_mutex_lock(&ledger->command_lives);
+    pthread_mutex_lock(&shm->command_lives);
     return true;
 }
 
 static bool check_gpu(const char *target, hexwave_error *error)
 {
     return hexwave_check_target(target, error) &&
-           (strncmp(target, "gfx", strlen("gfx")) == 0 ||
+           (is_gpu_target(target) ||
             fail(error, HEXWAVE_BAD_INPUT, "a HIP program runs on a GPU such as gfx1201, not on %s", target));
 }
 
-static bool prepare_stats(struct request *request, char **words, hexwave_error *error)
+static bool prepare_stats(struct request *request, char **operands, hexwave_error *error)
 {
     if (!output_prepare(&request->stats, request->stats_path, error))
         return false;
     struct file_uses uses = {0};
-    for (char **word = words; *word; word++)
+    for (char **word = operands; *word; word++)
         file_uses_add(&uses, (struct file_use){"part of the program's command line", *word});
     file_uses_add(&uses, (struct file_use){"the program's standard input", "/dev/stdin"});
     file_uses_add(&uses, (struct file_use){"--stats", .output = &request->stats});
     return file_uses_check(&uses, error);
 }
 
-static bool prepare(struct request *request, char **words, hexwave_error *error)
+static bool prepare(struct request *request, char **operands, hexwave_error *error)
 {
-    if (!words[0])
+    if (!operands[0])
         return fail(error, HEXWAVE_BAD_INPUT, "no program to run; see --help");
-    struct source source;
-    bool usable = source_open(&source, &request->source, NULL, error) &&
-                  (!request->source.target || check_gpu(request->source.target, error));
-    const char *host = usable ? hexwave_device_host(source.device) : NULL;
-    source_close(&source);
-    return usable && (!request->stats_path || prepare_stats(request, words, error)) &&
-           create_ledger(request, host, error) && set_environment(request, error);
-}
-
-static int most_frequent_first(const void *left, const void *right)
-{
-    const hexwave_opcode_count *a = left, *b = right;
-    return a->count != b->count ? (a->count < b->count ? 1 : -1) : strcmp(a->opcode, b->opcode);
+    struct loaded loaded;
+    bool usable = loaded_open(&loaded, &request->load, NULL, error) &&
+                  (!request->load.target || check_gpu(request->load.target, error));
+    const char *host = usable ? hexwave_device_host(loaded.device) : NULL;
+    loaded_close(&loaded);
+    return usable && (!request->stats_path || prepare_stats(request, operands, error)) &&
+           create_shm(request, host, error) && set_environment(request, error);
 }
 
 static bool save_stats(struct request *request, hexwave_error *error)
 {
-    const struct ledger *ledger = request->ledger;
-    hexwave_opcode_count *opcodes = calloc(LEDGER_OPCODE_SLOTS, sizeof *opcodes);
+    const struct exec_shm *shm = request->shm;
+    hexwave_opcode_count *opcodes = calloc(SHM_OPCODE_SLOTS, sizeof *opcodes);
     if (!opcodes)
         return fail_no_memory(error);
-    struct stats stats = {ledger->target, ledger->settings.host,
-                          .result = {.instructions = ledger->instructions, .seconds = ledger->seconds, opcodes}};
-    for (const struct ledger_opcode *slot = ledger->opcodes; slot < ledger->opcodes + LEDGER_OPCODE_SLOTS; slot++)
+    struct stats stats = {shm->target, shm->settings.host,
+                          .result = {.instructions = shm->instructions, .seconds = shm->seconds, opcodes}};
+    for (const struct shm_opcode *slot = shm->opcodes; slot < shm->opcodes + SHM_OPCODE_SLOTS; slot++)
         if (slot->count > 0)
             opcodes[stats.result.opcode_count++] = (hexwave_opcode_count){slot->name, slot->count};
     qsort(opcodes, stats.result.opcode_count, sizeof *opcodes, most_frequent_first);
@@ -174,17 +170,17 @@ static bool save_stats(struct request *request, hexwave_error *error)
     return saved;
 }
 
-/* For a program that exited with 0. Its processes have printed each omission and finding in full. */
+/* For a program that exited with 0. Its processes have printed all skipped work and findings in full. */
 static bool give_verdict(struct request *request, const char *program, hexwave_error *error)
 {
-    const struct ledger *ledger = request->ledger;
-    const hexwave_error *first = &ledger->first_omission;
-    if (ledger->omissions > 0)
+    const struct exec_shm *shm = request->shm;
+    const hexwave_error *first = &shm->first_skipped;
+    if (shm->skipped > 0)
         return fail(error, first->status,
                     "%s exited with 0, but %" PRIu64 " of its HIP calls %s not carried out\n  %s%.*s", program,
-                    ledger->omissions, ledger->omissions == 1 ? "was" : "were",
-                    ledger->omissions == 1 ? "" : "the first: ", (int)strcspn(first->message, "\n"), first->message);
-    uint64_t count = ledger->launches_with_findings;
+                    shm->skipped, shm->skipped == 1 ? "was" : "were",
+                    shm->skipped == 1 ? "" : "the first: ", (int)strcspn(first->message, "\n"), first->message);
+    uint64_t count = shm->launches_with_findings;
     return (!request->stats_path || save_stats(request, error)) &&
            (count == 0 ||
             fail(error, HEXWAVE_FINDING, "%" PRIu64 " launch%s had findings", count, count == 1 ? "" : "es"));
@@ -198,22 +194,22 @@ bool exec_command(char **argv, int *exit_status, hexwave_error *error)
         "launch.\n",
         {
             {"target", "NAME", "the GPU; default: the first that the program has code for",
-             .text = &request.source.target},
-            {"host", "NAME", "auto, scalar, avx2, avx512 or neon", .text = &request.source.host},
+             .text = &request.load.target},
+            {"host", "NAME", "auto, scalar, avx2, avx512 or neon", .text = &request.load.host},
             {"stats", "FILE", "writes the totals of all launches as JSON", .text = &request.stats_path},
             {"check", NULL, "looks for races, missing waits and undefined values", .flag = &request.launch.check},
             {"library-dir", NULL, "prints the folder of libamdhip64, to link against", .flag = &request.print_folder},
         },
         .options_come_first = true,
     };
-    add_launch_options(&syntax, &request.source, &request.launch);
+    limits_add_options(&syntax, &request.load, &request.launch);
     if (!parse_options(&syntax, argv, error) || !find_runtime(request.folder, error))
         return false;
     if (request.print_folder) {
         puts(request.folder);
         return true;
     }
-    bool done = prepare(&request, argv, error) && run_program(argv, request.ledger_file, exit_status, error) &&
+    bool done = prepare(&request, argv, error) && run_program(argv, request.shm_file, exit_status, error) &&
                 (*exit_status != 0 || give_verdict(&request, argv[0], error));
     output_free(&request.stats);
     return done;

@@ -35,7 +35,7 @@ static bool program_has_it_already(const siginfo_t *signal, pid_t program)
 }
 
 /* posix_spawn cannot ask for a signal at the parent's death. */
-static _Noreturn void become_program(char **words, const sigset_t *mask, pid_t command)
+static _Noreturn void become_program(char **argv, const sigset_t *mask, pid_t command)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != command)
@@ -43,8 +43,8 @@ static _Noreturn void become_program(char **words, const sigset_t *mask, pid_t c
     signal(SIGPIPE, SIG_DFL); /* main ignores these two */
     signal(SIGXFSZ, SIG_DFL);
     sigprocmask(SIG_SETMASK, mask, NULL);
-    execvp(words[0], words);
-    fprintf(stderr, "hexwave: cannot start %s: %s\n", words[0], strerror(errno));
+    execvp(argv[0], argv);
+    fprintf(stderr, "hexwave: cannot start %s: %s\n", argv[0], strerror(errno));
     _exit(HEXWAVE_BAD_INPUT);
 }
 
@@ -72,9 +72,9 @@ static bool await_program(const char *name, pid_t program, const sigset_t *signa
     return fail(error, SIGNAL_STATUS_BASE + number, "%s ended on the host: %s", name, strsignal(number));
 }
 
-static bool await_runtimes(const char *name, int ledger_file, const sigset_t *signals, hexwave_error *error)
+static bool await_runtimes(const char *name, int shm_file, const sigset_t *signals, hexwave_error *error)
 {
-    for (uint64_t polls = 0; flock(ledger_file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; polls++) {
+    for (uint64_t polls = 0; flock(shm_file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; polls++) {
         if (polls == POLLS_A_SECOND)
             fprintf(stderr, "hexwave: %s has ended; waiting for the HIP processes that it started\n", name);
         int number = sigtimedwait(signals, NULL, &(struct timespec){.tv_nsec = 1000000000 / POLLS_A_SECOND});
@@ -84,16 +84,16 @@ static bool await_runtimes(const char *name, int ledger_file, const sigset_t *si
     return true;
 }
 
-bool run_program(char **words, int ledger_file, int *exit_status, hexwave_error *error)
+bool run_program(char **argv, int shm_file, int *exit_status, hexwave_error *error)
 {
     sigset_t signals = awaited_signals(), mask;
     signal(SIGCHLD, SIG_DFL); /* while it is ignored, the kernel discards a child's status */
     sigprocmask(SIG_BLOCK, &signals, &mask);
     pid_t command = getpid(), program = fork();
     if (program == 0)
-        become_program(words, &mask, command);
+        become_program(argv, &mask, command);
     if (program < 0)
-        return fail(error, HEXWAVE_BAD_INPUT, "cannot start %s: %s", words[0], strerror(errno));
-    return await_program(words[0], program, &signals, exit_status, error) &&
-           (*exit_status != 0 || await_runtimes(words[0], ledger_file, &signals, error));
+        return fail(error, HEXWAVE_BAD_INPUT, "cannot start %s: %s", argv[0], strerror(errno));
+    return await_program(argv[0], program, &signals, exit_status, error) &&
+           (*exit_status != 0 || await_runtimes(argv[0], shm_file, &signals, error));
 }

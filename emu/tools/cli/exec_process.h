@@ -3,6 +3,6 @@
 
 #include <hexwave/hexwave.h>
 
-/* Waits for the program and, if that exits with 0, for every process that still has a flock on `ledger_file`. Fails if
+/* Waits for the program and, if that exits with 0, for every process that still has a flock on `shm_file`. Fails if
  * the program cannot start or a signal ends it. Leaves blocked the signals that it forwards. */
-bool run_program(char **words, int ledger_file, int *exit_status, hexwave_error *error);
+bool run_program(char **argv, int shm_file, int *exit_status, hexwave_error *error);

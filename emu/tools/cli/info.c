@@ -1,8 +1,8 @@
-#include "emu/runtime/types.h"
 #include "emu/support/error.h"
+#include "emu/support/target_name.h"
+#include "emu/tools/cli/arrays/element.h"
 #include "emu/tools/cli/commands.h"
-#include "emu/tools/cli/element.h"
-#include "emu/tools/cli/source.h"
+#include "emu/tools/cli/launch/load.h"
 #include "semantics/bits.h"
 
 #include <ctype.h>
@@ -29,10 +29,7 @@ static void print_word(const char *word)
 /* NULL where the command has no name for it. */
 static const char *number_type(hexwave_type type)
 {
-    char words[MAX_TYPE_WORDS];
-    const char *name = type.size == 1 && type.kind != HEXWAVE_TYPE_SIGNED ? "u8" : type_words(type, words);
-    const struct element_type *named = element_type_named(name, strlen(name));
-    return named ? named->name : NULL;
+    return type.size == 1 && type.kind != HEXWAVE_TYPE_SIGNED ? "u8" : type_is_plain(type) ? type_name(type) : NULL;
 }
 
 static void print_sample_argument(const hexwave_parameter *parameter, size_t number)
@@ -125,7 +122,7 @@ static void print_functions(const char *path, const char *target, const hexwave_
 static void print_module(const char *path, const char *target, const hexwave_module *module)
 {
     printf("%s: %s\n", path, hexwave_module_target(module));
-    if (strncmp(hexwave_module_target(module), "hexagon", strlen("hexagon")) == 0)
+    if (!is_gpu_target(hexwave_module_target(module)))
         print_functions(path, target, module);
     else
         for (size_t i = 0; hexwave_module_kernel(module, i); i++)
@@ -135,16 +132,16 @@ static void print_module(const char *path, const char *target, const hexwave_mod
 bool info_command(char **argv, int *exit_status, hexwave_error *error)
 {
     (void)exit_status;
-    struct source_options options = {0};
-    struct source source = {0};
+    struct load_options options = {0};
+    struct loaded loaded = {0};
     struct syntax syntax = {"usage: hexwave info FILE\n"};
-    source_add_options(&syntax, &options);
-    bool done = parse_options(&syntax, argv, error) && at_most_one_word(argv, error) &&
+    load_add_options(&syntax, &options);
+    bool done = parse_options(&syntax, argv, error) && at_most_one_operand(argv, error) &&
                 (argv[0] || fail(error, HEXWAVE_BAD_INPUT, "give a FILE; see --help")) &&
-                source_open(&source, &options, argv[0], error);
+                loaded_open(&loaded, &options, argv[0], error);
     if (done)
-        print_module(argv[0], options.target, source.module);
-    source_close(&source);
-    text_list_free(&options.compiler_flags);
+        print_module(argv[0], options.target, loaded.module);
+    loaded_close(&loaded);
+    string_list_free(&options.compiler_flags);
     return done;
 }

@@ -58,13 +58,13 @@ static bool run_as_qemu(int argc, char **argv, int *exit_status, hexwave_error *
                     argv[1]);
     char *first[] = {(char[]){"run"}, (char[]){"--allow-misaligned"}, (char[]){"--force-hvx-length"}, (char[]){"128"},
                      (char[]){"--"}};
-    char **words = (char **)calloc(ARRAY_LEN(first) + (size_t)argc, sizeof *words);
-    if (!words)
+    char **run_argv = (char **)calloc(ARRAY_LEN(first) + (size_t)argc, sizeof *run_argv);
+    if (!run_argv)
         return fail_no_memory(error);
-    memcpy((void *)words, (void *)first, sizeof first);
-    memcpy((void *)&words[ARRAY_LEN(first)], (void *)&argv[1], (size_t)(argc - 1) * sizeof *argv);
-    bool done = run_command(words, exit_status, error);
-    free((void *)words);
+    memcpy((void *)run_argv, (void *)first, sizeof first);
+    memcpy((void *)&run_argv[ARRAY_LEN(first)], (void *)&argv[1], (size_t)(argc - 1) * sizeof *argv);
+    bool done = run_command(run_argv, exit_status, error);
+    free((void *)run_argv);
     return done;
 }
 

@@ -10,9 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OTHER_WORD = 1, FIRST_ROW = 256 };
-
-void text_list_free(struct text_list *list) { free((void *)list->texts); }
+enum { OPERAND = 1, FIRST_ROW = 256 };
 
 static size_t row_count(const struct syntax *syntax)
 {
@@ -38,17 +36,6 @@ static void print_help(const struct syntax *syntax)
     }
 }
 
-static bool append(struct text_list *list, const char *text, hexwave_error *error)
-{
-    const char **texts = (const char **)reallocarray((void *)list->texts, list->count + 2, sizeof *texts);
-    if (!texts)
-        return fail_no_memory(error);
-    texts[list->count++] = text;
-    texts[list->count] = NULL;
-    list->texts = texts;
-    return true;
-}
-
 static bool parse_sizes(const char *text, uint32_t *sizes)
 {
     uint64_t values[3] = {1, 1, 1};
@@ -67,8 +54,10 @@ static bool apply(const struct option_row *row, const char *text, hexwave_error 
         *row->flag = true;
     if (row->text)
         *row->text = text;
-    if (row->list)
-        return append(row->list, text, error);
+    if (row->list) {
+        string_list_add(row->list, "%s", text);
+        return !row->list->out_of_memory || fail_no_memory(error);
+    }
     if (row->number && !(parse_unsigned(text, row->number) && *row->number >= row->least && *row->number <= most))
         return fail(error, HEXWAVE_BAD_INPUT, "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
                     row->name, row->least, most, text);
@@ -102,7 +91,7 @@ bool parse_options(struct syntax *syntax, char **argv, hexwave_error *error)
             return fail(error, HEXWAVE_BAD_INPUT, "%s needs a value", argv[word]);
         if (found == '?')
             return fail(error, HEXWAVE_BAD_INPUT, "unknown option '%s'; see hexwave %s --help", argv[word], command);
-        if (found == OTHER_WORD)
+        if (found == OPERAND)
             argv[kept++] = optarg;
         else if (apply(&syntax->rows[found - FIRST_ROW], optarg, error))
             syntax->is_given[found - FIRST_ROW] = true;
@@ -122,7 +111,8 @@ bool refuse_options(const struct syntax *syntax, const char *const *names, const
     return true;
 }
 
-bool at_most_one_word(char **words, hexwave_error *error)
+bool at_most_one_operand(char **operands, hexwave_error *error)
 {
-    return !words[0] || !words[1] || fail(error, HEXWAVE_BAD_INPUT, "unexpected '%s' after '%s'", words[1], words[0]);
+    return !operands[0] || !operands[1] ||
+           fail(error, HEXWAVE_BAD_INPUT, "unexpected '%s' after '%s'", operands[1], operands[0]);
 }

@@ -1,25 +1,19 @@
 /* Table-driven command-line options, with the help text made from the same table. */
 #pragma once
 
+#include "emu/support/string_list.h"
+
 #include <hexwave/hexwave.h>
-
-/* Ends in NULL once it has an entry. The texts belong to argv. */
-struct text_list {
-    const char **texts;
-    size_t count;
-};
-
-void text_list_free(struct text_list *list);
 
 /* One option. Exactly one of the pointers is set, and says what kind of value it takes. */
 struct option_row {
     const char *name, *placeholder, *help;
     bool *flag;
     const char **text;
-    struct text_list *list; /* may be given many times */
-    uint64_t *number;       /* from `least` to `most`; a `most` of 0 is no limit */
-    double *real;           /* finite and not negative */
-    uint32_t *sizes;        /* X[,Y[,Z]], each at least 1 */
+    struct string_list *list; /* may be given many times */
+    uint64_t *number;         /* from `least` to `most`; a `most` of 0 is no limit */
+    double *real;             /* finite and not negative */
+    uint32_t *sizes;          /* X[,Y[,Z]], each at least 1 */
     uint64_t least, most;
 };
 
@@ -29,14 +23,14 @@ enum { MAX_OPTIONS = 48 };
 struct syntax {
     const char *usage; /* the lines above the options in the help */
     struct option_row rows[MAX_OPTIONS];
-    bool options_come_first; /* whatever follows the first other word is not ours */
+    bool options_come_first; /* whatever follows the first operand is not ours */
     bool is_given[MAX_OPTIONS];
 };
 
 /* Appends rows that several commands share. */
 void syntax_add(struct syntax *syntax, const struct option_row *rows, size_t count);
 
-/* Sets the options and moves the other words to the front of argv, ending them with NULL. Prints the help and exits if
+/* Sets the options and moves the operands to the front of argv, ending them with NULL. Prints the help and exits if
  * asked to. argv[0] is the command's name. */
 bool parse_options(struct syntax *syntax, char **argv, hexwave_error *error);
 
@@ -45,4 +39,4 @@ bool refuse_options(const struct syntax *syntax, const char *const *names, const
 #define OPTION_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* For a command that takes a single FILE. */
-bool at_most_one_word(char **words, hexwave_error *error);
+bool at_most_one_operand(char **operands, hexwave_error *error);

@@ -4,8 +4,8 @@
 #include "emu/amdgpu/system/loader/document_size.h"
 #include "emu/amdgpu/system/loader/image.h"
 #include "emu/runtime/debug/mangling.h"
-#include "emu/runtime/types.h"
 #include "emu/support/array.h"
+#include "emu/support/element_type.h"
 #include "emu/support/error.h"
 #include "semantics/bits.h"
 

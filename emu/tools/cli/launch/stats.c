@@ -1,0 +1,32 @@
+#include "emu/tools/cli/launch/stats.h"
+
+#include "emu/support/error.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+static json_t *count(uint64_t value) { return json_integer((json_int_t)value); }
+
+bool stats_stage(struct output *output, const struct stats *stats, hexwave_error *error)
+{
+    const hexwave_result *result = &stats->result;
+    json_t *root = json_pack("{s:s, s:s, s:o, s:f}", "target", stats->target, "host", stats->host, "instructions",
+                             count(result->instructions), "seconds", result->seconds);
+    if (stats->has_cycles)
+        json_object_update_new(root, json_pack("{s:o, s:o, s:o}", "packets", count(result->packets), "cycles",
+                                               count(result->cycles), "stall_cycles", count(result->stall_cycles)));
+    json_t *opcodes = json_object();
+    for (size_t i = 0; i < result->opcode_count; i++)
+        json_object_set_new(opcodes, result->opcodes[i].opcode, count(result->opcodes[i].count));
+    json_object_set_new(root, "opcodes", opcodes);
+
+    char *text = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    json_decref(root);
+    if (!text)
+        return fail_no_memory(error);
+    bool staged = output_stage(output, (struct file){(const uint8_t *)text, strlen(text)},
+                               (struct file){(const uint8_t *)"\n", 1}, error);
+    free(text);
+    return staged;
+}
