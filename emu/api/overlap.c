@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { USUAL_USES = 16, MAX_SPAN_NAME = 200 };
+enum { USUAL_USES = 16, MAX_JOINED_NAME = 200 };
 
 /* A buffer as an argument or a global. Globals are numbered on from the arguments. */
 struct use {
@@ -62,8 +62,9 @@ static bool copy_launch(struct overlaps *overlaps, hexwave_launch *launch, hexwa
 {
     overlaps->arguments = calloc(launch->argument_count + 1, sizeof *overlaps->arguments);
     overlaps->globals = calloc(launch->global_count + 1, sizeof *overlaps->globals);
-    overlaps->spans = (hexwave_buffer **)calloc(launch->argument_count + launch->global_count, sizeof *overlaps->spans);
-    if (!overlaps->arguments || !overlaps->globals || !overlaps->spans)
+    overlaps->joined =
+        (hexwave_buffer **)calloc(launch->argument_count + launch->global_count, sizeof *overlaps->joined);
+    if (!overlaps->arguments || !overlaps->globals || !overlaps->joined)
         return fail_no_memory(error);
     for (size_t i = 0; i < launch->argument_count; i++)
         overlaps->arguments[i] = launch->arguments[i];
@@ -74,9 +75,9 @@ static bool copy_launch(struct overlaps *overlaps, hexwave_launch *launch, hexwa
     return true;
 }
 
-static hexwave_buffer *make_span(const struct use *group, size_t count, uintptr_t end, hexwave_error *error)
+static hexwave_buffer *make_joined(const struct use *group, size_t count, uintptr_t end, hexwave_error *error)
 {
-    char name[MAX_SPAN_NAME];
+    char name[MAX_JOINED_NAME];
     struct text text = text_in(name, sizeof name);
     hexwave_buffer_options options = {end - start_of(group), group->buffer->region.data, name, .read_only = true};
     for (const struct use *use = group; use < group + count; use++) {
@@ -89,16 +90,16 @@ static hexwave_buffer *make_span(const struct use *group, size_t count, uintptr_
 static bool join_group(struct overlaps *overlaps, hexwave_launch *launch, const struct use *group, size_t count,
                        uintptr_t end, hexwave_error *error)
 {
-    if (!overlaps->spans && !copy_launch(overlaps, launch, error))
+    if (!overlaps->joined && !copy_launch(overlaps, launch, error))
         return false;
-    hexwave_buffer *span = make_span(group, count, end, error);
-    if (!span)
+    hexwave_buffer *whole = make_joined(group, count, end, error);
+    if (!whole)
         return false;
-    overlaps->spans[overlaps->span_count++] = span;
+    overlaps->joined[overlaps->joined_count++] = whole;
     for (const struct use *use = group; use < group + count; use++) {
         size_t offset = start_of(use) - start_of(group);
         if (use->number < launch->argument_count) {
-            overlaps->arguments[use->number].buffer = span;
+            overlaps->arguments[use->number].buffer = whole;
             overlaps->arguments[use->number].offset += offset;
             continue;
         }
@@ -106,7 +107,7 @@ static bool join_group(struct overlaps *overlaps, hexwave_launch *launch, const 
         if (offset != 0)
             return fail(error, HEXWAVE_BAD_INPUT, "the global %s starts inside the memory of %s; bind a copy",
                         global->name, group->buffer->name);
-        global->buffer = span;
+        global->buffer = whole;
     }
     return true;
 }
@@ -146,9 +147,9 @@ bool overlaps_join(struct overlaps *overlaps, const hexwave_module *module, hexw
 
 void overlaps_free(struct overlaps *overlaps)
 {
-    for (size_t i = 0; i < overlaps->span_count; i++)
-        hexwave_buffer_destroy(overlaps->spans[i]);
-    free((void *)overlaps->spans);
+    for (size_t i = 0; i < overlaps->joined_count; i++)
+        hexwave_buffer_destroy(overlaps->joined[i]);
+    free((void *)overlaps->joined);
     free(overlaps->arguments);
     free(overlaps->globals);
 }

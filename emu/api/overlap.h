@@ -8,8 +8,8 @@
 struct overlaps {
     hexwave_argument *arguments;
     hexwave_global *globals;
-    hexwave_buffer **spans;
-    size_t span_count;
+    hexwave_buffer **joined;
+    size_t joined_count;
 };
 
 /* Points the launch at new arguments and globals, if it needs them. Call overlaps_free whether or not this succeeds. */

@@ -143,7 +143,7 @@ bool hexwave_module_set_triton(hexwave_module *module, const char *json, const c
                                hexwave_error *error)
 {
     USE_DEFAULT_ENVIRONMENT;
-    if (!take_json(module, (struct file){(const uint8_t *)json, strlen(json)}, error))
+    if (!take_json(module, file_of_string(json), error))
         return false;
     string_list_extend(&module->triton->types, signature);
     return !signature || take_signature(module->triton, error);

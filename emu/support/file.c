@@ -12,9 +12,14 @@
 
 enum { FIRST_CAPACITY = 1 << 16, MAX_STREAM = 1 << 30 };
 
-static bool cannot_read(const char *name, hexwave_error *error)
+bool fail_reading(hexwave_error *error, const char *path, int cause)
 {
-    return fail(error, HEXWAVE_BAD_INPUT, "cannot read %s: %s", name, strerror(errno));
+    return fail(error, HEXWAVE_BAD_INPUT, "cannot read %s: %s", path, strerror(cause));
+}
+
+bool fail_writing(hexwave_error *error, const char *path, int cause)
+{
+    return fail(error, HEXWAVE_BAD_INPUT, "cannot write %s: %s", path, strerror(cause));
 }
 
 /* Reads until `size` reaches `capacity` or the file ends. */
@@ -45,10 +50,10 @@ static bool read_stream(int descriptor, const char *name, struct file *file, hex
     uint8_t *bytes = pages_allocate(capacity);
     if (!bytes)
         return fail_no_memory(error);
-    bool is_good = read_into(descriptor, bytes, &size, capacity) || cannot_read(name, error);
+    bool is_good = read_into(descriptor, bytes, &size, capacity) || fail_reading(error, name, errno);
     while (is_good && size == capacity)
         is_good = widen(&bytes, &capacity, name, error) &&
-                  (read_into(descriptor, bytes, &size, capacity) || cannot_read(name, error));
+                  (read_into(descriptor, bytes, &size, capacity) || fail_reading(error, name, errno));
     if (!is_good) {
         pages_free(bytes, capacity);
         return false;
@@ -92,7 +97,7 @@ static bool read_regular(int descriptor, const struct stat *status, const char *
         return fail(error, HEXWAVE_BAD_INPUT, "cannot read %s: there is no memory for its %zu bytes", name, size);
     *file = (struct file){bytes, size};
     if (!read_extents(descriptor, bytes, size))
-        cannot_read(name, error);
+        fail_reading(error, name, errno);
     else if (!is_unchanged(descriptor, status))
         fail(error, HEXWAVE_BAD_INPUT, "%s changed while it was read; run again once it is written", name);
     else
@@ -105,7 +110,7 @@ bool file_read(int descriptor, const char *name, struct file *file, hexwave_erro
 {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
-        return cannot_read(name, error);
+        return fail_reading(error, name, errno);
     return S_ISREG(status.st_mode) && status.st_size > 0 ? read_regular(descriptor, &status, name, file, error)
                                                          : read_stream(descriptor, name, file, error);
 }
@@ -114,7 +119,7 @@ bool file_open(const char *path, struct file *file, hexwave_error *error)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
-        return cannot_read(path, error);
+        return fail_reading(error, path, errno);
     bool done = file_read(descriptor, path, file, error);
     close(descriptor);
     return done;

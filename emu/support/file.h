@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hexwave/hexwave.h>
+#include <string.h>
 
 struct file {
     const uint8_t *bytes;
@@ -15,6 +16,14 @@ bool file_read(int descriptor, const char *name, struct file *file, hexwave_erro
 /* Accepts {0}. */
 void file_close(struct file *file);
 
+/* Both say why, by an errno, and return false. */
+bool fail_reading(hexwave_error *error, const char *path, int cause);
+bool fail_writing(hexwave_error *error, const char *path, int cause);
+
+static inline struct file file_of_string(const char *string)
+{
+    return (struct file){(const uint8_t *)string, strlen(string)};
+}
 /* The file without the byte order mark that some editors put before UTF-8 text. */
 struct file file_as_text(struct file file);
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scripts.tables.files import ROOT, c_string, write_if_changed
 
-HEADERS = ROOT / "emu/api/headers"
+HEADERS = ROOT / "emu/api/source/headers"
 
 
 def entry(path: Path) -> str:
@@ -15,7 +15,7 @@ def entry(path: Path) -> str:
 def main() -> None:
     entries = "".join(map(entry, sorted(filter(Path.is_file, HEADERS.rglob("*")))))
     table = f"static const struct {{ const char *path, *text; }} device_headers[] = {{\n{entries}}};\n"
-    write_if_changed(Path(sys.argv[1], "emu/api/device_headers.h"), table)
+    write_if_changed(Path(sys.argv[1], "emu/api/source/device_headers.h"), table)
 
 
 if __name__ == "__main__":

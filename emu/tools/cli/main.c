@@ -1,4 +1,5 @@
 #include "emu/support/error.h"
+#include "emu/support/file.h"
 #include "emu/tools/cli/commands.h"
 #include "semantics/bits.h"
 
@@ -71,8 +72,7 @@ static bool run_as_qemu(int argc, char **argv, int *exit_status, hexwave_error *
 static bool flush_output(hexwave_error *error)
 {
     bool lost = fflush(stdout) != 0 || ferror(stdout);
-    return !lost || errno == EPIPE ||
-           fail(error, HEXWAVE_BAD_INPUT, "cannot write standard output: %s", strerror(errno));
+    return !lost || errno == EPIPE || fail_writing(error, "standard output", errno);
 }
 
 int main(int argc, char **argv)

@@ -13,11 +13,6 @@
 
 enum { NO_DESCRIPTOR = -1, MAX_LINKS = 40 };
 
-static bool cannot_write(const struct output *output, int cause, hexwave_error *error)
-{
-    return fail(error, HEXWAVE_BAD_INPUT, "cannot write %s: %s", output->path, strerror(cause));
-}
-
 /* Resolves all but the last component. */
 static char *resolve_folder(const char *path)
 {
@@ -73,7 +68,7 @@ static int standard_stream_on(const struct stat *file)
 static bool check_descriptor(const struct output *output, hexwave_error *error)
 {
     int flags = fcntl(output->descriptor, F_GETFL);
-    return (flags >= 0 && (flags & O_ACCMODE) != O_RDONLY) || cannot_write(output, EBADF, error);
+    return (flags >= 0 && (flags & O_ACCMODE) != O_RDONLY) || fail_writing(error, output->path, EBADF);
 }
 
 bool output_prepare(struct output *output, const char *path, hexwave_error *error)
@@ -82,12 +77,12 @@ bool output_prepare(struct output *output, const char *path, hexwave_error *erro
     struct stat status;
     bool exists = stat(path, &status) == 0;
     if (!exists && (errno != ENOENT || !*path))
-        return cannot_write(output, errno, error);
+        return fail_writing(error, output->path, errno);
     if (exists && S_ISDIR(status.st_mode))
-        return cannot_write(output, EISDIR, error);
+        return fail_writing(error, output->path, EISDIR);
     char *resolved = resolve(path);
     if (!resolved)
-        return cannot_write(output, errno, error);
+        return fail_writing(error, output->path, errno);
     output->descriptor = descriptor_named(resolved);
     if (output->descriptor == NO_DESCRIPTOR && exists && S_ISREG(status.st_mode))
         output->descriptor = standard_stream_on(&status);
@@ -99,11 +94,11 @@ bool output_prepare(struct output *output, const char *path, hexwave_error *erro
     if (output->descriptor != NO_DESCRIPTOR)
         return check_descriptor(output, error);
     if (exists && access(path, W_OK) != 0)
-        return cannot_write(output, errno, error);
+        return fail_writing(error, output->path, errno);
     if (!output->resolved)
         return true;
     char *folder = strndup(output->resolved, (size_t)folder_length(output->resolved));
-    bool writable = (folder && access(folder, W_OK | X_OK) == 0) || cannot_write(output, errno, error);
+    bool writable = (folder && access(folder, W_OK | X_OK) == 0) || fail_writing(error, output->path, errno);
     free(folder);
     return writable;
 }
@@ -155,17 +150,17 @@ bool output_stage(struct output *output, struct file header, struct file body, h
                      : output->descriptor != NO_DESCRIPTOR ? fcntl(output->descriptor, F_DUPFD_CLOEXEC, 0)
                                                            : open(output->path, O_WRONLY | O_APPEND | O_CLOEXEC);
     if (descriptor < 0)
-        return cannot_write(output, errno, error);
+        return fail_writing(error, output->path, errno);
     int cause = write_all(descriptor, header) && write_all(descriptor, body) ? 0 : errno;
     if (close(descriptor) != 0)
         cause = errno;
-    return cause == 0 || cannot_write(output, cause, error);
+    return cause == 0 || fail_writing(error, output->path, cause);
 }
 
 bool output_commit(struct output *output, hexwave_error *error)
 {
     if (output->temporary && rename(output->temporary, output->resolved) != 0)
-        return cannot_write(output, errno, error);
+        return fail_writing(error, output->path, errno);
     free(output->temporary);
     output->temporary = NULL;
     return true;

@@ -1,4 +1,5 @@
 #include "emu/support/error.h"
+#include "emu/support/file.h"
 #include "emu/tools/cli/commands.h"
 #include "emu/tools/cli/options.h"
 
@@ -38,7 +39,7 @@ static bool serve(hexwave_stepper *stepper, char *line, int *exit_status, hexwav
             *exit_status = error->status;
         }
     }
-    return !ferror(stdin) || fail(error, HEXWAVE_BAD_INPUT, "cannot read standard input: %s", strerror(errno));
+    return !ferror(stdin) || fail_reading(error, "standard input", errno);
 }
 
 bool step_command(char **argv, int *exit_status, hexwave_error *error)

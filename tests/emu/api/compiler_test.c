@@ -1,4 +1,4 @@
-#include "emu/api/compiler.h"
+#include "emu/api/source/compile.h"
 #include "tests/support/process.h"
 
 #include <criterion/criterion.h>

@@ -25,8 +25,7 @@ bool stats_stage(struct output *output, const struct stats *stats, hexwave_error
     json_decref(root);
     if (!text)
         return fail_no_memory(error);
-    bool staged = output_stage(output, (struct file){(const uint8_t *)text, strlen(text)},
-                               (struct file){(const uint8_t *)"\n", 1}, error);
+    bool staged = output_stage(output, file_of_string(text), file_of_string("\n"), error);
     free(text);
     return staged;
 }

@@ -1,5 +1,5 @@
 /* Self-checking kernels: each case sets its registers, runs, and compares them with what the reference left. */
-#include "emu/api/compiler.h"
+#include "emu/api/source/compile.h"
 #include "emu/support/error.h"
 #include "emu/tools/fuzz/amdgpu/machine.h"
 #include "isa/text.h"

@@ -1,4 +1,4 @@
-#include "emu/api/source_inputs.h"
+#include "emu/api/source/dependencies.h"
 
 #include <limits.h>
 #include <stdio.h>

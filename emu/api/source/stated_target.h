@@ -8,7 +8,7 @@
 enum { MAX_TARGET_ID = 64 };
 
 /* What is not stated is empty, 0 or false. */
-struct statement {
+struct stated_target {
     char triple[MAX_TARGET_ID];
     char triple_processor[MAX_TARGET_ID]; /* gfx1151, if the triple starts with amdgpu11.51 */
     char target_id[MAX_TARGET_ID];        /* a processor and any features, as in gfx1250:xnack- */
@@ -24,12 +24,12 @@ bool is_processor_flag(const char *flag);
 /* Whether it is one of the usual flags that act only on the way to IR. clang takes them for IR too, in silence. */
 bool is_front_end_flag(const char *flag);
 /* Of several --offload-arch, takes `wanted` if it is among them, else the first that is emulated. */
-struct statement read_flags(const char *const *flags, const char *wanted);
+struct stated_target read_flags(const char *const *flags, const char *wanted);
 
 /* Fails if the file's functions disagree. */
-bool read_ir(const char *path, struct statement *stated, hexwave_error *error);
+bool read_ir(const char *path, struct stated_target *stated, hexwave_error *error);
 /* Conditional assembly may name several targets, which counts as none. */
-bool read_assembly(const char *path, struct statement *stated, hexwave_error *error);
+bool read_assembly(const char *path, struct stated_target *stated, hexwave_error *error);
 
 /* Whether the id is that processor's, with or without features. */
 bool target_id_names(const char *target_id, const char *processor);

@@ -1,6 +1,7 @@
-#include "emu/api/source_target.h"
+#include "emu/api/source/stated_target.h"
 
 #include "emu/support/error.h"
+#include "emu/support/file.h"
 #include "semantics/bits.h"
 
 #include <ctype.h>
@@ -81,9 +82,9 @@ static void choose_offload_arch(char chosen[MAX_TARGET_ID], const char *list, co
     }
 }
 
-struct statement read_flags(const char *const *flags, const char *wanted)
+struct stated_target read_flags(const char *const *flags, const char *wanted)
 {
-    struct statement stated = {0};
+    struct stated_target stated = {0};
     for (; flags && *flags; flags++) {
         const char *flag = *flags, *cpu = after(flag, "-mcpu=");
         if (cpu && *cpu != 'v')
@@ -109,7 +110,7 @@ struct statement read_flags(const char *const *flags, const char *wanted)
 /* Files */
 
 struct reading {
-    struct statement *stated;
+    struct stated_target *stated;
     const char *disagreement; /* what two lines state differently */
     bool has_audio;
 };
@@ -119,8 +120,8 @@ static bool read_lines(const char *path, void (*read_line)(struct reading *, con
 {
     FILE *file = fopen(path, "re");
     if (!file)
-        return fail(error, HEXWAVE_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
-    *reading->stated = (struct statement){0};
+        return fail_reading(error, path, errno);
+    *reading->stated = (struct stated_target){0};
     char *line = NULL;
     size_t capacity = 0;
     while (getline(&line, &capacity, file) > 0)
@@ -150,7 +151,7 @@ static void state_hvx_length(struct reading *reading, unsigned *stated, unsigned
 
 static void read_features(struct reading *reading, const char *features)
 {
-    struct statement *stated = reading->stated;
+    struct stated_target *stated = reading->stated;
     stated->wave_size = strstr(features, "+wavefrontsize64") ? 64 : 32;
     for (const char *at = past(features, "+hvx-length"); at; at = past(at, "+hvx-length"))
         state_hvx_length(reading, &stated->hvx_length, number_at(at));
@@ -174,7 +175,7 @@ static unsigned vector_bytes(const char *text)
     return 0;
 }
 
-static void read_triple(struct statement *stated, const char *triple)
+static void read_triple(struct stated_target *stated, const char *triple)
 {
     char major[3], minor[3];
     copy_id(stated->triple, triple);
@@ -184,7 +185,7 @@ static void read_triple(struct statement *stated, const char *triple)
 
 static void read_ir_line(struct reading *reading, const char *line)
 {
-    struct statement *stated = reading->stated;
+    struct stated_target *stated = reading->stated;
     if (*line == ';')
         return;
     if (after(line, "target triple") && past(line, "\""))
@@ -202,7 +203,7 @@ static void read_ir_line(struct reading *reading, const char *line)
             stated->widest_vector = vector_bytes(at);
 }
 
-bool read_ir(const char *path, struct statement *stated, hexwave_error *error)
+bool read_ir(const char *path, struct stated_target *stated, hexwave_error *error)
 {
     struct reading reading = {stated};
     return read_lines(path, read_ir_line, &reading, error) &&
@@ -241,13 +242,13 @@ static void read_assembly_line(struct reading *reading, const char *line)
         read_attribute(reading, after(line, ".attribute"));
 }
 
-bool read_assembly(const char *path, struct statement *stated, hexwave_error *error)
+bool read_assembly(const char *path, struct stated_target *stated, hexwave_error *error)
 {
     struct reading reading = {stated};
     if (!read_lines(path, read_assembly_line, &reading, error))
         return false;
     if (reading.disagreement)
-        *stated = (struct statement){0};
+        *stated = (struct stated_target){0};
     /* Only the audio instructions tell a tiny core. */
     char tiny[MAX_TARGET_ID + 1];
     snprintf(tiny, sizeof tiny, "%st", stated->target_id);

@@ -1,4 +1,4 @@
-#include "emu/api/clang.h"
+#include "emu/api/source/clang.h"
 
 #include "emu/support/error.h"
 #include "emu/support/process.h"
