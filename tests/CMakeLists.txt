@@ -40,3 +40,9 @@ if(HEXWAVE_PYTHON)
     add_test(NAME test_python COMMAND Python::Interpreter -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
     set_property(TEST test_python PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python HEXWAVE=${PROJECT_BINARY_DIR}/hexwave)
 endif()
+
+# For scripts/unreached-handlers, which learns from the map which source each function is from.
+add_executable(hexwave_with_breakpoints EXCLUDE_FROM_ALL
+    fuzz/breakpoints.c ${command_sources} ${HEXWAVE_OBJECTS})
+target_link_libraries(hexwave_with_breakpoints PRIVATE hexwave_settings)
+target_link_options(hexwave_with_breakpoints PRIVATE -no-pie LINKER:-Map=$<TARGET_FILE:hexwave_with_breakpoints>.map)
