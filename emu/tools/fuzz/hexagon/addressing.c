@@ -84,11 +84,3 @@ bool hexagon_has_halfword_offsets(const struct hex_opcode_info *info, int index)
 {
     return info->access_size == sizeof(uint16_t) && info->operands[index].kind == HEX_CLASS_V;
 }
-
-uint32_t hexagon_reverse_address(uint32_t address)
-{
-    uint32_t reversed = address & ~(uint32_t)UINT16_MAX;
-    for (unsigned bit = 0; bit < 16; bit++)
-        reversed |= (address >> bit & 1) << (15 - bit);
-    return reversed;
-}

@@ -29,5 +29,3 @@ unsigned hexagon_base_register(const struct hex_instruction *instruction, const 
 unsigned hexagon_target_register(const struct hex_instruction *branch);
 /* Of a scatter or gather, whose offsets are words otherwise. */
 bool hexagon_has_halfword_offsets(const struct hex_opcode_info *info, int index);
-/* The base with which ADDRESS_REVERSED reaches `address`. */
-uint32_t hexagon_reverse_address(uint32_t address);

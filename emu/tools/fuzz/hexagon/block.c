@@ -9,14 +9,14 @@
 enum { MOST_NESTING = 2, MOST_TRIPS = 3, LONGEST = FUZZ_MAX_CODE_BYTES * 3 / 4 };
 
 struct scope {
-    struct assembler *a;
+    struct block_builder *builder;
     uint32_t choices; /* a bit for each of `statements` */
     unsigned depth;
 };
 
 static void add_statements(struct scope scope, uint32_t bytes);
 
-static struct fuzz_draw *draw_of(struct scope scope) { return scope.a->packetizer.draw; }
+static struct fuzz_draw *draw_of(struct scope scope) { return scope.builder->packetizer.draw; }
 
 static void add_body(struct scope scope)
 {
@@ -28,31 +28,31 @@ static void add_body(struct scope scope)
 /* Branches */
 
 /* Gives the address after the packet. */
-static uint32_t add_branch(struct assembler *a, enum hex_opcode opcode)
+static uint32_t add_branch(struct block_builder *b, enum hex_opcode opcode)
 {
-    struct fuzz_draw *draw = a->packetizer.draw;
+    struct fuzz_draw *draw = b->packetizer.draw;
     struct hex_packet packet = {0};
-    hexagon_add_to_packet(&a->packetizer, &packet, opcode);
+    hexagon_add_to_packet(&b->packetizer, &packet, opcode);
     while (fuzz_one_in(draw, 3))
-        hexagon_add_to_packet(&a->packetizer, &packet, hexagon_draw_common_scalar(draw));
-    hexagon_append_drawn(a, &packet);
-    return hexagon_next_address(a);
+        hexagon_add_to_packet(&b->packetizer, &packet, hexagon_draw_common_scalar(draw));
+    hexagon_append_drawn(b, &packet);
+    return hexagon_next_address(b);
 }
 
-static enum hex_opcode draw_branch(const struct assembler *a)
+static enum hex_opcode draw_branch(const struct block_builder *b)
 {
     static const uint16_t common[] = {HEX_J2_jump,  HEX_J2_jumpt,  HEX_J2_jumpf,
                                       HEX_J2_jumpr, HEX_J2_jumprt, HEX_J2_jumptnew};
-    struct fuzz_draw *draw = a->packetizer.draw;
+    struct fuzz_draw *draw = b->packetizer.draw;
     return fuzz_one_in(draw, 2) ? common[fuzz_below(draw, ARRAY_LEN(common))]
-                                : hexagon_draw_opcode(a->packetizer.pool, ROLE_BRANCH, draw);
+                                : hexagon_draw_opcode(b->packetizer.pool, ROLE_BRANCH, draw);
 }
 
 static void add_forward_branch(struct scope scope)
 {
-    uint32_t start = hexagon_next_address(scope.a), end = add_branch(scope.a, draw_branch(scope.a));
+    uint32_t start = hexagon_next_address(scope.builder), end = add_branch(scope.builder, draw_branch(scope.builder));
     add_body(scope);
-    hexagon_resolve_branches(scope.a, start, end, hexagon_place_label(scope.a));
+    hexagon_resolve_branches(scope.builder, start, end, hexagon_place_label(scope.builder));
 }
 
 /* It leaves the case, which shows every register as it is here. */
@@ -60,113 +60,113 @@ static void add_side_exit(struct scope scope)
 {
     struct fuzz_draw *draw = draw_of(scope);
     uint32_t predicate = fuzz_below(draw, PREDICATE_REGISTERS);
-    EMIT(scope.a, J2_jumpt, predicate, hexagon_next_address(scope.a) + FUZZ_MAX_CODE_BYTES);
+    APPEND(scope.builder, J2_jumpt, predicate, hexagon_next_address(scope.builder) + FUZZ_MAX_CODE_BYTES);
 }
 
 /* The function lies before its callers, and is jumped over. */
 static void add_calls(struct scope scope)
 {
-    struct assembler *a = scope.a;
-    uint32_t *reserved = &a->packetizer.reserved.files[HEX_FILE_R];
+    struct block_builder *b = scope.builder;
+    uint32_t *reserved = &b->packetizer.reserved.files[HEX_FILE_R];
     if (*reserved >> HEX_LR & 1)
         return;
-    uint32_t start = hexagon_next_address(a);
-    EMIT(a, J2_jump, start);
-    uint32_t function = hexagon_place_label(a);
+    uint32_t start = hexagon_next_address(b);
+    APPEND(b, J2_jump, start);
+    uint32_t function = hexagon_place_label(b);
     *reserved |= 1u << HEX_LR;
     add_body(scope);
     *reserved &= ~(1u << HEX_LR);
-    EMIT(a, J2_jumpr, HEX_LR);
-    hexagon_resolve_branches(a, start, function, hexagon_place_label(a));
+    APPEND(b, J2_jumpr, HEX_LR);
+    hexagon_resolve_branches(b, start, function, hexagon_place_label(b));
     for (unsigned calls = 1 + fuzz_below(draw_of(scope), 2); calls > 0; calls--) {
-        hexagon_add_common_scalar(a);
-        EMIT(a, J2_call, function);
-        hexagon_place_label(a);
+        hexagon_add_common_scalar(b);
+        APPEND(b, J2_call, function);
+        hexagon_place_label(b);
     }
 }
 
 /* Loops */
 
 /* An access that moves on at each trip, as its inline TLB entry must follow. */
-static void add_streaming_access(struct assembler *a, unsigned cursor)
+static void add_streaming_access(struct block_builder *b, unsigned cursor)
 {
     static const uint16_t opcodes[] = {HEX_L2_loadri_pi, HEX_S2_storerd_pi, HEX_V6_vL32b_pi,
                                        HEX_V6_vL32Ub_pi, HEX_V6_vS32b_pi,   HEX_V6_vS32Ub_pi};
-    struct fuzz_draw *draw = a->packetizer.draw;
+    struct fuzz_draw *draw = b->packetizer.draw;
     struct hex_packet packet = {.count = 1};
-    packet.instructions[0] = hexagon_draw_instruction(&a->packetizer, opcodes[fuzz_below(draw, ARRAY_LEN(opcodes))]);
-    const struct addressing *addressing = &a->packetizer.pool->addressing[packet.instructions[0].opcode];
+    packet.instructions[0] = hexagon_draw_instruction(&b->packetizer, opcodes[fuzz_below(draw, ARRAY_LEN(opcodes))]);
+    const struct addressing *addressing = &b->packetizer.pool->addressing[packet.instructions[0].opcode];
     uint32_t *operands = packet.instructions[0].operands;
     operands[addressing->base] = cursor;
-    if (hex_written_registers(packet.instructions).files[HEX_FILE_R] & a->packetizer.reserved.files[HEX_FILE_R] &
+    if (hex_written_registers(packet.instructions).files[HEX_FILE_R] & b->packetizer.reserved.files[HEX_FILE_R] &
         ~(1u << cursor))
         return;
-    hexagon_append_packet(a, &packet);
+    hexagon_append_packet(b, &packet);
 }
 
 /* Gives the address at which it starts. */
 static uint32_t add_loop_body(struct scope scope)
 {
-    uint32_t top = hexagon_place_label(scope.a);
+    uint32_t top = hexagon_place_label(scope.builder);
     if (fuzz_one_in(draw_of(scope), 2))
-        add_streaming_access(scope.a, BLOCK_CURSOR + scope.depth);
+        add_streaming_access(scope.builder, BLOCK_CURSOR + scope.depth);
     add_body(scope);
     return top;
 }
 
-static void end_hardware_loop(struct assembler *a, unsigned loop)
+static void end_hardware_loop(struct block_builder *b, unsigned loop)
 {
     struct hex_packet packet = {0};
-    if (fuzz_one_in(a->packetizer.draw, 2))
-        hexagon_add_to_packet(&a->packetizer, &packet, hexagon_draw_common_scalar(a->packetizer.draw));
-    if (hexagon_end_loops(&a->packetizer, &packet, loop == 0, loop == 1) && hexagon_append_drawn(a, &packet))
+    if (fuzz_one_in(b->packetizer.draw, 2))
+        hexagon_add_to_packet(&b->packetizer, &packet, hexagon_draw_common_scalar(b->packetizer.draw));
+    if (hexagon_end_loops(&b->packetizer, &packet, loop == 0, loop == 1) && hexagon_append_drawn(b, &packet))
         return;
     packet = (struct hex_packet){0};
-    hexagon_end_loops(&a->packetizer, &packet, loop == 0, loop == 1);
-    hexagon_append_packet(a, &packet);
+    hexagon_end_loops(&b->packetizer, &packet, loop == 0, loop == 1);
+    hexagon_append_packet(b, &packet);
 }
 
 static void add_hardware_loop(struct scope scope)
 {
     static const uint16_t inner[] = {HEX_J2_loop0i, HEX_J2_loop0i, HEX_J2_ploop1si, HEX_J2_ploop3si};
-    struct assembler *a = scope.a;
+    struct block_builder *b = scope.builder;
     struct fuzz_draw *draw = draw_of(scope);
-    uint32_t *reserved = &a->packetizer.reserved.files[HEX_FILE_C];
+    uint32_t *reserved = &b->packetizer.reserved.files[HEX_FILE_C];
     unsigned loop = fuzz_one_in(draw, 4);
     uint32_t controls = loop ? 1 << CONTROL_SA1 | 1 << CONTROL_LC1 : 1 << CONTROL_SA0 | 1 << CONTROL_LC0;
     if (*reserved & controls)
         return;
-    EMIT(a, A2_tfr, BLOCK_CURSOR + scope.depth, BLOCK_ROOT + loop);
-    uint32_t operands[HEX_MAX_OPERANDS] = {hexagon_next_address(a) + sizeof(uint32_t),
+    APPEND(b, A2_tfr, BLOCK_CURSOR + scope.depth, BLOCK_ROOT + loop);
+    uint32_t operands[HEX_MAX_OPERANDS] = {hexagon_next_address(b) + sizeof(uint32_t),
                                            fuzz_below(draw, MOST_TRIPS + 1)};
-    hexagon_emit(a, loop ? HEX_J2_loop1i : inner[fuzz_below(draw, ARRAY_LEN(inner))], operands);
+    hexagon_append_instruction(b, loop ? HEX_J2_loop1i : inner[fuzz_below(draw, ARRAY_LEN(inner))], operands);
     *reserved |= controls;
     add_loop_body(scope);
-    end_hardware_loop(a, loop);
+    end_hardware_loop(b, loop);
     *reserved &= ~controls;
 }
 
 /* It counts down at the top, so that anything can come before the jump back. */
 static void add_counted_loop(struct scope scope)
 {
-    struct assembler *a = scope.a;
+    struct block_builder *b = scope.builder;
     if (scope.depth > 0)
         return;
-    EMIT(a, A2_tfr, BLOCK_CURSOR, BLOCK_ROOT);
-    EMIT(a, A2_tfrsi, BLOCK_COUNTER, 2 + fuzz_below(draw_of(scope), MOST_TRIPS - 1));
-    uint32_t top = hexagon_place_label(a);
-    EMIT(a, A2_addi, BLOCK_COUNTER, BLOCK_COUNTER, -1);
-    uint32_t test = hexagon_next_address(a);
-    EMIT(a, J2_jumprnz, BLOCK_COUNTER, test); /* despite its name, if the counter is zero */
+    APPEND(b, A2_tfr, BLOCK_CURSOR, BLOCK_ROOT);
+    APPEND(b, A2_tfrsi, BLOCK_COUNTER, 2 + fuzz_below(draw_of(scope), MOST_TRIPS - 1));
+    uint32_t top = hexagon_place_label(b);
+    APPEND(b, A2_addi, BLOCK_COUNTER, BLOCK_COUNTER, -1);
+    uint32_t test = hexagon_next_address(b);
+    APPEND(b, J2_jumprnz, BLOCK_COUNTER, test); /* despite its name, if the counter is zero */
     uint32_t body = add_loop_body(scope);
-    EMIT(a, J2_jump, top);
-    hexagon_resolve_branches(a, test, body, hexagon_place_label(a));
+    APPEND(b, J2_jump, top);
+    hexagon_resolve_branches(b, test, body, hexagon_place_label(b));
 }
 
 /* Blocks */
 
 static const struct statement {
-    void (*add_snippet)(struct assembler *a);
+    void (*add_snippet)(struct block_builder *b);
     void (*add_nested)(struct scope scope);
     uint8_t weight;
     uint8_t percent; /* of the blocks that have it */
@@ -201,21 +201,21 @@ static const struct statement *draw_statement(struct scope scope)
 
 static void add_statements(struct scope scope, uint32_t bytes)
 {
-    const struct fuzz_case *test = scope.a->test;
+    const struct fuzz_case *test = scope.builder->test;
     uint32_t end = test->code_size + bytes < LONGEST ? test->code_size + bytes : LONGEST;
     for (uint32_t tries = 0; tries < bytes && test->code_size < end; tries++) {
         const struct statement *statement = draw_statement(scope);
         if (statement->add_snippet)
-            statement->add_snippet(scope.a);
+            statement->add_snippet(scope.builder);
         else if (scope.depth < MOST_NESTING)
             statement->add_nested(scope);
     }
 }
 
-bool hexagon_draw_block(struct assembler *a)
+bool hexagon_draw_block(struct block_builder *b)
 {
     static const uint16_t lengths[] = {32, 64, 128, 256, 512, 1024, LONGEST};
-    struct scope scope = {a};
+    struct scope scope = {b};
     struct fuzz_draw *draw = draw_of(scope);
     bool has_snippet = false;
     for (size_t i = 0; i < ARRAY_LEN(statements); i++) {
@@ -227,8 +227,8 @@ bool hexagon_draw_block(struct assembler *a)
         return false;
     add_statements(scope, lengths[fuzz_below(draw, ARRAY_LEN(lengths))]);
     if (fuzz_one_in(draw, 2))
-        EMIT(a, A2_tfrcrr, BLOCK_SCRATCH, CONTROL_INSTRUCTION_COUNT);
-    return !a->has_failed && a->test->code_size > 0;
+        APPEND(b, A2_tfrcrr, BLOCK_SCRATCH, CONTROL_INSTRUCTION_COUNT);
+    return !b->has_failed && b->test->code_size > 0;
 }
 
 /* A root near an end of the memory, or out of alignment, makes some access fault. */

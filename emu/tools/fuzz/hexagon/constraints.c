@@ -3,6 +3,7 @@
 #include "emu/tools/fuzz/hexagon/locations.h"
 #include "emu/tools/fuzz/hexagon/values.h"
 #include "semantics/bits.h"
+#include "semantics/reference/hexagon/addressing.h"
 
 #include <string.h>
 
@@ -252,7 +253,7 @@ static void aim_access(const struct constraints *constraints, struct fuzz_draw *
         *control(test, CONTROL_GP) =
             instruction->is_extended ? *control(test, CONTROL_GP) : (address - offset) & -GP_ALIGNMENT;
         break;
-    case ADDRESS_REVERSED: *general(test, base) = hexagon_reverse_address(address); break;
+    case ADDRESS_REVERSED: *general(test, base) = scalar_reverse_address(address); break;
     case ADDRESS_CIRCULAR:
         *general(test, base) = address;
         draw_circle(draw, test, modifier, address, size);

@@ -12,9 +12,9 @@ struct constraints {
     bool sets_loop[2];
 };
 
-/* False if a register would have to serve two ends, or the code overwrites it before its use. */
+/* False if a register would have to meet two constraints, or the code overwrites it before its use. */
 bool hexagon_find_constraints(const struct opcode_pool *pool, const struct sequence *sequence,
                               struct constraints *constraints);
 
-/* Overwrites the pinned registers, and fills the memory if it is used. */
+/* Overwrites the constrained registers, and fills the memory if it is used. */
 void hexagon_draw_constraints(const struct constraints *constraints, struct fuzz_draw *draw, struct fuzz_case *test);

@@ -16,7 +16,7 @@ struct generator {
     struct sequence sequence;
     struct sources sources;
     struct constraints constraints;
-    struct assembler block;
+    struct block_builder block;
 };
 
 static void *create_generator(const struct fuzz_layout *layout, enum fuzz_purpose purpose, hexwave_error *error)

@@ -40,65 +40,66 @@ enum hex_opcode hexagon_draw_common_scalar(struct fuzz_draw *draw)
     return choice < ARRAY_LEN(common_loads) ? common_loads[choice] : common_stores[choice - ARRAY_LEN(common_loads)];
 }
 
-static enum hex_opcode draw_for_role(const struct assembler *a, enum role role)
+static enum hex_opcode draw_for_role(const struct block_builder *b, enum role role)
 {
-    return hexagon_draw_opcode(a->packetizer.pool, role, a->packetizer.draw);
+    return hexagon_draw_opcode(b->packetizer.pool, role, b->packetizer.draw);
 }
 
-static void add_alone(struct assembler *a, struct hex_instruction instruction)
+static void add_alone(struct block_builder *b, struct hex_instruction instruction)
 {
     struct hex_packet packet = {0};
-    hexagon_add_instruction(&a->packetizer, &packet, instruction);
-    hexagon_append_drawn(a, &packet);
+    hexagon_add_instruction(&b->packetizer, &packet, instruction);
+    hexagon_append_drawn(b, &packet);
 }
 
-static void add_packet(struct assembler *a, unsigned most, enum hex_opcode (*draw_opcode)(const struct assembler *))
+static void add_packet(struct block_builder *b, unsigned most,
+                       enum hex_opcode (*draw_opcode)(const struct block_builder *))
 {
     struct hex_packet packet = {0};
-    for (unsigned tries = 1 + fuzz_below(a->packetizer.draw, most); tries > 0; tries--)
-        hexagon_add_to_packet(&a->packetizer, &packet, draw_opcode(a));
-    hexagon_append_drawn(a, &packet);
+    for (unsigned tries = 1 + fuzz_below(b->packetizer.draw, most); tries > 0; tries--)
+        hexagon_add_to_packet(&b->packetizer, &packet, draw_opcode(b));
+    hexagon_append_drawn(b, &packet);
 }
 
-static enum hex_opcode common_scalar(const struct assembler *a)
+static enum hex_opcode common_scalar(const struct block_builder *b)
 {
-    return hexagon_draw_common_scalar(a->packetizer.draw);
+    return hexagon_draw_common_scalar(b->packetizer.draw);
 }
 
-static enum hex_opcode common_vector(const struct assembler *a)
+static enum hex_opcode common_vector(const struct block_builder *b)
 {
-    return fuzz_one_in(a->packetizer.draw, 4) ? common_scalar(a) : DRAW_FROM(a->packetizer.draw, common_vectors);
+    return fuzz_one_in(b->packetizer.draw, 4) ? common_scalar(b) : DRAW_FROM(b->packetizer.draw, common_vectors);
 }
 
-static enum hex_opcode any_scalar(const struct assembler *a)
+static enum hex_opcode any_scalar(const struct block_builder *b)
 {
-    return draw_for_role(a, fuzz_one_in(a->packetizer.draw, 3) ? ROLE_SCALAR_MEMORY : ROLE_SCALAR);
+    return draw_for_role(b, fuzz_one_in(b->packetizer.draw, 3) ? ROLE_SCALAR_MEMORY : ROLE_SCALAR);
 }
 
-static enum hex_opcode any_vector(const struct assembler *a)
+static enum hex_opcode any_vector(const struct block_builder *b)
 {
-    return draw_for_role(a, fuzz_one_in(a->packetizer.draw, 3) ? ROLE_VECTOR_MEMORY : ROLE_VECTOR);
+    return draw_for_role(b, fuzz_one_in(b->packetizer.draw, 3) ? ROLE_VECTOR_MEMORY : ROLE_VECTOR);
 }
 
 /* Every other write clears the hidden bits, but for a few kinds of copy. */
-static enum hex_opcode qfloat_or_other(const struct assembler *a)
+static enum hex_opcode qfloat_or_other(const struct block_builder *b)
 {
     static const uint16_t others[] = {HEX_V6_vassign, HEX_V6_vcmov, HEX_V6_vccombine, HEX_V6_vL32b_pred_ai};
-    struct fuzz_draw *draw = a->packetizer.draw;
-    return fuzz_one_in(draw, 4) ? DRAW_FROM(draw, others) : draw_for_role(a, ROLE_QFLOAT);
+    struct fuzz_draw *draw = b->packetizer.draw;
+    return fuzz_one_in(draw, 4) ? DRAW_FROM(draw, others) : draw_for_role(b, ROLE_QFLOAT);
 }
 
-void hexagon_add_common_scalar(struct assembler *a) { add_packet(a, 1, common_scalar); }
-void hexagon_add_common_packet(struct assembler *a) { add_packet(a, HEX_SLOTS, common_scalar); }
-void hexagon_add_common_vectors(struct assembler *a) { add_packet(a, HEX_SLOTS, common_vector); }
-void hexagon_add_any_scalars(struct assembler *a) { add_packet(a, HEX_SLOTS, any_scalar); }
-void hexagon_add_any_vectors(struct assembler *a) { add_packet(a, HEX_SLOTS, any_vector); }
-void hexagon_add_qfloats(struct assembler *a) { add_packet(a, 2, qfloat_or_other); }
+void hexagon_add_common_scalar(struct block_builder *b) { add_packet(b, 1, common_scalar); }
+void hexagon_add_common_packet(struct block_builder *b) { add_packet(b, HEX_SLOTS, common_scalar); }
+void hexagon_add_common_vectors(struct block_builder *b) { add_packet(b, HEX_SLOTS, common_vector); }
+void hexagon_add_any_scalars(struct block_builder *b) { add_packet(b, HEX_SLOTS, any_scalar); }
+void hexagon_add_any_vectors(struct block_builder *b) { add_packet(b, HEX_SLOTS, any_vector); }
+void hexagon_add_qfloats(struct block_builder *b) { add_packet(b, 2, qfloat_or_other); }
 
-void hexagon_add_conditionals(struct assembler *a)
+void hexagon_add_conditionals(struct block_builder *b)
 {
     enum { SENSE = HEX_PREDICATE_FALSE | HEX_PREDICATE_NEW };
-    struct fuzz_draw *draw = a->packetizer.draw;
+    struct fuzz_draw *draw = b->packetizer.draw;
     uint32_t predicate = fuzz_below(draw, PREDICATE_REGISTERS), sense = fuzz_bits(draw) & SENSE;
     struct hex_packet packet = {0};
     for (unsigned tries = 1 + fuzz_below(draw, HEX_SLOTS); tries > 0; tries--) {
@@ -106,60 +107,60 @@ void hexagon_add_conditionals(struct assembler *a)
         bool wants_access = fuzz_one_in(draw, 2);
         enum hex_opcode opcode;
         do
-            opcode = draw_for_role(a, ROLE_CONDITIONAL);
+            opcode = draw_for_role(b, ROLE_CONDITIONAL);
         while (((hex_opcodes[opcode].flags & SENSE) != sense ||
                 wants_access != ((hex_opcodes[opcode].flags & (HEX_LOAD | HEX_STORE)) != 0)) &&
                !fuzz_one_in(draw, 64));
-        struct hex_instruction instruction = hexagon_draw_instruction(&a->packetizer, opcode);
+        struct hex_instruction instruction = hexagon_draw_instruction(&b->packetizer, opcode);
         if (instruction.info->predicate != HEX_NO_OPERAND)
             instruction.operands[instruction.info->predicate] = predicate;
-        hexagon_add_instruction(&a->packetizer, &packet, instruction);
+        hexagon_add_instruction(&b->packetizer, &packet, instruction);
     }
-    hexagon_append_drawn(a, &packet);
+    hexagon_append_drawn(b, &packet);
 }
 
-void hexagon_add_dual_access(struct assembler *a)
+void hexagon_add_dual_access(struct block_builder *b)
 {
-    struct fuzz_draw *draw = a->packetizer.draw;
+    struct fuzz_draw *draw = b->packetizer.draw;
     struct hex_packet packet = {0};
-    hexagon_add_to_packet(&a->packetizer, &packet, DRAW_FROM(draw, common_stores));
-    hexagon_add_to_packet(&a->packetizer, &packet,
-                          fuzz_one_in(draw, 4)   ? draw_for_role(a, ROLE_VECTOR_MEMORY)
+    hexagon_add_to_packet(&b->packetizer, &packet, DRAW_FROM(draw, common_stores));
+    hexagon_add_to_packet(&b->packetizer, &packet,
+                          fuzz_one_in(draw, 4)   ? draw_for_role(b, ROLE_VECTOR_MEMORY)
                           : fuzz_one_in(draw, 2) ? DRAW_FROM(draw, common_stores)
                                                  : DRAW_FROM(draw, common_loads));
     if (fuzz_one_in(draw, 2))
-        hexagon_add_to_packet(&a->packetizer, &packet, DRAW_FROM(draw, common_arithmetic));
-    hexagon_append_drawn(a, &packet);
+        hexagon_add_to_packet(&b->packetizer, &packet, DRAW_FROM(draw, common_arithmetic));
+    hexagon_append_drawn(b, &packet);
 }
 
-void hexagon_add_address_arithmetic(struct assembler *a)
+void hexagon_add_address_arithmetic(struct block_builder *b)
 {
-    struct fuzz_draw *draw = a->packetizer.draw;
-    struct hex_instruction pair = hexagon_draw_instruction(&a->packetizer, HEX_A2_combinew);
+    struct fuzz_draw *draw = b->packetizer.draw;
+    struct hex_instruction pair = hexagon_draw_instruction(&b->packetizer, HEX_A2_combinew);
     if (fuzz_one_in(draw, 4)) {
-        pair.operands[1] = hexagon_draw_member(draw, a->packetizer.pointers);
-        pair.operands[2] = hexagon_draw_member(draw, a->packetizer.pointers);
-        add_alone(a, pair);
-    } else if (!(a->packetizer.reserved.files[HEX_FILE_R] >> pair.operands[1] & 1)) {
-        hexagon_derive_pointer(a, pair.operands[1]);
+        pair.operands[1] = hexagon_draw_member(draw, b->packetizer.pointers);
+        pair.operands[2] = hexagon_draw_member(draw, b->packetizer.pointers);
+        add_alone(b, pair);
+    } else if (!(b->packetizer.reserved.files[HEX_FILE_R] >> pair.operands[1] & 1)) {
+        hexagon_derive_pointer(b, pair.operands[1]);
     }
 }
 
-void hexagon_add_to_checksum(struct assembler *a)
+void hexagon_add_to_checksum(struct block_builder *b)
 {
-    struct hex_span result = a->last_result;
+    struct hex_span result = b->last_result;
     for (; result.members; result.members &= result.members - 1) {
         unsigned number = __builtin_ctz(result.members);
         if (result.file == HEX_FILE_R)
-            EMIT(a, A2_sub, BLOCK_CHECKSUM, number, BLOCK_CHECKSUM);
+            APPEND(b, A2_sub, BLOCK_CHECKSUM, number, BLOCK_CHECKSUM);
         else if (result.file == HEX_FILE_P)
-            EMIT(a, A2_paddit, BLOCK_CHECKSUM, number, BLOCK_CHECKSUM, 1);
+            APPEND(b, A2_paddit, BLOCK_CHECKSUM, number, BLOCK_CHECKSUM, 1);
         else if (result.file == HEX_FILE_V)
-            EMIT(a, V6_vsubw, VECTOR_CHECKSUM, number, VECTOR_CHECKSUM);
+            APPEND(b, V6_vsubw, VECTOR_CHECKSUM, number, VECTOR_CHECKSUM);
         else if (result.file == HEX_FILE_Q)
-            EMIT(a, V6_vaddbq, VECTOR_CHECKSUM, number, VECTOR_CHECKSUM);
+            APPEND(b, V6_vaddbq, VECTOR_CHECKSUM, number, VECTOR_CHECKSUM);
     }
-    a->last_result.members = 0;
+    b->last_result.members = 0;
 }
 
 /* Dependency chains */
@@ -171,21 +172,21 @@ static bool is_vector_input(const struct hex_operand *operand)
 }
 
 /* Writes a vector, a pair or a vector predicate, and then perhaps does scalar work. */
-static void add_producer(struct assembler *a, enum hex_class kind, uint32_t number, bool accumulates)
+static void add_producer(struct block_builder *b, enum hex_class kind, uint32_t number, bool accumulates)
 {
     static const uint16_t vectors[] = {HEX_V6_vaddw, HEX_V6_vxor, HEX_V6_vL32b_ai, HEX_V6_vL32Ub_ai};
     static const uint16_t accumulators[] = {HEX_V6_vrmpyub_acc, HEX_V6_vaslw_acc};
     static const uint16_t pairs[] = {HEX_V6_vaddw_dv, HEX_V6_vmpyh_acc, HEX_V6_vshuffvdd};
-    struct fuzz_draw *draw = a->packetizer.draw;
+    struct fuzz_draw *draw = b->packetizer.draw;
     enum hex_opcode opcode = kind == HEX_CLASS_VV  ? DRAW_FROM(draw, pairs)
                              : kind == HEX_CLASS_Q ? (accumulates ? HEX_V6_vgtw_xor : HEX_V6_vgtb)
                              : accumulates         ? DRAW_FROM(draw, accumulators)
                                                    : DRAW_FROM(draw, vectors);
-    struct hex_instruction producer = hexagon_draw_instruction(&a->packetizer, opcode);
+    struct hex_instruction producer = hexagon_draw_instruction(&b->packetizer, opcode);
     producer.operands[0] = number;
-    add_alone(a, producer);
+    add_alone(b, producer);
     while (fuzz_one_in(draw, 4))
-        hexagon_add_common_scalar(a);
+        hexagon_add_common_scalar(b);
 }
 
 static bool has_distinct_inputs(const struct hex_instruction *instruction)
@@ -204,37 +205,37 @@ static bool has_distinct_inputs(const struct hex_instruction *instruction)
 
 /* `accumulator` is the operand that is produced first, and `latest` the one of which `half` is produced last. Either
  * may be HEX_NO_OPERAND. */
-static void add_chain(struct assembler *a, enum hex_opcode opcode, int accumulator, int latest, unsigned half)
+static void add_chain(struct block_builder *b, enum hex_opcode opcode, int accumulator, int latest, unsigned half)
 {
-    struct fuzz_draw *draw = a->packetizer.draw;
+    struct fuzz_draw *draw = b->packetizer.draw;
     const struct hex_operand *operands = hex_opcodes[opcode].operands;
     struct hex_instruction user;
     do
-        user = hexagon_draw_instruction(&a->packetizer, opcode);
+        user = hexagon_draw_instruction(&b->packetizer, opcode);
     while (!has_distinct_inputs(&user) && !fuzz_one_in(draw, 8));
     if (accumulator != HEX_NO_OPERAND)
-        add_producer(a, operands[accumulator].kind, user.operands[accumulator], true);
+        add_producer(b, operands[accumulator].kind, user.operands[accumulator], true);
     if (latest != HEX_NO_OPERAND)
-        add_producer(a, operands[latest].kind == HEX_CLASS_Q ? HEX_CLASS_Q : HEX_CLASS_V, user.operands[latest] ^ half,
+        add_producer(b, operands[latest].kind == HEX_CLASS_Q ? HEX_CLASS_Q : HEX_CLASS_V, user.operands[latest] ^ half,
                      false);
-    add_alone(a, user);
+    add_alone(b, user);
     if (operands[0].access & HEX_WRITTEN && operands[0].kind >= HEX_CLASS_V && fuzz_one_in(draw, 4))
-        add_producer(a, operands[0].kind, user.operands[0], true);
-    hexagon_add_to_checksum(a);
+        add_producer(b, operands[0].kind, user.operands[0], true);
+    hexagon_add_to_checksum(b);
 }
 
-void hexagon_add_dependency_chains(struct assembler *a)
+void hexagon_add_dependency_chains(struct block_builder *b)
 {
-    enum hex_opcode opcode = draw_for_role(a, fuzz_one_in(a->packetizer.draw, 16) ? ROLE_VECTOR_MEMORY : ROLE_VECTOR);
+    enum hex_opcode opcode = draw_for_role(b, fuzz_one_in(b->packetizer.draw, 16) ? ROLE_VECTOR_MEMORY : ROLE_VECTOR);
     const struct hex_operand *operands = hex_opcodes[opcode].operands;
     for (int first = HEX_NO_OPERAND; first < hex_opcodes[opcode].operand_count; first++) {
         if (first != HEX_NO_OPERAND && !(is_vector_input(&operands[first]) && (operands[first].access & HEX_WRITTEN ||
                                                                                operands[first].kind == HEX_CLASS_VV)))
             continue;
-        add_chain(a, opcode, first, HEX_NO_OPERAND, 0);
+        add_chain(b, opcode, first, HEX_NO_OPERAND, 0);
         for (int last = 0; last < hex_opcodes[opcode].operand_count; last++)
             if (last != first && is_vector_input(&operands[last]))
                 for (unsigned half = 0; half <= (operands[last].kind == HEX_CLASS_VV); half++)
-                    add_chain(a, opcode, first, last, half);
+                    add_chain(b, opcode, first, last, half);
     }
 }

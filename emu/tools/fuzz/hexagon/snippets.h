@@ -1,24 +1,24 @@
 /* The straight-line pieces of a block case. Each adds a few packets, or now and then none. */
 #pragma once
 
-#include "emu/tools/fuzz/hexagon/assembler.h"
+#include "emu/tools/fuzz/hexagon/block_builder.h"
 
 /* What compiled code mostly consists of, and so what superinstructions are made from. */
 enum hex_opcode hexagon_draw_common_scalar(struct fuzz_draw *draw);
-void hexagon_add_common_scalar(struct assembler *a);
-void hexagon_add_common_packet(struct assembler *a);
-void hexagon_add_common_vectors(struct assembler *a);
+void hexagon_add_common_scalar(struct block_builder *b);
+void hexagon_add_common_packet(struct block_builder *b);
+void hexagon_add_common_vectors(struct block_builder *b);
 
-void hexagon_add_any_scalars(struct assembler *a);
-void hexagon_add_any_vectors(struct assembler *a);
-void hexagon_add_qfloats(struct assembler *a);
+void hexagon_add_any_scalars(struct block_builder *b);
+void hexagon_add_any_vectors(struct block_builder *b);
+void hexagon_add_qfloats(struct block_builder *b);
 /* Instructions that mostly share one condition. */
-void hexagon_add_conditionals(struct assembler *a);
+void hexagon_add_conditionals(struct block_builder *b);
 /* Two accesses in a packet, so that the second can fault after the first has stored. */
-void hexagon_add_dual_access(struct assembler *a);
+void hexagon_add_dual_access(struct block_builder *b);
 /* Copies and sums of pointers. */
-void hexagon_add_address_arithmetic(struct assembler *a);
+void hexagon_add_address_arithmetic(struct block_builder *b);
 /* One HVX opcode, once for each way in which its inputs can come straight from the instructions before it. */
-void hexagon_add_dependency_chains(struct assembler *a);
+void hexagon_add_dependency_chains(struct block_builder *b);
 /* Adds the last result to a checksum, so that it shows even if it is overwritten. */
-void hexagon_add_to_checksum(struct assembler *a);
+void hexagon_add_to_checksum(struct block_builder *b);

@@ -1,5 +1,4 @@
-/* The state that a known fault of another implementation can reach: where it strikes, and what is computed from that.
- */
+/* Undefined bits: those that a known fault of another implementation strikes, and all that is computed from them. */
 #pragma once
 
 #include "emu/hexagon/system/run.h"
@@ -28,7 +27,7 @@ struct undefined {
     uint32_t registers[LOCATION_MEMORY]; /* the undefined bits of each dword of a location */
     bool bytes[CASE_MEMORY_BYTES];
     bool ending;     /* the case may stop instead */
-    bool everything; /* a branch or an address is in undefined */
+    bool everything; /* a branch or an address is undefined */
 };
 
 void undefine_registers(struct undefined *undefined, struct hex_span span, uint32_t bits);

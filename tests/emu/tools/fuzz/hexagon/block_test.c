@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "emu/tools/fuzz/hexagon/assembler.h"
+#include "emu/tools/fuzz/hexagon/block_builder.h"
 #include "emu/tools/fuzz/hexagon/code.h"
 #include "emu/tools/fuzz/hexagon/machine.h"
 
