@@ -6,8 +6,6 @@
 #include "emu/support/element_type.h"
 #include "emu/support/error.h"
 
-#include <string.h>
-
 /* Types */
 
 hexwave_type hexwave_type_of_numpy(char kind, uint32_t size)

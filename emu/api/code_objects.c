@@ -7,7 +7,6 @@
 #include "emu/support/elf_file.h"
 #include "emu/support/error.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* The field lies at the same offset in either class, so even a file that libelf refuses goes to its guest. */

@@ -1,6 +1,5 @@
 /* The life of a module, from a file, bytes or source. */
 #include "emu/api/code_objects.h"
-#include "emu/api/guests.h"
 #include "emu/api/source/compile.h"
 #include "emu/api/triton.h"
 #include "emu/runtime/debug/debug_info.h"
@@ -9,7 +8,6 @@
 #include "emu/support/error.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static bool settle_options(const hexwave_module_options *given, const char *name, hexwave_module_options *options,
                            hexwave_error *error)

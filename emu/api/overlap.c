@@ -3,7 +3,6 @@
 #include "emu/support/error.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { USUAL_USES = 16, MAX_JOINED_NAME = 200 };
 

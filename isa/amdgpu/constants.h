@@ -3,7 +3,7 @@
 
 #include "isa/amdgpu/instruction.h"
 
-enum { INLINE_INTEGER_MIN = -16, INLINE_INTEGER_MAX = 64 };
+enum { INLINE_INTEGER_MAX = 64 };
 
 bool amdgpu_is_inline_code(unsigned code);
 uint64_t amdgpu_inline_value(unsigned code, enum amdgpu_value_type type);

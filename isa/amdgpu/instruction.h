@@ -29,7 +29,6 @@ enum amdgpu_encoding {
     ENCODING_IMAGE,  /* sampling and ray tracing too */
     ENCODING_TENSOR,
     ENCODING_GRAPHICS, /* export, interpolation and LDS-direct: only the opcode and size are decoded */
-    AMDGPU_ENCODING_COUNT
 };
 
 /* The scalar registers, numbered as gfx11 and gfx12 encode them. */

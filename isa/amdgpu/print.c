@@ -3,7 +3,6 @@
 #include "isa/amdgpu/constants.h"
 #include "isa/amdgpu/modifiers.h"
 #include "isa/amdgpu/opcodes.h"
-#include "isa/amdgpu/widths.h"
 
 #include <ctype.h>
 #include <inttypes.h>

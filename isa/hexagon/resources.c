@@ -3,7 +3,6 @@
 #include "isa/hexagon/print.h"
 
 enum {
-    SLOT0 = 1 << HEX_SLOT0,
     SLOT1 = 1 << HEX_SLOT1,
     ALL_SLOTS = (1 << HEX_SLOTS) - 1,
 };

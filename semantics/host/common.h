@@ -90,7 +90,6 @@ ALWAYS_INLINE vec odd_i16(vec a) { return shr_i32(a, 16); }
 /* The reverse: the low half of each wide element of `even` and of `odd`, side by side. */
 ALWAYS_INLINE vec join_i8(vec even, vec odd) { return even_u8(even) | shl_i16(odd, 8); }
 ALWAYS_INLINE vec join_i16(vec even, vec odd) { return even_u16(even) | odd << 16; }
-ALWAYS_INLINE vec join_i32(vec even, vec odd) { return (even & splat_i64(UINT32_MAX)) | shl_i64(odd, 32); }
 
 /* Bits of `a` where `chosen` has ones, and of `b` elsewhere. */
 ALWAYS_INLINE vec select_bits(vec chosen, vec a, vec b) { return (chosen & a) | (~chosen & b); }

@@ -10,8 +10,9 @@ const char *host_name(enum host host);
 bool host_available(enum host host);
 enum host host_best(void);
 
-/* Code in a `vector` folder exports HOST_NAME(table), which becomes table_avx2 and so on. Portable code reaches each
- * build through BUILT_HOSTS(X) of semantics/host/built.h, which expands to X(avx2) X(avx512), or X(neon). */
+/* Code that is compiled for each host exports HOST_NAME(table), which becomes table_avx2 and so on. Portable code
+ * reaches each build through BUILT_HOSTS(X) of semantics/host/built.h, which expands to X(avx2) X(avx512), or X(neon).
+ */
 #if defined(__AVX512F__)
 #define HOST_NAME(name) name##_avx512
 #define THIS_HOST HOST_avx512

@@ -1,7 +1,6 @@
 /* The flags that clang gets, and the bundled headers that they bring in. */
 #include "emu/api/source/build.h"
 #include "emu/api/source/device_headers.h"
-#include "emu/support/error.h"
 #include "semantics/bits.h"
 
 #include <errno.h>

@@ -3,7 +3,6 @@
 #include "emu/tools/cli/arrays/element.h"
 #include "emu/tools/cli/commands.h"
 #include "emu/tools/cli/launch/load.h"
-#include "semantics/bits.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,7 +1,5 @@
 #include "emu/tools/cli/output.h"
 
-#include "emu/support/error.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>

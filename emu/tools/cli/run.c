@@ -1,4 +1,3 @@
-#include "emu/support/error.h"
 #include "emu/tools/cli/commands.h"
 #include "emu/tools/cli/launch/expect.h"
 #include "emu/tools/cli/launch/file_uses.h"

@@ -28,7 +28,6 @@ ALWAYS_INLINE vec leading_zeros_i32(vec a)
     return min_u32(BIAS + 15 - (f32_from_i32(odd_u16(a)) >> 23), short_leading_zeros_i32(even_u16(a)));
 }
 
-ALWAYS_INLINE vec dot2_i16_i16(vec acc, vec a, vec b) { return acc + madd_i16(a, b); }
 ALWAYS_INLINE vec dot2_sat_i16(vec acc, vec a, vec b) { return dot2_sat_i16_by_madd(acc, a, b); }
 ALWAYS_INLINE vec dot4_u8_i8(vec acc, vec a, vec b) { return dot4_u8_i8_by_halves(acc, a, b); }
 ALWAYS_INLINE vec dot4_u8_u8(vec acc, vec a, vec b)

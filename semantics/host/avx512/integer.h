@@ -11,14 +11,6 @@ ALWAYS_INLINE vec short_leading_zeros_i32(vec a) { return leading_zeros_i32(a); 
 
 /* Each dot product adds the products within a 32-bit lane to `acc`, wrapping. VNNI is in assembly so that the rest of
  * the kernel is compiled for CPUs without it, and volatile so that it stays behind its test. */
-ALWAYS_INLINE vec dot2_i16_i16(vec acc, vec a, vec b)
-{
-    if (UNLIKELY(!host_extensions.vnni))
-        return acc + madd_i16(a, b);
-    __asm__ volatile("vpdpwssd %2, %1, %0" : "+v"(acc) : "v"(a), "v"(b));
-    return acc;
-}
-
 ALWAYS_INLINE vec dot4_u8_i8(vec acc, vec a, vec b)
 {
     if (UNLIKELY(!host_extensions.vnni))
@@ -41,7 +33,7 @@ ALWAYS_INLINE vec dot4_i8_i8(vec acc, vec a, vec b)
     return dot4_u8_i8(acc, a ^ top, b) - dot4_u8_i8((vec){0}, top, b);
 }
 
-/* As dot2_i16_i16, but the whole sum saturates. */
+/* Here the whole sum saturates. */
 ALWAYS_INLINE vec dot2_sat_i16(vec acc, vec a, vec b)
 {
     if (UNLIKELY(!host_extensions.vnni))

@@ -9,8 +9,7 @@ typedef __mmask32 mask16;
 typedef __mmask16 mask32;
 typedef __mmask8 mask64;
 
-/* overlap_iN tests (a & b) != 0. select_iN takes `a` where the mask is set, else `b`. As bits, element 0 is bit 0;
- * maskN_of_bits ignores the bits past the last element. */
+/* overlap_iN tests (a & b) != 0. select_iN takes `a` where the mask is set, else `b`. */
 #define MASK_PRIMITIVES(N)                                                                                         \
     ALWAYS_INLINE mask##N eq_i##N(vec a, vec b) { return _mm512_cmpeq_epi##N##_mask((x86_int)a, (x86_int)b); }     \
     ALWAYS_INLINE mask##N ne_i##N(vec a, vec b) { return _mm512_cmpneq_epi##N##_mask((x86_int)a, (x86_int)b); }    \
@@ -22,14 +21,16 @@ typedef __mmask8 mask64;
         return (vec)_mm512_mask_blend_epi##N(mask, (x86_int)b, (x86_int)a);                                        \
     }                                                                                                              \
     ALWAYS_INLINE vec vec_of_mask##N(mask##N mask) { return (vec)_mm512_movm_epi##N(mask); }                       \
-    ALWAYS_INLINE mask##N mask##N##_of_bits(uint64_t bits) { return (mask##N)bits; }                               \
-    ALWAYS_INLINE uint64_t bits_of_mask##N(mask##N mask) { return mask; }                                          \
     ALWAYS_INLINE bool any_mask##N(mask##N mask) { return mask != 0; }
 
 MASK_PRIMITIVES(8)
 MASK_PRIMITIVES(16)
 MASK_PRIMITIVES(32)
 MASK_PRIMITIVES(64)
+
+/* Element 0 is bit 0. The bits past the last element are ignored. */
+ALWAYS_INLINE mask32 mask32_of_bits(uint64_t bits) { return (mask32)bits; }
+ALWAYS_INLINE uint64_t bits_of_mask32(mask32 mask) { return mask; }
 
 /* eq, lt and le are false where either side is a NaN. */
 #define FLOAT_MASK_PRIMITIVES(N, compare)                                                                          \

@@ -69,8 +69,6 @@ ALWAYS_INLINE vec madd_i16(vec a, vec b)
     return (vec)vpaddq_s32(low, vmull_high_s16((int16x8_t)a, (int16x8_t)b));
 }
 
-ALWAYS_INLINE vec dot2_i16_i16(vec acc, vec a, vec b) { return acc + madd_i16(a, b); }
-
 /* Two products can sum to 2^31, which only fits once it is negated. */
 ALWAYS_INLINE vec dot2_sat_i16(vec acc, vec a, vec b) { return sub_sat_i32(acc, -madd_i16(a, b)); }
 

@@ -4,8 +4,6 @@
 #include "emu/support/error.h"
 #include "semantics/bits.h"
 
-#include <stdlib.h>
-
 enum relocation_type {
     RELOCATE_NONE = 0,
     RELOCATE_ABS32_LO = 1,

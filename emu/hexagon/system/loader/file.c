@@ -2,7 +2,6 @@
 #include "emu/hexagon/system/loader/file.h"
 
 #include "emu/support/error.h"
-#include "semantics/bits.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -4,7 +4,6 @@
 
 #include <jansson.h>
 #include <stdlib.h>
-#include <string.h>
 
 static json_t *count(uint64_t value) { return json_integer((json_int_t)value); }
 
