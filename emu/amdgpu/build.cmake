@@ -28,5 +28,4 @@ hexwave_host_sources(
     interpreter/memory/tiles.c
     interpreter/register_tiles.c
     interpreter/tuple.c
-    interpreter/turn.c
-    trace/count.c)
+    interpreter/turn.c)

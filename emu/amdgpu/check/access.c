@@ -1,6 +1,5 @@
 #include "emu/amdgpu/check/access.h"
 
-#include "emu/amdgpu/check/check.h"
 #include "emu/amdgpu/check/order.h"
 #include "emu/amdgpu/check/report.h"
 #include "emu/amdgpu/check/shadow.h"

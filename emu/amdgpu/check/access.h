@@ -25,6 +25,9 @@ struct access_check {
 
 void check_access(struct gang_shadow *gang, slot_set slots, struct checked_site *site);
 
+/* The hook for each access that the reference makes. It clips LDS that is out of range, as the hardware does. */
+struct place check_place(struct wave *wave, struct place place, uint64_t size, unsigned access, const void *from);
+
 /* In lanes.c: the general way, which follows undefined bits to and from memory. */
 void check_each_lane(struct access_check *access);
 /* Does the same for a spill or a reload, and gives false for anything else. */

@@ -30,7 +30,7 @@ static struct checked_site *allocate_site(struct kernel_check *check)
 static struct checked_site *find_site(const struct gang *gang, uint64_t pc, uint32_t mode,
                                       const struct amdgpu_instruction *instruction)
 {
-    struct kernel_check *check = gang->dispatch->check;
+    struct kernel_check *check = gang->shadow->check;
     struct checked_site **bucket = &check->buckets[pc / sizeof(uint32_t) % SITE_BUCKETS], *site = *bucket;
     while (site && (site->pc != pc || site->mode != mode))
         site = site->next_in_bucket;
@@ -157,17 +157,25 @@ static const struct uop *look_before(struct gang *gang, const struct uop *uop)
     NEXT(gang, uop);
 }
 
-bool check_predecode(struct predecoder *predecoder, const struct gang *gang, uint32_t mode, const struct site *site)
+static bool emit_check(struct predecoder *predecoder, const struct gang *gang, uint64_t pc, uint32_t mode,
+                       const struct amdgpu_instruction *instruction)
 {
-    struct checked_site *checked = find_site(gang, site->pc, mode, &site->instruction);
+    struct checked_site *checked = find_site(gang, pc, mode, instruction);
     if (checked && (checked->use_count || checked->kind != SITE_CONTROL || checked->counters))
         predecoder_emit(predecoder, look_before)->data = checked;
     return checked && checked->is_overheard;
 }
 
-void check_step(struct wave *wave, const struct amdgpu_instruction *instruction)
+static void check_step(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     struct checked_site *site = find_site(wave->gang, wave->pc, wave_sgpr(wave, ROW_MODE), instruction);
     if (site)
         look(wave->gang, 1U << wave->slot, site);
+}
+
+void check_attach(struct reference_hooks *reference, struct interpreter_hooks *interpreter)
+{
+    reference->before_step = check_step;
+    reference->before_access = check_place;
+    interpreter->before_instruction = emit_check;
 }

@@ -1,8 +1,6 @@
 /* Making and freeing the state of a checked launch. */
 #include "emu/amdgpu/check/check.h"
 #include "emu/amdgpu/check/touch.h"
-#include "emu/amdgpu/system/batch.h"
-#include "emu/support/error.h"
 #include "emu/support/pages.h"
 
 #include <stdlib.h>
@@ -32,25 +30,26 @@ static size_t set_aside(size_t *size, size_t count, size_t item_size)
     return start;
 }
 
-static struct batch_shadow *create_shadow(struct kernel_check *check, const struct batch *batch)
+static struct batch_shadow *create_shadow(struct kernel_check *check, uint32_t gang_count, uint32_t group_count)
 {
-    const struct plan *plan = &batch->plan;
+    const struct dispatch *dispatch = check->dispatch;
     struct batch_shadow shadow = {.next = check->batches,
                                   .size = sizeof shadow,
-                                  .group_count = plan_workgroups(plan),
-                                  .line_count = plan->lds_bytes / LINE_BYTES + 1,
-                                  .register_count = FIRST_VGPR + plan->vgpr_count};
-    shadow.shadows_per_wave = shadow.register_count + plan->scratch_bytes / sizeof(uint32_t);
+                                  .group_count = group_count,
+                                  .line_count = dispatch->lds_bytes / LINE_BYTES + 1,
+                                  .register_count = FIRST_VGPR + dispatch->vgpr_count};
+    shadow.shadows_per_wave = shadow.register_count + dispatch->scratch_bytes / sizeof(uint32_t);
     uint32_t all_lines = shadow.group_count * shadow.line_count;
     shadow.history = (struct history){.capacity = all_lines * LOCAL_RECORDS_PER_LINE, .is_local = true};
-    size_t gangs = set_aside(&shadow.size, batch->gang_count, sizeof *shadow.gangs);
+    size_t gangs = set_aside(&shadow.size, gang_count, sizeof *shadow.gangs);
     size_t groups = set_aside(&shadow.size, shadow.group_count, sizeof *shadow.groups);
     size_t lines = set_aside(&shadow.size, all_lines, sizeof *shadow.lines);
     size_t defined = set_aside(&shadow.size, all_lines, sizeof *shadow.defined);
     size_t deferred = set_aside(&shadow.size, (size_t)shadow.group_count * MAX_DEFERRED_READS, sizeof *shadow.deferred);
     size_t records = set_aside(&shadow.size, shadow.history.capacity, sizeof *shadow.history.records);
-    size_t shadows = set_aside(&shadow.size, shadow.shadows_per_wave * shadow.group_count * plan->waves_per_workgroup,
-                               sizeof *shadow.shadows);
+    size_t shadows =
+        set_aside(&shadow.size, shadow.shadows_per_wave * shadow.group_count * dispatch_waves_per_workgroup(dispatch),
+                  sizeof *shadow.shadows);
     char *start = pages_reserve(shadow.size);
     if (!start)
         return NULL;
@@ -62,11 +61,6 @@ static struct batch_shadow *create_shadow(struct kernel_check *check, const stru
     shadow.history.records = (struct record *)(start + records);
     shadow.shadows = (struct shadow *)(start + shadows);
     return check->batches = memcpy(start, &shadow, sizeof shadow);
-}
-
-static struct batch_shadow *shadow_of_batch(struct kernel_check *check, const struct batch *batch)
-{
-    return batch->gangs->shadow ? batch->gangs->shadow->batch : create_shadow(check, batch);
 }
 
 /* What the dispatcher gives a wave is defined, and nothing else. */
@@ -84,22 +78,21 @@ static void start_gang(struct gang_shadow *shadow, const struct gang *gang, uint
     memset(&shadow->doubts[SGPR_TTMP0], 0, (SGPR_M0 - SGPR_TTMP0) * sizeof *shadow->doubts);
     shadow->doubts[SGPR_EXEC_LO] = shadow->doubts[SGPR_EXEC_HI] = shadow->doubts[FIRST_VGPR] = (struct doubts){0};
 
-    shadow->check = dispatch->check;
     shadow->loads_overlap = false;
     for (unsigned queue = 0; queue < LOAD_COUNTERS; queue++)
         shadow->queues[queue].count = 0;
 }
 
-static void start_groups(struct batch_shadow *shadow, const struct batch *batch, const uint32_t grid[3])
+static void start_groups(struct batch_shadow *shadow, const struct workgroup *workgroups, const uint32_t grid[3])
 {
     size_t all_lines = (size_t)shadow->group_count * shadow->line_count;
     shadow->history.used = shadow->history.first_free = 0;
     memset(shadow->lines, 0, all_lines * sizeof *shadow->lines);
     memset(shadow->defined, 0, all_lines * sizeof *shadow->defined);
     for (size_t i = 0; i < shadow->group_count; i++) {
-        const uint32_t *id = batch->workgroups[i].id;
+        const uint32_t *id = workgroups[i].id;
         shadow->groups[i] = (struct group_shadow){.number = id[0] + grid[0] * (id[1] + grid[1] * id[2]),
-                                                  .wave_count = batch->workgroups[i].wave_count,
+                                                  .wave_count = workgroups[i].wave_count,
                                                   .history = &shadow->history,
                                                   .deferred = shadow->deferred + i * MAX_DEFERRED_READS,
                                                   .lines = shadow->lines + i * shadow->line_count,
@@ -107,26 +100,28 @@ static void start_groups(struct batch_shadow *shadow, const struct batch *batch,
     }
 }
 
-bool check_start(struct batch *batch)
+bool check_start(struct kernel_check *check, struct gang *gangs, uint32_t gang_count,
+                 const struct workgroup *workgroups, uint32_t workgroup_count)
 {
-    const struct dispatch *dispatch = batch->gangs->dispatch;
-    struct batch_shadow *shadow = shadow_of_batch(dispatch->check, batch);
-    dispatch->check->findings->is_out_of_memory |= !shadow;
+    struct batch_shadow *shadow =
+        gangs->shadow ? gangs->shadow->batch : create_shadow(check, gang_count, workgroup_count);
+    check->findings->is_out_of_memory |= !shadow;
     if (!shadow) {
-        for (uint32_t i = 0; i < batch->gang_count; i++)
-            batch->gangs[i].live = 0;
+        for (uint32_t i = 0; i < gang_count; i++)
+            gangs[i].live = 0;
         return false;
     }
-    start_groups(shadow, batch, dispatch->grid);
+    start_groups(shadow, workgroups, check->dispatch->grid);
     struct shadow *next = shadow->shadows;
-    for (uint32_t i = 0; i < batch->gang_count; i++) {
-        struct gang *gang = &batch->gangs[i];
+    for (uint32_t i = 0; i < gang_count; i++) {
+        struct gang *gang = &gangs[i];
         gang->shadow = &shadow->gangs[i];
+        gang->shadow->check = check;
         gang->shadow->batch = shadow;
         start_gang(gang->shadow, gang, shadow->register_count);
         for (slot_set rest = gang->live; rest; next += shadow->shadows_per_wave) {
             struct wave *wave = &gang->waves[take_slot(&rest)];
-            struct group_shadow *group = &shadow->groups[wave->workgroup - batch->workgroups];
+            struct group_shadow *group = &shadow->groups[wave->workgroup - workgroups];
             group->waves[wave->number] = shadow_of_wave(wave);
             *shadow_of_wave(wave) =
                 (struct wave_shadow){wave, gang->shadow, group, next, next + shadow->register_count};
@@ -135,7 +130,7 @@ bool check_start(struct batch *batch)
     return true;
 }
 
-static void destroy_check(struct kernel_check *check)
+void check_destroy(struct kernel_check *check)
 {
     while (check->batches) {
         struct batch_shadow *shadow = check->batches;
@@ -158,22 +153,18 @@ static void destroy_check(struct kernel_check *check)
     pages_free(check, sizeof *check);
 }
 
-/* The module's own executor is left alone, so that its predecoded code never holds a check. */
-bool check_run(const struct dispatch *dispatch, struct run *run, hexwave_error *error)
+struct kernel_check *check_create(const struct dispatch *dispatch, struct findings *findings)
 {
-    struct dispatch checked = *dispatch;
-    struct kernel_check *check = checked.check = pages_allocate(sizeof *check);
+    struct kernel_check *check = pages_allocate(sizeof *check);
     if (!check)
-        return fail_no_memory(error);
-    check->dispatch = &checked;
-    check->findings = run->findings;
+        return NULL;
+    check->dispatch = dispatch;
+    check->findings = findings;
     check->clocks.now = 1;
     check->history = (struct history){reserve_table(GLOBAL_RECORDS * sizeof(struct record)), GLOBAL_RECORDS};
     check->lines = (struct line **)calloc(dispatch->module->space->count, sizeof *check->lines);
-    bool has_memory = (check->history.records && check->lines) || fail_no_memory(error);
-    struct executor *executor = has_memory ? executor_create(dispatch->module->device, error) : NULL;
-    bool finished = executor && executor_run(executor, &checked, run, error);
-    executor_destroy(executor);
-    destroy_check(check);
-    return finished;
+    if (check->history.records && check->lines)
+        return check;
+    check_destroy(check);
+    return NULL;
 }

@@ -3,7 +3,6 @@
 #include "emu/support/error.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 struct name {
     char text[32];
@@ -11,35 +10,21 @@ struct name {
 
 static struct name name_of(unsigned reg)
 {
-    static const char *const special[FIRST_VGPR] = {
-        [SGPR_VCC_LO] = "vcc_lo",   [SGPR_VCC_HI] = "vcc_hi",   [SGPR_M0] = "m0",
-        [SGPR_EXEC_LO] = "exec_lo", [SGPR_EXEC_HI] = "exec_hi", [ROW_SCC] = "scc",
-    };
     static const char *const memories[] = {"LDS", "scratch", "past the end of a buffer"};
     struct name name;
+    struct text text = text_in(name.text, sizeof name.text);
     if (reg >= FROM_LDS)
-        snprintf(name.text, sizeof name.text, "%s", memories[reg - FROM_LDS]);
+        text_add(&text, "%s", memories[reg - FROM_LDS]);
     else if (reg >= FIRST_VGPR)
-        snprintf(name.text, sizeof name.text, "v%u", reg - FIRST_VGPR);
-    else if (special[reg])
-        snprintf(name.text, sizeof name.text, "%s", special[reg]);
+        text_add(&text, "v%u", reg - FIRST_VGPR);
     else
-        snprintf(name.text, sizeof name.text, reg < SGPR_TTMP0 ? "s%u" : "ttmp%u",
-                 reg < SGPR_TTMP0 ? reg : reg - SGPR_TTMP0);
+        print_row_name(&text, reg);
     return name;
-}
-
-static void add_wave(hexwave_error *finding, const struct workgroup *workgroup, unsigned number, int lane)
-{
-    error_add(finding, "\n  workgroup (%u,%u,%u), wave %u", workgroup->id[0], workgroup->id[1], workgroup->id[2],
-              number);
-    if (lane != NO_LANE)
-        error_add(finding, ", lane %d", lane);
 }
 
 static void add_own_wave(hexwave_error *finding, const struct wave_shadow *wave, int lane)
 {
-    add_wave(finding, wave->wave->workgroup, wave->wave->number, lane);
+    error_add_wave(finding, wave->wave->workgroup->id, wave->wave->number, lane);
 }
 
 /* Gives the pc of the instruction in hand, or 0 if that has had a finding of this kind. */
@@ -185,7 +170,7 @@ void report_barrier(const struct wave_shadow *wave, struct arrival came, struct 
                                            "divergent barrier: not every running wave reaches it");
     if (!finding)
         return;
-    add_wave(finding, wave->wave->workgroup, came.wave, NO_LANE);
+    error_add_wave(finding, wave->wave->workgroup->id, came.wave, NO_LANE);
     finding_add_other(findings, other.site->pc, "wave %u %s", other.wave,
                       other.site->kind == SITE_END ? "stores its results and ends without it"
                                                    : "is at another barrier instead");

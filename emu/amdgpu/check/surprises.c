@@ -148,7 +148,7 @@ static const char *surprise_of(const struct gang *gang, const struct checked_sit
 
 void report_surprises(const struct gang *gang, const struct checked_site *site)
 {
-    struct findings *findings = gang->dispatch->check->findings;
+    struct findings *findings = gang->shadow->check->findings;
     const char *surprise = surprise_of(gang, site);
     if (surprise && finding_begin(findings, FINDING_SURPRISE, site->pc, site->pc, "surprising result: %s", surprise))
         finding_end(findings);

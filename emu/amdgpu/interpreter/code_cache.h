@@ -1,6 +1,7 @@
 /* One thread's predecoded code. */
 #pragma once
 
+#include "emu/amdgpu/interpreter/hooks.h"
 #include "emu/amdgpu/interpreter/host_interpreter.h"
 #include "emu/amdgpu/reference/control.h"
 
@@ -41,6 +42,7 @@ enum { CODE_BUCKETS = 1 << 10, MAX_SITES = 128, MAX_CONSTANTS = GANG_ROWS - ROW_
 /* One arena holds everything: micro-ops from the bottom up, and all else from the top down. It is emptied when full. */
 struct code_cache {
     const struct host_interpreter *host;
+    struct interpreter_hooks hooks; /* whoever changes them clears the cache */
     uint8_t *start, *bottom, *top;
     uint64_t epoch; /* counts the times it was emptied */
     struct block *newest;

@@ -4,7 +4,7 @@
 #include "emu/amdgpu/interpreter/fma_chains.h"
 #include "emu/amdgpu/interpreter/memory/access.h"
 #include "emu/amdgpu/interpreter/turn.h"
-#include "emu/amdgpu/trace/count.h"
+#include "emu/runtime/trace/block_counters.h"
 
 ALWAYS_INLINE vec apply_signs(const struct cursor *at, vec value)
 {
@@ -81,6 +81,20 @@ static const struct uop *note_exec(struct gang *gang, const struct uop *uop)
 
 extern const struct kernels *const HOST_NAME(amdgpu_kernel_tables)[];
 
+static const struct uop *count_run(struct gang *gang, const struct uop *uop)
+{
+    struct block_counter *counter = uop->data;
+    unsigned waves = (unsigned)__builtin_popcount(gang->active), lanes = 0;
+    if (gang->full_exec)
+        lanes = waves * WAVE_LANES;
+    else
+        for (slot_set rest = gang->active; rest;)
+            lanes += (unsigned)__builtin_popcount(gang->rows[SGPR_EXEC_LO][take_slot(&rest)]);
+    counter->runs += waves;
+    counter->lanes += lanes;
+    NEXT(gang, uop);
+}
+
 const struct host_interpreter HOST_NAME(amdgpu_interpreter) = {
     .take_turn = HOST_NAME(gang_take_turn),
     .kernels = HOST_NAME(amdgpu_kernel_tables),
@@ -109,6 +123,6 @@ const struct host_interpreter HOST_NAME(amdgpu_interpreter) = {
     .splat = splat_row,
     .set_row = set_row,
     .note_exec = note_exec,
-    .count_run = HOST_NAME(count_run),
+    .count_run = count_run,
     .permute = HOST_NAME(permute_by_route),
 };

@@ -1,6 +1,6 @@
 /* The fast path for the matrix instructions: unpack A and B to lines, multiply tiles, pack D. */
 #include "semantics/vector/amdgpu/matrix.h"
-#include "emu/amdgpu/reference/matrix.h"
+#include "emu/amdgpu/interpreter/matrix.h"
 #include "emu/amdgpu/reference/matrix_layout.h"
 
 enum { MAX_A_LINES = MAX_TILES * MAX_K, MAX_DOT_UNIT_LINES = 32 };

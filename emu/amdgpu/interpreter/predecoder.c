@@ -1,11 +1,11 @@
 #include "emu/amdgpu/interpreter/predecoder.h"
 
-#include "emu/amdgpu/check/check.h"
+#include "emu/amdgpu/interpreter/fences.h"
 #include "emu/amdgpu/reference/fetch.h"
-#include "emu/amdgpu/reference/memory/ordering.h"
 #include "emu/amdgpu/reference/step.h"
-#include "emu/amdgpu/system/worker.h"
+#include "emu/amdgpu/state/host_thread.h"
 #include "emu/amdgpu/translate/optimise.h"
+#include "emu/runtime/trace/block_counters.h"
 #include "isa/amdgpu/opcodes.h"
 
 enum {
@@ -18,7 +18,6 @@ _Static_assert(2 * MAX_SITES <= UINT8_MAX + 1, "a loan counts sites in a byte");
 
 struct predecoder {
     struct code_cache *cache;
-    const struct inspector *inspector;
     const struct amdgpu_features *features;
     uint32_t mode;
     unsigned temporaries_used, rows_used;
@@ -230,8 +229,9 @@ static size_t try_predecode(struct predecoder *predecoder, const struct site *si
         predecoder_set_row(predecoder, row_offset(ROW_MODE), predecoder->mode);
         return 1;
     }
-    if (predecoder->inspector->inspection)
-        count = inspector_unwatched_sites(predecoder->inspector, sites, count);
+    const struct interpreter_hooks *hooks = &predecoder->cache->hooks;
+    for (size_t i = 0; hooks->needs_reference && i < count; i++)
+        count = hooks->needs_reference(sites[i].instruction.operations) ? i : count;
     if (count == 0)
         return 0;
     if (binding->shape == SHAPE_MEMORY)
@@ -299,7 +299,7 @@ static size_t keep_site(struct site *sites, size_t count)
 static size_t decode_block(struct gang *gang, struct block *block, struct site sites[MAX_SITES], uint64_t *pc,
                            bool *owes_fence)
 {
-    struct code_cache *cache = gang->worker->code;
+    struct code_cache *cache = gang->thread->code;
     uint16_t opcodes[2 * MAX_BLOCK_INSTRUCTIONS];
     uint32_t mode = block->mode;
     size_t count = 0;
@@ -318,8 +318,8 @@ static size_t decode_block(struct gang *gang, struct block *block, struct site s
             opcodes[block->opcode_count++] = operations[i].opcode;
         ended = (!change_mode(&mode, &site->instruction) && is_control(binding_of_site(site))) ||
                 code_cache_find(cache, *pc, mode, block->vgpr_count) ||
-                (gang->worker->inspector.counters && writes_exec(&site->instruction));
-        count = gang->dispatch->check ? count + 1 : keep_site(sites, count);
+                (cache->hooks.counters && writes_exec(&site->instruction));
+        count = cache->hooks.before_instruction ? count + 1 : keep_site(sites, count);
     }
     size_t size = block->opcode_count * sizeof *opcodes;
     block->opcodes = memcpy(code_cache_allocate(cache, size), opcodes, size);
@@ -328,9 +328,8 @@ static size_t decode_block(struct gang *gang, struct block *block, struct site s
 
 struct block *predecode_block(struct gang *gang, uint64_t pc)
 {
-    struct code_cache *cache = gang->worker->code;
+    struct code_cache *cache = gang->thread->code;
     struct predecoder predecoder = {.cache = cache,
-                                    .inspector = &gang->worker->inspector,
                                     .features = gang->features,
                                     .mode = gang->rows[ROW_MODE][__builtin_ctz(gang->active)],
                                     .exit = {.kind = EXIT_FALL}};
@@ -341,9 +340,10 @@ struct block *predecode_block(struct gang *gang, uint64_t pc)
     struct site *sites = cache->sites;
     bool owes_fence = false;
     size_t count = decode_block(gang, block, sites, &pc, &owes_fence);
-    if (predecoder.inspector->counters)
-        inspector_count_block(predecoder.inspector, &predecoder, block->pc, pc);
-    if (!gang->dispatch->check) { /* which needs the registers exact before each instruction */
+    const struct interpreter_hooks *hooks = &cache->hooks;
+    if (hooks->counters)
+        predecoder_emit(&predecoder, cache->host->count_run)->data = block_counters_add(hooks->counters, block->pc, pc);
+    if (!hooks->before_instruction) {
         count = forward_moves(gang, sites, split_sites(sites, count), pc, block->mode);
         find_loans(gang, sites, count, pc, block->mode);
     }
@@ -353,8 +353,10 @@ struct block *predecode_block(struct gang *gang, uint64_t pc)
         if (sites[done].follows_fence)
             predecoder_emit(&predecoder, run_fence);
         if (done == steady_end)
-            steady_end += gang->dispatch->check ? 1 : steady_sites(&sites[done], count - done);
-        bool by_reference = gang->dispatch->check && check_predecode(&predecoder, gang, predecoder.mode, &sites[done]);
+            steady_end += hooks->before_instruction ? 1 : steady_sites(&sites[done], count - done);
+        bool by_reference =
+            hooks->before_instruction &&
+            hooks->before_instruction(&predecoder, gang, sites[done].pc, predecoder.mode, &sites[done].instruction);
         done += predecode_sites(&predecoder, &sites[done], steady_end - done, by_reference);
     }
     if (owes_fence)

@@ -1,6 +1,6 @@
 #include "semantics/vector/amdgpu/tuple.h"
 
-#include "emu/amdgpu/reference/tuple.h"
+#include "emu/amdgpu/interpreter/tuple.h"
 
 struct tuple_site {
     vreg scale_lanes, scale_shifts;

@@ -3,7 +3,7 @@
 
 #include "emu/amdgpu/interpreter/predecoder.h"
 #include "emu/amdgpu/state/barrier.h"
-#include "emu/amdgpu/system/worker.h"
+#include "emu/amdgpu/state/host_thread.h"
 
 /* A turn is measured in instructions, and one that may be polling counts as many, so that a spin soon yields. */
 enum { TURN_LENGTH = 1 << 16, POLL_COST = 1 << 6 };
@@ -87,7 +87,7 @@ static uint64_t choose_waves(struct gang *gang, struct turn *turn)
 static struct block *block_at(struct gang *gang, uint64_t pc)
 {
     uint32_t mode = gang->rows[ROW_MODE][__builtin_ctz(gang->active)];
-    struct block *block = code_cache_find(gang->worker->code, pc, mode, gang->dispatch->vgpr_count);
+    struct block *block = code_cache_find(gang->thread->code, pc, mode, gang->dispatch->vgpr_count);
     return block && block->uops ? block : predecode_block(gang, pc);
 }
 
@@ -167,8 +167,8 @@ static bool run_active(struct gang *gang, struct block *block, struct turn *turn
 
 bool HOST_NAME(gang_take_turn)(struct gang *gang)
 {
-    struct worker *worker = gang->worker;
-    code_cache_share_constants(worker->code, gang);
+    struct host_thread *thread = gang->thread;
+    code_cache_share_constants(thread->code, gang);
     struct turn turn = {0};
     slot_set ran = 0;
     while (!is_over(&turn) && gang_runnable(gang)) {
@@ -182,7 +182,7 @@ bool HOST_NAME(gang_take_turn)(struct gang *gang)
         set_pcs(gang, turn.groups[i].slots, turn.groups[i].pc);
     if (is_over(&turn))
         gang->yielded |= ran;
-    worker->uncharged += turn.instructions;
-    worker->polls += turn.polls;
+    thread->instructions += turn.instructions;
+    thread->polls += turn.polls;
     return true;
 }

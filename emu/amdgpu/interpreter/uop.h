@@ -1,7 +1,7 @@
 /* Micro-ops: what the fast interpreter runs, and how a family of instructions emits them. */
 #pragma once
 
-#include "emu/amdgpu/state/wave.h"
+#include "emu/amdgpu/reference/step.h"
 
 struct uop;
 
@@ -43,10 +43,6 @@ static inline uint32_t *gang_row(struct gang *gang, int32_t offset)
     return (uint32_t *)((char *)gang->rows + offset);
 }
 
-/* A handler reports no faults and covers no rare cases: it leaves those waves untouched and hands them to this, which
- * runs the instruction at `pc` on each by the reference. If that fails, the handler must return NULL. */
-bool gang_step_by_reference(struct gang *gang, slot_set slots, uint64_t pc);
-
 /* See lending.c. All zero unless a load may lend its place in memory to multiply-adds. */
 struct loan {
     uint16_t reads;     /* of a load: how many factors are its values, which nothing else reads */
@@ -58,7 +54,7 @@ struct site {
     uint64_t pc;
     struct amdgpu_instruction instruction;
     struct loan loan;
-    bool follows_fence; /* memory/ordering.h */
+    bool follows_fence; /* fences.h */
 };
 
 struct predecoder;

@@ -221,9 +221,19 @@ static uint32_t action_flags(enum memory_action action)
     case ACTION_STORE:
     case ACTION_STORE_BLOCK:
     case ACTION_STORE_TEXEL: return IR_WRITES_MEMORY;
+    case ACTION_NONE:
+    case ACTION_FENCE:
+    case ACTION_NOTHING:
     case ACTION_DESCRIBE_IMAGE: return 0;
     default: return IR_READS_MEMORY | IR_WRITES_MEMORY;
     }
+}
+
+bool may_write_global_memory(const struct amdgpu_operation *operation)
+{
+    const enum memory_action action = memory_of(operation->opcode)->action;
+    return (action_flags(action) & IR_WRITES_MEMORY) && action != ACTION_COPY_TO_LDS && action != ACTION_LOAD_TENSOR &&
+           operation->encoding != ENCODING_DS && operation->encoding != ENCODING_SCRATCH;
 }
 
 static void read_address(struct effects *effects, const struct amdgpu_features *features,

@@ -85,6 +85,8 @@ static inline bool is_memory_operation(const struct amdgpu_operation *operation)
 
 /* EFFECT_POLLS. */
 bool may_poll(const struct amdgpu_operation *operation);
+/* IR_WRITES_MEMORY, for a memory operation that can reach more than LDS and scratch with it. */
+bool may_write_global_memory(const struct amdgpu_operation *operation);
 /* Whether M0 decides which VGPRs it uses. */
 bool indexes_vgprs(uint32_t opcode);
 /* Whether an access goes past the caches of its own compute unit, as atomic and volatile ones do. */

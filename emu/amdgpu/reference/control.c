@@ -1,6 +1,6 @@
 #include "emu/amdgpu/reference/control.h"
 
-#include "emu/amdgpu/state/barrier.h"
+#include "emu/amdgpu/reference/barrier.h"
 #include "isa/amdgpu/opcodes.h"
 
 bool step_branch(struct wave *wave, const struct amdgpu_instruction *instruction)

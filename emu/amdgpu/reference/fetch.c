@@ -1,7 +1,7 @@
 #include "emu/amdgpu/reference/fetch.h"
 
 #include "emu/amdgpu/reference/control.h"
-#include "emu/amdgpu/system/worker.h"
+#include "emu/amdgpu/state/host_thread.h"
 #include "isa/amdgpu/decode.h"
 #include "isa/amdgpu/opcodes.h"
 
@@ -58,9 +58,10 @@ static bool decode(const struct amdgpu_features *features, const uint8_t *code, 
 static bool recall_or_decode(const struct gang *gang, uint64_t pc, const uint8_t *code, size_t size, uint32_t mode,
                              struct amdgpu_instruction *instruction, uint32_t *end)
 {
-    struct decoded_bytes *known = &gang->worker->decoded[pc / sizeof(uint32_t) % DECODED_INSTRUCTIONS];
-    if (gang->worker->code || size < sizeof known->bytes)
+    struct decode_cache *cache = gang->thread->decoded;
+    if (!cache || size < AMDGPU_MAX_INSTRUCTION_SIZE)
         return decode(gang->features, code, size, mode, instruction, end);
+    struct decoded_bytes *known = &cache->entries[pc / sizeof(uint32_t) % DECODE_CACHE_ENTRIES];
     if (!known->is_valid || known->mode != mode || known->instruction.features != gang->features ||
         memcmp(known->bytes, code, sizeof known->bytes) != 0) {
         memcpy(known->bytes, code, sizeof known->bytes);
@@ -92,8 +93,8 @@ enum fetch_result gang_fetch(const struct gang *gang, uint64_t pc, uint32_t mode
         return FETCH_UNALLOCATED_VGPR;
     if (indexes_vgprs(instruction->operations[0].opcode))
         end = gang->dispatch->vgpr_count;
-    if (gang->worker->vgprs_touched < end)
-        gang->worker->vgprs_touched = end;
+    if (gang->thread->vgprs_touched < end)
+        gang->thread->vgprs_touched = end;
     return FETCH_OK;
 }
 

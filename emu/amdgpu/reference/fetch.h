@@ -4,6 +4,19 @@
 #include "emu/amdgpu/opcodes/effects.h"
 #include "emu/amdgpu/state/wave.h"
 
+enum { DECODE_CACHE_ENTRIES = 32 };
+
+/* What the reference has decoded lately, by address. What follows an instruction can decide whether it is a prefix, so
+ * those bytes are kept too. */
+struct decode_cache {
+    struct decoded_bytes {
+        uint8_t bytes[AMDGPU_MAX_INSTRUCTION_SIZE];
+        bool is_valid;
+        uint32_t mode, vgpr_end;
+        struct amdgpu_instruction instruction;
+    } entries[DECODE_CACHE_ENTRIES];
+};
+
 enum fetch_result { FETCH_OK, FETCH_NO_CODE, FETCH_MISALIGNED, FETCH_INVALID, FETCH_UNALLOCATED_VGPR };
 
 /* Decodes, and extends the VGPR numbers by the bits in `mode`. */

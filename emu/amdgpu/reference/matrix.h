@@ -1,6 +1,6 @@
 #pragma once
 
-#include "emu/amdgpu/interpreter/uop.h"
+#include "emu/amdgpu/state/wave.h"
 
 /* WMMA and SWMMAC. They read and write every lane, whatever EXEC says. */
 wave_step step_matrix;
@@ -15,7 +15,3 @@ static inline bool is_neutral_scale(const struct amdgpu_operand *scale)
 
 /* The formats and scale formats are fields that can hold more values than have a meaning. */
 bool matrix_fields_are_valid(const struct amdgpu_operation *operation);
-
-#ifdef HOST_NAME
-site_predecoder HOST_NAME(predecode_matrix);
-#endif

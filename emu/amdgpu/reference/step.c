@@ -1,11 +1,10 @@
 #include "emu/amdgpu/reference/step.h"
 
-#include "emu/amdgpu/check/check.h"
 #include "emu/amdgpu/reference/fetch.h"
 #include "emu/amdgpu/reference/lanewise.h"
 #include "emu/amdgpu/reference/memory/ordering.h"
 #include "emu/amdgpu/reference/memory/steps.h"
-#include "emu/amdgpu/system/worker.h"
+#include "emu/amdgpu/state/host_thread.h"
 #include "isa/amdgpu/opcodes.h"
 
 /* Short, because a wave that spins is slow to use it up. */
@@ -81,21 +80,18 @@ bool gang_step_by_reference(struct gang *gang, slot_set slots, uint64_t pc)
 
 bool wave_take_step(struct wave *wave)
 {
-    struct worker *worker = wave->gang->worker;
-    const struct dispatch *dispatch = wave->gang->dispatch;
+    struct host_thread *thread = wave->gang->thread;
     struct amdgpu_instruction instruction;
     enum fetch_result fetched = gang_fetch(wave->gang, wave->pc, wave_sgpr(wave, ROW_MODE), &instruction);
     if (fetched != FETCH_OK)
         return wave_fail_fetch(wave, fetched);
-    if (dispatch->observe && !dispatch->observe(wave, &instruction))
-        return false;
-    if (dispatch->check)
-        check_step(wave, &instruction);
-    worker->uncharged++;
-    worker->polls += may_poll(&instruction.operations[0]);
-    for (unsigned i = 0; worker->opcode_counts && i < instruction.count; i++)
-        worker->opcode_counts[instruction.operations[i].opcode]++;
-    return worker->inspector.inspection ? inspector_execute(wave, &instruction) : wave_execute(wave, &instruction);
+    if (thread->hooks.before_step)
+        thread->hooks.before_step(wave, &instruction);
+    thread->instructions++;
+    thread->polls += may_poll(&instruction.operations[0]);
+    for (unsigned i = 0; thread->opcode_counts && i < instruction.count; i++)
+        thread->opcode_counts[instruction.operations[i].opcode]++;
+    return thread->hooks.execute ? thread->hooks.execute(wave, &instruction) : wave_execute(wave, &instruction);
 }
 
 bool gang_take_reference_turn(struct gang *gang)

@@ -6,6 +6,10 @@
 /* Runs the instruction at wave->pc, which has been fetched, and moves the pc on. */
 wave_step wave_execute;
 
+/* Executes the instruction at `pc` on each of the waves, uncounted and unseen by the step's hooks. The interpreter's
+ * handlers leave faults and rare cases to this. */
+bool gang_step_by_reference(struct gang *gang, slot_set slots, uint64_t pc);
+
 /* Gives each runnable wave a turn. False if one fails. */
 bool gang_take_reference_turn(struct gang *gang);
 /* Fetches the wave's next instruction, and runs it as such a turn does. False if it fails. */

@@ -1,7 +1,7 @@
 /* The lanewise instructions whose operands are more than two registers wide. */
 #pragma once
 
-#include "emu/amdgpu/interpreter/uop.h"
+#include "emu/amdgpu/state/wave.h"
 #include "semantics/amdgpu_tuple.h"
 
 struct tuple_operation tuple_operation_of(const struct amdgpu_operation *operation);
@@ -13,6 +13,3 @@ struct scale_place {
 struct scale_place tuple_scale_place(const struct tuple_operation *tuple, unsigned scale_select, unsigned lane);
 
 wave_step step_tuple;
-#ifdef HOST_NAME
-site_predecoder HOST_NAME(predecode_tuple);
-#endif

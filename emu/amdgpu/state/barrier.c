@@ -1,9 +1,5 @@
 #include "emu/amdgpu/state/barrier.h"
 
-#include "isa/amdgpu/opcodes.h"
-
-enum { ID_BITS = 5, MEMBERS_SHIFT = 16, COUNT_BITS = 7, STATE_MEMBERS_SHIFT = 4, STATE_SIGNALS_SHIFT = 16 };
-
 /* Starts the barrier's next round if this one is complete. */
 static bool completes(struct barrier *barrier)
 {
@@ -19,7 +15,7 @@ static void release(struct gang *gang, slot_set slots, enum barrier_kind kind)
     gang->waiting[kind] &= ~slots;
 }
 
-static void check_workgroup(struct workgroup *workgroup)
+static void try_workgroup_barrier(struct workgroup *workgroup)
 {
     if (!completes(&workgroup->barrier))
         return;
@@ -29,7 +25,7 @@ static void check_workgroup(struct workgroup *workgroup)
     }
 }
 
-static void check_cluster(struct workgroup *first)
+void try_cluster_barrier(struct workgroup *first)
 {
     if (!completes(&first->cluster_barrier))
         return;
@@ -38,7 +34,7 @@ static void check_cluster(struct workgroup *first)
             release(&workgroup->first_gang[i], workgroup->slots[i], BARRIER_CLUSTER);
 }
 
-static void check_named(struct workgroup *workgroup, unsigned id)
+void try_named_barrier(struct workgroup *workgroup, unsigned id)
 {
     if (!completes(&workgroup->named_barriers[id]))
         return;
@@ -69,7 +65,7 @@ void gang_signal_workgroups(struct gang *gang, slot_set slots)
         struct workgroup *workgroup;
         slot_set taken = take_workgroup(gang, &slots, &workgroup);
         workgroup->barrier.signals += __builtin_popcount(taken);
-        check_workgroup(workgroup);
+        try_workgroup_barrier(workgroup);
     }
 }
 
@@ -88,126 +84,26 @@ void gang_end_waves(struct gang *gang, slot_set slots)
         workgroup->barrier.members -= __builtin_popcount(taken);
         if (taken & gang->signalled)
             workgroup->barrier.signals -= __builtin_popcount(taken & gang->signalled);
-        check_workgroup(workgroup);
+        try_workgroup_barrier(workgroup);
         if (workgroup->barrier.members == 0) {
             struct workgroup *first = workgroup - workgroup->rank;
             first->cluster_barrier.members--;
-            check_cluster(first);
+            try_cluster_barrier(first);
         }
     }
 }
 
-/* The operand is a constant, or M0, which can name only the named barriers. */
-static int barrier_id(const struct wave *wave, const struct amdgpu_operand *operand)
+void gang_reset_scheduling(struct gang *gang, slot_set live)
 {
-    uint64_t value = wave_read_scalar(wave, operand);
-    return operand->kind == OPERAND_SGPR ? (int)bit_field(value, 0, ID_BITS) : (int32_t)value;
+    gang->live = live;
+    gang->signalled = gang->yielded = 0;
+    memset(gang->waiting, 0, sizeof gang->waiting);
+    memset(gang->completed, 0, sizeof gang->completed);
 }
 
-static bool is_named(int id) { return id >= 1 && id <= NAMED_BARRIERS; }
-
-/* NULL for the numbers that do nothing outside a trap handler. */
-static struct barrier *barrier_numbered(struct workgroup *workgroup, int id)
+void workgroup_reset_barriers(struct workgroup *workgroup)
 {
-    if (id == BARRIER_ID_WORKGROUP)
-        return &workgroup->barrier;
-    if (id == BARRIER_ID_CLUSTER)
-        return &(workgroup - workgroup->rank)->cluster_barrier;
-    return is_named(id) ? &workgroup->named_barriers[id] : NULL;
-}
-
-static uint8_t members_in_m0(const struct wave *wave)
-{
-    return (uint8_t)bit_field(wave_sgpr(wave, SGPR_M0), MEMBERS_SHIFT, COUNT_BITS);
-}
-
-bool step_barrier(struct wave *wave, const struct amdgpu_instruction *instruction)
-{
-    (void)instruction;
-    gang_signal_workgroups(wave->gang, 1U << wave->slot);
-    gang_wait(wave->gang, 1U << wave->slot, BARRIER_WORKGROUP);
-    return true;
-}
-
-bool step_barrier_signal(struct wave *wave, const struct amdgpu_instruction *instruction)
-{
-    const struct amdgpu_operation *operation = instruction->operations;
-    struct workgroup *workgroup = wave->workgroup;
-    int id = barrier_id(wave, &operation->src[0]);
-    struct barrier *barrier = barrier_numbered(workgroup, id);
-    if (operation->opcode == OP_S_BARRIER_SIGNAL_ISFIRST)
-        wave_set_sgpr(wave, ROW_SCC, barrier && barrier->signals == 0);
-    if (id == BARRIER_ID_WORKGROUP) {
-        gang_signal_workgroups(wave->gang, 1U << wave->slot);
-    } else if (id == BARRIER_ID_CLUSTER) {
-        barrier->signals++;
-        check_cluster(workgroup - workgroup->rank);
-    } else if (barrier) {
-        if (operation->src[0].kind == OPERAND_SGPR && members_in_m0(wave))
-            barrier->members = members_in_m0(wave);
-        barrier->signals++;
-        check_named(workgroup, (unsigned)id);
-    }
-    return true;
-}
-
-/* Any number from 0 up stands for the named barrier that the wave has joined. */
-bool step_barrier_wait(struct wave *wave, const struct amdgpu_instruction *instruction)
-{
-    int id = (int16_t)instruction->operations[0].immediate;
-    if (id == BARRIER_ID_WORKGROUP)
-        gang_wait(wave->gang, 1U << wave->slot, BARRIER_WORKGROUP);
-    else if (id == BARRIER_ID_CLUSTER)
-        gang_wait(wave->gang, 1U << wave->slot, BARRIER_CLUSTER);
-    else if (id >= 0 && wave->joined_barrier)
-        gang_wait(wave->gang, 1U << wave->slot, BARRIER_NAMED);
-    return true;
-}
-
-bool step_barrier_init(struct wave *wave, const struct amdgpu_instruction *instruction)
-{
-    int id = barrier_id(wave, &instruction->operations[0].src[0]);
-    if (is_named(id))
-        wave->workgroup->named_barriers[id] = (struct barrier){.members = members_in_m0(wave)};
-    return true;
-}
-
-bool step_barrier_join(struct wave *wave, const struct amdgpu_instruction *instruction)
-{
-    int id = barrier_id(wave, &instruction->operations[0].src[0]);
-    uint32_t joined = is_named(id) ? (uint32_t)id : 0;
-    if (joined != wave->joined_barrier)
-        wave->gang->completed[BARRIER_NAMED] &= ~(1U << wave->slot);
-    wave->joined_barrier = joined;
-    return true;
-}
-
-/* SCC tells whether the wave was the last member. */
-bool step_barrier_leave(struct wave *wave, const struct amdgpu_instruction *instruction)
-{
-    (void)instruction;
-    unsigned id = wave->joined_barrier;
-    struct barrier *barrier = &wave->workgroup->named_barriers[id];
-    wave->joined_barrier = 0;
-    if (barrier->members) {
-        barrier->members--;
-        check_named(wave->workgroup, id);
-    }
-    wave_set_sgpr(wave, ROW_SCC, id && barrier->members == 0);
-    return true;
-}
-
-uint32_t barrier_state(const struct barrier *barrier)
-{
-    if (!barrier || !barrier->members)
-        return 0;
-    return 1U | (uint32_t)barrier->members << STATE_MEMBERS_SHIFT | (uint32_t)barrier->signals << STATE_SIGNALS_SHIFT;
-}
-
-bool step_barrier_state(struct wave *wave, const struct amdgpu_instruction *instruction)
-{
-    const struct amdgpu_operation *operation = instruction->operations;
-    const struct barrier *barrier = barrier_numbered(wave->workgroup, barrier_id(wave, &operation->src[0]));
-    wave_write_scalar(wave, &operation->dst, barrier_state(barrier));
-    return true;
+    workgroup->barrier = (struct barrier){.members = (uint8_t)workgroup->wave_count};
+    workgroup->cluster_barrier = (struct barrier){.members = (uint8_t)workgroup->cluster_size};
+    memset(workgroup->named_barriers, 0, sizeof workgroup->named_barriers);
 }

@@ -12,9 +12,10 @@ void gang_signal_workgroups(struct gang *gang, slot_set slots);
 void gang_wait(struct gang *gang, slot_set slots, enum barrier_kind kind);
 /* Ends the waves, so that no barrier waits for them. */
 void gang_end_waves(struct gang *gang, slot_set slots);
+/* Each lets the waiting waves go, if its barrier has become complete. `first` is a cluster's first workgroup. */
+void try_cluster_barrier(struct workgroup *first);
+void try_named_barrier(struct workgroup *workgroup, unsigned id);
 
-/* As s_get_barrier_state gives it. */
-uint32_t barrier_state(const struct barrier *barrier);
-
-wave_step step_barrier, step_barrier_signal, step_barrier_wait;
-wave_step step_barrier_init, step_barrier_join, step_barrier_leave, step_barrier_state;
+/* Makes the given waves live, with fresh barriers and no turn taken. */
+void gang_reset_scheduling(struct gang *gang, slot_set live);
+void workgroup_reset_barriers(struct workgroup *workgroup);

@@ -1,7 +1,21 @@
 #include "emu/amdgpu/state/wave.h"
 
-#include "emu/amdgpu/system/worker.h"
+#include "emu/amdgpu/state/host_thread.h"
 #include "emu/support/error.h"
+
+void print_row_name(struct text *text, unsigned row)
+{
+    static const char *const names[ROW_MODE + 1] = {
+        [SGPR_VCC_LO] = "vcc_lo",   [SGPR_VCC_HI] = "vcc_hi", [SGPR_M0] = "m0",    [SGPR_EXEC_LO] = "exec_lo",
+        [SGPR_EXEC_HI] = "exec_hi", [ROW_SCC] = "scc",        [ROW_MODE] = "mode",
+    };
+    if (names[row])
+        text_add(text, "%s", names[row]);
+    else if (row >= SGPR_TTMP0)
+        text_add(text, "ttmp%u", row - SGPR_TTMP0);
+    else
+        text_add(text, "s%u", row);
+}
 
 bool operand_is_constant(const struct amdgpu_operand *operand)
 {
@@ -70,14 +84,14 @@ void wave_write_lanes(struct wave *wave, unsigned vgpr, const vreg *value, lane_
 
 void wave_add_place(const struct wave *wave, uint64_t pc, int lane)
 {
-    hexwave_error *error = &wave->gang->worker->error;
+    hexwave_error *error = &wave->gang->thread->error;
     module_add_place(wave->gang->dispatch->module, pc, error);
     error_add_wave(error, wave->workgroup->id, wave->number, lane);
 }
 
 bool wave_fail(struct wave *wave, hexwave_status status, int lane, const char *format, ...)
 {
-    hexwave_error *error = &wave->gang->worker->error;
+    hexwave_error *error = &wave->gang->thread->error;
     struct text text = text_in(error->message, sizeof error->message);
     va_list arguments;
     va_start(arguments, format);
@@ -90,7 +104,7 @@ bool wave_fail(struct wave *wave, hexwave_status status, int lane, const char *f
 
 bool wave_fail_access(struct wave *wave, int lane, uint64_t address, uint64_t size, enum access access)
 {
-    hexwave_error *error = &wave->gang->worker->error;
+    hexwave_error *error = &wave->gang->thread->error;
     space_fail_access(wave->gang->space, address, size, access, error);
     wave_add_place(wave, wave->pc, lane);
     space_add_nearest(wave->gang->space, address, size, access, error);

@@ -7,10 +7,11 @@
 #include "emu/amdgpu/state/dispatch.h"
 #include "emu/amdgpu/state/mode.h"
 #include "isa/amdgpu/instruction.h"
+#include "isa/text.h"
 #include "semantics/bits.h"
 #include "semantics/vreg.h"
 
-enum { WAVE_LANES = 32, GANG_SLOTS = 16, NARROWEST_GANG = 2 };
+enum { GANG_SLOTS = 16, NARROWEST_GANG = 2 };
 
 /* One bit for each lane of a wave, and one for each wave of a gang. */
 typedef uint32_t lane_set;
@@ -89,7 +90,7 @@ struct gang {
     const struct space *space;
     const struct amdgpu_features *features;
     bool shares_memory; /* with another thread or process */
-    struct worker *worker;
+    struct host_thread *thread;
     struct gang_shadow *shadow; /* in a checked launch */
 
     slot_set live;                     /* started and not ended */
@@ -139,6 +140,9 @@ static inline struct alu_mode wave_alu_mode(const struct wave *wave)
     return alu_mode_of(wave_sgpr(wave, ROW_MODE), wave->gang->features);
 }
 
+/* As assembly names a row up to ROW_MODE: s3, ttmp0, vcc_lo, scc. */
+void print_row_name(struct text *text, unsigned row);
+
 /* Whether an operand is the same for every wave, as null and the apertures are too; and if so, its bits. */
 bool operand_is_constant(const struct amdgpu_operand *operand);
 uint64_t operand_constant(const struct amdgpu_operand *operand);
@@ -167,5 +171,7 @@ enum { NO_LANE = -1 };
 /* Both end the launch and return false. They add the pc, instruction, workgroup, wave and lane to the cause. */
 bool wave_fail(struct wave *wave, hexwave_status status, int lane, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
+/* Adds those to an error that the thread has already. */
+void wave_add_place(const struct wave *wave, uint64_t pc, int lane);
 /* For an address that the address space refuses; names the nearest buffer too. */
 bool wave_fail_access(struct wave *wave, int lane, uint64_t address, uint64_t size, enum access access);

@@ -1,7 +1,8 @@
 #include "emu/amdgpu/system/harness.h"
 
 #include "emu/amdgpu/interpreter/code_cache.h"
-#include "emu/amdgpu/system/worker.h"
+#include "emu/amdgpu/state/barrier.h"
+#include "emu/amdgpu/system/scheduler/rounds.h"
 #include "emu/support/error.h"
 
 #include <stdlib.h>
@@ -14,7 +15,7 @@ struct rig {
     struct dispatch dispatch;
     atomic_bool never_interrupted;
     struct limits limits;
-    struct job job;
+    struct dispatcher dispatcher;
     struct worker *worker;
     size_t code_size;
     uint8_t code[RIG_MAX_CODE_BYTES + sizeof end_program];
@@ -34,12 +35,12 @@ static bool set_up(struct rig *rig, const struct rig_options *options, hexwave_e
                                       .block = {options->wave_count * WAVE_LANES, 1, 1},
                                       .workitem_id_axes = 1,
                                       .keeps_registers = true};
-    rig->job = (struct job){.dispatch = &rig->dispatch,
-                            .plan = plan_launch(&rig->dispatch, options->vgpr_count, 1),
-                            .limits = &rig->limits};
-    rig->job.plan.gang_width = options->wave_count;
+    rig->dispatcher = (struct dispatcher){.dispatch = &rig->dispatch,
+                                          .plan = plan_launch(&rig->dispatch, options->vgpr_count, 1),
+                                          .limits = &rig->limits};
+    rig->dispatcher.plan.gang_width = options->wave_count;
     rig->worker = worker_create(options->host);
-    if (!rig->worker || !worker_begin(rig->worker, &rig->job, false))
+    if (!rig->worker || !worker_begin(rig->worker, &rig->dispatcher, 0))
         return fail_no_memory(error);
     batch_start(&rig->worker->batches[0], 0, 1);
     memcpy(rig->code, &end_program, sizeof end_program);
@@ -76,8 +77,8 @@ static void load_code(struct rig *rig, const void *code, size_t size)
     memcpy(rig->code, code, size);
     memcpy(rig->code + size, &end_program, sizeof end_program);
     rig->code_size = size;
-    if (rig->worker->code)
-        code_cache_clear(rig->worker->code);
+    if (rig->worker->thread.code)
+        code_cache_clear(rig->worker->thread.code);
 }
 
 bool rig_run(struct rig *rig, const void *code, size_t size, uint64_t max_instructions, hexwave_error *error)
@@ -97,11 +98,11 @@ bool rig_run(struct rig *rig, const void *code, size_t size, uint64_t max_instru
         wave->clock = 0;
     }
     rig->limits = (struct limits){.max_instructions = max_instructions, .interrupted = &rig->never_interrupted};
-    rig->worker->uncharged = 0;
-    atomic_store_explicit(&rig->job.first_to_fail, NULL, memory_order_relaxed);
+    rig->worker->thread.instructions = 0;
+    atomic_store_explicit(&rig->dispatcher.first_to_fail, NULL, memory_order_relaxed);
     worker_run(rig->worker, UINT64_MAX);
-    if (!atomic_load(&rig->job.first_to_fail))
+    if (!atomic_load(&rig->dispatcher.first_to_fail))
         return true;
-    *error = rig->worker->error;
+    *error = rig->worker->thread.error;
     return false;
 }

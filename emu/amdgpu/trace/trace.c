@@ -1,8 +1,9 @@
 /* A trace shows an instruction's destinations, even where they keep their value, and whatever else has changed. */
 #include "emu/amdgpu/trace/trace.h"
 
+#include "emu/amdgpu/opcodes/effects.h"
 #include "emu/amdgpu/reference/step.h"
-#include "emu/amdgpu/system/worker.h"
+#include "emu/amdgpu/trace/inspector.h"
 #include "isa/amdgpu/opcodes.h"
 
 #include <ctype.h>
@@ -24,10 +25,10 @@ static void read_scalars(const struct wave *wave, uint32_t scalars[SCALAR_ROWS])
 
 static void take_snapshot(const struct wave *wave, struct snapshot *snapshot)
 {
-    uint32_t touched = wave->gang->worker->vgprs_touched, allocated = wave->gang->dispatch->vgpr_count;
     read_scalars(wave, snapshot->scalars);
-    snapshot->vgpr_count = touched < allocated ? touched : allocated;
-    snapshot->vgprs = memcpy(wave->gang->worker->traced_vgprs, wave->vgprs, snapshot->vgpr_count * sizeof(vreg));
+    snapshot->vgpr_count = gang_vgprs_in_use(wave->gang);
+    snapshot->vgprs =
+        memcpy(wave->gang->thread->inspector->old_vgprs, wave->vgprs, snapshot->vgpr_count * sizeof(vreg));
 }
 
 static bool covers(const struct amdgpu_operand *operand, enum amdgpu_operand_kind kind, unsigned number)
@@ -78,14 +79,10 @@ static void add_vgprs(struct tracer *tracer, const struct wave *wave, const stru
 
 static void add_scalar(struct tracer *tracer, unsigned row, uint32_t value)
 {
-    static const char *const names[SCALAR_ROWS] = {
-        [SGPR_VCC_LO] = "vcc_lo",   [SGPR_VCC_HI] = "vcc_hi", [SGPR_M0] = "m0",    [SGPR_EXEC_LO] = "exec_lo",
-        [SGPR_EXEC_HI] = "exec_hi", [ROW_SCC] = "scc",        [ROW_MODE] = "mode",
-    };
-    char numbered[16];
-    bool is_trap_register = row >= SGPR_TTMP0;
-    snprintf(numbered, sizeof numbered, is_trap_register ? "ttmp%u" : "s%u", is_trap_register ? row - SGPR_TTMP0 : row);
-    tracer_add_register(tracer, names[row] ? names[row] : numbered, value);
+    char name[16];
+    struct text text = text_in(name, sizeof name);
+    print_row_name(&text, row);
+    tracer_add_register(tracer, name, value);
 }
 
 static void add_scalars(struct tracer *tracer, const struct wave *wave, const struct amdgpu_instruction *instruction,
@@ -107,9 +104,9 @@ static void add_scalars(struct tracer *tracer, const struct wave *wave, const st
 /* Whether it is vector work for other lanes than those that the trace is narrowed to. */
 static bool is_for_other_lanes(const struct wave *wave, const struct amdgpu_operation *operation, lane_set lanes)
 {
-    bool obeys_exec = amdgpu_opcodes[operation->opcode].vector && operation->dst.kind != OPERAND_SGPR &&
-                      operation->opcode != OP_V_WRITELANE_B32 && operation->encoding != ENCODING_TENSOR;
-    return obeys_exec && lanes != ALL_LANES && !(wave_exec(wave) & lanes);
+    struct effects effects;
+    effects_of(wave->gang->features, operation, &effects);
+    return effects.mask.file != IR_NONE && lanes != ALL_LANES && !(wave_exec(wave) & lanes);
 }
 
 static bool execute_shown(struct wave *wave, const struct amdgpu_instruction *instruction, struct tracer *tracer)

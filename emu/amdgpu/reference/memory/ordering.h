@@ -1,9 +1,9 @@
 /* What threads see of one another, within a launch or not. */
 #pragma once
 
-#include "emu/amdgpu/interpreter/uop.h"
 #include "emu/amdgpu/opcodes/effects.h"
 #include "emu/amdgpu/opcodes/waits.h"
+#include "emu/amdgpu/state/wave.h"
 
 /* The strongest that the host keeps with no fence. */
 #ifdef __x86_64__
@@ -28,10 +28,3 @@ static inline void keep_order(const struct gang *gang, const struct amdgpu_instr
     if (gang->shares_memory && ordering_of(instruction->features, instruction->operations) > HOST_ORDERING)
         fence_guest_memory(gang);
 }
-
-/* The fast interpreter owes a fence from an instruction that asks for more than `host` on, and pays before the next
- * access that another thread could see, or at the end of the block. This takes one instruction into account, and says
- * whether to pay before it. */
-bool is_fence_due(bool *is_owed, const struct amdgpu_instruction *instruction, enum ordering host);
-
-uop_handler run_fence;

@@ -1,9 +1,8 @@
 #include "emu/amdgpu/reference/memory/place.h"
 
-#include "emu/amdgpu/check/check.h"
 #include "emu/amdgpu/reference/memory/buffer_resource.h"
 #include "emu/amdgpu/reference/memory/host_atomic.h"
-#include "emu/amdgpu/system/worker.h"
+#include "emu/amdgpu/state/host_thread.h"
 #include "emu/support/error.h"
 
 #include <inttypes.h>
@@ -90,7 +89,7 @@ static bool fail_global(struct wave *wave, struct place place, uint64_t size, en
     wave_fail_access(wave, place.lane, place.address, size, access);
     enum place_kind meant = locate_flat(wave, place.address, 0, place.lane).kind;
     if (meant != PLACE_GLOBAL)
-        error_add(&wave->gang->worker->error,
+        error_add(&wave->gang->thread->error,
                   "\n  that address is in the %s aperture, which only a flat instruction reaches, and only if its "
                   "address lies there before its offset is added",
                   meant == PLACE_SCRATCH ? "scratch" : "LDS");
@@ -142,21 +141,22 @@ __attribute__((no_sanitize("thread"))) static void copy_guest_bytes(uint8_t *to,
 }
 
 /* For a write of one lane. */
-static void note_write(struct spin_probe *probe, const uint8_t *bytes, const void *from, uint64_t size)
+static void note_change(struct host_thread *thread, const uint8_t *bytes, const void *from, uint64_t size)
 {
     uint8_t old[MAX_LANE_BYTES];
     copy_guest_bytes(old, bytes, size);
-    probe->has_changed_memory |= memcmp(old, from, size) != 0;
+    thread->has_changed_memory |= memcmp(old, from, size) != 0;
 }
 
-static struct place checked(struct wave *wave, struct place place, uint64_t size, unsigned access, const void *from)
+static struct place announce(struct wave *wave, struct place place, uint64_t size, unsigned access, const void *from)
 {
-    return UNLIKELY(wave->gang->dispatch->check) ? check_place(wave, place, size, access, from) : place;
+    const struct reference_hooks *hooks = &wave->gang->thread->hooks;
+    return UNLIKELY(hooks->before_access) ? hooks->before_access(wave, place, size, access, from) : place;
 }
 
 bool place_read(struct wave *wave, struct place place, void *to, uint64_t size)
 {
-    place = checked(wave, place, size, ACCESS_READ, NULL);
+    place = announce(wave, place, size, ACCESS_READ, NULL);
     uint8_t *bytes = NULL;
     if (place.kind == PLACE_CLIPPED)
         memset(to, 0, size);
@@ -172,17 +172,18 @@ bool place_read(struct wave *wave, struct place place, void *to, uint64_t size)
 
 bool place_write(struct wave *wave, struct place place, const void *from, uint64_t size)
 {
-    place = checked(wave, place, size, ACCESS_WRITE, from);
+    place = announce(wave, place, size, ACCESS_WRITE, from);
     uint8_t *bytes = NULL;
     if (place.kind == PLACE_CLIPPED)
         return true;
     if (!reach(wave, place, size, ACCESS_WRITE, &bytes))
         return false;
-    if (wave->gang->worker->inspector.inspection)
-        inspector_note_store(wave, place, from, size);
+    struct host_thread *thread = wave->gang->thread;
+    if (thread->hooks.on_write)
+        thread->hooks.on_write(wave, place, from, size);
     if (place.kind != PLACE_SCRATCH) {
-        if (wave->gang->worker->probe.is_running)
-            note_write(&wave->gang->worker->probe, bytes, from, size);
+        if (thread->notes_changes)
+            note_change(thread, bytes, from, size);
         copy_guest_bytes(bytes, from, size);
         return true;
     }
@@ -197,14 +198,14 @@ bool place_copy(struct wave *wave, struct place to, struct place from, uint64_t 
     uint8_t *source = NULL, *destination = NULL;
     if (size == 0 || to.kind == PLACE_CLIPPED)
         return true;
-    from = checked(wave, from, size, ACCESS_READ, NULL);
-    to = checked(wave, to, size, ACCESS_WRITE, from.kind == PLACE_LDS ? wave->workgroup->lds + from.address : NULL);
+    from = announce(wave, from, size, ACCESS_READ, NULL);
+    to = announce(wave, to, size, ACCESS_WRITE, from.kind == PLACE_LDS ? wave->workgroup->lds + from.address : NULL);
     if (to.kind == PLACE_CLIPPED)
         return true;
     if ((from.kind != PLACE_CLIPPED && !reach(wave, from, size, ACCESS_READ, &source)) ||
         !reach(wave, to, size, ACCESS_WRITE, &destination))
         return false;
-    wave->gang->worker->probe.has_changed_memory = true;
+    wave->gang->thread->has_changed_memory = true;
     if (source)
         memcpy(destination, source, size);
     else
@@ -216,7 +217,7 @@ bool place_update(struct wave *wave, struct place place, struct atomic_rule rule
 {
     const unsigned width = rule.bits / 8u;
     const unsigned size = bytes_to_move(wave, place, width, rule.bits == 32 && rule.operation == ATOMIC_COMPARE_SWAP);
-    place = checked(wave, place, size, ACCESS_READ | ACCESS_WRITE, NULL);
+    place = announce(wave, place, size, ACCESS_READ | ACCESS_WRITE, NULL);
     uint8_t *bytes = NULL;
     if (place.kind != PLACE_CLIPPED && !reach(wave, place, size, ACCESS_WRITE, &bytes))
         return false;
@@ -226,12 +227,13 @@ bool place_update(struct wave *wave, struct place place, struct atomic_rule rule
                          "misaligned atomic of %u bytes at address 0x%" PRIx64 "%s", width, place.address,
                          place.address % width ? "" : ": the buffer's host memory is not aligned");
     if (place.kind == PLACE_GLOBAL) {
+        struct host_thread *thread = wave->gang->thread;
         const uint64_t operand = *value;
         *value = host_atomic_update(bytes, size, rule, operand, second);
-        if (wave->gang->worker->probe.is_running)
-            wave->gang->worker->probe.has_changed_memory |= ref_atomic(rule, *value, operand, second) != *value;
-        if (wave->gang->worker->inspector.inspection)
-            inspector_note_store(wave, place, bytes, size);
+        if (thread->notes_changes)
+            thread->has_changed_memory |= ref_atomic(rule, *value, operand, second) != *value;
+        if (thread->hooks.on_write)
+            thread->hooks.on_write(wave, place, bytes, size);
         return true;
     }
     uint64_t old = 0;

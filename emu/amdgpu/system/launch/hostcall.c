@@ -2,7 +2,7 @@
 
 #include "emu/amdgpu/system/launch/print.h"
 #include "emu/amdgpu/system/launch/sparse_buffer.h"
-#include "emu/amdgpu/system/residency.h"
+#include "emu/amdgpu/system/scheduler/residency.h"
 #include "emu/support/array.h"
 
 #include <stdlib.h>

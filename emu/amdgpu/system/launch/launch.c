@@ -1,9 +1,9 @@
 #include "emu/amdgpu/system/launch/launch.h"
 
-#include "emu/amdgpu/check/check.h"
 #include "emu/amdgpu/system/launch/arguments.h"
 #include "emu/amdgpu/system/launch/geometry.h"
 #include "emu/amdgpu/system/launch/services.h"
+#include "emu/amdgpu/system/scheduler/executor.h"
 #include "emu/support/error.h"
 #include "semantics/bits.h"
 
@@ -200,8 +200,6 @@ static bool run_prepared(struct preparation *launch, struct run *run, hexwave_er
     if (!set_user_sgprs(launch, error))
         return false;
     module->launch_count++;
-    if (run->findings)
-        return check_run(&launch->dispatch, run, error);
     if (!module->executor)
         module->executor = executor_create(module->base.device, error);
     return module->executor && executor_run(module->executor, &launch->dispatch, run, error);
@@ -241,8 +239,7 @@ bool launch_kernel(struct amdgpu_module *module, struct run *run, hexwave_error 
 
 void launch_release(struct amdgpu_module *module)
 {
-    if (module->executor)
-        executor_destroy(module->executor);
+    executor_destroy(module->executor);
     hexwave_buffer_destroy(module->launch_memory);
     hexwave_buffer_destroy(module->hostcall_memory);
     hexwave_buffer_destroy(module->printf_memory);

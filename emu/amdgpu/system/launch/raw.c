@@ -2,6 +2,7 @@
 #include "emu/amdgpu/state/mode.h"
 #include "emu/amdgpu/system/launch/geometry.h"
 #include "emu/amdgpu/system/loader/descriptor.h"
+#include "emu/amdgpu/system/scheduler/executor.h"
 #include "emu/support/error.h"
 #include "semantics/bits.h"
 

@@ -1,4 +1,4 @@
-#include "emu/amdgpu/reference/memory/ordering.h"
+#include "emu/amdgpu/interpreter/fences.h"
 #include "isa/amdgpu/opcodes.h"
 
 #include <criterion/criterion.h>

@@ -1,5 +1,8 @@
+#include "emu/amdgpu/system/scheduler/executor.h"
+
+#include "emu/amdgpu/check/check.h"
 #include "emu/amdgpu/interpreter/code_cache.h"
-#include "emu/amdgpu/system/worker.h"
+#include "emu/amdgpu/system/scheduler/rounds.h"
 #include "emu/runtime/trace/inspection.h"
 #include "emu/support/error.h"
 
@@ -15,8 +18,7 @@ enum {
 
 struct executor {
     hexwave_device *device;
-    struct job job;
-    bool count_opcodes;
+    struct dispatcher dispatcher;
     struct worker *workers[]; /* one for each thread, made on first need */
 };
 
@@ -43,8 +45,8 @@ void executor_destroy(struct executor *executor)
 void executor_forget_code(struct executor *executor)
 {
     for (unsigned i = 0; i < executor->device->threads; i++)
-        if (executor->workers[i] && executor->workers[i]->code)
-            code_cache_clear(executor->workers[i]->code);
+        if (executor->workers[i] && executor->workers[i]->thread.code)
+            code_cache_clear(executor->workers[i]->thread.code);
 }
 
 /* NULL if there is no memory for it. */
@@ -53,12 +55,11 @@ static struct worker *enlist(struct executor *executor, unsigned index)
     if (!executor->workers[index])
         executor->workers[index] = worker_create(executor->device->host);
     struct worker *worker = executor->workers[index];
-    if (!worker || worker->job)
+    if (!worker || worker->dispatcher)
         return worker;
-    if (!worker_begin(worker, &executor->job, executor->count_opcodes))
+    if (!worker_begin(worker, &executor->dispatcher, index))
         return NULL;
-    if (executor->job.inspection)
-        inspector_attach(worker, executor->job.inspection, index);
+    residency_join(worker);
     return worker;
 }
 
@@ -88,7 +89,8 @@ static uint32_t vgprs_used(const struct dispatch *dispatch, const hexwave_kernel
     return used < dispatch->vgpr_count ? used : dispatch->vgpr_count;
 }
 
-bool executor_run(struct executor *executor, const struct dispatch *dispatch, struct run *run, hexwave_error *error)
+static bool run_workers(struct executor *executor, const struct dispatch *dispatch, struct kernel_check *check,
+                        struct run *run, hexwave_error *error)
 {
     uint64_t units;
     if (!count_units(dispatch, &units))
@@ -96,22 +98,23 @@ bool executor_run(struct executor *executor, const struct dispatch *dispatch, st
     unsigned threads = units < executor->device->threads ? (unsigned)units : executor->device->threads;
     if (run->inspection && !inspector_check_launch(dispatch, run->launch, error))
         return false;
-    if (dispatch->check || (run->inspection && inspection_needs_one_thread(run->inspection)))
+    if (check || (run->inspection && inspection_needs_one_thread(run->inspection)))
         threads = 1;
     uint64_t share = (units + threads - 1) / threads;
     struct plan plan = plan_launch(dispatch, vgprs_used(dispatch, run->kernel), share);
     uint64_t claim = share / plan.units_per_batch / MIN_CLAIMS_PER_THREAD;
     claim = claim < 1 ? 1 : claim > MAX_BATCHES_PER_CLAIM ? MAX_BATCHES_PER_CLAIM : claim;
     claim = claim * plan_waves(&plan) > MAX_WAVES_PER_CLAIM ? MAX_WAVES_PER_CLAIM / plan_waves(&plan) : claim;
-    executor->job = (struct job){.dispatch = dispatch,
-                                 .plan = plan,
-                                 .limits = &run->limits,
-                                 .inspection = run->inspection,
-                                 .shares_memory = threads > 1 || !executor->device->private_memory,
-                                 .unit_count = units,
-                                 .units_per_claim = claim * plan.units_per_batch};
-    residency_plan(&executor->job.residency, &plan, executor->device->private_memory);
-    executor->count_opcodes = run->opcode_counts;
+    executor->dispatcher = (struct dispatcher){.dispatch = dispatch,
+                                               .plan = plan,
+                                               .limits = &run->limits,
+                                               .inspection = run->inspection,
+                                               .check = check,
+                                               .counts_opcodes = run->opcode_counts,
+                                               .shares_memory = threads > 1 || !executor->device->private_memory,
+                                               .unit_count = units,
+                                               .units_per_claim = claim * plan.units_per_batch};
+    residency_plan(&executor->dispatcher.residency, &plan, executor->device->private_memory);
 
     struct worker *first = enlist(executor, 0);
     if (!first)
@@ -120,10 +123,25 @@ bool executor_run(struct executor *executor, const struct dispatch *dispatch, st
         pool_run(executor->device->pool, threads, work, executor, &run->limits);
 
     for (unsigned i = 0; i < threads; i++)
-        if (executor->workers[i] && executor->workers[i]->job)
+        if (executor->workers[i] && executor->workers[i]->dispatcher)
             worker_end(executor->workers[i], run->opcode_counts);
-    const struct worker *failed = atomic_load(&executor->job.first_to_fail);
+    const struct worker *failed = atomic_load(&executor->dispatcher.first_to_fail);
     if (failed)
-        *error = failed->error;
+        *error = failed->thread.error;
     return !failed;
+}
+
+/* A check gets workers of its own, since their gangs point to its state. */
+bool executor_run(struct executor *executor, const struct dispatch *dispatch, struct run *run, hexwave_error *error)
+{
+    if (!run->findings)
+        return run_workers(executor, dispatch, NULL, run, error);
+    struct kernel_check *check = check_create(dispatch, run->findings);
+    if (!check)
+        return fail_no_memory(error);
+    struct executor *own = executor_create(executor->device, error);
+    bool finished = own && run_workers(own, dispatch, check, run, error);
+    executor_destroy(own);
+    check_destroy(check);
+    return finished;
 }

@@ -1,4 +1,4 @@
-#include "emu/amdgpu/reference/memory/ordering.h"
+#include "emu/amdgpu/interpreter/fences.h"
 
 bool is_fence_due(bool *is_owed, const struct amdgpu_instruction *instruction, enum ordering host)
 {

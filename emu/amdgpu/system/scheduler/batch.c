@@ -1,6 +1,7 @@
-#include "emu/amdgpu/system/batch.h"
+#include "emu/amdgpu/system/scheduler/batch.h"
 
-#include "emu/amdgpu/system/worker.h"
+#include "emu/amdgpu/state/barrier.h"
+#include "emu/amdgpu/state/host_thread.h"
 #include "emu/support/pages.h"
 
 enum {
@@ -23,7 +24,7 @@ struct plan plan_launch(const struct dispatch *dispatch, uint32_t vgprs_used, ui
 {
     struct plan plan = {.block = {dispatch->block[0], dispatch->block[1], dispatch->block[2]},
                         .item_id_axes = dispatch->workitem_id_axes,
-                        .waves_per_workgroup = divide_up(volume(dispatch->block), WAVE_LANES),
+                        .waves_per_workgroup = dispatch_waves_per_workgroup(dispatch),
                         .workgroups_per_unit = dispatch->cluster[0] ? volume(dispatch->cluster) : 1,
                         .vgpr_count = dispatch->vgpr_count,
                         .lds_bytes = dispatch->lds_bytes,
@@ -155,36 +156,20 @@ static bool lay_out(struct batch *batch, const struct plan *plan)
     return true;
 }
 
-bool batch_prepare(struct batch *batch, struct worker *worker, const struct job *job)
+bool batch_prepare(struct batch *batch, const struct plan *plan, const struct dispatch *dispatch,
+                   struct host_thread *thread, bool shares_memory)
 {
-    const struct dispatch *dispatch = job->dispatch;
-    const struct plan *plan = &job->plan;
     if (memcmp(&batch->plan, plan, sizeof *plan) != 0 && !lay_out(batch, plan))
         return false;
     for (struct gang *gang = batch->gangs; gang < batch->gangs + batch->gang_count; gang++) {
         gang->dispatch = dispatch;
         gang->space = dispatch->module->space;
         gang->features = features_of(dispatch->module->target);
-        gang->shares_memory = job->shares_memory;
-        gang->worker = worker;
+        gang->shares_memory = shares_memory;
+        gang->thread = thread;
         gang->live = 0;
     }
     return true;
-}
-
-void gang_reset_scheduling(struct gang *gang, slot_set live)
-{
-    gang->live = live;
-    gang->signalled = gang->yielded = 0;
-    memset(gang->waiting, 0, sizeof gang->waiting);
-    memset(gang->completed, 0, sizeof gang->completed);
-}
-
-void workgroup_reset_barriers(struct workgroup *workgroup)
-{
-    workgroup->barrier = (struct barrier){.members = (uint8_t)workgroup->wave_count};
-    workgroup->cluster_barrier = (struct barrier){.members = (uint8_t)workgroup->cluster_size};
-    memset(workgroup->named_barriers, 0, sizeof workgroup->named_barriers);
 }
 
 static void start_gang(struct gang *gang)
@@ -275,7 +260,7 @@ static void start_workgroup(const struct batch *batch, struct workgroup *workgro
         bool partial = dispatch->last_block[axis] && workgroup->id[axis] == dispatch->grid[axis] - 1;
         sides[axis] = partial ? dispatch->last_block[axis] : dispatch->block[axis];
     }
-    uint64_t dirty_vgprs = smaller(batch->gangs->worker->vgprs_touched, dispatch->vgpr_count);
+    uint64_t dirty_vgprs = gang_vgprs_in_use(batch->gangs);
     struct start start = {.item_ids = batch->item_ids,
                           .items = volume(sides),
                           .entry = dispatch->entry,

@@ -1,6 +1,7 @@
-#include "emu/amdgpu/system/residency.h"
+#include "emu/amdgpu/system/scheduler/residency.h"
 
-#include "emu/amdgpu/system/worker.h"
+#include "emu/amdgpu/system/scheduler/spin.h"
+#include "emu/amdgpu/system/scheduler/worker.h"
 #include "emu/support/error.h"
 
 #include <inttypes.h>
@@ -42,7 +43,7 @@ void residency_plan(struct residency *residency, const struct plan *plan, bool h
 uint64_t resident_waves_at_most(const struct dispatch *dispatch)
 {
     const uint64_t most = MAX_RESIDENT_WAVES + (uint64_t)dispatch->module->device->threads * MAX_WAVES_PER_CLAIM;
-    uint64_t waves = (dispatch->block[0] * dispatch->block[1] * dispatch->block[2] + WAVE_LANES - 1) / WAVE_LANES;
+    uint64_t waves = dispatch_waves_per_workgroup(dispatch);
     for (unsigned axis = 0; axis < 3; axis++)
         waves = smaller(waves * dispatch->grid[axis], most);
     return waves;
@@ -51,7 +52,7 @@ uint64_t resident_waves_at_most(const struct dispatch *dispatch)
 void residency_join(struct worker *worker)
 {
     worker->progress = (struct progress){.has_work = true};
-    atomic_fetch_add(&worker->job->residency.workers, 1);
+    atomic_fetch_add(&worker->dispatcher->residency.workers, 1);
 }
 
 void residency_leave(struct worker *worker)
@@ -59,8 +60,8 @@ void residency_leave(struct worker *worker)
     if (!worker->progress.has_work)
         return;
     worker->progress.has_work = false;
-    atomic_fetch_add(&worker->job->residency.epoch, 1);
-    atomic_fetch_sub(&worker->job->residency.workers, 1);
+    atomic_fetch_add(&worker->dispatcher->residency.epoch, 1);
+    atomic_fetch_sub(&worker->dispatcher->residency.workers, 1);
 }
 
 /* `votes` holds the highest key that a worker has voted for, above the count of those that have. A key is not zero.
@@ -79,24 +80,26 @@ static bool vote(const struct residency *residency, _Atomic uint64_t *votes, uin
 
 /* Admission */
 
-static uint64_t unclaimed_units(const struct job *job)
+static uint64_t unclaimed_units(const struct dispatcher *dispatcher)
 {
-    const uint64_t next = atomic_load(&job->next_unit);
-    return next < job->unit_count ? job->unit_count - next : 0;
+    const uint64_t next = atomic_load(&dispatcher->next_unit);
+    return next < dispatcher->unit_count ? dispatcher->unit_count - next : 0;
 }
 
 /* What a worker has claimed is always let in, since a device starts its workgroups in order too. It is no error if
  * there is no room: the waves may not be waiting at all. */
 static bool admit_batch(struct worker *worker)
 {
-    struct residency *residency = &worker->job->residency;
+    struct residency *residency = &worker->dispatcher->residency;
     const bool has_room = worker->batch_count < atomic_load(&residency->batches_each) &&
                           atomic_load(&residency->extra_batches) < residency->max_extra_batches;
     if (worker->batch_count == MAX_BATCHES ||
-        !(worker->next_unit < worker->end_unit || (has_room && unclaimed_units(worker->job))))
+        !(worker->next_unit < worker->end_unit || (has_room && unclaimed_units(worker->dispatcher))))
         return false;
+    const struct dispatcher *dispatcher = worker->dispatcher;
     struct batch *batch = &worker->batches[worker->batch_count++];
-    if (batch_prepare(batch, worker, worker->job) && worker_start_next(worker, batch)) {
+    if (batch_prepare(batch, &dispatcher->plan, dispatcher->dispatch, &worker->thread, dispatcher->shares_memory) &&
+        worker_start_next(worker, batch)) {
         atomic_fetch_add(&residency->extra_batches, 1);
         return true;
     }
@@ -117,11 +120,11 @@ static bool admit_batches(struct worker *worker)
  * wait. Returns whether it has started any. */
 static bool make_room(struct worker *worker)
 {
-    struct residency *residency = &worker->job->residency;
+    struct residency *residency = &worker->dispatcher->residency;
     if (admit_batches(worker))
         return true;
     if (!vote(residency, &residency->waiting_votes, &worker->progress.waiting_key,
-              atomic_load(&worker->job->next_unit)))
+              atomic_load(&worker->dispatcher->next_unit)))
         return false;
     if (atomic_load(&residency->batches_each) < 2 * worker->batch_count)
         atomic_store(&residency->batches_each, 2 * worker->batch_count);
@@ -153,17 +156,17 @@ static enum spin_verdict probe_batches(struct worker *worker)
     enum spin_verdict verdict = SPIN_PROVEN;
     for (uint32_t i = worker->batch_count; i-- > 0 && verdict == SPIN_PROVEN;)
         if (batch_is_live(&worker->batches[i]))
-            verdict = probe_for_spin(worker, &worker->batches[i], budget);
+            verdict = probe_for_spin(&worker->batches[i], budget);
     return verdict;
 }
 
 /* The host, or another launch, may yet change memory that is not private; and a timeout, or an interrupt, may be what
  * the caller is waiting for. */
-static bool is_hopeless(const struct job *job, double seconds)
+static bool is_hopeless(const struct dispatcher *dispatcher, double seconds)
 {
-    if (job->residency.has_private_memory)
-        return unclaimed_units(job) || seconds >= PATIENCE_SECONDS;
-    return (unclaimed_units(job) || job->limits->timeout <= 0) && seconds >= PATIENCE_SECONDS;
+    if (dispatcher->residency.has_private_memory)
+        return unclaimed_units(dispatcher) || seconds >= PATIENCE_SECONDS;
+    return (unclaimed_units(dispatcher) || dispatcher->limits->timeout <= 0) && seconds >= PATIENCE_SECONDS;
 }
 
 static const struct gang *first_runnable_gang(const struct worker *worker)
@@ -177,17 +180,17 @@ static const struct gang *first_runnable_gang(const struct worker *worker)
 
 static bool fail_spinning(struct worker *worker)
 {
-    const struct job *job = worker->job;
-    fail(&worker->error, HEXWAVE_TRAPPED, "deadlock: every running wave goes round a loop that changes nothing");
+    const struct dispatcher *dispatcher = worker->dispatcher;
+    fail(&worker->thread.error, HEXWAVE_TRAPPED, "deadlock: every running wave goes round a loop that changes nothing");
     gang_add_place(first_runnable_gang(worker));
-    if (unclaimed_units(job))
-        error_add(&worker->error,
+    if (unclaimed_units(dispatcher))
+        error_add(&worker->thread.error,
                   "\n  %" PRIu64
                   " workgroups cannot start until others end; if the waves wait for those, make the grid "
                   "small enough to be resident at once, as a device needs too",
-                  unclaimed_units(job) * job->plan.workgroups_per_unit);
-    else if (!job->residency.has_private_memory)
-        error_add(&worker->error,
+                  unclaimed_units(dispatcher) * dispatcher->plan.workgroups_per_unit);
+    else if (!dispatcher->residency.has_private_memory)
+        error_add(&worker->thread.error,
                   "\n  if they wait for the host or another launch, give a timeout, to wait longer than %d s",
                   PATIENCE_SECONDS);
     return false;
@@ -197,12 +200,12 @@ static bool fail_spinning(struct worker *worker)
  * one epoch, nothing in the launch can set a wave free. */
 static bool wait_while_spinning(struct worker *worker)
 {
-    struct job *job = worker->job;
-    struct residency *residency = &job->residency;
+    struct dispatcher *dispatcher = worker->dispatcher;
+    struct residency *residency = &dispatcher->residency;
     struct progress *progress = &worker->progress;
     double since = seconds_now();
     atomic_fetch_add(&residency->epoch, 1);
-    for (bool is_first = true; !atomic_load(&job->first_to_fail); is_first = false) {
+    for (bool is_first = true; !atomic_load(&dispatcher->first_to_fail); is_first = false) {
         const uint64_t epoch = atomic_load(&residency->epoch);
         const enum spin_verdict verdict = probe_batches(worker);
         if (verdict != SPIN_PROVEN) {
@@ -211,12 +214,12 @@ static bool wait_while_spinning(struct worker *worker)
         }
         if (make_room(worker))
             return true;
-        if (job->limits->max_instructions && !unclaimed_units(job)) /* which will end it */
+        if (dispatcher->limits->max_instructions && !unclaimed_units(dispatcher)) /* which will end it */
             return true;
         if (!vote(residency, &residency->spinning_votes, &progress->spinning_key, epoch) ||
             atomic_load(&residency->epoch) != epoch)
             since = seconds_now();
-        else if (is_hopeless(job, seconds_now() - since))
+        else if (is_hopeless(dispatcher, seconds_now() - since))
             return fail_spinning(worker);
         if (!worker_charge(worker, first_runnable_gang(worker)))
             return false;
@@ -228,7 +231,7 @@ static bool wait_while_spinning(struct worker *worker)
 bool residency_review(struct worker *worker)
 {
     struct progress *progress = &worker->progress;
-    if (!worker->job->residency.max_extra_batches)
+    if (!worker->dispatcher->residency.max_extra_batches)
         return true;
     if (progress->polls > POLLS_BEFORE_GROWTH) {
         progress->polls = 0;

@@ -1,7 +1,7 @@
-#include "emu/amdgpu/system/spin.h"
+#include "emu/amdgpu/system/scheduler/spin.h"
 
 #include "emu/amdgpu/reference/step.h"
-#include "emu/amdgpu/system/worker.h"
+#include "emu/amdgpu/state/host_thread.h"
 
 enum { HASHED_BYTES_PER_INSTRUCTION = 4096 }; /* what hashing costs of the budget */
 
@@ -26,7 +26,6 @@ static void hash_add(struct hash *hash, const void *data, size_t size)
 
 static void hash_gang(struct hash *hash, const struct gang *gang)
 {
-    const uint32_t touched = gang->worker->vgprs_touched, allocated = gang->dispatch->vgpr_count;
     hash_add(hash, gang->rows, (ROW_MODE + 1) * sizeof gang->rows[0]);
     hash_add(hash, &gang->live, sizeof gang->live);
     hash_add(hash, gang->waiting, sizeof gang->waiting);
@@ -35,7 +34,7 @@ static void hash_gang(struct hash *hash, const struct gang *gang)
     for (slot_set rest = gang->live; rest;) {
         const struct wave *wave = &gang->waves[take_slot(&rest)];
         hash_add(hash, wave, sizeof *wave);
-        hash_add(hash, wave->vgprs, (touched < allocated ? touched : allocated) * sizeof(vreg));
+        hash_add(hash, wave->vgprs, gang_vgprs_in_use(gang) * sizeof(vreg));
         hash_add(hash, wave->scratch, wave->scratch_dirty);
     }
 }
@@ -67,14 +66,14 @@ static bool run_round(const struct batch *batch, int64_t *budget)
 }
 
 /* By Brent's method: a state is kept for twice as many rounds as the one before it. */
-static enum spin_verdict find_cycle(const struct spin_probe *probe, const struct batch *batch, int64_t budget)
+static enum spin_verdict find_cycle(const struct batch *batch, int64_t budget)
 {
     uint64_t kept = 0;
     for (uint64_t round = 1;; round++) {
         const int64_t before = budget;
         if (!run_round(batch, &budget))
             return SPIN_FAILED;
-        if (probe->has_changed_memory || budget == before || budget <= 0)
+        if (batch->gangs->thread->has_changed_memory || budget == before || budget <= 0)
             return SPIN_UNPROVEN;
         const struct hash hash = hash_batch(batch);
         if (round > 1 && hash.value == kept)
@@ -84,10 +83,12 @@ static enum spin_verdict find_cycle(const struct spin_probe *probe, const struct
     }
 }
 
-enum spin_verdict probe_for_spin(struct worker *worker, const struct batch *batch, int64_t budget)
+enum spin_verdict probe_for_spin(const struct batch *batch, int64_t budget)
 {
-    worker->probe = (struct spin_probe){.is_running = true};
-    const enum spin_verdict verdict = find_cycle(&worker->probe, batch, budget);
-    worker->probe.is_running = false;
+    struct host_thread *thread = batch->gangs->thread;
+    thread->notes_changes = true;
+    thread->has_changed_memory = false;
+    const enum spin_verdict verdict = find_cycle(batch, budget);
+    thread->notes_changes = false;
     return verdict;
 }

@@ -2,7 +2,9 @@
  * the launch has more resident than a device could. If every wave spins and no more can start, the launch fails. */
 #pragma once
 
-#include "emu/amdgpu/system/batch.h"
+#include "emu/amdgpu/system/scheduler/batch.h"
+
+struct worker;
 
 enum { MAX_BATCHES = 1 << 12 };
 

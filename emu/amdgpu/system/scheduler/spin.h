@@ -2,14 +2,9 @@
  * memory but their own scratch. They then go round for as long as nothing else changes memory. */
 #pragma once
 
-#include "emu/amdgpu/system/batch.h"
+#include "emu/amdgpu/system/scheduler/batch.h"
 
 enum spin_verdict { SPIN_FAILED, SPIN_UNPROVEN, SPIN_PROVEN };
 
-/* What the reference notes for a probe. */
-struct spin_probe {
-    bool is_running, has_changed_memory;
-};
-
 /* Runs a live batch by the reference, for about `budget` instructions at most. SPIN_FAILED is a wave's failure. */
-enum spin_verdict probe_for_spin(struct worker *worker, const struct batch *batch, int64_t budget);
+enum spin_verdict probe_for_spin(const struct batch *batch, int64_t budget);

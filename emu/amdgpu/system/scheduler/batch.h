@@ -3,8 +3,6 @@
 
 #include "emu/amdgpu/state/wave.h"
 
-struct job;
-
 /* How a launch is cut up. Its unit is the cluster, which without clusters is one workgroup. */
 struct plan {
     uint32_t block[3], item_id_axes;
@@ -43,12 +41,9 @@ struct batch {
 };
 
 /* Makes it ready for a launch, with no wave live. False if there is no memory. */
-bool batch_prepare(struct batch *batch, struct worker *worker, const struct job *job);
+bool batch_prepare(struct batch *batch, const struct plan *plan, const struct dispatch *dispatch,
+                   struct host_thread *thread, bool shares_memory);
 /* Starts `count` consecutive units, at most plan.units_per_batch. */
 void batch_start(struct batch *batch, uint64_t first_unit, uint32_t count);
 bool batch_is_live(const struct batch *batch);
 void batch_free(struct batch *batch);
-
-/* Makes the given waves live, with fresh barriers and no turn taken. */
-void gang_reset_scheduling(struct gang *gang, slot_set live);
-void workgroup_reset_barriers(struct workgroup *workgroup);
