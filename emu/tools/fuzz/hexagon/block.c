@@ -165,6 +165,9 @@ static void add_counted_loop(struct scope scope)
 
 /* Blocks */
 
+/* A block has one of the first few at least. */
+enum { MAIN_STATEMENTS = 9 };
+
 static const struct statement {
     void (*add_snippet)(struct block_builder *b);
     void (*add_nested)(struct scope scope);
@@ -179,8 +182,8 @@ static const struct statement {
     {hexagon_add_qfloats, NULL, 8, 15},
     {hexagon_add_conditionals, NULL, 4, 30},
     {hexagon_add_dual_access, NULL, 4, 30},
-    {hexagon_add_address_arithmetic, NULL, 4, 50},
     {hexagon_add_dependency_chains, NULL, 8, 25},
+    {hexagon_add_address_arithmetic, NULL, 4, 50},
     {hexagon_add_to_checksum, NULL, 4, 50},
     {NULL, add_forward_branch, 6, 40},
     {NULL, add_side_exit, 1, 10},
@@ -212,20 +215,26 @@ static void add_statements(struct scope scope, uint32_t bytes)
     }
 }
 
+static uint32_t draw_choices(struct fuzz_draw *draw)
+{
+    uint32_t choices = 0;
+    for (size_t i = 0; i < ARRAY_LEN(statements); i++)
+        choices |= (uint32_t)(fuzz_below(draw, 100) < statements[i].percent) << i;
+    return choices;
+}
+
 bool hexagon_draw_block(struct block_builder *b)
 {
     static const uint16_t lengths[] = {32, 64, 128, 256, 512, 1024, LONGEST};
-    struct scope scope = {b};
-    struct fuzz_draw *draw = draw_of(scope);
-    bool has_snippet = false;
-    for (size_t i = 0; i < ARRAY_LEN(statements); i++) {
-        bool is_chosen = fuzz_below(draw, 100) < statements[i].percent;
-        scope.choices |= (uint32_t)is_chosen << i;
-        has_snippet |= is_chosen && statements[i].weight > 4 && statements[i].add_snippet;
-    }
-    if (!has_snippet)
+    struct fuzz_draw *draw = b->packetizer.draw;
+    struct scope scope = {b, draw_choices(draw)};
+    if (!(scope.choices & low_bits(MAIN_STATEMENTS)))
         return false;
-    add_statements(scope, lengths[fuzz_below(draw, ARRAY_LEN(lengths))]);
+    /* The limits of a trace are reached only by full packets with nothing else between them. */
+    b->fills_packets = fuzz_one_in(draw, 32);
+    if (b->fills_packets)
+        scope.choices = 1u << hexagon_draw_member(draw, scope.choices & low_bits(MAIN_STATEMENTS));
+    add_statements(scope, b->fills_packets ? LONGEST : lengths[fuzz_below(draw, ARRAY_LEN(lengths))]);
     if (fuzz_one_in(draw, 2))
         APPEND(b, A2_tfrcrr, BLOCK_SCRATCH, CONTROL_INSTRUCTION_COUNT);
     return !b->has_failed && b->test->code_size > 0;

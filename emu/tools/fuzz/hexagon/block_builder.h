@@ -28,7 +28,8 @@ struct block_builder {
     struct hex_span last_result;
     struct sources sources;
     struct fuzz_case *test;
-    bool has_failed; /* the code is too long, or a target too far */
+    bool fills_packets; /* as far as it can, so that a trace has the most operations */
+    bool has_failed;    /* the code is too long, or a target too far */
 };
 
 void hexagon_start_block(struct block_builder *b, const struct opcode_pool *pool, struct fuzz_draw *draw,

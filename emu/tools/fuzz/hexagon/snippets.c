@@ -11,7 +11,7 @@ enum { VECTOR_CHECKSUM = 15 };
 static const uint16_t common_arithmetic[] = {
     HEX_A2_tfr, HEX_A2_tfrsi, HEX_A2_combinew, HEX_A2_add, HEX_A2_addi, HEX_A2_sub, HEX_A2_and, HEX_A2_or, HEX_A2_xor,
     HEX_S2_asl_i_r, HEX_S2_lsr_i_r, HEX_S2_asr_i_r, HEX_S2_addasl_rrri, HEX_S2_lsr_i_r_xacc, HEX_S2_asl_i_r_or,
-    HEX_M2_acci, HEX_M2_mpyi, HEX_M2_maci, HEX_A2_sxth, HEX_S2_extractu, HEX_C2_mux, HEX_A2_paddt,
+    HEX_M2_acci, HEX_M2_mpyi, HEX_M2_maci, HEX_A2_sxth, HEX_S2_extractu, HEX_C2_mux,
     HEX_C2_cmpeq, HEX_C2_cmpgt, HEX_C2_cmpgtu, HEX_S2_tstbit_i, HEX_C2_bitsclr,
 };
 static const uint16_t common_loads[] = {
@@ -26,7 +26,7 @@ static const uint16_t common_vectors[] = {
     HEX_V6_vassign, HEX_V6_vassign, HEX_V6_vcombine, HEX_V6_vaddw, HEX_V6_vxor, HEX_V6_vaddw_dv, HEX_V6_vrmpyub_acc,
     HEX_V6_vmpyh_acc, HEX_V6_vshuffvdd, HEX_V6_valignb, HEX_V6_vgtw, HEX_V6_vmux, HEX_V6_lvsplatw, HEX_V6_vshuff,
     HEX_V6_vL32b_ai, HEX_V6_vL32b_ai, HEX_V6_vL32b_pi, HEX_V6_vL32Ub_ai, HEX_V6_vL32b_cur_ai, HEX_V6_vL32b_tmp_ai,
-    HEX_V6_vS32b_ai, HEX_V6_vS32b_pi, HEX_V6_vS32b_new_ai, HEX_V6_vS32b_qpred_ai,
+    HEX_V6_vS32b_ai, HEX_V6_vS32b_pi, HEX_V6_vS32b_qpred_ai,
 };
 /* clang-format on */
 
@@ -52,11 +52,16 @@ static void add_alone(struct block_builder *b, struct hex_instruction instructio
     hexagon_append_drawn(b, &packet);
 }
 
+static unsigned draw_tries(const struct block_builder *b, unsigned most)
+{
+    return b->fills_packets ? 2 * most : 1 + fuzz_below(b->packetizer.draw, most);
+}
+
 static void add_packet(struct block_builder *b, unsigned most,
                        enum hex_opcode (*draw_opcode)(const struct block_builder *))
 {
     struct hex_packet packet = {0};
-    for (unsigned tries = 1 + fuzz_below(b->packetizer.draw, most); tries > 0; tries--)
+    for (unsigned tries = draw_tries(b, most); tries > 0; tries--)
         hexagon_add_to_packet(&b->packetizer, &packet, draw_opcode(b));
     hexagon_append_drawn(b, &packet);
 }
@@ -68,7 +73,10 @@ static enum hex_opcode common_scalar(const struct block_builder *b)
 
 static enum hex_opcode common_vector(const struct block_builder *b)
 {
-    return fuzz_one_in(b->packetizer.draw, 4) ? common_scalar(b) : DRAW_FROM(b->packetizer.draw, common_vectors);
+    struct fuzz_draw *draw = b->packetizer.draw;
+    if (!fuzz_one_in(draw, 4))
+        return DRAW_FROM(draw, common_vectors);
+    return fuzz_one_in(draw, 4) ? HEX_L2_loadri_io : DRAW_FROM(draw, common_arithmetic);
 }
 
 static enum hex_opcode any_scalar(const struct block_builder *b)
@@ -102,7 +110,7 @@ void hexagon_add_conditionals(struct block_builder *b)
     struct fuzz_draw *draw = b->packetizer.draw;
     uint32_t predicate = fuzz_below(draw, PREDICATE_REGISTERS), sense = fuzz_bits(draw) & SENSE;
     struct hex_packet packet = {0};
-    for (unsigned tries = 1 + fuzz_below(draw, HEX_SLOTS); tries > 0; tries--) {
+    for (unsigned tries = draw_tries(b, HEX_SLOTS); tries > 0; tries--) {
         /* Most conditional opcodes are accesses, so arithmetic is asked for by itself. */
         bool wants_access = fuzz_one_in(draw, 2);
         enum hex_opcode opcode;
