@@ -86,55 +86,53 @@ static inline uint64_t alu_frexp_mantissa(struct float_format format, uint64_t a
     return alu_ldexp(format, a, -alu_frexp_exponent(format, a), (struct alu_mode){.ieee = true});
 }
 
-#define ROUNDING_TO_WHOLE(name, F, rounding)                         \
-    static inline F##_bits ref_##name##_##F(F##_bits a, UNUSED_MODE) \
-    {                                                                \
-        return (F##_bits)alu_whole(FORMAT_OF_##F, a, rounding);      \
+#define FLOAT_BINARY(name, F, operation, operation_mode)                      \
+    static inline F##_bits name(F##_bits a, F##_bits b, struct alu_mode mode) \
+    {                                                                         \
+        return (F##_bits)operation(FORMAT_OF_##F, a, b, operation_mode);      \
     }
 
-#define FLOAT_BINARY(name, F, operation_mode)                                             \
-    static inline F##_bits ref_##name##_##F(F##_bits a, F##_bits b, struct alu_mode mode) \
+#define FLOAT_FMA(name, F, operation_mode)                                                \
+    static inline F##_bits name(F##_bits a, F##_bits b, F##_bits c, struct alu_mode mode) \
     {                                                                                     \
-        return (F##_bits)alu_##name(FORMAT_OF_##F, a, b, operation_mode);                 \
+        return (F##_bits)alu_fma(FORMAT_OF_##F, a, b, c, 0, operation_mode);              \
     }
 
-#define BASIC_ARITHMETIC(F, operation_mode)                                                      \
-    FLOAT_BINARY(add, F, operation_mode)                                                         \
-    FLOAT_BINARY(sub, F, operation_mode)                                                         \
-    FLOAT_BINARY(mul, F, operation_mode)                                                         \
-    static inline F##_bits ref_fma_##F(F##_bits a, F##_bits b, F##_bits c, struct alu_mode mode) \
-    {                                                                                            \
-        return (F##_bits)alu_fma(FORMAT_OF_##F, a, b, c, 0, operation_mode);                     \
+FOR_FLOATS(FLOAT_BINARY, ref_add_f16, ref_add_f32, ref_add_f64, alu_add, mode)
+FOR_FLOATS(FLOAT_BINARY, ref_sub_f16, ref_sub_f32, ref_sub_f64, alu_sub, mode)
+FOR_FLOATS(FLOAT_BINARY, ref_mul_f16, ref_mul_f32, ref_mul_f64, alu_mul, mode)
+FOR_FLOATS(FLOAT_FMA, ref_fma_f16, ref_fma_f32, ref_fma_f64, mode)
+FLOAT_BINARY(ref_add_bf16, bf16, alu_add, alu_rounding_by(ALU_NEAREST_EVEN, mode))
+FLOAT_BINARY(ref_mul_bf16, bf16, alu_mul, alu_rounding_by(ALU_NEAREST_EVEN, mode))
+FLOAT_FMA(ref_fma_bf16, bf16, alu_rounding_by(ALU_NEAREST_EVEN, mode))
+
+#define FLOAT_UNARY(name, F, operation, ...)                         \
+    static inline F##_bits name(F##_bits a, UNUSED_MODE)             \
+    {                                                                \
+        return (F##_bits)operation(FORMAT_OF_##F, a, ##__VA_ARGS__); \
     }
+
+FOR_FLOATS(FLOAT_UNARY, ref_trunc_f16, ref_trunc_f32, ref_trunc_f64, alu_whole, ROUND_TO_ZERO)
+FOR_FLOATS(FLOAT_UNARY, ref_ceil_f16, ref_ceil_f32, ref_ceil_f64, alu_whole, ROUND_UP)
+FOR_FLOATS(FLOAT_UNARY, ref_floor_f16, ref_floor_f32, ref_floor_f64, alu_whole, ROUND_DOWN)
+FOR_FLOATS(FLOAT_UNARY, ref_round_even_f16, ref_round_even_f32, ref_round_even_f64, alu_whole, ROUND_NEAREST_EVEN)
+FOR_FLOATS(FLOAT_UNARY, ref_fract_f16, ref_fract_f32, ref_fract_f64, alu_fract, mode)
+FOR_FLOATS(FLOAT_UNARY, ref_mantissa_f16, ref_mantissa_f32, ref_mantissa_f64, alu_frexp_mantissa)
 
 /* An exponent has N bits. */
-#define FLOAT_ARITHMETIC(F, N)                                                                \
-    BASIC_ARITHMETIC(F, mode)                                                                 \
-    ROUNDING_TO_WHOLE(trunc, F, ROUND_TO_ZERO)                                                \
-    ROUNDING_TO_WHOLE(ceil, F, ROUND_UP)                                                      \
-    ROUNDING_TO_WHOLE(floor, F, ROUND_DOWN)                                                   \
-    ROUNDING_TO_WHOLE(round_even, F, ROUND_NEAREST_EVEN)                                      \
-    static inline F##_bits ref_fract_##F(F##_bits a, struct alu_mode mode)                    \
-    {                                                                                         \
-        return (F##_bits)alu_fract(FORMAT_OF_##F, a, mode);                                   \
-    }                                                                                         \
-    static inline F##_bits ref_ldexp_##F(F##_bits a, uint##N##_t power, struct alu_mode mode) \
-    {                                                                                         \
-        return (F##_bits)alu_ldexp(FORMAT_OF_##F, a, (int##N##_t)power, mode);                \
-    }                                                                                         \
-    static inline F##_bits ref_mantissa_##F(F##_bits a, UNUSED_MODE)                          \
-    {                                                                                         \
-        return (F##_bits)alu_frexp_mantissa(FORMAT_OF_##F, a);                                \
-    }                                                                                         \
-    static inline uint##N##_t ref_exponent_##F(F##_bits a, UNUSED_MODE)                       \
-    {                                                                                         \
-        return (uint##N##_t)alu_frexp_exponent(FORMAT_OF_##F, a);                             \
+#define EXPONENT_OPERATIONS(ldexp_name, exponent_name, F, N)                               \
+    static inline F##_bits ldexp_name(F##_bits a, uint##N##_t power, struct alu_mode mode) \
+    {                                                                                      \
+        return (F##_bits)alu_ldexp(FORMAT_OF_##F, a, (int##N##_t)power, mode);             \
+    }                                                                                      \
+    static inline uint##N##_t exponent_name(F##_bits a, UNUSED_MODE)                       \
+    {                                                                                      \
+        return (uint##N##_t)alu_frexp_exponent(FORMAT_OF_##F, a);                          \
     }
 
-FLOAT_ARITHMETIC(f16, 16)
-FLOAT_ARITHMETIC(f32, 32)
-FLOAT_ARITHMETIC(f64, 32)
-BASIC_ARITHMETIC(bf16, alu_rounding_by(ALU_NEAREST_EVEN, mode))
+EXPONENT_OPERATIONS(ref_ldexp_f16, ref_exponent_f16, f16, 16)
+EXPONENT_OPERATIONS(ref_ldexp_f32, ref_exponent_f32, f32, 32)
+EXPONENT_OPERATIONS(ref_ldexp_f64, ref_exponent_f64, f64, 32)
 
 /* v_fma_mixlo and v_fma_mixhi round once, though the manual and LLVM have them round to f32 first. */
 ALWAYS_INLINE uint16_t alu_narrowing_fma(struct float_format format, uint32_t a, uint32_t b, uint32_t c,

@@ -3,22 +3,25 @@
 
 #include "semantics/bits.h"
 
-#define BITWISE_OPERATIONS(N)                                                                                       \
-    static inline uint##N##_t ref_move_b##N(uint##N##_t a) { return a; }                                            \
-    static inline uint##N##_t ref_choose_b##N(uint##N##_t a, uint##N##_t b, bool second) { return second ? b : a; } \
-    static inline uint##N##_t ref_not_b##N(uint##N##_t a) { return ~a; }                                            \
-    static inline uint##N##_t ref_and_b##N(uint##N##_t a, uint##N##_t b) { return a & b; }                          \
-    static inline uint##N##_t ref_or_b##N(uint##N##_t a, uint##N##_t b) { return a | b; }                           \
-    static inline uint##N##_t ref_xor_b##N(uint##N##_t a, uint##N##_t b) { return a ^ b; }                          \
-    static inline uint##N##_t ref_shift_left_b##N(uint##N##_t count, uint##N##_t a) { return a << count % N; }      \
-    static inline uint##N##_t ref_shift_right_u##N(uint##N##_t count, uint##N##_t a) { return a >> count % N; }     \
-    static inline uint##N##_t ref_shift_right_i##N(uint##N##_t count, uint##N##_t a)                                \
-    {                                                                                                               \
-        return (uint##N##_t)((int##N##_t)a >> count % N);                                                           \
-    }
+static inline uint16_t ref_move_b16(uint16_t a) { return a; }
+static inline uint16_t ref_choose_b16(uint16_t a, uint16_t b, bool second) { return second ? b : a; }
+static inline uint16_t ref_not_b16(uint16_t a) { return ~a; }
+static inline uint16_t ref_and_b16(uint16_t a, uint16_t b) { return a & b; }
+static inline uint16_t ref_or_b16(uint16_t a, uint16_t b) { return a | b; }
+static inline uint16_t ref_xor_b16(uint16_t a, uint16_t b) { return a ^ b; }
+static inline uint16_t ref_shift_left_b16(uint16_t count, uint16_t a) { return a << count % 16; }
+static inline uint16_t ref_shift_right_u16(uint16_t count, uint16_t a) { return a >> count % 16; }
+static inline uint16_t ref_shift_right_i16(uint16_t count, uint16_t a) { return (uint16_t)((int16_t)a >> count % 16); }
 
-BITWISE_OPERATIONS(16)
-BITWISE_OPERATIONS(32)
+static inline uint32_t ref_move_b32(uint32_t a) { return a; }
+static inline uint32_t ref_choose_b32(uint32_t a, uint32_t b, bool second) { return second ? b : a; }
+static inline uint32_t ref_not_b32(uint32_t a) { return ~a; }
+static inline uint32_t ref_and_b32(uint32_t a, uint32_t b) { return a & b; }
+static inline uint32_t ref_or_b32(uint32_t a, uint32_t b) { return a | b; }
+static inline uint32_t ref_xor_b32(uint32_t a, uint32_t b) { return a ^ b; }
+static inline uint32_t ref_shift_left_b32(uint32_t count, uint32_t a) { return a << count % 32; }
+static inline uint32_t ref_shift_right_u32(uint32_t count, uint32_t a) { return a >> count % 32; }
+static inline uint32_t ref_shift_right_i32(uint32_t count, uint32_t a) { return (uint32_t)((int32_t)a >> count % 32); }
 
 static inline uint32_t ref_xnor_b32(uint32_t a, uint32_t b) { return ~(a ^ b); }
 static inline uint32_t ref_or3_b32(uint32_t a, uint32_t b, uint32_t c) { return a | b | c; }

@@ -48,21 +48,21 @@ static inline int64_t sum_of_differences(uint32_t a, uint32_t b, unsigned width,
     return sum;
 }
 
-#define SUM_OF_DIFFERENCES(name, width, masked, shift)                                \
-    static inline uint32_t ref_##name(uint32_t a, uint32_t b, uint32_t c)             \
+#define SUM_OF_DIFFERENCES(wrapping, saturating, width, masked, shift)                \
+    static inline uint32_t wrapping(uint32_t a, uint32_t b, uint32_t c)               \
     {                                                                                 \
         return (uint32_t)((sum_of_differences(a, b, width, masked) << (shift)) + c);  \
     }                                                                                 \
-    static inline uint32_t ref_##name##_saturate(uint32_t a, uint32_t b, uint32_t c)  \
+    static inline uint32_t saturating(uint32_t a, uint32_t b, uint32_t c)             \
     {                                                                                 \
         return nearest_u32((sum_of_differences(a, b, width, masked) << (shift)) + c); \
     }
 
-SUM_OF_DIFFERENCES(sad_u8, 8, false, 0)
-SUM_OF_DIFFERENCES(sad_high_u8, 8, false, 16)
-SUM_OF_DIFFERENCES(masked_sad_u8, 8, true, 0)
-SUM_OF_DIFFERENCES(sad_u16, 16, false, 0)
-SUM_OF_DIFFERENCES(sad_u32, 32, false, 0)
+SUM_OF_DIFFERENCES(ref_sad_u8, ref_sad_u8_saturate, 8, false, 0)
+SUM_OF_DIFFERENCES(ref_sad_high_u8, ref_sad_high_u8_saturate, 8, false, 16)
+SUM_OF_DIFFERENCES(ref_masked_sad_u8, ref_masked_sad_u8_saturate, 8, true, 0)
+SUM_OF_DIFFERENCES(ref_sad_u16, ref_sad_u16_saturate, 16, false, 0)
+SUM_OF_DIFFERENCES(ref_sad_u32, ref_sad_u32_saturate, 32, false, 0)
 
 /* `pattern` against four windows of `row` a byte apart, each sum added to 16 bits of `sums`. */
 static inline uint64_t sliding_sums(uint64_t row, uint32_t pattern, uint64_t sums, bool masked, bool saturate)
@@ -76,16 +76,16 @@ static inline uint64_t sliding_sums(uint64_t row, uint32_t pattern, uint64_t sum
     return result;
 }
 
-#define SLIDING_SUMS(name, masked, saturate)                                         \
-    static inline uint64_t ref_##name(uint64_t row, uint32_t pattern, uint64_t sums) \
-    {                                                                                \
-        return sliding_sums(row, pattern, sums, masked, saturate);                   \
+#define SLIDING_SUMS(name, masked, saturate)                                   \
+    static inline uint64_t name(uint64_t row, uint32_t pattern, uint64_t sums) \
+    {                                                                          \
+        return sliding_sums(row, pattern, sums, masked, saturate);             \
     }
 
-SLIDING_SUMS(sliding_sad, false, false)
-SLIDING_SUMS(sliding_sad_saturate, false, true)
-SLIDING_SUMS(sliding_masked_sad, true, false)
-SLIDING_SUMS(sliding_masked_sad_saturate, true, true)
+SLIDING_SUMS(ref_sliding_sad, false, false)
+SLIDING_SUMS(ref_sliding_sad_saturate, false, true)
+SLIDING_SUMS(ref_sliding_masked_sad, true, false)
+SLIDING_SUMS(ref_sliding_masked_sad_saturate, true, true)
 
 /* Bits 0 and 1 of `signedness` make the elements of `a` and `b` signed. */
 static inline int64_t sum_of_products(uint32_t a, uint32_t b, unsigned width, unsigned signedness)
@@ -96,26 +96,23 @@ static inline int64_t sum_of_products(uint32_t a, uint32_t b, unsigned width, un
     return sum;
 }
 
-#define INTEGER_DOTS(name, width)                                                                             \
-    static inline uint32_t ref_##name##_i32(uint32_t a, uint32_t b, uint32_t c, unsigned signedness)          \
-    {                                                                                                         \
-        return (uint32_t)(sum_of_products(a, b, width, signedness) + c);                                      \
-    }                                                                                                         \
-    static inline uint32_t ref_##name##_saturate_i32(uint32_t a, uint32_t b, uint32_t c, unsigned signedness) \
-    {                                                                                                         \
-        return nearest_i32(sum_of_products(a, b, width, signedness) + value_of_i32(c));                       \
-    }                                                                                                         \
-    static inline uint32_t ref_##name##_u32(uint32_t a, uint32_t b, uint32_t c)                               \
-    {                                                                                                         \
-        return ref_##name##_i32(a, b, c, 0);                                                                  \
-    }                                                                                                         \
-    static inline uint32_t ref_##name##_saturate_u32(uint32_t a, uint32_t b, uint32_t c)                      \
-    {                                                                                                         \
-        return nearest_u32(sum_of_products(a, b, width, 0) + c);                                              \
+#define INTEGER_DOTS(i32, saturate_i32, u32, saturate_u32, width)                                \
+    static inline uint32_t i32(uint32_t a, uint32_t b, uint32_t c, unsigned signedness)          \
+    {                                                                                            \
+        return (uint32_t)(sum_of_products(a, b, width, signedness) + c);                         \
+    }                                                                                            \
+    static inline uint32_t saturate_i32(uint32_t a, uint32_t b, uint32_t c, unsigned signedness) \
+    {                                                                                            \
+        return nearest_i32(sum_of_products(a, b, width, signedness) + value_of_i32(c));          \
+    }                                                                                            \
+    static inline uint32_t u32(uint32_t a, uint32_t b, uint32_t c) { return i32(a, b, c, 0); }   \
+    static inline uint32_t saturate_u32(uint32_t a, uint32_t b, uint32_t c)                      \
+    {                                                                                            \
+        return nearest_u32(sum_of_products(a, b, width, 0) + c);                                 \
     }
 
-INTEGER_DOTS(dot4, 8)
-INTEGER_DOTS(dot8, 4)
+INTEGER_DOTS(ref_dot4_i32, ref_dot4_saturate_i32, ref_dot4_u32, ref_dot4_saturate_u32, 8)
+INTEGER_DOTS(ref_dot8_i32, ref_dot8_saturate_i32, ref_dot8_u32, ref_dot8_saturate_u32, 4)
 
 /* Every pack saturates. */
 
@@ -133,16 +130,15 @@ static inline uint16_t ref_pack_u8_i16(uint32_t a)
 }
 
 /* Bit 3 of op_sel picks the half that gets the two bytes. The other half stays. */
-#define SHIFT_AND_PACK(T)                                                                                              \
-    static inline uint32_t ref_shift_pack_##T##_i32(uint32_t a, uint32_t b, uint32_t count, uint32_t old,              \
-                                                    unsigned op_sel)                                                   \
+#define SHIFT_AND_PACK(name, T)                                                                                        \
+    static inline uint32_t name(uint32_t a, uint32_t b, uint32_t count, uint32_t old, unsigned op_sel)                 \
     {                                                                                                                  \
         uint32_t bytes = nearest_##T(value_of_i32(a) >> count % 32) | nearest_##T(value_of_i32(b) >> count % 32) << 8; \
         return op_sel & 8 ? bytes << 16 | (uint16_t)old : old >> 16 << 16 | bytes;                                     \
     }
 
-SHIFT_AND_PACK(u8)
-SHIFT_AND_PACK(i8)
+SHIFT_AND_PACK(ref_shift_pack_u8_i32, u8)
+SHIFT_AND_PACK(ref_shift_pack_i8_i32, i8)
 
 static inline uint16_t pack_nibbles(uint32_t bytes, int64_t least, int64_t most)
 {

@@ -3,22 +3,24 @@
 
 #include "semantics/reference/amdgpu/floats.h"
 
-#define INTEGER_COMPARISON(name, N, type, operator) \
-    static inline bool ref_##name##N(uint##N##_t a, uint##N##_t b) { return (type)a operator(type) b; }
+#define INTEGER_COMPARISON(name16, name32, name64, sign, operator)                                     \
+    static inline bool name16(uint16_t a, uint16_t b) { return (sign##16_t)a operator(sign##16_t) b; } \
+    static inline bool name32(uint32_t a, uint32_t b) { return (sign##32_t)a operator(sign##32_t) b; } \
+    static inline bool name64(uint64_t a, uint64_t b) { return (sign##64_t)a operator(sign##64_t) b; }
 
-#define INTEGER_COMPARISONS(N)                                                                 \
-    INTEGER_COMPARISON(equal_b, N, uint##N##_t, ==)                                            \
-    INTEGER_COMPARISON(not_equal_b, N, uint##N##_t, !=)                                        \
-    INTEGER_COMPARISON(less_u, N, uint##N##_t, <)                                              \
-    INTEGER_COMPARISON(less_i, N, int##N##_t, <)                                               \
-    INTEGER_COMPARISON(less_equal_u, N, uint##N##_t, <=)                                       \
-    INTEGER_COMPARISON(less_equal_i, N, int##N##_t, <=)                                        \
-    static inline bool ref_never_b##N(__attribute__((unused)) uint##N##_t a) { return false; } \
-    static inline bool ref_always_b##N(__attribute__((unused)) uint##N##_t a) { return true; }
+INTEGER_COMPARISON(ref_equal_b16, ref_equal_b32, ref_equal_b64, uint, ==)
+INTEGER_COMPARISON(ref_not_equal_b16, ref_not_equal_b32, ref_not_equal_b64, uint, !=)
+INTEGER_COMPARISON(ref_less_u16, ref_less_u32, ref_less_u64, uint, <)
+INTEGER_COMPARISON(ref_less_i16, ref_less_i32, ref_less_i64, int, <)
+INTEGER_COMPARISON(ref_less_equal_u16, ref_less_equal_u32, ref_less_equal_u64, uint, <=)
+INTEGER_COMPARISON(ref_less_equal_i16, ref_less_equal_i32, ref_less_equal_i64, int, <=)
 
-INTEGER_COMPARISONS(16)
-INTEGER_COMPARISONS(32)
-INTEGER_COMPARISONS(64)
+static inline bool ref_never_b16(__attribute__((unused)) uint16_t a) { return false; }
+static inline bool ref_never_b32(__attribute__((unused)) uint32_t a) { return false; }
+static inline bool ref_never_b64(__attribute__((unused)) uint64_t a) { return false; }
+static inline bool ref_always_b16(__attribute__((unused)) uint16_t a) { return true; }
+static inline bool ref_always_b32(__attribute__((unused)) uint32_t a) { return true; }
+static inline bool ref_always_b64(__attribute__((unused)) uint64_t a) { return true; }
 
 /* The bit that stands for each class in v_cmp_class. The positive classes mirror the negative ones. */
 enum float_class {
@@ -48,28 +50,34 @@ static inline enum float_class alu_classify(struct float_format format, uint64_t
     return value.negative ? CLASS_NEGATIVE_NORMAL : CLASS_POSITIVE_NORMAL;
 }
 
-#define FLOAT_COMPARISON(name, F, outcomes)                                  \
-    static inline bool ref_##name##_##F(F##_bits a, F##_bits b, UNUSED_MODE) \
-    {                                                                        \
-        return alu_compare(FORMAT_OF_##F, a, b) & (outcomes);                \
+/* `name` holds for these outcomes, and `opposite` for the others. */
+#define FLOAT_COMPARISON(name, opposite, F, outcomes)            \
+    static inline bool name(F##_bits a, F##_bits b, UNUSED_MODE) \
+    {                                                            \
+        return alu_compare(FORMAT_OF_##F, a, b) & (outcomes);    \
+    }                                                            \
+    static inline bool opposite(F##_bits a, F##_bits b, struct alu_mode mode) { return !name(a, b, mode); }
+
+FLOAT_COMPARISON(ref_less_f16, ref_not_less_f16, f16, SOFT_LESS)
+FLOAT_COMPARISON(ref_less_f32, ref_not_less_f32, f32, SOFT_LESS)
+FLOAT_COMPARISON(ref_less_f64, ref_not_less_f64, f64, SOFT_LESS)
+FLOAT_COMPARISON(ref_less_equal_f16, ref_not_less_equal_f16, f16, SOFT_LESS | SOFT_EQUAL)
+FLOAT_COMPARISON(ref_less_equal_f32, ref_not_less_equal_f32, f32, SOFT_LESS | SOFT_EQUAL)
+FLOAT_COMPARISON(ref_less_equal_f64, ref_not_less_equal_f64, f64, SOFT_LESS | SOFT_EQUAL)
+FLOAT_COMPARISON(ref_equal_f16, ref_not_equal_f16, f16, SOFT_EQUAL)
+FLOAT_COMPARISON(ref_equal_f32, ref_not_equal_f32, f32, SOFT_EQUAL)
+FLOAT_COMPARISON(ref_equal_f64, ref_not_equal_f64, f64, SOFT_EQUAL)
+FLOAT_COMPARISON(ref_less_greater_f16, ref_not_less_greater_f16, f16, SOFT_LESS | SOFT_GREATER)
+FLOAT_COMPARISON(ref_less_greater_f32, ref_not_less_greater_f32, f32, SOFT_LESS | SOFT_GREATER)
+FLOAT_COMPARISON(ref_less_greater_f64, ref_not_less_greater_f64, f64, SOFT_LESS | SOFT_GREATER)
+FLOAT_COMPARISON(ref_unordered_f16, ref_not_unordered_f16, f16, SOFT_UNORDERED)
+FLOAT_COMPARISON(ref_unordered_f32, ref_not_unordered_f32, f32, SOFT_UNORDERED)
+FLOAT_COMPARISON(ref_unordered_f64, ref_not_unordered_f64, f64, SOFT_UNORDERED)
+
+#define FLOAT_CLASS(name, F)                                           \
+    static inline bool name(F##_bits a, uint32_t classes, UNUSED_MODE) \
+    {                                                                  \
+        return classes >> alu_classify(FORMAT_OF_##F, a) & 1;          \
     }
 
-#define FLOAT_COMPARISONS(F, class_bits)                                          \
-    FLOAT_COMPARISON(less, F, SOFT_LESS)                                          \
-    FLOAT_COMPARISON(less_equal, F, SOFT_LESS | SOFT_EQUAL)                       \
-    FLOAT_COMPARISON(equal, F, SOFT_EQUAL)                                        \
-    FLOAT_COMPARISON(less_greater, F, SOFT_LESS | SOFT_GREATER)                   \
-    FLOAT_COMPARISON(unordered, F, SOFT_UNORDERED)                                \
-    FLOAT_COMPARISON(not_less, F, ~SOFT_LESS)                                     \
-    FLOAT_COMPARISON(not_less_equal, F, ~(SOFT_LESS | SOFT_EQUAL))                \
-    FLOAT_COMPARISON(not_equal, F, ~SOFT_EQUAL)                                   \
-    FLOAT_COMPARISON(not_less_greater, F, ~(SOFT_LESS | SOFT_GREATER))            \
-    FLOAT_COMPARISON(not_unordered, F, ~SOFT_UNORDERED)                           \
-    static inline bool ref_class_##F(F##_bits a, class_bits classes, UNUSED_MODE) \
-    {                                                                             \
-        return classes >> alu_classify(FORMAT_OF_##F, a) & 1;                     \
-    }
-
-FLOAT_COMPARISONS(f16, uint16_t)
-FLOAT_COMPARISONS(f32, uint32_t)
-FLOAT_COMPARISONS(f64, uint32_t)
+FOR_FLOATS(FLOAT_CLASS, ref_class_f16, ref_class_f32, ref_class_f64)

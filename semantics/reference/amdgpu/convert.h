@@ -10,32 +10,32 @@ static inline uint64_t alu_to_integer(struct soft value, unsigned width, bool is
                      : soft_to_unsigned(value, width, rounding, &env);
 }
 
-#define INTEGER_CONVERSIONS(F, I, N, type, is_signed)                                                 \
-    static inline F##_bits ref_##F##_from_##I(uint##N##_t a, struct alu_mode mode)                    \
+#define INTEGER_CONVERSIONS(to_float, to_integer, F, N, type, is_signed)                              \
+    static inline F##_bits to_float(uint##N##_t a, struct alu_mode mode)                              \
     {                                                                                                 \
         return (F##_bits)alu_round(FORMAT_OF_##F, soft_from_signed((type)a), mode);                   \
     }                                                                                                 \
-    static inline uint##N##_t ref_##I##_from_##F(F##_bits a, UNUSED_MODE)                             \
+    static inline uint##N##_t to_integer(F##_bits a, UNUSED_MODE)                                     \
     {                                                                                                 \
         return (uint##N##_t)alu_to_integer(alu_value(FORMAT_OF_##F, a), N, is_signed, ROUND_TO_ZERO); \
     }
 
-INTEGER_CONVERSIONS(f16, i16, 16, int16_t, true)
-INTEGER_CONVERSIONS(f16, u16, 16, uint16_t, false)
-INTEGER_CONVERSIONS(f32, i32, 32, int32_t, true)
-INTEGER_CONVERSIONS(f32, u32, 32, uint32_t, false)
-INTEGER_CONVERSIONS(f64, i32, 32, int32_t, true)
-INTEGER_CONVERSIONS(f64, u32, 32, uint32_t, false)
+INTEGER_CONVERSIONS(ref_f16_from_i16, ref_i16_from_f16, f16, 16, int16_t, true)
+INTEGER_CONVERSIONS(ref_f16_from_u16, ref_u16_from_f16, f16, 16, uint16_t, false)
+INTEGER_CONVERSIONS(ref_f32_from_i32, ref_i32_from_f32, f32, 32, int32_t, true)
+INTEGER_CONVERSIONS(ref_f32_from_u32, ref_u32_from_f32, f32, 32, uint32_t, false)
+INTEGER_CONVERSIONS(ref_f64_from_i32, ref_i32_from_f64, f64, 32, int32_t, true)
+INTEGER_CONVERSIONS(ref_f64_from_u32, ref_u32_from_f64, f64, 32, uint32_t, false)
 
-#define NARROWING(to, from)                                                                         \
-    static inline to##_bits ref_##to##_from_##from(from##_bits a, struct alu_mode mode)             \
+#define NARROWING(name, to, from)                                                                   \
+    static inline to##_bits name(from##_bits a, struct alu_mode mode)                               \
     {                                                                                               \
         return (to##_bits)alu_round_or_flush(FORMAT_OF_##to, alu_value(FORMAT_OF_##from, a), mode); \
     }
 
-NARROWING(f16, f32)
-NARROWING(bf16, f32)
-NARROWING(f32, f64)
+NARROWING(ref_f16_from_f32, f16, f32)
+NARROWING(ref_bf16_from_f32, bf16, f32)
+NARROWING(ref_f32_from_f64, f32, f64)
 
 /* Unlike narrowing, this leaves a NaN signalling without the IEEE bit. */
 ALWAYS_INLINE uint64_t alu_widen_exactly(struct float_format format, struct soft value, struct alu_mode mode)
@@ -54,16 +54,16 @@ static inline uint64_t ref_f64_from_f32(uint32_t a, struct alu_mode mode)
 }
 static inline uint32_t ref_f32_from_bf16(uint16_t a, UNUSED_MODE) { return (uint32_t)a << 16; }
 
-#define BYTE_CONVERSION(index)                                                        \
-    static inline uint32_t ref_f32_from_byte##index(uint32_t a, struct alu_mode mode) \
-    {                                                                                 \
-        return ref_f32_from_u32((uint8_t)(a >> 8 * (index)), mode);                   \
+#define BYTE_CONVERSION(name, index)                                \
+    static inline uint32_t name(uint32_t a, struct alu_mode mode)   \
+    {                                                               \
+        return ref_f32_from_u32((uint8_t)(a >> 8 * (index)), mode); \
     }
 
-BYTE_CONVERSION(0)
-BYTE_CONVERSION(1)
-BYTE_CONVERSION(2)
-BYTE_CONVERSION(3)
+BYTE_CONVERSION(ref_f32_from_byte0, 0)
+BYTE_CONVERSION(ref_f32_from_byte1, 1)
+BYTE_CONVERSION(ref_f32_from_byte2, 2)
+BYTE_CONVERSION(ref_f32_from_byte3, 3)
 
 static inline uint32_t ref_f32_from_sixteenths(uint32_t a, struct alu_mode mode)
 {
@@ -92,24 +92,24 @@ static inline uint16_t alu_normalise(struct soft value, bool is_signed)
     return result + (is_signed && result == MOST_NEGATIVE);
 }
 
-/* Converts two sources by ref_NAME and packs them, the first lowest. */
-#define PAIR_CONVERSION(name, bits)                                              \
-    static inline uint32_t ref_pack_##name(bits a, bits b, struct alu_mode mode) \
-    {                                                                            \
-        return ref_##name(a, mode) | (uint32_t)ref_##name(b, mode) << 16;        \
+/* Converts two sources and packs them, the first lowest. */
+#define PAIR_CONVERSION(pack, convert, bits)                          \
+    static inline uint32_t pack(bits a, bits b, struct alu_mode mode) \
+    {                                                                 \
+        return convert(a, mode) | (uint32_t)convert(b, mode) << 16;   \
     }
 
-#define NORMALISATION(name, F, is_signed)                                 \
-    static inline uint16_t ref_##name##_from_##F(F##_bits a, UNUSED_MODE) \
-    {                                                                     \
-        return alu_normalise(alu_value(FORMAT_OF_##F, a), is_signed);     \
-    }                                                                     \
-    PAIR_CONVERSION(name##_from_##F, F##_bits)
+#define NORMALISATION(pack, convert, F, is_signed)                    \
+    static inline uint16_t convert(F##_bits a, UNUSED_MODE)           \
+    {                                                                 \
+        return alu_normalise(alu_value(FORMAT_OF_##F, a), is_signed); \
+    }                                                                 \
+    PAIR_CONVERSION(pack, convert, F##_bits)
 
-NORMALISATION(snorm, f16, true)
-NORMALISATION(unorm, f16, false)
-NORMALISATION(snorm, f32, true)
-NORMALISATION(unorm, f32, false)
+NORMALISATION(ref_pack_snorm_from_f16, ref_snorm_from_f16, f16, true)
+NORMALISATION(ref_pack_unorm_from_f16, ref_unorm_from_f16, f16, false)
+NORMALISATION(ref_pack_snorm_from_f32, ref_snorm_from_f32, f32, true)
+NORMALISATION(ref_pack_unorm_from_f32, ref_unorm_from_f32, f32, false)
 
 static inline uint16_t ref_i16_from_f32(uint32_t a, UNUSED_MODE)
 {
@@ -137,12 +137,12 @@ static inline uint16_t ref_quiet_f16(uint16_t a, struct alu_mode mode)
     return (uint16_t)alu_quiet_if_ieee(FORMAT_F16, a, mode);
 }
 
-PAIR_CONVERSION(i16_from_f32, uint32_t)
-PAIR_CONVERSION(u16_from_f32, uint32_t)
-PAIR_CONVERSION(truncated_f16, uint32_t)
-PAIR_CONVERSION(nearest_f16, uint32_t)
-PAIR_CONVERSION(nearest_bf16, uint32_t)
-PAIR_CONVERSION(quiet_f16, uint16_t)
+PAIR_CONVERSION(ref_pack_i16_from_f32, ref_i16_from_f32, uint32_t)
+PAIR_CONVERSION(ref_pack_u16_from_f32, ref_u16_from_f32, uint32_t)
+PAIR_CONVERSION(ref_pack_truncated_f16, ref_truncated_f16, uint32_t)
+PAIR_CONVERSION(ref_pack_nearest_f16, ref_nearest_f16, uint32_t)
+PAIR_CONVERSION(ref_pack_nearest_bf16, ref_nearest_bf16, uint32_t)
+PAIR_CONVERSION(ref_pack_quiet_f16, ref_quiet_f16, uint16_t)
 
 static inline uint32_t alu_insert_byte(uint32_t word, unsigned index, uint8_t byte)
 {

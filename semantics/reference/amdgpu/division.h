@@ -14,25 +14,23 @@ uint64_t alu_div_fmas(struct float_format format, uint64_t a, uint64_t b, uint64
 uint64_t alu_div_fixup(struct float_format format, uint64_t quotient, uint64_t denominator, uint64_t numerator,
                        struct alu_mode mode);
 
-#define DIVISION_FIXUP(F)                                                                                 \
-    static inline F##_bits ref_div_fixup_##F(F##_bits quotient, F##_bits denominator, F##_bits numerator, \
-                                             struct alu_mode mode)                                        \
+#define DIVISION_FIXUP(name, F)                                                                                    \
+    static inline F##_bits name(F##_bits quotient, F##_bits denominator, F##_bits numerator, struct alu_mode mode) \
+    {                                                                                                              \
+        return (F##_bits)alu_div_fixup(FORMAT_OF_##F, quotient, denominator, numerator, mode);                     \
+    }
+
+#define DIVISION_HELPERS(scale, fmas, F)                                                                  \
+    static inline F##_bits scale(F##_bits value, F##_bits denominator, F##_bits numerator, bool *rescale, \
+                                 struct alu_mode mode)                                                    \
     {                                                                                                     \
-        return (F##_bits)alu_div_fixup(FORMAT_OF_##F, quotient, denominator, numerator, mode);            \
+        return (F##_bits)alu_div_scale(FORMAT_OF_##F, value, denominator, numerator, rescale, mode);      \
+    }                                                                                                     \
+    static inline F##_bits fmas(F##_bits a, F##_bits b, F##_bits c, bool rescale, struct alu_mode mode)   \
+    {                                                                                                     \
+        return (F##_bits)alu_div_fmas(FORMAT_OF_##F, a, b, c, rescale, mode);                             \
     }
 
-#define DIVISION_HELPERS(F)                                                                                           \
-    DIVISION_FIXUP(F)                                                                                                 \
-    static inline F##_bits ref_div_scale_##F(F##_bits value, F##_bits denominator, F##_bits numerator, bool *rescale, \
-                                             struct alu_mode mode)                                                    \
-    {                                                                                                                 \
-        return (F##_bits)alu_div_scale(FORMAT_OF_##F, value, denominator, numerator, rescale, mode);                  \
-    }                                                                                                                 \
-    static inline F##_bits ref_div_fmas_##F(F##_bits a, F##_bits b, F##_bits c, bool rescale, struct alu_mode mode)   \
-    {                                                                                                                 \
-        return (F##_bits)alu_div_fmas(FORMAT_OF_##F, a, b, c, rescale, mode);                                         \
-    }
-
-DIVISION_FIXUP(f16)
-DIVISION_HELPERS(f32)
-DIVISION_HELPERS(f64)
+FOR_FLOATS(DIVISION_FIXUP, ref_div_fixup_f16, ref_div_fixup_f32, ref_div_fixup_f64)
+DIVISION_HELPERS(ref_div_scale_f32, ref_div_fmas_f32, f32)
+DIVISION_HELPERS(ref_div_scale_f64, ref_div_fmas_f64, f64)

@@ -19,20 +19,20 @@ uint32_t ref_dot_step(struct dot_step step, const uint32_t *a, const uint32_t *b
 uint32_t ref_dot_packed(enum dot_type a_type, enum dot_type b_type, enum dot_type sum_type, uint32_t a, uint32_t b,
                         uint32_t acc, struct alu_mode mode);
 
-#define REF_DOT(name, a_type, b_type, sum_type)                                                   \
-    static inline uint32_t ref_##name(uint32_t a, uint32_t b, uint32_t acc, struct alu_mode mode) \
-    {                                                                                             \
-        return ref_dot_packed(a_type, b_type, sum_type, a, b, acc, mode);                         \
+#define REF_DOT(name, a_type, b_type, sum_type)                                             \
+    static inline uint32_t name(uint32_t a, uint32_t b, uint32_t acc, struct alu_mode mode) \
+    {                                                                                       \
+        return ref_dot_packed(a_type, b_type, sum_type, a, b, acc, mode);                   \
     }
 
-REF_DOT(dot2_f32_f16, DOT_F16, DOT_F16, DOT_F32)
-REF_DOT(dot2_f32_bf16, DOT_BF16, DOT_BF16, DOT_F32)
-REF_DOT(dot2_f16_f16, DOT_F16, DOT_F16, DOT_F16)
-REF_DOT(dot2_bf16_bf16, DOT_BF16, DOT_BF16, DOT_BF16)
-REF_DOT(dot4_f32_fp8_fp8, DOT_FP8, DOT_FP8, DOT_F32)
-REF_DOT(dot4_f32_fp8_bf8, DOT_FP8, DOT_BF8, DOT_F32)
-REF_DOT(dot4_f32_bf8_fp8, DOT_BF8, DOT_FP8, DOT_F32)
-REF_DOT(dot4_f32_bf8_bf8, DOT_BF8, DOT_BF8, DOT_F32)
+REF_DOT(ref_dot2_f32_f16, DOT_F16, DOT_F16, DOT_F32)
+REF_DOT(ref_dot2_f32_bf16, DOT_BF16, DOT_BF16, DOT_F32)
+REF_DOT(ref_dot2_f16_f16, DOT_F16, DOT_F16, DOT_F16)
+REF_DOT(ref_dot2_bf16_bf16, DOT_BF16, DOT_BF16, DOT_BF16)
+REF_DOT(ref_dot4_f32_fp8_fp8, DOT_FP8, DOT_FP8, DOT_F32)
+REF_DOT(ref_dot4_f32_fp8_bf8, DOT_FP8, DOT_BF8, DOT_F32)
+REF_DOT(ref_dot4_f32_bf8_fp8, DOT_BF8, DOT_FP8, DOT_F32)
+REF_DOT(ref_dot4_f32_bf8_bf8, DOT_BF8, DOT_BF8, DOT_F32)
 
 /* gfx1250, for which no results are public: a chain of f32 FMAs in order, then rounding to the result's type. */
 struct dot_chain {

@@ -16,6 +16,12 @@ typedef uint64_t f64_bits;
 /* Every float semantic is handed the mode, and some have no use for it. */
 #define UNUSED_MODE __attribute__((unused)) struct alu_mode mode
 
+/* DEFINE(name, F, ...) for each format. The names are written out, so that a search finds them. */
+#define FOR_FLOATS(DEFINE, f16_name, f32_name, f64_name, ...) \
+    DEFINE(f16_name, f16, ##__VA_ARGS__)                      \
+    DEFINE(f32_name, f32, ##__VA_ARGS__)                      \
+    DEFINE(f64_name, f64, ##__VA_ARGS__)
+
 _Static_assert((int)ALU_UPWARD == ROUND_UP && (int)ALU_DOWNWARD == ROUND_DOWN && (int)ALU_TOWARD_ZERO == ROUND_TO_ZERO,
                "the rounding modes are numbered alike");
 

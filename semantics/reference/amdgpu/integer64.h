@@ -51,14 +51,14 @@ static inline uint64_t ref_mad_wide_carry_saturate_i32(uint32_t a, uint32_t b, u
     return (uint64_t)(*carry ? INT64_MIN : INT64_MAX);
 }
 
-#define WITHOUT_CARRY(form)                                                        \
-    static inline uint64_t ref_mad_wide_##form(uint32_t a, uint32_t b, uint64_t c) \
-    {                                                                              \
-        bool carry;                                                                \
-        return ref_mad_wide_carry_##form(a, b, c, &carry);                         \
+#define WITHOUT_CARRY(name, with_carry)                             \
+    static inline uint64_t name(uint32_t a, uint32_t b, uint64_t c) \
+    {                                                               \
+        bool carry;                                                 \
+        return with_carry(a, b, c, &carry);                         \
     }
 
-WITHOUT_CARRY(u32)
-WITHOUT_CARRY(i32)
-WITHOUT_CARRY(saturate_u32)
-WITHOUT_CARRY(saturate_i32)
+WITHOUT_CARRY(ref_mad_wide_u32, ref_mad_wide_carry_u32)
+WITHOUT_CARRY(ref_mad_wide_i32, ref_mad_wide_carry_i32)
+WITHOUT_CARRY(ref_mad_wide_saturate_u32, ref_mad_wide_carry_saturate_u32)
+WITHOUT_CARRY(ref_mad_wide_saturate_i32, ref_mad_wide_carry_saturate_i32)

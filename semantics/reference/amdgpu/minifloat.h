@@ -41,55 +41,64 @@ static inline uint16_t alu_narrow_at_random(struct float_format format, struct s
 }
 
 /* Each half of `random` serves one source. */
-#define RANDOM_PAIR(F)                                                                                           \
-    static inline uint32_t ref_pack_random_##F(uint32_t a, uint32_t b, uint32_t random, struct alu_mode mode)    \
+#define RANDOM_PAIR(name, F)                                                                                     \
+    static inline uint32_t name(uint32_t a, uint32_t b, uint32_t random, struct alu_mode mode)                   \
     {                                                                                                            \
         return alu_narrow_at_random(FORMAT_OF_##F, alu_value(FORMAT_F32, a), random << 16, mode) |               \
                (uint32_t)alu_narrow_at_random(FORMAT_OF_##F, alu_value(FORMAT_F32, b), random >> 16 << 16, mode) \
                    << 16;                                                                                        \
     }
 
-RANDOM_PAIR(f16)
-RANDOM_PAIR(bf16)
+RANDOM_PAIR(ref_pack_random_f16, f16)
+RANDOM_PAIR(ref_pack_random_bf16, bf16)
 
-#define BYTE_WIDENING(F, M)                                                                                            \
-    static inline F##_bits ref_##F##_from_##M(uint32_t bytes, unsigned index)                                          \
+#define BYTE_WIDENING(name, F, M)                                                                                      \
+    static inline F##_bits name(uint32_t bytes, unsigned index)                                                        \
     {                                                                                                                  \
         return (F##_bits)alu_widen(FORMAT_OF_##F, alu_value(FORMAT_OF_##M, bytes >> 8 * index), (struct alu_mode){0}); \
     }
 
-#define RANDOM_NARROWING(M, F)                                                                                     \
-    static inline uint32_t ref_insert_random_##M##_from_##F(F##_bits a, uint32_t random, uint32_t word,            \
-                                                            unsigned index, struct alu_mode mode)                  \
+BYTE_WIDENING(ref_f16_from_fp8, f16, fp8)
+BYTE_WIDENING(ref_f16_from_bf8, f16, bf8)
+BYTE_WIDENING(ref_f32_from_fp8, f32, fp8)
+BYTE_WIDENING(ref_f32_from_bf8, f32, bf8)
+BYTE_WIDENING(ref_f32_from_ufp8, f32, ufp8)
+
+#define PAIR_WIDENING(name, pair_bits, widen)                                         \
+    static inline pair_bits name(uint16_t bytes)                                      \
+    {                                                                                 \
+        return widen(bytes, 0) | (pair_bits)widen(bytes, 1) << 4 * sizeof(pair_bits); \
+    }
+
+PAIR_WIDENING(ref_unpack_f16_from_fp8, uint32_t, ref_f16_from_fp8)
+PAIR_WIDENING(ref_unpack_f16_from_bf8, uint32_t, ref_f16_from_bf8)
+PAIR_WIDENING(ref_unpack_f32_from_fp8, uint64_t, ref_f32_from_fp8)
+PAIR_WIDENING(ref_unpack_f32_from_bf8, uint64_t, ref_f32_from_bf8)
+
+#define PAIR_NARROWING(from_f32, from_f16, M)                                                              \
+    static inline uint16_t from_f32(uint32_t a, uint32_t b, struct alu_mode mode)                          \
+    {                                                                                                      \
+        return alu_narrow(FORMAT_OF_##M, alu_value(FORMAT_F32, a), mode) |                                 \
+               alu_narrow(FORMAT_OF_##M, alu_value(FORMAT_F32, b), mode) << 8;                             \
+    }                                                                                                      \
+    static inline uint16_t from_f16(uint32_t pair, struct alu_mode mode)                                   \
+    {                                                                                                      \
+        return from_f32(ref_f32_from_f16((uint16_t)pair, mode), ref_f32_from_f16(pair >> 16, mode), mode); \
+    }
+
+PAIR_NARROWING(ref_pack_fp8_from_f32, ref_pack_fp8_from_f16, fp8)
+PAIR_NARROWING(ref_pack_bf8_from_f32, ref_pack_bf8_from_f16, bf8)
+PAIR_NARROWING(ref_pack_ufp8_from_f32, ref_pack_ufp8_from_f16, ufp8)
+
+#define RANDOM_NARROWING(name, M, F)                                                                               \
+    static inline uint32_t name(F##_bits a, uint32_t random, uint32_t word, unsigned index, struct alu_mode mode)  \
     {                                                                                                              \
         return alu_insert_byte(                                                                                    \
             word, index, (uint8_t)alu_narrow_at_random(FORMAT_OF_##M, alu_value(FORMAT_OF_##F, a), random, mode)); \
     }
 
-#define BYTE_FLOAT_CONVERSIONS(M)                                                                                  \
-    BYTE_WIDENING(f16, M)                                                                                          \
-    BYTE_WIDENING(f32, M)                                                                                          \
-    RANDOM_NARROWING(M, f16)                                                                                       \
-    RANDOM_NARROWING(M, f32)                                                                                       \
-    static inline uint32_t ref_unpack_f16_from_##M(uint16_t bytes)                                                 \
-    {                                                                                                              \
-        return ref_f16_from_##M(bytes, 0) | (uint32_t)ref_f16_from_##M(bytes, 1) << 16;                            \
-    }                                                                                                              \
-    static inline uint64_t ref_unpack_f32_from_##M(uint16_t bytes)                                                 \
-    {                                                                                                              \
-        return ref_f32_from_##M(bytes, 0) | (uint64_t)ref_f32_from_##M(bytes, 1) << 32;                            \
-    }                                                                                                              \
-    static inline uint16_t ref_pack_##M##_from_f32(uint32_t a, uint32_t b, struct alu_mode mode)                   \
-    {                                                                                                              \
-        return alu_narrow(FORMAT_OF_##M, alu_value(FORMAT_F32, a), mode) |                                         \
-               alu_narrow(FORMAT_OF_##M, alu_value(FORMAT_F32, b), mode) << 8;                                     \
-    }                                                                                                              \
-    static inline uint16_t ref_pack_##M##_from_f16(uint32_t pair, struct alu_mode mode)                            \
-    {                                                                                                              \
-        return ref_pack_##M##_from_f32(ref_f32_from_f16((uint16_t)pair, mode), ref_f32_from_f16(pair >> 16, mode), \
-                                       mode);                                                                      \
-    }
-
-BYTE_FLOAT_CONVERSIONS(fp8)
-BYTE_FLOAT_CONVERSIONS(bf8)
-BYTE_FLOAT_CONVERSIONS(ufp8)
+RANDOM_NARROWING(ref_insert_random_fp8_from_f16, fp8, f16)
+RANDOM_NARROWING(ref_insert_random_bf8_from_f16, bf8, f16)
+RANDOM_NARROWING(ref_insert_random_fp8_from_f32, fp8, f32)
+RANDOM_NARROWING(ref_insert_random_bf8_from_f32, bf8, f32)
+RANDOM_NARROWING(ref_insert_random_ufp8_from_f32, ufp8, f32)

@@ -36,38 +36,55 @@ ALWAYS_INLINE uint64_t alu_extreme(struct float_format format, enum nan_rule rul
     return a_is_lower == (extreme == EXTREME_min) ? a : b;
 }
 
-#define EXTREME_OF_TWO(extreme, rule, F)                                                              \
-    static inline F##_bits ref_##extreme##_##rule##_##F(F##_bits a, F##_bits b, struct alu_mode mode) \
-    {                                                                                                 \
-        return (F##_bits)alu_extreme(FORMAT_OF_##F, NAN_RULE_##rule, EXTREME_##extreme, a, b, mode);  \
+#define EXTREME_OF_TWO(name, F, extreme, rule)                                                       \
+    static inline F##_bits name(F##_bits a, F##_bits b, struct alu_mode mode)                        \
+    {                                                                                                \
+        return (F##_bits)alu_extreme(FORMAT_OF_##F, NAN_RULE_##rule, EXTREME_##extreme, a, b, mode); \
     }
 
-#define EXTREME_OF_THREE(name, first, second, rule, F)                                                         \
-    static inline F##_bits ref_##name##_##rule##_##F(F##_bits a, F##_bits b, F##_bits c, struct alu_mode mode) \
-    {                                                                                                          \
-        return ref_##second##_##rule##_##F(ref_##first##_##rule##_##F(a, b, mode), c, mode);                   \
+FOR_FLOATS(EXTREME_OF_TWO, ref_min_number_f16, ref_min_number_f32, ref_min_number_f64, min, number)
+FOR_FLOATS(EXTREME_OF_TWO, ref_max_number_f16, ref_max_number_f32, ref_max_number_f64, max, number)
+FOR_FLOATS(EXTREME_OF_TWO, ref_min_nan_f16, ref_min_nan_f32, ref_min_nan_f64, min, nan)
+FOR_FLOATS(EXTREME_OF_TWO, ref_max_nan_f16, ref_max_nan_f32, ref_max_nan_f64, max, nan)
+FOR_FLOATS(EXTREME_OF_TWO, ref_min_legacy_f16, ref_min_legacy_f32, ref_min_legacy_f64, min, legacy)
+FOR_FLOATS(EXTREME_OF_TWO, ref_max_legacy_f16, ref_max_legacy_f32, ref_max_legacy_f64, max, legacy)
+EXTREME_OF_TWO(ref_min_number_bf16, bf16, min, number)
+EXTREME_OF_TWO(ref_max_number_bf16, bf16, max, number)
+
+#define EXTREME_OF_THREE(f16_name, f32_name, first, second)                                   \
+    static inline f16_bits f16_name(f16_bits a, f16_bits b, f16_bits c, struct alu_mode mode) \
+    {                                                                                         \
+        return second##_f16(first##_f16(a, b, mode), c, mode);                                \
+    }                                                                                         \
+    static inline f32_bits f32_name(f32_bits a, f32_bits b, f32_bits c, struct alu_mode mode) \
+    {                                                                                         \
+        return second##_f32(first##_f32(a, b, mode), c, mode);                                \
     }
+
+EXTREME_OF_THREE(ref_min3_number_f16, ref_min3_number_f32, ref_min_number, ref_min_number)
+EXTREME_OF_THREE(ref_max3_number_f16, ref_max3_number_f32, ref_max_number, ref_max_number)
+EXTREME_OF_THREE(ref_min_max_number_f16, ref_min_max_number_f32, ref_min_number, ref_max_number)
+EXTREME_OF_THREE(ref_max_min_number_f16, ref_max_min_number_f32, ref_max_number, ref_min_number)
+EXTREME_OF_THREE(ref_min3_nan_f16, ref_min3_nan_f32, ref_min_nan, ref_min_nan)
+EXTREME_OF_THREE(ref_max3_nan_f16, ref_max3_nan_f32, ref_max_nan, ref_max_nan)
+EXTREME_OF_THREE(ref_min_max_nan_f16, ref_min_max_nan_f32, ref_min_nan, ref_max_nan)
+EXTREME_OF_THREE(ref_max_min_nan_f16, ref_max_min_nan_f32, ref_max_nan, ref_min_nan)
+EXTREME_OF_THREE(ref_min3_legacy_f16, ref_min3_legacy_f32, ref_min_legacy, ref_min_legacy)
+EXTREME_OF_THREE(ref_max3_legacy_f16, ref_max3_legacy_f32, ref_max_legacy, ref_max_legacy)
+EXTREME_OF_THREE(ref_min_max_legacy_f16, ref_min_max_legacy_f32, ref_min_legacy, ref_max_legacy)
+EXTREME_OF_THREE(ref_max_min_legacy_f16, ref_max_min_legacy_f32, ref_max_legacy, ref_min_legacy)
 
 /* Among NaNs the median is the minimum. */
-#define EXTREMES(rule, F)                                                                                    \
-    EXTREME_OF_TWO(min, rule, F)                                                                             \
-    EXTREME_OF_TWO(max, rule, F)                                                                             \
-    EXTREME_OF_THREE(min3, min, min, rule, F)                                                                \
-    EXTREME_OF_THREE(max3, max, max, rule, F)                                                                \
-    EXTREME_OF_THREE(min_max, min, max, rule, F)                                                             \
-    EXTREME_OF_THREE(max_min, max, min, rule, F)                                                             \
-    static inline F##_bits ref_median_##rule##_##F(F##_bits a, F##_bits b, F##_bits c, struct alu_mode mode) \
-    {                                                                                                        \
-        F##_bits least = ref_min3_##rule##_##F(a, b, c, mode);                                               \
-        if (alu_is_nan(FORMAT_OF_##F, a) || alu_is_nan(FORMAT_OF_##F, b) || alu_is_nan(FORMAT_OF_##F, c))    \
-            return least;                                                                                    \
-        return a ^ b ^ c ^ least ^ ref_max3_##rule##_##F(a, b, c, mode);                                     \
+#define FLOAT_MEDIAN(name, F, rule)                                                                       \
+    static inline F##_bits name(F##_bits a, F##_bits b, F##_bits c, struct alu_mode mode)                 \
+    {                                                                                                     \
+        F##_bits least = ref_min3_##rule##_##F(a, b, c, mode);                                            \
+        if (alu_is_nan(FORMAT_OF_##F, a) || alu_is_nan(FORMAT_OF_##F, b) || alu_is_nan(FORMAT_OF_##F, c)) \
+            return least;                                                                                 \
+        return a ^ b ^ c ^ least ^ ref_max3_##rule##_##F(a, b, c, mode);                                  \
     }
 
-#define EXTREMES_BY_EVERY_RULE(F) EXTREMES(number, F) EXTREMES(nan, F) EXTREMES(legacy, F)
-
-EXTREMES_BY_EVERY_RULE(f16)
-EXTREMES_BY_EVERY_RULE(f32)
-EXTREMES_BY_EVERY_RULE(f64)
-EXTREME_OF_TWO(min, number, bf16)
-EXTREME_OF_TWO(max, number, bf16)
+FLOAT_MEDIAN(ref_median_number_f16, f16, number)
+FLOAT_MEDIAN(ref_median_number_f32, f32, number)
+FLOAT_MEDIAN(ref_median_legacy_f16, f16, legacy)
+FLOAT_MEDIAN(ref_median_legacy_f32, f32, legacy)

@@ -25,14 +25,14 @@ ALWAYS_INLINE uint64_t alu_clamp(struct float_format format, uint64_t bits, stru
     return bits < alu_one(format) ? bits : alu_one(format);
 }
 
-#define FLOAT_MODIFIERS(F)                                                                                 \
-    static inline F##_bits ref_finish_##F(F##_bits value, unsigned omod, bool clamp, struct alu_mode mode) \
-    {                                                                                                      \
-        uint64_t scaled = alu_apply_omod(FORMAT_OF_##F, value, omod, mode);                                \
-        return (F##_bits)(clamp ? alu_clamp(FORMAT_OF_##F, scaled, mode) : scaled);                        \
+#define FLOAT_MODIFIERS(name, F)                                                                 \
+    static inline F##_bits name(F##_bits value, unsigned omod, bool clamp, struct alu_mode mode) \
+    {                                                                                            \
+        uint64_t scaled = alu_apply_omod(FORMAT_OF_##F, value, omod, mode);                      \
+        return (F##_bits)(clamp ? alu_clamp(FORMAT_OF_##F, scaled, mode) : scaled);              \
     }
 
-FLOAT_MODIFIERS(f16)
-FLOAT_MODIFIERS(bf16)
-FLOAT_MODIFIERS(f32)
-FLOAT_MODIFIERS(f64)
+FLOAT_MODIFIERS(ref_finish_f16, f16)
+FLOAT_MODIFIERS(ref_finish_bf16, bf16)
+FLOAT_MODIFIERS(ref_finish_f32, f32)
+FLOAT_MODIFIERS(ref_finish_f64, f64)

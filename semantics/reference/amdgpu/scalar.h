@@ -17,38 +17,38 @@ static inline uint32_t ref_sub_overflow_i32(uint32_t a, uint32_t b, bool *overfl
     return (uint32_t)exact;
 }
 
-#define SCALED_ADD(shift)                                                                       \
-    static inline uint32_t ref_add_shifted##shift##_u32(uint32_t a, uint32_t b, bool *overflow) \
-    {                                                                                           \
-        uint64_t exact = ((uint64_t)a << (shift)) + b;                                          \
-        *overflow = exact > UINT32_MAX;                                                         \
-        return (uint32_t)exact;                                                                 \
+#define SCALED_ADD(name, shift)                                         \
+    static inline uint32_t name(uint32_t a, uint32_t b, bool *overflow) \
+    {                                                                   \
+        uint64_t exact = ((uint64_t)a << (shift)) + b;                  \
+        *overflow = exact > UINT32_MAX;                                 \
+        return (uint32_t)exact;                                         \
     }
 
-SCALED_ADD(1)
-SCALED_ADD(2)
-SCALED_ADD(3)
-SCALED_ADD(4)
+SCALED_ADD(ref_add_shifted1_u32, 1)
+SCALED_ADD(ref_add_shifted2_u32, 2)
+SCALED_ADD(ref_add_shifted3_u32, 3)
+SCALED_ADD(ref_add_shifted4_u32, 4)
 
 static inline uint32_t ref_absolute_i32(uint32_t a) { return (int32_t)a < 0 ? -a : a; }
 /* The difference wraps first. */
 static inline uint32_t ref_absolute_difference_i32(uint32_t a, uint32_t b) { return ref_absolute_i32(a - b); }
 
 /* The flag tells whether the first was chosen. */
-#define PICKS(T, type)                                                           \
-    static inline uint32_t ref_pick_min_##T(uint32_t a, uint32_t b, bool *first) \
-    {                                                                            \
-        *first = (type)a < (type)b;                                              \
-        return *first ? a : b;                                                   \
-    }                                                                            \
-    static inline uint32_t ref_pick_max_##T(uint32_t a, uint32_t b, bool *first) \
-    {                                                                            \
-        *first = (type)a >= (type)b;                                             \
-        return *first ? a : b;                                                   \
+#define PICKS(pick_min, pick_max, type)                                  \
+    static inline uint32_t pick_min(uint32_t a, uint32_t b, bool *first) \
+    {                                                                    \
+        *first = (type)a < (type)b;                                      \
+        return *first ? a : b;                                           \
+    }                                                                    \
+    static inline uint32_t pick_max(uint32_t a, uint32_t b, bool *first) \
+    {                                                                    \
+        *first = (type)a >= (type)b;                                     \
+        return *first ? a : b;                                           \
     }
 
-PICKS(i32, int32_t)
-PICKS(u32, uint32_t)
+PICKS(ref_pick_min_i32, ref_pick_max_i32, int32_t)
+PICKS(ref_pick_min_u32, ref_pick_max_u32, uint32_t)
 
 static inline uint64_t ref_not_b64(uint64_t a) { return ~a; }
 static inline uint64_t ref_and_b64(uint64_t a, uint64_t b) { return a & b; }
@@ -76,45 +76,48 @@ static inline uint32_t scalar_run_from_top(uint64_t a, bool bit)
     return UINT32_MAX;
 }
 
-#define SCALAR_BIT_OPERATIONS(N)                                                                                      \
-    static inline uint##N##_t ref_and_not_b##N(uint##N##_t a, uint##N##_t b) { return a & ~b; }                       \
-    static inline uint##N##_t ref_or_not_b##N(uint##N##_t a, uint##N##_t b) { return a | ~b; }                        \
-    static inline uint##N##_t ref_nand_b##N(uint##N##_t a, uint##N##_t b) { return ~(a & b); }                        \
-    static inline uint##N##_t ref_nor_b##N(uint##N##_t a, uint##N##_t b) { return ~(a | b); }                         \
-    static inline uint##N##_t ref_field_u##N(uint##N##_t a, uint32_t control)                                         \
-    {                                                                                                                 \
-        return (uint##N##_t)scalar_field(a, N, control, false);                                                       \
-    }                                                                                                                 \
-    static inline uint##N##_t ref_field_i##N(uint##N##_t a, uint32_t control)                                         \
-    {                                                                                                                 \
-        return (uint##N##_t)scalar_field(a, N, control, true);                                                        \
-    }                                                                                                                 \
-    static inline uint##N##_t ref_set_bit_b##N(uint##N##_t a, uint32_t bit) { return a | (uint##N##_t)1 << bit % N; } \
-    static inline uint##N##_t ref_clear_bit_b##N(uint##N##_t a, uint32_t bit)                                         \
-    {                                                                                                                 \
-        return a & ~((uint##N##_t)1 << bit % N);                                                                      \
-    }                                                                                                                 \
-    static inline bool ref_bit_is_set_b##N(uint##N##_t a, uint32_t bit) { return a >> bit % N & 1; }                  \
-    static inline bool ref_bit_is_clear_b##N(uint##N##_t a, uint32_t bit) { return !(a >> bit % N & 1); }             \
-    static inline uint32_t ref_ones_b##N(uint##N##_t a) { return (uint32_t)__builtin_popcountll(a); }                 \
-    static inline uint32_t ref_zeros_b##N(uint##N##_t a) { return N - ref_ones_b##N(a); }                             \
-    /* One bit for each four, or all four, set if any of them is. */                                                  \
-    static inline uint##N##_t ref_any_in_quads_b##N(uint##N##_t a)                                                    \
-    {                                                                                                                 \
-        uint##N##_t result = 0;                                                                                       \
-        for (unsigned quad = 0; quad < N / 4; quad++)                                                                 \
-            result |= (uint##N##_t)(bit_field(a, 4 * quad, 4) != 0) << quad;                                          \
-        return result;                                                                                                \
-    }                                                                                                                 \
-    static inline uint##N##_t ref_whole_quads_b##N(uint##N##_t a)                                                     \
-    {                                                                                                                 \
-        for (unsigned quad = 0; quad < N / 4; quad++)                                                                 \
-            a |= (uint##N##_t)(bit_field(a, 4 * quad, 4) ? 0xf : 0) << 4 * quad;                                      \
-        return a;                                                                                                     \
-    }
+static inline uint32_t ref_and_not_b32(uint32_t a, uint32_t b) { return a & ~b; }
+static inline uint32_t ref_or_not_b32(uint32_t a, uint32_t b) { return a | ~b; }
+static inline uint32_t ref_nand_b32(uint32_t a, uint32_t b) { return ~(a & b); }
+static inline uint32_t ref_nor_b32(uint32_t a, uint32_t b) { return ~(a | b); }
+static inline uint32_t ref_field_u32(uint32_t a, uint32_t field) { return (uint32_t)scalar_field(a, 32, field, false); }
+static inline uint32_t ref_field_i32(uint32_t a, uint32_t field) { return (uint32_t)scalar_field(a, 32, field, true); }
+static inline uint32_t ref_set_bit_b32(uint32_t a, uint32_t bit) { return a | UINT32_C(1) << bit % 32; }
+static inline uint32_t ref_clear_bit_b32(uint32_t a, uint32_t bit) { return a & ~(UINT32_C(1) << bit % 32); }
+static inline bool ref_bit_is_set_b32(uint32_t a, uint32_t bit) { return a >> bit % 32 & 1; }
+static inline bool ref_bit_is_clear_b32(uint32_t a, uint32_t bit) { return !(a >> bit % 32 & 1); }
+static inline uint32_t ref_ones_b32(uint32_t a) { return (uint32_t)__builtin_popcountll(a); }
+static inline uint32_t ref_zeros_b32(uint32_t a) { return 32 - ref_ones_b32(a); }
 
-SCALAR_BIT_OPERATIONS(32)
-SCALAR_BIT_OPERATIONS(64)
+static inline uint64_t ref_and_not_b64(uint64_t a, uint64_t b) { return a & ~b; }
+static inline uint64_t ref_or_not_b64(uint64_t a, uint64_t b) { return a | ~b; }
+static inline uint64_t ref_nand_b64(uint64_t a, uint64_t b) { return ~(a & b); }
+static inline uint64_t ref_nor_b64(uint64_t a, uint64_t b) { return ~(a | b); }
+static inline uint64_t ref_field_u64(uint64_t a, uint32_t field) { return scalar_field(a, 64, field, false); }
+static inline uint64_t ref_field_i64(uint64_t a, uint32_t field) { return scalar_field(a, 64, field, true); }
+static inline uint64_t ref_set_bit_b64(uint64_t a, uint32_t bit) { return a | UINT64_C(1) << bit % 64; }
+static inline uint64_t ref_clear_bit_b64(uint64_t a, uint32_t bit) { return a & ~(UINT64_C(1) << bit % 64); }
+static inline bool ref_bit_is_set_b64(uint64_t a, uint32_t bit) { return a >> bit % 64 & 1; }
+static inline bool ref_bit_is_clear_b64(uint64_t a, uint32_t bit) { return !(a >> bit % 64 & 1); }
+static inline uint32_t ref_ones_b64(uint64_t a) { return (uint32_t)__builtin_popcountll(a); }
+static inline uint32_t ref_zeros_b64(uint64_t a) { return 64 - ref_ones_b64(a); }
+
+/* One bit for each four, or all four, set if any of them is. */
+static inline uint64_t ref_any_in_quads_b64(uint64_t a)
+{
+    uint64_t result = 0;
+    for (unsigned quad = 0; quad < 16; quad++)
+        result |= (uint64_t)(bit_field(a, 4 * quad, 4) != 0) << quad;
+    return result;
+}
+static inline uint64_t ref_whole_quads_b64(uint64_t a)
+{
+    for (unsigned quad = 0; quad < 16; quad++)
+        a |= (uint64_t)(bit_field(a, 4 * quad, 4) ? 0xf : 0) << 4 * quad;
+    return a;
+}
+static inline uint32_t ref_any_in_quads_b32(uint32_t a) { return (uint32_t)ref_any_in_quads_b64(a); }
+static inline uint32_t ref_whole_quads_b32(uint32_t a) { return (uint32_t)ref_whole_quads_b64(a); }
 
 static inline uint64_t ref_field_mask_b64(uint32_t width, uint32_t offset)
 {

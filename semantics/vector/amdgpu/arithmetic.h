@@ -4,38 +4,43 @@
 
 #include "semantics/vector/amdgpu/layout.h"
 
-#define UNARY_KERNELS(name, operation)                                                                   \
-    ALWAYS_INLINE vec vec_##name##_f32(vec a) { return operation##_f32(a); }                             \
-    ALWAYS_INLINE vec vec_##name##_f16(vec a) { return f16_from_f32(operation##_f32(f32_from_f16(a))); } \
-    ALWAYS_INLINE struct vec64 vec_##name##_f64(struct vec64 a)                                          \
+#define UNARY_KERNELS(f16_name, f32_name, f64_name, operation)                                   \
+    ALWAYS_INLINE vec f32_name(vec a) { return operation##_f32(a); }                             \
+    ALWAYS_INLINE vec f16_name(vec a) { return f16_from_f32(operation##_f32(f32_from_f16(a))); } \
+    ALWAYS_INLINE struct vec64 f64_name(struct vec64 a)                                          \
+    {                                                                                            \
+        return join64(operation##_f64(lower64(a)), operation##_f64(upper64(a)));                 \
+    }
+
+#define BINARY_KERNELS(f16_name, f32_name, f64_name, operation)                                          \
+    ALWAYS_INLINE vec f32_name(vec a, vec b) { return operation##_f32(a, b); }                           \
+    ALWAYS_INLINE vec f16_name(vec a, vec b)                                                             \
     {                                                                                                    \
-        return join64(operation##_f64(lower64(a)), operation##_f64(upper64(a)));                         \
+        return f16_from_f32(operation##_f32(f32_from_f16(a), f32_from_f16(b)));                          \
+    }                                                                                                    \
+    ALWAYS_INLINE struct vec64 f64_name(struct vec64 a, struct vec64 b)                                  \
+    {                                                                                                    \
+        return join64(operation##_f64(lower64(a), lower64(b)), operation##_f64(upper64(a), upper64(b))); \
     }
 
-#define BINARY_KERNELS(name, operation)                                                                    \
-    ALWAYS_INLINE vec vec_##name##_f32(vec a, vec b) { return operation##_f32(a, b); }                     \
-    ALWAYS_INLINE vec vec_##name##_f16(vec a, vec b)                                                       \
-    {                                                                                                      \
-        return f16_from_f32(operation##_f32(f32_from_f16(a), f32_from_f16(b)));                            \
-    }                                                                                                      \
-    ALWAYS_INLINE struct vec64 vec_##name##_f64(struct vec64 a, struct vec64 b)                            \
-    {                                                                                                      \
-        return join64(operation##_f64(lower64(a), lower64(b)), operation##_f64(upper64(a), upper64(b)));   \
-    }                                                                                                      \
-    ALWAYS_INLINE vec vec_pk_##name##_f16(vec a, vec b)                                                    \
-    {                                                                                                      \
-        return packed_f16_from_f32(operation##_f32(f32_from_packed_f16(a, 0), f32_from_packed_f16(b, 0)),  \
-                                   operation##_f32(f32_from_packed_f16(a, 1), f32_from_packed_f16(b, 1))); \
-    }                                                                                                      \
-    ALWAYS_INLINE vec vec_pk_##name##_bf16(vec a, vec b)                                                   \
-    {                                                                                                      \
-        return packed_bf16_from_f32(operation##_f32(f32_from_bf16(a), f32_from_bf16(b)),                   \
-                                    operation##_f32(f32_from_high_bf16(a), f32_from_high_bf16(b)));        \
+BINARY_KERNELS(vec_add_f16, vec_add_f32, vec_add_f64, strict_add)
+BINARY_KERNELS(vec_sub_f16, vec_sub_f32, vec_sub_f64, strict_sub)
+BINARY_KERNELS(vec_mul_f16, vec_mul_f32, vec_mul_f64, strict_mul)
+
+#define PACKED_KERNELS(f16_name, bf16_name, operation)                                               \
+    ALWAYS_INLINE vec f16_name(vec a, vec b)                                                         \
+    {                                                                                                \
+        return packed_f16_from_f32(operation(f32_from_packed_f16(a, 0), f32_from_packed_f16(b, 0)),  \
+                                   operation(f32_from_packed_f16(a, 1), f32_from_packed_f16(b, 1))); \
+    }                                                                                                \
+    ALWAYS_INLINE vec bf16_name(vec a, vec b)                                                        \
+    {                                                                                                \
+        return packed_bf16_from_f32(operation(f32_from_bf16(a), f32_from_bf16(b)),                   \
+                                    operation(f32_from_high_bf16(a), f32_from_high_bf16(b)));        \
     }
 
-BINARY_KERNELS(add, strict_add)
-BINARY_KERNELS(sub, strict_sub)
-BINARY_KERNELS(mul, strict_mul)
+PACKED_KERNELS(vec_pk_add_f16, vec_pk_add_bf16, strict_add_f32)
+PACKED_KERNELS(vec_pk_mul_f16, vec_pk_mul_bf16, strict_mul_f32)
 
 /* In f16 and f32 an invalid product wins over the addend's NaN, which on a host it does not. */
 ALWAYS_INLINE vec addend_of(vec a, vec b, vec c)
@@ -105,10 +110,10 @@ ALWAYS_INLINE vec vec_fma_to_bf16(vec a, vec b, vec c)
     return bf16_from_f32(sum);
 }
 
-UNARY_KERNELS(trunc, trunc)
-UNARY_KERNELS(ceil, ceil)
-UNARY_KERNELS(floor, floor)
-UNARY_KERNELS(round_even, round_even)
+UNARY_KERNELS(vec_trunc_f16, vec_trunc_f32, vec_trunc_f64, trunc)
+UNARY_KERNELS(vec_ceil_f16, vec_ceil_f32, vec_ceil_f64, ceil)
+UNARY_KERNELS(vec_floor_f16, vec_floor_f32, vec_floor_f64, floor)
+UNARY_KERNELS(vec_round_even_f16, vec_round_even_f32, vec_round_even_f64, round_even)
 
 ALWAYS_INLINE vec below_one(struct layout l, vec a)
 {
@@ -156,7 +161,7 @@ ALWAYS_INLINE struct vec64 vec_ldexp_f64(struct vec64 a, vec power)
 FREXP_OPERATIONS(32)
 FREXP_OPERATIONS(64)
 
-UNARY_KERNELS(mantissa, mantissa)
+UNARY_KERNELS(vec_mantissa_f16, vec_mantissa_f32, vec_mantissa_f64, mantissa)
 ALWAYS_INLINE vec vec_exponent_f32(vec a) { return exponent_f32(a); }
 ALWAYS_INLINE vec vec_exponent_f16(vec a) { return exponent_f32(f32_from_f16(a)); }
 ALWAYS_INLINE vec vec_exponent_f64(struct vec64 a)

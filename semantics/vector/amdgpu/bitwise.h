@@ -13,23 +13,30 @@ ALWAYS_INLINE vec logic2(vec b, vec c, unsigned table)
                        select_bits(c, truth_of(table, 1), truth_of(table, 0)));
 }
 
-#define BITWISE_KERNELS(N)                                                                                           \
-    ALWAYS_INLINE vec vec_move_b##N(vec a) { return a; }                                                             \
-    ALWAYS_INLINE vec vec_choose_b##N(vec a, vec b, mask32 second) { return select_i32(second, b, a); }              \
-    ALWAYS_INLINE vec vec_not_b##N(vec a) { return ~a; }                                                             \
-    ALWAYS_INLINE vec vec_and_b##N(vec a, vec b) { return a & b; }                                                   \
-    ALWAYS_INLINE vec vec_or_b##N(vec a, vec b) { return a | b; }                                                    \
-    ALWAYS_INLINE vec vec_xor_b##N(vec a, vec b) { return a ^ b; }                                                   \
-    ALWAYS_INLINE vec vec_logic3_b##N(vec a, vec b, vec c, unsigned table)                                           \
-    {                                                                                                                \
-        return select_bits(a, logic2(b, c, table >> 4), logic2(b, c, table));                                        \
-    }                                                                                                                \
-    ALWAYS_INLINE vec vec_shift_left_b##N(vec count, vec a) { return shl_each_i##N(a, count & splat_i##N(N - 1)); }  \
-    ALWAYS_INLINE vec vec_shift_right_u##N(vec count, vec a) { return shr_each_u##N(a, count & splat_i##N(N - 1)); } \
-    ALWAYS_INLINE vec vec_shift_right_i##N(vec count, vec a) { return shr_each_i##N(a, count & splat_i##N(N - 1)); }
+ALWAYS_INLINE vec vec_move_b32(vec a) { return a; }
+ALWAYS_INLINE vec vec_choose_b32(vec a, vec b, mask32 second) { return select_i32(second, b, a); }
+ALWAYS_INLINE vec vec_not_b32(vec a) { return ~a; }
+ALWAYS_INLINE vec vec_and_b32(vec a, vec b) { return a & b; }
+ALWAYS_INLINE vec vec_or_b32(vec a, vec b) { return a | b; }
+ALWAYS_INLINE vec vec_xor_b32(vec a, vec b) { return a ^ b; }
+ALWAYS_INLINE vec vec_logic3_b32(vec a, vec b, vec c, unsigned table)
+{
+    return select_bits(a, logic2(b, c, table >> 4), logic2(b, c, table));
+}
+ALWAYS_INLINE vec vec_shift_left_b32(vec count, vec a) { return shl_each_i32(a, count & splat_i32(31)); }
+ALWAYS_INLINE vec vec_shift_right_u32(vec count, vec a) { return shr_each_u32(a, count & splat_i32(31)); }
+ALWAYS_INLINE vec vec_shift_right_i32(vec count, vec a) { return shr_each_i32(a, count & splat_i32(31)); }
 
-BITWISE_KERNELS(16)
-BITWISE_KERNELS(32)
+ALWAYS_INLINE vec vec_move_b16(vec a) { return a; }
+ALWAYS_INLINE vec vec_choose_b16(vec a, vec b, mask32 second) { return select_i32(second, b, a); }
+ALWAYS_INLINE vec vec_not_b16(vec a) { return ~a; }
+ALWAYS_INLINE vec vec_and_b16(vec a, vec b) { return a & b; }
+ALWAYS_INLINE vec vec_or_b16(vec a, vec b) { return a | b; }
+ALWAYS_INLINE vec vec_xor_b16(vec a, vec b) { return a ^ b; }
+ALWAYS_INLINE vec vec_logic3_b16(vec a, vec b, vec c, unsigned table) { return vec_logic3_b32(a, b, c, table); }
+ALWAYS_INLINE vec vec_shift_left_b16(vec count, vec a) { return shl_each_i16(a, count & splat_i16(15)); }
+ALWAYS_INLINE vec vec_shift_right_u16(vec count, vec a) { return shr_each_u16(a, count & splat_i16(15)); }
+ALWAYS_INLINE vec vec_shift_right_i16(vec count, vec a) { return shr_each_i16(a, count & splat_i16(15)); }
 
 ALWAYS_INLINE vec vec_xnor_b32(vec a, vec b) { return a ^ ~b; }
 ALWAYS_INLINE vec vec_or3_b32(vec a, vec b, vec c) { return a | b | c; }

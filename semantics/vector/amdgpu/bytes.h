@@ -36,15 +36,15 @@ ALWAYS_INLINE vec total_masked_sad_u8(vec a, vec b) { return total_sad_u8(select
 ALWAYS_INLINE vec total_sad_u16(vec a, vec b) { return sum_of_halves(sub_sat_u16(a, b) | sub_sat_u16(b, a)); }
 ALWAYS_INLINE vec total_sad_u32(vec a, vec b) { return max_u32(a, b) - min_u32(a, b); }
 
-#define DIFFERENCE_KERNELS(name)                                                         \
-    ALWAYS_INLINE vec vec_##name(vec a, vec b, vec c) { return total_##name(a, b) + c; } \
-    ALWAYS_INLINE vec vec_##name##_saturate(vec a, vec b, vec c) { return vec_add_saturate_u32(total_##name(a, b), c); }
+#define DIFFERENCE_KERNELS(wrapping, saturating, total)                         \
+    ALWAYS_INLINE vec wrapping(vec a, vec b, vec c) { return total(a, b) + c; } \
+    ALWAYS_INLINE vec saturating(vec a, vec b, vec c) { return vec_add_saturate_u32(total(a, b), c); }
 
-DIFFERENCE_KERNELS(sad_u8)
-DIFFERENCE_KERNELS(sad_high_u8)
-DIFFERENCE_KERNELS(masked_sad_u8)
-DIFFERENCE_KERNELS(sad_u16)
-DIFFERENCE_KERNELS(sad_u32)
+DIFFERENCE_KERNELS(vec_sad_u8, vec_sad_u8_saturate, total_sad_u8)
+DIFFERENCE_KERNELS(vec_sad_high_u8, vec_sad_high_u8_saturate, total_sad_high_u8)
+DIFFERENCE_KERNELS(vec_masked_sad_u8, vec_masked_sad_u8_saturate, total_masked_sad_u8)
+DIFFERENCE_KERNELS(vec_sad_u16, vec_sad_u16_saturate, total_sad_u16)
+DIFFERENCE_KERNELS(vec_sad_u32, vec_sad_u32_saturate, total_sad_u32)
 
 /* The four bytes of `row` from byte `first`. */
 ALWAYS_INLINE vec window_of(struct vec64 row, unsigned first)
@@ -53,17 +53,17 @@ ALWAYS_INLINE vec window_of(struct vec64 row, unsigned first)
 }
 
 #define SLIDING_KERNEL(name, total, add)                                                           \
-    ALWAYS_INLINE struct vec64 vec_##name(struct vec64 row, vec pattern, struct vec64 sums)        \
+    ALWAYS_INLINE struct vec64 name(struct vec64 row, vec pattern, struct vec64 sums)              \
     {                                                                                              \
         vec low = join_i16(total(window_of(row, 0), pattern), total(window_of(row, 1), pattern));  \
         vec high = join_i16(total(window_of(row, 2), pattern), total(window_of(row, 3), pattern)); \
         return (struct vec64){add(low, sums.low), add(high, sums.high)};                           \
     }
 
-SLIDING_KERNEL(sliding_sad, total_sad_u8, add_i16)
-SLIDING_KERNEL(sliding_sad_saturate, total_sad_u8, add_sat_u16)
-SLIDING_KERNEL(sliding_masked_sad, total_masked_sad_u8, add_i16)
-SLIDING_KERNEL(sliding_masked_sad_saturate, total_masked_sad_u8, add_sat_u16)
+SLIDING_KERNEL(vec_sliding_sad, total_sad_u8, add_i16)
+SLIDING_KERNEL(vec_sliding_sad_saturate, total_sad_u8, add_sat_u16)
+SLIDING_KERNEL(vec_sliding_masked_sad, total_masked_sad_u8, add_i16)
+SLIDING_KERNEL(vec_sliding_masked_sad_saturate, total_masked_sad_u8, add_sat_u16)
 
 ALWAYS_INLINE vec vec_dot4_i32(vec a, vec b, vec c, unsigned signedness)
 {
@@ -88,19 +88,16 @@ ALWAYS_INLINE vec vec_dot8_i32(vec a, vec b, vec c, unsigned signedness)
     return dot4_i8_i8(c, widen_nibbles(a >> 4, signedness & 1), widen_nibbles(b >> 4, signedness & 2));
 }
 
-#define DOT_KERNELS(name)                                                                            \
-    ALWAYS_INLINE vec vec_##name##_u32(vec a, vec b, vec c) { return vec_##name##_i32(a, b, c, 0); } \
-    ALWAYS_INLINE vec vec_##name##_saturate_u32(vec a, vec b, vec c)                                 \
-    {                                                                                                \
-        return vec_add_saturate_u32(vec_##name##_u32(a, b, (vec){0}), c);                            \
-    }                                                                                                \
-    ALWAYS_INLINE vec vec_##name##_saturate_i32(vec a, vec b, vec c, unsigned signedness)            \
-    {                                                                                                \
-        return vec_add_saturate_i32(vec_##name##_i32(a, b, (vec){0}, signedness), c);                \
+#define DOT_KERNELS(u32, saturate_u32, saturate_i32, i32)                                                        \
+    ALWAYS_INLINE vec u32(vec a, vec b, vec c) { return i32(a, b, c, 0); }                                       \
+    ALWAYS_INLINE vec saturate_u32(vec a, vec b, vec c) { return vec_add_saturate_u32(u32(a, b, (vec){0}), c); } \
+    ALWAYS_INLINE vec saturate_i32(vec a, vec b, vec c, unsigned signedness)                                     \
+    {                                                                                                            \
+        return vec_add_saturate_i32(i32(a, b, (vec){0}, signedness), c);                                         \
     }
 
-DOT_KERNELS(dot4)
-DOT_KERNELS(dot8)
+DOT_KERNELS(vec_dot4_u32, vec_dot4_saturate_u32, vec_dot4_saturate_i32, vec_dot4_i32)
+DOT_KERNELS(vec_dot8_u32, vec_dot8_saturate_u32, vec_dot8_saturate_i32, vec_dot8_i32)
 
 ALWAYS_INLINE vec vec_pack_u16_u32(vec a, vec b)
 {
@@ -117,15 +114,15 @@ ALWAYS_INLINE vec pack_two_bytes(vec a, vec b, int32_t least, int32_t most)
 }
 ALWAYS_INLINE vec vec_pack_u8_i16(vec a) { return pack_two_bytes(even_i16(a), odd_i16(a), 0, UINT8_MAX); }
 
-#define SHIFT_AND_PACK_KERNEL(T, least, most)                                                                  \
-    ALWAYS_INLINE vec vec_shift_pack_##T##_i32(vec a, vec b, vec count, vec old, unsigned op_sel)              \
+#define SHIFT_AND_PACK_KERNEL(name, least, most)                                                               \
+    ALWAYS_INLINE vec name(vec a, vec b, vec count, vec old, unsigned op_sel)                                  \
     {                                                                                                          \
         vec bytes = pack_two_bytes(vec_shift_right_i32(count, a), vec_shift_right_i32(count, b), least, most); \
         return op_sel & 8 ? join_i16(old, bytes) : join_i16(bytes, old >> 16);                                 \
     }
 
-SHIFT_AND_PACK_KERNEL(u8, 0, UINT8_MAX)
-SHIFT_AND_PACK_KERNEL(i8, INT8_MIN, INT8_MAX)
+SHIFT_AND_PACK_KERNEL(vec_shift_pack_u8_i32, 0, UINT8_MAX)
+SHIFT_AND_PACK_KERNEL(vec_shift_pack_i8_i32, INT8_MIN, INT8_MAX)
 
 ALWAYS_INLINE vec gather_nibbles(vec bytes)
 {

@@ -17,36 +17,46 @@ ALWAYS_INLINE mask32 vec_equal_b64(struct vec64 a, struct vec64 b)
     return eq_i32((a.low ^ b.low) | (a.high ^ b.high), (vec){0});
 }
 
-#define DERIVED_INTEGER_COMPARISONS(N, type)                                                          \
-    ALWAYS_INLINE mask32 vec_not_equal_b##N(type a, type b) { return ~vec_equal_b##N(a, b); }         \
-    ALWAYS_INLINE mask32 vec_less_equal_u##N(type a, type b) { return ~vec_less_u##N(b, a); }         \
-    ALWAYS_INLINE mask32 vec_less_equal_i##N(type a, type b) { return ~vec_less_i##N(b, a); }         \
-    ALWAYS_INLINE mask32 vec_never_b##N(__attribute__((unused)) type a) { return mask32_of_bits(0); } \
-    ALWAYS_INLINE mask32 vec_always_b##N(type a) { return ~vec_never_b##N(a); }
+ALWAYS_INLINE mask32 vec_not_equal_b16(vec a, vec b) { return ~vec_equal_b16(a, b); }
+ALWAYS_INLINE mask32 vec_less_equal_u16(vec a, vec b) { return ~vec_less_u16(b, a); }
+ALWAYS_INLINE mask32 vec_less_equal_i16(vec a, vec b) { return ~vec_less_i16(b, a); }
+ALWAYS_INLINE mask32 vec_never_b16(__attribute__((unused)) vec a) { return mask32_of_bits(0); }
+ALWAYS_INLINE mask32 vec_always_b16(vec a) { return ~vec_never_b16(a); }
 
-DERIVED_INTEGER_COMPARISONS(16, vec)
-DERIVED_INTEGER_COMPARISONS(32, vec)
-DERIVED_INTEGER_COMPARISONS(64, struct vec64)
+ALWAYS_INLINE mask32 vec_not_equal_b32(vec a, vec b) { return ~vec_equal_b32(a, b); }
+ALWAYS_INLINE mask32 vec_less_equal_u32(vec a, vec b) { return ~vec_less_u32(b, a); }
+ALWAYS_INLINE mask32 vec_less_equal_i32(vec a, vec b) { return ~vec_less_i32(b, a); }
+ALWAYS_INLINE mask32 vec_never_b32(__attribute__((unused)) vec a) { return mask32_of_bits(0); }
+ALWAYS_INLINE mask32 vec_always_b32(vec a) { return ~vec_never_b32(a); }
+
+ALWAYS_INLINE mask32 vec_not_equal_b64(struct vec64 a, struct vec64 b) { return ~vec_equal_b64(a, b); }
+ALWAYS_INLINE mask32 vec_less_equal_u64(struct vec64 a, struct vec64 b) { return ~vec_less_u64(b, a); }
+ALWAYS_INLINE mask32 vec_less_equal_i64(struct vec64 a, struct vec64 b) { return ~vec_less_i64(b, a); }
+ALWAYS_INLINE mask32 vec_never_b64(__attribute__((unused)) struct vec64 a) { return mask32_of_bits(0); }
+ALWAYS_INLINE mask32 vec_always_b64(struct vec64 a) { return ~vec_never_b64(a); }
 
 ALWAYS_INLINE mask32 lg_f32(vec a, vec b) { return lt_f32(a, b) | lt_f32(b, a); }
 ALWAYS_INLINE mask64 lg_f64(vec a, vec b) { return lt_f64(a, b) | lt_f64(b, a); }
 
-#define COMPARISON_AND_OPPOSITE(name, F, type, holds)                       \
-    ALWAYS_INLINE mask32 vec_##name##_##F(type a, type b) { return holds; } \
-    ALWAYS_INLINE mask32 vec_not_##name##_##F(type a, type b) { return ~vec_##name##_##F(a, b); }
+/* `sense` is + to keep the primitive's answer, or ~ for the opposite. */
+#define FLOAT_COMPARISON_KERNELS(f16_name, f32_name, f64_name, sense, primitive)                                     \
+    ALWAYS_INLINE mask32 f16_name(vec a, vec b) { return sense primitive##_f32(f32_from_f16(a), f32_from_f16(b)); }  \
+    ALWAYS_INLINE mask32 f32_name(vec a, vec b) { return sense primitive##_f32(a, b); }                              \
+    ALWAYS_INLINE mask32 f64_name(struct vec64 a, struct vec64 b)                                                    \
+    {                                                                                                                \
+        return sense join_masks64(primitive##_f64(lower64(a), lower64(b)), primitive##_f64(upper64(a), upper64(b))); \
+    }
 
-#define FLOAT_COMPARISON_KERNELS(name, primitive)                                              \
-    COMPARISON_AND_OPPOSITE(name, f16, vec, primitive##_f32(f32_from_f16(a), f32_from_f16(b))) \
-    COMPARISON_AND_OPPOSITE(name, f32, vec, primitive##_f32(a, b))                             \
-    COMPARISON_AND_OPPOSITE(                                                                   \
-        name, f64, struct vec64,                                                               \
-        join_masks64(primitive##_f64(lower64(a), lower64(b)), primitive##_f64(upper64(a), upper64(b))))
-
-FLOAT_COMPARISON_KERNELS(less, lt)
-FLOAT_COMPARISON_KERNELS(less_equal, le)
-FLOAT_COMPARISON_KERNELS(equal, eq)
-FLOAT_COMPARISON_KERNELS(less_greater, lg)
-FLOAT_COMPARISON_KERNELS(unordered, unordered)
+FLOAT_COMPARISON_KERNELS(vec_less_f16, vec_less_f32, vec_less_f64, +, lt)
+FLOAT_COMPARISON_KERNELS(vec_less_equal_f16, vec_less_equal_f32, vec_less_equal_f64, +, le)
+FLOAT_COMPARISON_KERNELS(vec_equal_f16, vec_equal_f32, vec_equal_f64, +, eq)
+FLOAT_COMPARISON_KERNELS(vec_less_greater_f16, vec_less_greater_f32, vec_less_greater_f64, +, lg)
+FLOAT_COMPARISON_KERNELS(vec_unordered_f16, vec_unordered_f32, vec_unordered_f64, +, unordered)
+FLOAT_COMPARISON_KERNELS(vec_not_less_f16, vec_not_less_f32, vec_not_less_f64, ~, lt)
+FLOAT_COMPARISON_KERNELS(vec_not_less_equal_f16, vec_not_less_equal_f32, vec_not_less_equal_f64, ~, le)
+FLOAT_COMPARISON_KERNELS(vec_not_equal_f16, vec_not_equal_f32, vec_not_equal_f64, ~, eq)
+FLOAT_COMPARISON_KERNELS(vec_not_less_greater_f16, vec_not_less_greater_f32, vec_not_less_greater_f64, ~, lg)
+FLOAT_COMPARISON_KERNELS(vec_not_unordered_f16, vec_not_unordered_f32, vec_not_unordered_f64, ~, unordered)
 
 /* `top` is the float's top 32 bits, with bit 0 set if any lower bit is. Classes 0 and 1 are the NaNs. From 6 up come
  * +0, denormals, normals and infinity, and from 5 down their negatives. */

@@ -92,15 +92,15 @@ ALWAYS_INLINE vec vec_unorm_from_f32(vec a) { return normalised_integer(a, 0, UI
 ALWAYS_INLINE vec vec_snorm_from_f16(vec a) { return vec_snorm_from_f32(f32_from_f16(a)); }
 ALWAYS_INLINE vec vec_unorm_from_f16(vec a) { return vec_unorm_from_f32(f32_from_f16(a)); }
 
-#define PAIR_KERNEL(name) \
-    ALWAYS_INLINE vec vec_pack_##name(vec a, vec b) { return join_i16(vec_##name(a), vec_##name(b)); }
+#define PAIR_KERNEL(pack, convert) \
+    ALWAYS_INLINE vec pack(vec a, vec b) { return join_i16(convert(a), convert(b)); }
 
-PAIR_KERNEL(snorm_from_f16)
-PAIR_KERNEL(unorm_from_f16)
-PAIR_KERNEL(snorm_from_f32)
-PAIR_KERNEL(unorm_from_f32)
-PAIR_KERNEL(i16_from_f32)
-PAIR_KERNEL(u16_from_f32)
+PAIR_KERNEL(vec_pack_snorm_from_f16, vec_snorm_from_f16)
+PAIR_KERNEL(vec_pack_unorm_from_f16, vec_unorm_from_f16)
+PAIR_KERNEL(vec_pack_snorm_from_f32, vec_snorm_from_f32)
+PAIR_KERNEL(vec_pack_unorm_from_f32, vec_unorm_from_f32)
+PAIR_KERNEL(vec_pack_i16_from_f32, vec_i16_from_f32)
+PAIR_KERNEL(vec_pack_u16_from_f32, vec_u16_from_f32)
 
 /* The nearest f16, less one if that lies farther out. */
 ALWAYS_INLINE vec truncated_f16(vec a)

@@ -235,20 +235,20 @@ ALWAYS_INLINE vec dot_saturate_f16(vec result, vec a, vec b, vec acc)
 }
 
 /* These are long, so a handler calls one copy for each part of a register. */
-#define VEC_DOT(name, a_type, b_type, sum)                                                               \
-    static __attribute__((noinline, unused)) vec vec_##name(vec a, vec b, vec acc, struct alu_mode mode) \
-    {                                                                                                    \
-        vec result = dot_type_bits(a_type) == 16 && mode.gfx11_dot_unit                                  \
-                         ? dot_packed(true, a_type, b_type, sum, a, b, acc)                              \
-                         : dot_packed(false, a_type, b_type, sum, a, b, acc);                            \
-        return sum == DOT_F16 && mode.saturate_f16 ? dot_saturate_f16(result, a, b, acc) : result;       \
+#define VEC_DOT(name, a_type, b_type, sum)                                                         \
+    static __attribute__((noinline, unused)) vec name(vec a, vec b, vec acc, struct alu_mode mode) \
+    {                                                                                              \
+        vec result = dot_type_bits(a_type) == 16 && mode.gfx11_dot_unit                            \
+                         ? dot_packed(true, a_type, b_type, sum, a, b, acc)                        \
+                         : dot_packed(false, a_type, b_type, sum, a, b, acc);                      \
+        return sum == DOT_F16 && mode.saturate_f16 ? dot_saturate_f16(result, a, b, acc) : result; \
     }
 
-VEC_DOT(dot2_f32_f16, DOT_F16, DOT_F16, DOT_F32)
-VEC_DOT(dot2_f32_bf16, DOT_BF16, DOT_BF16, DOT_F32)
-VEC_DOT(dot2_f16_f16, DOT_F16, DOT_F16, DOT_F16)
-VEC_DOT(dot2_bf16_bf16, DOT_BF16, DOT_BF16, DOT_BF16)
-VEC_DOT(dot4_f32_fp8_fp8, DOT_FP8, DOT_FP8, DOT_F32)
-VEC_DOT(dot4_f32_fp8_bf8, DOT_FP8, DOT_BF8, DOT_F32)
-VEC_DOT(dot4_f32_bf8_fp8, DOT_BF8, DOT_FP8, DOT_F32)
-VEC_DOT(dot4_f32_bf8_bf8, DOT_BF8, DOT_BF8, DOT_F32)
+VEC_DOT(vec_dot2_f32_f16, DOT_F16, DOT_F16, DOT_F32)
+VEC_DOT(vec_dot2_f32_bf16, DOT_BF16, DOT_BF16, DOT_F32)
+VEC_DOT(vec_dot2_f16_f16, DOT_F16, DOT_F16, DOT_F16)
+VEC_DOT(vec_dot2_bf16_bf16, DOT_BF16, DOT_BF16, DOT_BF16)
+VEC_DOT(vec_dot4_f32_fp8_fp8, DOT_FP8, DOT_FP8, DOT_F32)
+VEC_DOT(vec_dot4_f32_fp8_bf8, DOT_FP8, DOT_BF8, DOT_F32)
+VEC_DOT(vec_dot4_f32_bf8_fp8, DOT_BF8, DOT_FP8, DOT_F32)
+VEC_DOT(vec_dot4_f32_bf8_bf8, DOT_BF8, DOT_BF8, DOT_F32)

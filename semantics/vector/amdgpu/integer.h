@@ -34,21 +34,32 @@ ALWAYS_INLINE vec vec_add_saturate_i16(vec a, vec b) { return add_sat_i16(a, b);
 ALWAYS_INLINE vec vec_sub_saturate_u16(vec a, vec b) { return sub_sat_u16(a, b); }
 ALWAYS_INLINE vec vec_sub_saturate_i16(vec a, vec b) { return sub_sat_i16(a, b); }
 
-#define ORDER_KERNELS(T)                                                                                               \
-    ALWAYS_INLINE vec vec_min_##T(vec a, vec b) { return min_##T(a, b); }                                              \
-    ALWAYS_INLINE vec vec_max_##T(vec a, vec b) { return max_##T(a, b); }                                              \
-    ALWAYS_INLINE vec vec_min3_##T(vec a, vec b, vec c) { return min_##T(min_##T(a, b), c); }                          \
-    ALWAYS_INLINE vec vec_max3_##T(vec a, vec b, vec c) { return max_##T(max_##T(a, b), c); }                          \
-    ALWAYS_INLINE vec vec_min_max_##T(vec a, vec b, vec c) { return max_##T(min_##T(a, b), c); }                       \
-    ALWAYS_INLINE vec vec_max_min_##T(vec a, vec b, vec c) { return min_##T(max_##T(a, b), c); }                       \
-    ALWAYS_INLINE vec vec_median_##T(vec a, vec b, vec c) { return max_##T(min_##T(a, b), vec_max_min_##T(a, b, c)); } \
-    ALWAYS_INLINE vec vec_add_min_##T(vec a, vec b, vec c) { return min_##T(vec_add_saturate_##T(a, b), c); }          \
-    ALWAYS_INLINE vec vec_add_max_##T(vec a, vec b, vec c) { return max_##T(vec_add_saturate_##T(a, b), c); }
+ALWAYS_INLINE vec vec_min_u16(vec a, vec b) { return min_u16(a, b); }
+ALWAYS_INLINE vec vec_min_i16(vec a, vec b) { return min_i16(a, b); }
+ALWAYS_INLINE vec vec_min_u32(vec a, vec b) { return min_u32(a, b); }
+ALWAYS_INLINE vec vec_min_i32(vec a, vec b) { return min_i32(a, b); }
+ALWAYS_INLINE vec vec_max_u16(vec a, vec b) { return max_u16(a, b); }
+ALWAYS_INLINE vec vec_max_i16(vec a, vec b) { return max_i16(a, b); }
+ALWAYS_INLINE vec vec_max_u32(vec a, vec b) { return max_u32(a, b); }
+ALWAYS_INLINE vec vec_max_i32(vec a, vec b) { return max_i32(a, b); }
 
-ORDER_KERNELS(u16)
-ORDER_KERNELS(i16)
-ORDER_KERNELS(u32)
-ORDER_KERNELS(i32)
+#define NESTED_KERNELS(u16_name, i16_name, u32_name, i32_name, first, second)                      \
+    ALWAYS_INLINE vec u16_name(vec a, vec b, vec c) { return second##_u16(first##_u16(a, b), c); } \
+    ALWAYS_INLINE vec i16_name(vec a, vec b, vec c) { return second##_i16(first##_i16(a, b), c); } \
+    ALWAYS_INLINE vec u32_name(vec a, vec b, vec c) { return second##_u32(first##_u32(a, b), c); } \
+    ALWAYS_INLINE vec i32_name(vec a, vec b, vec c) { return second##_i32(first##_i32(a, b), c); }
+
+NESTED_KERNELS(vec_min3_u16, vec_min3_i16, vec_min3_u32, vec_min3_i32, min, min)
+NESTED_KERNELS(vec_max3_u16, vec_max3_i16, vec_max3_u32, vec_max3_i32, max, max)
+NESTED_KERNELS(vec_min_max_u16, vec_min_max_i16, vec_min_max_u32, vec_min_max_i32, min, max)
+NESTED_KERNELS(vec_max_min_u16, vec_max_min_i16, vec_max_min_u32, vec_max_min_i32, max, min)
+NESTED_KERNELS(vec_add_min_u16, vec_add_min_i16, vec_add_min_u32, vec_add_min_i32, vec_add_saturate, min)
+NESTED_KERNELS(vec_add_max_u16, vec_add_max_i16, vec_add_max_u32, vec_add_max_i32, vec_add_saturate, max)
+
+ALWAYS_INLINE vec vec_median_u16(vec a, vec b, vec c) { return max_u16(min_u16(a, b), vec_max_min_u16(a, b, c)); }
+ALWAYS_INLINE vec vec_median_i16(vec a, vec b, vec c) { return max_i16(min_i16(a, b), vec_max_min_i16(a, b, c)); }
+ALWAYS_INLINE vec vec_median_u32(vec a, vec b, vec c) { return max_u32(min_u32(a, b), vec_max_min_u32(a, b, c)); }
+ALWAYS_INLINE vec vec_median_i32(vec a, vec b, vec c) { return max_i32(min_i32(a, b), vec_max_min_i32(a, b, c)); }
 
 ALWAYS_INLINE vec limit_i32(vec a, int32_t least, int32_t most)
 {
@@ -83,19 +94,25 @@ ALWAYS_INLINE vec vec_sub_carry_u32(vec a, vec b, mask32 carry, mask32 *carry_ou
     return difference;
 }
 
-#define SATURATING_CARRY_KERNELS(operation, saturated)                                                    \
-    ALWAYS_INLINE vec vec_##operation##_carry_saturate_u32(vec a, vec b, mask32 carry, mask32 *carry_out) \
-    {                                                                                                     \
-        vec wrapped = vec_##operation##_carry_u32(a, b, carry, carry_out);                                \
-        return select_i32(*carry_out, splat_i32(saturated), wrapped);                                     \
-    }                                                                                                     \
-    ALWAYS_INLINE vec vec_##operation##_carry_out_saturate_u32(vec a, vec b, mask32 *carry_out)           \
-    {                                                                                                     \
-        return vec_##operation##_carry_saturate_u32(a, b, mask32_of_bits(0), carry_out);                  \
-    }
+ALWAYS_INLINE vec vec_add_carry_saturate_u32(vec a, vec b, mask32 carry, mask32 *carry_out)
+{
+    vec wrapped = vec_add_carry_u32(a, b, carry, carry_out);
+    return select_i32(*carry_out, splat_i32(UINT32_MAX), wrapped);
+}
+ALWAYS_INLINE vec vec_add_carry_out_saturate_u32(vec a, vec b, mask32 *carry_out)
+{
+    return vec_add_carry_saturate_u32(a, b, mask32_of_bits(0), carry_out);
+}
 
-SATURATING_CARRY_KERNELS(add, UINT32_MAX)
-SATURATING_CARRY_KERNELS(sub, 0)
+ALWAYS_INLINE vec vec_sub_carry_saturate_u32(vec a, vec b, mask32 carry, mask32 *carry_out)
+{
+    vec wrapped = vec_sub_carry_u32(a, b, carry, carry_out);
+    return select_i32(*carry_out, splat_i32(0), wrapped);
+}
+ALWAYS_INLINE vec vec_sub_carry_out_saturate_u32(vec a, vec b, mask32 *carry_out)
+{
+    return vec_sub_carry_saturate_u32(a, b, mask32_of_bits(0), carry_out);
+}
 
 /* Products. */
 
@@ -113,14 +130,15 @@ ALWAYS_INLINE vec vec_mul_high_i32(vec a, vec b)
 }
 
 /* a * b + c in 64 bits, wrapping. */
-#define WIDE_MULTIPLY_ADD(T)                                                                        \
-    ALWAYS_INLINE struct vec64 vec_mad_wide_##T(vec a, vec b, struct vec64 c) {                     \
+#define WIDE_MULTIPLY_ADD(name, T)                                                                  \
+    ALWAYS_INLINE struct vec64 name(vec a, vec b, struct vec64 c)                                   \
+    {                                                                                               \
         return join64(add_i64(mul_even_##T(zip_lower_i32(a, a), zip_lower_i32(b, b)), lower64(c)),  \
                       add_i64(mul_even_##T(zip_upper_i32(a, a), zip_upper_i32(b, b)), upper64(c))); \
     }
 
-WIDE_MULTIPLY_ADD(u32)
-WIDE_MULTIPLY_ADD(i32)
+WIDE_MULTIPLY_ADD(vec_mad_wide_u32, u32)
+WIDE_MULTIPLY_ADD(vec_mad_wide_i32, i32)
 
 ALWAYS_INLINE vec vec_mad_saturate_u32(vec a, vec b, vec c)
 {
@@ -136,26 +154,23 @@ ALWAYS_INLINE vec vec_mad_saturate_i32(vec a, vec b, vec c)
 ALWAYS_INLINE vec low_u24(vec a) { return a & 0xffffff; }
 ALWAYS_INLINE vec low_i24(vec a) { return shr_i32(a << 8, 8); }
 
-/* Narrow factors of type T, with an addend and a result of type R. */
-#define MULTIPLY_ADD_KERNELS(R, T, widen)                                                        \
-    ALWAYS_INLINE vec vec_mad_##R##_##T(vec a, vec b, vec c) { return widen(a) * widen(b) + c; } \
-    ALWAYS_INLINE vec vec_mad_saturate_##R##_##T(vec a, vec b, vec c)                            \
-    {                                                                                            \
-        return vec_mad_saturate_##R(widen(a), widen(b), c);                                      \
-    }
+/* Narrow factors, with an addend and a result of type R. */
+#define MULTIPLY_ADD_KERNELS(wrapping, saturating, R, widen)                            \
+    ALWAYS_INLINE vec wrapping(vec a, vec b, vec c) { return widen(a) * widen(b) + c; } \
+    ALWAYS_INLINE vec saturating(vec a, vec b, vec c) { return vec_mad_saturate_##R(widen(a), widen(b), c); }
 
-MULTIPLY_ADD_KERNELS(u32, u24, low_u24)
-MULTIPLY_ADD_KERNELS(i32, i24, low_i24)
-MULTIPLY_ADD_KERNELS(u32, u16, even_u16)
-MULTIPLY_ADD_KERNELS(i32, i16, even_i16)
+MULTIPLY_ADD_KERNELS(vec_mad_u32_u24, vec_mad_saturate_u32_u24, u32, low_u24)
+MULTIPLY_ADD_KERNELS(vec_mad_i32_i24, vec_mad_saturate_i32_i24, i32, low_i24)
+MULTIPLY_ADD_KERNELS(vec_mad_u32_u16, vec_mad_saturate_u32_u16, u32, even_u16)
+MULTIPLY_ADD_KERNELS(vec_mad_i32_i16, vec_mad_saturate_i32_i16, i32, even_i16)
 
-#define MULTIPLY_24_KERNELS(R, T)                                                                               \
-    ALWAYS_INLINE vec vec_mul_##T(vec a, vec b) { return low_##T(a) * low_##T(b); }                             \
-    ALWAYS_INLINE vec vec_mul_saturate_##T(vec a, vec b) { return vec_mad_saturate_##R##_##T(a, b, (vec){0}); } \
-    ALWAYS_INLINE vec vec_mul_high_##T(vec a, vec b) { return vec_mul_high_##R(low_##T(a), low_##T(b)); }
+ALWAYS_INLINE vec vec_mul_u24(vec a, vec b) { return low_u24(a) * low_u24(b); }
+ALWAYS_INLINE vec vec_mul_saturate_u24(vec a, vec b) { return vec_mad_saturate_u32_u24(a, b, (vec){0}); }
+ALWAYS_INLINE vec vec_mul_high_u24(vec a, vec b) { return vec_mul_high_u32(low_u24(a), low_u24(b)); }
 
-MULTIPLY_24_KERNELS(u32, u24)
-MULTIPLY_24_KERNELS(i32, i24)
+ALWAYS_INLINE vec vec_mul_i24(vec a, vec b) { return low_i24(a) * low_i24(b); }
+ALWAYS_INLINE vec vec_mul_saturate_i24(vec a, vec b) { return vec_mad_saturate_i32_i24(a, b, (vec){0}); }
+ALWAYS_INLINE vec vec_mul_high_i24(vec a, vec b) { return vec_mul_high_i32(low_i24(a), low_i24(b)); }
 
 ALWAYS_INLINE vec vec_mul_u16(vec a, vec b) { return mul_i16(a, b); }
 ALWAYS_INLINE vec vec_mad_u16_u16(vec a, vec b, vec c) { return add_i16(mul_i16(a, b), c); }

@@ -43,15 +43,15 @@ ALWAYS_INLINE struct vec64 vec_sub_saturate_u64(struct vec64 a, struct vec64 b)
 }
 
 #define SHIFT_64_KERNEL(name, shift)                                                           \
-    ALWAYS_INLINE struct vec64 vec_##name(vec count, struct vec64 a)                           \
+    ALWAYS_INLINE struct vec64 name(vec count, struct vec64 a)                                 \
     {                                                                                          \
         struct vec64 counts = zero_extend64(count & 63);                                       \
         return join64(shift(lower64(a), lower64(counts)), shift(upper64(a), upper64(counts))); \
     }
 
-SHIFT_64_KERNEL(shift_left_b64, shl_each_i64)
-SHIFT_64_KERNEL(shift_right_u64, shr_each_u64)
-SHIFT_64_KERNEL(shift_right_i64, shr_each_i64)
+SHIFT_64_KERNEL(vec_shift_left_b64, shl_each_i64)
+SHIFT_64_KERNEL(vec_shift_right_u64, shr_each_u64)
+SHIFT_64_KERNEL(vec_shift_right_i64, shr_each_i64)
 
 ALWAYS_INLINE struct vec64 vec_shift_add_u64(struct vec64 a, vec count, struct vec64 c)
 {

@@ -82,42 +82,44 @@ ALWAYS_INLINE vec vec_pack_random_bf16(vec a, vec b, vec random)
     return random_bf16(a, random << 16) | random_bf16(b, random & 0xffff0000) << 16;
 }
 
-#define BYTE_FLOAT_KERNELS(M, format)                                                                 \
-    ALWAYS_INLINE vec vec_f32_from_##M(vec bytes, unsigned index)                                     \
-    {                                                                                                 \
-        return f32_from_minifloat(format, bytes >> 8 * index);                                        \
-    }                                                                                                 \
-    ALWAYS_INLINE vec vec_f16_from_##M(vec bytes, unsigned index)                                     \
-    {                                                                                                 \
-        return f16_from_f32(vec_f32_from_##M(bytes, index));                                          \
-    }                                                                                                 \
-    ALWAYS_INLINE vec vec_unpack_f16_from_##M(vec bytes)                                              \
-    {                                                                                                 \
-        return vec_f16_from_##M(bytes, 0) | vec_f16_from_##M(bytes, 1) << 16;                         \
-    }                                                                                                 \
-    ALWAYS_INLINE struct vec64 vec_unpack_f32_from_##M(vec bytes) {                                   \
-        return (struct vec64){vec_f32_from_##M(bytes, 0), vec_f32_from_##M(bytes, 1)};                \
-    } ALWAYS_INLINE vec vec_pack_##M##_from_f32(vec a, vec b, struct alu_mode mode)                   \
-    {                                                                                                 \
-        return settled_code(format, nearest_code(format, a), a, mode.saturate_f16) |                  \
-               settled_code(format, nearest_code(format, b), b, mode.saturate_f16) << 8;              \
-    }                                                                                                 \
-    ALWAYS_INLINE vec vec_pack_##M##_from_f16(vec pair, struct alu_mode mode)                         \
-    {                                                                                                 \
-        return vec_pack_##M##_from_f32(f32_from_f16(pair), f32_from_f16(pair >> 16), mode);           \
-    }                                                                                                 \
-    ALWAYS_INLINE vec vec_insert_random_##M##_from_f32(vec a, vec random, vec word, unsigned index,   \
-                                                       struct alu_mode mode)                          \
+ALWAYS_INLINE vec vec_f32_from_fp8(vec bytes, unsigned n) { return f32_from_minifloat(FORMAT_E4M3, bytes >> 8 * n); }
+ALWAYS_INLINE vec vec_f32_from_bf8(vec bytes, unsigned n) { return f32_from_minifloat(FORMAT_E5M2, bytes >> 8 * n); }
+ALWAYS_INLINE vec vec_f32_from_ufp8(vec bytes, unsigned n) { return f32_from_minifloat(FORMAT_E5M3, bytes >> 8 * n); }
+
+#define WIDENING_KERNELS(to_f16, to_f16_pair, to_f32_pair, to_f32)                                 \
+    ALWAYS_INLINE vec to_f16(vec bytes, unsigned n) { return f16_from_f32(to_f32(bytes, n)); }     \
+    ALWAYS_INLINE vec to_f16_pair(vec bytes) { return to_f16(bytes, 0) | to_f16(bytes, 1) << 16; } \
+    ALWAYS_INLINE struct vec64 to_f32_pair(vec bytes) { return (struct vec64){to_f32(bytes, 0), to_f32(bytes, 1)}; }
+
+WIDENING_KERNELS(vec_f16_from_fp8, vec_unpack_f16_from_fp8, vec_unpack_f32_from_fp8, vec_f32_from_fp8)
+WIDENING_KERNELS(vec_f16_from_bf8, vec_unpack_f16_from_bf8, vec_unpack_f32_from_bf8, vec_f32_from_bf8)
+
+#define PAIR_NARROWING_KERNELS(from_f32, from_f16, format)                               \
+    ALWAYS_INLINE vec from_f32(vec a, vec b, struct alu_mode mode)                       \
+    {                                                                                    \
+        return settled_code(format, nearest_code(format, a), a, mode.saturate_f16) |     \
+               settled_code(format, nearest_code(format, b), b, mode.saturate_f16) << 8; \
+    }                                                                                    \
+    ALWAYS_INLINE vec from_f16(vec pair, struct alu_mode mode)                           \
+    {                                                                                    \
+        return from_f32(f32_from_f16(pair), f32_from_f16(pair >> 16), mode);             \
+    }
+
+PAIR_NARROWING_KERNELS(vec_pack_fp8_from_f32, vec_pack_fp8_from_f16, FORMAT_E4M3)
+PAIR_NARROWING_KERNELS(vec_pack_bf8_from_f32, vec_pack_bf8_from_f16, FORMAT_E5M2)
+PAIR_NARROWING_KERNELS(vec_pack_ufp8_from_f32, vec_pack_ufp8_from_f16, FORMAT_E5M3)
+
+#define RANDOM_NARROWING_KERNELS(from_f32, from_f16, format)                                          \
+    ALWAYS_INLINE vec from_f32(vec a, vec random, vec word, unsigned index, struct alu_mode mode)     \
     {                                                                                                 \
         return with_byte(word, splat_i32(index),                                                      \
                          settled_code(format, random_code(format, a, random), a, mode.saturate_f16)); \
     }                                                                                                 \
-    ALWAYS_INLINE vec vec_insert_random_##M##_from_f16(vec a, vec random, vec word, unsigned index,   \
-                                                       struct alu_mode mode)                          \
+    ALWAYS_INLINE vec from_f16(vec a, vec random, vec word, unsigned index, struct alu_mode mode)     \
     {                                                                                                 \
-        return vec_insert_random_##M##_from_f32(f32_from_f16(a), random, word, index, mode);          \
+        return from_f32(f32_from_f16(a), random, word, index, mode);                                  \
     }
 
-BYTE_FLOAT_KERNELS(fp8, FORMAT_E4M3)
-BYTE_FLOAT_KERNELS(bf8, FORMAT_E5M2)
-BYTE_FLOAT_KERNELS(ufp8, FORMAT_E5M3)
+RANDOM_NARROWING_KERNELS(vec_insert_random_fp8_from_f32, vec_insert_random_fp8_from_f16, FORMAT_E4M3)
+RANDOM_NARROWING_KERNELS(vec_insert_random_bf8_from_f32, vec_insert_random_bf8_from_f16, FORMAT_E5M2)
+RANDOM_NARROWING_KERNELS(vec_insert_random_ufp8_from_f32, vec_insert_random_ufp8_from_f16, FORMAT_E5M3)

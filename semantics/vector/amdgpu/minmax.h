@@ -53,59 +53,75 @@ ALWAYS_INLINE vec by_rule_legacy(struct layout l, vec plain, vec a, vec b, bool 
     return ieee ? preferring(l, number, are_signalling(l, a), a, are_signalling(l, b), b) : number;
 }
 
-#define EXTREME_OPERATION(extreme, rule)                                                       \
-    ALWAYS_INLINE vec extreme##_##rule(struct layout l, vec a, vec b, struct alu_mode mode)    \
+#define EXTREME_OPERATION(name, extreme, rule)                                                 \
+    ALWAYS_INLINE vec name(struct layout l, vec a, vec b, struct alu_mode mode)                \
     {                                                                                          \
         vec plain = plain_##extreme(l, a, b);                                                  \
         return UNLIKELY(any_nan(l, a, b)) ? by_rule_##rule(l, plain, a, b, mode.ieee) : plain; \
     }
 
-#define NESTED_KERNEL(name, first, second, rule, F)                                          \
-    ALWAYS_INLINE vec vec_##name##_##rule##_##F(vec a, vec b, vec c, struct alu_mode mode)   \
-    {                                                                                        \
-        return second##_##rule(LAYOUT_##F, first##_##rule(LAYOUT_##F, a, b, mode), c, mode); \
+EXTREME_OPERATION(min_number, min, number)
+EXTREME_OPERATION(max_number, max, number)
+EXTREME_OPERATION(min_nan, min, nan)
+EXTREME_OPERATION(max_nan, max, nan)
+EXTREME_OPERATION(min_legacy, min, legacy)
+EXTREME_OPERATION(max_legacy, max, legacy)
+
+#define EXTREME_KERNEL(name, F, extreme) \
+    ALWAYS_INLINE vec name(vec a, vec b, struct alu_mode mode) { return extreme(LAYOUT_##F, a, b, mode); }
+
+#define EXTREME_KERNELS(f16_name, f32_name, f64_name, extreme)                                \
+    EXTREME_KERNEL(f16_name, f16, extreme)                                                    \
+    EXTREME_KERNEL(f32_name, f32, extreme)                                                    \
+    ALWAYS_INLINE struct vec64 f64_name(struct vec64 a, struct vec64 b, struct alu_mode mode) \
+    {                                                                                         \
+        return join64(extreme(LAYOUT_f64, lower64(a), lower64(b), mode),                      \
+                      extreme(LAYOUT_f64, upper64(a), upper64(b), mode));                     \
     }
 
-#define EXTREME_KERNEL(extreme, rule, F)                                               \
-    ALWAYS_INLINE vec vec_##extreme##_##rule##_##F(vec a, vec b, struct alu_mode mode) \
-    {                                                                                  \
-        return extreme##_##rule(LAYOUT_##F, a, b, mode);                               \
+EXTREME_KERNELS(vec_min_number_f16, vec_min_number_f32, vec_min_number_f64, min_number)
+EXTREME_KERNELS(vec_max_number_f16, vec_max_number_f32, vec_max_number_f64, max_number)
+EXTREME_KERNELS(vec_min_nan_f16, vec_min_nan_f32, vec_min_nan_f64, min_nan)
+EXTREME_KERNELS(vec_max_nan_f16, vec_max_nan_f32, vec_max_nan_f64, max_nan)
+EXTREME_KERNELS(vec_min_legacy_f16, vec_min_legacy_f32, vec_min_legacy_f64, min_legacy)
+EXTREME_KERNELS(vec_max_legacy_f16, vec_max_legacy_f32, vec_max_legacy_f64, max_legacy)
+EXTREME_KERNEL(vec_min_number_bf16, bf16, min_number)
+EXTREME_KERNEL(vec_max_number_bf16, bf16, max_number)
+
+#define NESTED_EXTREME_KERNELS(f16_name, f32_name, first, second)          \
+    ALWAYS_INLINE vec f16_name(vec a, vec b, vec c, struct alu_mode mode)  \
+    {                                                                      \
+        return second(LAYOUT_f16, first(LAYOUT_f16, a, b, mode), c, mode); \
+    }                                                                      \
+    ALWAYS_INLINE vec f32_name(vec a, vec b, vec c, struct alu_mode mode)  \
+    {                                                                      \
+        return second(LAYOUT_f32, first(LAYOUT_f32, a, b, mode), c, mode); \
     }
 
-#define EXTREME_KERNEL_F64(extreme, rule)                                                                         \
-    ALWAYS_INLINE struct vec64 vec_##extreme##_##rule##_f64(struct vec64 a, struct vec64 b, struct alu_mode mode) \
-    {                                                                                                             \
-        return join64(extreme##_##rule(LAYOUT_f64, lower64(a), lower64(b), mode),                                 \
-                      extreme##_##rule(LAYOUT_f64, upper64(a), upper64(b), mode));                                \
+NESTED_EXTREME_KERNELS(vec_min3_number_f16, vec_min3_number_f32, min_number, min_number)
+NESTED_EXTREME_KERNELS(vec_max3_number_f16, vec_max3_number_f32, max_number, max_number)
+NESTED_EXTREME_KERNELS(vec_min_max_number_f16, vec_min_max_number_f32, min_number, max_number)
+NESTED_EXTREME_KERNELS(vec_max_min_number_f16, vec_max_min_number_f32, max_number, min_number)
+NESTED_EXTREME_KERNELS(vec_min3_nan_f16, vec_min3_nan_f32, min_nan, min_nan)
+NESTED_EXTREME_KERNELS(vec_max3_nan_f16, vec_max3_nan_f32, max_nan, max_nan)
+NESTED_EXTREME_KERNELS(vec_min_max_nan_f16, vec_min_max_nan_f32, min_nan, max_nan)
+NESTED_EXTREME_KERNELS(vec_max_min_nan_f16, vec_max_min_nan_f32, max_nan, min_nan)
+NESTED_EXTREME_KERNELS(vec_min3_legacy_f16, vec_min3_legacy_f32, min_legacy, min_legacy)
+NESTED_EXTREME_KERNELS(vec_max3_legacy_f16, vec_max3_legacy_f32, max_legacy, max_legacy)
+NESTED_EXTREME_KERNELS(vec_min_max_legacy_f16, vec_min_max_legacy_f32, min_legacy, max_legacy)
+NESTED_EXTREME_KERNELS(vec_max_min_legacy_f16, vec_max_min_legacy_f32, max_legacy, min_legacy)
+
+#define MEDIAN_KERNEL(name, F, min3)                                                                    \
+    ALWAYS_INLINE vec name(vec a, vec b, vec c, struct alu_mode mode)                                   \
+    {                                                                                                   \
+        struct layout l = LAYOUT_##F;                                                                   \
+        vec plain = plain_max(l, plain_min(l, a, b), plain_min(l, plain_max(l, a, b), c));              \
+        if (LIKELY(!any_nan(l, a, b) && !any_nan(l, c, c)))                                             \
+            return plain;                                                                               \
+        return select_in(l, are_nan(l, a) | are_nan(l, b) | are_nan(l, c), min3(a, b, c, mode), plain); \
     }
 
-#define FORMAT_KERNELS(rule, F)                                                                                  \
-    EXTREME_KERNEL(min, rule, F)                                                                                 \
-    EXTREME_KERNEL(max, rule, F)                                                                                 \
-    NESTED_KERNEL(min3, min, min, rule, F)                                                                       \
-    NESTED_KERNEL(max3, max, max, rule, F)                                                                       \
-    NESTED_KERNEL(min_max, min, max, rule, F)                                                                    \
-    NESTED_KERNEL(max_min, max, min, rule, F)                                                                    \
-    ALWAYS_INLINE vec vec_median_##rule##_##F(vec a, vec b, vec c, struct alu_mode mode)                         \
-    {                                                                                                            \
-        struct layout l = LAYOUT_##F;                                                                            \
-        vec plain = plain_max(l, plain_min(l, a, b), plain_min(l, plain_max(l, a, b), c));                       \
-        if (LIKELY(!any_nan(l, a, b) && !any_nan(l, c, c)))                                                      \
-            return plain;                                                                                        \
-        return select_in(l, are_nan(l, a) | are_nan(l, b) | are_nan(l, c), vec_min3_##rule##_##F(a, b, c, mode), \
-                         plain);                                                                                 \
-    }
-
-#define RULE_KERNELS(rule)        \
-    EXTREME_OPERATION(min, rule)  \
-    EXTREME_OPERATION(max, rule)  \
-    FORMAT_KERNELS(rule, f16)     \
-    FORMAT_KERNELS(rule, f32)     \
-    EXTREME_KERNEL_F64(min, rule) \
-    EXTREME_KERNEL_F64(max, rule)
-
-RULE_KERNELS(number)
-RULE_KERNELS(nan)
-RULE_KERNELS(legacy)
-EXTREME_KERNEL(min, number, bf16)
-EXTREME_KERNEL(max, number, bf16)
+MEDIAN_KERNEL(vec_median_number_f16, f16, vec_min3_number_f16)
+MEDIAN_KERNEL(vec_median_number_f32, f32, vec_min3_number_f32)
+MEDIAN_KERNEL(vec_median_legacy_f16, f16, vec_min3_legacy_f16)
+MEDIAN_KERNEL(vec_median_legacy_f32, f32, vec_min3_legacy_f32)

@@ -36,16 +36,16 @@ ALWAYS_INLINE vec finished(struct layout l, vec value, unsigned omod, bool clamp
 }
 
 /* The 16-bit ones work on both halves of a lane. */
-#define MODIFIER_KERNELS(F)                                                                      \
-    ALWAYS_INLINE vec vec_flush_##F(vec value) { return flushed(LAYOUT_##F, value); }            \
-    ALWAYS_INLINE vec vec_finish_##F(vec value, unsigned omod, bool clamp, struct alu_mode mode) \
-    {                                                                                            \
-        return finished(LAYOUT_##F, value, omod, clamp, mode);                                   \
+#define MODIFIER_KERNELS(flush, finish, F)                                               \
+    ALWAYS_INLINE vec flush(vec value) { return flushed(LAYOUT_##F, value); }            \
+    ALWAYS_INLINE vec finish(vec value, unsigned omod, bool clamp, struct alu_mode mode) \
+    {                                                                                    \
+        return finished(LAYOUT_##F, value, omod, clamp, mode);                           \
     }
 
-MODIFIER_KERNELS(f16)
-MODIFIER_KERNELS(bf16)
-MODIFIER_KERNELS(f32)
+MODIFIER_KERNELS(vec_flush_f16, vec_finish_f16, f16)
+MODIFIER_KERNELS(vec_flush_bf16, vec_finish_bf16, bf16)
+MODIFIER_KERNELS(vec_flush_f32, vec_finish_f32, f32)
 
 ALWAYS_INLINE struct vec64 vec_flush_f64(struct vec64 value)
 {

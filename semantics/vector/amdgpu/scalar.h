@@ -16,56 +16,56 @@ ALWAYS_INLINE vec vec_sub_overflow_i32(vec a, vec b, mask32 *overflow)
     return a - b;
 }
 
-#define SCALED_ADD_KERNEL(shift)                                                   \
-    ALWAYS_INLINE vec vec_add_shifted##shift##_u32(vec a, vec b, mask32 *overflow) \
-    {                                                                              \
-        vec sum = (a << (shift)) + b;                                              \
-        *overflow = gt_u32(b, sum) | gt_u32(a, splat_i32(UINT32_MAX >> (shift)));  \
-        return sum;                                                                \
+#define SCALED_ADD_KERNEL(name, shift)                                            \
+    ALWAYS_INLINE vec name(vec a, vec b, mask32 *overflow)                        \
+    {                                                                             \
+        vec sum = (a << (shift)) + b;                                             \
+        *overflow = gt_u32(b, sum) | gt_u32(a, splat_i32(UINT32_MAX >> (shift))); \
+        return sum;                                                               \
     }
 
-SCALED_ADD_KERNEL(1)
-SCALED_ADD_KERNEL(2)
-SCALED_ADD_KERNEL(3)
-SCALED_ADD_KERNEL(4)
+SCALED_ADD_KERNEL(vec_add_shifted1_u32, 1)
+SCALED_ADD_KERNEL(vec_add_shifted2_u32, 2)
+SCALED_ADD_KERNEL(vec_add_shifted3_u32, 3)
+SCALED_ADD_KERNEL(vec_add_shifted4_u32, 4)
 
 ALWAYS_INLINE vec vec_absolute_i32(vec a) { return max_i32(a, -a); }
 ALWAYS_INLINE vec vec_absolute_difference_i32(vec a, vec b) { return vec_absolute_i32(a - b); }
 
-#define PICK_KERNELS(T)                                             \
-    ALWAYS_INLINE vec vec_pick_min_##T(vec a, vec b, mask32 *first) \
-    {                                                               \
-        *first = gt_##T(b, a);                                      \
-        return min_##T(a, b);                                       \
-    }                                                               \
-    ALWAYS_INLINE vec vec_pick_max_##T(vec a, vec b, mask32 *first) \
-    {                                                               \
-        *first = ~gt_##T(b, a);                                     \
-        return max_##T(a, b);                                       \
+#define PICK_KERNELS(pick_min, pick_max, T)                 \
+    ALWAYS_INLINE vec pick_min(vec a, vec b, mask32 *first) \
+    {                                                       \
+        *first = gt_##T(b, a);                              \
+        return min_##T(a, b);                               \
+    }                                                       \
+    ALWAYS_INLINE vec pick_max(vec a, vec b, mask32 *first) \
+    {                                                       \
+        *first = ~gt_##T(b, a);                             \
+        return max_##T(a, b);                               \
     }
 
-PICK_KERNELS(i32)
-PICK_KERNELS(u32)
+PICK_KERNELS(vec_pick_min_i32, vec_pick_max_i32, i32)
+PICK_KERNELS(vec_pick_min_u32, vec_pick_max_u32, u32)
 
 ALWAYS_INLINE vec vec_and_not_b32(vec a, vec b) { return a & ~b; }
 ALWAYS_INLINE vec vec_or_not_b32(vec a, vec b) { return a | ~b; }
 ALWAYS_INLINE vec vec_nand_b32(vec a, vec b) { return ~(a & b); }
 ALWAYS_INLINE vec vec_nor_b32(vec a, vec b) { return ~(a | b); }
 
-#define BOTH_WORDS(name)                                                                         \
-    ALWAYS_INLINE struct vec64 vec_##name##_b64(struct vec64 a, struct vec64 b)                  \
-    {                                                                                            \
-        return (struct vec64){vec_##name##_b32(a.low, b.low), vec_##name##_b32(a.high, b.high)}; \
+#define BOTH_WORDS(b64_name, on_word)                                          \
+    ALWAYS_INLINE struct vec64 b64_name(struct vec64 a, struct vec64 b)        \
+    {                                                                          \
+        return (struct vec64){on_word(a.low, b.low), on_word(a.high, b.high)}; \
     }
 
-BOTH_WORDS(and)
-BOTH_WORDS(or)
-BOTH_WORDS(xor)
-BOTH_WORDS(xnor)
-BOTH_WORDS(and_not)
-BOTH_WORDS(or_not)
-BOTH_WORDS(nand)
-BOTH_WORDS(nor)
+BOTH_WORDS(vec_and_b64, vec_and_b32)
+BOTH_WORDS(vec_or_b64, vec_or_b32)
+BOTH_WORDS(vec_xor_b64, vec_xor_b32)
+BOTH_WORDS(vec_xnor_b64, vec_xnor_b32)
+BOTH_WORDS(vec_and_not_b64, vec_and_not_b32)
+BOTH_WORDS(vec_or_not_b64, vec_or_not_b32)
+BOTH_WORDS(vec_nand_b64, vec_nand_b32)
+BOTH_WORDS(vec_nor_b64, vec_nor_b32)
 
 ALWAYS_INLINE struct vec64 vec_not_b64(struct vec64 a) { return (struct vec64){~a.low, ~a.high}; }
 ALWAYS_INLINE struct vec64 vec_choose_b64(struct vec64 a, struct vec64 b, mask32 second)
@@ -74,22 +74,22 @@ ALWAYS_INLINE struct vec64 vec_choose_b64(struct vec64 a, struct vec64 b, mask32
 }
 
 /* The field is moved to the top, then down again by the shift that suits its type. */
-#define FIELD_KERNELS(T)                                                                              \
-    ALWAYS_INLINE vec vec_field_##T##32(vec a, vec control)                                           \
+#define FIELD_KERNELS(name32, name64, T)                                                              \
+    ALWAYS_INLINE vec name32(vec a, vec control)                                                      \
     {                                                                                                 \
         vec offset = control & 31, width = min_u32(control >> 16 & 127, 32 - offset);                 \
         vec field = vec_shift_right_##T##32(-width, vec_shift_left_b32(-width - offset, a));          \
         return select_i32(eq_i32(width, (vec){0}), (vec){0}, field);                                  \
     }                                                                                                 \
-    ALWAYS_INLINE struct vec64 vec_field_##T##64(struct vec64 a, vec control)                         \
+    ALWAYS_INLINE struct vec64 name64(struct vec64 a, vec control)                                    \
     {                                                                                                 \
         vec offset = control & 63, width = min_u32(control >> 16 & 127, 64 - offset);                 \
         struct vec64 field = vec_shift_right_##T##64(-width, vec_shift_left_b64(-width - offset, a)); \
         return select64(eq_i32(width, (vec){0}), zero_extend64((vec){0}), field);                     \
     }
 
-FIELD_KERNELS(u)
-FIELD_KERNELS(i)
+FIELD_KERNELS(vec_field_u32, vec_field_u64, u)
+FIELD_KERNELS(vec_field_i32, vec_field_i64, i)
 
 ALWAYS_INLINE vec single_bit(vec bit) { return vec_shift_left_b32(bit, splat_i32(1)); }
 ALWAYS_INLINE vec vec_set_bit_b32(vec a, vec bit) { return a | single_bit(bit); }

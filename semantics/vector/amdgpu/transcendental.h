@@ -74,17 +74,17 @@ ALWAYS_INLINE vec vec_sin_f32(vec a) { return full_sin_f32(a); }
 ALWAYS_INLINE vec vec_cos_f32(vec a) { return full_cos_f32(a); }
 ALWAYS_INLINE vec vec_tanh_f32(vec a) { return full_tanh_f32(a); }
 
-#define NARROW_KERNELS(name)                                                                               \
-    ALWAYS_INLINE vec vec_##name##_f16(vec a) { return f16_from_f32(full_##name##_f32(f32_from_f16(a))); } \
-    ALWAYS_INLINE vec vec_##name##_bf16(vec a) { return bf16_from_f32(full_##name##_f32(f32_from_bf16(a))); }
+#define NARROW_KERNELS(f16_name, bf16_name, operation)                                     \
+    ALWAYS_INLINE vec f16_name(vec a) { return f16_from_f32(operation(f32_from_f16(a))); } \
+    ALWAYS_INLINE vec bf16_name(vec a) { return bf16_from_f32(operation(f32_from_bf16(a))); }
 
-NARROW_KERNELS(rcp)
-NARROW_KERNELS(rsq)
-NARROW_KERNELS(sqrt)
-NARROW_KERNELS(log2)
-NARROW_KERNELS(sin)
-NARROW_KERNELS(cos)
-NARROW_KERNELS(tanh)
+NARROW_KERNELS(vec_rcp_f16, vec_rcp_bf16, full_rcp_f32)
+NARROW_KERNELS(vec_rsq_f16, vec_rsq_bf16, full_rsq_f32)
+NARROW_KERNELS(vec_sqrt_f16, vec_sqrt_bf16, full_sqrt_f32)
+NARROW_KERNELS(vec_log2_f16, vec_log2_bf16, full_log2_f32)
+NARROW_KERNELS(vec_sin_f16, vec_sin_bf16, full_sin_f32)
+NARROW_KERNELS(vec_cos_f16, vec_cos_bf16, full_cos_f32)
+NARROW_KERNELS(vec_tanh_f16, vec_tanh_bf16, full_tanh_f32)
 
 /* Ties go up, which for every f16 source is the side that the exact power is on. */
 ALWAYS_INLINE vec vec_exp2_f16(vec a)
@@ -94,12 +94,9 @@ ALWAYS_INLINE vec vec_exp2_f16(vec a)
 }
 ALWAYS_INLINE vec vec_exp2_bf16(vec a) { return bf16_from_f32(full_exp2_f32(f32_from_bf16(a))); }
 
-#define WIDE_KERNEL(name)                                                            \
-    ALWAYS_INLINE struct vec64 vec_##name##_f64(struct vec64 a)                      \
-    {                                                                                \
-        return join64(full_##name##_f64(lower64(a)), full_##name##_f64(upper64(a))); \
-    }
+#define WIDE_KERNEL(kernel, operation) \
+    ALWAYS_INLINE struct vec64 kernel(struct vec64 a) { return join64(operation(lower64(a)), operation(upper64(a))); }
 
-WIDE_KERNEL(rcp)
-WIDE_KERNEL(rsq)
-WIDE_KERNEL(sqrt)
+WIDE_KERNEL(vec_rcp_f64, full_rcp_f64)
+WIDE_KERNEL(vec_rsq_f64, full_rsq_f64)
+WIDE_KERNEL(vec_sqrt_f64, full_sqrt_f64)
