@@ -1,24 +1,17 @@
 """Names an opcode's operands as the manuals do (Rd, Vuu, #s11:2), and writes its syntax with those names."""
 
 import re
-from pathlib import Path
 
 from scripts.derive.hexagon_fields import Field, Specimen, lowest
-from scripts.derive.hexagon_llvm import llvm_config
+from scripts.derive.hexagon_protos import read_intrinsics
 
 MARKER = 7000  # printed in the place of immediates, to find them in the text
 
 
 def intrinsic_syntaxes() -> dict[str, str]:
     """The MC layer has no operand names, but clang's headers give them for every opcode with an intrinsic."""
-    folder = Path(llvm_config("--libdir")[0]) / "clang/22/include"
-    text = "".join((folder / name).read_text() for name in ("hexagon_protos.h", "hvx_hexagon_protos.h"))
-    # A definition may wrap its builtin in these two, which convert predicates.
-    text = re.sub(r"__builtin_HEXAGON_V6_vand(qrt|vrt)\b", "", text)
-    found = (
-        re.search(r" *(.*)\n[^#]*#define.*__builtin_HEXAGON_(\w+)", each) for each in text.split("Assembly Syntax:")
-    )
-    return {each[2]: each[1] for each in found if each}
+    headers = ("hexagon_protos.h", "hvx_hexagon_protos.h")
+    return {each.opcode: each.syntax for header in headers for each in read_intrinsics(header)}
 
 
 def letters_of_intrinsic(syntax: str, fields: list[Field]) -> dict[int, str]:

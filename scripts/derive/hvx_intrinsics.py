@@ -1,9 +1,6 @@
 """Derives bindings/hvx/intrinsics.txt from clang's HVX header: python3 -m scripts.derive.hvx_intrinsics"""
 
-import re
-import subprocess
-from pathlib import Path
-
+from scripts.derive.hexagon_protos import Intrinsic, read_intrinsics
 from scripts.tables.files import ROOT, write_if_changed
 
 TABLE = ROOT / "bindings/hvx/intrinsics.txt"
@@ -12,23 +9,17 @@ HEADING = """\
 # name, opcode, and the class of each parameter. R is also an immediate, and * marks a pointer.
 """
 CLASSES = {"HVX_Vector": "V", "HVX_VectorPair": "VV", "HVX_VectorPred": "Q", "Word32": "R", "Word64": "RR"}
-ENTRY = re.compile(
-    r"Prototype:\s+(?P<result>\w+)\s+(?P<name>\w+)\((?P<parameters>[^)]*)\).*?#define(?P<body>.*?)\n\n", re.S
-)
 
 
-def row_of(entry: re.Match[str]) -> str:
-    builtins = re.findall(r"HEXAGON_(V6_\w+)", entry["body"])
-    # A predicate result is wrapped in a conversion to a vector.
-    opcode = builtins[entry["result"] == "HVX_VectorPred"]
-    types = re.findall(r"(\w+)(\*?)\s+\w+", entry["parameters"])
-    return f"{entry['name']:<44}{opcode:<24}{' '.join(CLASSES[name] + star for name, star in types)}".rstrip()
+def row_of(intrinsic: Intrinsic) -> str:
+    head, _, parameters = intrinsic.prototype.removesuffix(")").partition("(")
+    types = [each.split()[0] for each in parameters.split(",") if each]
+    classes = " ".join(CLASSES[each.rstrip("*")] + "*" * each.endswith("*") for each in types)
+    return f"{head.split()[-1]:<44}{intrinsic.opcode:<24}{classes}".rstrip()
 
 
 def main() -> None:
-    resources = subprocess.run(["clang-22", "-print-resource-dir"], check=True, capture_output=True, text=True).stdout
-    header = Path(resources.strip(), "include/hvx_hexagon_protos.h").read_text()
-    write_if_changed(TABLE, HEADING + "".join(f"{row_of(entry)}\n" for entry in ENTRY.finditer(header)))
+    write_if_changed(TABLE, HEADING + "".join(f"{row_of(each)}\n" for each in read_intrinsics("hvx_hexagon_protos.h")))
 
 
 if __name__ == "__main__":
