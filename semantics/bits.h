@@ -27,33 +27,25 @@ static inline uint64_t align_up(uint64_t value, uint64_t alignment) { return (va
 
 static inline float f32_from_bits(uint32_t bits)
 {
-    return (union {
-               uint32_t bits;
-               float value;
-           }){.bits = bits}
-        .value;
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
 }
 static inline double f64_from_bits(uint64_t bits)
 {
-    return (union {
-               uint64_t bits;
-               double value;
-           }){.bits = bits}
-        .value;
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
 }
 static inline uint32_t bits_of_f32(float value)
 {
-    return (union {
-               uint32_t bits;
-               float value;
-           }){.value = value}
-        .bits;
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
 }
 static inline uint64_t bits_of_f64(double value)
 {
-    return (union {
-               uint64_t bits;
-               double value;
-           }){.value = value}
-        .bits;
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
 }

@@ -1,10 +1,10 @@
-/* The shapes of binding rows as intrinsics, and the intrinsics that have no row. scripts/tables/hvx_intrinsics.py
+/* The shapes of HVX rows as intrinsics, and the intrinsics that have no row. scripts/tables/hvx_intrinsics.py
  * expands this with the kernels into one header for each host. */
 #pragma once
 
 #include "bindings/hvx/float_mode.h"
 #include "semantics/vector/hvx/logic.h"
-#include "semantics/vector/hvx_float/qfloat.h"
+#include "semantics/vector/hvx_float/qfloat_conversions.h"
 
 enum { LENGTH = sizeof(HVX_Vector), PARTS = LENGTH / VEC_BYTES };
 

@@ -1,49 +1,21 @@
-"""Makes the host's Q6_* intrinsics from the HVX binding rows: python3 -m scripts.tables.hvx_intrinsics COMPILER FOLDER
-
-The kernels are pasted into the header, with their macros expanded and a prefix on every name, so that they cannot clash
-with anything in a user's program.
-"""
+"""Makes the host's Q6_* intrinsics from the HVX rows: python3 -m scripts.tables.hvx_intrinsics COMPILER FOLDER"""
 
 import re
-import subprocess
 import sys
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from scripts.tables.files import ROOT, table_lines
 from scripts.tables.hexagon_encodings import Operand
 from scripts.tables.hvx_rows import Family, Row, Use, inputs_of, read_families
+from scripts.tables.private_names import DEFERRED, with_private_names
 
 LAST_PLAIN_QFLOAT = 75
 NO_HIDDEN_BITS = "from v79 on, qfloat has hidden bits that a host vector cannot hold: use the emulator"
 STRICT_FLOATS = "!__FAST_MATH__ && !__FINITE_MATH_ONLY__ && !__ASSOCIATIVE_MATH__"
 NO_FAST_MATH = "fast math changes the bits of HVX floats: build and link with -fno-fast-math"
-# Marks a directive for the user's preprocessor, which the one that expands the kernels must let through.
-DEFERRED = "#pragma deferred "
 HOST_MACROS = {"avx2": ["__AVX2__"], "avx512": ["__AVX2__", "__AVX512F__"], "neon": ["__aarch64__"]}
-SYSTEM_HEADERS = ["stdbool.h", "stddef.h", "stdint.h", "string.h", "immintrin.h", "arm_neon.h"]
 TYPES = {"V": "HVX_Vector", "VV": "HVX_VectorPair", "Q": "HVX_VectorPred", "R": "int32_t", "RR": "int64_t"}
-
-# What the language, the system's headers and the public interface define.
-KEPT_NAME = re.compile(
-    r"""_\w*|Q6_\w+|HVX_\w+|\w+_t|U?INT\d+_\w+|v(?!ec)[a-z0-9_]*_[fsu]\d+(_x\d)?|memcpy|bool|true|false|NULL
-    |always_inline|unavailable|aligned|vector_size|unused|break|case|char|const|continue|default|double|else|enum|float|for|if|inline
-    |int|long|return|short|signed|sizeof|static|struct|switch|typedef|union|unsigned|void|volatile|while""",
-    re.X,
-)
-C_TOKEN = re.compile(r'^#.*|"(?:\\.|[^"])*"|\d[\w.]*|(?P<name>[A-Za-z_]\w*)', re.M)
-
-# Spellings that mean the same in C, and that C++ also takes.
-FOR_BOTH_LANGUAGES = [
-    # A type cannot be defined in a compound literal.
-    (r"return \((union \{[^}]*\})\)\{(\.\w+ = \w+)\}\s*(\.\w+);", r"\1 both = {\2}; return both\3;"),
-    # An enumerator must be promoted before it meets a vector.
-    (r" ([-+*/&|^]|<<|>>) (?=[A-Z][A-Z\d_]*\b)", r" \1 +"),
-    # A pointer to void needs a cast.
-    (r"(_mm\d*_loadu_si(128|256)\()", r"\1(const __m\2i_u *)"),
-    (r"(vld1_u(8|16)\()(?=from\))", r"\1(const uint\2_t *)"),
-]
 
 
 @dataclass(frozen=True)
@@ -63,11 +35,6 @@ class Intrinsic:
     @property
     def has_floats(self) -> bool:
         return bool(re.search(r"\.(sf|hf|bf|f8|qf\d+)\b", self.row.opcode.syntax))
-
-    def is_in(self, version: int) -> bool:
-        if version <= LAST_PLAIN_QFLOAT:
-            return self.row.opcode.since <= LAST_PLAIN_QFLOAT
-        return self.row.opcode.since <= version and not self.has_qfloat
 
 
 def class_of(operand: Operand) -> str:
@@ -165,44 +132,15 @@ def by_version(intrinsic: Intrinsic, defined: str, prototype: str) -> str:
     return only_if(condition, defined, refused)
 
 
-def expanded(compiler: str, source: str, macros: list[str]) -> str:
-    """The system's headers are left out, and so their macros stay as they are."""
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in SYSTEM_HEADERS:
-            Path(scratch, name).touch()
-        for host in HOST_MACROS:
-            # No HVX kernel uses these primitives, and they are not valid C++.
-            Path(scratch, "semantics/host", host).mkdir(parents=True)
-            Path(scratch, "semantics/host", host, "memory.h").touch()
-        Path(scratch, "semantics/host/extensions.h").write_text('#include "bindings/hvx/extensions.h"\n')
-        command = [compiler, "-E", "-P", "-undef", "-nostdinc", f"-I{scratch}", f"-I{ROOT}", "-xc", "-"]
-        command += [f"-D{each}" for each in macros]
-        return subprocess.run(command, input=source, stdout=subprocess.PIPE, text=True, check=True).stdout
-
-
-def for_both_languages(code: str) -> str:
-    for pattern, replacement in FOR_BOTH_LANGUAGES:
-        code = re.sub(pattern, replacement, code)
-    return code
-
-
-def with_prefixes(code: str) -> str:
-    def rename(token: re.Match[str]) -> str:
-        return f"hexwave_hvx_{token[0]}" if token["name"] and not KEPT_NAME.fullmatch(token[0]) else token[0]
-
-    return C_TOKEN.sub(rename, code)
-
-
 def main(compiler: str, folder: Path) -> None:
     families = read_families()
-    headers = [header for each in families for header in each.headers["vector"] if header.startswith("semantics/")]
-    headers += ["semantics/vector/hvx_float/qfloat_conversions.h", "bindings/hvx/shapes.h", "bindings/hvx/scatter.h"]
+    kernels = [header for each in families for header in each.headers["vector"] if header.startswith("semantics/")]
+    headers = ["bindings/hvx/extensions.h", *kernels, "bindings/hvx/shapes.h", "bindings/hvx/scatter.h"]
     source = "\n".join([*(f'#include "{each}"' for each in headers), *map(definition, read_intrinsics(families))])
+    heading = "/* Generated. Include hvx_hexagon_protos.h instead. */\n#pragma GCC system_header\n"
     folder.mkdir(parents=True, exist_ok=True)
     for host, macros in HOST_MACROS.items():
-        heading = "/* Generated. Include hvx_hexagon_protos.h instead. */\n#pragma GCC system_header\n"
-        code = with_prefixes(for_both_languages(expanded(compiler, source, macros))).replace(DEFERRED, "#")
-        (folder / f"hvx_kernels_{host}.h").write_text(heading + code)
+        (folder / f"hvx_kernels_{host}.h").write_text(heading + with_private_names(compiler, source, macros))
 
 
 if __name__ == "__main__":

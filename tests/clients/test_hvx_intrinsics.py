@@ -53,6 +53,10 @@ int main(void)
 """
 
 
+def is_in(intrinsic, version):
+    return intrinsic.row.opcode.since <= version and (version <= 75 or not intrinsic.has_qfloat)
+
+
 def call_of(intrinsic):
     arguments = [
         "1" if each.kind == "IMM" else "&carry" if intrinsic.has_carry and each.written else f"{each.kind}({i})"
@@ -77,7 +81,7 @@ def transfers(kind):
 
 
 def cases_in(version):
-    return {each.name: call_of(each) for each in INTRINSICS if each.is_in(version)} | {
+    return {each.name: call_of(each) for each in INTRINSICS if is_in(each, version)} | {
         "zeros": "PUT_V(V(0)); PUT_VV(Q6_W_equals_W(Q6_W_vzero()));",
         "masked stores": "Q6_vmem_QRIV(Q(0), out + 5, V(1)); Q6_vmem_QnRIV_nt(Q(0), out + 128, V(2));",
         "operators": "HVX_Vector v = {1, 2}; v[3] = R(1); PUT_V((v + V(0)) ^ ~*(const HVX_UVector *)(in + 3));",
@@ -148,6 +152,31 @@ def test_every_intrinsic_matches_the_emulator(folder, compiler, version, length,
     assert [name for i, name in enumerate(cases) if got[i * size :][:size] != want[i * size :][:size]] == []
 
 
+def declared_names(*command, source):
+    return set(run(*command, "-fsyntax-only", "-Xclang", "-ast-list", "-", input=source.encode()).decode().split("\n"))
+
+
+@pytest.mark.parametrize("language", ["c", "c++"])
+@pytest.mark.parametrize(
+    ("target", "march", "system_header"),
+    [
+        ("x86_64-linux-gnu", "x86-64-v3", "immintrin.h"),
+        ("x86_64-linux-gnu", "x86-64-v4", "immintrin.h"),
+        ("aarch64-linux-gnu", "armv8-a", "arm_neon.h"),
+    ],
+)
+def test_every_hosts_header_declares_only_prefixed_names(folder, tmp_path, target, march, system_header, language):
+    (tmp_path / "string.h").write_text("void *memcpy(void *, const void *, __SIZE_TYPE__);")  # no C library is needed
+    command = ["clang-22", f"-x{language}", f"--target={target}", f"-march={march}", "-ffreestanding", f"-I{tmp_path}"]
+    system = f"#include <{system_header}>\n#include <stddef.h>\n#include <stdint.h>\n#include <string.h>\n"
+    ours = declared_names(*command, f"-isystem{folder}/include/hexwave/hvx", source="#include <hexagon_types.h>")
+    ours -= declared_names(*command, source=system)
+    assert "Q6_Vw_vadd_VwVw" in ours
+    assert [
+        name for name in ours if name.isidentifier() and not name.startswith(("hexwave_hvx_", "Q6_", "HVX_", "_"))
+    ] == []
+
+
 # Rounds down and flushes, and on x86-64 traps on every exception.
 IN_ODD_MODE = """
 #include <fenv.h>
@@ -175,7 +204,7 @@ static int run_in_odd_mode(U8 *out, const U8 *in)
 
 @pytest.mark.parametrize(("compiler", "march"), [("cc", "native"), ("clang-22", LEAST_MARCH)])
 def test_floats_neither_follow_nor_change_the_programs_mode(folder, compiler, march):
-    cases = {each.name: call_of(each) for each in INTRINSICS if each.is_in(75) and each.has_floats}
+    cases = {each.name: call_of(each) for each in INTRINSICS if is_in(each, 75) and each.has_floats}
     (folder / "odd.c").write_text(program_of(cases) + IN_ODD_MODE + MAIN)
     run(compiler, *host_flags(folder, march), "-O2", "odd.c", "-o", "odd", "-lm", cwd=folder)
     assert run(folder / "odd", input=(folder / "in.bin").read_bytes()) == emulated(folder, cases, 75, 128)

@@ -5,16 +5,17 @@
 
 ALWAYS_INLINE vec load_masked_i32(const void *from, mask32 mask)
 {
-    return (vec)_mm256_maskload_epi32(from, (x86_int)mask);
+    return (vec)_mm256_maskload_epi32((const int *)from, (x86_int)mask);
 }
 ALWAYS_INLINE void store_masked_i32(void *to, mask32 mask, vec value)
 {
-    _mm256_maskstore_epi32(to, (x86_int)mask, (x86_int)value);
+    _mm256_maskstore_epi32((int *)to, (x86_int)mask, (x86_int)value);
 }
 
 ALWAYS_INLINE vec gather_i32(const void *base, vec offsets, mask32 mask)
 {
-    return (vec)_mm256_mask_i32gather_epi32(_mm256_setzero_si256(), base, (x86_int)offsets, (x86_int)mask, 1);
+    return (vec)_mm256_mask_i32gather_epi32(_mm256_setzero_si256(), (const int *)base, (x86_int)offsets, (x86_int)mask,
+                                            1);
 }
 
 enum { HAS_WINDOW_LOADS = true };
@@ -27,7 +28,7 @@ ALWAYS_INLINE vec load_window_i32(const void *from, uint32_t used, vec index)
 }
 
 ALWAYS_INLINE vec load_lanes_u8(const void *from) { return (vec)_mm256_cvtepu8_epi32(_mm_loadu_si64(from)); }
-ALWAYS_INLINE vec load_lanes_u16(const void *from) { return (vec)_mm256_cvtepu16_epi32(_mm_loadu_si128(from)); }
+ALWAYS_INLINE vec load_lanes_u16(const void *from) { return (vec)_mm256_cvtepu16_epi32(load_128(from)); }
 
 /* Each lane is below 65536. */
 ALWAYS_INLINE __m128i narrowed_lanes(vec a)
@@ -38,7 +39,7 @@ ALWAYS_INLINE void store_lanes_i8(void *to, vec a)
 {
     _mm_storeu_si64(to, _mm_packus_epi16(narrowed_lanes(a & 0xff), _mm_setzero_si128()));
 }
-ALWAYS_INLINE void store_lanes_i16(void *to, vec a) { _mm_storeu_si128(to, narrowed_lanes(a & 0xffff)); }
+ALWAYS_INLINE void store_lanes_i16(void *to, vec a) { _mm_storeu_si128((__m128i *)to, narrowed_lanes(a & 0xffff)); }
 
 ALWAYS_INLINE void unpack_f16(vec unpacked[2], vec pairs)
 {

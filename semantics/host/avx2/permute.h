@@ -25,15 +25,14 @@ ALWAYS_INLINE vec look_up_i16(const uint16_t *table, vec index)
     vec odd_block = shr_i16(shl_i16(index, 12), 15), upper_half = shr_i16(shl_i16(index, 11), 15), from[4];
     UNROLLED
     for (int block = 0; block < 4; block++)
-        from[block] =
-            shuffle_bytes((vec)_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)&table[8 * block])), bytes);
+        from[block] = shuffle_bytes((vec)_mm256_broadcastsi128_si256(load_128(&table[8 * block])), bytes);
     return select_bits(upper_half, select_bits(odd_block, from[3], from[2]), select_bits(odd_block, from[1], from[0]));
 }
 
 ALWAYS_INLINE vec permute_i32(vec a, vec index) { return (vec)_mm256_permutevar8x32_epi32((x86_int)a, (x86_int)index); }
 ALWAYS_INLINE vec order_packed(vec a) { return (vec)_mm256_permute4x64_epi64((x86_int)a, _MM_SHUFFLE(3, 1, 2, 0)); }
-ALWAYS_INLINE vec load_widened_u8(const void *from) { return (vec)_mm256_cvtepu8_epi16(_mm_loadu_si128(from)); }
-ALWAYS_INLINE vec load_widened_u16(const void *from) { return (vec)_mm256_cvtepu16_epi32(_mm_loadu_si128(from)); }
+ALWAYS_INLINE vec load_widened_u8(const void *from) { return (vec)_mm256_cvtepu8_epi16(load_128(from)); }
+ALWAYS_INLINE vec load_widened_u16(const void *from) { return (vec)_mm256_cvtepu16_epi32(load_128(from)); }
 
 /* Bytes move only within their own 16, so each of the three blocks that a result may touch is shuffled in turn. Adding
  * 0x70 with saturation sets the top bit of an index outside the block, which gives zero. */

@@ -27,10 +27,16 @@ ALWAYS_INLINE vec load_window_i32(const void *from, uint32_t used, vec index)
 }
 
 /* One element in memory for each 32-bit lane: loads zero-extend, and stores truncate. */
-ALWAYS_INLINE vec load_lanes_u8(const void *from) { return (vec)_mm512_cvtepu8_epi32(_mm_loadu_si128(from)); }
-ALWAYS_INLINE vec load_lanes_u16(const void *from) { return (vec)_mm512_cvtepu16_epi32(_mm256_loadu_si256(from)); }
-ALWAYS_INLINE void store_lanes_i8(void *to, vec a) { _mm_storeu_si128(to, _mm512_cvtepi32_epi8((x86_int)a)); }
-ALWAYS_INLINE void store_lanes_i16(void *to, vec a) { _mm256_storeu_si256(to, _mm512_cvtepi32_epi16((x86_int)a)); }
+ALWAYS_INLINE vec load_lanes_u8(const void *from) { return (vec)_mm512_cvtepu8_epi32(load_128(from)); }
+ALWAYS_INLINE vec load_lanes_u16(const void *from) { return (vec)_mm512_cvtepu16_epi32(load_256(from)); }
+ALWAYS_INLINE void store_lanes_i8(void *to, vec a)
+{
+    _mm_storeu_si128((__m128i *)to, _mm512_cvtepi32_epi8((x86_int)a));
+}
+ALWAYS_INLINE void store_lanes_i16(void *to, vec a)
+{
+    _mm256_storeu_si256((__m256i *)to, _mm512_cvtepi32_epi16((x86_int)a));
+}
 
 /* Both f16 halves of each lane, as f32: the low ones, then the high. */
 ALWAYS_INLINE void unpack_f16(vec unpacked[2], vec pairs)

@@ -35,8 +35,8 @@ ALWAYS_INLINE vec order_packed(vec a)
 }
 
 /* Half a vector of elements from memory, each zero-extended to twice its size. */
-ALWAYS_INLINE vec load_widened_u8(const void *from) { return (vec)_mm512_cvtepu8_epi16(_mm256_loadu_si256(from)); }
-ALWAYS_INLINE vec load_widened_u16(const void *from) { return (vec)_mm512_cvtepu16_epi32(_mm256_loadu_si256(from)); }
+ALWAYS_INLINE vec load_widened_u8(const void *from) { return (vec)_mm512_cvtepu8_epi16(load_256(from)); }
+ALWAYS_INLINE vec load_widened_u16(const void *from) { return (vec)_mm512_cvtepu16_epi32(load_256(from)); }
 
 /* The bytes of `low` from `start` on, followed by those of `high`. `start` is at most VEC_BYTES. */
 ALWAYS_INLINE vec align_bytes(vec low, vec high, unsigned start)

@@ -23,7 +23,7 @@ ALWAYS_INLINE void store_masked_i32(void *to, mask32 mask, vec value)
     UNROLLED
     for (int lane = 0; lane < VEC_LANES; lane++)
         if (mask[lane])
-            memcpy((uint8_t *)to + 4 * lane, &(uint32_t){value[lane]}, sizeof(uint32_t));
+            memcpy((uint8_t *)to + 4 * lane, (const uint8_t *)&value + 4 * lane, sizeof(uint32_t));
 }
 
 enum { HAS_WINDOW_LOADS = false };

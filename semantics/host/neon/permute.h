@@ -24,8 +24,8 @@ ALWAYS_INLINE vec look_up_i16(const uint16_t *table, vec index)
 
 ALWAYS_INLINE vec permute_i32(vec a, vec index) { return shuffle_bytes(a, index * 0x04040404 + 0x03020100); }
 ALWAYS_INLINE vec order_packed(vec a) { return a; }
-ALWAYS_INLINE vec load_widened_u8(const void *from) { return (vec)vmovl_u8(vld1_u8(from)); }
-ALWAYS_INLINE vec load_widened_u16(const void *from) { return (vec)vmovl_u16(vld1_u16(from)); }
+ALWAYS_INLINE vec load_widened_u8(const void *from) { return (vec)vmovl_u8(vld1_u8((const uint8_t *)from)); }
+ALWAYS_INLINE vec load_widened_u16(const void *from) { return (vec)vmovl_u16(vld1_u16((const uint16_t *)from)); }
 
 ALWAYS_INLINE vec align_bytes(vec low, vec high, unsigned start)
 {

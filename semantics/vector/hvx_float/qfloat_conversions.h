@@ -17,7 +17,7 @@ ALWAYS_INLINE struct scaled scaled_element(enum real_type from, struct vec_qlane
     struct unpacked x = unpack_qfloat(from, a, extended);
     struct specials specials = extended ? specials_of(from, x) : (struct specials){0};
     vec scale = offset_by(from, x.exponent, -exponent_of_one(from, extended) - fraction_bits_of(from));
-    vec nudge = negate_where(QF32, x.negative, (a.hidden & HIDDEN_INEXACT) + x.deferred);
+    vec nudge = negate_where(QF32, x.negative, (a.hidden & (int)HIDDEN_INEXACT) + x.deferred);
     return (struct scaled){
         .single = f32_from_i32(in_lane(from, AS_WIDE_AS(from, abs_i, x.significand), index)),
         .scale = in_lane(from, scale, index),
@@ -38,7 +38,7 @@ ALWAYS_INLINE vec convert_any(enum real_type to, struct scaled x, bool extended)
 /* The magnitude as a single, if that is normal. A smaller one is less as a signed integer, and zero is least. */
 ALWAYS_INLINE vec scaled_single(struct scaled x)
 {
-    vec scaled = x.single + (x.scale << SINGLE_FRACTION_BITS);
+    vec scaled = x.single + (x.scale << (int)SINGLE_FRACTION_BITS);
     return select_i32(eq_i32(x.single, (vec){0}), splat_i32(INT32_MIN), scaled);
 }
 
@@ -124,14 +124,15 @@ enum { BIT_OF_EACH_BYTE = 0x08040201, EVERY_BYTE = 0x01010101 };
 
 ALWAYS_INLINE vec vec_get_hidden(struct vec_qlane a, vec bytes)
 {
-    return bytes & vec_of_mask8(overlap_i8(a.hidden * EVERY_BYTE, splat_i32(BIT_OF_EACH_BYTE)));
+    return bytes & vec_of_mask8(overlap_i8(a.hidden * (int)EVERY_BYTE, splat_i32(BIT_OF_EACH_BYTE)));
 }
 
 ALWAYS_INLINE vec vec_get_hidden_into(vec old, struct vec_qlane a, vec bytes) { return old | vec_get_hidden(a, bytes); }
 
 ALWAYS_INLINE struct vec_qlane vec_set_hidden(vec a, vec bytes)
 {
-    return (struct vec_qlane){.hidden = (vec_of_mask8(overlap_i8(a, bytes)) & BIT_OF_EACH_BYTE) * EVERY_BYTE >> 24};
+    return (struct vec_qlane){.hidden =
+                                  (vec_of_mask8(overlap_i8(a, bytes)) & (int)BIT_OF_EACH_BYTE) * (int)EVERY_BYTE >> 24};
 }
 
 ALWAYS_INLINE struct vec_qlane vec_merge_hidden(struct vec_qlane a, vec bits)

@@ -121,11 +121,11 @@ ALWAYS_INLINE struct unpacked unpack_qfloat(enum real_type type, struct vec_qlan
     if (type == QF16)
         changed = changed << 2 | changed << 16;
     vec increment = where_negative(type, changed << (real_bits(type) - 1 - __builtin_ctz(HIDDEN_INCREMENT)));
-    vec field = a.bits & field_mask, ninth_bit = changed * (NINTH_BIT / HIDDEN_EXPONENT) & NINTH_BIT;
-    digits = select_bits(one, ~(changed / HIDDEN_LOW), digits);
+    vec field = a.bits & field_mask, ninth_bit = changed * (NINTH_BIT / HIDDEN_EXPONENT) & (int)NINTH_BIT;
+    digits = select_bits(one, ~(changed / (int)HIDDEN_LOW), digits);
     return (struct unpacked){
         .significand = minus(type, digits, increment),
-        .exponent = type == QF32 ? (field + LEAST_FIELD) ^ ninth_bit : field,
+        .exponent = type == QF32 ? (field + (int)LEAST_FIELD) ^ ninth_bit : field,
         .negative = negative,
         .deferred = increment,
         .held = digits ^ increment,

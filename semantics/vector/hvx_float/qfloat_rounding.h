@@ -130,7 +130,7 @@ ALWAYS_INLINE struct vec_qlane pack_extended(enum real_type type, struct unround
         vec pairs = ((rounding ^ x.deferred) >> 2) & splat_i16(3);
         return (struct vec_qlane){visible_bits(type, x, x.exponent), madd_i16(pairs, splat_i32(4 << 16 | 1))};
     }
-    vec field = x.exponent + LEAST_FIELD, flipped = x.deferred & (HIDDEN_LOW | HIDDEN_INCREMENT | HIDDEN_INEXACT);
+    vec field = x.exponent + (int)LEAST_FIELD, flipped = x.deferred & (HIDDEN_LOW | HIDDEN_INCREMENT | HIDDEN_INEXACT);
     vec hidden = select_bits(splat_i32(HIDDEN_EXPONENT), field / (NINTH_BIT / HIDDEN_EXPONENT), rounding ^ flipped);
     return (struct vec_qlane){visible_bits(type, x, field), hidden};
 }

@@ -70,8 +70,8 @@ ALWAYS_INLINE vec flushed(enum real_type type, vec a, struct float_mode mode)
 ALWAYS_INLINE vec rounded_magnitudes(enum real_type to, vec single, vec scale, vec nudge, uint32_t limit)
 {
     enum { SPARE = 2, LEADING_ONE = 1 << SINGLE_FRACTION_BITS };
-    vec significand = (((single & (LEADING_ONE - 1)) | LEADING_ONE) << SPARE) + nudge;
-    vec binade = (single >> SINGLE_FRACTION_BITS) + scale + (uint32_t)(bias_of(to) - SINGLE_BIAS - 1);
+    vec significand = (((single & (LEADING_ONE - 1)) | (int)LEADING_ONE) << (int)SPARE) + nudge;
+    vec binade = (single >> (int)SINGLE_FRACTION_BITS) + scale + (uint32_t)(bias_of(to) - SINGLE_BIAS - 1);
     vec stored_binade = max_i32(binade, (vec){0});
     vec dropped =
         min_u32(stored_binade - binade + (SPARE + SINGLE_FRACTION_BITS - fraction_bits_of(to)), splat_i32(31));
