@@ -59,6 +59,20 @@ size_t elf_section_of_type(const struct elf_file *file, uint32_t type)
     return 0;
 }
 
+bool elf_holds_relocations(const GElf_Shdr *section)
+{
+    enum { CREL = 0x40000014, ANDROID_REL = 0x60000001, ANDROID_RELA, ANDROID_RELR = 0x6fffff00 };
+    uint32_t type = section->sh_type;
+    return type == SHT_RELA || type == SHT_REL || type == SHT_RELR || type == CREL || type == ANDROID_REL ||
+           type == ANDROID_RELA || type == ANDROID_RELR;
+}
+
+bool fail_packed_relocations(hexwave_error *error, const struct elf_section *section)
+{
+    return fail(error, HEXWAVE_BAD_INPUT, "unsupported packed relocations in %.100s; build with plain ones",
+                section->name);
+}
+
 Elf_Data *elf_table(const struct elf_file *file, size_t section, Elf_Type type)
 {
     Elf_Data *data = section ? elf_getdata(elf_getscn(file->elf, section), NULL) : NULL;

@@ -29,6 +29,9 @@ void elf_file_close(struct elf_file *file);
 /* The index of the first such section, or 0. */
 size_t elf_section_named(const struct elf_file *file, const char *name);
 size_t elf_section_of_type(const struct elf_file *file, uint32_t type);
+/* In any format. A loader must refuse those that it does not apply, or the code would run with holes in it. */
+bool elf_holds_relocations(const GElf_Shdr *section);
+bool fail_packed_relocations(hexwave_error *error, const struct elf_section *section);
 /* For libelf's gelf_get functions. NULL unless the section can be read as entries of that type. */
 Elf_Data *elf_table(const struct elf_file *file, size_t section, Elf_Type type);
 

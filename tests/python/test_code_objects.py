@@ -34,6 +34,18 @@ def result_of(module, kernel=None, **options):
     return out[0]
 
 
+@pytest.mark.parametrize(
+    "flags",
+    [["-Wl,--pack-dyn-relocs=relr"], ["-Wl,--pack-dyn-relocs=android"], ["-c", "-Wa,--crel,--allow-experimental-crel"]],
+)
+def test_packed_relocations_are_refused(flags):
+    source = "global int datum, *global pointer = &datum; kernel void k(global int *out) { *out = pointer == &datum; }"
+    plain = ["-cl-std=CL2.0", "-fvisibility=hidden"]
+    assert result_of(hexwave.load(build_opencl(source, "gfx1201", *plain))) == 1
+    with pytest.raises(hexwave.BadInput, match="packed relocations"):
+        hexwave.load(build_opencl(source, "gfx1201", *plain, *flags))
+
+
 @pytest.mark.parametrize("linked", [False, True])
 def test_constructors_run_once_in_order_before_globals_are_filled(linked):
     Path("k.hip").write_text(

@@ -90,6 +90,12 @@ def test_an_executable_has_its_relocations_and_thread_local_data(tmp_path, link)
     assert words(module, "get", 6, check=True) == [4, 6, 1, 4, 8, 0]
 
 
+def test_an_object_with_packed_relocations_is_refused(tmp_path):
+    source = "int datum, *pointer = &datum; void get(int **out) { *out = &datum; }"
+    with pytest.raises(hexwave.BadInput, match=r"packed relocations in \.crel\.text"):
+        hexwave.load(build(tmp_path, source, "-Wa,--crel,--allow-experimental-crel"))
+
+
 def test_unknown_dynamic_relocations_are_refused(tmp_path):
     module = hexwave.load(build(tmp_path, DATA, "-fPIE", link=[*PIE, "--pack-dyn-relocs=android"]))
     with pytest.raises(hexwave.BadInput, match="-no-pie"):

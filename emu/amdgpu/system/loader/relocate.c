@@ -131,10 +131,12 @@ bool image_relocate(struct image *image, const struct layout *layout, hexwave_er
 {
     for (size_t i = 1; i < layout->file->section_count; i++) {
         const GElf_Shdr *table = &layout->file->sections[i].header;
-        if ((table->sh_type != SHT_RELA && table->sh_type != SHT_REL) || !applies_to_image(layout, table))
+        if (!elf_holds_relocations(table) || !applies_to_image(layout, table))
             continue;
         if (table->sh_type == SHT_REL)
             return fail(error, HEXWAVE_BAD_INPUT, "unsupported relocations without addends; build for amdhsa");
+        if (table->sh_type != SHT_RELA)
+            return fail_packed_relocations(error, &layout->file->sections[i]);
         Elf_Data *records = elf_table(layout->file, i, ELF_T_RELA);
         if (!records)
             return fail_corrupt(error, "a relocation table cannot be read");

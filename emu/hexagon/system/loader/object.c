@@ -228,8 +228,11 @@ static bool apply_relocation(struct linker *linker, const GElf_Rela *relocation,
 static bool apply_relocations(struct linker *linker, size_t table)
 {
     const struct elf_file *elf = linker->file->elf;
-    size_t target = elf->sections[table].header.sh_info;
-    Elf_Data *relocations = may_read(linker, &elf->sections[table]) ? elf_table(elf, table, ELF_T_RELA) : NULL;
+    const struct elf_section *section = &elf->sections[table];
+    if (section->header.sh_type != SHT_RELA && section->header.sh_type != SHT_REL)
+        return fail_packed_relocations(linker->error, section);
+    size_t target = section->header.sh_info;
+    Elf_Data *relocations = may_read(linker, section) ? elf_table(elf, table, ELF_T_RELA) : NULL;
     if (!relocations || target >= elf->section_count)
         return hexagon_fail_corrupt(linker->error, "relocation section");
     uint32_t address = linker->file->section_addresses[target];
@@ -274,11 +277,9 @@ static bool link_object(struct linker *linker)
             return false;
     module->builtin_size = (hexagon_builtin_count() + module->import_count) * BUILTIN_BYTES;
 
-    for (size_t i = 1; i < file->elf->section_count; i++) {
-        uint32_t type = file->elf->sections[i].header.sh_type;
-        if ((type == SHT_RELA || type == SHT_REL) && !apply_relocations(linker, i))
+    for (size_t i = 1; i < file->elf->section_count; i++)
+        if (elf_holds_relocations(&file->elf->sections[i].header) && !apply_relocations(linker, i))
             return false;
-    }
     park_imports(module);
     return hexagon_link_imports(module, linker->error);
 }

@@ -42,10 +42,7 @@ static bool describe(const struct hexagon_file *file, size_t index, struct start
     table->rank = RANK_RELOCATIONS;
     table->symbols = section->sh_link < file->elf->section_count ? file->section_addresses[section->sh_link] : 0;
     table->kind = section->sh_type == SHT_RELA ? TABLE_RELA : section->sh_type == SHT_RELR ? TABLE_RELR : TABLE_UNKNOWN;
-    enum { SECTION_ANDROID_REL = 0x60000001, SECTION_ANDROID_RELA };
-    return file->elf->header.e_type != ET_REL &&
-           (table->kind != TABLE_UNKNOWN || section->sh_type == SHT_REL || section->sh_type == SECTION_ANDROID_REL ||
-            section->sh_type == SECTION_ANDROID_RELA);
+    return file->elf->header.e_type != ET_REL && elf_holds_relocations(section);
 }
 
 static int in_running_order(const void *left, const void *right)
