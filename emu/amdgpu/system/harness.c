@@ -23,6 +23,7 @@ struct rig {
 
 static bool set_up(struct rig *rig, const struct rig_options *options, hexwave_error *error)
 {
+    const uint32_t workgroups = options->workgroup_count ? options->workgroup_count : 1;
     rig->module = (hexwave_module){.target = options->target, .space = &rig->space, .guest = &amdgpu_guest};
     rig->dispatch = (struct dispatch){.module = &rig->module,
                                       .entry = RIG_CODE_ADDRESS,
@@ -31,18 +32,19 @@ static bool set_up(struct rig *rig, const struct rig_options *options, hexwave_e
                                       .vgpr_count = options->vgpr_count,
                                       .lds_bytes = options->lds_bytes,
                                       .scratch_bytes = options->scratch_bytes,
-                                      .grid = {1, 1, 1},
+                                      .grid = {workgroups, 1, 1},
                                       .block = {options->wave_count * WAVE_LANES, 1, 1},
                                       .workitem_id_axes = 1,
                                       .keeps_registers = true};
     rig->dispatcher = (struct dispatcher){.dispatch = &rig->dispatch,
                                           .plan = plan_launch(&rig->dispatch, options->vgpr_count, 1),
                                           .limits = &rig->limits};
-    rig->dispatcher.plan.gang_width = options->wave_count;
+    rig->dispatcher.plan.units_per_batch = workgroups;
+    rig->dispatcher.plan.gang_width = workgroups * options->wave_count;
     rig->worker = worker_create(options->host);
     if (!rig->worker || !worker_begin(rig->worker, &rig->dispatcher, 0))
         return fail_no_memory(error);
-    batch_start(&rig->worker->batches[0], 0, 1);
+    batch_start(&rig->worker->batches[0], 0, workgroups);
     memcpy(rig->code, &end_program, sizeof end_program);
     struct region code = {RIG_CODE_ADDRESS, sizeof rig->code, rig->code, ACCESS_READ | ACCESS_EXECUTE, "the code"};
     return space_add(&rig->space, code, error);
@@ -81,6 +83,13 @@ static void load_code(struct rig *rig, const void *code, size_t size)
         code_cache_clear(rig->worker->thread.code);
 }
 
+void rig_keep_registers(struct rig *rig, bool keeps)
+{
+    if (keeps != rig->dispatch.keeps_registers && rig->worker->thread.code)
+        code_cache_clear(rig->worker->thread.code);
+    rig->dispatch.keeps_registers = keeps;
+}
+
 bool rig_run(struct rig *rig, const void *code, size_t size, uint64_t max_instructions, hexwave_error *error)
 {
     if (size > RIG_MAX_CODE_BYTES)
@@ -89,8 +98,9 @@ bool rig_run(struct rig *rig, const void *code, size_t size, uint64_t max_instru
         load_code(rig, code, size);
 
     struct batch *batch = &rig->worker->batches[0];
-    gang_reset_scheduling(batch->gangs, batch->workgroups->slots[0]);
-    workgroup_reset_barriers(batch->workgroups);
+    gang_reset_scheduling(batch->gangs, (slot_set)low_bits(batch->plan.gang_width));
+    for (uint32_t i = 0; i < plan_workgroups(&batch->plan); i++)
+        workgroup_reset_barriers(&batch->workgroups[i]);
     for (slot_set rest = batch->gangs->live; rest;) {
         struct wave *wave = &batch->gangs->waves[take_slot(&rest)];
         wave->pc = RIG_CODE_ADDRESS;

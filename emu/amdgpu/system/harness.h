@@ -9,8 +9,9 @@ enum { RIG_MAX_CODE_BYTES = 4096 };
 struct rig_options {
     const struct target *target;
     enum host host;
-    uint32_t wave_count; /* they form one workgroup and one gang: 1 to GANG_SLOTS */
+    uint32_t wave_count; /* of each workgroup */
     uint32_t vgpr_count, lds_bytes, scratch_bytes;
+    uint32_t workgroup_count; /* 0 stands for 1. All their waves form one gang, so there are at most GANG_SLOTS */
 };
 
 struct rig;
@@ -23,6 +24,9 @@ void rig_destroy(struct rig *rig);
 struct wave *rig_wave(struct rig *rig, unsigned index);
 /* The caller adds regions for global memory here, above the code. */
 struct space *rig_space(struct rig *rig);
+
+/* They are kept at first. If not, they are dead at s_endpgm, as in a launch. */
+void rig_keep_registers(struct rig *rig, bool keeps);
 
 /* Runs every wave from the start of `code`, which is followed by an s_endpgm. Fails as a launch does, also once about
  * `max_instructions` have run. */

@@ -23,8 +23,9 @@ typedef struct hexwave_fuzz_summary {
     uint64_t opcodes, differences, known_differences;
     uint64_t digest; /* of all results: the same on every host, and the sum of its shards' */
     double seconds;
-    char compared[256];   /* with what the reference was compared, such as "avx2, avx512" */
-    uint64_t block_cases; /* of `cases` */
+    char compared[256];           /* with what the reference was compared, such as "avx2, avx512" */
+    uint64_t block_cases;         /* of `cases` */
+    uint64_t unimplemented_cases; /* of `cases`: those that the peer said it does not implement */
 } hexwave_fuzz_summary;
 
 typedef struct hexwave_fuzz_options {
@@ -52,11 +53,19 @@ typedef struct hexwave_fuzz_options {
     void *context;
 
     bool blocks; /* runs block cases alone. By default they follow the opcodes', if the hosts are compared on all */
+    const char *const *exclude; /* globs on the names of opcodes that no case may hold; ends in NULL */
+
+    /* For a peer that models only part of AMDGPU. The first three narrow the cases, and the last needs `against`. */
+    bool no_dpp, no_modifiers, no_odd_modes;
+    bool no_nan_payloads; /* a result that is another NaN is a known difference */
+    /* Once for each target and opcode of which the peer does not implement some case. May be NULL. */
+    void (*on_unimplemented)(void *context, const char *target, const char *opcode);
 } hexwave_fuzz_options;
 
 /* A difference is no failure: it is counted in the summary. A run that gets no case fails. */
 bool hexwave_fuzz(const hexwave_fuzz_options *options, hexwave_fuzz_summary *summary, hexwave_error *error);
-/* Runs one saved case. Of the options, only `host`, `against`, `timeout_seconds` and the callbacks apply. */
+/* Runs one saved case. Of the options, only `host`, `against`, `timeout_seconds`, `no_nan_payloads` and the callbacks
+ * apply. */
 bool hexwave_fuzz_replay(const char *saved, size_t size, const hexwave_fuzz_options *options,
                          hexwave_fuzz_summary *summary, hexwave_error *error);
 

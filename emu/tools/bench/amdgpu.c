@@ -13,13 +13,13 @@ static const struct amdgpu_format *format_of_row(unsigned row) { return &amdgpu_
 static const struct amdgpu_row *plain_row(const struct generator *generator, uint32_t opcode, bool is_second,
                                           unsigned size)
 {
-    const struct opcode_plan *plan = &generator->plans[opcode];
+    const struct pooled_opcode *pooled = &generator->pool.opcodes[opcode];
     const struct amdgpu_row *best = NULL;
-    for (unsigned i = 0; i < plan->row_count; i++) {
-        const struct amdgpu_format *format = format_of_row(plan->rows[i]);
+    for (unsigned i = 0; i < pooled->row_count; i++) {
+        const struct amdgpu_format *format = format_of_row(pooled->rows[i]);
         if (format->is_second_half == is_second && (!size || format->size == size) &&
             (!best || format->size < amdgpu_formats[best->format].size))
-            best = &amdgpu_rows[plan->rows[i]];
+            best = &amdgpu_rows[pooled->rows[i]];
     }
     return best;
 }
@@ -37,25 +37,25 @@ static unsigned plain_operand(const struct amdgpu_operand_form *form, unsigned i
     return form->type == VALUE_MASK ? MASK_SGPR : NUMBER_SGPR;
 }
 
-static void add_row(struct draft *draft, const struct amdgpu_row *row, unsigned instance, struct fuzz_draw *draw)
+static void add_row(struct encoder *encoder, const struct amdgpu_row *row, unsigned instance, struct fuzz_draw *draw)
 {
     const struct amdgpu_format *format = &amdgpu_formats[row->format];
     const struct amdgpu_form *form = &amdgpu_forms[row->form];
-    draft_use_row(draft, row);
+    encoder_use_row(encoder, row);
     for (unsigned i = 0; i < form->operand_count; i++) {
         const struct amdgpu_operand_form *operand = &amdgpu_operand_forms[form->first_operand + i];
         if (!operand->hidden)
-            draft_set_operand(draft, operand->member, plain_operand(operand, instance, format->is_second_half));
+            encoder_set_operand(encoder, operand->member, plain_operand(operand, instance, format->is_second_half));
         for (unsigned dword = 0; operand->origin == FROM_LITERAL && dword < operand->count; dword++)
-            draft->words[format->size / 4 + dword] = ordinary_dword(draw);
+            encoder->words[format->size / 4 + dword] = ordinary_dword(draw);
         if (operand->high_for_high_bit)
-            draft_set_bits(draft, (struct amdgpu_bits){operand->high_for_high_bit, 1}, 1);
+            encoder_set_bits(encoder, (struct amdgpu_bits){operand->high_for_high_bit, 1}, 1);
     }
 }
 
 /* A half is paired with itself, or with a move where it can only stand on one side. */
-static bool draft_instance(struct generator *generator, uint32_t opcode, unsigned instance, struct fuzz_draw *draw,
-                           struct draft *draft)
+static bool encode_instance(struct generator *generator, uint32_t opcode, unsigned instance, struct fuzz_draw *draw,
+                            struct encoder *encoder)
 {
     const struct amdgpu_row *halves[2] = {plain_row(generator, opcode, false, 0),
                                           plain_row(generator, opcode, true, 0)};
@@ -67,30 +67,30 @@ static bool draft_instance(struct generator *generator, uint32_t opcode, unsigne
         }
     }
     for (unsigned half = 0; half < 2 && halves[half]; half++)
-        add_row(draft, halves[half], instance, draw);
-    if (generator->plans[opcode].nature == NATURE_MEMORY)
-        amdgpu_make_access_plain(generator, draft, draw);
+        add_row(encoder, halves[half], instance, draw);
+    if (generator->pool.opcodes[opcode].class == OPCODE_MEMORY)
+        amdgpu_make_access_plain(generator, encoder, draw);
     return halves[0] != NULL;
 }
 
-static bool append(struct fuzz_case *test, const struct draft *draft, struct amdgpu_instruction *instruction)
+static bool append(struct fuzz_case *test, const struct encoder *encoder, struct amdgpu_instruction *instruction)
 {
-    return amdgpu_decode(features_of(test->layout->target), (const uint8_t *)draft->words, sizeof draft->words,
+    return amdgpu_decode(features_of(test->layout->target), (const uint8_t *)encoder->words, sizeof encoder->words,
                          instruction) &&
-           fuzz_case_add_code(test, draft->words, instruction->size);
+           fuzz_case_add_code(test, encoder->words, instruction->size);
 }
 
 static bool append_scalar(const struct generator *generator, struct fuzz_case *test, uint32_t opcode, unsigned dst,
                           unsigned source)
 {
-    struct draft draft = {0};
+    struct encoder encoder = {0};
     struct amdgpu_instruction instruction;
-    draft_use_row(&draft, plain_row(generator, opcode, false, 0));
-    draft_set_operand(&draft, MEMBER(dst), dst);
-    draft_set_operand(&draft, MEMBER(src[0]), source);
-    draft_set_operand(&draft, MEMBER(src[1]), CODE_INLINE_ZERO + 1);
-    draft_set_modifier(&draft, MEMBER(immediate), -(test->code_size / 4 + 1)); /* a branch goes back to the start */
-    return append(test, &draft, &instruction);
+    encoder_use_row(&encoder, plain_row(generator, opcode, false, 0));
+    encoder_set_operand(&encoder, MEMBER(dst), dst);
+    encoder_set_operand(&encoder, MEMBER(src[0]), source);
+    encoder_set_operand(&encoder, MEMBER(src[1]), CODE_INLINE_ZERO + 1);
+    encoder_set_modifier(&encoder, MEMBER(immediate), -(test->code_size / 4 + 1)); /* a branch goes back to the start */
+    return append(test, &encoder, &instruction);
 }
 
 /* Exponents and scales have ordinary values of their own. 0 for any other source. */
@@ -138,8 +138,8 @@ static bool make_loop(void *opaque, struct fuzz_draw *draw, struct fuzz_case *te
     struct generator *generator = opaque;
     struct amdgpu_instruction *instruction = generator->instructions;
     for (unsigned instance = 0; instance < LOOP_INSTANCES; instance++) {
-        struct draft draft = {0};
-        if (!draft_instance(generator, test->opcode, instance, draw, &draft) || !append(test, &draft, instruction))
+        struct encoder encoder = {0};
+        if (!encode_instance(generator, test->opcode, instance, draw, &encoder) || !append(test, &encoder, instruction))
             return false;
         fill_operands(test, instruction, draw);
         /* v_cmpx would soon leave no lane on, so its time includes turning them on again. */
@@ -151,9 +151,9 @@ static bool make_loop(void *opaque, struct fuzz_draw *draw, struct fuzz_case *te
     set_in_every_wave(test, NUMBER_SGPR, SMALL_NUMBER);
     set_in_every_wave(test, MASK_SGPR, HALF_THE_LANES);
     set_in_every_wave(test, SGPR_VCC_LO, HALF_THE_LANES);
-    if (generator->plans[test->opcode].nature == NATURE_MEMORY) {
+    if (generator->pool.opcodes[test->opcode].class == OPCODE_MEMORY) {
         fill_ordinary(draw, test,
-                      instruction->operations[0].encoding == ENCODING_DS ? lds_location(test->layout)
+                      instruction->operations[0].encoding == ENCODING_DS ? lds_location(test->layout, 0)
                                                                          : memory_location(test->layout));
         amdgpu_set_plain_addresses(generator, draw, test);
     }

@@ -29,7 +29,7 @@ static bool set_up(hexwave_opcode_timer *timer, const char *target_name, const c
         return false;
     timer->maker = target->guest == GUEST_AMDGPU ? &amdgpu_loop_maker : &hexagon_loop_maker;
     unsigned setting = host == HOST_scalar ? timer->maker->reference_setting : timer->maker->fast_setting;
-    if (!fuzz_layout_init(&timer->layout, target, setting, error) ||
+    if (!fuzz_layout_init(&timer->layout, (struct fuzz_shape){target, setting}, error) ||
         !fuzz_machine_init(&timer->machine, &timer->layout, host, error) ||
         !fuzz_case_init(&timer->loop, &timer->layout, error))
         return false;

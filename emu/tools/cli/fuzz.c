@@ -1,3 +1,4 @@
+#include "emu/support/array.h"
 #include "emu/support/error.h"
 #include "emu/tools/cli/commands.h"
 #include "emu/tools/cli/numbers.h"
@@ -9,6 +10,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -17,10 +19,19 @@
 #define PROGRESS_SECONDS 0.2
 #define NOT_GIVEN (-1.0)
 
+enum { OPCODES_NAMED = 4 };
+
+/* Something that is no difference, and that many opcodes may have in common. */
+struct note {
+    char line[256], opcode[64];
+};
+
 struct listener {
     const char *folder; /* for saved cases; NULL saves none */
     bool shows_progress;
     double last_progress;
+    struct note *notes;
+    size_t note_count, note_capacity;
 };
 
 static void clear_progress(const struct listener *listener)
@@ -60,10 +71,49 @@ static void show_difference(void *context, const hexwave_fuzz_difference *differ
     fflush(stdout);
 }
 
-static void show_known(void *context, const char *target, const char *opcode, const char *reason)
+/* A note that there is no memory to keep is printed at once. */
+static void keep_note(struct listener *listener, const char *heading, const char *reason, const char *opcode)
 {
-    clear_progress(context);
-    printf("known: %s %s: %s\n", target, opcode, reason);
+    struct note note;
+    snprintf(note.line, sizeof note.line, "%s: %s", heading, reason);
+    snprintf(note.opcode, sizeof note.opcode, "%s", opcode);
+    if (!ARRAY_APPEND(listener->notes, listener->note_count, listener->note_capacity, note))
+        printf("%s (%s)\n", note.line, note.opcode);
+}
+
+static void note_known(void *context, const char *target, const char *opcode, const char *reason)
+{
+    (void)target;
+    keep_note(context, "known", reason, opcode);
+}
+
+static void note_unimplemented(void *context, const char *target, const char *opcode)
+{
+    keep_note(context, "not implemented", target, opcode);
+}
+
+static int compare_notes(const void *a, const void *b)
+{
+    const struct note *first = a, *second = b;
+    int order = strcmp(first->line, second->line);
+    return order ? order : strcmp(first->opcode, second->opcode);
+}
+
+/* One line for all the notes that say the same, with the first few of their opcodes. */
+static void print_notes(struct note *notes, size_t count)
+{
+    if (count > 0)
+        qsort(notes, count, sizeof *notes, compare_notes);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        size_t opcodes = 0;
+        printf("%s (", notes[first].line);
+        for (; end < count && strcmp(notes[end].line, notes[first].line) == 0; end++)
+            if ((end == first || compare_notes(&notes[end - 1], &notes[end]) != 0) && opcodes++ < OPCODES_NAMED)
+                printf("%s%s", end > first ? ", " : "", notes[end].opcode);
+        if (opcodes > OPCODES_NAMED)
+            printf(" and %zu more", opcodes - OPCODES_NAMED);
+        puts(")");
+    }
 }
 
 static void show_never_finished(void *context, const char *target, const char *opcode)
@@ -85,6 +135,9 @@ static void print_summary(const hexwave_fuzz_options *options, const hexwave_fuz
     if (options->emit) {
         printf("the others are in %s\n", options->emit);
     } else if (options->against) {
+        if (summary->unimplemented_cases)
+            printf("%" PRIu64 " cases were not compared, since the peer does not implement them\n",
+                   summary->unimplemented_cases);
         printf("%" PRIu64 " differences from %s, and %" PRIu64 " known ones\n", summary->differences, summary->compared,
                summary->known_differences);
     } else {
@@ -124,7 +177,8 @@ static bool replay(const char *path, const hexwave_fuzz_options *options, hexwav
 static bool refuse_idle_options(const struct syntax *syntax, bool replays, bool emits, hexwave_error *error)
 {
     const char *const *of_campaigns =
-        OPTION_NAMES("target", "only", "blocks", "seed", "cases", "shard", "emit", "save", "max-differences");
+        OPTION_NAMES("target", "only", "exclude", "blocks", "no-dpp", "no-modifiers", "no-odd-modes", "seed", "cases",
+                     "shard", "emit", "save", "max-differences");
     return (!replays || refuse_options(syntax, of_campaigns, "with --replay; leave it out", error)) &&
            (!emits ||
             refuse_options(syntax, OPTION_NAMES("save", "max-differences"), "with --emit; leave it out", error));
@@ -135,18 +189,21 @@ bool fuzz_command(char **argv, int *exit_status, hexwave_error *error)
     struct listener listener = {.shows_progress = isatty(STDERR_FILENO)};
     hexwave_fuzz_options options = {.timeout_seconds = NOT_GIVEN,
                                     .on_difference = show_difference,
-                                    .on_known = show_known,
+                                    .on_known = note_known,
+                                    .on_unimplemented = note_unimplemented,
                                     .on_never_finished = show_never_finished,
                                     .on_progress = show_progress,
                                     .context = &listener};
     const char *seed = NULL, *shard = NULL, *saved = NULL;
     uint64_t max_differences = 0;
+    __attribute__((cleanup(string_list_free))) struct string_list excluded = {0};
     struct syntax syntax = {
         "usage: hexwave fuzz [OPTIONS]   compares the reference with every vector host, or with another "
         "implementation\n",
         {
             {"target", "NAME", "default: one target of each generation", .text = &options.target},
             {"only", "GLOB", "only the opcodes whose names match", .text = &options.only},
+            {"exclude", "GLOB", "no case holds an opcode that matches; may be repeated", .list = &excluded},
             {"blocks", NULL, "only block cases: programs that test the optimisers", .flag = &options.blocks},
             {"seed", "N", "default: 0", .text = &seed},
             {"cases", "N", "in all, spread over the opcodes; default: 512 for each", .number = &options.cases,
@@ -157,6 +214,11 @@ bool fuzz_command(char **argv, int *exit_status, hexwave_error *error)
              .text = &options.against},
             {"timeout", "SECONDS", "for each answer of --against; default: 60, and 5 for QEMU",
              .real = &options.timeout_seconds},
+            {"no-dpp", NULL, "AMDGPU cases have no DPP", .flag = &options.no_dpp},
+            {"no-modifiers", NULL, "nor neg, abs, clamp, omod, op_sel and the like", .flag = &options.no_modifiers},
+            {"no-odd-modes", NULL, "and start with the usual MODE", .flag = &options.no_odd_modes},
+            {"no-nan-payloads", NULL, "with --against, any NaN result matches any other",
+             .flag = &options.no_nan_payloads},
             {"emit", "DIR", "writes self-checking programs for real hardware instead", .text = &options.emit},
             {"save", "DIR", "where differences are saved; default: here", .text = &listener.folder},
             {"max-differences", "N", "stops after so many; default: 20", .number = &max_differences, .least = 1,
@@ -169,6 +231,7 @@ bool fuzz_command(char **argv, int *exit_status, hexwave_error *error)
     if (argv[0])
         return fail(error, HEXWAVE_BAD_INPUT, "unexpected '%s'; see hexwave fuzz --help", argv[0]);
     options.max_differences = max_differences;
+    options.exclude = (const char *const *)excluded.items;
     if (seed && !parse_unsigned(seed, &options.seed))
         return fail(error, HEXWAVE_BAD_INPUT, "--seed takes a whole number, not '%s'", seed);
     if (options.timeout_seconds == 0)
@@ -181,6 +244,8 @@ bool fuzz_command(char **argv, int *exit_status, hexwave_error *error)
     hexwave_fuzz_summary summary = {0};
     bool done = saved ? replay(saved, &options, &summary, error) : hexwave_fuzz(&options, &summary, error);
     clear_progress(&listener);
+    print_notes(listener.notes, listener.note_count);
+    free(listener.notes);
     if (done && !saved)
         print_summary(&options, &summary);
     *exit_status = summary.differences ? HEXWAVE_FINDING : HEXWAVE_OK;

@@ -49,17 +49,38 @@ static unsigned weight_of(const struct campaign *campaign, const struct target *
 {
     hexwave_opcode description = fuzz_describe_opcode(target, opcode);
     const char *only = campaign->options->only;
-    if (campaign->options->blocks || !description.executed || (only && fnmatch(only, description.name, 0) != 0))
+    if (campaign->options->blocks || !description.executed || (only && fnmatch(only, description.name, 0) != 0) ||
+        fuzz_is_excluded(campaign->options, description.name))
         return 0;
     return fuzz_guest_of(target->guest)->weight(target, opcode, campaign->purpose);
+}
+
+static bool narrows_amdgpu(const hexwave_fuzz_options *options)
+{
+    return options->no_dpp || options->no_modifiers || options->no_odd_modes;
+}
+
+/* Block cases hold whatever their shapes need, so nothing narrows them. */
+static bool is_narrowed(const hexwave_fuzz_options *options)
+{
+    return options->only || options->exclude || narrows_amdgpu(options);
 }
 
 static unsigned block_weight_of(const struct campaign *campaign, const struct target *target)
 {
     const hexwave_fuzz_options *options = campaign->options;
     const struct fuzz_guest *guest = fuzz_guest_of(target->guest);
-    bool is_wanted = options->blocks || (!options->only && campaign->purpose == FOR_HOSTS);
+    bool is_wanted = options->blocks || (!is_narrowed(options) && campaign->purpose == FOR_HOSTS);
     return is_wanted && guest->block_weight ? guest->block_weight(target, campaign->purpose) : 0;
+}
+
+static bool matches_an_opcode(const struct campaign *campaign, const char *glob)
+{
+    for (size_t i = 0; i < campaign->target_count; i++)
+        for (uint32_t opcode = 0; opcode < opcode_count(campaign->targets[i]); opcode++)
+            if (fnmatch(glob, fuzz_describe_opcode(campaign->targets[i], opcode).name, 0) == 0)
+                return true;
+    return false;
 }
 
 static bool plan(struct campaign *campaign, hexwave_error *error)
@@ -70,11 +91,19 @@ static bool plan(struct campaign *campaign, hexwave_error *error)
     if (options->shard > 0 && options->shard >= options->shard_count)
         return fail(error, HEXWAVE_BAD_INPUT, "there is no shard %u of %u", options->shard, options->shard_count);
 
-    if (options->blocks && options->only)
-        return fail(error, HEXWAVE_BAD_INPUT, "block cases belong to no opcode; leave out --only or --blocks");
+    if (options->blocks && is_narrowed(options))
+        return fail(error, HEXWAVE_BAD_INPUT,
+                    "--blocks goes with neither --only, --exclude nor a switch that narrows cases");
 
     if (!choose_targets(campaign, error))
         return false;
+    if (campaign->targets[0]->guest != GUEST_AMDGPU && (narrows_amdgpu(options) || options->no_nan_payloads))
+        return fail(error, HEXWAVE_BAD_INPUT,
+                    "the switches for DPP, modifiers, modes and NaNs have no effect on Hexagon");
+    for (const char *const *glob = options->exclude; glob && *glob; glob++)
+        if (!matches_an_opcode(campaign, *glob))
+            return fail(error, HEXWAVE_BAD_INPUT,
+                        "no opcode matches '%s', which is to be excluded; see hexwave coverage", *glob);
     for (size_t i = 0; i < campaign->target_count; i++) {
         campaign->total_weight += block_weight_of(campaign, campaign->targets[i]);
         for (uint32_t opcode = 0; opcode < opcode_count(campaign->targets[i]); opcode++)
@@ -83,8 +112,8 @@ static bool plan(struct campaign *campaign, hexwave_error *error)
     if (campaign->total_weight == 0 && options->blocks)
         return fail(error, HEXWAVE_BAD_INPUT, "there are no block cases for this target and this peer or file");
     if (campaign->total_weight == 0)
-        return fail(error, HEXWAVE_BAD_INPUT, "no opcode that can be fuzzed matches '%s'; see hexwave coverage",
-                    options->only ? options->only : "*");
+        return fail(error, HEXWAVE_BAD_INPUT, "no opcode that can be fuzzed matches '%s'%s; see hexwave coverage",
+                    options->only ? options->only : "*", options->exclude ? " and is not excluded" : "");
     campaign->cases = options->cases;
     campaign->summary->planned_cases =
         (options->cases ? options->cases
@@ -125,10 +154,11 @@ static bool run_setting(struct campaign *campaign, const struct target *target, 
     const hexwave_fuzz_options *options = campaign->options;
     hexwave_fuzz_summary *summary = campaign->summary;
     struct fuzz_session **session = &campaign->sessions[which];
-    unsigned setting = fuzz_guest_of(target->guest)->settings[which].value;
+    const struct fuzz_guest *guest = fuzz_guest_of(target->guest);
+    struct fuzz_shape shape = {target, guest->settings[which].value, guest->settings[which].workgroups};
     uint64_t job_cases = opcode == FUZZ_BLOCK ? BLOCK_JOB_CASES : JOB_CASES;
     /* By names, so that an opcode's cases are the same whatever else is run. */
-    uint64_t seed = mix_in_name(fuzz_mix(options->seed) + setting, target->name);
+    uint64_t seed = mix_in_name(fuzz_mix(options->seed) + shape.setting, target->name);
     seed = mix_in_name(seed, fuzz_describe_opcode(target, opcode).name);
 
     for (uint64_t left = cases, size = 0; left > 0 && !fuzz_has_enough(options, summary); left -= size) {
@@ -136,7 +166,7 @@ static bool run_setting(struct campaign *campaign, const struct target *target, 
         if (!is_own_job(campaign))
             continue;
         if (!*session)
-            *session = fuzz_session_create(target, setting, options, summary, campaign->seen, error);
+            *session = fuzz_session_create(shape, options, summary, campaign->seen, error);
         if (!*session ||
             !fuzz_session_run(*session, (struct fuzz_job){opcode, size, fuzz_mix(seed + (cases - left))}, error))
             return false;
@@ -154,6 +184,8 @@ static bool run_opcode(struct campaign *campaign, const struct target *target, u
     uint64_t cases = take_cases(campaign, weight), left = cases;
     uint64_t shares[FUZZ_MAX_SETTINGS] = {0};
     for (unsigned i = 1; i < FUZZ_MAX_SETTINGS && campaign->purpose == FOR_HOSTS; i++) {
+        if (guest->settings[i].workgroups && opcode != FUZZ_BLOCK)
+            continue;
         uint64_t usual = opcode == FUZZ_BLOCK || cases < default_cases[FOR_HOSTS] ? cases : default_cases[FOR_HOSTS];
         uint64_t counted = usual + (cases - usual) / (guest->settings[i].cost ? guest->settings[i].cost : 1);
         shares[i] = (unsigned __int128)counted * guest->settings[i].share / SHARE_UNITS;
@@ -202,6 +234,8 @@ static bool check_work_done(const struct campaign *campaign, hexwave_error *erro
     const hexwave_fuzz_summary *summary = campaign->summary;
     if (summary->cases == 0)
         return fail(error, HEXWAVE_BAD_INPUT, "this shard has no case; ask for more cases, or for fewer shards");
+    if (summary->unimplemented_cases == summary->cases)
+        return fail(error, HEXWAVE_BAD_INPUT, "the peer implements none of the cases, so nothing was compared");
     if (campaign->purpose == FOR_EMITTING && summary->stopped_cases == summary->cases)
         return fail(error, HEXWAVE_BAD_INPUT, "every case ends in a fault or trap, so there is no program to write");
     return true;

@@ -18,17 +18,19 @@ const struct fuzz_guest *fuzz_guest_of(enum guest guest)
     return guest == GUEST_AMDGPU ? &amdgpu_fuzz_guest : &hexagon_fuzz_guest;
 }
 
-bool fuzz_layout_init(struct fuzz_layout *layout, const struct target *target, unsigned setting, hexwave_error *error)
+bool fuzz_layout_init(struct fuzz_layout *layout, struct fuzz_shape shape, hexwave_error *error)
 {
-    const struct fuzz_guest *guest = fuzz_guest_of(target->guest);
-    *layout = (struct fuzz_layout){.guest = guest, .target = target, .setting = setting};
-    if (!guest->allows_setting(setting))
-        return fail(error, HEXWAVE_BAD_INPUT, "\"%s\" cannot be %u", guest->setting_name, setting);
-    layout->location_count = guest->describe_locations(target, setting, NULL);
+    const struct fuzz_guest *guest = fuzz_guest_of(shape.target->guest);
+    *layout = (struct fuzz_layout){guest, shape.target, shape.setting, shape.workgroups ? shape.workgroups : 1};
+    if (!guest->allows_setting(shape.setting))
+        return fail(error, HEXWAVE_BAD_INPUT, "\"%s\" cannot be %u", guest->setting_name, shape.setting);
+    if (layout->workgroups > 1 && (!guest->reverse_waves || shape.setting % layout->workgroups != 0))
+        return fail(error, HEXWAVE_BAD_INPUT, "\"workgroups\" must divide the number of \"waves\"");
+    layout->location_count = guest->describe_locations(layout, NULL);
     layout->locations = calloc(layout->location_count, sizeof *layout->locations);
     if (!layout->locations)
         return fail_no_memory(error);
-    guest->describe_locations(target, setting, layout->locations);
+    guest->describe_locations(layout, layout->locations);
     for (uint32_t i = 0; i < layout->location_count; i++) {
         layout->locations[i].offset = layout->image_size;
         layout->image_size += layout->locations[i].size;
@@ -63,9 +65,8 @@ void fuzz_case_free(struct fuzz_case *test)
 
 void fuzz_case_clear(struct fuzz_case *test)
 {
-    for (uint32_t i = 0; i < test->listed_count; i++)
-        test->is_listed[test->listed[i]] = false;
-    test->listed_count = 0;
+    fuzz_case_unlist(test, 0, test->listed_count);
+    test->is_unimplemented = false;
     test->code_size = 0;
     test->status = HEXWAVE_OK;
 }
@@ -76,6 +77,7 @@ void fuzz_case_copy_code(struct fuzz_case *to, const struct fuzz_case *from)
     fuzz_case_add_code(to, from->code, from->code_size);
     to->opcode = from->opcode;
     to->status = from->status;
+    to->is_unimplemented = from->is_unimplemented;
 }
 
 void fuzz_case_copy(struct fuzz_case *to, const struct fuzz_case *from)
@@ -148,14 +150,12 @@ void fuzz_case_list(struct fuzz_case *test, uint32_t location)
     fuzz_location_reset(facts, (uint32_t *)(test->image + facts->offset));
 }
 
-void fuzz_case_unlist(struct fuzz_case *test, uint32_t location)
+void fuzz_case_unlist(struct fuzz_case *test, uint32_t first, uint32_t count)
 {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < test->listed_count; i++)
-        if (test->listed[i] != location)
-            test->listed[kept++] = test->listed[i];
-    test->listed_count = kept;
-    test->is_listed[location] = false;
+    for (uint32_t i = first; i < first + count; i++)
+        test->is_listed[test->listed[i]] = false;
+    test->listed_count -= count;
+    memmove(test->listed + first, test->listed + first + count, (test->listed_count - first) * sizeof *test->listed);
 }
 
 size_t fuzz_case_decode(const struct fuzz_case *test, size_t offset, struct decoded *decoded, struct text *text)

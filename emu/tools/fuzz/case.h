@@ -16,14 +16,22 @@ struct fuzz_location {
     bool is_lane_mask;                  /* shrinking clears its bits one at a time */
     bool is_internal;     /* another implementation cannot show it, so only the hosts are compared on it */
     bool survives_faults; /* the hosts are compared on it even after an access has faulted */
+    bool is_for_blocks;   /* version 1 of the protocol lacks it */
     uint32_t offset;      /* in a flat image of the state; the framework sets this */
 };
 
-/* The locations of one kind of machine. */
+/* A kind of machine. */
+struct fuzz_shape {
+    const struct target *target;
+    unsigned setting;    /* see struct fuzz_guest */
+    unsigned workgroups; /* among which the waves are shared evenly; 0 stands for 1 */
+};
+
+/* A shape, and its locations. */
 struct fuzz_layout {
     const struct fuzz_guest *guest;
     const struct target *target;
-    unsigned setting; /* see struct fuzz_guest */
+    unsigned setting, workgroups;
     struct fuzz_location *locations;
     uint32_t location_count, image_size;
 };
@@ -35,13 +43,14 @@ struct fuzz_case {
     uint32_t code_size;
     uint32_t opcode;       /* the one that the case was made for, or FUZZ_BLOCK */
     hexwave_status status; /* of an answer; see fuzz_location_is_defined */
+    bool is_unimplemented; /* a peer's answer that it cannot run the code */
     uint32_t *listed;      /* location numbers, in the order of listing */
     uint32_t listed_count;
     bool *is_listed; /* by location number */
     uint8_t *image;  /* only the listed locations are meaningful */
 };
 
-bool fuzz_layout_init(struct fuzz_layout *layout, const struct target *target, unsigned setting, hexwave_error *error);
+bool fuzz_layout_init(struct fuzz_layout *layout, struct fuzz_shape shape, hexwave_error *error);
 /* These two accept {0}. */
 void fuzz_layout_free(struct fuzz_layout *layout);
 void fuzz_case_free(struct fuzz_case *test);
@@ -58,7 +67,8 @@ void fuzz_case_remove_code(struct fuzz_case *test, size_t offset, size_t size);
 
 /* Lists a location that is not listed yet, with its initial value. */
 void fuzz_case_list(struct fuzz_case *test, uint32_t location);
-void fuzz_case_unlist(struct fuzz_case *test, uint32_t location);
+/* Those from `first` on in the order of listing. */
+void fuzz_case_unlist(struct fuzz_case *test, uint32_t first, uint32_t count);
 
 /* The location's dwords, to be written. Lists it if need be. */
 static inline uint32_t *fuzz_location(struct fuzz_case *test, uint32_t location)

@@ -25,6 +25,9 @@ bool fuzz_check_sides(const hexwave_fuzz_options *options, hexwave_error *error)
                     "give only one of a host, a peer to compare with, and a folder to emit to");
     if (options->timeout_seconds != 0 && !options->against)
         return fail(error, HEXWAVE_BAD_INPUT, "the timeout is for a peer's answers; give --against, or leave it out");
+    if (options->no_nan_payloads && !options->against)
+        return fail(error, HEXWAVE_BAD_INPUT,
+                    "only a peer may give other NaNs; give --against, or leave out --no-nan-payloads");
     return true;
 }
 
@@ -86,13 +89,13 @@ bool fuzz_comparator_restart(struct fuzz_comparator *comparator, hexwave_error *
     return start(comparator, error);
 }
 
-bool fuzz_comparator_init(struct fuzz_comparator *comparator, const struct target *target, unsigned setting,
+bool fuzz_comparator_init(struct fuzz_comparator *comparator, struct fuzz_shape shape,
                           const hexwave_fuzz_options *options, hexwave_error *error)
 {
-    if (fuzz_is_other_guests_peer(options, target->guest))
-        return fail(error, HEXWAVE_BAD_INPUT, "%s cannot run %s", options->against, target->name);
+    if (fuzz_is_other_guests_peer(options, shape.target->guest))
+        return fail(error, HEXWAVE_BAD_INPUT, "%s cannot run %s", options->against, shape.target->name);
     comparator->options = options;
-    return fuzz_layout_init(&comparator->layout, target, setting, error) &&
+    return fuzz_layout_init(&comparator->layout, shape, error) &&
            fuzz_case_init(&comparator->wanted, &comparator->layout, error) &&
            fuzz_case_init(&comparator->given, &comparator->layout, error) &&
            fuzz_case_init(&comparator->spare, &comparator->layout, error) && start(comparator, error);
@@ -132,27 +135,40 @@ const char *fuzz_comparator_limitation(const struct fuzz_comparator *comparator)
     return comparator->peer && comparator->peer->limitation ? comparator->peer->limitation(&comparator->wanted) : NULL;
 }
 
-static bool differs_in_last_bits(struct fuzz_comparator *comparator, const struct fuzz_case *test,
-                                 const struct fuzz_case *wanted, const struct fuzz_case *given)
+/* Why two answers that ran well may differ in their floats as they do, or NULL. */
+static const char *explain_floats(struct fuzz_comparator *comparator, const struct fuzz_case *test,
+                                  const struct fuzz_case *wanted, const struct fuzz_case *given)
 {
-    if (wanted->status != HEXWAVE_OK || given->status != HEXWAVE_OK || !fuzz_case_is_approximate(test))
-        return false;
-    fuzz_case_copy(&comparator->spare, given);
-    comparator->layout.guest->forgive_last_bits(&comparator->machines[0], test, wanted, &comparator->spare);
-    return fuzz_answers_agree(wanted, &comparator->spare, false);
+    const struct fuzz_guest *guest = comparator->layout.guest;
+    struct fuzz_case *forgiven = &comparator->spare;
+    fuzz_case_copy(forgiven, given);
+    if (comparator->options->no_nan_payloads && guest->forgive_nan_payloads) {
+        guest->forgive_nan_payloads(test, wanted, forgiven);
+        if (fuzz_answers_agree(wanted, forgiven, false))
+            return "the results are NaNs with other payloads or signs";
+    }
+    if (!fuzz_case_is_approximate(test))
+        return NULL;
+    guest->forgive_last_bits(&comparator->machines[0], test, wanted, forgiven);
+    return fuzz_answers_agree(wanted, forgiven, false)
+               ? "hexwave's result is approximate, and the other is within its bound"
+               : NULL;
 }
 
 enum fuzz_verdict fuzz_comparator_weigh(struct fuzz_comparator *comparator, const struct fuzz_case *test,
                                         const struct fuzz_case *wanted, const struct fuzz_case *given)
 {
+    if (given->is_unimplemented)
+        return VERDICT_UNIMPLEMENTED;
     if (fuzz_answers_agree(wanted, given, !comparator->peer))
         return VERDICT_SAME;
     if (!comparator->peer)
         return VERDICT_DIFFERENT;
-    comparator->excuse = comparator->peer->known_fault ? comparator->peer->known_fault(test, wanted, given) : NULL;
-    if (!comparator->excuse && differs_in_last_bits(comparator, test, wanted, given))
-        comparator->excuse = "hexwave's result is approximate, and the other is within its bound";
-    return comparator->excuse ? VERDICT_KNOWN : VERDICT_DIFFERENT;
+    comparator->known_reason =
+        comparator->peer->known_fault ? comparator->peer->known_fault(test, wanted, given) : NULL;
+    if (!comparator->known_reason && wanted->status == HEXWAVE_OK && given->status == HEXWAVE_OK)
+        comparator->known_reason = explain_floats(comparator, test, wanted, given);
+    return comparator->known_reason ? VERDICT_KNOWN : VERDICT_DIFFERENT;
 }
 
 enum fuzz_verdict fuzz_comparator_collect(struct fuzz_comparator *comparator, const struct fuzz_case *test)

@@ -15,11 +15,11 @@ struct fuzz_comparator {
     /* What fuzz_comparator_judge last saw: the reference's answer, and the first that differs from it. */
     struct fuzz_case wanted, given;
     const char *other_name;
-    const char *excuse; /* for the last VERDICT_KNOWN */
+    const char *known_reason; /* for the last VERDICT_KNOWN */
     struct fuzz_case spare;
 };
 
-enum fuzz_verdict { VERDICT_SAME, VERDICT_DIFFERENT, VERDICT_KNOWN, VERDICT_FAILED };
+enum fuzz_verdict { VERDICT_SAME, VERDICT_DIFFERENT, VERDICT_KNOWN, VERDICT_UNIMPLEMENTED, VERDICT_FAILED };
 
 /* Refuses options that name more than one other side, or that the side has no use for. */
 bool fuzz_check_sides(const hexwave_fuzz_options *options, hexwave_error *error);
@@ -28,7 +28,7 @@ enum fuzz_purpose fuzz_purpose_of(const hexwave_fuzz_options *options);
 bool fuzz_is_other_guests_peer(const hexwave_fuzz_options *options, enum guest guest);
 
 /* Start from {0}, and free it even if this fails. */
-bool fuzz_comparator_init(struct fuzz_comparator *comparator, const struct target *target, unsigned setting,
+bool fuzz_comparator_init(struct fuzz_comparator *comparator, struct fuzz_shape shape,
                           const hexwave_fuzz_options *options, hexwave_error *error);
 void fuzz_comparator_free(struct fuzz_comparator *comparator);
 /* Makes the machines and the peer anew, so that they remember no case. */

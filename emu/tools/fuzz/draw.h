@@ -25,7 +25,8 @@ enum { FUZZ_POOL_DWORDS = 256 };
 
 struct fuzz_draw {
     uint64_t state;
-    enum fuzz_distribution distribution; /* the framework picks one for each case */
+    enum fuzz_distribution distribution;              /* the framework picks one for each case */
+    bool omits_dpp, omits_modifiers, omits_odd_modes; /* as the options ask */
     /* Vectors are cut from these, which are made on first use after each fuzz_draw_seed. */
     bool has_pool[FUZZ_KIND_COUNT][FUZZ_DISTRIBUTION_COUNT];
     uint32_t pools[FUZZ_KIND_COUNT][FUZZ_DISTRIBUTION_COUNT][2][FUZZ_POOL_DWORDS];
@@ -48,6 +49,8 @@ static inline uint32_t fuzz_below(struct fuzz_draw *draw, uint32_t bound)
     return (fuzz_bits(draw) >> 32) * bound >> 32;
 }
 static inline bool fuzz_one_in(struct fuzz_draw *draw, uint32_t odds) { return fuzz_below(draw, odds) == 0; }
+
+#define DRAW_FROM(draw, array) ((array)[fuzz_below(draw, sizeof(array) / sizeof *(array))])
 
 /* A fresh value: 32 bits filled with elements of the kind, or one 64-bit element. */
 uint64_t fuzz_value(struct fuzz_draw *draw, enum fuzz_kind kind);

@@ -8,7 +8,7 @@
 /* Who sees the cases. Beyond FOR_HOSTS, they must be legal on hardware and have one right answer. */
 enum fuzz_purpose { FOR_HOSTS, FOR_COMMAND, FOR_PEER, FOR_EMITTING };
 
-enum { FUZZ_FULL_WEIGHT = 64, FUZZ_MAX_SETTINGS = 4, FUZZ_BATCH_CASES = 512 };
+enum { FUZZ_FULL_WEIGHT = 64, FUZZ_MAX_SETTINGS = 6, FUZZ_BATCH_CASES = 512 };
 
 struct fuzz_machine;
 
@@ -47,11 +47,12 @@ struct fuzz_guest {
     const char *setting_name;
     struct {
         unsigned value, share, cost;
+        unsigned workgroups; /* a setting that has some serves block cases alone */
     } settings[FUZZ_MAX_SETTINGS];
     bool (*allows_setting)(unsigned setting);
 
     /* Gives the number of locations, and fills in those of `locations` if that is not NULL. They arrive zeroed. */
-    uint32_t (*describe_locations)(const struct target *target, unsigned setting, struct fuzz_location *locations);
+    uint32_t (*describe_locations)(const struct fuzz_layout *layout, struct fuzz_location *locations);
 
     /* Sets places[N] to where the machine keeps location N. The framework reads and writes the locations there between
      * runs. */
@@ -81,6 +82,9 @@ struct fuzz_guest {
      * element of the instruction's result that is within its bound. */
     void (*forgive_last_bits)(struct fuzz_machine *reference, const struct fuzz_case *test,
                               const struct fuzz_case *wanted, struct fuzz_case *given);
+
+    /* The same for each result of one instruction that is a NaN in both answers. May be NULL. */
+    void (*forgive_nan_payloads)(const struct fuzz_case *test, const struct fuzz_case *wanted, struct fuzz_case *given);
 
     /* The name that --against knows this guest's own peer by, and how to start it. Both may be NULL. */
     const char *peer_name;

@@ -61,16 +61,24 @@ json_t *fuzz_write_listing(const struct fuzz_case *test)
     return string;
 }
 
+static int version_of(const struct fuzz_case *test)
+{
+    bool is_block = test->code_size > FUZZ_SHORT_CODE_BYTES || test->layout->workgroups > 1;
+    for (uint32_t i = 0; i < test->listed_count; i++)
+        is_block |= test->layout->locations[test->listed[i]].is_for_blocks;
+    return is_block ? FUZZ_BLOCKS_VERSION : FUZZ_FIRST_VERSION;
+}
+
 json_t *fuzz_write_request(const struct fuzz_case *test)
 {
     const struct fuzz_layout *layout = test->layout;
     char code[2 * FUZZ_MAX_CODE_BYTES + 1] = "";
     for (uint32_t i = 0; i < test->code_size; i++)
         write_hex(code + 2 * i, test->code[i], 2);
-    int version = test->code_size > FUZZ_SHORT_CODE_BYTES ? FUZZ_BLOCKS_VERSION : FUZZ_FIRST_VERSION;
-    return json_pack("{s:i, s:s, s:i, s:s, s:o, s:o}", "version", version, "target", layout->target->name,
-                     layout->guest->setting_name, layout->setting, "code", code, "text", fuzz_write_listing(test),
-                     "state", write_state(test));
+    return json_pack("{s:i, s:s, s:i, s:o*, s:s, s:o, s:o}", "version", version_of(test), "target",
+                     layout->target->name, layout->guest->setting_name, layout->setting, "workgroups",
+                     layout->workgroups > 1 ? json_integer(layout->workgroups) : NULL, "code", code, "text",
+                     fuzz_write_listing(test), "state", write_state(test));
 }
 
 json_t *fuzz_write_answer(const struct fuzz_case *answer)
@@ -120,7 +128,7 @@ static bool read_small_number(const json_t *object, const char *name, unsigned *
     return true;
 }
 
-bool fuzz_read_machine(const json_t *request, const struct target **target, unsigned *setting, hexwave_error *error)
+bool fuzz_read_shape(const json_t *request, struct fuzz_shape *shape, hexwave_error *error)
 {
     unsigned version = FUZZ_FIRST_VERSION;
     if (!read_small_number(request, "version", &version, error))
@@ -129,22 +137,24 @@ bool fuzz_read_machine(const json_t *request, const struct target **target, unsi
         return fail(error, HEXWAVE_BAD_INPUT, "the case is of version %u, and this hexwave reads versions %d and %d",
                     version, FUZZ_FIRST_VERSION, FUZZ_BLOCKS_VERSION);
     const json_t *name = json_object_get(request, "target");
-    if (name ? !json_is_string(name) : !*target)
+    if (name ? !json_is_string(name) : !shape->target)
         return fail(error, HEXWAVE_BAD_INPUT, "the case needs a \"target\", such as \"gfx1250\"");
     if (name)
-        *target = find_target(json_string_value(name), error);
-    if (!*target)
+        shape->target = find_target(json_string_value(name), error);
+    if (!shape->target)
         return false;
-    const struct fuzz_guest *guest = fuzz_guest_of((*target)->guest);
-    const struct fuzz_guest *other = fuzz_guest_of((*target)->guest == GUEST_AMDGPU ? GUEST_HEXAGON : GUEST_AMDGPU);
+    const struct fuzz_guest *guest = fuzz_guest_of(shape->target->guest);
+    const struct fuzz_guest *other = fuzz_guest_of(shape->target->guest == GUEST_AMDGPU ? GUEST_HEXAGON : GUEST_AMDGPU);
     unsigned foreign = other->settings[0].value;
     if (!read_small_number(request, other->setting_name, &foreign, error))
         return false;
     if (foreign != other->settings[0].value)
-        return fail(error, HEXWAVE_BAD_INPUT, "%s has no use for \"%s\"; leave it out", (*target)->name,
+        return fail(error, HEXWAVE_BAD_INPUT, "%s has no use for \"%s\"; leave it out", shape->target->name,
                     other->setting_name);
-    *setting = guest->settings[0].value;
-    return read_small_number(request, guest->setting_name, setting, error);
+    shape->setting = guest->settings[0].value;
+    shape->workgroups = 1;
+    return read_small_number(request, guest->setting_name, &shape->setting, error) &&
+           (version == FUZZ_FIRST_VERSION || read_small_number(request, "workgroups", &shape->workgroups, error));
 }
 
 /* Moves past separators and a `0x`, so that llvm-mc's [0x01,0x02] reads as well as 0102. False at the end. */
@@ -231,10 +241,14 @@ bool fuzz_read_answer(const json_t *object, struct fuzz_case *answer, hexwave_er
 {
     unsigned status = HEXWAVE_OK;
     json_t *state = json_object_get(object, "state");
+    answer->is_unimplemented = json_is_false(json_object_get(object, "implemented"));
+    if (answer->is_unimplemented)
+        return true;
     if (!read_small_number(object, "status", &status, error))
         return false;
     if (status == HEXWAVE_OK && !state)
-        return fail(error, HEXWAVE_BAD_INPUT, "an answer needs a \"state\", or a \"status\" that is not 0");
+        return fail(error, HEXWAVE_BAD_INPUT,
+                    "an answer needs a \"state\", a \"status\" that is not 0, or \"implemented\": false");
     answer->status = status;
     return read_state(state, answer, error);
 }

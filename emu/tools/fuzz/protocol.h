@@ -18,8 +18,8 @@ json_t *fuzz_write_listing(const struct fuzz_case *test);
 char *fuzz_write_line(json_t *object);
 
 json_t *fuzz_read_object(const char *text, size_t size, hexwave_error *error);
-/* The kind of machine that a request is for. `*target` may arrive with a default. */
-bool fuzz_read_machine(const json_t *request, const struct target **target, unsigned *setting, hexwave_error *error);
+/* The kind of machine that a request is for. Its target may arrive with a default. */
+bool fuzz_read_shape(const json_t *request, struct fuzz_shape *shape, hexwave_error *error);
 bool fuzz_read_request(const json_t *request, struct fuzz_case *test, hexwave_error *error);
 /* Lays the answer's status and locations over what `answer` holds. */
 bool fuzz_read_answer(const json_t *object, struct fuzz_case *answer, hexwave_error *error);

@@ -70,9 +70,11 @@ static bool judge(struct replay *replay, hexwave_fuzz_summary *summary, hexwave_
     summary->stopped_cases = comparator->wanted.status != HEXWAVE_OK;
     summary->differences = verdict == VERDICT_DIFFERENT;
     summary->known_differences = verdict == VERDICT_KNOWN;
+    summary->unimplemented_cases = verdict == VERDICT_UNIMPLEMENTED;
     fuzz_comparator_describe(comparator, summary->compared, sizeof summary->compared);
-    if (verdict == VERDICT_KNOWN)
-        fuzz_report_known(comparator, test->opcode);
+    fuzz_report_verdict(comparator, verdict, test->opcode);
+    if (verdict == VERDICT_UNIMPLEMENTED)
+        return fail(error, HEXWAVE_BAD_INPUT, "the peer does not implement this case, so nothing was compared");
     if (verdict == VERDICT_DIFFERENT)
         return fuzz_report(comparator, (struct fuzz_finding){replay->cases, replay->count, repeats}, error);
     return verdict != VERDICT_FAILED;
@@ -84,13 +86,11 @@ bool hexwave_fuzz_replay(const char *saved, size_t size, const hexwave_fuzz_opti
     USE_DEFAULT_ENVIRONMENT;
     hexwave_fuzz_options given = *options;
     given.emit = NULL;
-    const struct target *target = NULL;
-    unsigned setting = 0;
+    struct fuzz_shape shape = {0};
     struct replay replay = {.saved = fuzz_read_object(saved, size, error)};
-    bool done = replay.saved && fuzz_check_sides(&given, error) &&
-                fuzz_read_machine(replay.saved, &target, &setting, error) &&
-                fuzz_comparator_init(&replay.comparator, target, setting, &given, error) &&
-                read_cases(&replay, error) && judge(&replay, summary, error);
+    bool done = replay.saved && fuzz_check_sides(&given, error) && fuzz_read_shape(replay.saved, &shape, error) &&
+                fuzz_comparator_init(&replay.comparator, shape, &given, error) && read_cases(&replay, error) &&
+                judge(&replay, summary, error);
     json_decref(replay.saved);
     for (size_t i = 0; i < replay.count; i++)
         fuzz_case_free(&replay.cases[i]);

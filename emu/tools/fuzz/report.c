@@ -107,13 +107,15 @@ static char *saved_case(const struct fuzz_comparator *comparator, struct fuzz_fi
     return NULL;
 }
 
-void fuzz_report_known(const struct fuzz_comparator *comparator, uint32_t opcode)
+void fuzz_report_verdict(const struct fuzz_comparator *comparator, enum fuzz_verdict verdict, uint32_t opcode)
 {
     const hexwave_fuzz_options *options = comparator->options;
     const struct target *target = comparator->layout.target;
-    if (options->on_known)
-        options->on_known(options->context, target->name, fuzz_describe_opcode(target, opcode).name,
-                          comparator->excuse);
+    const char *name = fuzz_describe_opcode(target, opcode).name;
+    if (verdict == VERDICT_KNOWN && options->on_known)
+        options->on_known(options->context, target->name, name, comparator->known_reason);
+    if (verdict == VERDICT_UNIMPLEMENTED && options->on_unimplemented)
+        options->on_unimplemented(options->context, target->name, name);
 }
 
 static bool report_in(char *report, struct fuzz_comparator *comparator, struct fuzz_finding finding,
@@ -127,6 +129,8 @@ static bool report_in(char *report, struct fuzz_comparator *comparator, struct f
     text_add(&text, "%s %s: %s differs from the reference", layout->target->name, opcode, comparator->other_name);
     if (layout->setting != layout->guest->settings[0].value)
         text_add(&text, " (%s %u)", layout->guest->setting_name, layout->setting);
+    if (layout->workgroups > 1)
+        text_add(&text, " (workgroups %u)", layout->workgroups);
     text_add(&text, "\n  code  ");
     fuzz_case_print_code(test, "\n  code  ", &text);
     text_add(&text, "\n");

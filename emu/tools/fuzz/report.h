@@ -11,5 +11,5 @@ struct fuzz_finding {
 
 /* Tells the caller of the difference between the answers that the comparator holds. */
 bool fuzz_report(struct fuzz_comparator *comparator, struct fuzz_finding finding, hexwave_error *error);
-/* Tells the caller of the comparator's last excuse. */
-void fuzz_report_known(const struct fuzz_comparator *comparator, uint32_t opcode);
+/* Tells the caller of the comparator's last verdict, if that was VERDICT_KNOWN or VERDICT_UNIMPLEMENTED. */
+void fuzz_report_verdict(const struct fuzz_comparator *comparator, enum fuzz_verdict verdict, uint32_t opcode);

@@ -3,6 +3,7 @@
 #include "emu/support/error.h"
 #include "emu/tools/fuzz/report.h"
 
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,10 +35,10 @@ bool fuzz_has_enough(const hexwave_fuzz_options *options, const hexwave_fuzz_sum
     return summary->differences >= (options->max_differences ? options->max_differences : DEFAULT_MAX_DIFFERENCES);
 }
 
-static bool set_up(struct fuzz_session *session, const struct target *target, unsigned setting, hexwave_error *error)
+static bool set_up(struct fuzz_session *session, struct fuzz_shape shape, hexwave_error *error)
 {
     const struct fuzz_layout *layout = &session->comparator.layout;
-    if (!fuzz_comparator_init(&session->comparator, target, setting, session->options, error) ||
+    if (!fuzz_comparator_init(&session->comparator, shape, session->options, error) ||
         !fuzz_case_init(&session->test, layout, error))
         return false;
     fuzz_comparator_describe(&session->comparator, session->summary->compared, sizeof session->summary->compared);
@@ -48,9 +49,8 @@ static bool set_up(struct fuzz_session *session, const struct target *target, un
     return true;
 }
 
-struct fuzz_session *fuzz_session_create(const struct target *target, unsigned setting,
-                                         const hexwave_fuzz_options *options, hexwave_fuzz_summary *summary,
-                                         uint8_t *seen, hexwave_error *error)
+struct fuzz_session *fuzz_session_create(struct fuzz_shape shape, const hexwave_fuzz_options *options,
+                                         hexwave_fuzz_summary *summary, uint8_t *seen, hexwave_error *error)
 {
     struct fuzz_session *session = calloc(1, sizeof *session);
     if (!session) {
@@ -61,7 +61,10 @@ struct fuzz_session *fuzz_session_create(const struct target *target, unsigned s
     session->summary = summary;
     session->seen = seen;
     session->purpose = fuzz_purpose_of(options);
-    if (set_up(session, target, setting, error))
+    session->draw.omits_dpp = options->no_dpp;
+    session->draw.omits_modifiers = options->no_modifiers;
+    session->draw.omits_odd_modes = options->no_odd_modes;
+    if (set_up(session, shape, error))
         return session;
     fuzz_session_destroy(session);
     return NULL;
@@ -85,24 +88,45 @@ void fuzz_session_destroy(struct fuzz_session *session)
     free(session);
 }
 
+bool fuzz_is_excluded(const hexwave_fuzz_options *options, const char *opcode)
+{
+    for (const char *const *glob = options->exclude; glob && *glob; glob++)
+        if (fnmatch(*glob, opcode, 0) == 0)
+            return true;
+    return false;
+}
+
+/* Beside the case's own, as in the other half of a pair or the rest of a packet. */
+static bool holds_excluded_opcode(const struct fuzz_session *session)
+{
+    uint32_t opcodes[FUZZ_MAX_OPCODES];
+    size_t count = session->options->exclude ? fuzz_case_opcodes(&session->test, opcodes) : 0;
+    for (size_t i = 0; i < count; i++)
+        if (fuzz_is_excluded(session->options, fuzz_describe_opcode(session->test.layout->target, opcodes[i]).name))
+            return true;
+    return false;
+}
+
 static bool draw_code(struct fuzz_session *session, uint32_t opcode, hexwave_error *error)
 {
-    const struct fuzz_layout *layout = &session->comparator.layout;
+    const struct target *target = session->comparator.layout.target;
     for (unsigned attempt = 0; attempt < CODE_ATTEMPTS; attempt++) {
         fuzz_case_clear(&session->test);
         session->test.opcode = opcode;
-        if (session->generator->draw_code(session->generator_state, &session->draw, &session->test))
+        if (session->generator->draw_code(session->generator_state, &session->draw, &session->test) &&
+            !holds_excluded_opcode(session))
             return true;
     }
-    return fail(error, HEXWAVE_BAD_INPUT, "found no way to encode %s for %s",
-                fuzz_describe_opcode(layout->target, opcode).name, layout->target->name);
+    return fail(error, HEXWAVE_BAD_INPUT, "found no way to encode %s for %s%s",
+                fuzz_describe_opcode(target, opcode).name, target->name,
+                session->options->exclude ? " without an excluded opcode; exclude it too" : "");
 }
 
 static void draw_state(struct fuzz_session *session)
 {
     static const uint8_t distributions[] = {VALUES_EDGES, VALUES_EDGES, VALUES_EDGES, VALUES_MIXED,
                                             VALUES_MIXED, VALUES_TAME,  VALUES_TAME,  VALUES_RANDOM};
-    session->draw.distribution = distributions[fuzz_below(&session->draw, sizeof distributions)];
+    session->draw.distribution = DRAW_FROM(&session->draw, distributions);
     session->generator->draw_state(session->generator_state, &session->draw, &session->test);
 }
 
@@ -228,12 +252,12 @@ static bool weigh_answer(struct fuzz_session *session, size_t index, hexwave_err
     uint8_t *seen = &session->seen[test->opcode];
     enum fuzz_verdict verdict =
         fuzz_comparator_weigh(comparator, test, &session->wanted[index], &session->given[index]);
-    if (verdict == VERDICT_KNOWN) {
-        if (!(*seen & SEEN_KNOWN))
-            fuzz_report_known(comparator, test->opcode);
-        session->summary->known_differences++;
-        *seen |= SEEN_KNOWN;
-    }
+    uint8_t news = verdict == VERDICT_KNOWN ? SEEN_KNOWN : verdict == VERDICT_UNIMPLEMENTED ? SEEN_UNIMPLEMENTED : 0;
+    if (news & ~*seen)
+        fuzz_report_verdict(comparator, verdict, test->opcode);
+    *seen |= news;
+    session->summary->known_differences += verdict == VERDICT_KNOWN;
+    session->summary->unimplemented_cases += verdict == VERDICT_UNIMPLEMENTED;
     if (verdict != VERDICT_DIFFERENT || (*seen & SEEN_DIFFERENT) || fuzz_has_enough(options, session->summary))
         return true;
     comparator->other_name = options->against;

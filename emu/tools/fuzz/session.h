@@ -12,14 +12,14 @@ struct fuzz_job {
 struct fuzz_session;
 
 /* Adds to `summary`, and to `seen`, which is indexed by opcode. */
-struct fuzz_session *fuzz_session_create(const struct target *target, unsigned setting,
-                                         const hexwave_fuzz_options *options, hexwave_fuzz_summary *summary,
-                                         uint8_t *seen, hexwave_error *error);
+struct fuzz_session *fuzz_session_create(struct fuzz_shape shape, const hexwave_fuzz_options *options,
+                                         hexwave_fuzz_summary *summary, uint8_t *seen, hexwave_error *error);
 void fuzz_session_destroy(struct fuzz_session *session);
 
 bool fuzz_session_run(struct fuzz_session *session, struct fuzz_job job, hexwave_error *error);
 /* Cases for a peer or a file wait until there is a batch of them; this deals with the rest. */
 bool fuzz_session_flush(struct fuzz_session *session, hexwave_error *error);
 
+bool fuzz_is_excluded(const hexwave_fuzz_options *options, const char *opcode);
 /* Whether the run has found as many differences as it was asked for. */
 bool fuzz_has_enough(const hexwave_fuzz_options *options, const hexwave_fuzz_summary *summary);

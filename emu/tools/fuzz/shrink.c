@@ -174,17 +174,26 @@ static void clear_locations(struct shrinker *shrinker, bool lane_masks)
     }
 }
 
+/* A lane mask that starts full stays, since its lanes would all come back. */
+static void unlist_by_halves(struct shrinker *shrinker, uint32_t first, uint32_t count)
+{
+    struct fuzz_case *candidate = start_candidate(shrinker);
+    for (uint32_t i = first + count; i-- > first;) {
+        const struct fuzz_location *facts = &candidate->layout->locations[candidate->listed[i]];
+        if (!facts->is_lane_mask || !facts->initial)
+            fuzz_case_unlist(candidate, i, 1);
+    }
+    if (candidate->listed_count == shrinker->best->listed_count || try_candidate(shrinker) || count == 1 ||
+        shrinker->trials_left == 0)
+        return;
+    unlist_by_halves(shrinker, first + count / 2, count - count / 2);
+    unlist_by_halves(shrinker, first, count / 2);
+}
+
 static void shrink_state(struct shrinker *shrinker)
 {
     clear_locations(shrinker, true);
-    for (uint32_t i = shrinker->best->listed_count; i-- > 0 && shrinker->trials_left;) {
-        uint32_t location = shrinker->best->listed[i];
-        if (shrinker->comparator->layout.locations[location].is_lane_mask &&
-            shrinker->comparator->layout.locations[location].initial)
-            continue; /* that would bring its lanes back */
-        fuzz_case_unlist(start_candidate(shrinker), location);
-        try_candidate(shrinker);
-    }
+    unlist_by_halves(shrinker, 0, shrinker->best->listed_count);
     clear_locations(shrinker, false);
 }
 

@@ -50,18 +50,17 @@ void hexwave_stepper_destroy(hexwave_stepper *stepper)
 
 static bool prepare_machine(hexwave_stepper *stepper, const json_t *request, hexwave_error *error)
 {
-    const struct target *target = stepper->default_target;
+    struct fuzz_shape shape = {stepper->default_target};
     struct fuzz_layout *layout = &stepper->layout;
-    unsigned setting = 0;
-    if (!fuzz_read_machine(request, &target, &setting, error))
+    if (!fuzz_read_shape(request, &shape, error))
         return false;
-    if (stepper->is_ready && layout->target == target && layout->setting == setting)
+    if (stepper->is_ready && layout->target == shape.target && layout->setting == shape.setting &&
+        layout->workgroups == shape.workgroups)
         return true;
     release_machine(stepper);
-    stepper->is_ready = fuzz_layout_init(layout, target, setting, error) &&
-                        fuzz_machine_init(&stepper->machine, layout, stepper->host, error) &&
-                        fuzz_case_init(&stepper->test, layout, error) &&
-                        fuzz_case_init(&stepper->answer, layout, error);
+    stepper->is_ready =
+        fuzz_layout_init(layout, shape, error) && fuzz_machine_init(&stepper->machine, layout, stepper->host, error) &&
+        fuzz_case_init(&stepper->test, layout, error) && fuzz_case_init(&stepper->answer, layout, error);
     return stepper->is_ready;
 }
 

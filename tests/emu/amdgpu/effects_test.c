@@ -45,7 +45,7 @@ static uint32_t location_of_row(unsigned row)
 static void move_state(struct state *state, bool to_machine)
 {
     const uint32_t memories[] = {
-        [LDS] = lds_location(&layout), [GLOBAL] = memory_location(&layout), [SCRATCH] = LOCATION_SCRATCH};
+        [LDS] = lds_location(&layout, 0), [GLOBAL] = memory_location(&layout), [SCRATCH] = LOCATION_SCRATCH};
     for (unsigned row = 0; row <= ROW_MODE; row++)
         if (row != SGPR_NULL)
             move_location(location_of_row(row), &state->rows[row], to_machine);
@@ -201,8 +201,9 @@ static void check_opcode(struct generator *generator, uint32_t opcode)
         completed += try_instruction(&instruction, &state);
         tried++;
     }
-    const bool may_never_complete = generator->plans[opcode].nature == NATURE_CONTROL ||
-                                    generator->plans[opcode].nature == NATURE_JUMP ||
+    const bool may_never_complete = generator->pool.opcodes[opcode].class == OPCODE_CONTROL ||
+                                    generator->pool.opcodes[opcode].class == OPCODE_BARRIER ||
+                                    generator->pool.opcodes[opcode].class == OPCODE_JUMP ||
                                     strstr(amdgpu_opcodes[opcode].name, "_ld_scale");
     cr_expect(may_never_complete ? tried : completed, "%s: %s was not tested", layout.target->name,
               amdgpu_opcodes[opcode].name);
@@ -210,7 +211,7 @@ static void check_opcode(struct generator *generator, uint32_t opcode)
 
 static void check_target(const char *name)
 {
-    cr_assert(fuzz_layout_init(&layout, target_named(name), 1, &error) &&
+    cr_assert(fuzz_layout_init(&layout, (struct fuzz_shape){target_named(name), 1}, &error) &&
               fuzz_machine_init(&machine, &layout, HOST_scalar, &error) && fuzz_case_init(&drawn, &layout, &error) &&
               fuzz_case_init(&lone, &layout, &error));
     vgpr_count = vgprs_of(layout.target) < VGPRS ? vgprs_of(layout.target) : VGPRS;
@@ -220,7 +221,7 @@ static void check_target(const char *name)
     for (size_t i = 0; i < sizeof noise; i++)
         ((uint8_t *)&noise)[i] = (uint8_t)fuzz_bits(&draw);
     for (uint32_t opcode = 0; opcode < AMDGPU_OPCODE_COUNT; opcode++)
-        if (generator->plans[opcode].nature != NATURE_ABSENT)
+        if (generator->pool.opcodes[opcode].class != OPCODE_ABSENT)
             check_opcode(generator, opcode);
     amdgpu_fuzz_guest.opcodes.destroy(generator);
     fuzz_case_free(&lone);

@@ -1,5 +1,5 @@
 /* Draws encodings of every row, and holds the printer to LLVM's disassembler. */
-#include "emu/tools/fuzz/amdgpu/draft.h"
+#include "emu/tools/fuzz/amdgpu/encoder.h"
 #include "isa/amdgpu/decode.h"
 #include "isa/amdgpu/opcodes.h"
 #include "isa/amdgpu/print.h"
@@ -23,28 +23,28 @@ static const struct amdgpu_row *partner_of(const struct amdgpu_row *row)
 }
 
 /* LLVM 22 would refuse them. */
-static void reset_added_modifiers(struct draft *draft, const struct amdgpu_form *form)
+static void reset_added_modifiers(struct encoder *encoder, const struct amdgpu_form *form)
 {
     const struct amdgpu_modifier_form *modifier = &amdgpu_modifier_forms[form->first_modifier];
     for (unsigned i = 0; i < form->modifier_count; i++, modifier++)
         for (unsigned piece = 0; modifier->is_added && piece < modifier->piece_count; piece++)
-            draft_set_bits(draft, modifier->pieces[piece], amdgpu_bits_of(form->preset, modifier->pieces[piece]));
+            encoder_set_bits(encoder, modifier->pieces[piece], amdgpu_bits_of(form->preset, modifier->pieces[piece]));
 }
 
 static bool draw_instruction(const struct amdgpu_row *row, const struct amdgpu_features *features,
                              struct fuzz_draw *draw, struct amdgpu_instruction *instruction)
 {
-    struct register_pools pools = {features, .first_vgpr = 2 * fuzz_below(draw, 80), 8, .is_portable = true};
-    struct draft draft = {0};
-    draft_use_row(&draft, row);
-    draft_draw_fields(&draft, &pools, draw);
-    draft_set_modifier(&draft, MEMBER(memory.gds), 1); /* some opcodes insist on it */
-    reset_added_modifiers(&draft, &amdgpu_forms[row->form]);
+    struct operand_rules rules = {features, .first_vgpr = 2 * fuzz_below(draw, 80), 8, .is_portable = true};
+    struct encoder encoder = {0};
+    encoder_use_row(&encoder, row);
+    encoder_draw_fields(&encoder, &rules, draw);
+    encoder_set_modifier(&encoder, MEMBER(memory.gds), 1); /* some opcodes insist on it */
+    reset_added_modifiers(&encoder, &amdgpu_forms[row->form]);
     if (amdgpu_opcodes[row->opcode].meaning != row->opcode) {
-        draft_use_row(&draft, partner_of(row));
-        draft_draw_fields(&draft, &pools, draw);
+        encoder_use_row(&encoder, partner_of(row));
+        encoder_draw_fields(&encoder, &rules, draw);
     }
-    return amdgpu_decode(features, (const uint8_t *)draft.words, sizeof draft.words, instruction);
+    return amdgpu_decode(features, (const uint8_t *)encoder.words, sizeof encoder.words, instruction);
 }
 
 static void write_bytes(FILE *file, const struct amdgpu_instruction *instruction)

@@ -1,21 +1,11 @@
 /* The memory side of a case: fields, registers and descriptors that aim the subject at its wave's window. */
 #include "emu/amdgpu/opcodes/memory.h"
-#include "emu/amdgpu/reference/memory/buffer_resource.h"
 #include "emu/amdgpu/reference/memory/image_resource.h"
+#include "emu/amdgpu/reference/memory/place.h"
 #include "emu/tools/fuzz/amdgpu/generator.h"
 
 /* Small offsets stay below SMALL_OFFSET, and a sequence's other accesses within MARGIN of its first. */
-enum { SMALL_OFFSET = 64, MARGIN = 128, PAIR_REACH = 512, BLOCK_BYTES = 128, IMAGE_SIDE = 4, FORMAT_32_FLOAT = 22 };
-
-enum lane_pattern {
-    CONTIGUOUS,
-    STRIDED,
-    REVERSED,
-    ROWS,
-    /* The lanes of these may collide: */ UNIFORM,
-    SCATTERED,
-    FEW
-};
+enum { SMALL_OFFSET = 64, MARGIN = 128, PAIR_REACH = 512, BLOCK_BYTES = 128, IMAGE_SIDE = 4 };
 
 enum space_kind { IN_GLOBAL, IN_LDS, IN_SCRATCH, IN_ANY };
 
@@ -44,88 +34,89 @@ static bool takes_any_offset(const struct memory_opcode *opcode, enum amdgpu_enc
     return is_simple && !opcode->adds_lane && encoding != ENCODING_BUFFER && encoding != ENCODING_SCRATCH;
 }
 
-static void tame_offsets(struct draft *draft, bool must_be_small, struct fuzz_draw *draw)
+static void constrain_offsets(struct encoder *encoder, bool must_be_small, struct fuzz_draw *draw)
 {
-    const struct memory_opcode *opcode = memory_of(draft->row->opcode);
+    const struct memory_opcode *opcode = memory_of(encoder->row->opcode);
     if (opcode->pair_stride) {
         unsigned bound = PAIR_REACH / (opcode->pair_stride * opcode_bytes(opcode)) + 1;
-        draft_set_modifier(draft, MEMBER(memory.offset0), fuzz_below(draw, bound));
-        draft_set_modifier(draft, MEMBER(memory.offset1), fuzz_below(draw, bound));
-    } else if (must_be_small || !takes_any_offset(opcode, amdgpu_formats[draft->row->format].encoding) ||
+        encoder_set_modifier(encoder, MEMBER(memory.offset0), fuzz_below(draw, bound));
+        encoder_set_modifier(encoder, MEMBER(memory.offset1), fuzz_below(draw, bound));
+    } else if (must_be_small || !takes_any_offset(opcode, amdgpu_formats[encoder->row->format].encoding) ||
                !fuzz_one_in(draw, 4)) {
-        draft_set_modifier(draft, MEMBER(memory.offset),
-                           MAX_LANE_BYTES * fuzz_below(draw, SMALL_OFFSET / MAX_LANE_BYTES));
+        encoder_set_modifier(encoder, MEMBER(memory.offset),
+                             MAX_LANE_BYTES * fuzz_below(draw, SMALL_OFFSET / MAX_LANE_BYTES));
     }
 }
 
-static void tame_image(const struct generator *generator, struct draft *draft, struct fuzz_draw *draw)
+static void constrain_image(const struct generator *generator, struct encoder *encoder, struct fuzz_draw *draw)
 {
     /* 1D, 2D, 3D, and arrays of the first two. gfx12 names the second to fourth address registers in these bytes. */
     static const uint8_t dimensions[] = {0, 1, 2, 4, 5}, address_bytes[] = {9, 10, 11};
-    const struct memory_opcode *opcode = memory_of(draft->row->opcode);
-    draft_set_modifier(draft, MEMBER(memory.dim), dimensions[fuzz_below(draw, sizeof dimensions)]);
-    draft_set_modifier(draft, MEMBER(memory.r128), 0);
-    draft_set_modifier(draft, MEMBER(memory.lwe), 0);
+    const struct memory_opcode *opcode = memory_of(encoder->row->opcode);
+    encoder_set_modifier(encoder, MEMBER(memory.dim), dimensions[fuzz_below(draw, sizeof dimensions)]);
+    encoder_set_modifier(encoder, MEMBER(memory.r128), 0);
+    encoder_set_modifier(encoder, MEMBER(memory.lwe), 0);
     if (opcode->action == ACTION_ATOMIC)
-        draft_set_modifier(draft, MEMBER(memory.dmask),
-                           strstr(amdgpu_opcodes[draft->row->opcode].name, "cmpswap") ? 3 : 1);
-    for (unsigned i = 0; i < sizeof address_bytes && generator->pools.features->vimage_encoding; i++)
-        draft_set_bits(draft, (struct amdgpu_bits){8 * address_bytes[i], 8}, ADDRESS_VGPR + 1 + i);
+        encoder_set_modifier(encoder, MEMBER(memory.dmask),
+                             strstr(amdgpu_opcodes[encoder->row->opcode].name, "cmpswap") ? 3 : 1);
+    for (unsigned i = 0; i < sizeof address_bytes && generator->as.rules.features->vimage_encoding; i++)
+        encoder_set_bits(encoder, (struct amdgpu_bits){8 * address_bytes[i], 8}, ADDRESS_VGPR + 1 + i);
 }
 
-void amdgpu_tame_access(const struct generator *generator, struct draft *draft, bool in_sequence,
-                        struct fuzz_draw *draw)
+void amdgpu_constrain_access(const struct generator *generator, struct encoder *encoder, bool in_sequence,
+                             struct fuzz_draw *draw)
 {
     enum { FORMAT_COUNT = 64 };
-    const struct amdgpu_format *format = &amdgpu_formats[draft->row->format];
-    const struct memory_opcode *opcode = memory_of(draft->row->opcode);
+    const struct amdgpu_format *format = &amdgpu_formats[encoder->row->format];
+    const struct memory_opcode *opcode = memory_of(encoder->row->opcode);
     bool is_flat_family = format->encoding >= ENCODING_FLAT && format->encoding <= ENCODING_GLOBAL;
-    bool is_apart = in_sequence || generator->pools.is_portable || format->encoding == ENCODING_IMAGE ||
+    bool is_apart = in_sequence || generator->as.rules.is_portable || format->encoding == ENCODING_IMAGE ||
                     is_copy(opcode) || fuzz_one_in(draw, 2);
-    tame_offsets(draft, in_sequence || generator->pools.is_portable, draw);
-    draft_set_modifier(draft, MEMBER(memory.gds), 0);
-    draft_set_modifier(draft, MEMBER(memory.format), 1 + fuzz_below(draw, FORMAT_COUNT - 1));
-    draft_set_modifier(draft, MEMBER(memory.offen), !fuzz_one_in(draw, 4));
+    constrain_offsets(encoder, in_sequence || generator->as.rules.is_portable, draw);
+    encoder_set_modifier(encoder, MEMBER(memory.gds), 0);
+    encoder_set_modifier(encoder, MEMBER(memory.format), 1 + fuzz_below(draw, FORMAT_COUNT - 1));
+    encoder_set_modifier(encoder, MEMBER(memory.offen), !fuzz_one_in(draw, 4));
     if (opcode->action != ACTION_LOAD && opcode->action != ACTION_LOAD_TEXEL)
-        draft_set_modifier(draft, MEMBER(memory.tfe), 0);
+        encoder_set_modifier(encoder, MEMBER(memory.tfe), 0);
     if (is_apart)
-        draft_set_operand(draft, MEMBER(address), CODE_VGPR + ADDRESS_VGPR);
-    if (is_copy(opcode) && waves_could_race(generator, draft->row->opcode))
-        draft_set_operand(draft, MEMBER(data), CODE_VGPR + LDS_ADDRESS_VGPR);
+        encoder_set_operand(encoder, MEMBER(address), CODE_VGPR + ADDRESS_VGPR);
+    if (is_copy(opcode) && waves_could_race(generator, encoder->row->opcode))
+        encoder_set_operand(encoder, MEMBER(data), CODE_VGPR + LDS_ADDRESS_VGPR);
 
     bool has_base = !is_flat_family || opcode->adds_lane || fuzz_one_in(draw, 2);
     bool has_address = !format->address_enable_bit || !fuzz_one_in(draw, 3);
     /* A scalar load may overwrite its own base. */
-    unsigned base = format->encoding == ENCODING_SMEM && !is_apart ? generator->pools.first_sgpr & ~3u : BASE_SGPR;
-    draft_set_operand(draft, MEMBER(base), has_base ? base : SGPR_NULL);
-    draft_set_operand(draft, MEMBER(scalar_offset), fuzz_one_in(draw, 2) ? OFFSET_SGPR : SGPR_NULL);
+    unsigned base = format->encoding == ENCODING_SMEM && !is_apart ? generator->as.rules.first_sgpr & ~3u : BASE_SGPR;
+    encoder_set_operand(encoder, MEMBER(base), has_base ? base : SGPR_NULL);
+    encoder_set_operand(encoder, MEMBER(scalar_offset), fuzz_one_in(draw, 2) ? OFFSET_SGPR : SGPR_NULL);
     if (format->address_enable_bit)
-        draft_set_bits(draft, (struct amdgpu_bits){format->address_enable_bit, 1}, has_address);
-    if (!generator->pools.features->scale_offset || !has_base || !has_address || in_sequence)
-        draft_set_modifier(draft, MEMBER(memory.scale_offset), 0);
+        encoder_set_bits(encoder, (struct amdgpu_bits){format->address_enable_bit, 1}, has_address);
+    if (!generator->as.rules.features->scale_offset || !has_base || !has_address || in_sequence)
+        encoder_set_modifier(encoder, MEMBER(memory.scale_offset), 0);
     if (format->encoding == ENCODING_IMAGE)
-        tame_image(generator, draft, draw);
+        constrain_image(generator, encoder, draw);
     for (unsigned group = 0; format->encoding == ENCODING_TENSOR && group < 4; group++)
-        draft_set_operand(draft, MEMBER(src) + group * sizeof(struct amdgpu_operand),
-                          group < 2 ? BASE_SGPR + 8 * group : SGPR_NULL);
+        encoder_set_operand(encoder, MEMBER(src) + group * sizeof(struct amdgpu_operand),
+                            group < 2 ? BASE_SGPR + 8 * group : SGPR_NULL);
 }
 
-void amdgpu_make_access_plain(struct generator *generator, struct draft *draft, struct fuzz_draw *draw)
+void amdgpu_make_access_plain(struct generator *generator, struct encoder *encoder, struct fuzz_draw *draw)
 {
-    const struct amdgpu_format *format = &amdgpu_formats[draft->row->format];
-    generator->pools = (struct register_pools){.features = features_of(generator->layout->target), .is_portable = true};
-    draft_set_modifier(draft, MEMBER(memory.dmask), 1);
-    amdgpu_tame_access(generator, draft, true, draw);
-    draft_set_operand(draft, MEMBER(base), format->encoding == ENCODING_FLAT ? SGPR_NULL : BASE_SGPR);
-    draft_set_operand(draft, MEMBER(scalar_offset), SGPR_NULL);
-    draft_set_modifier(draft, MEMBER(memory.offset), 0);
-    draft_set_modifier(draft, MEMBER(memory.offset0), 0);
-    draft_set_modifier(draft, MEMBER(memory.offset1), 1);
-    draft_set_modifier(draft, MEMBER(memory.offen), 1);
-    draft_set_modifier(draft, MEMBER(memory.dim), 1);
-    draft_set_modifier(draft, MEMBER(memory.format), FORMAT_32_FLOAT);
+    const struct amdgpu_format *format = &amdgpu_formats[encoder->row->format];
+    generator->as.rules =
+        (struct operand_rules){.features = features_of(generator->layout->target), .is_portable = true};
+    encoder_set_modifier(encoder, MEMBER(memory.dmask), 1);
+    amdgpu_constrain_access(generator, encoder, true, draw);
+    encoder_set_operand(encoder, MEMBER(base), format->encoding == ENCODING_FLAT ? SGPR_NULL : BASE_SGPR);
+    encoder_set_operand(encoder, MEMBER(scalar_offset), SGPR_NULL);
+    encoder_set_modifier(encoder, MEMBER(memory.offset), 0);
+    encoder_set_modifier(encoder, MEMBER(memory.offset0), 0);
+    encoder_set_modifier(encoder, MEMBER(memory.offset1), 1);
+    encoder_set_modifier(encoder, MEMBER(memory.offen), 1);
+    encoder_set_modifier(encoder, MEMBER(memory.dim), 1);
+    encoder_set_modifier(encoder, MEMBER(memory.format), FORMAT_32_FLOAT);
     if (format->address_enable_bit)
-        draft_set_bits(draft, (struct amdgpu_bits){format->address_enable_bit, 1}, 0);
+        encoder_set_bits(encoder, (struct amdgpu_bits){format->address_enable_bit, 1}, 0);
 }
 
 static bool by_chance(const struct aim *aim, unsigned odds) { return !aim->is_plain && fuzz_one_in(aim->draw, odds); }
@@ -148,25 +139,11 @@ static void set_scalars(const struct aim *aim, const struct amdgpu_operand *oper
         memcpy(location_of(aim, operand->index + i), (const uint8_t *)dwords + 4 * i, 4);
 }
 
-static uint32_t pattern_offset(const struct aim *aim, unsigned lane, uint32_t slots)
-{
-    switch (aim->pattern) {
-    case CONTIGUOUS: return lane;
-    case STRIDED: return 2 * lane;
-    case REVERSED: return WAVE_LANES - 1 - lane;
-    case ROWS: return lane % 8 + lane / 8 * 12;
-    case UNIFORM: return 0;
-    case FEW: return lane / 8;
-    default: return fuzz_below(aim->draw, slots);
-    }
-}
-
 /* Each lane's offset in a memory of `size` bytes. A lone wave's accesses may end on the last byte, or just past it. */
 static void draw_offsets(const struct aim *aim, uint32_t size, uint32_t offsets[WAVE_LANES])
 {
     const struct generator *generator = aim->generator;
-    bool is_daring =
-        generator->layout->setting == 1 && generator->instruction_count == 1 && !generator->pools.is_portable;
+    bool is_daring = generator->layout->setting == 1 && generator->as.count == 1 && !generator->as.rules.is_portable;
     uint32_t margin = size == WINDOW_BYTES ? MARGIN : 0, reach = aim->bytes, highest = 0;
     for (unsigned which = 0; which < 2 && aim->opcode->pair_stride; which++) {
         uint32_t end = immediate_offset(aim->operation, which) + aim->bytes;
@@ -174,7 +151,7 @@ static void draw_offsets(const struct aim *aim, uint32_t size, uint32_t offsets[
     }
     uint32_t slots = (size - 2 * margin - reach) / aim->bytes + 1;
     for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
-        offsets[lane] = pattern_offset(aim, lane, slots) % slots * aim->bytes;
+        offsets[lane] = amdgpu_lane_slot(aim->pattern, lane, slots, aim->draw) * aim->bytes;
         highest = offsets[lane] > highest ? offsets[lane] : highest;
     }
     uint32_t room = size - reach - highest,
@@ -196,17 +173,17 @@ static void draw_offsets(const struct aim *aim, uint32_t size, uint32_t offsets[
 static void list_space(const struct aim *aim, enum space_kind space)
 {
     const struct fuzz_layout *layout = aim->generator->layout;
-    const struct opcode_plan *plan = &aim->generator->plans[aim->operation->opcode];
+    const struct pooled_opcode *pooled = &aim->generator->pool.opcodes[aim->operation->opcode];
     uint32_t location = space == IN_GLOBAL ? memory_location(layout)
-                        : space == IN_LDS  ? lds_location(layout)
+                        : space == IN_LDS  ? lds_location(layout, 0)
                                            : wave_location(layout, aim->wave, LOCATION_SCRATCH);
     if (aim->test->is_listed[location])
         return;
     /* Only an atomic cares what the values are; for the others they should all differ. */
     enum fuzz_distribution distribution = aim->draw->distribution;
-    bool computes = aim->opcode->action == ACTION_ATOMIC && plan->named_kind_count;
+    bool computes = aim->opcode->action == ACTION_ATOMIC && pooled->named_kind_count;
     aim->draw->distribution = computes ? distribution : VALUES_RANDOM;
-    fuzz_fill(aim->draw, computes ? plan->named_kinds[0] : FUZZ_I32, fuzz_location(aim->test, location),
+    fuzz_fill(aim->draw, computes ? pooled->named_kinds[0] : FUZZ_I32, fuzz_location(aim->test, location),
               layout->locations[location].size / 4);
     aim->draw->distribution = distribution;
 }
@@ -214,8 +191,7 @@ static void list_space(const struct aim *aim, enum space_kind space)
 /* Inactive lanes sometimes keep whatever they held, which must not be taken for an address. */
 static void set_lanes(const struct aim *aim, const struct amdgpu_operand *operand, const uint64_t values[WAVE_LANES])
 {
-    bool sets_all =
-        aim->generator->instruction_count > 1 || aim->opcode->action == ACTION_LOAD_TRANSPOSED || !by_chance(aim, 2);
+    bool sets_all = aim->generator->as.count > 1 || aim->opcode->action == ACTION_LOAD_TRANSPOSED || !by_chance(aim, 2);
     lane_set lanes = sets_all ? ALL_LANES : *location_of(aim, SGPR_EXEC_LO);
     for (unsigned i = 0; operand->kind == OPERAND_VGPR && i < operand->count; i++) {
         uint32_t *dwords = lanes_of(aim, operand, i);
@@ -242,10 +218,10 @@ static void draw_flat_addresses(const struct aim *aim, enum space_kind space, ui
     uint32_t shared[WAVE_LANES], private[WAVE_LANES];
     draw_offsets(aim, WINDOW_BYTES, shared);
     if (space >= IN_SCRATCH)
-        draw_offsets(aim, LANE_SCRATCH_BYTES - (aim->generator->instruction_count > 1 ? SMALL_OFFSET : 0), private);
+        draw_offsets(aim, LANE_SCRATCH_BYTES - (aim->generator->as.count > 1 ? SMALL_OFFSET : 0), private);
     for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
         enum space_kind own = space == IN_ANY ? fuzz_below(aim->draw, IN_ANY) : space;
-        uint64_t owner = aim->generator->pools.features->globally_addressable_scratch
+        uint64_t owner = aim->generator->as.rules.features->globally_addressable_scratch
                              ? (uint64_t)lane << FLAT_SCRATCH_LANE_SHIFT
                              : 0;
         if (own == IN_SCRATCH)
@@ -270,7 +246,7 @@ static void aim_flat(const struct aim *aim, enum space_kind space)
         /* Some of the way goes in the VGPRs, which on gfx1250 may point backwards. */
         int64_t scale = operation->memory.scale_offset ? aim->bytes : 1;
         int64_t share = operation->address.kind == OPERAND_VGPR ? fuzz_below(aim->draw, SMALL_OFFSET) * 4 : 0;
-        share -= share && aim->generator->pools.features->signed_gvs_offset ? SMALL_OFFSET : 0;
+        share -= share && aim->generator->as.rules.features->signed_gvs_offset ? SMALL_OFFSET : 0;
         uint64_t base = lowest - (int64_t)operation->memory.offset - share * scale;
         set_scalars(aim, &operation->base, &base);
         for (unsigned lane = 0; lane < WAVE_LANES; lane++)
@@ -289,21 +265,13 @@ static uint32_t draw_scalar_offset(const struct aim *aim)
 /* A buffer over the window, or over its start, so that some lanes are clipped. */
 static void set_buffer_resource(const struct aim *aim, uint64_t stride)
 {
-    enum { IDENTITY_SELECTORS = 07654, FORMATS = 63 };
-    bool is_odd = aim->generator->layout->setting == 1 && by_chance(aim, 8);
-    uint64_t size = by_chance(aim, 2) ? fuzz_below(aim->draw, WINDOW_BYTES) : WINDOW_BYTES;
-    uint64_t base = MEMORY_ADDRESS + aim->window, odd_bits = is_odd ? fuzz_bits(aim->draw) : 0, words[2];
-    if (aim->generator->pools.features->buffer_layout == BUFFER_LAYOUT_GFX1250) {
-        words[0] = base | size << 57;
-        words[1] = size >> 7 | stride << 44 | (odd_bits & UINT64_C(3) << 60);
-    } else {
-        uint64_t format = aim->is_plain ? FORMAT_32_FLOAT : 1 + fuzz_below(aim->draw, FORMATS),
-                 check = stride ? CHECK_INDEX_AND_OFFSET : CHECK_BYTES;
-        words[0] = base | stride << 48 | (odd_bits & UINT64_C(3) << 62);
-        words[1] = (stride ? (size - size / 8) / stride : size) | (uint64_t)IDENTITY_SELECTORS << 32 | format << 44 |
-                   check << 60;
-        words[1] ^= odd_bits & (UINT64_C(3) << 60 | UINT64_C(7) << 53 | (uint64_t)IDENTITY_SELECTORS << 32);
-    }
+    enum { FORMATS = 63 };
+    struct buffer_extent buffer = {MEMORY_ADDRESS + aim->window, .stride = stride};
+    buffer.odd_bits = aim->generator->layout->setting == 1 && by_chance(aim, 8) ? fuzz_bits(aim->draw) : 0;
+    buffer.size = by_chance(aim, 2) ? fuzz_below(aim->draw, WINDOW_BYTES) : WINDOW_BYTES;
+    buffer.format = aim->is_plain ? FORMAT_32_FLOAT : 1 + fuzz_below(aim->draw, FORMATS);
+    uint64_t words[2];
+    amdgpu_describe_buffer(aim->generator->as.rules.features, buffer, words);
     set_scalars(aim, &aim->operation->resource, words);
     list_space(aim, IN_GLOBAL);
 }
@@ -352,7 +320,7 @@ static void aim_at_image(const struct aim *aim)
     image.depth = axes > 2 ? IMAGE_SIDE : 0;
     uint32_t words[IMAGE_OBJECT_WORDS] = {0};
     hexwave_error unused;
-    image_resource_build(words, aim->generator->pools.features, &image, dim / 4, MEMORY_ADDRESS + aim->window,
+    image_resource_build(words, aim->generator->as.rules.features, &image, dim / 4, MEMORY_ADDRESS + aim->window,
                          WINDOW_BYTES, &unused);
     set_scalars(aim, &operation->resource, words);
     for (unsigned i = 0; i < operation->image_address_count; i++) {
@@ -422,19 +390,19 @@ void amdgpu_set_plain_addresses(struct generator *generator, struct fuzz_draw *d
 
 void amdgpu_draw_addresses(struct generator *generator, struct fuzz_draw *draw, struct fuzz_case *test)
 {
-    static const uint8_t patterns[] = {CONTIGUOUS, CONTIGUOUS, STRIDED,   REVERSED, ROWS,
-                                       UNIFORM,    UNIFORM,    SCATTERED, FEW};
+    static const uint8_t patterns[] = {CONTIGUOUS, CONTIGUOUS, STRIDED, REVERSED, SHORT_ROWS, UNIFORM,
+                                       UNIFORM,    SCATTERED,  QUADS,   FEW,      HALVES};
     enum { DISTINCT_PATTERNS = 5 };
     struct aim aim = aim_of(generator, draw, test);
     /* A pattern that comes again is one that an interpreter may have learnt. Hardware does not say in what order
      * colliding lanes go. */
     if (generator->states_drawn == 0 || fuzz_one_in(draw, 4))
         generator->lane_pattern =
-            patterns[fuzz_below(draw, generator->pools.is_portable ? DISTINCT_PATTERNS : sizeof patterns)];
+            patterns[fuzz_below(draw, generator->as.rules.is_portable ? DISTINCT_PATTERNS : sizeof patterns)];
     aim.pattern = generator->lane_pattern;
-    enum space_kind flat_space = generator->pools.is_portable ? IN_GLOBAL : fuzz_below(draw, IN_ANY + 1);
+    enum space_kind flat_space = generator->as.rules.is_portable ? IN_GLOBAL : fuzz_below(draw, IN_ANY + 1);
     /* Waves that only read may share a window, and then also their addresses. */
-    bool shares = generator->instruction_count == 1 && fuzz_one_in(draw, 3) &&
+    bool shares = generator->as.count == 1 && fuzz_one_in(draw, 3) &&
                   (aim.opcode->action == ACTION_LOAD || aim.opcode->action == ACTION_LOAD_SCALAR);
     uint64_t shared_draws = draw->state;
     for (aim.wave = 0; aim.wave < generator->layout->setting; aim.wave++) {

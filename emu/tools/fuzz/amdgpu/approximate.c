@@ -1,6 +1,8 @@
-/* The bounds on approximate results. docs/fuzzing.md lists the same. */
+/* How far a peer's floats may differ: in the last bits of approximate results, and in NaNs. docs/fuzzing.md lists the
+ * same. */
 #include "emu/tools/fuzz/amdgpu/approximate.h"
 
+#include "emu/amdgpu/opcodes/memory.h"
 #include "emu/amdgpu/reference/matrix_layout.h"
 #include "emu/tools/fuzz/amdgpu/generator.h"
 #include "emu/tools/fuzz/tolerance.h"
@@ -36,7 +38,7 @@ struct comparison {
     struct fuzz_case probe, probed;
 };
 
-/* A mnemonic's first type is its result's. */
+/* A mnemonic's first type is its result's. False if that is no float. */
 static bool find_format(struct comparison *comparison)
 {
     const struct {
@@ -47,7 +49,7 @@ static bool find_format(struct comparison *comparison)
                  {"_bf8", FORMAT_E5M2}, {"_fp8", comparison->operation->clamp ? FORMAT_E5M3 : FORMAT_E4M3},
                  {"_fp6", FORMAT_E2M3}, {"_bf6", FORMAT_E3M2},
                  {"_fp4", FORMAT_E2M1}};
-    for (const char *rest = comparison->name; *rest; rest++) {
+    for (const char *rest = comparison->name; *rest && fnmatch("_[biu][0-9]*", rest, 0) != 0; rest++) {
         for (size_t i = 0; i < ARRAY_LEN(types); i++) {
             if (strncmp(rest, types[i].name, strlen(types[i].name)) == 0) {
                 comparison->format = types[i].format;
@@ -84,11 +86,14 @@ static struct elements elements_of(const struct fuzz_case *test, unsigned wave, 
     return (struct elements){wave_location(layout, wave, LOCATION_V0 + index), bits, count, exists ? WAVE_LANES : 0};
 }
 
+static unsigned bits_of(struct float_format format)
+{
+    return !format.is_unsigned + format.exponent_bits + format.fraction_bits;
+}
+
 static struct elements results_of(const struct comparison *comparison, unsigned wave)
 {
-    struct float_format format = comparison->format;
-    return elements_of(comparison->test, wave, &comparison->operation->dst,
-                       !format.is_unsigned + format.exponent_bits + format.fraction_bits);
+    return elements_of(comparison->test, wave, &comparison->operation->dst, bits_of(comparison->format));
 }
 
 static uint64_t read_element(const struct fuzz_case *test, struct elements elements, unsigned lane, unsigned index)
@@ -132,16 +137,17 @@ static void probe_magnitudes(struct comparison *comparison, unsigned wave)
 {
     const struct amdgpu_operation *operation = comparison->operation;
     const struct amdgpu_form *encoding = &amdgpu_forms[amdgpu_rows[operation->row].form];
-    struct draft draft = {0};
-    memcpy(draft.words, comparison->probe.code, comparison->probe.code_size);
+    struct encoder encoder = {0};
+    memcpy(encoder.words, comparison->probe.code, comparison->probe.code_size);
     for (unsigned i = 0; i < encoding->operand_count; i++) {
         const struct amdgpu_operand_form *operand = &amdgpu_operand_forms[encoding->first_operand + i];
         if (operand->neg_bit)
-            draft_set_bits(&draft, (struct amdgpu_bits){operand->neg_bit, 1}, 0);
+            encoder_set_bits(&encoder, (struct amdgpu_bits){operand->neg_bit, 1}, 0);
         if (operand->neg_high_bit)
-            draft_set_bits(&draft, (struct amdgpu_bits){operand->neg_high_bit, 1}, operand->member == MEMBER(src[2]));
+            encoder_set_bits(&encoder, (struct amdgpu_bits){operand->neg_high_bit, 1},
+                             operand->member == MEMBER(src[2]));
     }
-    memcpy(comparison->probe.code, draft.words, comparison->probe.code_size);
+    memcpy(comparison->probe.code, encoder.words, comparison->probe.code_size);
 
     struct matrix_form form = form_of(comparison);
     const enum dot_type types[] = {form.a, form.b, form.c};
@@ -227,7 +233,7 @@ void amdgpu_forgive_last_bits(struct fuzz_machine *reference, const struct fuzz_
     unsigned opcode = instruction.operations[0].opcode;
     struct comparison comparison = {.operation = instruction.operations,
                                     .name = amdgpu_opcodes[opcode].name,
-                                    .is_matrix = amdgpu_nature_of(target, opcode) == NATURE_MATRIX,
+                                    .is_matrix = amdgpu_opcode_class(target, opcode) == OPCODE_MATRIX,
                                     .test = test,
                                     .wanted = wanted,
                                     .given = given};
@@ -237,4 +243,48 @@ void amdgpu_forgive_last_bits(struct fuzz_machine *reference, const struct fuzz_
         compare(&comparison, reference);
     fuzz_case_free(&comparison.probe);
     fuzz_case_free(&comparison.probed);
+}
+
+/* With no tolerance, a NaN is all that is near another value. */
+static void forgive_nans(struct comparison *comparison, struct elements elements)
+{
+    for (unsigned lane = 0; lane < elements.lanes; lane++)
+        for (unsigned i = 0; i < elements.count; i++)
+            forgive(comparison, elements, lane, i, (struct tolerance){0});
+}
+
+static void forgive_nans_in_memory(struct comparison *comparison, uint32_t location)
+{
+    unsigned bits = bits_of(comparison->format);
+    uint32_t *given = fuzz_location(comparison->given, location);
+    for (size_t first = 0; first < 8 * (size_t)comparison->test->layout->locations[location].size; first += bits) {
+        uint32_t dword = first / 32;
+        uint64_t wanted = fuzz_dword(comparison->wanted, location, dword), other = 0;
+        wanted = bits > 32 ? wanted | (uint64_t)fuzz_dword(comparison->wanted, location, dword + 1) << 32
+                           : wanted >> first % 32 & low_bits(bits);
+        memcpy(&other, (uint8_t *)given + first / 8, bits / 8);
+        if (fuzz_is_near(comparison->format, wanted, other, (struct tolerance){0}))
+            memcpy((uint8_t *)given + first / 8, &wanted, bits / 8);
+    }
+}
+
+void amdgpu_forgive_nan_payloads(const struct fuzz_case *test, const struct fuzz_case *wanted, struct fuzz_case *given)
+{
+    const struct fuzz_layout *layout = test->layout;
+    struct amdgpu_instruction instruction;
+    if (!amdgpu_decode(features_of(layout->target), test->code, test->code_size, &instruction) ||
+        instruction.size != test->code_size)
+        return;
+    for (const struct amdgpu_operation *operation = instruction.operations;
+         operation < instruction.operations + instruction.count; operation++) {
+        struct comparison comparison = {operation, amdgpu_opcodes[operation->opcode].name, .test = test,
+                                        .wanted = wanted, .given = given};
+        if (!find_format(&comparison))
+            continue;
+        for (unsigned wave = 0; wave < layout->setting; wave++)
+            forgive_nans(&comparison, results_of(&comparison, wave));
+        for (uint32_t location = memory_location(layout);
+             memory_of(operation->opcode)->action == ACTION_ATOMIC && location < discard_location(layout); location++)
+            forgive_nans_in_memory(&comparison, location);
+    }
 }

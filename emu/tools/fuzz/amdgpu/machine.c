@@ -4,13 +4,16 @@
 #include "emu/support/error.h"
 #include "isa/text.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_INSTRUCTIONS = 10000 };
+enum { MAX_INSTRUCTIONS = 10000, MAX_BLOCK_INSTRUCTIONS = 100000 };
 
 struct machine {
     struct rig *rig;
-    unsigned waves;
+    const struct fuzz_layout *layout;
+    uint32_t **places;
+    uint32_t discards_registers;
     uint32_t memory[GANG_SLOTS * WINDOW_BYTES / 4] __attribute__((aligned(16)));
     uint8_t zeros[GANG_SLOTS * WINDOW_BYTES];
 };
@@ -51,31 +54,39 @@ static void describe_wave_location(const struct target *target, unsigned wave, u
         location->initial = USUAL_MODE | ieee_mode_bits(features_of(target));
 }
 
-uint32_t amdgpu_describe_locations(const struct target *target, unsigned waves, struct fuzz_location *locations)
+uint32_t amdgpu_describe_locations(const struct fuzz_layout *layout, struct fuzz_location *locations)
 {
-    struct fuzz_layout layout = {.target = target, .setting = waves};
-    if (locations) {
-        for (unsigned wave = 0; wave < waves; wave++)
-            for (unsigned number = 0; number < LOCATION_V0 + vgprs_of(target); number++)
-                describe_wave_location(target, wave, number, &locations[wave_location(&layout, wave, number)]);
-        locations[lds_location(&layout)] = (struct fuzz_location){"lds", waves * WINDOW_BYTES};
-        locations[memory_location(&layout)] = (struct fuzz_location){"memory", waves * WINDOW_BYTES};
+    if (!locations)
+        return discard_location(layout) + 1;
+    for (unsigned wave = 0; wave < layout->setting; wave++)
+        for (unsigned number = 0; number < LOCATION_V0 + vgprs_of(layout->target); number++)
+            describe_wave_location(layout->target, wave, number, &locations[wave_location(layout, wave, number)]);
+    locations[memory_location(layout)] = (struct fuzz_location){"memory", layout->setting * WINDOW_BYTES};
+    for (unsigned workgroup = 0; workgroup < layout->workgroups; workgroup++) {
+        struct fuzz_location *lds = &locations[lds_location(layout, workgroup)];
+        *lds = (struct fuzz_location){"lds", waves_per_workgroup(layout) * WINDOW_BYTES};
+        if (workgroup > 0)
+            snprintf(lds->name, sizeof lds->name, "g%u.lds", workgroup);
     }
-    return memory_location(&layout) + 1;
+    locations[discard_location(layout)] =
+        (struct fuzz_location){"discard_registers", sizeof(uint32_t), .is_for_blocks = true};
+    return discard_location(layout) + 1;
+}
+
+static uint32_t mirror_of(const struct fuzz_layout *layout, uint32_t location)
+{
+    uint32_t each = wave_location(layout, 1, 0), workgroup = location - lds_location(layout, 0);
+    if (location < memory_location(layout))
+        return wave_location(layout, layout->setting - 1 - location / each, location % each);
+    return workgroup < layout->workgroups ? lds_location(layout, layout->workgroups - 1 - workgroup) : location;
 }
 
 void amdgpu_reverse_waves(struct fuzz_case *to, const struct fuzz_case *from)
 {
-    const struct fuzz_layout *layout = from->layout;
-    uint32_t locations_each = wave_location(layout, 1, 0);
     fuzz_case_copy_code(to, from);
     for (uint32_t i = 0; i < from->listed_count; i++) {
-        uint32_t location = from->listed[i], wave = location / locations_each;
-        uint32_t mirror = location < lds_location(layout)
-                              ? wave_location(layout, layout->setting - 1 - wave, location % locations_each)
-                              : location;
-        memcpy(fuzz_location(to, mirror), from->image + layout->locations[location].offset,
-               layout->locations[location].size);
+        const struct fuzz_location *facts = &from->layout->locations[from->listed[i]];
+        memcpy(fuzz_location(to, mirror_of(from->layout, from->listed[i])), from->image + facts->offset, facts->size);
     }
 }
 
@@ -113,19 +124,22 @@ void *amdgpu_create_machine(const struct fuzz_layout *layout, enum host host, ui
         fail_no_memory(error);
         return NULL;
     }
-    uint32_t vgprs = vgprs_of(layout->target), bytes = layout->setting * WINDOW_BYTES;
-
-    machine->waves = layout->setting;
-    machine->rig = rig_create(
-        &(struct rig_options){layout->target, host, machine->waves, vgprs, bytes, LANE_SCRATCH_BYTES}, error);
-    if (!machine->rig || !add_memory(machine, bytes, error)) {
+    uint32_t vgprs = vgprs_of(layout->target), waves = waves_per_workgroup(layout);
+    machine->layout = layout;
+    machine->places = places;
+    machine->rig = rig_create(&(struct rig_options){layout->target, host, waves, vgprs, waves * WINDOW_BYTES,
+                                                    LANE_SCRATCH_BYTES, layout->workgroups},
+                              error);
+    if (!machine->rig || !add_memory(machine, layout->setting * WINDOW_BYTES, error)) {
         amdgpu_destroy_machine(machine);
         return NULL;
     }
-    for (unsigned wave = 0; wave < machine->waves; wave++)
+    for (unsigned wave = 0; wave < layout->setting; wave++) {
         find_wave_places(rig_wave(machine->rig, wave), vgprs, places + wave_location(layout, wave, 0));
-    places[lds_location(layout)] = (uint32_t *)rig_wave(machine->rig, 0)->workgroup->lds;
+        places[lds_location(layout, wave / waves)] = (uint32_t *)rig_wave(machine->rig, wave)->workgroup->lds;
+    }
     places[memory_location(layout)] = machine->memory;
+    places[discard_location(layout)] = &machine->discards_registers;
     return machine;
 }
 
@@ -136,12 +150,25 @@ void amdgpu_destroy_machine(void *opaque)
     free(machine);
 }
 
+static void reset_registers(const struct machine *machine, unsigned wave)
+{
+    uint32_t first = wave_location(machine->layout, wave, 0);
+    for (uint32_t location = first; location <= first + LOCATION_MODE; location++)
+        *machine->places[location] = machine->layout->locations[location].initial;
+    memset(machine->places[first + LOCATION_V0], 0, vgprs_of(machine->layout->target) * sizeof(vreg));
+}
+
 hexwave_status amdgpu_run_machine(void *opaque, const uint8_t *code, size_t size, hexwave_error *error)
 {
     struct machine *machine = opaque;
-    for (unsigned i = 0; i < machine->waves; i++) {
+    for (unsigned i = 0; i < machine->layout->setting; i++) {
         struct wave *wave = rig_wave(machine->rig, i);
         wave_set_sgpr(wave, ROW_SCC, wave_sgpr(wave, ROW_SCC) != 0);
     }
-    return rig_run(machine->rig, code, size, MAX_INSTRUCTIONS, error) ? HEXWAVE_OK : error->status;
+    rig_keep_registers(machine->rig, !machine->discards_registers);
+    bool ran = rig_run(machine->rig, code, size,
+                       size > FUZZ_SHORT_CODE_BYTES ? MAX_BLOCK_INSTRUCTIONS : MAX_INSTRUCTIONS, error);
+    for (unsigned wave = 0; machine->discards_registers && wave < machine->layout->setting; wave++)
+        reset_registers(machine, wave);
+    return ran ? HEXWAVE_OK : error->status;
 }

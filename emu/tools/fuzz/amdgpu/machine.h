@@ -1,8 +1,9 @@
-/* The state of an AMDGPU case: one workgroup, whose number of waves is the layout's setting. */
+/* The state of an AMDGPU case: one gang, whose number of waves is the layout's setting. */
 #pragma once
 
 #include "emu/amdgpu/state/wave.h"
 #include "emu/tools/fuzz/guest.h"
+#include "isa/amdgpu/table.h"
 
 /* Each wave has these locations, after the scalar registers under their own numbers. */
 enum { LOCATION_SCC = SGPR_NULL, LOCATION_MODE = SGPR_FILE_SIZE, LOCATION_SCRATCH, LOCATION_V0 };
@@ -21,15 +22,38 @@ static inline uint32_t wave_location(const struct fuzz_layout *layout, unsigned 
 {
     return wave * (LOCATION_V0 + vgprs_of(layout->target)) + location;
 }
-static inline uint32_t lds_location(const struct fuzz_layout *layout)
+static inline uint32_t memory_location(const struct fuzz_layout *layout)
 {
     return wave_location(layout, layout->setting, 0);
 }
-static inline uint32_t memory_location(const struct fuzz_layout *layout) { return lds_location(layout) + 1; }
+static inline uint32_t lds_location(const struct fuzz_layout *layout, unsigned workgroup)
+{
+    return memory_location(layout) + 1 + workgroup;
+}
+/* Unless this holds 0, the registers are dead at the end, as in a launch, and come back with their initial values. */
+static inline uint32_t discard_location(const struct fuzz_layout *layout)
+{
+    return lds_location(layout, layout->workgroups);
+}
+
+static inline unsigned waves_per_workgroup(const struct fuzz_layout *layout)
+{
+    return layout->setting / layout->workgroups;
+}
+
+/* Where MODE keeps the high bits of a field's VGPR numbers, and what they add to those. */
+static inline unsigned msb_shift(enum amdgpu_msb_field field)
+{
+    return MODE_VGPR_MSB_SHIFT + 2 * ((field + 1) % MSB_NONE);
+}
+static inline unsigned amdgpu_high_register_bits(uint32_t mode, enum amdgpu_msb_field field)
+{
+    return field == MSB_NONE ? 0 : bit_field(mode, msb_shift(field), 2) * VGPR_FIELD_COUNT;
+}
 
 /* For struct fuzz_guest. */
 bool amdgpu_allows_waves(unsigned waves);
-uint32_t amdgpu_describe_locations(const struct target *target, unsigned waves, struct fuzz_location *locations);
+uint32_t amdgpu_describe_locations(const struct fuzz_layout *layout, struct fuzz_location *locations);
 void *amdgpu_create_machine(const struct fuzz_layout *layout, enum host host, uint32_t **places, hexwave_error *error);
 void amdgpu_destroy_machine(void *opaque);
 hexwave_status amdgpu_run_machine(void *opaque, const uint8_t *code, size_t size, hexwave_error *error);

@@ -3,32 +3,16 @@
 #include "emu/amdgpu/system/harness.h"
 #include "emu/tools/fuzz/amdgpu/generator.h"
 
-enum { RELATIVE_REACH = 4, LOOP_COUNTER_BOUND = 8, MSB_BITS = 8, FLOAT_MODE_BITS = 8 };
-
-static unsigned msb_shift(enum amdgpu_msb_field field) { return MODE_VGPR_MSB_SHIFT + 2 * ((field + 1) % MSB_NONE); }
-
-unsigned amdgpu_high_register_bits(uint32_t mode, enum amdgpu_msb_field field)
-{
-    return field == MSB_NONE ? 0 : bit_field(mode, msb_shift(field), 2) * VGPR_FIELD_COUNT;
-}
+enum { RELATIVE_REACH = 4, LOOP_COUNTER_BOUND = 8 };
 
 static uint32_t draw_mode(const struct generator *generator, struct fuzz_draw *draw)
 {
-    enum { DENORMAL_FIELDS = 0xf0, FLUSH_F32 = ALU_KEEP_DENORMALS << MODE_DENORMALS16_64_SHIFT };
-    const struct amdgpu_features *features = generator->pools.features;
-    uint32_t bits = fuzz_bits(draw), ieee_bits = ieee_mode_bits(features), mode = 0;
-    switch (fuzz_below(draw, 8)) {
-    case 0: mode = bits & (low_bits(FLOAT_MODE_BITS) | ieee_bits | MODE_SATURATE_F16); break;
-    case 1: mode = bits & (DENORMAL_FIELDS | ieee_bits | MODE_SATURATE_F16); break;
-    case 2: mode = bits & (DENORMAL_FIELDS | ieee_bits); break;
-    case 3:
-    case 4: mode = FLUSH_F32 | ieee_bits; break;
-    default: mode = USUAL_MODE | ieee_bits; break;
-    }
-    if (features->vgpr_msb && generator->purpose != FOR_EMITTING && fuzz_one_in(draw, 8))
-        mode |= bits & low_bits(MSB_BITS) << MODE_VGPR_MSB_SHIFT;
+    const struct amdgpu_features *features = generator->as.rules.features;
+    uint32_t mode = amdgpu_draw_float_mode(features, draw);
+    if (features->vgpr_msb && generator->purpose != FOR_EMITTING && !draw->omits_odd_modes && fuzz_one_in(draw, 8))
+        mode |= fuzz_bits(draw) & low_bits(MODE_VGPR_MSB_BITS) << MODE_VGPR_MSB_SHIFT;
     /* An address step must read the register that it writes. */
-    if (generator->instruction_count > 1 &&
+    if (generator->as.count > 1 &&
         waves_could_race(generator, generator->instructions[generator->subject].operations[0].opcode))
         mode = (mode & ~(3u << msb_shift(MSB_SRC1))) | bit_field(mode, msb_shift(MSB_DST), 2) << msb_shift(MSB_SRC1);
     return mode;
@@ -40,7 +24,7 @@ static void plan_operand(struct generator *generator, uint32_t mode, const struc
     if (operand->kind != OPERAND_VGPR && operand->kind != OPERAND_SGPR)
         return;
     bool is_vector = operand->kind == OPERAND_VGPR;
-    if (is_vector && generator->pools.features->vgpr_msb)
+    if (is_vector && generator->as.rules.features->vgpr_msb)
         operand->index += amdgpu_high_register_bits(mode, operand->msb_field);
     unsigned limit = is_vector ? vgprs_of(generator->layout->target) : SGPR_GENERAL_COUNT;
     unsigned count = operand->count + (operand->index + operand->count + beyond <= limit ? beyond : 0);
@@ -53,7 +37,7 @@ static void plan_operand(struct generator *generator, uint32_t mode, const struc
 static void plan_operation(struct generator *generator, uint32_t mode, struct amdgpu_operation *operation,
                            struct fuzz_draw *draw)
 {
-    unsigned reach = generator->plans[operation->opcode].nature == NATURE_RELATIVE ? RELATIVE_REACH : 0;
+    unsigned reach = generator->pool.opcodes[operation->opcode].class == OPCODE_RELATIVE ? RELATIVE_REACH : 0;
     /* The register after a result shows a write of zero that strays there. */
     plan_operand(generator, mode, operation, &operation->dst, reach + fuzz_one_in(draw, 4));
     plan_operand(generator, mode, operation, &operation->sdst, 1);
@@ -66,7 +50,7 @@ void amdgpu_plan_state(struct generator *generator, struct fuzz_draw *draw)
     uint32_t mode = generator->mode = draw_mode(generator, draw);
     generator->fill_count = 0;
     generator->states_drawn = 0;
-    for (unsigned i = 0; i < generator->instruction_count; i++) {
+    for (unsigned i = 0; i < generator->as.count; i++) {
         struct amdgpu_instruction *instruction = &generator->instructions[i];
         for (unsigned half = 0; half < instruction->count; half++)
             plan_operation(generator, mode, &instruction->operations[half], draw);
@@ -77,15 +61,15 @@ void amdgpu_plan_state(struct generator *generator, struct fuzz_draw *draw)
 /* The tables know a float operand's type. For any other, the mnemonic hints at what it holds. */
 static enum fuzz_kind draw_kind(const struct generator *generator, const struct fill *fill, struct fuzz_draw *draw)
 {
-    const struct opcode_plan *plan = &generator->plans[fill->opcode];
+    const struct pooled_opcode *pooled = &generator->pool.opcodes[fill->opcode];
     enum fuzz_kind kind = kind_of_type(fill->type);
     bool is_vague = kind == FUZZ_I16 || kind == FUZZ_I32 || kind == FUZZ_I64;
     unsigned choice = fuzz_below(draw, 8);
-    if (!is_vague || plan->named_kind_count == 0)
+    if (!is_vague || pooled->named_kind_count == 0)
         return kind;
-    if (plan->nature == NATURE_MATRIX || fill->count > 2)
-        return plan->named_kinds[choice ? 0 : plan->named_kind_count - 1];
-    return choice < 2 ? kind : plan->named_kinds[choice % plan->named_kind_count];
+    if (pooled->class == OPCODE_MATRIX || fill->count > 2)
+        return pooled->named_kinds[choice ? 0 : pooled->named_kind_count - 1];
+    return choice < 2 ? kind : pooled->named_kinds[choice % pooled->named_kind_count];
 }
 
 static bool is_wide(enum fuzz_kind kind) { return kind == FUZZ_I64 || kind == FUZZ_F64; }
@@ -127,15 +111,6 @@ static void fill_sgprs(struct fuzz_case *test, uint32_t location, unsigned count
     }
 }
 
-static uint32_t draw_mask(struct fuzz_draw *draw)
-{
-    uint64_t bits = fuzz_bits(draw);
-    unsigned lane = bit_field(bits, 32, 5);
-    const uint32_t masks[] = {0, 1u << lane, ~(1u << lane), ALL_LANES >> lane, ALL_LANES << lane, bits, ALL_LANES};
-    static const uint8_t choices[16] = {0, 1, 2, 3, 4, 5, 5, 5, 5, 6, 6, 6, 6, 6, 6, 6};
-    return masks[choices[bits >> 60]];
-}
-
 static void fill_operands(const struct generator *generator, unsigned wave, struct fuzz_draw *draw,
                           struct fuzz_case *test)
 {
@@ -146,7 +121,7 @@ static void fill_operands(const struct generator *generator, unsigned wave, stru
             continue;
         if (fill->type == VALUE_MASK) {
             fill_sgprs(test, first + fill->location, fill->count, FUZZ_I32, draw);
-            *fuzz_location(test, first + fill->location) = draw_mask(draw);
+            *fuzz_location(test, first + fill->location) = amdgpu_draw_lane_mask(draw);
         } else if (fill->location < LOCATION_V0) {
             fill_sgprs(test, first + fill->location, fill->count, draw_kind(generator, fill, draw), draw);
         } else if (previous->is_source && previous->location >= LOCATION_V0 && previous->count == fill->count &&
@@ -163,21 +138,21 @@ static void fill_control(const struct generator *generator, unsigned wave, struc
 {
     uint32_t first = wave_location(generator->layout, wave, 0), bits = fuzz_bits(draw);
     const struct amdgpu_instruction *subject = &generator->instructions[generator->subject];
-    enum opcode_nature nature = generator->plans[test->opcode].nature;
-    if (generator->instruction_count > 1)
+    enum opcode_class class = generator->pool.opcodes[test->opcode].class;
+    if (generator->as.count > 1)
         *fuzz_location(test, first + LOOP_SGPR) = bits % LOOP_COUNTER_BOUND;
-    if (nature == NATURE_RELATIVE || nature == NATURE_CONTROL)
+    if (class == OPCODE_RELATIVE || class == OPCODE_CONTROL || class == OPCODE_BARRIER)
         *fuzz_location(test, first + SGPR_M0) = bits & (RELATIVE_REACH - 1) * 0x10001;
-    if (nature == NATURE_JUMP) {
+    if (class == OPCODE_JUMP) {
         uint32_t offset = bits >> 31 ? subject->size : test->code_size;
         *fuzz_location(test, first + JUMP_SGPR) =
             test->opcode == OP_S_ADD_PC_I64 ? offset - subject->size : RIG_CODE_ADDRESS + offset;
         *fuzz_location(test, first + JUMP_SGPR + 1) = 0;
     }
-    if (nature == NATURE_MATRIX && (generator->pools.is_portable || bits >> 29))
+    if (class == OPCODE_MATRIX && (generator->as.rules.is_portable || bits >> 29))
         *fuzz_location(test, first + SGPR_EXEC_LO) = ALL_LANES;
     /* What has no operand of its own still needs listing, if some instruction may change it. */
-    if (generator->instruction_count > 1 || subject->operations[0].encoding == ENCODING_SOP1)
+    if (generator->as.count > 1 || subject->operations[0].encoding == ENCODING_SOP1)
         fuzz_location(test, first + SGPR_EXEC_HI);
 }
 
@@ -200,14 +175,14 @@ void amdgpu_draw_state(void *opaque, struct fuzz_draw *draw, struct fuzz_case *t
         bool has_own_mode = wave > 0 && fuzz_one_in(draw, 32);
         *fuzz_location(test, first + LOCATION_MODE) = generator->mode ^ (has_own_mode ? (uint8_t)bits : 0);
         *fuzz_location(test, first + LOCATION_SCC) = bits >> 31;
-        *fuzz_location(test, first + SGPR_VCC_LO) = draw_mask(draw);
-        *fuzz_location(test, first + SGPR_EXEC_LO) = draw_mask(draw);
+        *fuzz_location(test, first + SGPR_VCC_LO) = amdgpu_draw_lane_mask(draw);
+        *fuzz_location(test, first + SGPR_EXEC_LO) = amdgpu_draw_lane_mask(draw);
         fill_operands(generator, wave, draw, test);
         fill_control(generator, wave, draw, test);
     }
     if (layout->setting > 1 && fuzz_one_in(draw, 2))
         share_scalars(generator, test);
-    if (generator->plans[test->opcode].nature == NATURE_MEMORY)
+    if (generator->pool.opcodes[test->opcode].class == OPCODE_MEMORY)
         amdgpu_draw_addresses(generator, draw, test);
     generator->states_drawn++;
 }

@@ -29,9 +29,10 @@ static void describe_register(struct fuzz_location *location, enum hex_class kin
     location->is_lane_mask = kind == HEX_CLASS_Q;
 }
 
-uint32_t hexagon_describe_locations(const struct target *target, unsigned vector_bytes, struct fuzz_location *locations)
+uint32_t hexagon_describe_locations(const struct fuzz_layout *layout, struct fuzz_location *locations)
 {
-    uint32_t count = target->version >= FIRST_WITH_HIDDEN_BITS ? LOCATION_LIMIT : LOCATION_HIDDEN;
+    unsigned vector_bytes = layout->setting;
+    uint32_t count = layout->target->version >= FIRST_WITH_HIDDEN_BITS ? LOCATION_LIMIT : LOCATION_HIDDEN;
     if (!locations)
         return count;
     for (unsigned i = 0; i < GENERAL_REGISTERS; i++)

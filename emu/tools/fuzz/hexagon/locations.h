@@ -31,8 +31,7 @@ enum hexagon_location {
 /* The control registers that hold what was written to them. */
 extern const uint8_t case_controls[CASE_CONTROLS];
 
-uint32_t hexagon_describe_locations(const struct target *target, unsigned vector_bytes,
-                                    struct fuzz_location *locations);
+uint32_t hexagon_describe_locations(const struct fuzz_layout *layout, struct fuzz_location *locations);
 
 /* NO_LOCATION for a control register that is not part of a case. */
 unsigned hexagon_location_of(enum hex_file file, unsigned number);

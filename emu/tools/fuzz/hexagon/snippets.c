@@ -5,8 +5,6 @@
 
 enum { VECTOR_CHECKSUM = 15 };
 
-#define DRAW_FROM(draw, list) ((list)[fuzz_below(draw, ARRAY_LEN(list))])
-
 /* clang-format off */
 static const uint16_t common_arithmetic[] = {
     HEX_A2_tfr, HEX_A2_tfrsi, HEX_A2_combinew, HEX_A2_add, HEX_A2_addi, HEX_A2_sub, HEX_A2_and, HEX_A2_or, HEX_A2_xor,

@@ -26,8 +26,9 @@ static void expect_verdicts(const char *peer, const char *target, const char *re
     struct fuzz_case test = {0};
     json_t *object = parse(request);
     const struct target *machine = target_named(target);
-    cr_assert(fuzz_comparator_init(&comparator, machine, fuzz_guest_of(machine->guest)->settings[0].value, &options,
-                                   &error) &&
+    cr_assert(fuzz_comparator_init(&comparator,
+                                   (struct fuzz_shape){machine, fuzz_guest_of(machine->guest)->settings[0].value},
+                                   &options, &error) &&
                   fuzz_case_init(&test, &comparator.layout, &error) && fuzz_read_request(object, &test, &error),
               "%s", error.message);
     json_decref(object);

@@ -140,6 +140,98 @@ Test(fuzz, a_case_of_the_first_release_replays)
     cr_expect_eq(HEXWAVE("fuzz", "--replay", "old.json", "--against", "sed -u 's/.*/{\"status\":132}/'").status, 1);
 }
 
+/* Each wave stores v1 to its workgroup's LDS: ds_store_b32 v0, v1. */
+#define TWO_WORKGROUPS                                                                                  \
+    "{\"version\":2,\"target\":\"gfx1201\",\"waves\":2,\"workgroups\":2,\"code\":\"000034d800010000\"," \
+    "\"state\":{\"v1\":\"11\",\"w1.v1\":\"22\",\"discard_registers\":\"1\"},\"opcode\":\"block\"}\n"
+
+Test(fuzz, a_block_case_replays_on_its_workgroups)
+{
+    write_text("block.json", TWO_WORKGROUPS);
+    expect_text(must_succeed(HEXWAVE("fuzz", "--replay", "block.json")).output, "no difference");
+    struct outcome outcome = HEXWAVE("fuzz", "--replay", "block.json", "--against",
+                                     "sed -u -e 'w request' -e 's/.*/{\"state\":{\"v1\":\"0\",\"w1.v1\":\"0\"}}/'");
+    cr_expect_eq(outcome.status, 1, "%s", outcome.errors);
+    expect_text(outcome.output, "out   lds        [0] 00000011 by the reference");
+    expect_text(outcome.output, "out   g1.lds     [0] 00000022 by the reference");
+    cr_expect_null(strstr(outcome.output, "out   v1"), "%s", outcome.output);
+    expect_text(read_file("request", NULL), "{\"version\":2,\"target\":\"gfx1201\",\"waves\":2,\"workgroups\":2,");
+}
+
+/* Answers as hexwave does, but runs the Python statement in its first argument on each `case` and `answer`. */
+static const char partial_peer[] = "import json, re, subprocess, sys\n"
+                                   "step = subprocess.Popen([*sys.argv[2:], 'step'], stdin=-1, stdout=-1, text=True)\n"
+                                   "for line in sys.stdin:\n"
+                                   "    print(line, end='', file=step.stdin, flush=True)\n"
+                                   "    case, answer = json.loads(line), step.stdout.readline().strip()\n"
+                                   "    exec(sys.argv[1])\n"
+                                   "    print(answer, flush=True)\n";
+
+#define PARTIAL_PEER(statement) "--against", "python3 peer.py '" statement "' " HEXWAVE_WORDS
+#define FAILS_IF(condition) PARTIAL_PEER("if " condition ": answer = json.dumps(dict(status=132))")
+
+Test(fuzz, what_a_peer_does_not_implement_is_summed_up)
+{
+    write_text("peer.py", partial_peer);
+    struct outcome outcome = must_succeed(HEXWAVE(
+        "fuzz", "--target", "gfx1201", "--only", "v_m[ia][nx]_[iu][13][62]", "--cases", "80",
+        PARTIAL_PEER("if not case[\"text\"].startswith(\"v_max_u\"): answer = json.dumps(dict(implemented=False))")));
+    expect_text(outcome.output, "not implemented: gfx1201 (v_max_i16, v_max_i32, v_min_i16, v_min_i32 and 2 more)\n");
+    expect_text(outcome.output, "60 cases were not compared");
+    outcome =
+        HEXWAVE("fuzz", "--target", "gfx1201", "--cases", "9", "--against", "sed -u 's/.*/{\"implemented\":false}/'");
+    cr_expect_eq(outcome.status, 2);
+    expect_text(outcome.errors, "nothing was compared");
+}
+
+Test(fuzz, each_switch_keeps_its_kind_of_case_from_a_peer)
+{
+    static const struct {
+        const char *option, *only, *against[2];
+    } cases[] = {
+        {"--no-dpp", "v_add_f32", {FAILS_IF("\"dpp\" in case[\"text\"]")}},
+        {"--no-modifiers",
+         "v_add_f[13][62]",
+         {FAILS_IF("re.search(r\"-v|[|]|clamp|mul:|div:|[.]h|op_sel\", case[\"text\"])")}},
+        {"--no-odd-modes", "v_add_f32", {FAILS_IF("case[\"state\"].get(\"mode\", \"000000f0\") != \"000000f0\"")}},
+        {"--exclude=v_dual_[b-z]*", "v_dual_add_f32", {FAILS_IF("re.search(\"v_dual_[b-z]\", case[\"text\"])")}},
+    };
+    write_text("peer.py", partial_peer);
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        const char *words[] = {"fuzz",   "--target",    "gfx1201",           "--cases",           "100",
+                               "--only", cases[i].only, cases[i].against[0], cases[i].against[1], cases[i].option,
+                               NULL};
+        must_succeed(run_hexwave(words, NULL));
+        words[ARRAY_LEN(words) - 2] = NULL;
+        cr_expect_eq(run_hexwave(words, NULL).status, 1, "%s", cases[i].option);
+    }
+}
+
+Test(fuzz, nan_payloads_are_forgiven_only_in_float_results)
+{
+    static const struct {
+        const char *why, *code, *location;
+        int status;
+    } cases[] = {
+        {"v_add_f32 v0, v1, v2", "01050006", "v0", 0},
+        {"its source is no result", "01050006", "v1", 1},
+        {"v_mov_b32 v0, v1 moves bits", "0103007e", "v0", 1},
+        {"ds_add_f32 v0, v1", "000054d800010000", "lds", 0},
+    };
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        char saved[256], peer[256];
+        snprintf(saved, sizeof saved,
+                 "{\"target\":\"gfx1201\",\"code\":\"%s\",\"state\":{\"v1\":\"7fc00001\",\"lds\":\"7fc00001\"}}",
+                 cases[i].code);
+        snprintf(peer, sizeof peer, "sed -u 's/.*/{\"state\":{%s\"%s\":\"ffc00000\"}}/'",
+                 strcmp(cases[i].location, "v1") == 0 ? "\"v0\":\"7fc00001\"," : "", cases[i].location);
+        write_text("case", saved);
+        cr_expect_eq(HEXWAVE("fuzz", "--replay", "case", "--against", peer).status, 1, "%s", cases[i].why);
+        cr_expect_eq(HEXWAVE("fuzz", "--replay", "case", "--against", peer, "--no-nan-payloads").status,
+                     cases[i].status, "%s", cases[i].why);
+    }
+}
+
 Test(fuzz, what_would_do_nothing_is_refused)
 {
     static const struct {
@@ -152,6 +244,11 @@ Test(fuzz, what_would_do_nothing_is_refused)
         {"--save has no effect with --emit", {"fuzz", "--emit", ".", "--save", "."}},
         {"not a JSON object", {"fuzz", "--replay", "/dev/null"}},
         {"give --against", {"fuzz", "--timeout", "1"}},
+        {"give --against", {"fuzz", "--no-nan-payloads"}},
+        {"no effect on Hexagon", {"fuzz", "--target", "hexagonv73", "--no-dpp"}},
+        {"--blocks goes with neither", {"fuzz", "--blocks", "--only", "v_*"}},
+        {"no block cases", {"fuzz", "--blocks", "--target", "gfx1201", "--against", "cat"}},
+        {"which is to be excluded", {"fuzz", "--exclude", "nothing*"}},
         {"above 0", {"fuzz", "--against", "cat", "--timeout", "0"}},
         {"no case", {"fuzz", "--cases", "1", "--shard", "1/1000"}},
     };

@@ -5,18 +5,20 @@
 #include <criterion/criterion.h>
 #include <stdlib.h>
 
-enum { WAVES = 3, SEQUENCES_EACH = 24 };
+enum { WAVES = 3, SEQUENCES_EACH = 24, BLOCKS = 60 };
 
 static hexwave_error error;
 static struct fuzz_layout layout;
 static struct fuzz_machine reference;
 static struct fuzz_case test;
 
-static void start(const char *target)
+static void start_with(const char *target, unsigned waves, unsigned workgroups)
 {
-    cr_assert(fuzz_layout_init(&layout, target_named(target), WAVES, &error) &&
+    cr_assert(fuzz_layout_init(&layout, (struct fuzz_shape){target_named(target), waves, workgroups}, &error) &&
               fuzz_machine_init(&reference, &layout, HOST_scalar, &error) && fuzz_case_init(&test, &layout, &error));
 }
+
+static void start(const char *target) { start_with(target, WAVES, 1); }
 
 static void finish(void)
 {
@@ -55,8 +57,8 @@ static void expect_no_race_in(uint32_t opcode, struct generator *generator, stru
         test.opcode = opcode;
         if (!amdgpu_draw_code(generator, draw, &test))
             continue;
-        sequences += generator->instruction_count > 1;
-        if (generator->instruction_count == 1 && !fuzz_one_in(draw, 8))
+        sequences += generator->as.count > 1;
+        if (generator->as.count == 1 && !fuzz_one_in(draw, 8))
             continue;
         amdgpu_draw_state(generator, draw, &test);
         char listing[FUZZ_LISTING_SIZE];
@@ -75,7 +77,7 @@ static void expect_no_race(const char *target)
     cr_assert_not_null(generator);
     fuzz_draw_seed(&draw, 1);
     for (uint32_t opcode = 0; opcode < AMDGPU_OPCODE_COUNT; opcode++)
-        if (generator->plans[opcode].nature == NATURE_MEMORY)
+        if (generator->pool.opcodes[opcode].class == OPCODE_MEMORY)
             expect_no_race_in(opcode, generator, &draw);
     amdgpu_fuzz_guest.opcodes.destroy(generator);
     finish();
@@ -84,3 +86,45 @@ static void expect_no_race(const char *target)
 Test(generator, no_waves_race_on_gfx1100) { expect_no_race("gfx1100"); }
 Test(generator, no_waves_race_on_gfx1201) { expect_no_race("gfx1201"); }
 Test(generator, no_waves_race_on_gfx1250) { expect_no_race("gfx1250"); }
+
+/* Also holds the generator to listing all that a case writes, which lets a difference show again from a fresh start. */
+static void expect_sound_blocks(const char *target)
+{
+    static struct fuzz_draw draw;
+    const struct fuzz_generator *blocks = &amdgpu_fuzz_guest.blocks;
+    struct fuzz_case answer;
+    start_with(target, 4, 2);
+    void *generator = blocks->create(&layout, FOR_HOSTS, &error);
+    cr_assert(generator && fuzz_case_init(&answer, &layout, &error));
+    fuzz_draw_seed(&draw, 1);
+    for (unsigned number = 0; number < BLOCKS; number++) {
+        do
+            fuzz_case_clear(&test);
+        while (!blocks->draw_code(generator, &draw, &test));
+        blocks->draw_state(generator, &draw, &test);
+        fuzz_machine_answer(&reference, &test, &answer);
+        cr_expect_eq(answer.status, HEXWAVE_OK, "block %u: %s", number, reference.error.message);
+        cr_expect_eq(answer.listed_count, test.listed_count, "block %u writes what it does not list", number);
+        cr_expect_not(races(), "block %u", number);
+    }
+    blocks->destroy(generator);
+    fuzz_case_free(&answer);
+    finish();
+}
+
+Test(blocks, finish_and_never_race_on_gfx1100) { expect_sound_blocks("gfx1100"); }
+Test(blocks, finish_and_never_race_on_gfx1201) { expect_sound_blocks("gfx1201"); }
+Test(blocks, finish_and_never_race_on_gfx1250) { expect_sound_blocks("gfx1250"); }
+
+Test(blocks, branches_keep_their_targets_when_code_is_removed)
+{
+    const uint32_t nop = 0xbf800000, branch = 0xbfa00000;
+    const uint32_t before[] = {branch | 3, branch | 1, nop | 1, nop | 2, nop | 3, branch | 0xfffb, branch | 0xfffd};
+    /* The second leads to what is removed, and so to what follows that. The last crosses nothing. */
+    const uint32_t after[] = {branch | 1, branch | 0, nop | 3, branch | 0xfffd, branch | 0xfffd};
+    start("gfx1201");
+    fuzz_case_add_code(&test, before, sizeof before);
+    amdgpu_fuzz_guest.remove_code(&test, 8, 8);
+    cr_expect(test.code_size == sizeof after && memcmp(test.code, after, sizeof after) == 0);
+    finish();
+}

@@ -12,7 +12,7 @@ static struct fuzz_case test;
 static void set_up(void)
 {
     hexwave_error error;
-    cr_assert(fuzz_layout_init(&layout, target_named("hexagonv81"), VREG_BYTES, &error) &&
+    cr_assert(fuzz_layout_init(&layout, (struct fuzz_shape){target_named("hexagonv81"), VREG_BYTES}, &error) &&
               fuzz_case_init(&test, &layout, &error));
 }
 

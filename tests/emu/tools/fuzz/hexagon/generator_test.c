@@ -32,7 +32,8 @@ Test(generator, cases_for_other_implementations_hold_their_opcode_and_never_faul
     struct fuzz_layout layout = {0};
     struct fuzz_case test = {0};
     struct fuzz_draw *draw = calloc(1, sizeof *draw);
-    cr_assert(draw && fuzz_layout_init(&layout, target, VREG_BYTES, &error) && fuzz_case_init(&test, &layout, &error));
+    cr_assert(draw && fuzz_layout_init(&layout, (struct fuzz_shape){target, VREG_BYTES}, &error) &&
+              fuzz_case_init(&test, &layout, &error));
     void *generator = guest->opcodes.create(&layout, FOR_COMMAND, &error);
     cr_assert_not_null(generator);
     fuzz_draw_seed(draw, 1);

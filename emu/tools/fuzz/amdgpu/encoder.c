@@ -1,21 +1,24 @@
-#include "emu/tools/fuzz/amdgpu/draft.h"
+#include "emu/tools/fuzz/amdgpu/encoder.h"
 
 #include "semantics/bits.h"
 
-enum { VGPR_POOL = 6, SGPR_POOL = 4, WIDEST_OPERAND = 16 };
+enum { WIDEST_OPERAND = 16 };
 
 /* What the operands of one instruction have used up. */
 struct drawing {
-    struct draft *draft;
-    const struct register_pools *pools;
+    struct encoder *encoder;
+    const struct operand_rules *rules;
     struct fuzz_draw *draw;
     unsigned scalar_reads, wide_operands;
     bool has_dpp, is_spread;
 };
 
-static const struct amdgpu_form *form_of(const struct draft *draft) { return &amdgpu_forms[draft->row->form]; }
-static const struct amdgpu_format *format_of(const struct draft *draft) { return &amdgpu_formats[draft->row->format]; }
-static uint32_t *following_words(struct draft *draft) { return draft->words + format_of(draft)->size / 4; }
+static const struct amdgpu_form *form_of(const struct encoder *encoder) { return &amdgpu_forms[encoder->row->form]; }
+static const struct amdgpu_format *format_of(const struct encoder *encoder)
+{
+    return &amdgpu_formats[encoder->row->format];
+}
+static uint32_t *following_words(struct encoder *encoder) { return encoder->words + format_of(encoder)->size / 4; }
 
 enum fuzz_kind kind_of_type(enum amdgpu_value_type type)
 {
@@ -28,56 +31,106 @@ enum fuzz_kind kind_of_type(enum amdgpu_value_type type)
     return kinds[type];
 }
 
-void draft_set_bits(struct draft *draft, struct amdgpu_bits bits, uint32_t value)
+void encoder_set_bits(struct encoder *encoder, struct amdgpu_bits bits, uint32_t value)
 {
-    uint32_t mask = ((1u << bits.width) - 1) << bits.low % 32, *word = &draft->words[bits.low / 32];
+    uint32_t mask = ((1u << bits.width) - 1) << bits.low % 32, *word = &encoder->words[bits.low / 32];
     *word = (*word & ~mask) | (value << bits.low % 32 & mask);
 }
 
-void draft_use_row(struct draft *draft, const struct amdgpu_row *row)
+void encoder_use_row(struct encoder *encoder, const struct amdgpu_row *row)
 {
-    draft->row = row;
-    draft->words[0] |= format_of(draft)->match;
+    encoder->row = row;
+    encoder->words[0] |= format_of(encoder)->match;
     for (unsigned i = 0; i < MAX_FORMAT_WORDS; i++)
-        draft->words[i] |= form_of(draft)->preset[i];
-    draft_set_bits(draft, format_of(draft)->opcode, row->number);
+        encoder->words[i] |= form_of(encoder)->preset[i];
+    encoder_set_bits(encoder, format_of(encoder)->opcode, row->number);
 }
 
-void draft_set_operand(struct draft *draft, size_t member, unsigned code)
+void encoder_set_operand(struct encoder *encoder, size_t member, unsigned code)
 {
-    const struct amdgpu_operand_form *form = &amdgpu_operand_forms[form_of(draft)->first_operand];
-    for (unsigned i = 0; i < form_of(draft)->operand_count; i++, form++)
+    const struct amdgpu_operand_form *form = &amdgpu_operand_forms[form_of(encoder)->first_operand];
+    for (unsigned i = 0; i < form_of(encoder)->operand_count; i++, form++)
         if (form->member == member && form->origin == FROM_FIELD)
-            draft_set_bits(draft, form->bits, code >> form->shift);
+            encoder_set_bits(encoder, form->bits, code >> form->shift);
 }
 
-static void set_pieces(struct draft *draft, const struct amdgpu_modifier_form *form, uint32_t value)
+static void set_pieces(struct encoder *encoder, const struct amdgpu_modifier_form *form, uint32_t value)
 {
     for (unsigned i = 0; i < form->piece_count; i++) {
-        draft_set_bits(draft, form->pieces[i], value);
+        encoder_set_bits(encoder, form->pieces[i], value);
         value >>= form->pieces[i].width;
     }
 }
 
-void draft_set_modifier(struct draft *draft, size_t member, uint32_t value)
+void encoder_set_modifier(struct encoder *encoder, size_t member, uint32_t value)
 {
-    const struct amdgpu_modifier_form *form = &amdgpu_modifier_forms[form_of(draft)->first_modifier];
-    for (unsigned i = 0; i < form_of(draft)->modifier_count; i++, form++)
+    const struct amdgpu_modifier_form *form = &amdgpu_modifier_forms[form_of(encoder)->first_modifier];
+    for (unsigned i = 0; i < form_of(encoder)->modifier_count; i++, form++)
         if (form->member_size && form->member == member)
-            set_pieces(draft, form, value);
+            set_pieces(encoder, form, value);
+}
+
+static enum amdgpu_operand_class class_of_code(unsigned code)
+{
+    if (code >= CODE_VGPR)
+        return CLASS_VGPR;
+    return code == CODE_LITERAL                          ? CLASS_LITERAL
+           : code < SGPR_FILE_SIZE || code == SOURCE_SCC ? CLASS_SCALAR
+                                                         : CLASS_INLINE;
+}
+
+bool encoder_set_operands(struct encoder *encoder, const unsigned codes[MAX_PRINTED_OPERANDS], struct fuzz_draw *draw)
+{
+    const struct amdgpu_operand_form *form = &amdgpu_operand_forms[form_of(encoder)->first_operand];
+    for (unsigned i = 0; i < form_of(encoder)->operand_count; i++, form++) {
+        if (form->hidden)
+            continue;
+        unsigned code = *codes++;
+        if (!(form->classes & class_of_code(code)) || (form->origin == FROM_VCC && code != SGPR_VCC_LO))
+            return false;
+        if (form->origin == FROM_FIELD)
+            encoder_set_bits(encoder, form->bits, code >> form->shift);
+        if (code == CODE_LITERAL)
+            *following_words(encoder) = fuzz_value(draw, FUZZ_F32);
+        if (form->high_for_high_bit)
+            encoder_set_bits(encoder, (struct amdgpu_bits){form->high_for_high_bit, 1}, 1);
+    }
+    return true;
+}
+
+bool encoder_takes_vgpr(const struct encoder *encoder, size_t member)
+{
+    const struct amdgpu_operand_form *form = &amdgpu_operand_forms[form_of(encoder)->first_operand];
+    for (unsigned i = 0; i < form_of(encoder)->operand_count; i++, form++)
+        if (form->member == member && form->origin == FROM_FIELD && !form->hidden)
+            return form->classes & CLASS_VGPR;
+    return false;
+}
+
+void encoder_draw_modifier(struct encoder *encoder, struct fuzz_draw *draw)
+{
+    const struct amdgpu_form *form = form_of(encoder);
+    const struct amdgpu_operand_form *operand =
+        &amdgpu_operand_forms[form->first_operand + fuzz_below(draw, form->operand_count)];
+    if (operand->neg_bit)
+        encoder_set_bits(encoder, (struct amdgpu_bits){fuzz_one_in(draw, 2) ? operand->neg_bit : operand->abs_bit, 1},
+                         1);
+    else
+        encoder_set_modifier(encoder, fuzz_one_in(draw, 2) ? MEMBER(clamp) : MEMBER(omod), 1);
 }
 
 static unsigned draw_vgpr(struct drawing *drawing, const struct amdgpu_operand_form *form)
 {
-    unsigned number = drawing->pools->first_vgpr;
+    unsigned number = drawing->rules->first_vgpr;
     if (drawing->is_spread)
         number += WIDEST_OPERAND * drawing->wide_operands++;
     else
-        number += fuzz_below(drawing->draw, VGPR_POOL);
-    if (form->count > 1 && drawing->pools->features->aligned_vgprs)
+        number += fuzz_below(drawing->draw, RANDOM_VGPRS);
+    if (form->count > 1 && drawing->rules->features->aligned_vgprs)
         number &= ~1u;
     if ((form->classes & CLASS_HALF) && !form->high_bit)
-        number = number % VGPR_HIGH_HALF + VGPR_HIGH_HALF * fuzz_below(drawing->draw, 2);
+        number = number % VGPR_HIGH_HALF +
+                 VGPR_HIGH_HALF * fuzz_below(drawing->draw, drawing->draw->omits_modifiers ? 1 : 2);
     return CODE_VGPR + number;
 }
 
@@ -88,14 +141,14 @@ static unsigned draw_sgpr(struct drawing *drawing, const struct amdgpu_operand_f
     enum { PORTABLE_NAMED = 5 };
     drawing->scalar_reads += form->member >= MEMBER(src) && form->type != VALUE_MASK;
     if (form->count <= 2 && fuzz_one_in(drawing->draw, 4)) {
-        unsigned code = named[fuzz_below(drawing->draw, drawing->pools->is_portable ? PORTABLE_NAMED : sizeof named)];
+        unsigned code = named[fuzz_below(drawing->draw, drawing->rules->is_portable ? PORTABLE_NAMED : sizeof named)];
         bool fits =
             code < SGPR_FILE_SIZE ? code % form->count == 0 : form->member >= MEMBER(src) && form->bits.width > 7;
-        bool is_vector = format_of(drawing->draft)->encoding >= ENCODING_SMEM;
-        if (fits && !(drawing->pools->is_portable && is_vector && code == SGPR_EXEC_LO))
+        bool is_vector = format_of(drawing->encoder)->encoding >= ENCODING_SMEM;
+        if (fits && !(drawing->rules->is_portable && is_vector && code == SGPR_EXEC_LO))
             return code;
     }
-    unsigned number = drawing->pools->first_sgpr + fuzz_below(drawing->draw, SGPR_POOL);
+    unsigned number = drawing->rules->first_sgpr + fuzz_below(drawing->draw, RANDOM_SGPRS);
     return number & -(form->count > 2 ? 4u : form->count);
 }
 
@@ -110,10 +163,10 @@ static unsigned draw_inline(struct fuzz_draw *draw)
 
 static unsigned draw_literal(struct drawing *drawing, const struct amdgpu_operand_form *form)
 {
-    uint32_t *literal = following_words(drawing->draft);
+    uint32_t *literal = following_words(drawing->encoder);
     uint64_t value = fuzz_value(drawing->draw, kind_of_type(form->type));
     bool may_be_long =
-        drawing->pools->features->literals_64_bit && format_of(drawing->draft)->size == 4 && form->count == 2;
+        drawing->rules->features->literals_64_bit && format_of(drawing->encoder)->size == 4 && form->count == 2;
     bool is_long = may_be_long && (form->origin == FROM_LITERAL || fuzz_one_in(drawing->draw, 2));
     drawing->scalar_reads++;
     literal[0] = form->type == VALUE_F64 && !is_long ? value >> 32 : value;
@@ -125,8 +178,8 @@ static unsigned draw_literal(struct drawing *drawing, const struct amdgpu_operan
 static unsigned draw_source(struct drawing *drawing, const struct amdgpu_operand_form *form)
 {
     unsigned classes = form->classes;
-    bool is_src0 = form->member == MEMBER(src[0]), is_portable = drawing->pools->is_portable;
-    if (drawing->has_dpp || form->count > 2 || format_of(drawing->draft)->encoding == ENCODING_VOPD3)
+    bool is_src0 = form->member == MEMBER(src[0]), is_portable = drawing->rules->is_portable;
+    if (drawing->has_dpp || form->count > 2 || format_of(drawing->encoder)->encoding == ENCODING_VOPD3)
         classes &= ~CLASS_LITERAL;
     /* A packed pair from scalar registers is defined for some op_sel only. */
     if (is_portable && form->type == VALUE_PK_F32)
@@ -147,7 +200,7 @@ static unsigned draw_source(struct drawing *drawing, const struct amdgpu_operand
 static void draw_optional_bit(struct drawing *drawing, unsigned bit, unsigned odds)
 {
     if (bit && fuzz_one_in(drawing->draw, odds))
-        draft_set_bits(drawing->draft, (struct amdgpu_bits){bit, 1}, 1);
+        encoder_set_bits(drawing->encoder, (struct amdgpu_bits){bit, 1}, 1);
 }
 
 static uint32_t draw_dpp16_control(struct fuzz_draw *draw)
@@ -168,7 +221,7 @@ static uint32_t draw_dpp16_control(struct fuzz_draw *draw)
 static unsigned draw_dpp(struct drawing *drawing, unsigned vgpr_code)
 {
     enum { FETCH_AND_BOUND = 3 << 18, MASKS_SHIFT = 24 };
-    uint32_t *word = following_words(drawing->draft), bits = fuzz_bits(drawing->draw);
+    uint32_t *word = following_words(drawing->encoder), bits = fuzz_bits(drawing->draw);
     if (fuzz_one_in(drawing->draw, 3)) {
         *word = bits << 8 | (uint8_t)vgpr_code;
         return bits >> 31 ? CODE_DPP8 : CODE_DPP8_FETCH_INACTIVE;
@@ -182,8 +235,8 @@ static unsigned draw_dpp(struct drawing *drawing, unsigned vgpr_code)
 /* A short format's signs lie after it, where only DPP16 has room for them. */
 static bool has_room_for(const struct drawing *drawing, unsigned bit)
 {
-    return bit < 8u * format_of(drawing->draft)->size ||
-           amdgpu_bits_of(drawing->draft->words, (struct amdgpu_bits){0, 9}) == CODE_DPP16;
+    return bit < 8u * format_of(drawing->encoder)->size ||
+           amdgpu_bits_of(drawing->encoder->words, (struct amdgpu_bits){0, 9}) == CODE_DPP16;
 }
 
 static void draw_operand(struct drawing *drawing, const struct amdgpu_operand_form *form, bool is_plain)
@@ -195,7 +248,7 @@ static void draw_operand(struct drawing *drawing, const struct amdgpu_operand_fo
     unsigned code = draw_source(drawing, form);
     if (drawing->has_dpp && form->member == MEMBER(src[0]))
         code = draw_dpp(drawing, code);
-    draft_set_bits(drawing->draft, form->bits, code >> form->shift);
+    encoder_set_bits(drawing->encoder, form->bits, code >> form->shift);
     if (is_plain)
         return;
     if (has_room_for(drawing, form->neg_bit))
@@ -209,11 +262,14 @@ static void draw_operand(struct drawing *drawing, const struct amdgpu_operand_fo
 static uint32_t draw_number(struct drawing *drawing, const struct amdgpu_modifier_form *form, uint32_t bits)
 {
     enum { PROBE_KINDS = 8 };
-    enum amdgpu_encoding encoding = format_of(drawing->draft)->encoding;
+    enum amdgpu_encoding encoding = format_of(drawing->encoder)->encoding;
     if (form->member == MEMBER(immediate))
         return encoding == ENCODING_SMEM ? bits % PROBE_KINDS : fuzz_value(drawing->draw, FUZZ_I16);
+    if (drawing->draw->omits_modifiers && encoding < ENCODING_DS && encoding != ENCODING_SMEM &&
+        form->member != MEMBER(truth_table))
+        return 0;
     /* An offset into a buffer may not be negative. */
-    bool may_be_buffer = encoding == ENCODING_BUFFER || (encoding == ENCODING_SMEM && drawing->pools->is_portable);
+    bool may_be_buffer = encoding == ENCODING_BUFFER || (encoding == ENCODING_SMEM && drawing->rules->is_portable);
     return form->is_signed && may_be_buffer ? bits & low_bits(form->pieces[0].width - 1) : bits;
 }
 
@@ -238,25 +294,25 @@ static uint32_t draw_modifier(struct drawing *drawing, const struct amdgpu_modif
     }
 }
 
-void draft_draw_fields(struct draft *draft, const struct register_pools *pools, struct fuzz_draw *draw)
+void encoder_draw_fields(struct encoder *encoder, const struct operand_rules *rules, struct fuzz_draw *draw)
 {
-    const struct amdgpu_form *form = form_of(draft);
+    const struct amdgpu_form *form = form_of(encoder);
     const struct amdgpu_operand_form *operands = &amdgpu_operand_forms[form->first_operand];
-    struct drawing drawing = {draft, pools, draw};
+    struct drawing drawing = {encoder, rules, draw};
     /* The fastest handlers are for instructions with no modifier at all. */
-    bool is_plain = fuzz_one_in(draw, 2);
-    drawing.has_dpp = (form->flags & ROW_DPP) && fuzz_one_in(draw, 6);
+    bool is_plain = fuzz_one_in(draw, 2) || draw->omits_modifiers;
+    drawing.has_dpp = (form->flags & ROW_DPP) && fuzz_one_in(draw, 6) && !draw->omits_dpp;
     /* Hardware does not let the operands of a matrix operation or a long conversion overlap. */
     for (unsigned i = 0; i < form->operand_count; i++)
         drawing.is_spread |= operands[i].count > 2 && (operands[i].classes & CLASS_VGPR);
-    drawing.is_spread &= pools->is_portable || !fuzz_one_in(draw, 3);
+    drawing.is_spread &= rules->is_portable || !fuzz_one_in(draw, 3);
 
     const struct amdgpu_modifier_form *modifiers = &amdgpu_modifier_forms[form->first_modifier];
     for (unsigned i = 0; i < form->modifier_count; i++)
-        set_pieces(draft, &modifiers[i], draw_modifier(&drawing, &modifiers[i], is_plain));
+        set_pieces(encoder, &modifiers[i], draw_modifier(&drawing, &modifiers[i], is_plain));
     for (unsigned i = 0; i < form->operand_count; i++)
         draw_operand(&drawing, &operands[i], is_plain);
     if (drawing.is_spread && form->source_count > 2 && fuzz_one_in(draw, 3) && operands[0].count == operands[3].count &&
         !operands[3].hidden)
-        draft_set_operand(draft, MEMBER(src[2]), CODE_VGPR + amdgpu_bits_of(draft->words, operands[0].bits));
+        encoder_set_operand(encoder, MEMBER(src[2]), CODE_VGPR + amdgpu_bits_of(encoder->words, operands[0].bits));
 }

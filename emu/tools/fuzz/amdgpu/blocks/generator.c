@@ -1,0 +1,199 @@
+/* A program's overall choices, and the states that give its registers their roles. */
+#include "emu/tools/fuzz/amdgpu/blocks/generator.h"
+
+#include "emu/amdgpu/opcodes/memory.h"
+#include "emu/amdgpu/reference/control.h"
+#include "emu/support/error.h"
+#include "emu/tools/fuzz/amdgpu/blocks/program.h"
+
+#include <stdlib.h>
+
+enum { SHORTEST = 30, USUAL_SPREAD = 120, STRAIGHT_LENGTH = 270 };
+
+_Static_assert(POINTER_VGPR % 2 == 0 && RETURN_SGPR % 2 == 0 && SAVED_SGPR + 2 * MAX_DEPTH <= POINTER_SGPR,
+               "pairs are aligned, and roles do not overlap");
+_Static_assert(MAX_START + LANE_SPAN + 2 * MAX_STEP + MAX_OFFSET <= HALF_WINDOW, "no access leaves its half");
+
+void *amdgpu_create_block_generator(const struct fuzz_layout *layout, enum fuzz_purpose purpose, hexwave_error *error)
+{
+    (void)purpose;
+    struct program *program = calloc(1, sizeof *program);
+    if (!program) {
+        fail_no_memory(error);
+        return NULL;
+    }
+    program->layout = layout;
+    opcode_pool_fill(&program->pool, layout->target);
+    list_accesses(program);
+    return program;
+}
+
+bool amdgpu_draw_block_code(void *opaque, struct fuzz_draw *draw, struct fuzz_case *test)
+{
+    struct program *program = opaque;
+    const struct amdgpu_features *features = features_of(program->layout->target);
+    program->as = (struct assembler){
+        &program->pool, draw, test, program->instructions, .capacity = MAX_PROGRAM_INSTRUCTIONS, .rules = {features}};
+    draw->distribution = VALUES_TAME;
+    program->mode = one_in(program, 6) ? amdgpu_draw_float_mode(features, draw) : USUAL_MODE | ieee_mode_bits(features);
+    program->is_straight = one_in(program, 8);
+    program->discards_registers = one_in(program, 2);
+    program->length = program->is_straight ? STRAIGHT_LENGTH : SHORTEST + below(program, USUAL_SPREAD);
+    draw_pointers(program);
+    write_program(program);
+    return !program->as.has_failed;
+}
+
+/* One wave's part of a state. */
+struct wave_state {
+    const struct program *program;
+    struct fuzz_draw *draw;
+    struct fuzz_case *test;
+    unsigned wave;
+};
+
+static uint32_t *dwords_of(struct wave_state state, unsigned location)
+{
+    return fuzz_location(state.test, wave_location(state.program->layout, state.wave, location));
+}
+
+static void fill_vgprs(struct wave_state state, unsigned first, unsigned count)
+{
+    for (unsigned vgpr = first; vgpr < first + count; vgpr++)
+        fuzz_fill(state.draw, FUZZ_F32, dwords_of(state, LOCATION_V0 + vgpr), WAVE_LANES);
+}
+
+/* Random instructions also reach past the work registers, and into the high banks. */
+static void fill_named_vgprs(struct wave_state state)
+{
+    const struct assembler *as = &state.program->as;
+    uint32_t mode = 0, first_location = wave_location(state.program->layout, state.wave, LOCATION_V0);
+    for (const struct amdgpu_instruction *instruction = as->instructions; instruction < as->instructions + as->count;
+         instruction++) {
+        for (unsigned i = 0; i < instruction->count * (1u + AMDGPU_MAX_SOURCES); i++) {
+            const struct amdgpu_operation *operation = &instruction->operations[i % instruction->count];
+            const struct amdgpu_operand *operand =
+                i < instruction->count ? &operation->dst : &operation->src[i / instruction->count - 1];
+            unsigned first = operand->index + amdgpu_high_register_bits(mode, operand->msb_field);
+            for (unsigned vgpr = first; operand->kind == OPERAND_VGPR && vgpr < first + operand->count; vgpr++)
+                if (!state.test->is_listed[first_location + vgpr])
+                    fill_vgprs(state, vgpr, 1);
+        }
+        change_mode(&mode, instruction);
+    }
+}
+
+static void fill_scalars(struct wave_state state)
+{
+    for (unsigned location = 0; location < LOCATION_V0; location++)
+        dwords_of(state, location);
+    fuzz_fill(state.draw, FUZZ_F32, dwords_of(state, LOCATION_SCRATCH), WAVE_LANES);
+    for (unsigned sgpr = 0; sgpr < MASK_SGPR; sgpr++)
+        *dwords_of(state, sgpr) = fuzz_value(state.draw, FUZZ_F32);
+    for (unsigned sgpr = MASK_SGPR; sgpr < MASK_SGPR + MASK_SGPRS; sgpr++)
+        *dwords_of(state, sgpr) =
+            fuzz_one_in(state.draw, 4) ? amdgpu_draw_lane_mask(state.draw) : fuzz_bits(state.draw);
+    *dwords_of(state, SGPR_VCC_LO) = amdgpu_draw_lane_mask(state.draw);
+    *dwords_of(state, LOCATION_SCC) = fuzz_below(state.draw, 2);
+    *dwords_of(state, LOCATION_MODE) = state.program->mode;
+    *dwords_of(state, WAVE_TRIPS_SGPR) = fuzz_below(state.draw, 1 << MAX_TRIPS);
+}
+
+static void fill_vectors(struct wave_state state)
+{
+    fill_vgprs(state, 0, WORK_VGPRS + INPUT_VGPRS);
+    fill_named_vgprs(state);
+    uint32_t *steps = dwords_of(state, LOCATION_V0 + LANE_STEP_VGPR),
+             *trips = dwords_of(state, LOCATION_V0 + LANE_TRIPS_VGPR);
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
+        uint64_t bits = fuzz_bits(state.draw);
+        steps[lane] = bits % (2 * MAX_STEP) & -MAX_LANE_BYTES;
+        trips[lane] = (bits >> 32) % (1 << MAX_TRIPS);
+    }
+}
+
+/* The number of the window that a pointer leads to, among those of LDS or of global memory. */
+static unsigned window_of(struct wave_state state, const struct pointer *pointer, bool is_shared)
+{
+    unsigned waves = waves_per_workgroup(state.program->layout), number = state.wave % waves;
+    unsigned first = pointer->addressing == LDS_OFFSET || pointer->addressing == FLAT_TO_LDS ? 0 : state.wave - number;
+    if (pointer->pointee == CONSTANT_DATA && is_shared)
+        return 0;
+    return first + (number + (pointer->pointee == NEIGHBOURS_DATA)) % waves;
+}
+
+/* What all the waves of one state have in common about a pointer. */
+struct pointer_state {
+    enum lane_pattern patterns[2];
+    bool is_shared;  /* waves have the same base, and read the same constant data */
+    bool is_clipped; /* by its descriptor */
+};
+
+static void aim_pointer(struct wave_state state, const struct pointer *pointer, struct pointer_state common)
+{
+    uint32_t window = window_of(state, pointer, common.is_shared) * WINDOW_BYTES,
+             in_base = common.is_shared ? 0 : window;
+    const uint64_t origins[ADDRESSINGS] = {[GLOBAL_OFFSET] = -(uint64_t)in_base,
+                                           [GLOBAL_ADDRESS] = MEMORY_ADDRESS,
+                                           [BUFFER_OFFSET] = -(uint64_t)in_base,
+                                           [FLAT_TO_GLOBAL] = MEMORY_ADDRESS,
+                                           [FLAT_TO_LDS] = SHARED_APERTURE};
+    uint64_t half = origins[pointer->addressing] + window + (pointer->pointee == CONSTANT_DATA ? HALF_WINDOW : 0);
+    for (unsigned set = 0; set < ARRAY_LEN(common.patterns); set++) {
+        uint32_t *low = dwords_of(state, LOCATION_V0 + pointer->vgpr + 2 * set);
+        uint32_t *high = dwords_of(state, LOCATION_V0 + pointer->vgpr + 2 * set + 1);
+        uint64_t start = half + (fuzz_below(state.draw, MAX_START) & -MAX_LANE_BYTES);
+        enum lane_pattern pattern = fuzz_one_in(state.draw, 32) ? SCATTERED : common.patterns[set];
+        for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
+            low[lane] = start + pointer->element_bytes *
+                                    amdgpu_lane_slot(pattern, lane, LANE_SPAN / pointer->element_bytes, state.draw);
+            high[lane] = start >> 32;
+        }
+    }
+    uint64_t words[2] = {MEMORY_ADDRESS + in_base};
+    if (pointer->addressing == BUFFER_OFFSET) {
+        uint32_t size =
+            common.is_clipped ? (uint32_t)half + fuzz_below(state.draw, HALF_WINDOW) : GANG_SLOTS * WINDOW_BYTES;
+        amdgpu_describe_buffer(state.program->as.rules.features,
+                               (struct buffer_extent){words[0], size, .format = FORMAT_32_FLOAT}, words);
+    }
+    for (unsigned i = 0; i < SGPRS_PER_POINTER; i++)
+        *dwords_of(state, pointer->sgpr + i) = words[i / 2] >> 32 * (i % 2);
+}
+
+static void aim_pointers(struct wave_state state)
+{
+    for (const struct pointer *pointer = state.program->pointers; pointer < state.program->pointers + POINTERS;
+         pointer++) {
+        struct pointer_state common = {{pointer->pattern, pointer->pattern}};
+        for (unsigned set = 0; set < ARRAY_LEN(common.patterns); set++)
+            if (fuzz_one_in(state.draw, set ? 3 : 8))
+                common.patterns[set] = fuzz_below(state.draw, LANE_PATTERNS);
+        common.is_shared = !fuzz_one_in(state.draw, 3);
+        common.is_clipped = fuzz_one_in(state.draw, 3);
+        for (state.wave = 0; state.wave < state.program->layout->setting; state.wave++)
+            aim_pointer(state, pointer, common);
+    }
+}
+
+void amdgpu_draw_block_state(void *opaque, struct fuzz_draw *draw, struct fuzz_case *test)
+{
+    const struct program *program = opaque;
+    const struct fuzz_layout *layout = program->layout;
+    struct wave_state state = {program, draw, test};
+    fuzz_case_unlist(test, 0, test->listed_count);
+    if (!fuzz_one_in(draw, 4)) /* a NaN hides every other term of its sum */
+        draw->distribution = VALUES_TAME;
+    bool has_partial_waves = fuzz_one_in(draw, 6);
+    for (state.wave = 0; state.wave < layout->setting; state.wave++) {
+        fill_scalars(state);
+        fill_vectors(state);
+        if (has_partial_waves && (state.wave + 1) % waves_per_workgroup(layout) == 0)
+            *dwords_of(state, SGPR_EXEC_LO) = ALL_LANES >> fuzz_below(draw, WAVE_LANES);
+    }
+    aim_pointers(state);
+    for (uint32_t location = memory_location(layout); location < discard_location(layout); location++)
+        fuzz_fill(draw, FUZZ_F32, fuzz_location(test, location), layout->locations[location].size / 4);
+    if (program->discards_registers)
+        *fuzz_location(test, discard_location(layout)) = true;
+}

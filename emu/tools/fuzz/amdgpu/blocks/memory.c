@@ -1,0 +1,237 @@
+/* Accesses through a program's pointers, which many share, and which move between them. */
+#include "emu/amdgpu/opcodes/memory.h"
+#include "emu/tools/fuzz/amdgpu/blocks/program.h"
+
+enum { DUMPED_QUADS = 4 };
+
+static const uint8_t encodings[ADDRESSINGS] = {
+    [LDS_OFFSET] = ENCODING_DS,        [GLOBAL_OFFSET] = ENCODING_GLOBAL, [GLOBAL_ADDRESS] = ENCODING_GLOBAL,
+    [BUFFER_OFFSET] = ENCODING_BUFFER, [FLAT_TO_GLOBAL] = ENCODING_FLAT,  [FLAT_TO_LDS] = ENCODING_FLAT,
+};
+
+void list_accesses(struct program *program)
+{
+    for (uint32_t number = 0; number < AMDGPU_OPCODE_COUNT; number++) {
+        const struct pooled_opcode *pooled = &program->pool.opcodes[number];
+        const struct memory_opcode *opcode = memory_of(number);
+        bool is_load = opcode->action == ACTION_LOAD;
+        bool is_store = opcode->action == ACTION_STORE || (opcode->action == ACTION_ATOMIC && opcode->bits == 32);
+        if (pooled->class != OPCODE_MEMORY || !(is_load || is_store) || opcode->adds_lane || opcode->pair_stride > 1)
+            continue;
+        for (enum addressing addressing = 0; addressing < ADDRESSINGS; addressing++)
+            if (amdgpu_formats[amdgpu_rows[pooled->rows[0]].format].encoding == encodings[addressing])
+                number_list_add(is_load ? &program->loads[addressing] : &program->stores[addressing], number);
+    }
+}
+
+/* The first three give every program something to store to, and something to exchange. */
+void draw_pointers(struct program *program)
+{
+    static const uint8_t addressings[] = {LDS_OFFSET,     LDS_OFFSET,    GLOBAL_OFFSET,  GLOBAL_OFFSET,
+                                          GLOBAL_ADDRESS, BUFFER_OFFSET, FLAT_TO_GLOBAL, FLAT_TO_LDS};
+    static const uint8_t pointees[] = {OWN_DATA, OWN_DATA, OWN_DATA, CONSTANT_DATA, NEIGHBOURS_DATA};
+    for (unsigned i = 0; i < POINTERS; i++) {
+        struct pointer *pointer = &program->pointers[i];
+        bool is_dense = !one_in(program, 3); /* only such loads are folded */
+        pointer->addressing = i == 0 || i == 2 ? LDS_OFFSET : DRAW_FROM(program->as.draw, addressings);
+        pointer->pointee = i < 2 ? OWN_DATA : i == 2 ? NEIGHBOURS_DATA : DRAW_FROM(program->as.draw, pointees);
+        pointer->pattern = is_dense && one_in(program, 2) ? CONTIGUOUS : is_dense ? UNIFORM : 0;
+        pointer->pattern = is_dense && !one_in(program, 4) ? pointer->pattern : below(program, LANE_PATTERNS);
+        pointer->element_bytes = is_dense ? 4 : 4 << below(program, 3);
+        pointer->vgpr = POINTER_VGPR + VGPRS_PER_POINTER * i;
+        pointer->sgpr = POINTER_SGPR + SGPRS_PER_POINTER * i;
+    }
+    program->last_load = (struct pointer_use){program->pointers};
+}
+
+static const struct pointer *any_pointer(struct program *program, enum pointee pointee, enum pointee other)
+{
+    const struct pointer *pointer = NULL;
+    do
+        pointer = &program->pointers[below(program, POINTERS)];
+    while (pointer->pointee != pointee && pointer->pointee != other);
+    return pointer;
+}
+
+const struct pointer *any_readable_pointer(struct program *program)
+{
+    if (program->is_exchanging && !one_in(program, 4))
+        return any_pointer(program, NEIGHBOURS_DATA, NEIGHBOURS_DATA);
+    return any_pointer(program, OWN_DATA, CONSTANT_DATA);
+}
+
+static bool has_base(const struct pointer *pointer)
+{
+    return pointer->addressing == GLOBAL_OFFSET || pointer->addressing == BUFFER_OFFSET;
+}
+
+/* `code` is the first register to load or store. */
+static void write_access(struct program *program, uint32_t number, struct pointer_use access, unsigned code)
+{
+    const struct memory_opcode *opcode = memory_of(number);
+    struct encoder encoder = encode_blank(&program->as, number);
+    encoder_set_operand(&encoder, MEMBER(address), vgpr_code(access.pointer->vgpr));
+    encoder_set_operand(&encoder, MEMBER(base), has_base(access.pointer) ? access.pointer->sgpr : SGPR_NULL);
+    encoder_set_operand(&encoder, MEMBER(scalar_offset), SGPR_NULL);
+    encoder_set_operand(&encoder, MEMBER(dst), opcode->action == ACTION_LOAD ? code : work_range(program, 4));
+    encoder_set_operand(&encoder, MEMBER(data), code);
+    if (encodings[access.pointer->addressing] == ENCODING_DS)
+        encoder_set_operand(&encoder, MEMBER(data1), any_input(program) & ~3u);
+    encoder_set_modifier(&encoder, MEMBER(memory.offen), 1);
+    encoder_set_modifier(&encoder, MEMBER(memory.offset), access.offset);
+    if (opcode->pair_stride) {
+        encoder_set_modifier(&encoder, MEMBER(memory.offset0), access.offset / opcode_bytes(opcode));
+        encoder_set_modifier(&encoder, MEMBER(memory.offset1), below(program, MAX_OFFSET / opcode_bytes(opcode)));
+    }
+    assemble(&program->as, encoder);
+    if (opcode->action == ACTION_LOAD)
+        program->last_load = access;
+}
+
+static unsigned any_offset(struct program *program) { return 4 * below(program, MAX_OFFSET / 4); }
+
+static unsigned registers_of(const struct memory_opcode *opcode)
+{
+    return opcode_dwords(opcode) * opcode_addresses(opcode);
+}
+
+void load_vgprs(struct program *program, const struct pointer *pointer, unsigned first_code, unsigned count)
+{
+    for (unsigned code = first_code, end = first_code + count; code < end;) {
+        uint32_t number = number_list_draw(&program->loads[pointer->addressing], program->as.draw);
+        unsigned registers = registers_of(memory_of(number));
+        if (memory_of(number)->bits < 32 || code + registers > end || (registers > 1 && code % 2))
+            continue;
+        write_access(program, number, (struct pointer_use){pointer, any_offset(program)}, code);
+        code += registers;
+    }
+}
+
+/* From constant data, if any pointer has a base to reach it by. */
+void load_sgprs(struct program *program, unsigned first, unsigned count)
+{
+    static const uint16_t opcodes[] = {OP_S_LOAD_B32, OP_S_LOAD_B64, OP_S_LOAD_B128, OP_S_LOAD_B256, OP_S_LOAD_B512};
+    const struct pointer *pointer = program->pointers, *end = pointer + POINTERS;
+    while (pointer < end && pointer->addressing != GLOBAL_OFFSET)
+        pointer++;
+    for (unsigned sgpr = first; sgpr < first + count;) {
+        unsigned power = below(program, ARRAY_LEN(opcodes)), registers = 1u << power;
+        if (sgpr % registers || sgpr + registers > first + count)
+            continue;
+        if (pointer == end) {
+            EMIT(&program->as, OP_S_MOV_B32, sgpr++, one_in(program, 2) ? CODE_LITERAL : any_scalar_input(program));
+            continue;
+        }
+        struct encoder encoder = encode(&program->as, opcodes[power], OPERANDS(sgpr, pointer->sgpr, SGPR_NULL));
+        encoder_set_modifier(&encoder, MEMBER(memory.offset), HALF_WINDOW + any_offset(program));
+        assemble(&program->as, encoder);
+        sgpr += registers;
+    }
+}
+
+/* Hardware does not say how the stores of lanes overlap in part, so none is wider than an element. Most are plain. */
+static void write_store(struct program *program, struct pointer_use access, unsigned code)
+{
+    if (program->is_exchanging || access.pointer->pointee != OWN_DATA)
+        return;
+    bool may_be_atomic = one_in(program, 4);
+    for (;;) {
+        uint32_t number = number_list_draw(&program->stores[access.pointer->addressing], program->as.draw);
+        const struct memory_opcode *opcode = memory_of(number);
+        if (opcode_bytes(opcode) <= access.pointer->element_bytes &&
+            (may_be_atomic || opcode->action == ACTION_STORE)) {
+            write_access(program, number, access,
+                         opcode->bits == 32 && opcode->action == ACTION_STORE ? code : code & ~1u);
+            return;
+        }
+    }
+}
+
+void store_vgpr(struct program *program, unsigned code)
+{
+    const struct pointer *pointer = any_pointer(program, OWN_DATA, OWN_DATA);
+    write_store(program, (struct pointer_use){pointer, any_offset(program)}, code);
+}
+
+/* Half the time through another pointer, which may have another form and still reach the same bytes. */
+void overwrite_loaded(struct program *program)
+{
+    struct pointer_use access = program->last_load;
+    access.pointer = one_in(program, 3) ? any_pointer(program, OWN_DATA, OWN_DATA) : access.pointer;
+    write_store(program, access, vgpr_code(INPUT_VGPR + below(program, INPUT_VGPRS - 4)));
+}
+
+void move_pointer(struct program *program, const struct pointer *pointer)
+{
+    struct assembler *as = &program->as;
+    unsigned address = vgpr_code(pointer->vgpr), second = address + VGPRS_PER_POINTER / 2;
+    unsigned step = constant_code(MAX_STEP >> below(program, 3));
+    switch (below(program, has_base(pointer) ? 8 : 6)) {
+    case 0: EMIT(as, OP_V_XOR_B32, address, vgpr_code(LANE_STEP_VGPR), address); break;
+    case 1: EMIT(as, OP_V_MOV_B32, address, second); break;
+    case 2: EMIT(as, OP_V_SWAP_B32, second, address); break;
+    case 3:
+        EMIT(as, OP_S_MOV_B32, SGPR_M0, constant_code(1));
+        EMIT(as, OP_V_MOVRELD_B32, address - 1, second);
+        break;
+    case 4:
+    case 5: EMIT(as, OP_V_XOR_B32, address, step, address); break;
+    default: EMIT(as, OP_S_XOR_B32, pointer->sgpr, step, pointer->sgpr); break;
+    }
+}
+
+/* A run of accesses that can share an address guard, but for what comes between them. */
+void write_accesses(struct program *program)
+{
+    const struct pointer *pointer = any_readable_pointer(program);
+    uint32_t load = number_list_draw(&program->loads[pointer->addressing], program->as.draw);
+    unsigned count = 2 + below(program, 4), first = work_range(program, 4 * count);
+    for (unsigned i = 0; i < count; i++) {
+        switch (i ? below(program, 8) : UINT32_MAX) {
+        case 0:
+        case 1: move_pointer(program, pointer); break;
+        case 2: toggle_lanes(program); break;
+        case 3: write_store(program, (struct pointer_use){pointer, any_offset(program)}, first); break;
+        case 4: load = number_list_draw(&program->loads[pointer->addressing], program->as.draw); break;
+        default: break;
+        }
+        write_access(program, load, (struct pointer_use){pointer, any_offset(program)}, first + 4 * i);
+    }
+    if (program->is_narrowed)
+        toggle_lanes(program);
+    for (unsigned i = 0; i < 4 * count; i++)
+        if (i % 4 == 0 || (i % 4 < registers_of(memory_of(load)) && one_in(program, 2)))
+            observe(program, first + i);
+    store_vgpr(program, vgpr_code(INPUT_VGPR + below(program, INPUT_VGPRS - 4)));
+}
+
+/* A load within the only window, and one beyond it that shares the address register. */
+void write_overrun(struct program *program)
+{
+    const struct pointer *pointer = any_readable_pointer(program);
+    uint32_t load = number_list_draw(&program->loads[pointer->addressing], program->as.draw);
+    unsigned first = work_range(program, 8);
+    write_access(program, load, (struct pointer_use){pointer}, first);
+    write_access(program, load, (struct pointer_use){pointer, WINDOW_BYTES - any_offset(program)}, first + 4);
+    observe(program, first + 4);
+}
+
+static void store_to_scratch(struct program *program, uint32_t opcode, unsigned code, unsigned offset)
+{
+    struct encoder encoder = encode(&program->as, opcode, OPERANDS(vgpr_code(0), code, SGPR_NULL));
+    encoder_set_bits(&encoder, (struct amdgpu_bits){amdgpu_formats[encoder.row->format].address_enable_bit, 1}, 0);
+    encoder_set_modifier(&encoder, MEMBER(memory.offset), offset);
+    assemble(&program->as, encoder);
+}
+
+/* Where registers are discarded, the checksum and a few others go to scratch. */
+void write_results(struct program *program)
+{
+    if (!program->discards_registers)
+        return;
+    if (one_in(program, 2))
+        EMIT(&program->as, OP_S_MOV_B32, SGPR_EXEC_LO, CODE_INLINE_MINUS_ONE);
+    store_to_scratch(program, OP_SCRATCH_STORE_B32, vgpr_code(CHECKSUM_VGPR), 0);
+    for (unsigned i = 1; i <= DUMPED_QUADS; i++)
+        store_to_scratch(program, OP_SCRATCH_STORE_B128, work_range(program, 4), MAX_LANE_BYTES * i);
+}

@@ -1,0 +1,165 @@
+/* Sums of products, as in the inner loops of dense kernels: what becomes FMA chains, folded loads and register tiles.
+ */
+#include "emu/tools/fuzz/amdgpu/blocks/program.h"
+
+enum { MAX_SUMS = 4, USUAL_DWORDS = 16, MAX_DWORDS_LOADED = 80, MAX_ROWS = 8, MAX_COLUMNS = 3, MAX_DEPTH_OF_TILE = 3 };
+
+/* sum = a * b + addend, in operand codes. */
+struct term {
+    unsigned sum, a, b, addend;
+};
+
+struct terms {
+    struct term terms[2 * MAX_DWORDS_LOADED];
+    unsigned count;
+    unsigned first_code, code_count; /* the VGPRs in use */
+};
+
+/* Whether two terms are the halves of one packed instruction. */
+static bool is_packed(const struct term *low, const struct term *high)
+{
+    const unsigned lows[] = {low->sum, low->a, low->b, low->addend},
+                   highs[] = {high->sum, high->a, high->b, high->addend};
+    for (size_t i = 0; i < ARRAY_LEN(lows); i++)
+        if (lows[i] < CODE_VGPR || lows[i] % 2 || highs[i] != lows[i] + 1)
+            return false;
+    return true;
+}
+
+static bool write_two_terms(struct program *program, const struct term *x, const struct term *y)
+{
+    struct assembler *as = &program->as;
+    if (opcode_pool_has(as->pool, OP_V_PK_FMA_F32) && is_packed(x, y)) {
+        EMIT(as, OP_V_PK_FMA_F32, x->sum, x->a, x->b, x->addend);
+        return true;
+    }
+    return x->addend == x->sum && y->addend == y->sum &&
+           try_to_assemble_pair(as, OP_V_DUAL_FMAC_F32, OPERANDS(x->sum, x->a, x->b), OPERANDS(y->sum, y->a, y->b));
+}
+
+static void write_term(struct program *program, const struct term *term)
+{
+    struct assembler *as = &program->as;
+    if (term->b == CODE_LITERAL)
+        EMIT(as, OP_V_FMAMK_F32, term->sum, term->a, term->b, term->addend);
+    else if (term->addend == term->sum && !one_in(program, 4))
+        EMIT(as, OP_V_FMAC_F32, term->sum, term->a, term->b);
+    else
+        EMIT(as, OP_V_FMA_F32, term->sum, term->a, term->b, term->addend);
+}
+
+/* No fusion takes this one. */
+static void write_modified_term(struct program *program, const struct term *term)
+{
+    struct encoder encoder = encode(&program->as, OP_V_FMA_F32, OPERANDS(term->sum, term->a, term->b, term->addend));
+    encoder_draw_modifier(&encoder, program->as.draw);
+    assemble(&program->as, encoder);
+}
+
+/* Makes one term read or write a register that another has a use for. */
+static void entangle(struct program *program, struct terms *terms)
+{
+    struct term *term = &terms->terms[below(program, terms->count)];
+    const struct term *other = &terms->terms[below(program, terms->count)];
+    switch (below(program, 6)) {
+    case 0: term->a = other->sum; break;
+    case 1: term->b = other->sum; break;
+    case 2: term->addend = other->sum; break;
+    case 3: term->addend = other->a >= CODE_VGPR ? other->a : term->addend; break;
+    case 4: term->sum = term->addend = other->a >= CODE_VGPR ? other->a : term->sum; break;
+    default: term->a = any_scalar_input(program); break;
+    }
+}
+
+static void write_terms(struct program *program, struct terms *terms)
+{
+    bool likes_pairs = one_in(program, 2);
+    unsigned modified = below(program, 4 * terms->count), interrupted = below(program, 4 * terms->count);
+    if (one_in(program, 3))
+        entangle(program, terms);
+    for (unsigned i = 0; i < terms->count; i++) {
+        const struct term *term = &terms->terms[i];
+        if (i == interrupted)
+            interfere(program, terms->first_code, terms->code_count);
+        if (i == modified)
+            write_modified_term(program, term);
+        else if (likes_pairs && i + 1 < terms->count && write_two_terms(program, term, term + 1))
+            i++;
+        else
+            write_term(program, term);
+    }
+}
+
+/* Most sums start from an input, since a work register may well hold a NaN. */
+static void add_term(struct program *program, struct terms *terms, struct term term, bool is_first)
+{
+    term.addend = is_first && !one_in(program, 8) ? vgpr_code(INPUT_VGPR + term.sum % INPUT_VGPRS) : term.sum;
+    terms->terms[terms->count++] = term;
+}
+
+/* Two loads feed half the registers each. The other factor is a value of the other load, or comes from elsewhere. */
+void write_dot_product(struct program *program)
+{
+    unsigned half = 2 + 2 * below(program, (one_in(program, 24) ? MAX_DWORDS_LOADED : USUAL_DWORDS) / 4);
+    unsigned sums = 1 + below(program, MAX_SUMS), first = work_range(program, 2 * half + sums);
+    unsigned first_sum = first + 2 * half, partner = below(program, 8);
+    struct terms terms = {.first_code = first, .code_count = 2 * half + sums};
+    if (one_in(program, 8)) /* in a loop, this reads the last trip's */
+        observe(program, first + below(program, 2 * half));
+    load_vgprs(program, any_readable_pointer(program), first, half);
+    if (one_in(program, 8))
+        interfere(program, first, half);
+    load_vgprs(program, any_readable_pointer(program), first + half, half);
+    if (partner == 0)
+        load_sgprs(program, 0, WORK_SGPRS);
+    if (one_in(program, 3))
+        interfere(program, first, 2 * half);
+
+    for (unsigned i = 0; i < (partner <= 4 || one_in(program, 8) ? 2 * half : half); i++) {
+        unsigned loaded = first + i, other = first + (i + half) % (2 * half);
+        const unsigned partners[] = {i % WORK_SGPRS, INPUT_SGPR + i % INPUT_SGPRS,
+                                     vgpr_code(INPUT_VGPR + i % INPUT_VGPRS), CODE_LITERAL};
+        other = partner < ARRAY_LEN(partners) ? partners[partner] : other;
+        bool is_swapped = one_in(program, 4);
+        add_term(program, &terms,
+                 (struct term){first_sum + i % sums, is_swapped ? other : loaded, is_swapped ? loaded : other},
+                 i < sums);
+    }
+    write_terms(program, &terms);
+    for (unsigned i = 0; i < sums; i++)
+        observe(program, first_sum + i);
+    retire(program, first, 2 * half);
+}
+
+/* The sums of a row share one factor of each term, and those of a column the other. */
+void write_tile(struct program *program)
+{
+    unsigned rows = one_in(program, 4) ? 3 + below(program, MAX_ROWS - 2) : 4,
+             columns = 1 + below(program, MAX_COLUMNS);
+    unsigned depth = 2 + below(program, MAX_DEPTH_OF_TILE - 1), sums = rows * columns;
+    unsigned factors = (rows + columns) * depth, first_factor = work_range(program, factors + 1 + sums);
+    unsigned first_sum = (first_factor + factors + 1) & ~1u;
+    bool has_scalar_rows = one_in(program, 2), is_swapped = one_in(program, 4), is_by_rows = one_in(program, 4);
+    struct terms terms = {.first_code = first_factor, .code_count = factors + sums};
+    load_vgprs(program, any_readable_pointer(program), first_factor, factors);
+    if (has_scalar_rows)
+        load_sgprs(program, 0, WORK_SGPRS);
+    if (!one_in(program, 4)) /* so that the loads are not folded */
+        end_basic_block(program);
+
+    for (unsigned k = 0; k < depth; k++) {
+        for (unsigned i = 0; i < sums; i++) {
+            unsigned row = is_by_rows ? i / columns : i % rows, column = is_by_rows ? i % columns : i / rows;
+            unsigned a = has_scalar_rows ? (k * rows + row) % WORK_SGPRS : first_factor + k * rows + row;
+            unsigned b = first_factor + depth * rows + k * columns + column;
+            add_term(program, &terms, (struct term){first_sum + i, is_swapped ? b : a, is_swapped ? a : b}, k == 0);
+        }
+    }
+    if (one_in(program, 8))
+        toggle_lanes(program);
+    write_terms(program, &terms);
+    if (program->is_narrowed)
+        toggle_lanes(program);
+    for (unsigned i = 0; i < sums; i++)
+        observe(program, first_sum + i);
+}

@@ -1,0 +1,140 @@
+/* Block cases: programs with the shapes that the optimiser rewrites, and with near misses of those shapes.
+ *
+ * A program is a tree of statements. Its work registers hold anything, and all others keep to their roles below. That
+ * makes it end, stay in bounds and never race. A statement folds its results into a checksum, since later ones would
+ * overwrite them. */
+#pragma once
+
+#include "emu/tools/fuzz/amdgpu/assembler.h"
+#include "emu/tools/fuzz/amdgpu/machine.h"
+#include "emu/tools/fuzz/amdgpu/values.h"
+
+enum { MAX_DEPTH = 3, MAX_TRIPS = 3, POINTERS = 6, MAX_PROGRAM_INSTRUCTIONS = FUZZ_MAX_CODE_BYTES / 4 };
+
+enum {
+    WORK_VGPRS = 96,
+    INPUT_VGPR = WORK_VGPRS, /* floats that are seldom written, so that sums do not all become NaN */
+    INPUT_VGPRS = 16,
+    CHECKSUM_VGPR = WORK_VGPRS + RANDOM_VGPR_SPAN,
+    SPARE_VGPR,
+    LANE_STEP_VGPR,                              /* a step for each lane's address */
+    LANE_TRIPS_VGPR,                             /* a loop count for each lane */
+    COUNTER_VGPR,                                /* one for each depth */
+    POINTER_VGPR = COUNTER_VGPR + MAX_DEPTH + 1, /* each pointer has its addresses, and then a second set */
+    VGPRS_PER_POINTER = 4,
+};
+
+enum {
+    WORK_SGPRS = 16,
+    INPUT_SGPR = WORK_SGPRS + RANDOM_SGPR_SPAN,
+    INPUT_SGPRS = 8,
+    MASK_SGPR = INPUT_SGPR + INPUT_SGPRS, /* lane masks, which also serve as conditions that differ between waves */
+    MASK_SGPRS = 4,
+    WAVE_TRIPS_SGPR = MASK_SGPR + MASK_SGPRS, /* a loop count for each wave */
+    FULL_EXEC_SGPR,                           /* EXEC, while a statement has narrowed it */
+    RETURN_SGPR,                              /* a pair */
+    SAVED_SGPR = RETURN_SGPR + 2,             /* a pair for each depth: a counter, EXEC, MODE or a return address */
+    POINTER_SGPR = 64,                        /* each pointer has a base or a descriptor */
+    SGPRS_PER_POINTER = 4,
+};
+
+/* Each half of a wave's window holds any access through a pointer, after any number of steps. Only the first half is
+ * ever written. */
+enum { HALF_WINDOW = WINDOW_BYTES / 2, LANE_SPAN = 512, MAX_START = 128, MAX_STEP = 64, MAX_OFFSET = 256 };
+
+enum addressing { LDS_OFFSET, GLOBAL_OFFSET, GLOBAL_ADDRESS, BUFFER_OFFSET, FLAT_TO_GLOBAL, FLAT_TO_LDS, ADDRESSINGS };
+
+enum pointee {
+    OWN_DATA,
+    NEIGHBOURS_DATA, /* of the next wave in the workgroup; read only between barriers */
+    CONSTANT_DATA,
+};
+
+struct pointer {
+    enum addressing addressing;
+    enum pointee pointee;
+    enum lane_pattern pattern;
+    unsigned element_bytes; /* lanes lie a multiple of this apart, and store no more */
+    unsigned vgpr, sgpr;
+};
+
+/* Where an access goes. */
+struct pointer_use {
+    const struct pointer *pointer;
+    unsigned offset;
+};
+
+struct program {
+    struct assembler as;
+    const struct fuzz_layout *layout;
+    struct opcode_pool pool;
+    struct number_list loads[ADDRESSINGS], stores[ADDRESSINGS];
+    struct amdgpu_instruction instructions[MAX_PROGRAM_INSTRUCTIONS];
+
+    /* What holds for the whole program. */
+    struct pointer pointers[POINTERS];
+    unsigned length; /* no statement starts after so many instructions */
+    uint32_t mode;
+    bool is_straight;        /* it has no branch, so that its blocks end only at their limit */
+    bool discards_registers; /* at the end */
+
+    /* What holds where the next instruction will stand. */
+    unsigned depth, repeats;
+    bool is_uniform;    /* all the waves of a workgroup come here equally often, so a barrier may stand here */
+    bool is_exchanging; /* waves may read their neighbours' data, and none stores */
+    bool is_narrowed;   /* see toggle_lanes */
+    struct pointer_use last_load;
+};
+
+static inline unsigned below(struct program *program, unsigned bound) { return fuzz_below(program->as.draw, bound); }
+static inline bool one_in(struct program *program, unsigned odds) { return fuzz_one_in(program->as.draw, odds); }
+
+/* These give operand codes. */
+static inline unsigned any_work(struct program *program) { return vgpr_code(below(program, WORK_VGPRS)); }
+static inline unsigned any_input(struct program *program)
+{
+    return vgpr_code(INPUT_VGPR + below(program, INPUT_VGPRS));
+}
+static inline unsigned any_scalar_input(struct program *program) { return INPUT_SGPR + below(program, INPUT_SGPRS); }
+static inline unsigned any_mask(struct program *program) { return MASK_SGPR + below(program, MASK_SGPRS); }
+/* The first of `count` consecutive work registers, which is even. */
+static inline unsigned work_range(struct program *program, unsigned count)
+{
+    return vgpr_code(below(program, WORK_VGPRS - count + 1) & ~1u);
+}
+
+/* control.c */
+void write_program(struct program *program);
+/* Turns some lanes off, or on again. They come on by themselves at the end of the statement. */
+void toggle_lanes(struct program *program);
+/* Some instruction that ends a basic block, and changes no work register. */
+void end_basic_block(struct program *program);
+/* A branch that waves may take differently. */
+uint32_t write_skip(struct program *program);
+
+/* registers.c */
+void observe(struct program *program, unsigned code);
+/* Makes most of the registers dead, in this block or a later one, and the others only seem so. */
+void retire(struct program *program, unsigned first_code, unsigned count);
+/* Something that may forbid a rewrite across it, where the given VGPRs are in use. */
+void interfere(struct program *program, unsigned first_code, unsigned count);
+void write_arithmetic(struct program *program), write_copies(struct program *program);
+void write_flags(struct program *program), write_high_registers(struct program *program);
+void write_matrix(struct program *program);
+
+/* products.c */
+void write_dot_product(struct program *program), write_tile(struct program *program);
+
+/* memory.c */
+void list_accesses(struct program *program);
+void draw_pointers(struct program *program);
+const struct pointer *any_readable_pointer(struct program *program);
+/* Loads whole dwords into `count` consecutive VGPRs. */
+void load_vgprs(struct program *program, const struct pointer *pointer, unsigned first_code, unsigned count);
+void load_sgprs(struct program *program, unsigned first, unsigned count);
+/* Each of these does nothing where it would race. The second changes what the latest load has read. */
+void store_vgpr(struct program *program, unsigned code);
+void overwrite_loaded(struct program *program);
+void move_pointer(struct program *program, const struct pointer *pointer);
+void write_accesses(struct program *program), write_overrun(struct program *program);
+void write_results(struct program *program);

@@ -1,0 +1,48 @@
+/* Encoding an instruction field by field, from its row in the tables. */
+#pragma once
+
+#include "emu/tools/fuzz/draw.h"
+#include "isa/amdgpu/table.h"
+
+#define MEMBER(name) offsetof(struct amdgpu_operation, name)
+
+struct encoder {
+    uint32_t words[AMDGPU_MAX_INSTRUCTION_SIZE / 4 + 1];
+    const struct amdgpu_row *row; /* the one being filled in; a pair has two in turn */
+};
+
+/* The registers of one case lie close together, so that they often overlap. */
+struct operand_rules {
+    const struct amdgpu_features *features;
+    unsigned first_vgpr, first_sgpr;
+    bool is_portable; /* keeps to what hardware defines, and clear of an emitted program's own registers */
+};
+
+/* A random operand starts at one of the first few registers, and even the widest end within the span. */
+enum { RANDOM_VGPRS = 6, RANDOM_VGPR_SPAN = 80, RANDOM_SGPRS = 4, RANDOM_SGPR_SPAN = 20 };
+enum { MAX_PRINTED_OPERANDS = 5 };
+
+/* Adds the row's fixed bits to the words. */
+void encoder_use_row(struct encoder *encoder, const struct amdgpu_row *row);
+/* Draws every operand and modifier of the row, and maybe a literal or DPP. */
+void encoder_draw_fields(struct encoder *encoder, const struct operand_rules *rules, struct fuzz_draw *draw);
+/* Switches on one of a VOP3 instruction's signs, its clamp or its omod. */
+void encoder_draw_modifier(struct encoder *encoder, struct fuzz_draw *draw);
+
+/* `code` is as in a 9-bit source field. These do nothing if the row lacks the member. */
+void encoder_set_operand(struct encoder *encoder, size_t member, unsigned code);
+void encoder_set_modifier(struct encoder *encoder, size_t member, uint32_t value);
+void encoder_set_bits(struct encoder *encoder, struct amdgpu_bits bits, uint32_t value);
+
+/* Sets all operands, in the order of assembly, with no modifier. False if the row cannot take one of them. */
+bool encoder_set_operands(struct encoder *encoder, const unsigned codes[MAX_PRINTED_OPERANDS], struct fuzz_draw *draw);
+bool encoder_takes_vgpr(const struct encoder *encoder, size_t member);
+
+static inline struct encoder with_immediate(struct encoder encoder, uint32_t immediate)
+{
+    encoder_set_modifier(&encoder, MEMBER(immediate), immediate);
+    return encoder;
+}
+
+/* The kind of value that suits an operand of this type. */
+enum fuzz_kind kind_of_type(enum amdgpu_value_type type);
