@@ -1,6 +1,7 @@
 /* HIP 6 exports the run-time compiler from libamdhip64 as well as from libhiprtc. There is none here, but a preloaded
  * library must not hide the one that a program has loaded. */
 #include "bindings/hip/runtime.h"
+#include "emu/support/text.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -16,7 +17,7 @@ static int note_libhiprtc(struct dl_phdr_info *object, size_t size, void *path)
 {
     (void)size;
     const char *file = basename(object->dlpi_name);
-    if (strncmp(file, "libhiprtc", strlen("libhiprtc")) != 0 || strstr(file, "builtins"))
+    if (!has_prefix(file, "libhiprtc") || strstr(file, "builtins"))
         return false;
     *(const char **)path = object->dlpi_name;
     return true;

@@ -3,6 +3,7 @@
 #include "bindings/hip/properties.h"
 #include "emu/support/error.h"
 #include "emu/support/target_name.h"
+#include "emu/support/text.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -160,9 +161,7 @@ void unload(struct runtime *runtime, struct code *code)
 /* AMD's runtime takes a code object, or a bundle that may be compressed. */
 static bool looks_like_code(const char *start)
 {
-    static const char *const magics[] = {ELFMAG, "__CL", "CCOB"};
-    return !strncmp(start, magics[0], SELFMAG) || !strncmp(start, magics[1], SELFMAG) ||
-           !strncmp(start, magics[2], SELFMAG);
+    return has_prefix(start, ELFMAG) || has_prefix(start, "__CL") || has_prefix(start, "CCOB");
 }
 
 /* Programs try images until one loads, so a failure counts as skipped work only where the cause may be hexwave's. */

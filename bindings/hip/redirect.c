@@ -2,6 +2,7 @@
  * path or its other names, and look the calls up there. (LD_AUDIT could do this too, but it keeps libraries with much
  * initial-exec TLS, such as jemalloc, from loading.) */
 #include "emu/support/exec_shm.h"
+#include "emu/support/text.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -11,6 +12,6 @@
 __attribute__((visibility("default"))) void *dlopen(const char *file, int mode)
 {
     __typeof__(dlopen) *next = (__typeof__(dlopen) *)dlsym(RTLD_NEXT, "dlopen");
-    bool is_runtime = file && strncmp(basename(file), "libamdhip64", strlen("libamdhip64")) == 0;
+    bool is_runtime = file && has_prefix(basename(file), "libamdhip64");
     return next(is_runtime ? RUNTIME_SONAME : file, mode);
 }

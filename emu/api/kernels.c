@@ -2,6 +2,7 @@
 
 #include "emu/runtime/debug/declarations.h"
 #include "emu/support/error.h"
+#include "emu/support/text.h"
 
 #include <string.h>
 
@@ -15,7 +16,7 @@ bool kernel_is_named(const hexwave_kernel *kernel, const char *name)
 /* A template's instances are the same in every code object, but static functions of one name are not. */
 static bool may_differ(const hexwave_module *module, const char *name)
 {
-    return module->target->guest == GUEST_HEXAGON || strncmp(name, "_ZL", 3) == 0 || strstr(name, "_GLOBAL__N_");
+    return module->target->guest == GUEST_HEXAGON || has_prefix(name, "_ZL") || strstr(name, "_GLOBAL__N_");
 }
 
 struct match {

@@ -5,6 +5,7 @@
 #include "emu/support/element_type.h"
 #include "emu/support/environment.h"
 #include "emu/support/error.h"
+#include "emu/support/text.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -208,10 +209,9 @@ bool triton_read_files(hexwave_module *module, const char *code_object_path, str
 /* clang defines __hip_cuid_HASH in the device code of each source file. */
 static bool is_hip(const hexwave_module *module, const hexwave_kernel *kernel)
 {
-    static const char prefix[] = "__hip_cuid_";
-    bool found = strncmp(kernel->name, "_Z", 2) == 0;
+    bool found = has_prefix(kernel->name, "_Z");
     for (size_t i = 0; !found && i < module->symbols.count; i++)
-        found = strncmp(module->symbols.all[i].name, prefix, strlen(prefix)) == 0;
+        found = has_prefix(module->symbols.all[i].name, "__hip_cuid_");
     return found;
 }
 

@@ -2,6 +2,7 @@
 
 #include "emu/support/array.h"
 #include "emu/support/error.h"
+#include "emu/support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -72,7 +73,7 @@ const struct symbol *symbols_at(const struct symbols *symbols, uint64_t address)
 
 bool is_mangled_form(const char *symbol, const char *name)
 {
-    if (strncmp(symbol, "_Z", 2) != 0)
+    if (!has_prefix(symbol, "_Z"))
         return false;
     char *rest;
     size_t length = strtoul(symbol + (symbol[2] == 'L' ? 3 : 2), &rest, 10);

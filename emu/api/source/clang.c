@@ -2,6 +2,7 @@
 
 #include "emu/support/error.h"
 #include "emu/support/process.h"
+#include "emu/support/text.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -43,8 +44,8 @@ static long highest_numbered_clang(void)
         if (!listing)
             continue;
         for (struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
-            char *end = NULL;
-            long version = strncmp(entry->d_name, "clang-", 6) == 0 ? strtol(entry->d_name + 6, &end, 10) : 0;
+            char *end;
+            long version = strtol(after_prefix(entry->d_name, "clang-") ?: "", &end, 10);
             if (version > highest && !*end && faccessat(dirfd(listing), entry->d_name, X_OK, 0) == 0)
                 highest = version;
         }

@@ -3,6 +3,14 @@
 
 #include "emu/support/file.h"
 #include "emu/support/string_list.h"
+#include "emu/support/text.h"
+
+/* Of an option whose value is joined to it or is the `next` flag. NULL if the flag is another. */
+static inline const char *flag_value(const char *flag, const char *option, const char *next)
+{
+    const char *joined = after_prefix(flag, option);
+    return joined && !*joined ? next : joined;
+}
 
 /* Starts the command with the newest clang on PATH. */
 void add_newest_clang(struct string_list *command);

@@ -1,5 +1,6 @@
 /* The flags that clang gets, and the bundled headers that they bring in. */
 #include "emu/api/source/build.h"
+#include "emu/api/source/clang.h"
 #include "emu/api/source/device_headers.h"
 #include "semantics/bits.h"
 
@@ -74,7 +75,7 @@ struct string_list clang_command(const struct build *build)
 static void write_for_macros(FILE *file, const char *const *flags, const char *pragma, bool undefines)
 {
     for (; flags && *flags; flags++) {
-        const char *name = strncmp(*flags, "-D", 2) != 0 ? NULL : (*flags)[2] ? *flags + 2 : flags[1];
+        const char *name = flag_value(*flags, "-D", flags[1]);
         int length = name ? (int)strcspn(name, "(=") : 0;
         if (length > 0)
             fprintf(file, "#pragma %s(\"%.*s\")\n", pragma, length, name);

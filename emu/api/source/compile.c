@@ -5,6 +5,7 @@
 #include "emu/api/source/dependencies.h"
 #include "emu/support/elf_file.h"
 #include "emu/support/error.h"
+#include "emu/support/text.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -46,9 +47,8 @@ static bool check_flags(const struct build *build, bool *asks_for_warnings, hexw
             return fail(error, HEXWAVE_BAD_INPUT, "%s does nothing to IR: give it when the IR is generated", *flags);
         if (strcmp(*flags, "-o") == 0)
             return fail(error, HEXWAVE_BAD_INPUT, "the object is not kept, so leave out the compiler flag -o");
-        *asks_for_warnings |= (strncmp(*flags, "-W", 2) == 0 && strncmp(*flags, "-Wno-", 5) != 0) ||
-                              strncmp(*flags, "-R", 2) == 0 || strcmp(*flags, "-pedantic") == 0 ||
-                              strcmp(*flags, "-v") == 0;
+        *asks_for_warnings |= (has_prefix(*flags, "-W") && !has_prefix(*flags, "-Wno-")) || has_prefix(*flags, "-R") ||
+                              strcmp(*flags, "-pedantic") == 0 || strcmp(*flags, "-v") == 0;
     }
     return true;
 }

@@ -1,5 +1,8 @@
 #include "emu/api/source/dependencies.h"
 
+#include "emu/api/source/clang.h"
+#include "emu/support/text.h"
+
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -62,8 +65,7 @@ static void add_included(struct string_list *inputs, const char *name, const cha
 {
     bool found = add_file(inputs, name);
     for (; !found && flags && *flags; flags++) {
-        const char *option = strncmp(*flags, "-Wa,", 4) == 0 ? *flags + 4 : *flags;
-        const char *folder = strncmp(option, "-I", 2) != 0 ? NULL : option[2] ? option + 2 : flags[1];
+        const char *folder = flag_value(after_prefix(*flags, "-Wa,") ?: *flags, "-I", flags[1]);
         char path[PATH_MAX];
         found = folder && snprintf(path, sizeof path, "%s/%s", folder, name) < PATH_MAX && add_file(inputs, path);
     }

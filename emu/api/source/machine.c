@@ -4,6 +4,7 @@
 #include "emu/api/source/clang.h"
 #include "emu/support/error.h"
 #include "emu/support/target_name.h"
+#include "emu/support/text.h"
 
 #include <string.h>
 
@@ -19,7 +20,7 @@ static const char *default_target(const struct build *build)
 static bool triple_is_for(const char *triple, enum guest guest)
 {
     const char *prefix = guest == GUEST_HEXAGON ? "hexagon" : "amdg"; /* amdgcn, or amdgpu after LLVM 22 */
-    return !*triple || strncmp(triple, prefix, strlen(prefix)) == 0;
+    return !*triple || has_prefix(triple, prefix);
 }
 
 /* Code for a generic processor stays as it is, and the loader judges whether it suits the target. */

@@ -2,6 +2,7 @@
 
 #include "emu/support/error.h"
 #include "emu/support/file.h"
+#include "emu/support/text.h"
 #include "semantics/bits.h"
 
 #include <ctype.h>
@@ -10,12 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-/* What follows the prefix, or NULL if the text starts otherwise. */
-static const char *after(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
 
 /* What follows the key's first occurrence, or NULL. */
 static const char *past(const char *text, const char *key)
@@ -33,7 +28,7 @@ static void copy_id(char id[MAX_TARGET_ID], const char *text)
 
 bool target_id_names(const char *target_id, const char *processor)
 {
-    const char *rest = after(target_id, processor);
+    const char *rest = after_prefix(target_id, processor);
     return rest && (!*rest || *rest == ':');
 }
 
@@ -49,15 +44,18 @@ const struct target *target_of_id(const char *target_id)
 
 static const char *offload_list(const char *flag)
 {
-    const char *list = after(flag, "--offload-arch=");
-    return list ? list : after(flag, "--cuda-gpu-arch=");
+    const char *list = after_prefix(flag, "--offload-arch=");
+    return list ? list : after_prefix(flag, "--cuda-gpu-arch=");
 }
 
-static bool is_hexagon_version_flag(const char *flag) { return after(flag, "-mv") && isdigit((unsigned char)flag[3]); }
+static bool is_hexagon_version_flag(const char *flag)
+{
+    return after_prefix(flag, "-mv") && isdigit((unsigned char)flag[3]);
+}
 
 bool is_processor_flag(const char *flag)
 {
-    return after(flag, "-mcpu=") || is_hexagon_version_flag(flag) || offload_list(flag);
+    return after_prefix(flag, "-mcpu=") || is_hexagon_version_flag(flag) || offload_list(flag);
 }
 
 bool is_front_end_flag(const char *flag)
@@ -67,7 +65,7 @@ bool is_front_end_flag(const char *flag)
         "-fgpu-",  "-ffast-math", "-ffinite-math", "-funsafe-math", "-fdenormal-fp-math",
         "-fwrapv", "-fsanitize"};
     for (size_t i = 0; i < ARRAY_LEN(prefixes); i++)
-        if (after(flag, prefixes[i]))
+        if (after_prefix(flag, prefixes[i]))
             return true;
     return false;
 }
@@ -86,11 +84,11 @@ struct stated_target read_flags(const char *const *flags, const char *wanted)
 {
     struct stated_target stated = {0};
     for (; flags && *flags; flags++) {
-        const char *flag = *flags, *cpu = after(flag, "-mcpu=");
+        const char *flag = *flags, *cpu = after_prefix(flag, "-mcpu=");
         if (cpu && *cpu != 'v')
             copy_id(stated.target_id, cpu);
         else if (cpu || is_hexagon_version_flag(flag))
-            snprintf(stated.target_id, MAX_TARGET_ID, "hexagon%s", cpu ? cpu : after(flag, "-m"));
+            snprintf(stated.target_id, MAX_TARGET_ID, "hexagon%s", cpu ? cpu : after_prefix(flag, "-m"));
         else if (offload_list(flag))
             choose_offload_arch(stated.target_id, offload_list(flag), wanted);
         else if (strcasecmp(flag, "-mhvx-length=64b") == 0 || strcasecmp(flag, "-mhvx-length=128b") == 0)
@@ -168,9 +166,9 @@ static unsigned vector_bytes(const char *text)
         unsigned bytes;
     } elements[] = {{"i8>", 1},   {"i16>", 2},    {"i32>", 4},   {"i64>", 8},
                     {"half>", 2}, {"bfloat>", 2}, {"float>", 4}, {"double>", 8}};
-    const char *element = after(text + strspn(text, "0123456789"), " x ");
+    const char *element = after_prefix(text + strspn(text, "0123456789"), " x ");
     for (size_t i = 0; element && i < ARRAY_LEN(elements); i++)
-        if (after(element, elements[i].name))
+        if (after_prefix(element, elements[i].name))
             return number_at(text) * elements[i].bytes;
     return 0;
 }
@@ -188,7 +186,7 @@ static void read_ir_line(struct reading *reading, const char *line)
     struct stated_target *stated = reading->stated;
     if (*line == ';')
         return;
-    if (after(line, "target triple") && past(line, "\""))
+    if (after_prefix(line, "target triple") && past(line, "\""))
         read_triple(stated, past(line, "\""));
     const char *cpu = past(line, "\"target-cpu\"=\""), *features = past(line, "\"target-features\"=\"");
     if (cpu && *cpu != '"')
@@ -220,7 +218,7 @@ static void read_attribute(struct reading *reading, const char *text)
     text += strspn(text, " \t");
     unsigned tag = number_at(text), value = number_at(past(text, ","));
     for (unsigned i = 0; i < ARRAY_LEN(names); i++)
-        if (names[i] && after(after(text, "Tag_") ? after(text, "Tag_") : text, names[i]))
+        if (names[i] && after_prefix(after_prefix(text, "Tag_") ?: text, names[i]))
             tag = i;
     char processor[MAX_TARGET_ID];
     snprintf(processor, sizeof processor, "hexagonv%u", value);
@@ -236,10 +234,10 @@ static void read_attribute(struct reading *reading, const char *text)
 
 static void read_assembly_line(struct reading *reading, const char *line)
 {
-    if ((after(line, ".amdgcn_target") || after(line, "amdhsa.target:")) && strstr(line, "-gfx"))
+    if ((after_prefix(line, ".amdgcn_target") || after_prefix(line, "amdhsa.target:")) && strstr(line, "-gfx"))
         state_target(reading, strstr(line, "-gfx") + 1);
-    else if (after(line, ".attribute"))
-        read_attribute(reading, after(line, ".attribute"));
+    else if (after_prefix(line, ".attribute"))
+        read_attribute(reading, after_prefix(line, ".attribute"));
 }
 
 bool read_assembly(const char *path, struct stated_target *stated, hexwave_error *error)

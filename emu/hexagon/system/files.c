@@ -1,6 +1,7 @@
 #include "emu/hexagon/system/files.h"
 
 #include "emu/hexagon/system/mapped_files.h"
+#include "emu/support/text.h"
 #include "semantics/bits.h"
 
 #include <errno.h>
@@ -40,17 +41,12 @@ int32_t files_adopt(struct process *process, int host_result, uint32_t lowest)
     return -EMFILE;
 }
 
-static const char *past(const char *text, const char *prefix)
-{
-    return text && strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
-
 /* What follows the process's own folder under /proc, or NULL. */
 static const char *own_entry(const char *path)
 {
     char numbered[32];
     snprintf(numbered, sizeof numbered, "/proc/%d/", getpid());
-    return past(path, "/proc/self/") ?: past(path, "/proc/thread-self/") ?: past(path, numbered);
+    return after_prefix(path, "/proc/self/") ?: after_prefix(path, "/proc/thread-self/") ?: after_prefix(path, numbered);
 }
 
 /* The descriptor that a path names, and in `rest` what follows it. */
@@ -61,7 +57,7 @@ static uint32_t named_file(const char *path, const char **rest)
     for (uint32_t file = 0; file < STANDARD_FILES; file++)
         if (strcmp(path, standard[file]) == 0)
             return file;
-    const char *number = past(own_entry(path), "fd/") ?: past(path, "/dev/fd/");
+    const char *number = after_prefix(own_entry(path), "fd/") ?: after_prefix(path, "/dev/fd/");
     unsigned long file = number ? strtoul(number, (char **)rest, 10) : MAX_FILES;
     return file < MAX_FILES && *rest != number ? (uint32_t)file : MAX_FILES;
 }
@@ -76,7 +72,7 @@ const char *files_path(struct process *process, uint32_t address, char translati
     if (files_names_program(path))
         return realpath(process->module->base.name, translation) ?: absent;
     int host_file = files_host(process, named_file(path, &rest));
-    const char *in_directory = past(own_entry(path), "cwd");
+    const char *in_directory = after_prefix(own_entry(path), "cwd");
     if (in_directory && process->directory != AT_FDCWD)
         host_file = process->directory, rest = in_directory;
     if (host_file != NO_FILE) {

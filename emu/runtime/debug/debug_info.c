@@ -3,6 +3,7 @@
 #include "emu/runtime/module.h"
 #include "emu/support/error.h"
 #include "emu/support/process.h"
+#include "emu/support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -61,7 +62,7 @@ static Elf_Data *debug_section_data(const struct elf_file *file, size_t index)
 {
     Elf_Scn *section = elf_getscn(file->elf, index);
     GElf_Shdr header; /* as it is now: a section is decompressed once */
-    if (!gelf_getshdr(section, &header) || strncmp(file->sections[index].name, ".debug_", strlen(".debug_")) != 0 ||
+    if (!gelf_getshdr(section, &header) || !has_prefix(file->sections[index].name, ".debug_") ||
         (header.sh_flags & SHF_COMPRESSED && elf_compress(section, 0, 0) < 0))
         return NULL;
     return elf_getdata(section, NULL);

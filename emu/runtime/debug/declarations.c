@@ -5,6 +5,7 @@
 #include "emu/support/array.h"
 #include "emu/support/element_type.h"
 #include "emu/support/error.h"
+#include "emu/support/text.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -76,7 +77,7 @@ static bool find_definition(const struct declarations *all, const char *name, in
     *die = found->die;
     bool is_repeated = (found > first && by_name(found - 1, found) == 0) ||
                        (found + 1 < first + all->count && by_name(found + 1, found) == 0);
-    return dwarf_tag(die) == tag && (!is_repeated || strncmp(name, "_Z", 2) == 0);
+    return dwarf_tag(die) == tag && (!is_repeated || has_prefix(name, "_Z"));
 }
 
 /* Signatures */

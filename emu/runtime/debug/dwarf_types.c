@@ -1,6 +1,7 @@
 #include "emu/runtime/debug/dwarf_types.h"
 
 #include "emu/support/element_type.h"
+#include "emu/support/text.h"
 
 #include <dwarf.h>
 #include <string.h>
@@ -75,8 +76,7 @@ static hexwave_type record_element(Dwarf_Die *type)
 /* HIP's short vectors are classes, of a template's first argument. Moves to that. */
 static bool enter_hip_vector(Dwarf_Die *type)
 {
-    static const char prefix[] = "HIP_vector_type<";
-    if (strncmp(name_of(type), prefix, strlen(prefix)) != 0)
+    if (!has_prefix(name_of(type), "HIP_vector_type<"))
         return false;
     Dwarf_Die child;
     for (int ended = dwarf_child(type, &child); !ended; ended = dwarf_siblingof(&child, &child))

@@ -2,6 +2,7 @@
 #include "emu/runtime/debug/mangling.h"
 
 #include "emu/support/element_type.h"
+#include "emu/support/text.h"
 #include "semantics/bits.h"
 
 #include <ctype.h>
@@ -30,7 +31,7 @@ static bool parse_type(struct parser *parser, struct mangled_type *type);
 
 static bool accept(struct parser *parser, const char *token)
 {
-    bool is_there = strncmp(parser->at, token, strlen(token)) == 0;
+    bool is_there = has_prefix(parser->at, token);
     parser->at += is_there ? strlen(token) : 0;
     return is_there;
 }

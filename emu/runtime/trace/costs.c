@@ -1,6 +1,7 @@
 #include "emu/runtime/trace/costs.h"
 
 #include "emu/support/array.h"
+#include "emu/support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +25,7 @@ static struct costs costs_of(const hexwave_module *module, const struct decoded 
         hexwave_opcode opcode;
         if (module->guest->describe_opcode(module->target, decoded->opcodes[i], &opcode) && opcode.vector) {
             vector++;
-            valu += strncmp(opcode.name, "v_", 2) == 0;
+            valu += has_prefix(opcode.name, "v_");
         }
     }
     if (module->target->guest == GUEST_HEXAGON)

@@ -1,5 +1,7 @@
 #include "emu/tools/cli/output.h"
 
+#include "emu/support/text.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -30,8 +32,9 @@ static int folder_length(const char *resolved) { return (int)(strrchr(resolved, 
 static int descriptor_named(const char *resolved)
 {
     char folder[64];
-    int length = snprintf(folder, sizeof folder, "/proc/%d/fd/", getpid());
-    return strncmp(resolved, folder, (size_t)length) == 0 ? (int)strtol(resolved + length, NULL, 10) : NO_DESCRIPTOR;
+    snprintf(folder, sizeof folder, "/proc/%d/fd/", getpid());
+    const char *number = after_prefix(resolved, folder);
+    return number ? (int)strtol(number, NULL, 10) : NO_DESCRIPTOR;
 }
 
 /* As realpath, but the file need not exist, and a link that stands for one of our descriptors is not followed. */

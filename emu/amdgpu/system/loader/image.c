@@ -3,6 +3,7 @@
 #include "emu/amdgpu/system/loader/layout.h"
 #include "emu/support/error.h"
 #include "emu/support/pages.h"
+#include "emu/support/text.h"
 #include "semantics/bits.h"
 
 #include <limits.h>
@@ -60,9 +61,8 @@ static bool check_sections(struct layout *layout, hexwave_error *error)
 /* ".init_array.101" runs before ".init_array.200", and both before ".init_array". */
 static unsigned long priority_of(const struct layout *layout, size_t index)
 {
-    static const char prefix[] = ".init_array.";
-    const char *name = layout->file->sections[index].name;
-    return strncmp(name, prefix, strlen(prefix)) == 0 ? strtoul(name + strlen(prefix), NULL, 10) : ULONG_MAX;
+    const char *number = after_prefix(layout->file->sections[index].name, ".init_array.");
+    return number ? strtoul(number, NULL, 10) : ULONG_MAX;
 }
 
 static int by_priority(const void *left, const void *right, void *layout)

@@ -7,6 +7,7 @@
 #include "emu/support/array.h"
 #include "emu/support/element_type.h"
 #include "emu/support/error.h"
+#include "emu/support/text.h"
 #include "semantics/bits.h"
 
 #include <ctype.h>
@@ -145,7 +146,7 @@ static bool read_arguments(struct metadata *metadata, msgpack_object_array argum
         if (offset + size > details->kernarg_bytes)
             details->kernarg_bytes = offset + size;
 
-        if (strncmp(kind, "hidden_", strlen("hidden_")) == 0) {
+        if (has_prefix(kind, "hidden_")) {
             note_hidden(details, kind, (struct hidden_argument){offset, size});
             continue;
         }

@@ -2,6 +2,7 @@
 #include "emu/hexagon/system/loader/file.h"
 
 #include "emu/support/error.h"
+#include "emu/support/text.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -18,7 +19,7 @@ bool hexagon_publish_symbol(struct hexagon_module *module, const struct hexagon_
                             const struct elf_symbol *symbol, uint32_t address, hexwave_error *error)
 {
     unsigned type = GELF_ST_TYPE(symbol->entry.st_info);
-    if (type == STT_SECTION || type == STT_FILE || !symbol->name[0] || strncmp(symbol->name, ".L", 2) == 0)
+    if (type == STT_SECTION || type == STT_FILE || !symbol->name[0] || has_prefix(symbol->name, ".L"))
         return true;
     return symbols_add(&module->base.symbols, symbol->name, address, symbol->entry.st_size,
                        elf_symbol_is_code(file->elf, symbol), error);

@@ -4,6 +4,7 @@
 #include "emu/hexagon/system/loader/relocation.h"
 #include "emu/support/array.h"
 #include "emu/support/error.h"
+#include "emu/support/text.h"
 #include "semantics/bits.h"
 #include "semantics/vreg.h"
 
@@ -44,7 +45,7 @@ static bool is_small_data(const struct elf_section *section)
 {
     static const char *const prefixes[] = {".sdata", ".sbss", ".lit", ".gnu.linkonce.l"};
     for (size_t i = 0; i < ARRAY_LEN(prefixes); i++)
-        if (strncmp(section->name, prefixes[i], strlen(prefixes[i])) == 0)
+        if (has_prefix(section->name, prefixes[i]))
             return true;
     return section->header.sh_flags & SECTION_GP_RELATIVE;
 }

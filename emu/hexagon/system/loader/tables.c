@@ -1,17 +1,17 @@
 /* Finding the tables that start-up works through: an executable's relocations, then the constructors. */
 #include "emu/hexagon/system/loader/file.h"
 #include "emu/support/error.h"
+#include "emu/support/text.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { RANK_RELOCATIONS = -2, RANK_PREINIT = -1, LAST_PRIORITY = 65535, RANK_UNNUMBERED };
 
 /* What follows `stem` in a name that is the stem alone or with a suffix; else NULL. */
 static const char *suffix_of(const char *name, const char *stem)
 {
-    size_t length = strlen(stem);
-    return strncmp(name, stem, length) == 0 && (!name[length] || name[length] == '.') ? name + length : NULL;
+    const char *suffix = after_prefix(name, stem);
+    return suffix && (!*suffix || *suffix == '.') ? suffix : NULL;
 }
 
 /* The numbers of .ctors sections count down from the last priority. */

@@ -1,6 +1,7 @@
 #include "emu/tools/cli/launch/arg_spec.h"
 
 #include "emu/support/error.h"
+#include "emu/support/text.h"
 #include "emu/tools/cli/numbers.h"
 #include "semantics/bits.h"
 
@@ -98,7 +99,7 @@ bool arg_spec_parse(const char *text, struct arg_spec *spec, hexwave_error *erro
     };
     *spec = (struct arg_spec){.kind = SPEC_NUMBER};
     for (size_t i = 0; i < ARRAY_LEN(forms); i++)
-        if (strncmp(text, forms[i].prefix, strlen(forms[i].prefix)) == 0) {
+        if (has_prefix(text, forms[i].prefix)) {
             spec->kind = forms[i].kind;
             spec->is_image = forms[i].is_image;
             return forms[i].parse(text + strlen(forms[i].prefix), spec, error);
