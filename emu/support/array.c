@@ -1,6 +1,7 @@
 #include "emu/support/array.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { LEAST_GROWTH = 16 };
 
@@ -15,5 +16,13 @@ bool array_reserve(void *address_of_items, size_t *capacity, size_t wanted, size
         return false;
     *items = moved;
     *capacity = wider;
+    return true;
+}
+
+bool array_append(void *address_of_items, size_t *count, size_t *capacity, const void *item, size_t item_size)
+{
+    if (!array_reserve(address_of_items, capacity, *count + 1, item_size))
+        return false;
+    memcpy(*(char **)address_of_items + (*count)++ * item_size, item, item_size);
     return true;
 }
