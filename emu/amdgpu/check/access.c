@@ -1,6 +1,6 @@
 #include "emu/amdgpu/check/access.h"
 
-#include "emu/amdgpu/check/order.h"
+#include "emu/amdgpu/check/happens_before.h"
 #include "emu/amdgpu/check/report.h"
 #include "emu/amdgpu/check/shadow.h"
 #include "emu/amdgpu/check/waits.h"
@@ -10,48 +10,48 @@
 
 /* The quick way, for lanes that lie in one region and move only defined data */
 
-const struct pattern *pattern_for(struct checked_site *site, unsigned side, const struct wave_shadow *wave,
-                                  const struct spread *spread)
+const struct footprint *footprint_for(struct checked_insn *insn, unsigned side, const struct wave_shadow *wave,
+                                      const struct lane_addresses *addresses)
 {
-    struct pattern **pattern = &site->patterns[side][wave->wave->number % PATTERN_WAYS];
-    if (!*pattern)
-        *pattern = calloc(1, sizeof **pattern);
-    if (*pattern)
-        pattern_update(*pattern, spread);
-    return *pattern;
+    struct footprint **footprint = &insn->footprints[side][wave->wave->number % FOOTPRINT_WAYS];
+    if (!*footprint)
+        *footprint = calloc(1, sizeof **footprint);
+    if (*footprint)
+        footprint_update(*footprint, addresses);
+    return *footprint;
 }
 
-static bool is_defined(const uint64_t *first, const struct pattern *pattern)
+static bool is_defined(const uint64_t *first, const struct footprint *footprint)
 {
     uint64_t missing = 0;
-    for (const struct piece *piece = pattern->pieces; piece < pattern->pieces + pattern->count; piece++)
+    for (const struct piece *piece = footprint->pieces; piece < footprint->pieces + footprint->count; piece++)
         missing |= piece->bytes & ~first[piece->line];
     return !missing;
 }
 
-static bool check_lds_pattern(struct access_check *access, const struct pattern *pattern, uint64_t first)
+static bool check_lds_footprint(struct access_check *access, const struct footprint *footprint, uint64_t first)
 {
-    struct wave_shadow *wave = access->touching.wave;
-    if (!lies_in_lds(wave->wave, pattern, first))
+    struct wave_shadow *wave = access->recorder.wave;
+    if (!lies_in_lds(wave->wave, footprint, first))
         return false;
     uint64_t *defined = &wave->group->defined[first / LINE_BYTES];
-    if (access->touching.touch == TOUCH_WRITE || access->touching.touch == TOUCH_ARRIVING)
-        for (const struct piece *piece = pattern->pieces; piece < pattern->pieces + pattern->count; piece++)
+    if (access->recorder.kind == RECORD_WRITE || access->recorder.kind == RECORD_TRANSFER_IN)
+        for (const struct piece *piece = footprint->pieces; piece < footprint->pieces + footprint->count; piece++)
             defined[piece->line] |= piece->bytes;
-    else if (!is_defined(defined, pattern))
+    else if (!is_defined(defined, footprint))
         return false;
     access->lds_lanes = access->lanes;
     if (access->is_recorded)
-        touch_pieces(&access->touching, NULL, first, pattern->pieces, pattern->count);
+        record_pieces(&access->recorder, NULL, first, footprint->pieces, footprint->count);
     return true;
 }
 
 /* Whether the lanes' addresses differ just as their first address VGPR does. */
 static bool is_linear(const struct access_check *access)
 {
-    const struct wave *wave = access->touching.wave->wave;
+    const struct wave *wave = access->recorder.wave->wave;
     const struct amdgpu_operation *operation = access->operation;
-    if (access->site->memory->adds_lane)
+    if (access->insn->memory->adds_lane)
         return false;
     if (operation->encoding == ENCODING_BUFFER) {
         struct buffer_resource buffer = read_buffer_resource(wave, operation);
@@ -71,39 +71,41 @@ static bool is_linear(const struct access_check *access)
 }
 
 /* The outermost lanes tell whether a buffer's descriptor clips any, and whether its 32-bit offsets wrap. */
-static bool ends_are_as_expected(const struct access_check *access, const struct pattern *pattern, uint64_t first)
+static bool ends_are_as_expected(const struct access_check *access, const struct footprint *footprint, uint64_t first)
 {
-    const struct wave *wave = access->touching.wave->wave;
-    unsigned size = opcode_bytes(access->site->memory);
-    struct place lowest = locate(wave, access->operation, pattern_lane_at(pattern, pattern->low), 0, 0, size);
-    struct place highest = locate(wave, access->operation, pattern_lane_at(pattern, pattern->high - size), 0, 0, size);
-    return lowest.kind == PLACE_GLOBAL && lowest.address == first + (uint64_t)pattern->low &&
-           highest.kind == PLACE_GLOBAL && highest.address + size == first + (uint64_t)pattern->high;
+    const struct wave *wave = access->recorder.wave->wave;
+    unsigned size = opcode_bytes(access->insn->memory);
+    struct place lowest = locate(wave, access->operation, footprint_lane_at(footprint, footprint->low), 0, 0, size);
+    struct place highest =
+        locate(wave, access->operation, footprint_lane_at(footprint, footprint->high - size), 0, 0, size);
+    return lowest.kind == PLACE_GLOBAL && lowest.address == first + (uint64_t)footprint->low &&
+           highest.kind == PLACE_GLOBAL && highest.address + size == first + (uint64_t)footprint->high;
 }
 
-struct spread spread_of(const struct checked_site *site, lane_set lanes, uint64_t first, const uint32_t *offsets)
+struct lane_addresses lane_addresses_of(const struct checked_insn *insn, lane_set lanes, uint64_t first,
+                                        const uint32_t *offsets)
 {
-    const struct amdgpu_operation *operation = site->instruction.operations;
-    return (struct spread){
+    const struct amdgpu_operation *operation = insn->decoded.operations;
+    return (struct lane_addresses){
         .lanes = lanes,
         .first = first,
         .offsets = offsets,
-        .scale = offset_scale(site),
-        .size = opcode_bytes(site->memory),
-        .count = opcode_addresses(site->memory),
-        .gap = site->memory->pair_stride ? immediate_offset(operation, 1) - immediate_offset(operation, 0) : 0,
+        .scale = offset_scale(insn),
+        .size = opcode_bytes(insn->memory),
+        .count = opcode_addresses(insn->memory),
+        .gap = insn->memory->pair_stride ? immediate_offset(operation, 1) - immediate_offset(operation, 0) : 0,
     };
 }
 
 static bool check_quickly(struct access_check *access)
 {
-    struct wave_shadow *wave = access->touching.wave;
+    struct wave_shadow *wave = access->recorder.wave;
     struct place first =
-        locate(wave->wave, access->operation, __builtin_ctz(access->lanes), 0, 0, opcode_bytes(access->site->memory));
+        locate(wave->wave, access->operation, __builtin_ctz(access->lanes), 0, 0, opcode_bytes(access->insn->memory));
     const struct region *region = first.kind == PLACE_GLOBAL ? region_at(wave, first.address) : NULL;
     bool is_only_global = region && access->operation->encoding != ENCODING_FLAT;
     if (is_only_global && (!access->is_recorded || !(region->allowed & ACCESS_WRITE)) &&
-        !may_overhang(access->site, region->base + region->size))
+        !may_overhang(access->insn, region->base + region->size))
         return access->reaches_global = true;
     if (first.kind == PLACE_SCRATCH)
         return check_defined_scratch(access, first.address);
@@ -112,26 +114,27 @@ static bool check_quickly(struct access_check *access)
 
     static const uint32_t alike[WAVE_LANES];
     const struct amdgpu_operand *address = &access->operation->address;
-    struct spread spread = spread_of(access->site, access->lanes, first.address,
-                                     address->kind == OPERAND_VGPR ? wave->wave->vgprs[address->index].u32 : alike);
-    const struct pattern *pattern = pattern_for(access->site, 0, wave, &spread);
+    struct lane_addresses addresses =
+        lane_addresses_of(access->insn, access->lanes, first.address,
+                          address->kind == OPERAND_VGPR ? wave->wave->vgprs[address->index].u32 : alike);
+    const struct footprint *footprint = footprint_for(access->insn, 0, wave, &addresses);
     if (!region)
-        return check_lds_pattern(access, pattern, first.address);
-    if (!pattern ||
-        !region_holds(region, first.address + (uint64_t)pattern->low, (uint64_t)(pattern->high - pattern->low)) ||
-        (access->operation->encoding == ENCODING_BUFFER && !ends_are_as_expected(access, pattern, first.address)))
+        return check_lds_footprint(access, footprint, first.address);
+    if (!footprint ||
+        !region_holds(region, first.address + (uint64_t)footprint->low, (uint64_t)(footprint->high - footprint->low)) ||
+        (access->operation->encoding == ENCODING_BUFFER && !ends_are_as_expected(access, footprint, first.address)))
         return false;
     if (access->is_recorded)
-        touch_pieces(&access->touching, region, first.address, pattern->pieces, pattern->count);
+        record_pieces(&access->recorder, region, first.address, footprint->pieces, footprint->count);
     return access->reaches_global = true;
 }
 
 /* Each kind of instruction */
 
-/* The first of the site's data that is undefined in any of `lanes`, or NULL. */
-static const struct use *undefined_data(struct wave_shadow *wave, const struct checked_site *site, lane_set lanes)
+/* The first of the instruction's data that is undefined in any of `lanes`, or NULL. */
+static const struct use *undefined_data(struct wave_shadow *wave, const struct checked_insn *insn, lane_set lanes)
 {
-    for (const struct use *use = site->uses; use < site->uses + site->read_count; use++)
+    for (const struct use *use = insn->uses; use < insn->uses + insn->read_count; use++)
         if (use->role == USE_VALUE && use->reg >= FIRST_VGPR && undefined_lanes(wave, *use, lanes))
             return use;
     return NULL;
@@ -139,80 +142,80 @@ static const struct use *undefined_data(struct wave_shadow *wave, const struct c
 
 static void check_vector_access(struct access_check *access)
 {
-    struct wave_shadow *wave = access->touching.wave;
-    enum memory_action action = access->site->memory->action;
+    struct wave_shadow *wave = access->recorder.wave;
+    enum memory_action action = access->insn->memory->action;
     bool is_block = action == ACTION_LOAD_BLOCK || action == ACTION_STORE_BLOCK;
     if (access->operation->encoding == ENCODING_SCRATCH && check_spill(access))
         return;
-    if (is_block || (access->touching.touch != TOUCH_READ && undefined_data(wave, access->site, access->lanes)) ||
+    if (is_block || (access->recorder.kind != RECORD_READ && undefined_data(wave, access->insn, access->lanes)) ||
         !check_quickly(access))
         check_each_lane(access);
     else
-        define_results(wave, access->site, access->lanes);
+        define_results(wave, access->insn, access->lanes);
 }
 
 static void check_copy_to_lds(struct access_check *access)
 {
-    struct wave_shadow *wave = access->touching.wave;
-    const uint32_t *addresses = wave->wave->vgprs[access->operation->data.index].u32;
+    struct wave_shadow *wave = access->recorder.wave;
+    const uint32_t *offsets = wave->wave->vgprs[access->operation->data.index].u32;
     uint32_t offset = (uint32_t)access->operation->memory.offset;
     for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        if (!is_in_lds(wave->wave, addresses[lane] + offset, opcode_bytes(access->site->memory)))
+        if (!is_in_lds(wave->wave, offsets[lane] + offset, opcode_bytes(access->insn->memory)))
             access->lanes &= ~(1U << lane);
     if (!access->lanes)
         return;
     if (!check_quickly(access))
         check_each_lane(access);
 
-    struct spread spread =
-        spread_of(access->site, access->lanes, addresses[__builtin_ctz(access->lanes)] + offset, addresses);
-    spread.scale = 1;
-    access->touching.touch = TOUCH_ARRIVING;
+    struct lane_addresses addresses =
+        lane_addresses_of(access->insn, access->lanes, offsets[__builtin_ctz(access->lanes)] + offset, offsets);
+    addresses.scale = 1;
+    access->recorder.kind = RECORD_TRANSFER_IN;
     access->is_recorded = true;
-    check_lds_pattern(access, pattern_for(access->site, 1, wave, &spread), spread.first);
+    check_lds_footprint(access, footprint_for(access->insn, 1, wave, &addresses), addresses.first);
 }
 
 static void check_scalar_load(struct access_check *access)
 {
-    struct wave_shadow *wave = access->touching.wave;
-    const struct checked_site *site = access->site;
+    struct wave_shadow *wave = access->recorder.wave;
+    const struct checked_insn *insn = access->insn;
     uint64_t address = scalar_load_address(wave->wave, access->operation);
-    unsigned size = bytes_to_move(wave->wave, (struct place){PLACE_GLOBAL, address}, opcode_bytes(site->memory),
-                                  opcode_may_be_widened(site->memory));
+    unsigned size = bytes_to_move(wave->wave, (struct place){PLACE_GLOBAL, address}, opcode_bytes(insn->memory),
+                                  opcode_may_be_widened(insn->memory));
     const unsigned shortfall = scalar_load_shortfall(wave->wave, access->operation);
     if (shortfall)
         report_dropped_bits(wave, shortfall);
     const struct region *region = region_at(wave, address);
     if (access->is_recorded && region && region->allowed & ACCESS_WRITE && region_holds(region, address, size))
-        touch_range(&access->touching, region, address, size);
+        record_range(&access->recorder, region, address, size);
     access->reaches_global = true;
-    define_results(wave, site, ALL_LANES);
-    if (size < opcode_bytes(site->memory) && site->use_count > site->read_count) {
-        unsigned reg = site->uses[site->read_count].reg;
+    define_results(wave, insn, ALL_LANES);
+    if (size < opcode_bytes(insn->memory) && insn->use_count > insn->read_count) {
+        unsigned reg = insn->uses[insn->read_count].reg;
         struct shadow *shadow = shadow_of(wave, reg);
         shadow->lanes[0] = bits_past_end(access, size);
-        shadow->origin = (struct origin){site, FROM_PAST_END};
+        shadow->origin = (struct origin){insn, FROM_PAST_END};
         shadow_commit(wave, reg);
     }
 }
 
 /* check_place does the rest. */
-static void prepare_to_overhear(struct access_check *access)
+static void prepare_for_reference(struct access_check *access)
 {
-    struct wave_shadow *wave = access->touching.wave;
-    const struct use *data = undefined_data(wave, access->site, access->lanes);
-    if (data && access->site->memory->half == WHOLE_REGISTER && !access->operation->memory.d16 &&
+    struct wave_shadow *wave = access->recorder.wave;
+    const struct use *data = undefined_data(wave, access->insn, access->lanes);
+    if (data && access->insn->memory->half == WHOLE_REGISTER && !access->operation->memory.d16 &&
         data->reg == FIRST_VGPR + access->operation->data.index) /* the format may leave the later channels unused */
         report_undefined(wave, __builtin_ctz(undefined_lanes(wave, *data, access->lanes)),
-                         origin_of(shadow_of(wave, data->reg), access->site, data->reg), "is stored to global memory");
-    define_results(wave, access->site, access->lanes);
+                         origin_of(shadow_of(wave, data->reg), access->insn, data->reg), "is stored to global memory");
+    define_results(wave, access->insn, access->lanes);
 }
 
-static enum touch touch_of(const struct memory_opcode *opcode)
+static enum record_kind record_kind_of(const struct memory_opcode *opcode)
 {
-    return opcode->action == ACTION_ATOMIC                                          ? TOUCH_ATOMIC
-           : opcode->action == ACTION_STORE || opcode->action == ACTION_STORE_BLOCK ? TOUCH_WRITE
-                                                                                    : TOUCH_READ;
+    return opcode->action == ACTION_ATOMIC                                          ? RECORD_ATOMIC
+           : opcode->action == ACTION_STORE || opcode->action == ACTION_STORE_BLOCK ? RECORD_WRITE
+                                                                                    : RECORD_READ;
 }
 
 /* Locks are taken with these, and let go with what may look like a plain store. Compare-and-swap loops start with a
@@ -224,57 +227,57 @@ static bool is_locking(const struct memory_opcode *opcode)
                                                opcode->atomic == ATOMIC_ARRIVE || opcode->atomic == ATOMIC_ARRIVE_ONCE);
 }
 
-static void note_order(struct access_check *access, enum touch touch)
+static void note_order(struct access_check *access, enum record_kind kind)
 {
-    struct wave_shadow *wave = access->touching.wave;
-    const struct checked_site *site = access->site;
-    bool returns = site->use_count > site->read_count;
-    if (returns && (touch == TOUCH_ATOMIC || site->synchronises))
-        order_hear(wave, access->reaches_global);
-    if (touch == TOUCH_WRITE && access->reaches_global) {
+    struct wave_shadow *wave = access->recorder.wave;
+    const struct checked_insn *insn = access->insn;
+    bool returns = insn->use_count > insn->read_count;
+    if (returns && (kind == RECORD_ATOMIC || insn->synchronises))
+        order_observe(wave, access->reaches_global);
+    if (kind == RECORD_WRITE && access->reaches_global) {
         wave->has_stored = true;
-        wave->has_stores_outstanding |= !site->synchronises;
+        wave->has_stores_outstanding |= !insn->synchronises;
     }
-    if (touch == TOUCH_ATOMIC && site->memory->atomic == ATOMIC_ARRIVE_ONCE)
+    if (kind == RECORD_ATOMIC && insn->memory->atomic == ATOMIC_ARRIVE_ONCE)
         order_retire_transfers(wave, COUNTER_ASYNC, 0); /* whoever sees it arrive may use what they brought */
 }
 
 static void check_wave(struct access_check *access, struct wave_shadow *wave)
 {
-    struct checked_site *site = access->site;
-    enum touch touch = touch_of(site->memory);
-    enum memory_action action = site->memory->action;
-    access->touching = (struct touching){wave, touch, touch == TOUCH_WRITE ? bytes_changed_by_store : NULL, access};
+    struct checked_insn *insn = access->insn;
+    enum record_kind kind = record_kind_of(insn->memory);
+    enum memory_action action = insn->memory->action;
+    access->recorder = (struct recorder){wave, kind, kind == RECORD_WRITE ? bytes_changed_by_store : NULL, access};
     access->lanes = wave_exec(wave->wave);
     access->lanes = action == ACTION_LOAD_TRANSPOSED && access->lanes ? ALL_LANES : access->lanes;
     access->lds_lanes = 0;
-    access->is_recorded = !site->synchronises && !is_locking(site->memory);
+    access->is_recorded = !insn->synchronises && !is_locking(insn->memory);
     access->reaches_global = access->knows_changes = false;
     if (wave->awaits_signal)
         order_wake(wave);
-    if (site->counters >= 1 << COUNTER_ASYNC)
-        wave->transfers[__builtin_ctz(site->counters) - COUNTER_ASYNC].issued++;
-    if (touch != TOUCH_READ && access->operation->encoding != ENCODING_DS)
+    if (insn->counters >= 1 << COUNTER_ASYNC)
+        wave->transfers[__builtin_ctz(insn->counters) - COUNTER_ASYNC].issued++;
+    if (kind != RECORD_READ && access->operation->encoding != ENCODING_DS)
         order_signal(wave);
 
     if (action == ACTION_FENCE && is_invalidation(access->operation->opcode))
         order_at_invalidation(wave);
     else if (action == ACTION_LOAD_SCALAR)
         check_scalar_load(access);
-    else if (site->is_overheard)
-        prepare_to_overhear(access);
+    else if (insn->needs_reference)
+        prepare_for_reference(access);
     else if (action == ACTION_COPY_TO_LDS)
         check_copy_to_lds(access);
     else if (action != ACTION_FENCE && access->lanes)
         check_vector_access(access);
-    note_order(access, touch);
+    note_order(access, kind);
 }
 
-void check_access(struct gang_shadow *gang, slot_set slots, struct checked_site *site)
+void check_access(struct gang_shadow *gang, slot_set slots, struct checked_insn *insn)
 {
     struct access_check access;
-    access.site = site;
-    access.operation = site->instruction.operations;
+    access.insn = insn;
+    access.operation = insn->decoded.operations;
     access.unstored = 0;
     bool is_flat = access.operation->encoding == ENCODING_FLAT;
     lane_set lanes[LOAD_COUNTERS][GANG_SLOTS] = {0};
@@ -285,73 +288,7 @@ void check_access(struct gang_shadow *gang, slot_set slots, struct checked_site 
         lanes[COUNTER_LOAD][slot] = access.lanes & ~access.lds_lanes;
         lanes[COUNTER_DS][slot] = is_flat ? access.lds_lanes : access.lanes;
     }
-    for (unsigned queue = 0; queue < LOAD_COUNTERS; queue++)
-        if (site->counters >> queue & 1)
-            waits_issue(gang, queue, slots, site, lanes[queue]);
-}
-
-/* Accesses that the reference tells of */
-
-struct overheard_store {
-    uint64_t address, size;
-    const uint8_t *from, *to;
-};
-
-static uint64_t bytes_changed_by_overheard(void *context, uint64_t address)
-{
-    const struct overheard_store *store = context;
-    uint64_t changed = 0;
-    for (unsigned byte = 0; byte < LINE_BYTES; byte++) {
-        uint64_t at = address + byte - store->address;
-        changed |= (uint64_t)(at < store->size && store->from[at] != store->to[at]) << byte;
-    }
-    return changed;
-}
-
-static void overhear_global(struct wave_shadow *wave, enum touch touch, struct overheard_store store)
-{
-    const struct region *region = region_at(wave, store.address);
-    if (!region || !region_holds(region, store.address, store.size) || wave->gang->site->synchronises)
-        return;
-    store.to = region->data + (store.address - region->base);
-    wave->has_stored |= touch == TOUCH_WRITE;
-    touch_range(&(struct touching){wave, touch, store.from ? bytes_changed_by_overheard : NULL, &store}, region,
-                store.address, store.size);
-}
-
-static void overhear_lds(struct wave_shadow *wave, enum touch touch, struct place place, uint64_t size)
-{
-    const struct checked_site *site = wave->gang->site;
-    if (touch == TOUCH_ATOMIC) {
-        order_retire_transfers(wave, COUNTER_TENSOR, 0);
-        wave->gang->site = NULL; /* that was its last act: to arrive at a barrier in LDS */
-        return;
-    }
-    touch_range(&(struct touching){wave, touch == TOUCH_WRITE ? TOUCH_ARRIVING : TOUCH_LEAVING}, NULL, place.address,
-                size);
-    for (uint64_t at = place.address, end = at + size; at < end; at = align_up(at + 1, LINE_BYTES)) {
-        uint64_t bytes = bytes_in_line(at, end - at), *defined = &wave->group->defined[at / LINE_BYTES];
-        if (touch == TOUCH_WRITE)
-            *defined |= bytes;
-        else if (bytes & ~*defined)
-            report_undefined(wave, place.lane, (struct origin){site, FROM_LDS}, "is stored to global memory");
-    }
-}
-
-struct place check_place(struct wave *wave, struct place place, uint64_t size, unsigned access, const void *from)
-{
-    struct wave_shadow *shadow = shadow_of_wave(wave);
-    const struct checked_site *site = shadow->gang->site;
-    if (!site)
-        return place;
-    enum touch touch = access == ACCESS_READ ? TOUCH_READ : access == ACCESS_WRITE ? TOUCH_WRITE : TOUCH_ATOMIC;
-    if (place.kind == PLACE_LDS && !is_in_lds(wave, place.address, size)) {
-        report_lds_range(shadow, place.lane, place.address, size, touch != TOUCH_READ);
-        place.kind = PLACE_CLIPPED;
-    } else if (site->is_overheard && place.kind == PLACE_GLOBAL) {
-        overhear_global(shadow, touch, (struct overheard_store){place.address, size, from});
-    } else if (site->is_overheard && place.kind == PLACE_LDS && site->counters >= 1 << COUNTER_ASYNC) {
-        overhear_lds(shadow, touch, place, size);
-    }
-    return place;
+    for (unsigned counter = 0; counter < LOAD_COUNTERS; counter++)
+        if (insn->counters >> counter & 1)
+            waits_issue(gang, counter, slots, insn, lanes[counter]);
 }

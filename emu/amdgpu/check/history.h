@@ -1,4 +1,4 @@
-/* Who has touched each byte of memory, and whether two accesses are ordered.
+/* Who has accessed each byte of memory, and whether two accesses are ordered.
  *
  * Barriers are followed exactly. Hand-offs through memory are followed by time alone: a checked launch runs on one
  * thread, and a wave that acquires is taken to have acquired all that was released before. So an order may be assumed
@@ -11,34 +11,34 @@
 
 enum { LINE_BYTES = 64, RELEASE_BUCKETS = 1 << 16 };
 
-enum touch {
-    TOUCH_READ,
-    TOUCH_WRITE,
-    TOUCH_ATOMIC,
-    TOUCH_REPEAT,   /* a write of what another wave has written too */
-    TOUCH_ARRIVING, /* LDS that a transfer writes or reads, until its wave has waited for that */
-    TOUCH_LEAVING,
-    TOUCH_COUNT,
+enum record_kind {
+    RECORD_READ,
+    RECORD_WRITE,
+    RECORD_ATOMIC,
+    RECORD_REPEAT,      /* a write of what another wave has written too */
+    RECORD_TRANSFER_IN, /* LDS that a transfer writes or reads, until its wave has waited for that */
+    RECORD_TRANSFER_OUT,
+    RECORD_KINDS,
 };
 
 struct record {
     uint64_t bytes; /* a bit for each of its line's */
     uint32_t next;  /* an index, or 0 */
-    uint32_t site, workgroup, phase;
+    uint32_t insn, workgroup, phase;
     uint32_t tick; /* of a transfer, its number instead */
     uint8_t wave;
-    uint8_t touch; /* enum touch */
-    uint8_t queue; /* of a transfer */
+    uint8_t kind;    /* enum record_kind */
+    uint8_t counter; /* of a transfer */
 };
 
 /* Start from zeros. */
 struct line {
-    /* Bytes of which one more `touch` by `workgroup` in `phase` can neither race nor add anything worth knowing. For a
-     * write that holds only for `wave`, and for its reads too. */
+    /* Bytes of which one more access of this `kind` by `workgroup` in `phase` can neither race nor add anything worth
+     * knowing. For a write that holds only for `wave`, and for its reads too. */
     uint64_t settled;
     uint32_t workgroup, phase;
     uint32_t first; /* record */
-    uint8_t touch, wave;
+    uint8_t kind, wave;
     bool is_for_all; /* two workgroups have reached them, so it holds for any in any phase */
 };
 
@@ -50,10 +50,10 @@ struct history {
 };
 
 /* The ticks at which any wave of a workgroup last did each thing, or 0. */
-struct group_clocks {
-    uint32_t heard, heard_globally; /* read what another wave may have signalled with */
-    uint32_t acquired;              /* then made sure of seeing what was written before that */
-    uint32_t floor;                 /* not a tick: the barriers that all its running waves have waited for */
+struct workgroup_clocks {
+    uint32_t observed, observed_globally; /* read what another wave may have signalled with */
+    uint32_t acquired;                    /* then made sure of seeing what was written before that */
+    uint32_t floor;                       /* not a tick: the barriers that all its running waves have waited for */
 };
 
 struct launch_clocks {
@@ -72,7 +72,7 @@ static inline uint32_t take_tick(struct launch_clocks *clocks)
 struct visit {
     struct record record; /* all but `bytes` and `next` */
     uint32_t waited;
-    const struct group_clocks *group;
+    const struct workgroup_clocks *group;
     const struct launch_clocks *launch;
     /* For a write: which bytes of the line at `address` it will change. NULL stands for all. */
     uint64_t (*changes)(void *context, uint64_t address);
@@ -85,8 +85,8 @@ struct visit {
 static inline bool is_settled_for(const struct line *line, const struct record *access)
 {
     return (line->is_for_all || (line->phase == access->phase && line->workgroup == access->workgroup)) &&
-           (line->touch == TOUCH_WRITE ? line->wave == access->wave && access->touch <= TOUCH_WRITE
-                                       : line->touch == access->touch);
+           (line->kind == RECORD_WRITE ? line->wave == access->wave && access->kind <= RECORD_WRITE
+                                       : line->kind == access->kind);
 }
 
 void history_visit_slowly(struct history *history, struct line *line, uint64_t address, uint64_t bytes,
@@ -100,7 +100,7 @@ static inline void history_visit(struct history *history, struct line *line, uin
         history_visit_slowly(history, line, address, bytes, visit);
 }
 
-/* Makes plain accesses, by `done`'s wave and at its time, of its transfers in `done`'s queue up to `last`. */
+/* Makes plain accesses, by `done`'s wave and at its time, of its transfers in `done`'s counter up to `last`. */
 void history_complete(const struct history *history, struct line *line, const struct record *done, uint32_t last);
 
 static inline bool history_is_full(const struct history *history)
@@ -108,4 +108,4 @@ static inline bool history_is_full(const struct history *history)
     return !history->first_free && history->used + 1 == history->capacity;
 }
 
-static inline bool is_transfer(enum touch touch) { return touch >= TOUCH_ARRIVING; }
+static inline bool is_transfer(enum record_kind kind) { return kind >= RECORD_TRANSFER_IN; }

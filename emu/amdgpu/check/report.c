@@ -28,28 +28,28 @@ static void add_own_wave(hexwave_error *finding, const struct wave_shadow *wave,
 }
 
 /* Gives the pc of the instruction in hand, or 0 if that has had a finding of this kind. */
-static uint64_t claim_site(const struct wave_shadow *wave, enum finding_kind kind)
+static uint64_t claim_finding(const struct wave_shadow *wave, enum finding_kind kind)
 {
-    struct checked_site *site = wave->gang->site;
-    bool is_new = !is_reported(site, kind);
-    site->reported |= 1U << kind;
-    return is_new ? site->pc : 0;
+    struct checked_insn *insn = wave->gang->insn;
+    bool is_new = !is_reported(insn, kind);
+    insn->reported |= 1U << kind;
+    return is_new ? insn->pc : 0;
 }
 
 void report_undefined(const struct wave_shadow *wave, int lane, struct origin origin, const char *sink)
 {
     struct findings *findings = wave->gang->check->findings;
-    uint64_t pc = claim_site(wave, FINDING_UNDEFINED);
+    uint64_t pc = claim_finding(wave, FINDING_UNDEFINED);
     hexwave_error *finding =
         pc ? finding_begin(findings, FINDING_UNDEFINED, pc, pc, "an undefined value %s", sink) : NULL;
     if (!finding)
         return;
     add_own_wave(finding, wave, lane);
-    finding_add_origin(findings, pc, origin.site->pc, name_of(origin.source).text);
+    finding_add_origin(findings, pc, origin.insn->pc, name_of(origin.source).text);
     finding_end(findings);
 }
 
-static const char *counter_of(const struct checked_site *load)
+static const char *counter_of(const struct checked_insn *load)
 {
     static const char *const names[][2] = {
         [COUNTER_LOAD] = {"vmcnt", "loadcnt"},
@@ -58,16 +58,16 @@ static const char *counter_of(const struct checked_site *load)
         [COUNTER_ASYNC] = {"", "asynccnt"},
         [COUNTER_TENSOR] = {"", "tensorcnt"},
     };
-    bool is_split = load->instruction.features->extended_wait_counts;
-    if (load->instruction.operations[0].encoding == ENCODING_FLAT)
+    bool is_split = load->decoded.features->extended_wait_counts;
+    if (load->decoded.operations[0].encoding == ENCODING_FLAT)
         return is_split ? "loadcnt and dscnt" : "vmcnt and lgkmcnt";
     return names[__builtin_ctz(load->counters)][is_split];
 }
 
-void report_early_use(const struct wave_shadow *wave, unsigned reg, bool is_write, const struct checked_site *load)
+void report_early_use(const struct wave_shadow *wave, unsigned reg, bool is_write, const struct checked_insn *load)
 {
     struct findings *findings = wave->gang->check->findings;
-    uint64_t pc = claim_site(wave, FINDING_EARLY_USE);
+    uint64_t pc = claim_finding(wave, FINDING_EARLY_USE);
     hexwave_error *finding = pc ? finding_begin(findings, FINDING_EARLY_USE, pc, load->pc,
                                                 "missing wait: %s is %s before its load has been waited for",
                                                 name_of(reg).text, is_write ? "overwritten" : "read")
@@ -79,21 +79,21 @@ void report_early_use(const struct wave_shadow *wave, unsigned reg, bool is_writ
     finding_end(findings);
 }
 
-static const char *noun_for(enum touch touch)
+static const char *noun_for(enum record_kind kind)
 {
-    return touch == TOUCH_ATOMIC ? "atomic" : touch == TOUCH_READ || touch == TOUCH_LEAVING ? "read" : "write";
+    return kind == RECORD_ATOMIC ? "atomic" : kind == RECORD_READ || kind == RECORD_TRANSFER_OUT ? "read" : "write";
 }
 
 static void report_early_lds(const struct wave_shadow *wave, const struct visit *visit, uint64_t address)
 {
     struct findings *findings = wave->gang->check->findings;
-    const struct checked_site *transfer = wave->gang->check->sites[visit->conflict.site];
-    uint64_t pc = claim_site(wave, FINDING_EARLY_USE);
+    const struct checked_insn *transfer = wave->gang->check->insns[visit->conflict.insn];
+    uint64_t pc = claim_finding(wave, FINDING_EARLY_USE);
     hexwave_error *finding =
         pc ? finding_begin(findings, FINDING_EARLY_USE, pc, transfer->pc,
                            "missing wait: %s of LDS address 0x%" PRIx64 " before a transfer %s it has been waited for",
-                           noun_for(visit->record.touch), address,
-                           visit->conflict.touch == TOUCH_ARRIVING ? "to" : "from")
+                           noun_for(visit->record.kind), address,
+                           visit->conflict.kind == RECORD_TRANSFER_IN ? "to" : "from")
            : NULL;
     if (!finding)
         return;
@@ -108,23 +108,23 @@ void report_conflict(const struct wave_shadow *wave, const struct visit *visit, 
     const struct kernel_check *check = wave->gang->check;
     const struct record *other = &visit->conflict;
     uint64_t address = visit->conflict_address + (uint64_t)__builtin_ctzll(other->bytes);
-    if (is_transfer(other->touch)) {
+    if (is_transfer(other->kind)) {
         report_early_lds(wave, visit, address);
         return;
     }
-    uint64_t pc = claim_site(wave, FINDING_RACE), other_pc = check->sites[other->site]->pc;
+    uint64_t pc = claim_finding(wave, FINDING_RACE), other_pc = check->insns[other->insn]->pc;
     if (!pc)
         return;
     const struct region *region = is_lds ? NULL : space_find(wave->wave->gang->space, address);
     hexwave_error *finding = finding_begin(check->findings, FINDING_RACE, pc, other_pc,
-                                           "data race: %s of byte %" PRIu64 " of %.300s", noun_for(visit->record.touch),
+                                           "data race: %s of byte %" PRIu64 " of %.300s", noun_for(visit->record.kind),
                                            address - (region ? region->base : 0), region ? region->name : "LDS");
     if (!finding)
         return;
     const uint32_t *grid = check->dispatch->grid;
     add_own_wave(finding, wave, NO_LANE);
     finding_add_other(check->findings, other_pc, "nothing orders it with this %s by workgroup (%u,%u,%u), wave %u",
-                      noun_for(other->touch), other->workgroup % grid[0], other->workgroup / grid[0] % grid[1],
+                      noun_for(other->kind), other->workgroup % grid[0], other->workgroup / grid[0] % grid[1],
                       other->workgroup / grid[0] / grid[1], other->wave);
     finding_end(check->findings);
 }
@@ -132,7 +132,7 @@ void report_conflict(const struct wave_shadow *wave, const struct visit *visit, 
 void report_lds_range(const struct wave_shadow *wave, int lane, uint64_t address, uint64_t size, bool is_write)
 {
     struct findings *findings = wave->gang->check->findings;
-    uint64_t pc = claim_site(wave, FINDING_LDS_RANGE);
+    uint64_t pc = claim_finding(wave, FINDING_LDS_RANGE);
     hexwave_error *finding =
         pc ? finding_begin(findings, FINDING_LDS_RANGE, pc, pc,
                            "LDS access out of range: %s of %" PRIu64 " byte%s at address 0x%" PRIx64
@@ -148,7 +148,7 @@ void report_lds_range(const struct wave_shadow *wave, int lane, uint64_t address
 void report_dropped_bits(const struct wave_shadow *wave, unsigned shortfall)
 {
     struct findings *findings = wave->gang->check->findings;
-    uint64_t pc = claim_site(wave, FINDING_DROPPED_BITS);
+    uint64_t pc = claim_finding(wave, FINDING_DROPPED_BITS);
     hexwave_error *finding =
         pc ? finding_begin(findings, FINDING_DROPPED_BITS, pc, pc,
                            "unaligned scalar load: it reads %u byte%s before the sum of its base and offsets",
@@ -166,19 +166,19 @@ void report_dropped_bits(const struct wave_shadow *wave, unsigned shortfall)
 void report_barrier(const struct wave_shadow *wave, struct arrival came, struct arrival other)
 {
     struct findings *findings = wave->gang->check->findings;
-    hexwave_error *finding = finding_begin(findings, FINDING_BARRIER, came.site->pc, other.site->pc,
+    hexwave_error *finding = finding_begin(findings, FINDING_BARRIER, came.insn->pc, other.insn->pc,
                                            "divergent barrier: not every running wave reaches it");
     if (!finding)
         return;
     error_add_wave(finding, wave->wave->workgroup->id, came.wave, NO_LANE);
-    finding_add_other(findings, other.site->pc, "wave %u %s", other.wave,
-                      other.site->kind == SITE_END ? "stores its results and ends without it"
+    finding_add_other(findings, other.insn->pc, "wave %u %s", other.wave,
+                      other.insn->kind == KIND_END ? "stores its results and ends without it"
                                                    : "is at another barrier instead");
     finding_end(findings);
 }
 
-void report_pair(const struct kernel_check *check, const struct checked_site *site, const char *violation)
+void report_pair(const struct kernel_check *check, const struct checked_insn *insn, const char *violation)
 {
-    if (finding_begin(check->findings, FINDING_PAIR, site->pc, site->pc, "invalid VOPD pair: %s", violation))
+    if (finding_begin(check->findings, FINDING_PAIR, insn->pc, insn->pc, "invalid VOPD pair: %s", violation))
         finding_end(check->findings);
 }

@@ -3,16 +3,16 @@
 
 #include "emu/amdgpu/check/state.h"
 
-static inline bool is_in_doubt(const struct wave_shadow *wave, unsigned reg)
+static inline bool has_undefined_bits(const struct wave_shadow *wave, unsigned reg)
 {
-    return wave->gang->doubts[reg].undefined >> wave->wave->slot & 1;
+    return wave->gang->summaries[reg].undefined >> wave->wave->slot & 1;
 }
 
 static inline void shadow_fill(struct shadow *shadow, lane_set undefined)
 {
     shadow->lanes[0] = shadow->lanes[1] = undefined;
     shadow->detailed = 0;
-    shadow->origin.site = NULL;
+    shadow->origin.insn = NULL;
 }
 
 /* The gang's summary has the last word, so that most instructions need touch nothing else. After changing the result,
@@ -21,7 +21,7 @@ static inline struct shadow *shadow_of(struct wave_shadow *wave, unsigned reg)
 {
     struct shadow *shadow = &wave->registers[reg];
     uint16_t slot = (uint16_t)(1U << wave->wave->slot), *unwritten = &wave->gang->unwritten[reg];
-    if (!is_in_doubt(wave, reg))
+    if (!has_undefined_bits(wave, reg))
         shadow_fill(shadow, 0);
     else if (*unwritten & slot)
         shadow_fill(shadow, ALL_LANES);
@@ -32,7 +32,7 @@ static inline struct shadow *shadow_of(struct wave_shadow *wave, unsigned reg)
 static inline void shadow_commit(struct wave_shadow *wave, unsigned reg)
 {
     const struct shadow *shadow = &wave->registers[reg];
-    uint16_t slot = (uint16_t)(1U << wave->wave->slot), *undefined = &wave->gang->doubts[reg].undefined;
+    uint16_t slot = (uint16_t)(1U << wave->wave->slot), *undefined = &wave->gang->summaries[reg].undefined;
     bool has_any = shadow->lanes[0] || (reg >= FIRST_VGPR && shadow->lanes[1]);
     *undefined = has_any ? *undefined | slot : *undefined & (uint16_t)~slot;
 }
@@ -68,16 +68,16 @@ static inline void shadow_set_lanes(struct shadow *shadow, unsigned halves, lane
         shadow->bits[take_slot(&rest)] |= bits_of_halves(halves);
 }
 
-/* The origin of what `site` reads from `source`, whose shadow this is. */
-static inline struct origin origin_of(const struct shadow *shadow, const struct checked_site *site, unsigned source)
+/* The origin of what `instruction` reads from `source`, whose shadow this is. */
+static inline struct origin origin_of(const struct shadow *shadow, const struct checked_insn *insn, unsigned source)
 {
-    return shadow->origin.site ? shadow->origin : (struct origin){site, source};
+    return shadow->origin.insn ? shadow->origin : (struct origin){insn, source};
 }
 
 /* The lanes among `lanes` for which a use has undefined bits. */
 static inline lane_set undefined_lanes(struct wave_shadow *wave, struct use use, lane_set lanes)
 {
-    if (!is_in_doubt(wave, use.reg))
+    if (!has_undefined_bits(wave, use.reg))
         return 0;
     const struct shadow *shadow = shadow_of(wave, use.reg);
     if (use.reg >= FIRST_VGPR)
@@ -91,7 +91,7 @@ static inline lane_set undefined_lanes(struct wave_shadow *wave, struct use use,
 static inline void write_result(struct wave_shadow *wave, struct use use, lane_set written, lane_set undefined,
                                 struct origin origin)
 {
-    if (!undefined && !is_in_doubt(wave, use.reg))
+    if (!undefined && !has_undefined_bits(wave, use.reg))
         return;
     struct shadow *shadow = shadow_of(wave, use.reg);
     if (use.reg >= FIRST_VGPR)
@@ -103,14 +103,14 @@ static inline void write_result(struct wave_shadow *wave, struct use use, lane_s
     shadow_commit(wave, use.reg);
 }
 
-static inline void write_results(struct wave_shadow *wave, const struct checked_site *site, lane_set written,
+static inline void write_results(struct wave_shadow *wave, const struct checked_insn *insn, lane_set written,
                                  lane_set undefined, struct origin origin)
 {
-    for (unsigned i = site->read_count; i < site->use_count; i++)
-        write_result(wave, site->uses[i], written, undefined, origin);
+    for (unsigned i = insn->read_count; i < insn->use_count; i++)
+        write_result(wave, insn->uses[i], written, undefined, origin);
 }
 
-static inline void define_results(struct wave_shadow *wave, const struct checked_site *site, lane_set written)
+static inline void define_results(struct wave_shadow *wave, const struct checked_insn *insn, lane_set written)
 {
-    write_results(wave, site, written, 0, (struct origin){0});
+    write_results(wave, insn, written, 0, (struct origin){0});
 }

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "emu/amdgpu/check/history.h"
-#include "emu/amdgpu/check/site.h"
+#include "emu/amdgpu/check/insn.h"
 #include "emu/runtime/check/findings.h"
 
 /* Where an undefined value was first read. */
 struct origin {
-    const struct checked_site *site; /* NULL if it has not been yet */
+    const struct checked_insn *insn; /* NULL if it has not been yet */
     unsigned source;                 /* a register, or one of those below */
 };
 
@@ -36,14 +36,14 @@ struct deferred_read {
 
 enum { MAX_DEFERRED_READS = 1024 };
 
-struct group_shadow {
+struct workgroup_shadow {
     uint32_t number; /* in the grid, x fastest */
     uint32_t wave_count;
     struct wave_shadow *waves[MAX_WORKGROUP_ITEMS / WAVE_LANES];
     struct history *history; /* of its batch's LDS */
     struct line *lines;
     uint64_t *defined; /* a bit for each byte of LDS */
-    struct group_clocks clocks;
+    struct workgroup_clocks clocks;
 
     struct deferred_read *deferred;
     uint32_t deferred_count, deferred_phase; /* the latest among them */
@@ -53,15 +53,15 @@ struct group_shadow {
 
     uint32_t phases; /* the rounds of its barrier that have been begun */
     struct arrival {
-        const struct checked_site *site;
+        const struct checked_insn *insn;
         uint32_t wave;
-    } first_arrival, quitter; /* at the last of them; a wave that ended with work done since its last barrier */
+    } first_arrival, early_end; /* at the last of them; a wave that ended with work done since its last barrier */
 };
 
 struct wave_shadow {
     struct wave *wave;
     struct gang_shadow *gang;
-    struct group_shadow *group;
+    struct workgroup_shadow *group;
     struct shadow *registers; /* reach them through shadow_of */
     struct shadow *scratch;
     uint32_t scratch_ready; /* the dwords of that which have been initialised */
@@ -69,14 +69,14 @@ struct wave_shadow {
     uint32_t phase, waited; /* its signals of the workgroup's barrier, and its waits for that */
     bool has_stored;        /* to global memory, in this phase */
     bool has_stores_outstanding;
-    bool has_heard;     /* from another wave through global memory, since its last barrier or acquire */
+    bool has_observed;  /* a signal from another wave through global memory, since its last barrier or acquire */
     bool awaits_signal; /* it has waited for a named or a cluster barrier, and made no access since */
     struct transfers transfers[COUNTER_COUNT - COUNTER_ASYNC];
 };
 
 /* An operation that some waves have issued together, and not yet waited for. */
 struct outstanding {
-    const struct checked_site *site;
+    const struct checked_insn *insn;
     slot_set slots;
     lane_set lanes[GANG_SLOTS];
 };
@@ -86,8 +86,8 @@ struct load_queue {
     struct outstanding entries[2 * GANG_SLOTS * (MAX_OUTSTANDING + 1)]; /* the oldest first */
 };
 
-/* The waves in which a register needs a closer look. */
-struct doubts {
+/* The waves in which a register has undefined bits, and those in which it awaits a load. */
+struct register_summary {
     uint16_t undefined; /* in any bit of any lane */
     uint16_t pending;
 };
@@ -95,29 +95,29 @@ struct doubts {
 struct gang_shadow {
     struct kernel_check *check;
     struct batch_shadow *batch;
-    struct checked_site *site; /* the instruction in hand */
-    struct doubts doubts[REGISTER_COUNT];
+    struct checked_insn *insn; /* the one in hand */
+    struct register_summary summaries[REGISTER_COUNT];
     uint16_t unwritten[REGISTER_COUNT]; /* since their wave started */
     bool loads_overlap;                 /* some register may await more than one load */
     struct wave_shadow waves[GANG_SLOTS];
     struct load_queue queues[LOAD_COUNTERS];
 };
 
-/* What is known of one of a site's registers while it is tried. */
+/* What is known of one of an instruction's registers while it is tried. */
 struct trial {
     vreg saved, undefined, first_result, differences;
 };
 
-enum { SITE_BUCKETS = 1 << 12 };
+enum { INSN_BUCKETS = 1 << 12 };
 
 struct kernel_check {
     const struct dispatch *dispatch;
     struct findings *findings;
     struct batch_shadow *batches;
 
-    struct checked_site **sites;
-    size_t site_count, site_capacity;
-    struct checked_site *buckets[SITE_BUCKETS];
+    struct checked_insn **insns;
+    size_t insn_count, insn_capacity;
+    struct checked_insn *buckets[INSN_BUCKETS];
 
     struct launch_clocks clocks;
     uint32_t last_signal;   /* the tick of a named or a cluster barrier's */

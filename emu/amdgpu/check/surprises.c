@@ -10,9 +10,9 @@
 
 enum { LOOK_AHEAD = 256 };
 
-static bool is_control(const struct amdgpu_instruction *instruction)
+static bool is_control(const struct amdgpu_instruction *decoded)
 {
-    return binding_of_operation(instruction->operations)->flags & BINDING_CONTROL;
+    return binding_of_operation(decoded->operations)->flags & BINDING_CONTROL;
 }
 
 static bool reads_low_half_of_bf16_constant(const struct amdgpu_operation *operation)
@@ -54,16 +54,16 @@ static bool passes_on_upper_half(const struct amdgpu_operation *operation, const
 }
 
 /* Code may keep a value of its own in the upper half, but not where that half is what is left of a source. */
-static bool keeps_stale_upper_half(const struct gang *gang, const struct checked_site *site)
+static bool keeps_stale_upper_half(const struct gang *gang, const struct checked_insn *insn)
 {
     enum { OP_SEL_DST = 8 };
-    const struct amdgpu_operation *pack = site->instruction.operations;
+    const struct amdgpu_operation *pack = insn->decoded.operations;
     if ((pack->opcode != OP_V_ASHR_PK_I8_I32 && pack->opcode != OP_V_ASHR_PK_U8_I32) || (pack->op_sel & OP_SEL_DST) ||
         !(registers_overlap(&pack->dst, &pack->src[0]) || registers_overlap(&pack->dst, &pack->src[1])))
         return false;
     struct amdgpu_instruction next;
-    uint32_t mode = site->mode;
-    uint64_t pc = site->pc + site->instruction.size;
+    uint32_t mode = insn->mode;
+    uint64_t pc = insn->pc + insn->decoded.size;
     for (unsigned i = 0; i < LOOK_AHEAD && gang_fetch(gang, pc, mode, &next) == FETCH_OK; i++, pc += next.size) {
         for (const struct amdgpu_operation *half = next.operations; half < next.operations + next.count; half++)
             if (uses_vgpr(half, &pack->dst))
@@ -85,11 +85,11 @@ static bool moves_second_source(const struct amdgpu_operation *operation)
     return false;
 }
 
-static bool names_high_vgpr(const struct amdgpu_instruction *instruction)
+static bool names_high_vgpr(const struct amdgpu_instruction *decoded)
 {
     bool is_high = false;
-    for (const struct amdgpu_operation *half = instruction->operations;
-         half < instruction->operations + instruction->count; half++) {
+    for (const struct amdgpu_operation *half = decoded->operations; half < decoded->operations + decoded->count;
+         half++) {
         is_high |= half->dst.kind == OPERAND_VGPR && half->dst.index > UINT8_MAX;
         for (unsigned i = 0; i < AMDGPU_MAX_SOURCES; i++)
             is_high |= half->src[i].kind == OPERAND_VGPR && half->src[i].index > UINT8_MAX;
@@ -99,19 +99,19 @@ static bool names_high_vgpr(const struct amdgpu_instruction *instruction)
 
 /* clang puts the VGPR high bits that it wants next into an immediate on purpose. So it takes the next s_set_vgpr_msb
  * to show that the code did not know: that sets the bits that hold already, or names the lost ones as the previous. */
-static bool loses_vgpr_msb(const struct gang *gang, const struct checked_site *site)
+static bool loses_vgpr_msb(const struct gang *gang, const struct checked_insn *insn)
 {
-    const struct amdgpu_instruction *setreg = &site->instruction;
-    uint32_t after = site->mode;
+    const struct amdgpu_instruction *setreg = &insn->decoded;
+    uint32_t after = insn->mode;
     bool is_constant = change_mode(&after, setreg);
-    unsigned lost = vgpr_msb_immediate(site->mode), gained = vgpr_msb_immediate(after);
+    unsigned lost = vgpr_msb_immediate(insn->mode), gained = vgpr_msb_immediate(after);
     if (!strays_into_vgpr_msb(setreg) || (is_constant && gained == lost))
         return false;
 
     struct amdgpu_instruction next;
     bool is_used = false;
-    uint64_t pc = site->pc + setreg->size;
-    for (unsigned i = 0; i < LOOK_AHEAD && gang_fetch(gang, pc, site->mode, &next) == FETCH_OK; i++, pc += next.size) {
+    uint64_t pc = insn->pc + setreg->size;
+    for (unsigned i = 0; i < LOOK_AHEAD && gang_fetch(gang, pc, insn->mode, &next) == FETCH_OK; i++, pc += next.size) {
         const struct amdgpu_operation *operation = next.operations;
         if (operation->opcode == OP_S_SET_VGPR_MSB && is_constant)
             return is_used && (bit_field(operation->immediate, 0, 8) == gained || operation->immediate >> 8 == lost);
@@ -123,33 +123,33 @@ static bool loses_vgpr_msb(const struct gang *gang, const struct checked_site *s
 }
 
 /* NULL if there is none. */
-static const char *surprise_of(const struct gang *gang, const struct checked_site *site)
+static const char *surprise_of(const struct gang *gang, const struct checked_insn *insn)
 {
-    const struct amdgpu_operation *operation = site->instruction.operations;
+    const struct amdgpu_operation *operation = insn->decoded.operations;
     if (reads_low_half_of_bf16_constant(operation))
         return "gfx1250 puts a bf16 inline constant in the upper half, and this reads the lower, as clang 22's code "
                "does; pick the upper half with op_sel, or keep the constant in a register";
     if (takes_unsupported_constant(operation))
         return "the devices support no inline constant in an f16 v_s_* instruction, though LLVM 22 encodes one; put "
                "the constant in an SGPR";
-    if (keeps_stale_upper_half(gang, site))
+    if (keeps_stale_upper_half(gang, insn))
         return "v_ashr_pk keeps the upper half of its destination, which clang 22 takes for zero; mask the result "
                "with 0xffff";
     if (moves_second_source(operation))
         return "DPP moves source 1 of an integer subrev and not source 0, which clang 22 overlooks; move the value "
                "with v_mov_b32_dpp, and subtract afterwards";
-    if (drops_vgpr_msb_setting(&site->instruction))
+    if (drops_vgpr_msb_setting(&insn->decoded))
         return "gfx1250 drops the s_set_vgpr_msb that follows this write of MODE; put an s_nop between them";
-    if (loses_vgpr_msb(gang, site))
+    if (loses_vgpr_msb(gang, insn))
         return "gfx1250 takes the VGPR high bits from bits 12 to 19 of any value written to MODE, so what follows uses "
                "other registers; repeat s_set_vgpr_msb after an s_nop";
     return NULL;
 }
 
-void report_surprises(const struct gang *gang, const struct checked_site *site)
+void report_surprises(const struct gang *gang, const struct checked_insn *insn)
 {
     struct findings *findings = gang->shadow->check->findings;
-    const char *surprise = surprise_of(gang, site);
-    if (surprise && finding_begin(findings, FINDING_SURPRISE, site->pc, site->pc, "surprising result: %s", surprise))
+    const char *surprise = surprise_of(gang, insn);
+    if (surprise && finding_begin(findings, FINDING_SURPRISE, insn->pc, insn->pc, "surprising result: %s", surprise))
         finding_end(findings);
 }

@@ -5,4 +5,4 @@
 #include "emu/amdgpu/check/state.h"
 
 /* For an instruction that is met for the first time in its mode. */
-void report_surprises(const struct gang *gang, const struct checked_site *site);
+void report_surprises(const struct gang *gang, const struct checked_insn *insn);

@@ -2,19 +2,19 @@
 
 #include "emu/amdgpu/check/report.h"
 
-static void mark_pending(struct gang_shadow *gang, const struct checked_site *site, slot_set slots)
+static void mark_pending(struct gang_shadow *gang, const struct checked_insn *insn, slot_set slots)
 {
-    for (unsigned i = site->read_count; i < site->use_count; i++) {
-        uint16_t *pending = &gang->doubts[site->uses[i].reg].pending;
+    for (unsigned i = insn->read_count; i < insn->use_count; i++) {
+        uint16_t *pending = &gang->summaries[insn->uses[i].reg].pending;
         gang->loads_overlap |= (*pending & slots) != 0;
         *pending |= (uint16_t)slots;
     }
 }
 
-static void clear_pending(struct gang_shadow *gang, const struct checked_site *site, slot_set slots)
+static void clear_pending(struct gang_shadow *gang, const struct checked_insn *insn, slot_set slots)
 {
-    for (unsigned i = site->read_count; i < site->use_count; i++)
-        gang->doubts[site->uses[i].reg].pending &= (uint16_t)~slots;
+    for (unsigned i = insn->read_count; i < insn->use_count; i++)
+        gang->summaries[insn->uses[i].reg].pending &= (uint16_t)~slots;
 }
 
 /* After the end of a load that shared a register with another. */
@@ -23,11 +23,11 @@ static void mark_afresh(struct gang_shadow *gang)
     const struct load_queue *end = gang->queues + LOAD_COUNTERS;
     for (const struct load_queue *queue = gang->queues; queue < end; queue++)
         for (unsigned i = 0; i < queue->count; i++)
-            clear_pending(gang, queue->entries[i].site, queue->entries[i].slots);
+            clear_pending(gang, queue->entries[i].insn, queue->entries[i].slots);
     gang->loads_overlap = false;
     for (const struct load_queue *queue = gang->queues; queue < end; queue++)
         for (unsigned i = 0; i < queue->count; i++)
-            mark_pending(gang, queue->entries[i].site, queue->entries[i].slots);
+            mark_pending(gang, queue->entries[i].insn, queue->entries[i].slots);
 }
 
 /* Goes through the entries below `end`, from the newest. Where the waves have issued different ones, they part ways. */
@@ -41,7 +41,7 @@ static void retire_older(struct gang_shadow *gang, struct load_queue *queue, uns
             continue;
         if (limit == 0) {
             entry->slots &= ~among;
-            clear_pending(gang, entry->site, among);
+            clear_pending(gang, entry->insn, among);
             continue;
         }
         if (among != slots)
@@ -63,27 +63,27 @@ static void retire(struct gang_shadow *gang, struct load_queue *queue, slot_set 
         mark_afresh(gang);
 }
 
-void waits_retire(struct gang_shadow *gang, enum counter queue, slot_set slots, unsigned limit)
+void waits_retire(struct gang_shadow *gang, enum counter counter, slot_set slots, unsigned limit)
 {
-    if (limit < gang->queues[queue].count && (queue != COUNTER_KM || limit == 0))
-        retire(gang, &gang->queues[queue], slots, limit);
+    if (limit < gang->queues[counter].count && (counter != COUNTER_KM || limit == 0))
+        retire(gang, &gang->queues[counter], slots, limit);
 }
 
 /* A wave whose counter is full stalls until its oldest operation returns. */
-void waits_issue(struct gang_shadow *gang, enum counter queue, slot_set slots, const struct checked_site *site,
+void waits_issue(struct gang_shadow *gang, enum counter counter, slot_set slots, const struct checked_insn *insn,
                  const lane_set lanes[GANG_SLOTS])
 {
-    struct load_queue *loads = &gang->queues[queue];
+    struct load_queue *loads = &gang->queues[counter];
     if (loads->count == ARRAY_LEN(loads->entries))
         retire(gang, loads, (slot_set)low_bits(GANG_SLOTS), MAX_OUTSTANDING);
     struct outstanding *entry = &loads->entries[loads->count++];
-    entry->site = site;
+    entry->insn = insn;
     entry->slots = slots;
     memcpy(entry->lanes, lanes, sizeof entry->lanes);
-    mark_pending(gang, site, slots);
+    mark_pending(gang, insn, slots);
 }
 
-static bool loads_into(const struct checked_site *load, struct use use)
+static bool loads_into(const struct checked_insn *load, struct use use)
 {
     for (unsigned i = load->read_count; i < load->use_count; i++)
         if (load->uses[i].reg == use.reg && load->uses[i].halves & use.halves)
@@ -92,7 +92,7 @@ static bool loads_into(const struct checked_site *load, struct use use)
 }
 
 /* NULL if no load in the queue is still to write what the use touches in `lanes`. */
-static const struct checked_site *find_load(const struct load_queue *queue, unsigned slot, struct use use,
+static const struct checked_insn *find_load(const struct load_queue *queue, unsigned slot, struct use use,
                                             lane_set lanes)
 {
     for (unsigned i = queue->count, newer = 0; i-- > 0 && newer < MAX_OUTSTANDING;) {
@@ -100,24 +100,25 @@ static const struct checked_site *find_load(const struct load_queue *queue, unsi
         if (!(entry->slots >> slot & 1))
             continue;
         newer++;
-        if ((use.reg < FIRST_VGPR || entry->lanes[slot] & lanes) && loads_into(entry->site, use))
-            return entry->site;
+        if ((use.reg < FIRST_VGPR || entry->lanes[slot] & lanes) && loads_into(entry->insn, use))
+            return entry->insn;
     }
     return NULL;
 }
 
-void waits_check_uses(struct wave_shadow *wave, const struct checked_site *site)
+void waits_check_uses(struct wave_shadow *wave, const struct checked_insn *insn)
 {
     unsigned slot = wave->wave->slot;
-    bool keeps_to_exec = site->kind == SITE_VECTOR || site->kind == SITE_MEMORY;
-    for (unsigned i = 0; i < site->use_count; i++) {
-        struct use use = site->uses[i];
-        bool is_write = i >= site->read_count;
+    bool keeps_to_exec = insn->kind == KIND_VECTOR || insn->kind == KIND_MEMORY;
+    for (unsigned i = 0; i < insn->use_count; i++) {
+        struct use use = insn->uses[i];
+        bool is_write = i >= insn->read_count;
         lane_set lanes = keeps_to_exec ? wave_exec(wave->wave) : ALL_LANES;
-        for (unsigned queue = 0; queue < LOAD_COUNTERS && wave->gang->doubts[use.reg].pending >> slot & 1; queue++) {
-            bool lands_later = is_write && queue != COUNTER_KM && site->counters >> queue & 1;
-            const struct checked_site *load =
-                lands_later ? NULL : find_load(&wave->gang->queues[queue], slot, use, lanes);
+        for (unsigned counter = 0; counter < LOAD_COUNTERS && wave->gang->summaries[use.reg].pending >> slot & 1;
+             counter++) {
+            bool lands_later = is_write && counter != COUNTER_KM && insn->counters >> counter & 1;
+            const struct checked_insn *load =
+                lands_later ? NULL : find_load(&wave->gang->queues[counter], slot, use, lanes);
             if (load) {
                 report_early_use(wave, use.reg, is_write, load);
                 return;

@@ -40,7 +40,9 @@ struct dispatch {
     void *context; /* the launcher's own */
 };
 
+static inline uint32_t volume(const uint32_t sides[3]) { return sides[0] * sides[1] * sides[2]; }
+
 static inline uint32_t dispatch_waves_per_workgroup(const struct dispatch *dispatch)
 {
-    return (dispatch->block[0] * dispatch->block[1] * dispatch->block[2] + WAVE_LANES - 1) / WAVE_LANES;
+    return (volume(dispatch->block) + WAVE_LANES - 1) / WAVE_LANES;
 }

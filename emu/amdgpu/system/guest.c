@@ -13,7 +13,7 @@ static void destroy(hexwave_module *base)
     launch_release(module);
     metadata_free(&module->metadata);
     symbols_free(&base->symbols);
-    image_free(&module->image, base->device);
+    object_free(&module->object, base->device);
     free(module->started);
     free(module);
 }
@@ -48,12 +48,12 @@ static bool check_header(hexwave_module *module, const struct elf_file *file, he
 static bool read_code_object(struct amdgpu_module *module, const struct elf_file *file, hexwave_error *error)
 {
     hexwave_module *base = &module->base;
-    if (!check_header(base, file, error) || !image_load(&module->image, file, base->device, &base->symbols, error) ||
+    if (!check_header(base, file, error) || !object_load(&module->object, file, base->device, &base->symbols, error) ||
         !metadata_read(&module->metadata, file, &base->symbols, error))
         return false;
-    base->load_bias = module->image.base;
-    base->sections = module->image.code;
-    base->section_count = module->image.code_count;
+    base->load_bias = module->object.base;
+    base->sections = module->object.code;
+    base->section_count = module->object.code_count;
     base->kernels = module->metadata.kernels;
     base->kernel_count = module->metadata.kernel_count;
     base->constructor_count = module->metadata.constructor_count;

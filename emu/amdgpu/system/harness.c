@@ -2,6 +2,7 @@
 
 #include "emu/amdgpu/interpreter/code_cache.h"
 #include "emu/amdgpu/state/barrier.h"
+#include "emu/amdgpu/system/scheduler/initial_state.h"
 #include "emu/amdgpu/system/scheduler/rounds.h"
 #include "emu/support/error.h"
 

@@ -3,9 +3,38 @@
 
 #include "isa/amdgpu/features.h"
 
-#include <hexwave/hexwave.h>
+enum {
+    IMAGE_RESOURCE_BYTES = 32,
+    IMAGE_RESOURCE_WORDS = 8,
+    IMAGE_BASE_ALIGNMENT = 256,
+    IMAGE_UNPADDED_MARK = 0x68657877
+};
 
-enum { IMAGE_RESOURCE_BYTES = 32, IMAGE_RESOURCE_WORDS = 8, IMAGE_OBJECT_WORDS = 12 };
+enum image_field {
+    IMAGE_BASE_256,
+    IMAGE_FORMAT,
+    IMAGE_MAX_MIP,
+    IMAGE_WIDTH,
+    IMAGE_HEIGHT,
+    IMAGE_SELECTORS,
+    IMAGE_BASE_LEVEL,
+    IMAGE_LAST_LEVEL,
+    IMAGE_SWIZZLE_MODE,
+    IMAGE_TYPE,
+    IMAGE_PITCH, /* of 1D and 2D images, in the bits where others have the depth */
+    IMAGE_DEPTH,
+    IMAGE_BASE_ARRAY,
+    /* The hardware can only pad the rows of a 3D or array image. hexwave's own descriptors are of unpadded arrays, and
+     * say so with this value in a word that linear images leave zero. */
+    IMAGE_UNPADDED,
+    IMAGE_FIELD_COUNT
+};
+
+struct image_field_bits {
+    uint8_t first, width;
+};
+
+struct image_field_bits image_field_bits(enum image_field field, const struct amdgpu_features *features);
 
 enum image_type { IMAGE_1D = 8, IMAGE_2D, IMAGE_3D, IMAGE_CUBE, IMAGE_1D_ARRAY, IMAGE_2D_ARRAY, IMAGE_2D_MSAA };
 
@@ -24,9 +53,3 @@ struct image_resource image_resource_of(const uint32_t words[IMAGE_RESOURCE_WORD
 
 uint64_t image_row_bytes(const struct image_resource *image, unsigned texel_bytes,
                          const struct amdgpu_features *features);
-
-/* Writes the descriptor of an image that lies in `size` bytes at `address`, and after it the words that OpenCL's
- * queries read. With `is_array`, the last dimension counts layers. */
-bool image_resource_build(uint32_t words[IMAGE_OBJECT_WORDS], const struct amdgpu_features *features,
-                          const hexwave_image *image, bool is_array, uint64_t address, uint64_t size,
-                          hexwave_error *error);

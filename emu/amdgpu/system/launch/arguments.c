@@ -1,6 +1,5 @@
 #include "emu/amdgpu/system/launch/arguments.h"
 
-#include "emu/amdgpu/reference/memory/image_resource.h"
 #include "emu/support/error.h"
 #include "semantics/bits.h"
 
@@ -40,11 +39,11 @@ static uint64_t address_of(const hexwave_argument *argument)
 static bool write_image(struct argument_area *area, size_t index, const hexwave_module *module,
                         const hexwave_argument *argument, const hexwave_parameter *parameter, hexwave_error *error)
 {
-    uint32_t object[IMAGE_OBJECT_BYTES / sizeof(uint32_t)] = {0};
+    uint32_t object[IMAGE_OBJECT_WORDS];
     uint64_t address = address_of(argument), object_address = area->image_objects_address + index * IMAGE_OBJECT_BYTES;
     bool is_array = parameter->type && strstr(parameter->type, "_array_t");
-    if (!image_resource_build(object, features_of(module->target), &argument->image, is_array, address,
-                              argument->buffer->region.size - argument->offset, error))
+    if (!image_object_build(object, features_of(module->target), &argument->image, is_array, address,
+                            argument->buffer->region.size - argument->offset, error))
         return false;
     memcpy(area->image_objects + index * IMAGE_OBJECT_BYTES, object, sizeof object);
     memcpy(area->kernarg + parameter->offset, parameter->size == POINTER_BYTES ? (void *)&object_address : object,

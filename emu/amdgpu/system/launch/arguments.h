@@ -1,10 +1,8 @@
 /* Writing a launch's explicit arguments where the kernel will look. */
 #pragma once
 
+#include "emu/amdgpu/system/launch/image_object.h"
 #include "emu/amdgpu/system/loader/module.h"
-
-/* An image's descriptor, with the words that OpenCL's runtime puts after it. */
-enum { IMAGE_OBJECT_BYTES = 64 };
 
 struct argument_area {
     uint8_t *kernarg;       /* zeroed */

@@ -12,8 +12,7 @@ enum { DYNAMIC_STACK_BYTES = 64 * 1024, MAX_SCRATCH_BYTES = 1 << 20 };
 static bool is_given(const uint32_t size[3]) { return size[0] || size[1] || size[2]; }
 static uint32_t at_least_one(uint32_t size) { return size ? size : 1; }
 
-/* Saturates. */
-static uint64_t volume(const uint32_t size[3])
+static uint64_t saturated_volume(const uint32_t size[3])
 {
     uint64_t product;
     return __builtin_mul_overflow((uint64_t)size[0] * size[1], size[2], &product) ? UINT64_MAX : product;
@@ -38,7 +37,7 @@ static bool set_block(uint32_t block[3], const hexwave_launch *launch, const hex
         return fail(error, HEXWAVE_BAD_INPUT, "%s does not fix its workgroup size: give a block", kernel->name);
     if (!settle_size(block, launch->block, required, kernel->name, "block", error))
         return false;
-    if (volume(block) > kernel->max_block)
+    if (saturated_volume(block) > kernel->max_block)
         return fail(error, HEXWAVE_BAD_INPUT, "a block of %u,%u,%u is too large: %s takes at most %u work-items",
                     block[0], block[1], block[2], kernel->name, kernel->max_block);
     return true;
@@ -74,9 +73,9 @@ static bool set_cluster(struct dispatch *dispatch, const hexwave_launch *launch,
     if (!settle_size(cluster, launch->cluster, required, kernel->name, "cluster", error))
         return false;
     if (!features_of(dispatch->module->target)->clusters)
-        return volume(cluster) == 1 ||
+        return saturated_volume(cluster) == 1 ||
                fail(error, HEXWAVE_BAD_INPUT, "%s has no clusters", dispatch->module->target->name);
-    if (volume(cluster) > MAX_CLUSTER_WORKGROUPS)
+    if (saturated_volume(cluster) > MAX_CLUSTER_WORKGROUPS)
         return fail(error, HEXWAVE_BAD_INPUT, "a cluster holds at most %u workgroups", MAX_CLUSTER_WORKGROUPS);
     for (unsigned axis = 0; axis < 3; axis++) {
         if (dispatch->grid[axis] % cluster[axis] || dispatch->last_block[axis])

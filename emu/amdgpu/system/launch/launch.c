@@ -8,6 +8,7 @@
 #include "semantics/bits.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 enum {
     KERNARG_PADDING = 64, /* loads are widened past the last argument */
@@ -48,29 +49,27 @@ struct preparation {
     struct services services;
 };
 
-static bool bind_globals(struct amdgpu_module *module, const hexwave_launch *launch, hexwave_error *error)
+static bool resolve_globals(struct amdgpu_module *module, const hexwave_launch *launch, hexwave_error *error)
 {
     for (size_t i = 0; i < launch->global_count; i++) {
         const char *name = launch->globals[i].name;
-        if (!image_imports(&module->image, name) && !symbols_named(&module->base.symbols, name))
+        if (!object_imports(&module->object, name) && !symbols_named(&module->base.symbols, name))
             return fail(error, HEXWAVE_BAD_INPUT, "the code object has no global named %s", name);
     }
     bool code_changed = false;
-    bool bound = image_bind(&module->image, launch->globals, launch->global_count, &code_changed, error);
+    bool bound = object_resolve_imports(&module->object, launch->globals, launch->global_count, &code_changed, error);
     if (code_changed && module->executor)
         executor_forget_code(module->executor);
     return bound;
 }
-
-static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
 
 static bool clear_launch_memory(struct preparation *launch, hexwave_error *error)
 {
     const struct kernel_descriptor *descriptor = launch->descriptor;
     size_t needed = launch->details->has_metadata
                         ? launch->details->kernarg_bytes
-                        : larger(descriptor->kernarg_bytes, packed_argument_bytes(launch->run->launch));
-    needed = larger(needed, (preload_offset(descriptor) + preload_length(descriptor)) * sizeof(uint32_t));
+                        : MAX(descriptor->kernarg_bytes, packed_argument_bytes(launch->run->launch));
+    needed = MAX(needed, (preload_offset(descriptor) + preload_length(descriptor)) * sizeof(uint32_t));
     if (needed > MAX_KERNARG_BYTES || launch->run->launch->argument_count > MAX_KERNARG_BYTES)
         return fail(error, HEXWAVE_BAD_INPUT, "the arguments take more than 1 MiB");
     launch->kernarg_bytes = align_up(needed, KERNARG_PADDING) + KERNARG_PADDING;
@@ -213,7 +212,7 @@ bool launch_kernel(struct amdgpu_module *module, struct run *run, hexwave_error 
     if (details->unknown_hidden)
         return fail(error, HEXWAVE_BAD_INPUT, "%s takes the argument %s, which hexwave cannot supply",
                     run->kernel->name, details->unknown_hidden);
-    if (!bind_globals(module, run->launch, error))
+    if (!resolve_globals(module, run->launch, error))
         return false;
     if (!kernel->entry &&
         !descriptor_find(&module->base, details->descriptor_symbol, &kernel->descriptor, &kernel->entry, error))

@@ -1,7 +1,7 @@
 #include "emu/amdgpu/system/loader/descriptor.h"
 
 #include "emu/amdgpu/state/mode.h"
-#include "emu/amdgpu/system/loader/image.h"
+#include "emu/amdgpu/system/loader/object.h"
 #include "emu/support/error.h"
 #include "semantics/bits.h"
 

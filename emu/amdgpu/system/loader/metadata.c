@@ -2,7 +2,7 @@
 
 #include "emu/amdgpu/state/dispatch.h"
 #include "emu/amdgpu/system/loader/document_size.h"
-#include "emu/amdgpu/system/loader/image.h"
+#include "emu/amdgpu/system/loader/object.h"
 #include "emu/runtime/debug/mangling.h"
 #include "emu/support/array.h"
 #include "emu/support/element_type.h"

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "emu/amdgpu/system/loader/descriptor.h"
-#include "emu/amdgpu/system/loader/image.h"
 #include "emu/amdgpu/system/loader/metadata.h"
+#include "emu/amdgpu/system/loader/object.h"
 
 /* A kernel's descriptor is read at its first launch, so that a listing of any code object works. */
 struct started_kernel {
@@ -13,7 +13,7 @@ struct started_kernel {
 
 struct amdgpu_module {
     hexwave_module base;
-    struct image image;
+    struct loaded_object object;
     struct metadata metadata;
     struct started_kernel *started; /* in step with the kernels */
 

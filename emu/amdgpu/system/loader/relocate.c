@@ -41,24 +41,26 @@ static const struct relocation_rule {
 };
 
 /* Returns whether the field changed. */
-static bool apply(struct image *image, struct fixup fixup, uint64_t address)
+static bool apply(struct loaded_object *object, struct relocation relocation, uint64_t address)
 {
-    const struct relocation_rule *rule = &rules[fixup.type];
-    uint64_t value = address + (uint64_t)fixup.addend - (rule->from_place ? image->base + fixup.offset : 0);
-    if (fixup.type == RELOCATE_REL16)
+    const struct relocation_rule *rule = &rules[relocation.type];
+    uint64_t value = address + (uint64_t)relocation.addend - (rule->from_place ? object->base + relocation.offset : 0);
+    if (relocation.type == RELOCATE_REL16)
         value -= 4; /* a branch counts from the instruction after it */
     value >>= rule->shift;
-    bool changed = memcmp(image->memory + fixup.offset, &value, rule->bytes) != 0;
-    memcpy(image->memory + fixup.offset, &value, rule->bytes);
+    bool changed = memcmp(object->memory + relocation.offset, &value, rule->bytes) != 0;
+    memcpy(object->memory + relocation.offset, &value, rule->bytes);
     return changed;
 }
 
-static bool add_import(struct image *image, const char *name, bool weak, struct fixup fixup, hexwave_error *error)
+static bool add_import(struct loaded_object *object, const char *name, bool weak, struct relocation relocation,
+                       hexwave_error *error)
 {
-    char *copy = ARRAY_RESERVE(image->imports, image->import_capacity, image->import_count + 1) ? strdup(name) : NULL;
+    char *copy =
+        ARRAY_RESERVE(object->imports, object->import_capacity, object->import_count + 1) ? strdup(name) : NULL;
     if (!copy)
         return fail_no_memory(error);
-    image->imports[image->import_count++] = (struct import){copy, weak, fixup};
+    object->imports[object->import_count++] = (struct import){copy, weak, relocation};
     return true;
 }
 
@@ -71,25 +73,25 @@ static bool array_bound_offset(const struct layout *layout, const char *name, ui
                                    strcmp(name, "__fini_array_start") == 0 || strcmp(name, "__fini_array_end") == 0);
 }
 
-static bool apply_symbol(struct image *image, const struct layout *layout, size_t table_index, uint32_t symbol_index,
-                         struct fixup fixup, hexwave_error *error)
+static bool apply_symbol(struct loaded_object *object, const struct layout *layout, size_t table_index,
+                         uint32_t symbol_index, struct relocation relocation, hexwave_error *error)
 {
     if (symbol_index >= elf_symbol_count(layout->file, table_index))
         return fail_corrupt(error, "a relocation names no symbol");
     struct elf_symbol symbol = elf_symbol_at(layout->file, table_index, symbol_index);
     uint64_t offset;
     if (symbol_index == STN_UNDEF || symbol.entry.st_shndx == SHN_ABS)
-        apply(image, fixup, symbol.entry.st_value);
+        apply(object, relocation, symbol.entry.st_value);
     else if (layout_symbol_offset(layout, &symbol, &offset) || array_bound_offset(layout, symbol.name, &offset))
-        apply(image, fixup, image->base + offset);
+        apply(object, relocation, object->base + offset);
     else if (*symbol.name && (symbol.entry.st_shndx == SHN_UNDEF || symbol.entry.st_shndx == SHN_COMMON))
-        return add_import(image, symbol.name, GELF_ST_BIND(symbol.entry.st_info) == STB_WEAK, fixup, error);
+        return add_import(object, symbol.name, GELF_ST_BIND(symbol.entry.st_info) == STB_WEAK, relocation, error);
     else
         return fail_corrupt(error, "a relocation's symbol lies outside the loaded sections");
     return true;
 }
 
-static bool relocate_one(struct image *image, const struct layout *layout, const GElf_Shdr *table,
+static bool relocate_one(struct loaded_object *object, const struct layout *layout, const GElf_Shdr *table,
                          const GElf_Rela *record, hexwave_error *error)
 {
     uint32_t type = GELF_R_TYPE(record->r_info), symbol_index = GELF_R_SYM(record->r_info);
@@ -98,28 +100,28 @@ static bool relocate_one(struct image *image, const struct layout *layout, const
     if (type >= ARRAY_LEN(rules) || !rules[type].bytes)
         return fail(error, HEXWAVE_BAD_INPUT, "unsupported relocation type %u", type);
 
-    uint64_t room = layout->relocatable ? layout->file->sections[table->sh_info].header.sh_size : image->size;
+    uint64_t room = layout->relocatable ? layout->file->sections[table->sh_info].header.sh_size : object->size;
     if (record->r_offset > room || rules[type].bytes > room - record->r_offset)
         return fail_corrupt(error, "a relocation lies outside its section");
-    struct fixup fixup = {type, record->r_offset + (layout->relocatable ? layout->offsets[table->sh_info] : 0),
-                          record->r_addend};
+    struct relocation relocation = {
+        type, record->r_offset + (layout->relocatable ? layout->offsets[table->sh_info] : 0), record->r_addend};
 
     if (type == RELOCATE_RELATIVE64) {
-        apply(image, fixup, image->base);
+        apply(object, relocation, object->base);
         return true;
     }
     if (rules[type].through_got) {
-        if (symbol_index >= layout->got_size / GOT_SLOT_BYTES)
+        if (symbol_index >= layout->got_size / GOT_ENTRY_BYTES)
             return fail_corrupt(error, "a relocation names no symbol");
-        uint64_t slot = layout->got_offset + (uint64_t)symbol_index * GOT_SLOT_BYTES;
-        apply(image, fixup, image->base + slot);
-        fixup = (struct fixup){RELOCATE_ABS64, slot, 0};
+        uint64_t entry = layout->got_offset + (uint64_t)symbol_index * GOT_ENTRY_BYTES;
+        apply(object, relocation, object->base + entry);
+        relocation = (struct relocation){RELOCATE_ABS64, entry, 0};
     }
-    return apply_symbol(image, layout, table->sh_link, symbol_index, fixup, error);
+    return apply_symbol(object, layout, table->sh_link, symbol_index, relocation, error);
 }
 
 /* Those for debugging information, and those that a linker has already applied, are passed over. */
-static bool applies_to_image(const struct layout *layout, const GElf_Shdr *table)
+static bool applies_to_object(const struct layout *layout, const GElf_Shdr *table)
 {
     if (!layout->relocatable)
         return table->sh_flags & SHF_ALLOC;
@@ -127,11 +129,11 @@ static bool applies_to_image(const struct layout *layout, const GElf_Shdr *table
            section_is_loaded(&layout->file->sections[table->sh_info].header);
 }
 
-bool image_relocate(struct image *image, const struct layout *layout, hexwave_error *error)
+bool object_relocate(struct loaded_object *object, const struct layout *layout, hexwave_error *error)
 {
     for (size_t i = 1; i < layout->file->section_count; i++) {
         const GElf_Shdr *table = &layout->file->sections[i].header;
-        if (!elf_holds_relocations(table) || !applies_to_image(layout, table))
+        if (!elf_holds_relocations(table) || !applies_to_object(layout, table))
             continue;
         if (table->sh_type == SHT_REL)
             return fail(error, HEXWAVE_BAD_INPUT, "unsupported relocations without addends; build for amdhsa");
@@ -142,25 +144,25 @@ bool image_relocate(struct image *image, const struct layout *layout, hexwave_er
             return fail_corrupt(error, "a relocation table cannot be read");
         GElf_Rela record;
         for (int n = 0; gelf_getrela(records, n, &record); n++)
-            if (!relocate_one(image, layout, table, &record, error))
+            if (!relocate_one(object, layout, table, &record, error))
                 return false;
     }
     return true;
 }
 
-static bool is_in_code(const struct image *image, uint64_t offset)
+static bool is_in_code(const struct loaded_object *object, uint64_t offset)
 {
-    for (size_t i = 0; i < image->code_count; i++)
-        if (image->base + offset - image->code[i].address < image->code[i].size)
+    for (size_t i = 0; i < object->code_count; i++)
+        if (object->base + offset - object->code[i].address < object->code[i].size)
             return true;
     return false;
 }
 
-bool image_bind(struct image *image, const hexwave_global *globals, size_t global_count, bool *code_changed,
-                hexwave_error *error)
+bool object_resolve_imports(struct loaded_object *object, const hexwave_global *globals, size_t global_count,
+                            bool *code_changed, hexwave_error *error)
 {
-    for (size_t i = 0; i < image->import_count; i++) {
-        const struct import *import = &image->imports[i];
+    for (size_t i = 0; i < object->import_count; i++) {
+        const struct import *import = &object->imports[i];
         const hexwave_buffer *buffer = NULL;
         for (size_t n = 0; n < global_count; n++)
             if (strcmp(globals[n].name, import->name) == 0)
@@ -169,16 +171,17 @@ bool image_bind(struct image *image, const hexwave_global *globals, size_t globa
             return fail(error, HEXWAVE_BAD_INPUT,
                         "undefined symbol %s: link in its definition or, if it is data, bind it as a global",
                         import->name);
-        if (apply(image, import->fixup, buffer ? buffer->region.base : 0) && is_in_code(image, import->fixup.offset))
+        if (apply(object, import->relocation, buffer ? buffer->region.base : 0) &&
+            is_in_code(object, import->relocation.offset))
             *code_changed = true;
     }
     return true;
 }
 
-bool image_imports(const struct image *image, const char *name)
+bool object_imports(const struct loaded_object *object, const char *name)
 {
-    for (size_t i = 0; i < image->import_count; i++)
-        if (strcmp(image->imports[i].name, name) == 0)
+    for (size_t i = 0; i < object->import_count; i++)
+        if (strcmp(object->imports[i].name, name) == 0)
             return true;
     return false;
 }

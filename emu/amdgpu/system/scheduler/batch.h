@@ -43,7 +43,5 @@ struct batch {
 /* Makes it ready for a launch, with no wave live. False if there is no memory. */
 bool batch_prepare(struct batch *batch, const struct plan *plan, const struct dispatch *dispatch,
                    struct host_thread *thread, bool shares_memory);
-/* Starts `count` consecutive units, at most plan.units_per_batch. */
-void batch_start(struct batch *batch, uint64_t first_unit, uint32_t count);
 bool batch_is_live(const struct batch *batch);
 void batch_free(struct batch *batch);

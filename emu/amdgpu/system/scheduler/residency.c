@@ -5,6 +5,7 @@
 #include "emu/support/error.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 #include <time.h>
 
 enum {
@@ -29,12 +30,10 @@ enum {
     VOTE_BITS = 16,
 };
 
-static uint64_t smaller(uint64_t a, uint64_t b) { return a < b ? a : b; }
-
 void residency_plan(struct residency *residency, const struct plan *plan, bool has_private_memory)
 {
-    const uint64_t fitting = smaller(MAX_RESIDENT_WAVES / plan_waves(plan), MAX_RESIDENT_BYTES / plan_memory(plan));
-    *residency = (struct residency){.max_extra_batches = (uint32_t)smaller(fitting, MAX_BATCHES - 1),
+    const uint64_t fitting = MIN(MAX_RESIDENT_WAVES / plan_waves(plan), MAX_RESIDENT_BYTES / plan_memory(plan));
+    *residency = (struct residency){.max_extra_batches = (uint32_t)MIN(fitting, MAX_BATCHES - 1),
                                     .batches_each = (uint32_t)(FIRST_ALLOWANCE_BYTES / plan_memory(plan)) + 1,
                                     .has_private_memory = has_private_memory};
 }
@@ -45,7 +44,7 @@ uint64_t resident_waves_at_most(const struct dispatch *dispatch)
     const uint64_t most = MAX_RESIDENT_WAVES + (uint64_t)dispatch->module->device->threads * MAX_WAVES_PER_CLAIM;
     uint64_t waves = dispatch_waves_per_workgroup(dispatch);
     for (unsigned axis = 0; axis < 3; axis++)
-        waves = smaller(waves * dispatch->grid[axis], most);
+        waves = MIN(waves * dispatch->grid[axis], most);
     return waves;
 }
 

@@ -2,6 +2,7 @@
 
 #include "emu/amdgpu/check/check.h"
 #include "emu/amdgpu/interpreter/code_cache.h"
+#include "emu/amdgpu/system/scheduler/initial_state.h"
 #include "emu/support/pages.h"
 #include "isa/amdgpu/opcodes.h"
 

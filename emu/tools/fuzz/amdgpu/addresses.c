@@ -1,7 +1,7 @@
 /* The memory side of a case: fields, registers and descriptors that aim the subject at its wave's window. */
 #include "emu/amdgpu/opcodes/memory.h"
-#include "emu/amdgpu/reference/memory/image_resource.h"
 #include "emu/amdgpu/reference/memory/place.h"
+#include "emu/amdgpu/system/launch/image_object.h"
 #include "emu/tools/fuzz/amdgpu/generator.h"
 
 /* Small offsets stay below SMALL_OFFSET, and a sequence's other accesses within MARGIN of its first. */
@@ -320,8 +320,8 @@ static void aim_at_image(const struct aim *aim)
     image.depth = axes > 2 ? IMAGE_SIDE : 0;
     uint32_t words[IMAGE_OBJECT_WORDS] = {0};
     hexwave_error unused;
-    image_resource_build(words, aim->generator->as.rules.features, &image, dim / 4, MEMORY_ADDRESS + aim->window,
-                         WINDOW_BYTES, &unused);
+    image_object_build(words, aim->generator->as.rules.features, &image, dim / 4, MEMORY_ADDRESS + aim->window,
+                       WINDOW_BYTES, &unused);
     set_scalars(aim, &operation->resource, words);
     for (unsigned i = 0; i < operation->image_address_count; i++) {
         uint32_t *coordinates = location_of(aim, LOCATION_V0 + operation->image_addresses[i]);

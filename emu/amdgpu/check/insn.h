@@ -20,35 +20,35 @@ struct use {
     uint8_t role;      /* enum use_role */
 };
 
-enum site_kind {
-    SITE_VECTOR, /* each lane's results come from its own sources */
-    SITE_SCALAR,
-    SITE_ACROSS, /* they may come from any lane's */
-    SITE_READ_LANE,
-    SITE_WRITE_LANE,
-    SITE_MATRIX,
-    SITE_CONTROL, /* it has results that are always defined, or none */
-    /* These need a look even when no register is in doubt. */
-    SITE_RELATIVE,
-    SITE_MEMORY,
-    SITE_WAIT,
-    SITE_BARRIER,
-    SITE_END,
+enum insn_kind {
+    KIND_VECTOR, /* each lane's results come from its own sources */
+    KIND_SCALAR,
+    KIND_CROSS_LANE, /* they may come from any lane's */
+    KIND_READ_LANE,
+    KIND_WRITE_LANE,
+    KIND_MATRIX,
+    KIND_CONTROL, /* it has results that are always defined, or none */
+    /* These need checking even when no register is undefined or pending. */
+    KIND_RELATIVE,
+    KIND_MEMORY,
+    KIND_WAIT,
+    KIND_BARRIER,
+    KIND_END,
 };
 
 /* These counters are of loads into registers. They return in order, but for scalar ones. */
 enum { LOAD_COUNTERS = COUNTER_KM + 1, MAX_OUTSTANDING = 63 };
 
-enum { MAX_USES = 128, PATTERN_WAYS = 4 };
+enum { MAX_USES = 128, FOOTPRINT_WAYS = 4 };
 
-struct checked_site {
-    uint8_t kind;                    /* enum site_kind */
+struct checked_insn {
+    uint8_t kind;                    /* enum insn_kind */
     uint8_t read_count, use_count;   /* those that it reads come first */
     uint8_t counters;                /* a bit for each counter that it raises */
-    uint8_t wait_for[COUNTER_COUNT]; /* how many a wait lets stay in each, or NO_WAIT */
+    uint8_t wait_for[COUNTER_COUNT]; /* how many a wait lets stay in each counter, or NO_WAIT */
     uint8_t reported;                /* a bit for each finding_kind that needs no more looking for */
-    bool spreads;                    /* a source that is wholly undefined makes all its operation's results so */
-    bool is_overheard;               /* its addresses are learnt from the reference, through check_place */
+    bool taints_all;                 /* a source that is wholly undefined makes all its operation's results so */
+    bool needs_reference;            /* its addresses are learnt from the reference, through check_place */
     bool is_lds_load;                /* a plain one, whose addresses are in a VGPR */
     bool synchronises;               /* a plain load or store that is, or may be, an atomic one */
     struct use uses[MAX_USES];
@@ -56,21 +56,23 @@ struct checked_site {
     uint32_t number; /* its index in the launch's list */
     uint32_t mode;
     uint64_t pc;
-    struct checked_site *next_in_bucket;
+    struct checked_insn *next_in_bucket;
     const struct memory_opcode *memory;
     const struct region *region; /* the last that it reached, or NULL */
-    struct pattern *patterns[2][PATTERN_WAYS];
-    struct amdgpu_instruction instruction;
+    struct footprint *footprints[2][FOOTPRINT_WAYS];
+    struct amdgpu_instruction decoded;
 };
 
 /* Fills in the first group of members, from `instruction`. */
-void site_describe(struct checked_site *site);
-/* Whether a load is followed by an acquire fence, or is all that a loop does. */
-bool site_looks_atomic(const struct checked_site *site, const struct gang *gang);
-/* Whether it is a compare-and-swap of a dword, or one comes soon after it. */
-bool site_leads_to_swap(const struct checked_site *site, const struct gang *gang);
+void describe_insn(struct checked_insn *insn);
 
 static inline bool is_invalidation(uint32_t opcode)
 {
     return memory_of(opcode)->action == ACTION_FENCE && opcode != OP_GLOBAL_WB;
+}
+
+static inline bool is_barrier(uint32_t opcode)
+{
+    return opcode == OP_S_BARRIER || opcode == OP_S_BARRIER_SIGNAL || opcode == OP_S_BARRIER_SIGNAL_ISFIRST ||
+           opcode == OP_S_BARRIER_WAIT;
 }

@@ -1,10 +1,10 @@
-#include "emu/amdgpu/check/deferred.h"
+#include "emu/amdgpu/check/deferred_reads.h"
 
 #include "emu/amdgpu/check/access.h"
-#include "emu/amdgpu/check/order.h"
+#include "emu/amdgpu/check/happens_before.h"
 
 /* It is worked out at most once for each phase that has had a write. */
-static bool is_all_defined(struct group_shadow *group, uint32_t lds_bytes)
+static bool is_all_defined(struct workgroup_shadow *group, uint32_t lds_bytes)
 {
     if (group->is_all_defined || group->tested_after == group->quiet_from)
         return group->is_all_defined;
@@ -15,19 +15,19 @@ static bool is_all_defined(struct group_shadow *group, uint32_t lds_bytes)
     return group->is_all_defined = !missing;
 }
 
-static void drop_outdated(struct group_shadow *group)
+static void drop_outdated(struct workgroup_shadow *group)
 {
     if (group->deferred_phase < group->clocks.floor)
         group->deferred_count = 0;
 }
 
-slot_set defer_reads(struct gang_shadow *gang, slot_set slots, struct checked_site *site)
+slot_set defer_reads(struct gang_shadow *gang, slot_set slots, struct checked_insn *insn)
 {
     slot_set left = 0;
     while (slots) {
         unsigned slot = take_slot(&slots);
         struct wave_shadow *wave = &gang->waves[slot];
-        struct group_shadow *group = wave->group;
+        struct workgroup_shadow *group = wave->group;
         drop_outdated(group);
         if (wave->waited < group->quiet_from || group->deferred_count == MAX_DEFERRED_READS ||
             !is_all_defined(group, wave->wave->workgroup->lds_bytes)) {
@@ -36,9 +36,9 @@ slot_set defer_reads(struct gang_shadow *gang, slot_set slots, struct checked_si
         }
         struct deferred_read *read = &group->deferred[group->deferred_count++];
         read->wave = wave;
-        read->record = record_of(wave, TOUCH_READ);
+        read->record = record_of(wave, RECORD_READ);
         read->lanes = wave_exec(wave->wave);
-        memcpy(read->offsets, &wave->wave->vgprs[site->instruction.operations[0].address.index], sizeof read->offsets);
+        memcpy(read->offsets, &wave->wave->vgprs[insn->decoded.operations[0].address.index], sizeof read->offsets);
         group->deferred_phase = wave->phase > group->deferred_phase ? wave->phase : group->deferred_phase;
     }
     return left;
@@ -46,21 +46,21 @@ slot_set defer_reads(struct gang_shadow *gang, slot_set slots, struct checked_si
 
 static void enter_read(const struct deferred_read *read)
 {
-    struct checked_site *site = read->wave->gang->check->sites[read->record.site];
+    struct checked_insn *insn = read->wave->gang->check->insns[read->record.insn];
     lane_set lanes = read->lanes;
     for (unsigned lane = 0; lane < WAVE_LANES; lane++)
         lanes &= ~((lane_set)is_predicating_address(read->offsets[lane]) << lane);
     if (!lanes)
         return;
-    uint32_t first = read->offsets[__builtin_ctz(lanes)] + (uint32_t)immediate_offset(site->instruction.operations, 0);
-    struct spread spread = spread_of(site, lanes, first, read->offsets);
-    const struct pattern *pattern = pattern_for(site, 0, read->wave, &spread);
-    if (lies_in_lds(read->wave->wave, pattern, first))
-        touch_pieces(&(struct touching){read->wave, TOUCH_READ, .earlier = &read->record}, NULL, first, pattern->pieces,
-                     pattern->count);
+    uint32_t first = read->offsets[__builtin_ctz(lanes)] + (uint32_t)immediate_offset(insn->decoded.operations, 0);
+    struct lane_addresses addresses = lane_addresses_of(insn, lanes, first, read->offsets);
+    const struct footprint *footprint = footprint_for(insn, 0, read->wave, &addresses);
+    if (lies_in_lds(read->wave->wave, footprint, first))
+        record_pieces(&(struct recorder){read->wave, RECORD_READ, .earlier = &read->record}, NULL, first,
+                      footprint->pieces, footprint->count);
 }
 
-void enter_deferred_reads(struct group_shadow *group)
+void enter_deferred_reads(struct workgroup_shadow *group)
 {
     drop_outdated(group);
     for (const struct deferred_read *read = group->deferred; read < group->deferred + group->deferred_count; read++)

@@ -5,9 +5,9 @@
 #include "emu/amdgpu/check/state.h"
 
 /* One wave, and what it does. */
-struct touching {
+struct recorder {
     struct wave_shadow *wave;
-    enum touch touch;
+    enum record_kind kind;
     uint64_t (*changes)(void *context, uint64_t address); /* as in struct visit */
     void *context;
     const struct record *earlier; /* if the access was made before, rather than now */
@@ -16,18 +16,18 @@ struct touching {
 /* The region that holds an address, or NULL. */
 static inline const struct region *region_at(const struct wave_shadow *wave, uint64_t address)
 {
-    struct checked_site *site = wave->gang->site;
-    if (!site->region || !region_holds(site->region, address, 1))
-        site->region = space_find(wave->wave->gang->space, address);
-    return site->region;
+    struct checked_insn *insn = wave->gang->insn;
+    if (!insn->region || !region_holds(insn->region, address, 1))
+        insn->region = space_find(wave->wave->gang->space, address);
+    return insn->region;
 }
 
 /* The pieces count their lines from the one that holds `address`, and lie in `region`, or in LDS if that is NULL. Races
  * are reported. */
-void touch_pieces(const struct touching *touching, const struct region *region, uint64_t address,
-                  const struct piece *pieces, uint32_t count);
+void record_pieces(const struct recorder *recorder, const struct region *region, uint64_t address,
+                   const struct piece *pieces, uint32_t count);
 /* The same for `size` bytes. */
-void touch_range(const struct touching *touching, const struct region *region, uint64_t address, uint64_t size);
+void record_range(const struct recorder *recorder, const struct region *region, uint64_t address, uint64_t size);
 
 enum { GLOBAL_RECORDS = 1 << 23 };
 

@@ -1,7 +1,7 @@
-#include "emu/amdgpu/check/touch.h"
+#include "emu/amdgpu/check/races.h"
 
-#include "emu/amdgpu/check/deferred.h"
-#include "emu/amdgpu/check/order.h"
+#include "emu/amdgpu/check/deferred_reads.h"
+#include "emu/amdgpu/check/happens_before.h"
 #include "emu/amdgpu/check/report.h"
 #include "emu/support/pages.h"
 
@@ -46,8 +46,8 @@ static struct line *global_line(struct kernel_check *check, const struct region 
 static void note_transfer(struct wave_shadow *wave, struct record *record, uint64_t address, const struct piece *pieces,
                           uint32_t count)
 {
-    record->queue = (uint8_t)__builtin_ctz(wave->gang->site->counters);
-    struct transfers *transfers = &wave->transfers[record->queue - COUNTER_ASYNC];
+    record->counter = (uint8_t)__builtin_ctz(wave->gang->insn->counters);
+    struct transfers *transfers = &wave->transfers[record->counter - COUNTER_ASYNC];
     record->tick = transfers->issued;
     for (const struct piece *piece = pieces; piece < pieces + count; piece++) {
         uint32_t line = (uint32_t)((int64_t)(address / LINE_BYTES) + piece->line);
@@ -57,37 +57,37 @@ static void note_transfer(struct wave_shadow *wave, struct record *record, uint6
 }
 
 /* A transfer may stay outstanding through any number of barriers. */
-static void note_lds_write(const struct wave_shadow *wave, enum touch touch)
+static void note_lds_write(const struct wave_shadow *wave, enum record_kind kind)
 {
-    struct group_shadow *group = wave->group;
-    uint32_t quiet_from = is_transfer(touch) ? UINT32_MAX : wave->phase + 1;
+    struct workgroup_shadow *group = wave->group;
+    uint32_t quiet_from = is_transfer(kind) ? UINT32_MAX : wave->phase + 1;
     if (group->deferred_count)
         enter_deferred_reads(group);
     group->quiet_from = quiet_from > group->quiet_from ? quiet_from : group->quiet_from;
 }
 
-void touch_pieces(const struct touching *touching, const struct region *region, uint64_t address,
-                  const struct piece *pieces, uint32_t count)
+void record_pieces(const struct recorder *recorder, const struct region *region, uint64_t address,
+                   const struct piece *pieces, uint32_t count)
 {
-    struct wave_shadow *wave = touching->wave;
+    struct wave_shadow *wave = recorder->wave;
     struct kernel_check *check = wave->gang->check;
     if (region && !(region->allowed & ACCESS_WRITE))
         return;
-    if (!region && touching->touch != TOUCH_READ)
-        note_lds_write(wave, touching->touch);
+    if (!region && recorder->kind != RECORD_READ)
+        note_lds_write(wave, recorder->kind);
     struct line *first = region ? global_line(check, region, address) : &wave->group->lines[address / LINE_BYTES];
     if (!first)
         return;
     struct history *history = region ? &check->history : wave->group->history;
     struct visit visit;
-    visit.record = touching->earlier ? *touching->earlier : record_of(wave, touching->touch);
+    visit.record = recorder->earlier ? *recorder->earlier : record_of(wave, recorder->kind);
     visit.waited = wave->waited;
     visit.group = &wave->group->clocks;
     visit.launch = &check->clocks;
-    visit.changes = is_reported(wave->gang->site, FINDING_RACE) ? NULL : touching->changes;
-    visit.context = touching->context;
+    visit.changes = is_reported(wave->gang->insn, FINDING_RACE) ? NULL : recorder->changes;
+    visit.context = recorder->context;
     visit.conflict.bytes = 0;
-    if (is_transfer(touching->touch))
+    if (is_transfer(recorder->kind))
         note_transfer(wave, &visit.record, address, pieces, count);
 
     address -= address % LINE_BYTES;
@@ -97,8 +97,8 @@ void touch_pieces(const struct touching *touching, const struct region *region, 
         report_conflict(wave, &visit, !region);
 }
 
-void touch_range(const struct touching *touching, const struct region *region, uint64_t address, uint64_t size)
+void record_range(const struct recorder *recorder, const struct region *region, uint64_t address, uint64_t size)
 {
     for (uint64_t end = address + size; address < end; address = align_up(address + 1, LINE_BYTES))
-        touch_pieces(touching, region, address, &(struct piece){bytes_in_line(address, end - address)}, 1);
+        record_pieces(recorder, region, address, &(struct piece){bytes_in_line(address, end - address)}, 1);
 }

@@ -1,5 +1,6 @@
 /* A memory instruction, taken one dword of one lane at a time. */
 #include "emu/amdgpu/check/access.h"
+#include "emu/amdgpu/check/idioms.h"
 #include "emu/amdgpu/check/report.h"
 #include "emu/amdgpu/check/shadow.h"
 #include "emu/amdgpu/reference/memory/steps.h"
@@ -17,9 +18,9 @@ struct element {
 /* `visit` gets each of the instruction's elements, whether or not it lies anywhere. */
 static void visit_elements(struct access_check *access, void (*visit)(struct access_check *, const struct element *))
 {
-    const struct wave *wave = access->touching.wave->wave;
+    const struct wave *wave = access->recorder.wave->wave;
     const struct amdgpu_operation *operation = access->operation;
-    const struct memory_opcode *opcode = access->site->memory;
+    const struct memory_opcode *opcode = access->insn->memory;
     bool is_block = opcode->action == ACTION_LOAD_BLOCK || opcode->action == ACTION_STORE_BLOCK;
     bool has_data = operation->data.kind == OPERAND_VGPR && opcode->action != ACTION_COPY_TO_LDS;
     unsigned dwords = opcode_dwords(opcode), size = opcode->bits < 32 ? opcode_bytes(opcode) : DWORD;
@@ -47,14 +48,14 @@ static void visit_elements(struct access_check *access, void (*visit)(struct acc
 
 static unsigned half_shift(const struct access_check *access)
 {
-    return access->site->memory->half == HIGH_HALF ? 16 : 0;
+    return access->insn->memory->half == HIGH_HALF ? 16 : 0;
 }
 
 /* What a store changes */
 
 static void note_change(struct access_check *access, const struct element *element)
 {
-    struct wave *wave = access->touching.wave->wave;
+    struct wave *wave = access->recorder.wave->wave;
     struct place place = element->place;
     const uint8_t *old = NULL;
     if (place.kind == PLACE_GLOBAL)
@@ -73,9 +74,9 @@ static void note_change(struct access_check *access, const struct element *eleme
 static void find_changes(struct access_check *access)
 {
     while (access->unstored) {
-        struct wave *earlier = &access->touching.wave->wave->gang->waves[take_slot(&access->unstored)];
-        earlier->pc = access->site->pc;
-        memory_execute(earlier, &access->site->instruction);
+        struct wave *earlier = &access->recorder.wave->wave->gang->waves[take_slot(&access->unstored)];
+        earlier->pc = access->insn->pc;
+        memory_execute(earlier, &access->insn->decoded);
     }
     access->change_count = 0;
     access->knows_changes = true;
@@ -98,16 +99,16 @@ uint64_t bytes_changed_by_store(void *context, uint64_t address)
 
 /* Undefined bits in memory */
 
-struct garbage {
+struct undefined_bits {
     uint32_t bits;
     struct origin origin;
 };
 
 /* Keeps the bits that `kept` has, and replaces the others. */
-static void merge_bits(struct shadow *shadow, unsigned lane, uint32_t kept, struct garbage garbage)
+static void merge_bits(struct shadow *shadow, unsigned lane, uint32_t kept, struct undefined_bits undefined)
 {
-    shadow_set_bits(shadow, lane, (shadow_bits(shadow, lane) & kept) | (garbage.bits & ~kept));
-    shadow->origin = garbage.bits ? garbage.origin : shadow->origin;
+    shadow_set_bits(shadow, lane, (shadow_bits(shadow, lane) & kept) | (undefined.bits & ~kept));
+    shadow->origin = undefined.bits ? undefined.origin : shadow->origin;
 }
 
 /* Scratch may be large and mostly unused, so its shadow is initialised only as far as it is reached. */
@@ -123,32 +124,32 @@ static bool is_in_scratch(const struct wave *wave, uint64_t address, uint64_t si
     return address <= UINT32_MAX && address + size <= wave->gang->dispatch->scratch_bytes;
 }
 
-static struct garbage read_garbage(const struct access_check *access, const struct element *element)
+static struct undefined_bits read_undefined(const struct access_check *access, const struct element *element)
 {
-    struct wave_shadow *wave = access->touching.wave;
-    struct garbage garbage = {0, {access->site, FROM_LDS}};
+    struct wave_shadow *wave = access->recorder.wave;
+    struct undefined_bits undefined = {0, {access->insn, FROM_LDS}};
     for (unsigned byte = 0; byte < element->size;) {
         uint64_t at = element->place.address + byte;
         if (element->place.kind == PLACE_LDS) {
             bool is_defined = wave->group->defined[at / LINE_BYTES] >> at % LINE_BYTES & 1;
-            garbage.bits |= is_defined ? 0 : UINT32_C(0xff) << 8 * byte;
+            undefined.bits |= is_defined ? 0 : UINT32_C(0xff) << 8 * byte;
             byte++;
         } else {
             const struct shadow *shadow = scratch_shadow(wave, at);
-            garbage.bits |= shadow_bits(shadow, element->place.owner) >> at % DWORD * 8 << 8 * byte;
-            garbage.origin = origin_of(shadow, access->site, FROM_SCRATCH);
+            undefined.bits |= shadow_bits(shadow, element->place.owner) >> at % DWORD * 8 << 8 * byte;
+            undefined.origin = origin_of(shadow, access->insn, FROM_SCRATCH);
             byte += DWORD - at % DWORD;
         }
     }
-    garbage.bits &= (uint32_t)low_bits(8 * element->size);
-    return garbage;
+    undefined.bits &= (uint32_t)low_bits(8 * element->size);
+    return undefined;
 }
 
-static void write_garbage(struct wave_shadow *wave, const struct element *element, struct garbage garbage)
+static void write_undefined(struct wave_shadow *wave, const struct element *element, struct undefined_bits undefined)
 {
     for (unsigned byte = 0; byte < element->size;) {
         uint64_t at = element->place.address + byte, own = UINT64_C(1) << at % LINE_BYTES;
-        uint32_t bits = garbage.bits >> 8 * byte, shift = at % DWORD * 8;
+        uint32_t bits = undefined.bits >> 8 * byte, shift = at % DWORD * 8;
         if (element->place.kind == PLACE_LDS) {
             uint64_t *defined = &wave->group->defined[at / LINE_BYTES];
             wave->group->is_all_defined &= !(uint8_t)bits;
@@ -157,45 +158,46 @@ static void write_garbage(struct wave_shadow *wave, const struct element *elemen
         } else {
             uint32_t written = (uint32_t)low_bits(8 * (element->size - byte)) << shift;
             merge_bits(scratch_shadow(wave, at), element->place.owner, ~written,
-                       (struct garbage){bits << shift, garbage.origin});
+                       (struct undefined_bits){bits << shift, undefined.origin});
             byte += DWORD - at % DWORD;
         }
     }
 }
 
-static struct garbage garbage_in_data(const struct access_check *access, const struct element *element)
+static struct undefined_bits undefined_in_data(const struct access_check *access, const struct element *element)
 {
     if (!element->data)
-        return (struct garbage){0};
-    const struct shadow *shadow = shadow_of(access->touching.wave, element->data);
+        return (struct undefined_bits){0};
+    const struct shadow *shadow = shadow_of(access->recorder.wave, element->data);
     uint32_t bits = shadow_bits(shadow, (unsigned)element->place.lane) >> half_shift(access);
-    return (struct garbage){bits & (uint32_t)low_bits(8 * element->size),
-                            origin_of(shadow, access->site, element->data)};
+    return (struct undefined_bits){bits & (uint32_t)low_bits(8 * element->size),
+                                   origin_of(shadow, access->insn, element->data)};
 }
 
 /* A transposing load deals its elements out to other lanes, and is taken to bring only defined ones. */
-static void load_garbage(const struct access_check *access, const struct element *element, struct garbage garbage)
+static void load_undefined(const struct access_check *access, const struct element *element,
+                           struct undefined_bits undefined)
 {
-    const struct memory_opcode *opcode = access->site->memory;
+    const struct memory_opcode *opcode = access->insn->memory;
     if (opcode->is_signed)
-        garbage.bits = (uint32_t)sign_extend(garbage.bits, opcode->bits);
-    garbage.bits &= opcode->half == WHOLE_REGISTER ? UINT32_MAX : UINT16_MAX;
-    garbage.bits = opcode->action == ACTION_LOAD_TRANSPOSED ? 0 : garbage.bits << half_shift(access);
+        undefined.bits = (uint32_t)sign_extend(undefined.bits, opcode->bits);
+    undefined.bits &= opcode->half == WHOLE_REGISTER ? UINT32_MAX : UINT16_MAX;
+    undefined.bits = opcode->action == ACTION_LOAD_TRANSPOSED ? 0 : undefined.bits << half_shift(access);
     uint32_t kept = bits_of_halves(opcode->half == LOW_HALF ? HALF_HIGH : opcode->half == HIGH_HALF ? HALF_LOW : 0);
-    kept = !access->site->instruction.features->sram_ecc ? kept : 0;
-    merge_bits(shadow_of(access->touching.wave, element->result), (unsigned)element->place.lane, kept, garbage);
-    shadow_commit(access->touching.wave, element->result);
+    kept = !access->insn->decoded.features->sram_ecc ? kept : 0;
+    merge_bits(shadow_of(access->recorder.wave, element->result), (unsigned)element->place.lane, kept, undefined);
+    shadow_commit(access->recorder.wave, element->result);
 }
 
-static void check_global_element(struct access_check *access, const struct element *element, struct garbage data)
+static void check_global_element(struct access_check *access, const struct element *element, struct undefined_bits data)
 {
-    struct wave_shadow *wave = access->touching.wave;
+    struct wave_shadow *wave = access->recorder.wave;
     const struct region *region = region_at(wave, element->place.address);
     access->reaches_global = true;
     if (!region || !region_holds(region, element->place.address, element->size))
         return;
     if (access->is_recorded)
-        touch_range(&access->touching, region, element->place.address, element->size);
+        record_range(&access->recorder, region, element->place.address, element->size);
     if (data.bits)
         report_undefined(wave, element->place.lane, data.origin, "is stored to global memory");
 }
@@ -203,39 +205,39 @@ static void check_global_element(struct access_check *access, const struct eleme
 /* The loop of a widened atomic compares those bits only with themselves. */
 uint32_t bits_past_end(const struct access_check *access, unsigned size)
 {
-    return site_leads_to_swap(access->site, access->touching.wave->wave->gang) ? 0 : UINT32_MAX << 8 * size;
+    return leads_to_swap(access->insn, access->recorder.wave->wave->gang) ? 0 : UINT32_MAX << 8 * size;
 }
 
 static void check_element(struct access_check *access, const struct element *element)
 {
-    struct wave_shadow *wave = access->touching.wave;
+    struct wave_shadow *wave = access->recorder.wave;
     struct place place = element->place;
-    struct garbage data = garbage_in_data(access, element), old = {0};
+    struct undefined_bits data = undefined_in_data(access, element), old = {0};
     bool is_lds = place.kind == PLACE_LDS && is_in_lds(wave->wave, place.address, element->size);
     access->lds_lanes |= (lane_set)(place.kind == PLACE_LDS) << place.lane;
     if (is_lds && access->is_recorded)
-        touch_range(&access->touching, NULL, place.address, element->size);
+        record_range(&access->recorder, NULL, place.address, element->size);
 
     if (place.kind == PLACE_GLOBAL) {
         check_global_element(access, element, data);
     } else if (is_lds || (place.kind == PLACE_SCRATCH && is_in_scratch(wave->wave, place.address, element->size))) {
-        old = read_garbage(access, element);
-        bool combines = access->touching.touch == TOUCH_ATOMIC && access->site->memory->atomic != ATOMIC_SWAP;
+        old = read_undefined(access, element);
+        bool combines = access->recorder.kind == RECORD_ATOMIC && access->insn->memory->atomic != ATOMIC_SWAP;
         if (element->data)
-            write_garbage(wave, element, combines && old.bits ? old : data);
+            write_undefined(wave, element, combines && old.bits ? old : data);
     }
     if (element->overhangs) {
-        old.origin = old.bits ? old.origin : (struct origin){access->site, FROM_PAST_END};
+        old.origin = old.bits ? old.origin : (struct origin){access->insn, FROM_PAST_END};
         old.bits |= bits_past_end(access, element->size);
     }
     if (element->result)
-        load_garbage(access, element, old);
+        load_undefined(access, element, old);
 }
 
 void check_each_lane(struct access_check *access)
 {
-    if (access->site->memory->action == ACTION_LOAD)
-        define_results(access->touching.wave, access->site, access->lanes); /* with any status register */
+    if (access->insn->memory->action == ACTION_LOAD)
+        define_results(access->recorder.wave, access->insn, access->lanes); /* with any status register */
     visit_elements(access, check_element);
 }
 
@@ -253,9 +255,9 @@ static void copy_lanes(struct shadow *to, const struct shadow *from, lane_set la
 
 bool check_spill(struct access_check *access)
 {
-    struct wave_shadow *wave = access->touching.wave;
+    struct wave_shadow *wave = access->recorder.wave;
     const struct amdgpu_operation *operation = access->operation;
-    const struct memory_opcode *opcode = access->site->memory;
+    const struct memory_opcode *opcode = access->insn->memory;
     uint64_t address = locate(wave->wave, operation, 0, 0, 0, DWORD).address;
     bool is_store = opcode->action == ACTION_STORE;
     if ((!is_store && opcode->action != ACTION_LOAD) || operation->address.kind == OPERAND_VGPR || opcode->bits < 32 ||
@@ -265,9 +267,9 @@ bool check_spill(struct access_check *access)
         unsigned reg = FIRST_VGPR + (is_store ? operation->data.index : operation->dst.index) + dword;
         struct shadow *in_register = shadow_of(wave, reg), *in_memory = scratch_shadow(wave, address + dword * DWORD);
         if (is_store)
-            copy_lanes(in_memory, in_register, access->lanes, origin_of(in_register, access->site, reg));
+            copy_lanes(in_memory, in_register, access->lanes, origin_of(in_register, access->insn, reg));
         else
-            copy_lanes(in_register, in_memory, access->lanes, origin_of(in_memory, access->site, FROM_SCRATCH));
+            copy_lanes(in_register, in_memory, access->lanes, origin_of(in_memory, access->insn, FROM_SCRATCH));
         shadow_commit(wave, reg);
     }
     return true;
@@ -275,14 +277,14 @@ bool check_spill(struct access_check *access)
 
 bool check_defined_scratch(struct access_check *access, uint64_t first)
 {
-    struct wave_shadow *wave = access->touching.wave;
+    struct wave_shadow *wave = access->recorder.wave;
     const struct amdgpu_operation *operation = access->operation;
-    unsigned size = opcode_bytes(access->site->memory);
-    if (size < DWORD || access->touching.touch == TOUCH_ATOMIC || operation->address.kind != OPERAND_VGPR)
+    unsigned size = opcode_bytes(access->insn->memory);
+    if (size < DWORD || access->recorder.kind == RECORD_ATOMIC || operation->address.kind != OPERAND_VGPR)
         return false;
     const uint32_t *offsets = wave->wave->vgprs[operation->address.index].u32;
-    uint32_t scale = offset_scale(access->site), base = (uint32_t)first - offsets[__builtin_ctz(access->lanes)] * scale;
-    lane_set kept = access->touching.touch == TOUCH_WRITE ? 0 : ALL_LANES, undefined = 0;
+    uint32_t scale = offset_scale(access->insn), base = (uint32_t)first - offsets[__builtin_ctz(access->lanes)] * scale;
+    lane_set kept = access->recorder.kind == RECORD_WRITE ? 0 : ALL_LANES, undefined = 0;
     for (lane_set rest = access->lanes; rest;) {
         int lane = take_lane(&rest);
         struct place place = {PLACE_SCRATCH, base + offsets[lane] * scale, lane, (unsigned)lane};

@@ -1,6 +1,6 @@
 /* Making and freeing the state of a checked launch. */
 #include "emu/amdgpu/check/check.h"
-#include "emu/amdgpu/check/touch.h"
+#include "emu/amdgpu/check/races.h"
 #include "emu/support/pages.h"
 
 #include <stdlib.h>
@@ -13,7 +13,7 @@ struct batch_shadow {
     size_t size;
     struct history history;
     struct gang_shadow *gangs;
-    struct group_shadow *groups;
+    struct workgroup_shadow *groups;
     uint32_t group_count, line_count, register_count;
     struct line *lines;
     uint64_t *defined;
@@ -54,7 +54,7 @@ static struct batch_shadow *create_shadow(struct kernel_check *check, uint32_t g
     if (!start)
         return NULL;
     shadow.gangs = (struct gang_shadow *)(start + gangs);
-    shadow.groups = (struct group_shadow *)(start + groups);
+    shadow.groups = (struct workgroup_shadow *)(start + groups);
     shadow.lines = (struct line *)(start + lines);
     shadow.defined = (uint64_t *)(start + defined);
     shadow.deferred = (struct deferred_read *)(start + deferred);
@@ -71,16 +71,17 @@ static void start_gang(struct gang_shadow *shadow, const struct gang *gang, uint
     for (unsigned axis = 0; axis < 3 && !gang->features->architected_sgprs; axis++)
         given += dispatch->wants_workgroup_id[axis];
     for (unsigned reg = 0; reg < register_count; reg++) {
-        shadow->doubts[reg] = (struct doubts){.undefined = UINT16_MAX};
+        shadow->summaries[reg] = (struct register_summary){.undefined = UINT16_MAX};
         shadow->unwritten[reg] = UINT16_MAX;
     }
-    memset(shadow->doubts, 0, given * sizeof *shadow->doubts);
-    memset(&shadow->doubts[SGPR_TTMP0], 0, (SGPR_M0 - SGPR_TTMP0) * sizeof *shadow->doubts);
-    shadow->doubts[SGPR_EXEC_LO] = shadow->doubts[SGPR_EXEC_HI] = shadow->doubts[FIRST_VGPR] = (struct doubts){0};
+    memset(shadow->summaries, 0, given * sizeof *shadow->summaries);
+    memset(&shadow->summaries[SGPR_TTMP0], 0, (SGPR_M0 - SGPR_TTMP0) * sizeof *shadow->summaries);
+    shadow->summaries[SGPR_EXEC_LO] = shadow->summaries[SGPR_EXEC_HI] = shadow->summaries[FIRST_VGPR] =
+        (struct register_summary){0};
 
     shadow->loads_overlap = false;
-    for (unsigned queue = 0; queue < LOAD_COUNTERS; queue++)
-        shadow->queues[queue].count = 0;
+    for (unsigned counter = 0; counter < LOAD_COUNTERS; counter++)
+        shadow->queues[counter].count = 0;
 }
 
 static void start_groups(struct batch_shadow *shadow, const struct workgroup *workgroups, const uint32_t grid[3])
@@ -91,12 +92,12 @@ static void start_groups(struct batch_shadow *shadow, const struct workgroup *wo
     memset(shadow->defined, 0, all_lines * sizeof *shadow->defined);
     for (size_t i = 0; i < shadow->group_count; i++) {
         const uint32_t *id = workgroups[i].id;
-        shadow->groups[i] = (struct group_shadow){.number = id[0] + grid[0] * (id[1] + grid[1] * id[2]),
-                                                  .wave_count = workgroups[i].wave_count,
-                                                  .history = &shadow->history,
-                                                  .deferred = shadow->deferred + i * MAX_DEFERRED_READS,
-                                                  .lines = shadow->lines + i * shadow->line_count,
-                                                  .defined = shadow->defined + i * shadow->line_count};
+        shadow->groups[i] = (struct workgroup_shadow){.number = id[0] + grid[0] * (id[1] + grid[1] * id[2]),
+                                                      .wave_count = workgroups[i].wave_count,
+                                                      .history = &shadow->history,
+                                                      .deferred = shadow->deferred + i * MAX_DEFERRED_READS,
+                                                      .lines = shadow->lines + i * shadow->line_count,
+                                                      .defined = shadow->defined + i * shadow->line_count};
     }
 }
 
@@ -121,7 +122,7 @@ bool check_start(struct kernel_check *check, struct gang *gangs, uint32_t gang_c
         start_gang(gang->shadow, gang, shadow->register_count);
         for (slot_set rest = gang->live; rest; next += shadow->shadows_per_wave) {
             struct wave *wave = &gang->waves[take_slot(&rest)];
-            struct group_shadow *group = &shadow->groups[wave->workgroup - workgroups];
+            struct workgroup_shadow *group = &shadow->groups[wave->workgroup - workgroups];
             group->waves[wave->number] = shadow_of_wave(wave);
             *shadow_of_wave(wave) =
                 (struct wave_shadow){wave, gang->shadow, group, next, next + shadow->register_count};
@@ -137,18 +138,18 @@ void check_destroy(struct kernel_check *check)
         check->batches = shadow->next;
         pages_free(shadow, shadow->size);
     }
-    for (uint32_t i = 0; i < check->site_count; i++) {
-        for (unsigned way = 0; way < PATTERN_WAYS; way++) {
-            free(check->sites[i]->patterns[0][way]);
-            free(check->sites[i]->patterns[1][way]);
+    for (uint32_t i = 0; i < check->insn_count; i++) {
+        for (unsigned way = 0; way < FOOTPRINT_WAYS; way++) {
+            free(check->insns[i]->footprints[0][way]);
+            free(check->insns[i]->footprints[1][way]);
         }
-        free(check->sites[i]);
+        free(check->insns[i]);
     }
     if (check->lines)
         forget_global_lines(check);
     if (check->history.records)
         pages_free(check->history.records, GLOBAL_RECORDS * sizeof(struct record));
-    free((void *)check->sites);
+    free((void *)check->insns);
     free((void *)check->lines);
     pages_free(check, sizeof *check);
 }

@@ -1,0 +1,196 @@
+#include "emu/amdgpu/check/undefined.h"
+
+#include "emu/amdgpu/check/report.h"
+#include "emu/amdgpu/check/shadow.h"
+#include "emu/amdgpu/check/trial.h"
+#include "emu/amdgpu/reference/cross_lane.h"
+#include "emu/amdgpu/reference/lane_permutation.h"
+#include "emu/amdgpu/reference/matrix_layout.h"
+
+static lane_set lanes_read(const struct wave *wave, const struct checked_insn *insn, struct use use)
+{
+    if (insn->kind != KIND_VECTOR)
+        return ALL_LANES;
+    if (!use.if_set && !use.if_clear)
+        return wave_exec(wave);
+    lane_set mask = (lane_set)wave_read_scalar(wave, &insn->decoded.operations[use.operation].src[2]);
+    return wave_exec(wave) & (use.if_set ? mask : ~mask);
+}
+
+void check_undefined_sinks(struct wave_shadow *wave, const struct checked_insn *insn)
+{
+    bool is_per_lane = insn->kind == KIND_MEMORY && insn->decoded.operations[0].encoding != ENCODING_SMEM &&
+                       insn->decoded.operations[0].encoding != ENCODING_TENSOR;
+    for (const struct use *use = insn->uses; use < insn->uses + insn->read_count; use++) {
+        if (use->role != USE_ADDRESS && use->role != USE_CONDITION)
+            continue;
+        lane_set lanes = undefined_lanes(wave, *use, is_per_lane ? wave_exec(wave->wave) : ALL_LANES);
+        if (!lanes)
+            continue;
+        const struct shadow *shadow = shadow_of(wave, use->reg);
+        if (use->role == USE_CONDITION && wave_sgpr(wave->wave, use->reg) & ~shadow->lanes[0])
+            continue; /* it is not zero, whatever those bits hold */
+        report_undefined(wave, use->reg >= FIRST_VGPR ? __builtin_ctz(lanes) : NO_LANE,
+                         origin_of(shadow, insn, use->reg),
+                         insn->kind == KIND_CONTROL ? "decides a branch" : "is used in an address");
+    }
+}
+
+/* The lanes in which each operation has undefined sources. */
+struct taint {
+    lane_set lower[2], upper[2];
+    struct origin origins[2];
+    bool is_whole; /* in each of them, all that is read of such a source is undefined */
+};
+
+static bool is_wholly_undefined(const struct shadow *shadow, struct use use, lane_set lanes)
+{
+    if (use.reg < FIRST_VGPR)
+        return use.role == USE_MASK || !(bits_of_halves(use.halves) & ~shadow->lanes[0]);
+    return !(lanes & shadow->detailed) && (use.halves != HALF_BOTH || !(lanes & (shadow->lanes[0] ^ shadow->lanes[1])));
+}
+
+static struct taint find_taint(struct wave_shadow *wave, const struct checked_insn *insn)
+{
+    struct taint taint = {.is_whole = true};
+    for (const struct use *use = insn->uses; use < insn->uses + insn->read_count; use++) {
+        lane_set lanes =
+            has_undefined_bits(wave, use->reg) ? undefined_lanes(wave, *use, lanes_read(wave->wave, insn, *use)) : 0;
+        if (!lanes)
+            continue;
+        const struct shadow *shadow = shadow_of(wave, use->reg);
+        taint.lower[use->operation] |= use->is_upper ? 0 : lanes;
+        taint.upper[use->operation] |= lanes;
+        taint.origins[use->operation] = origin_of(shadow, insn, use->reg);
+        taint.is_whole &= is_wholly_undefined(shadow, *use, lanes);
+    }
+    return taint;
+}
+
+static lane_set lanes_written(const struct wave *wave, const struct checked_insn *insn)
+{
+    const struct amdgpu_dpp *dpp = &insn->decoded.operations[0].dpp;
+    lane_set exec = wave_exec(wave);
+    if (dpp->kind == DPP_NONE)
+        return exec;
+    struct route route = route_of_dpp(dpp);
+    return route_written(&route, exec, route_readable(&route, exec));
+}
+
+static void follow_arithmetic(struct wave_shadow *wave, const struct checked_insn *insn)
+{
+    struct taint taint = find_taint(wave, insn);
+    bool is_tainted = taint.upper[0] || taint.upper[1];
+    if (is_tainted && !(insn->taints_all && taint.is_whole && insn->kind != KIND_CROSS_LANE)) {
+        try_out(wave, insn, taint.origins[!taint.upper[0]]);
+        return;
+    }
+    lane_set written = lanes_written(wave->wave, insn);
+    for (const struct use *use = insn->uses + insn->read_count; use < insn->uses + insn->use_count; use++)
+        write_result(wave, *use, written, (use->is_upper ? taint.upper : taint.lower)[use->operation],
+                     taint.origins[use->operation]);
+}
+
+/* Compilers spill SGPRs into the lanes of a VGPR, so these two are frequent, and must keep every bit. */
+static void follow_lane_move(struct wave_shadow *wave, const struct checked_insn *insn)
+{
+    const struct amdgpu_operation *operation = insn->decoded.operations;
+    lane_set exec = wave_exec(wave->wave);
+    unsigned lane = operation->opcode != OP_V_READFIRSTLANE_B32
+                        ? (unsigned)(wave_read_scalar(wave->wave, &operation->src[1]) % WAVE_LANES)
+                    : exec ? (unsigned)__builtin_ctz(exec)
+                           : 0;
+    uint32_t bits = 0;
+    struct origin origin = {0};
+    for (const struct use *use = insn->uses; use < insn->uses + insn->read_count; use++) {
+        const struct shadow *source = shadow_of(wave, use->reg);
+        uint32_t undefined = use->reg >= FIRST_VGPR ? shadow_bits(source, lane) : source->lanes[0];
+        bits |= undefined;
+        origin = undefined ? origin_of(source, insn, use->reg) : origin;
+    }
+    if (insn->use_count == insn->read_count)
+        return;
+    unsigned reg = insn->uses[insn->read_count].reg;
+    struct shadow *result = shadow_of(wave, reg);
+    if (reg >= FIRST_VGPR)
+        shadow_set_bits(result, lane, bits);
+    else
+        result->lanes[0] = bits;
+    result->origin = bits ? origin : result->origin;
+    shadow_commit(wave, reg);
+}
+
+/* The lanes in which any of an operand's registers from `first` to `end` has undefined bits. */
+static lane_set undefined_in(struct wave_shadow *wave, const struct amdgpu_operand *operand, unsigned first,
+                             unsigned end)
+{
+    lane_set lanes = 0;
+    for (unsigned i = first; i < end && operand->kind == OPERAND_VGPR; i++)
+        lanes |= undefined_lanes(wave, (struct use){(uint16_t)(FIRST_VGPR + operand->index + i), HALF_BOTH}, ALL_LANES);
+    return lanes;
+}
+
+/* Undefined bits in a row of A or a column of B stay in that row or column. Trying it out would be too slow, so it is
+ * followed only where each element of C and D has a register of its own. */
+static void follow_matrix(struct wave_shadow *wave, const struct checked_insn *insn)
+{
+    const struct amdgpu_operation *operation = insn->decoded.operations;
+    struct taint taint = find_taint(wave, insn);
+    struct matrix_form form = matrix_form_of(operation, insn->decoded.features);
+    if (!taint.upper[0] || form.tiles != 1 || dot_type_bits(form.c) != 32 || dot_type_bits(form.d) != 32) {
+        define_results(wave, insn, ALL_LANES);
+        return;
+    }
+    lane_set rows = undefined_in(wave, &operation->src[0], 0, operation->src[0].count);
+    lane_set columns = undefined_in(wave, &operation->src[1], 0, operation->src[1].count);
+    lane_set results[TILE / 2], half = (lane_set)low_bits(TILE);
+    for (unsigned i = 0; i < ARRAY_LEN(results); i++)
+        results[i] = columns | columns << TILE | columns >> TILE | undefined_in(wave, &operation->src[2], i, i + 1);
+    for (unsigned row = 0; row < TILE; row++) {
+        struct matrix_place place = place_of_row(&form, form.d, row);
+        results[place.position] |= (rows | rows >> TILE) >> row & 1 ? half << place.half * TILE : 0;
+    }
+    for (unsigned i = 0; i < ARRAY_LEN(results); i++)
+        write_result(wave, insn->uses[insn->read_count + i], ALL_LANES, results[i], taint.origins[0]);
+}
+
+/* It is followed as the plain move that M0 makes of it. */
+static void follow_relative(struct wave_shadow *wave, const struct checked_insn *insn)
+{
+    struct checked_insn moved = {.decoded = insn->decoded, .pc = insn->pc};
+    struct amdgpu_operation *operation = moved.decoded.operations;
+    bool is_vector = operation->dst.kind == OPERAND_VGPR;
+    if (!displace_operands(wave->wave, operation,
+                           is_vector ? wave->wave->gang->dispatch->vgpr_count : SGPR_GENERAL_COUNT))
+        return;
+    operation->opcode = operation->meaning = operation->opcode == OP_V_SWAPREL_B32 ? OP_V_SWAP_B32
+                                             : is_vector                           ? OP_V_MOV_B32
+                                             : operation->dst.count == 1           ? OP_S_MOV_B32
+                                                                                   : OP_S_MOV_B64;
+    describe_insn(&moved);
+    follow_arithmetic(wave, &moved);
+    for (unsigned i = moved.read_count; i < moved.use_count; i++) {
+        struct origin *origin = &shadow_of(wave, moved.uses[i].reg)->origin;
+        origin->insn = origin->insn == &moved ? insn : origin->insn;
+    }
+}
+
+void propagate_undefined(struct wave_shadow *wave, const struct checked_insn *insn)
+{
+    switch (insn->kind) {
+    case KIND_VECTOR:
+    case KIND_SCALAR:
+    case KIND_CROSS_LANE: follow_arithmetic(wave, insn); break;
+    case KIND_READ_LANE:
+    case KIND_WRITE_LANE: follow_lane_move(wave, insn); break;
+    case KIND_MATRIX: follow_matrix(wave, insn); break;
+    case KIND_RELATIVE: follow_relative(wave, insn); break;
+    default: define_results(wave, insn, ALL_LANES); break;
+    }
+    if (UNLIKELY(has_undefined_bits(wave, SGPR_EXEC_LO))) {
+        const struct shadow *exec = shadow_of(wave, SGPR_EXEC_LO);
+        report_undefined(wave, __builtin_ctz(exec->lanes[0]), origin_of(exec, insn, SGPR_EXEC_LO),
+                         "decides a branch, through EXEC");
+        write_result(wave, (struct use){SGPR_EXEC_LO}, ALL_LANES, 0, exec->origin);
+    }
+}
