@@ -5,27 +5,27 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* An argument or global while it is lent to the guest. */
-struct loan {
+/* A Python object's memory, while an argument or a global uses it. */
+struct borrowed {
     Py_buffer view;
     hexwave_buffer *buffer;
 };
 
-struct loans {
-    struct loan *all;
+struct borrowed_list {
+    struct borrowed *all;
     hexwave_argument *arguments;
     hexwave_global *globals;
     size_t count;
 };
 
-static bool make_buffer(hexwave_device *device, struct loan *loan, const char *name)
+static bool make_buffer(hexwave_device *device, struct borrowed *borrowed, const char *name)
 {
     static char nothing;
     hexwave_error error;
-    hexwave_buffer_options options = {(size_t)loan->view.len, loan->view.buf ? loan->view.buf : &nothing, name,
-                                      loan->view.readonly};
-    loan->buffer = hexwave_buffer_create(device, &options, &error);
-    return loan->buffer || raise_error(&error);
+    hexwave_buffer_options options = {(size_t)borrowed->view.len, borrowed->view.buf ? borrowed->view.buf : &nothing,
+                                      name, borrowed->view.readonly};
+    borrowed->buffer = hexwave_buffer_create(device, &options, &error);
+    return borrowed->buffer || raise_error(&error);
 }
 
 /* A converter for PyArg_ParseTuple, from NumPy's letter and size. A size of 0 is no type. */
@@ -40,65 +40,65 @@ static int to_type(PyObject *pair, void *to)
 }
 
 /* `item` is (kind, object, type[, a local's size[, image]]). */
-static bool lend_argument(hexwave_device *device, PyObject *item, size_t index, struct loan *loan,
-                          hexwave_argument *argument)
+static bool borrow_argument(hexwave_device *device, PyObject *item, size_t index, struct borrowed *borrowed,
+                            hexwave_argument *argument)
 {
     Py_ssize_t local_size = 0;
     hexwave_image *image = &argument->image;
-    if (!PyArg_ParseTuple(item, "iy*O&|n(IIIbbc)", &argument->kind, &loan->view, to_type, &argument->type, &local_size,
-                          &image->width, &image->height, &image->depth, &image->channels, &image->channel_bytes,
-                          &image->channel_kind))
+    if (!PyArg_ParseTuple(item, "iy*O&|n(IIIbbc)", &argument->kind, &borrowed->view, to_type, &argument->type,
+                          &local_size, &image->width, &image->height, &image->depth, &image->channels,
+                          &image->channel_bytes, &image->channel_kind))
         return false;
-    argument->value = loan->view.buf;
-    argument->size = (size_t)(argument->kind == HEXWAVE_ARGUMENT_LOCAL ? local_size : loan->view.len);
+    argument->value = borrowed->view.buf;
+    argument->size = (size_t)(argument->kind == HEXWAVE_ARGUMENT_LOCAL ? local_size : borrowed->view.len);
     if (argument->kind == HEXWAVE_ARGUMENT_VALUE || argument->kind == HEXWAVE_ARGUMENT_LOCAL)
         return true;
     char name[32];
     snprintf(name, sizeof name, "argument %zu", index + 1);
-    bool made = make_buffer(device, loan, name);
-    argument->buffer = loan->buffer;
+    bool made = make_buffer(device, borrowed, name);
+    argument->buffer = borrowed->buffer;
     return made;
 }
 
-static bool lend_global(hexwave_device *device, PyObject *item, struct loan *loan, hexwave_global *global)
+static bool borrow_global(hexwave_device *device, PyObject *item, struct borrowed *borrowed, hexwave_global *global)
 {
-    bool made = PyArg_ParseTuple(item, "sy*O&", &global->name, &loan->view, to_type, &global->type) &&
-                make_buffer(device, loan, global->name);
-    global->buffer = loan->buffer;
+    bool made = PyArg_ParseTuple(item, "sy*O&", &global->name, &borrowed->view, to_type, &global->type) &&
+                make_buffer(device, borrowed, global->name);
+    global->buffer = borrowed->buffer;
     return made;
 }
 
-static bool lend_all(hexwave_device *device, PyObject *arguments, PyObject *globals, struct loans *loans,
-                     hexwave_launch *launch)
+static bool borrow_all(hexwave_device *device, PyObject *arguments, PyObject *globals, struct borrowed_list *list,
+                       hexwave_launch *launch)
 {
     size_t argument_count = (size_t)PyTuple_Size(arguments), global_count = (size_t)PyTuple_Size(globals);
-    loans->all = PyMem_Calloc(argument_count + global_count, sizeof *loans->all);
-    launch->arguments = loans->arguments = PyMem_Calloc(argument_count, sizeof *loans->arguments);
-    launch->globals = loans->globals = PyMem_Calloc(global_count, sizeof *loans->globals);
-    if (!loans->all || !loans->arguments || !loans->globals)
+    list->all = PyMem_Calloc(argument_count + global_count, sizeof *list->all);
+    launch->arguments = list->arguments = PyMem_Calloc(argument_count, sizeof *list->arguments);
+    launch->globals = list->globals = PyMem_Calloc(global_count, sizeof *list->globals);
+    if (!list->all || !list->arguments || !list->globals)
         return PyErr_NoMemory() != NULL;
-    loans->count = argument_count + global_count;
+    list->count = argument_count + global_count;
     launch->argument_count = argument_count;
     launch->global_count = global_count;
-    bool lent = true;
-    for (size_t i = 0; lent && i < argument_count; i++)
-        lent =
-            lend_argument(device, PyTuple_GetItem(arguments, (Py_ssize_t)i), i, &loans->all[i], &loans->arguments[i]);
-    for (size_t i = 0; lent && i < global_count; i++)
-        lent = lend_global(device, PyTuple_GetItem(globals, (Py_ssize_t)i), &loans->all[argument_count + i],
-                           &loans->globals[i]);
-    return lent;
+    bool done = true;
+    for (size_t i = 0; done && i < argument_count; i++)
+        done =
+            borrow_argument(device, PyTuple_GetItem(arguments, (Py_ssize_t)i), i, &list->all[i], &list->arguments[i]);
+    for (size_t i = 0; done && i < global_count; i++)
+        done = borrow_global(device, PyTuple_GetItem(globals, (Py_ssize_t)i), &list->all[argument_count + i],
+                             &list->globals[i]);
+    return done;
 }
 
-static void take_back(struct loans *loans)
+static void release_all(struct borrowed_list *list)
 {
-    for (size_t i = 0; i < loans->count; i++) {
-        hexwave_buffer_destroy(loans->all[i].buffer);
-        PyBuffer_Release(&loans->all[i].view);
+    for (size_t i = 0; i < list->count; i++) {
+        hexwave_buffer_destroy(list->all[i].buffer);
+        PyBuffer_Release(&list->all[i].view);
     }
-    PyMem_Free(loans->all);
-    PyMem_Free(loans->arguments);
-    PyMem_Free(loans->globals);
+    PyMem_Free(list->all);
+    PyMem_Free(list->arguments);
+    PyMem_Free(list->globals);
 }
 
 /* The first exception that Python raises during a launch, on any of its threads. It stops the launch. */
@@ -172,22 +172,22 @@ static PyObject *run_unlocked(const struct loaded *loaded, const hexwave_launch 
     return finished ? describe_result(&result) : raise_error(&error);
 }
 
-struct inspecting {
+struct inspection_options {
     hexwave_inspection inspection;
     uint32_t workgroup[3];
 };
 
 /* A converter for PyArg_ParseTuple, from what _module.py makes. */
-static int to_inspecting(PyObject *fields, void *to)
+static int to_inspection_options(PyObject *fields, void *to)
 {
-    struct inspecting *inspecting = to;
-    hexwave_trace *trace = &inspecting->inspection.trace;
-    uint32_t *id = inspecting->workgroup;
+    struct inspection_options *options = to;
+    hexwave_trace *trace = &options->inspection.trace;
+    uint32_t *id = options->workgroup;
     int profiles, traces, has_workgroup;
     if (!PyArg_ParseTuple(fields, "ppp(III)IIzKK", &profiles, &traces, &has_workgroup, &id[0], &id[1], &id[2],
                           &trace->waves, &trace->lanes, &trace->symbol, &trace->skip, &trace->count))
         return false;
-    inspecting->inspection.profile.write = profiles ? print_guest_text : NULL;
+    options->inspection.profile.write = profiles ? print_guest_text : NULL;
     trace->sink.write = traces ? print_guest_text : NULL;
     trace->workgroup = has_workgroup ? id : NULL;
     return true;
@@ -203,27 +203,27 @@ PyObject *native_run(PyObject *self, PyObject *arguments)
     uint32_t *grid = launch.grid, *items = launch.global_size, *block = launch.block, *cluster = launch.cluster;
     PyObject *capsule, *values, *globals, *argv;
     int count_opcodes, cycles, check, allow_misaligned;
-    struct inspecting inspecting = {.inspection = {.trace.sink = launch.output, .profile = launch.output}};
+    struct inspection_options options = {.inspection = {.trace.sink = launch.output, .profile = launch.output}};
     if (!PyArg_ParseTuple(arguments, "OzO!O!O!(III)(III)(III)(III)IKdppppO&", &capsule, &launch.kernel, &PyTuple_Type,
                           &values, &PyTuple_Type, &globals, &PyTuple_Type, &argv, &grid[0], &grid[1], &grid[2],
                           &items[0], &items[1], &items[2], &block[0], &block[1], &block[2], &cluster[0], &cluster[1],
                           &cluster[2], &launch.lds_bytes, &launch.max_instructions, &launch.timeout_seconds,
-                          &count_opcodes, &cycles, &check, &allow_misaligned, to_inspecting, &inspecting))
+                          &count_opcodes, &cycles, &check, &allow_misaligned, to_inspection_options, &options))
         return NULL;
     launch.count_opcodes = count_opcodes;
     launch.cycles = cycles;
     launch.check = check;
     launch.allow_misaligned = allow_misaligned;
-    if (inspecting.inspection.trace.sink.write || inspecting.inspection.profile.write)
-        launch.inspection = &inspecting.inspection;
+    if (options.inspection.trace.sink.write || options.inspection.profile.write)
+        launch.inspection = &options.inspection;
     const struct loaded *loaded = PyCapsule_GetPointer(capsule, CAPSULE_NAME);
     launch.argv = loaded ? borrow_strings(argv) : NULL;
 
-    struct loans loans = {0};
-    PyObject *result = launch.argv && lend_all(loaded->device, values, globals, &loans, &launch)
+    struct borrowed_list list = {0};
+    PyObject *result = launch.argv && borrow_all(loaded->device, values, globals, &list, &launch)
                            ? run_unlocked(loaded, &launch, NULL, &interruption)
                            : NULL;
-    take_back(&loans);
+    release_all(&list);
     PyMem_Free((void *)launch.argv);
     return result;
 }
