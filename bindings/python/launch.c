@@ -1,5 +1,8 @@
 #include "bindings/python/native.h"
 
+#include "emu/support/error.h"
+#include "emu/support/image_shape.h"
+
 #include <hexwave/inspect.h>
 #include <hexwave/raw.h>
 #include <stdio.h>
@@ -39,15 +42,26 @@ static int to_type(PyObject *pair, void *to)
     return true;
 }
 
+/* Another, from an array's sizes as 64-bit words, its letter and its size. It leaves zeros if that is no image. */
+static int to_image(PyObject *array, void *to)
+{
+    const char *shape;
+    Py_ssize_t shape_bytes, item_size;
+    int letter;
+    if (!PyArg_ParseTuple(array, "y#Cn", &shape, &shape_bytes, &letter, &item_size))
+        return false;
+    image_of_array(to, (const uint64_t *)shape, (size_t)shape_bytes / sizeof(uint64_t), (char)letter,
+                   (size_t)item_size);
+    return true;
+}
+
 /* `item` is (kind, object, type[, a local's size[, image]]). */
 static bool borrow_argument(hexwave_device *device, PyObject *item, size_t index, struct borrowed *borrowed,
                             hexwave_argument *argument)
 {
     Py_ssize_t local_size = 0;
-    hexwave_image *image = &argument->image;
-    if (!PyArg_ParseTuple(item, "iy*O&|n(IIIbbc)", &argument->kind, &borrowed->view, to_type, &argument->type,
-                          &local_size, &image->width, &image->height, &image->depth, &image->channels,
-                          &image->channel_bytes, &image->channel_kind))
+    if (!PyArg_ParseTuple(item, "iy*O&|nO&", &argument->kind, &borrowed->view, to_type, &argument->type, &local_size,
+                          to_image, &argument->image))
         return false;
     argument->value = borrowed->view.buf;
     argument->size = (size_t)(argument->kind == HEXWAVE_ARGUMENT_LOCAL ? local_size : borrowed->view.len);
@@ -55,6 +69,12 @@ static bool borrow_argument(hexwave_device *device, PyObject *item, size_t index
         return true;
     char name[32];
     snprintf(name, sizeof name, "argument %zu", index + 1);
+    if (argument->kind == HEXWAVE_ARGUMENT_IMAGE && argument->image.width == 0) {
+        hexwave_error error;
+        fail(&error, HEXWAVE_BAD_INPUT, "%s is not an array of numbers shaped ([[depth,] height,] width[, channels])",
+             name);
+        return raise_error(&error);
+    }
     bool made = make_buffer(device, borrowed, name);
     argument->buffer = borrowed->buffer;
     return made;

@@ -25,7 +25,6 @@ _INTEGER_BYTES = {code: struct.calcsize("<" + code) for code in "bhiqBHIQ"}
 _FORMAT_LETTERS = {"?": "b", "Zf": "c", "Zd": "c"} | {
     code: letter for letter, codes in {"i": "bhilqn", "u": "HILQNP", "f": "efdg"}.items() for code in codes
 }
-MAX_CHANNELS = 4
 
 
 @dataclass(frozen=True)
@@ -114,12 +113,8 @@ def _number(value: float, declared: Declared) -> tuple[object, ...]:
 
 
 def _image(array: Any, role: str) -> tuple[object, ...]:
-    shape = list(typed_memory(array, role)[0].shape)
-    channels = shape.pop() if len(shape) > 1 and shape[-1] <= MAX_CHANNELS else 1
-    if not 1 <= len(shape) <= 3 or array.dtype.kind not in "fiu" or max(shape) >> 32:
-        raise BadInput(f"{role} is not an array of numbers shaped ([[depth,] height,] width[, channels])")
-    sizes = (*reversed(shape), 0, 0)[:3]
-    return IMAGE, array, _NO_TYPE, 0, (*sizes, channels, array.itemsize, array.dtype.kind.encode())
+    memory, (kind, size) = typed_memory(array, role)
+    return IMAGE, array, _NO_TYPE, 0, (struct.pack(f"{len(memory.shape)}Q", *memory.shape), kind, size)
 
 
 def convert(value: Any, declared: Declared, pointer_size: int) -> tuple[object, ...]:

@@ -1,42 +1,26 @@
 #include "emu/tools/cli/launch/arg.h"
 
 #include "emu/support/error.h"
+#include "emu/support/image_shape.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_CHANNELS = 4, IMAGE_AXES = 3, CACHE_LINE = 64 };
+enum { CACHE_LINE = 64 };
 
 const struct ndarray_layout *arg_layout(const struct arg *arg)
 {
     return arg->spec.input ? &arg->input.layout : &arg->spec.layout;
 }
 
-/* The last axis holds the channels, unless it is the only one or too long for that. */
 static bool describe_image(const struct ndarray_layout *layout, hexwave_image *image, hexwave_error *error)
 {
-    size_t axes = layout->dimensions;
-    bool has_channels = axes > 1 && layout->shape[axes - 1] <= MAX_CHANNELS;
-    axes -= has_channels;
-    if (!type_is_plain(layout->element) || layout->element.kind == HEXWAVE_TYPE_BFLOAT || layout->size == 0 ||
-        axes < 1 || axes > IMAGE_AXES)
-        return fail(error, HEXWAVE_BAD_INPUT,
-                    "an image is a .npy array of numbers shaped ([[DEPTH,] HEIGHT,] WIDTH[, CHANNELS])");
-    uint32_t sizes[IMAGE_AXES] = {0};
-    for (size_t i = 0; i < axes; i++) {
-        if (layout->shape[axes - 1 - i] > UINT32_MAX)
-            return fail(error, HEXWAVE_BAD_INPUT, "the image is too large");
-        sizes[i] = layout->shape[axes - 1 - i];
-    }
-    *image = (hexwave_image){sizes[0],
-                             sizes[1],
-                             sizes[2],
-                             has_channels ? layout->shape[axes] : 1,
-                             layout->element.size,
-                             numpy_kind(layout->element)};
-    return true;
+    return (type_is_plain(layout->element) && image_of_array(image, layout->shape, layout->dimensions,
+                                                             numpy_kind(layout->element), layout->element.size)) ||
+           fail(error, HEXWAVE_BAD_INPUT,
+                "an image is a .npy array of numbers shaped ([[DEPTH,] HEIGHT,] WIDTH[, CHANNELS])");
 }
 
 /* Bytes that are saved raw say only how many there are. */
