@@ -29,7 +29,7 @@ typedef struct hexwave_fuzz_summary {
 } hexwave_fuzz_summary;
 
 typedef struct hexwave_fuzz_options {
-    const char *target; /* default: one of each generation */
+    const char *target; /* default: one of each family */
     const char *only;   /* a glob on the names of opcodes */
     uint64_t seed;
     uint64_t cases;              /* in all, spread over the opcodes; default: a fixed number for each */

@@ -201,7 +201,7 @@ bool fuzz_command(char **argv, int *exit_status, hexwave_error *error)
         "usage: hexwave fuzz [OPTIONS]   compares the reference with every vector host, or with another "
         "implementation\n",
         {
-            {"target", "NAME", "default: one target of each generation", .text = &options.target},
+            {"target", "NAME", "default: one target of each family", .text = &options.target},
             {"only", "GLOB", "only the opcodes whose names match", .text = &options.only},
             {"exclude", "GLOB", "no case holds an opcode that matches; may be repeated", .list = &excluded},
             {"blocks", NULL, "only block cases: programs that test the optimisers", .flag = &options.blocks},
@@ -214,9 +214,9 @@ bool fuzz_command(char **argv, int *exit_status, hexwave_error *error)
              .text = &options.against},
             {"timeout", "SECONDS", "for each answer of --against; default: 60, and 5 for QEMU",
              .real = &options.timeout_seconds},
-            {"no-dpp", NULL, "AMDGPU cases have no DPP", .flag = &options.no_dpp},
-            {"no-modifiers", NULL, "nor neg, abs, clamp, omod, op_sel and the like", .flag = &options.no_modifiers},
-            {"no-odd-modes", NULL, "and start with the usual MODE", .flag = &options.no_odd_modes},
+            {"no-dpp", NULL, "no AMDGPU case has DPP", .flag = &options.no_dpp},
+            {"no-modifiers", NULL, "no AMDGPU case has neg, abs, clamp, omod or op_sel", .flag = &options.no_modifiers},
+            {"no-odd-modes", NULL, "every AMDGPU case starts with the usual MODE", .flag = &options.no_odd_modes},
             {"no-nan-payloads", NULL, "with --against, any NaN result matches any other",
              .flag = &options.no_nan_payloads},
             {"emit", "DIR", "writes self-checking programs for real hardware instead", .text = &options.emit},

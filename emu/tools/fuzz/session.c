@@ -135,7 +135,7 @@ static void draw_state(struct fuzz_session *session)
 static unsigned states_for_code(const struct fuzz_session *session, struct fuzz_job job)
 {
     struct decoded decoded;
-    if (session->purpose != FOR_HOSTS || job.case_count < FEWEST_STATES * CODES_WANTED)
+    if (session->purpose != FOR_HOSTS || job.opcode == FUZZ_BLOCK || job.case_count < FEWEST_STATES * CODES_WANTED)
         return FEWEST_STATES;
     if (fuzz_case_decode(&session->test, 0, &decoded, NULL) < session->test.code_size)
         return SEQUENCE_STATES;

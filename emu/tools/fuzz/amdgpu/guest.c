@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { MATRIX_WEIGHT = 4, CONTROL_WEIGHT = 16, BLOCK_WEIGHT = 128 };
+enum { MATRIX_WEIGHT = 4, CONTROL_WEIGHT = 16, BLOCK_WEIGHT = 256 };
 
 static unsigned weight_of(const struct target *target, uint32_t opcode, enum fuzz_purpose purpose)
 {

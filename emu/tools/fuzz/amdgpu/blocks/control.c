@@ -61,13 +61,24 @@ void toggle_lanes(struct program *program)
     program->is_narrowed = !program->is_narrowed;
 }
 
-uint32_t write_skip(struct program *program)
+static uint32_t write_condition(struct program *program)
 {
-    if (one_in(program, 3))
+    if (one_in(program, 4))
         return assemble_conditional_branch(&program->as);
     unsigned mask = any_mask(program);
     EMIT(&program->as, OP_S_BITCMP1_B32, mask, constant_code(below(program, WAVE_LANES)));
     return assemble_branch(&program->as, one_in(program, 2) ? OP_S_CBRANCH_SCC0 : OP_S_CBRANCH_SCC1);
+}
+
+/* What is skipped may lie on either path of the condition. */
+uint32_t write_skip(struct program *program)
+{
+    uint32_t taken = write_condition(program);
+    if (!one_in(program, 3))
+        return taken;
+    uint32_t skip = assemble_branch(&program->as, OP_S_BRANCH);
+    assemble_label(&program->as, taken);
+    return skip;
 }
 
 static void write_barrier(struct program *program)
@@ -204,29 +215,35 @@ static void write_other_mode(struct program *program)
         assemble(as, with_immediate(encode(as, OP_S_SETREG_B32, OPERANDS(saved)), FLOAT_MODE));
 }
 
-/* Waves store, read what their neighbours have stored, and store again once those have read. */
+/* Waves store, read what their neighbours have stored, and store again once those have read. Some first go through code
+ * that lies after all this, so that the others reach the barrier without them. */
 static void write_exchange(struct program *program)
 {
-    if (one_in(program, 2)) { /* some waves come late */
-        uint32_t skip = write_skip(program);
-        write_body(program, false, 1);
-        assemble_label(&program->as, skip);
-    }
-    write_accesses(program);
+    struct assembler *as = &program->as;
+    uint32_t detour = write_condition(program);
+    fill_window(program);
     write_barrier(program);
     program->is_exchanging = true;
     write_accesses(program);
-    write_body(program, true, 1);
+    if (one_in(program, 2))
+        write_body(program, true, 1);
     program->is_exchanging = false;
     write_barrier(program);
-    store_vgpr(program, any_input(program));
+    fill_window(program);
+
+    uint32_t end = assemble_branch(as, OP_S_BRANCH);
+    assemble_label(as, detour);
+    observe(program, any_input(program));
+    assemble_branch_back(as, OP_S_BRANCH, detour);
+    assemble_label(as, end);
 }
 
 static statement *choose_statement(struct program *program)
 {
     static statement *const simple[] = {write_arithmetic, write_arithmetic,  write_copies,      write_copies,
                                         write_copies,     write_dot_product, write_dot_product, write_dot_product,
-                                        write_tile,       write_accesses,    write_accesses,    write_flags};
+                                        write_tile,       write_tile,        write_accesses,    write_accesses,
+                                        write_flags};
     static statement *const compound[] = {write_wave_if,   write_wave_if,   write_lane_if, write_wave_loop,
                                           write_wave_loop, write_lane_loop, write_call,    write_other_mode,
                                           write_exchange,  write_exchange};
@@ -239,7 +256,8 @@ static statement *choose_statement(struct program *program)
     }
     if (program->as.rules.features->vgpr_msb && one_in(program, 12))
         return write_high_registers;
-    return one_in(program, 64) ? write_matrix : DRAW_FROM(program->as.draw, simple);
+    bool runs_once = program->layout->setting * program->repeats == 1; /* the reference is slow at matrices */
+    return runs_once && one_in(program, 32) ? write_matrix : DRAW_FROM(program->as.draw, simple);
 }
 
 static void write_statement(struct program *program)

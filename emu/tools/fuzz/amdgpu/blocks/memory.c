@@ -97,14 +97,26 @@ static unsigned registers_of(const struct memory_opcode *opcode)
 
 void load_vgprs(struct program *program, const struct pointer *pointer, unsigned first_code, unsigned count)
 {
+    unsigned least_width = 1u << below(program, 3);
     for (unsigned code = first_code, end = first_code + count; code < end;) {
         uint32_t number = number_list_draw(&program->loads[pointer->addressing], program->as.draw);
         unsigned registers = registers_of(memory_of(number));
-        if (memory_of(number)->bits < 32 || code + registers > end || (registers > 1 && code % 2))
+        bool could_be_wider = registers < least_width && code % 2 == 0 && code + least_width <= end;
+        if (memory_of(number)->bits < 32 || could_be_wider || code + registers > end || (registers > 1 && code % 2))
             continue;
         write_access(program, number, (struct pointer_use){pointer, any_offset(program)}, code);
         code += registers;
     }
+}
+
+void load_half(struct program *program, unsigned code)
+{
+    const struct pointer *pointer = any_readable_pointer(program);
+    uint32_t number = 0;
+    do
+        number = number_list_draw(&program->loads[pointer->addressing], program->as.draw);
+    while (memory_of(number)->half == WHOLE_REGISTER);
+    write_access(program, number, (struct pointer_use){pointer, any_offset(program)}, code);
 }
 
 /* From constant data, if any pointer has a base to reach it by. */
@@ -153,7 +165,13 @@ void store_vgpr(struct program *program, unsigned code)
     write_store(program, (struct pointer_use){pointer, any_offset(program)}, code);
 }
 
-/* Half the time through another pointer, which may have another form and still reach the same bytes. */
+void fill_window(struct program *program)
+{
+    for (unsigned offset = 0; offset < MAX_OFFSET; offset += MAX_OFFSET / 2)
+        write_access(program, OP_DS_STORE_B32, (struct pointer_use){program->pointers, offset}, any_input(program));
+}
+
+/* Sometimes through another pointer, which may have another form and still reach the same bytes. */
 void overwrite_loaded(struct program *program)
 {
     struct pointer_use access = program->last_load;

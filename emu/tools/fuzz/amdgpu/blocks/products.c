@@ -2,7 +2,7 @@
  */
 #include "emu/tools/fuzz/amdgpu/blocks/program.h"
 
-enum { MAX_SUMS = 4, USUAL_DWORDS = 16, MAX_DWORDS_LOADED = 80, MAX_ROWS = 8, MAX_COLUMNS = 3, MAX_DEPTH_OF_TILE = 3 };
+enum { MAX_SUMS = 4, USUAL_DWORDS = 16, MAX_DWORDS_LOADED = 72, MAX_ROWS = 8, MAX_COLUMNS = 3, MAX_DEPTH_OF_TILE = 3 };
 
 /* sum = a * b + addend, in operand codes. */
 struct term {
@@ -56,17 +56,20 @@ static void write_modified_term(struct program *program, const struct term *term
     assemble(&program->as, encoder);
 }
 
-/* Makes one term read or write a register that another has a use for. */
+/* Makes one term read or write a register that another has a use for, or drops one. */
 static void entangle(struct program *program, struct terms *terms)
 {
-    struct term *term = &terms->terms[below(program, terms->count)];
+    unsigned index = below(program, one_in(program, 2) ? terms->count : terms->count / 3 + 1);
+    struct term *term = &terms->terms[index];
     const struct term *other = &terms->terms[below(program, terms->count)];
-    switch (below(program, 6)) {
+    switch (below(program, 8)) {
     case 0: term->a = other->sum; break;
     case 1: term->b = other->sum; break;
     case 2: term->addend = other->sum; break;
     case 3: term->addend = other->a >= CODE_VGPR ? other->a : term->addend; break;
     case 4: term->sum = term->addend = other->a >= CODE_VGPR ? other->a : term->sum; break;
+    case 5: *term = terms->terms[--terms->count]; break;
+    case 6: term->a = other->a; break;
     default: term->a = any_scalar_input(program); break;
     }
 }
@@ -75,7 +78,7 @@ static void write_terms(struct program *program, struct terms *terms)
 {
     bool likes_pairs = one_in(program, 2);
     unsigned modified = below(program, 4 * terms->count), interrupted = below(program, 4 * terms->count);
-    if (one_in(program, 3))
+    if (one_in(program, 2))
         entangle(program, terms);
     for (unsigned i = 0; i < terms->count; i++) {
         const struct term *term = &terms->terms[i];
@@ -100,7 +103,7 @@ static void add_term(struct program *program, struct terms *terms, struct term t
 /* Two loads feed half the registers each. The other factor is a value of the other load, or comes from elsewhere. */
 void write_dot_product(struct program *program)
 {
-    unsigned half = 2 + 2 * below(program, (one_in(program, 24) ? MAX_DWORDS_LOADED : USUAL_DWORDS) / 4);
+    unsigned half = one_in(program, 24) ? MAX_DWORDS_LOADED / 2 : 2 + 2 * below(program, USUAL_DWORDS / 4);
     unsigned sums = 1 + below(program, MAX_SUMS), first = work_range(program, 2 * half + sums);
     unsigned first_sum = first + 2 * half, partner = below(program, 8);
     struct terms terms = {.first_code = first, .code_count = 2 * half + sums};

@@ -131,10 +131,12 @@ void draw_pointers(struct program *program);
 const struct pointer *any_readable_pointer(struct program *program);
 /* Loads whole dwords into `count` consecutive VGPRs. */
 void load_vgprs(struct program *program, const struct pointer *pointer, unsigned first_code, unsigned count);
+void load_half(struct program *program, unsigned code);
 void load_sgprs(struct program *program, unsigned first, unsigned count);
 /* Each of these does nothing where it would race. The second changes what the latest load has read. */
 void store_vgpr(struct program *program, unsigned code);
 void overwrite_loaded(struct program *program);
+void fill_window(struct program *program); /* with a few stores to LDS */
 void move_pointer(struct program *program, const struct pointer *pointer);
 void write_accesses(struct program *program), write_overrun(struct program *program);
 void write_results(struct program *program);

@@ -70,6 +70,7 @@ static void use(struct program *program, unsigned code)
     unsigned distance = below(program, MAX_RELATIVE + 1);
     switch (code >= vgpr_code(MAX_RELATIVE) ? below(program, 8) : UINT32_MAX) {
     case 0:
+    case 4:
         EMIT(as, OP_S_MOV_B32, SGPR_M0, constant_code(distance));
         EMIT(as, OP_V_MOVRELS_B32, vgpr_code(SPARE_VGPR), code - distance);
         break;
@@ -94,32 +95,78 @@ static void overwrite(struct program *program, unsigned code)
         EMIT(as, OP_V_MUL_F32, code, CODE_INLINE_HALF, any_input(program));
 }
 
-/* Writes a register so that some of the old value may stay: on one path, in some lanes, or in some bits. */
-static void overwrite_partly(struct program *program, unsigned code)
+static void overwrite_conditionally(struct program *program, unsigned sgpr)
 {
-    struct assembler *as = &program->as;
-    unsigned input = any_input(program), choice = below(program, code >= CODE_VGPR ? 10 : 4);
-    if (choice <= 2 && !program->is_straight) {
+    if (one_in(program, 2))
+        EMIT(&program->as, OP_S_CMOV_B32, sgpr, any_scalar_input(program));
+    else /* as a lane mask */
+        EMIT(&program->as, OP_V_CMP_LT_U32, sgpr, any_work(program), vgpr_code(INPUT_VGPR));
+}
+
+/* The lanes are off on all paths, or only on one that joins the other before the write. */
+static void overwrite_some_lanes(struct program *program, unsigned code)
+{
+    if (program->is_straight || program->is_narrowed || one_in(program, 2)) {
+        toggle_lanes(program);
+    } else {
+        EMIT(&program->as, OP_S_MOV_B32, FULL_EXEC_SGPR, SGPR_EXEC_LO);
         uint32_t skip = write_skip(program);
-        if (choice == 0) { /* the write is on the path that is taken */
-            uint32_t over = assemble_branch(as, OP_S_BRANCH);
-            assemble_label(as, skip);
-            skip = over;
-        }
-        overwrite(program, code);
-        assemble_label(as, skip);
-    } else if (choice == 4 || choice == 5) {
         toggle_lanes(program);
+        assemble_label(&program->as, skip);
+    }
+    overwrite(program, code);
+    toggle_lanes(program);
+}
+
+/* Likewise. */
+static void overwrite_in_other_bank(struct program *program, unsigned code)
+{
+    uint32_t skip = program->is_straight || one_in(program, 2) ? 0 : write_skip(program);
+    assemble_immediate(&program->as, OP_S_SET_VGPR_MSB, 1 << 2 * MSB_DST);
+    if (skip)
+        assemble_label(&program->as, skip);
+    overwrite(program, code);
+    assemble_immediate(&program->as, OP_S_SET_VGPR_MSB, 0);
+}
+
+/* By an instruction that does not have the register as its destination. */
+static void overwrite_covertly(struct program *program, unsigned code)
+{
+    if (code == vgpr_code(0) || one_in(program, 2)) {
+        EMIT(&program->as, OP_V_SWAP_B32, any_work(program), code);
+        return;
+    }
+    EMIT(&program->as, OP_S_MOV_B32, SGPR_M0, constant_code(1));
+    EMIT(&program->as, OP_V_MOVRELD_B32, code - 1, any_input(program));
+}
+
+/* So that an optimiser could mistake what is left of the old value: on one path, in some lanes, or in some bits. */
+static void overwrite_subtly(struct program *program, unsigned code)
+{
+    if (!program->is_straight && one_in(program, code < CODE_VGPR ? 2 : 4)) {
+        uint32_t skip = write_skip(program);
         overwrite(program, code);
-        toggle_lanes(program);
-    } else if (choice == 6 && as->rules.features->vgpr_msb) {
-        assemble_immediate(as, OP_S_SET_VGPR_MSB, 1 << 2 * MSB_DST);
-        overwrite(program, code);
-        assemble_immediate(as, OP_S_SET_VGPR_MSB, 0);
-    } else if (choice == 7) {
-        EMIT(as, one_in(program, 2) ? OP_V_MOV_B16 : OP_V_CVT_F16_F32, code, input);
-    } else if (choice >= 6) {
-        write_random_with(program, MEMBER(dst), code);
+        assemble_label(&program->as, skip);
+        return;
+    }
+    if (code < CODE_VGPR) {
+        if (code != SOURCE_SCC && one_in(program, 2))
+            overwrite_conditionally(program, code);
+        return;
+    }
+    switch (below(program, program->as.rules.features->vgpr_msb ? 9 : 7)) {
+    case 0:
+    case 1: overwrite_some_lanes(program, code); break;
+    case 2: overwrite_covertly(program, code); break;
+    case 3: load_half(program, code); break;
+    case 4: {
+        uint32_t opcode = one_in(program, 2) ? OP_V_MOV_B16 : OP_V_CVT_F16_F32;
+        EMIT(&program->as, opcode, code, any_input(program));
+        break;
+    }
+    case 5: write_random_with(program, MEMBER(dst), code); break;
+    case 6: break;
+    default: overwrite_in_other_bank(program, code); break;
     }
 }
 
@@ -136,7 +183,7 @@ void retire(struct program *program, unsigned first_code, unsigned count)
     for (unsigned i = 0; i < ARRAY_LEN(survivors); i++) {
         if (survivors[i] >= count)
             continue;
-        overwrite_partly(program, first_code + survivors[i]);
+        overwrite_subtly(program, first_code + survivors[i]);
         if (!one_in(program, 4)) /* or else it may live to the end */
             use(program, first_code + survivors[i]);
         if (one_in(program, 2))
@@ -147,7 +194,7 @@ void retire(struct program *program, unsigned first_code, unsigned count)
 void interfere(struct program *program, unsigned first_code, unsigned count)
 {
     unsigned code = first_code + below(program, count);
-    switch (below(program, 12)) {
+    switch (below(program, 13)) {
     case 0:
     case 1: toggle_lanes(program); break;
     case 2:
@@ -155,9 +202,10 @@ void interfere(struct program *program, unsigned first_code, unsigned count)
     case 4: overwrite_loaded(program); break;
     case 5: move_pointer(program, program->last_load.pointer); break;
     case 6: overwrite(program, code); break;
-    case 7: overwrite_partly(program, code); break;
+    case 7: overwrite_subtly(program, code); break;
     case 8:
-    case 9: use(program, code); break;
+    case 9:
+    case 11: use(program, code); break;
     case 10: end_basic_block(program); break;
     default: assemble_immediate(&program->as, one_in(program, 2) ? OP_S_NOP : OP_S_DELAY_ALU, 0); break;
     }
@@ -268,8 +316,8 @@ void write_copies(struct program *program)
         toggle_lanes(program);
     for (unsigned i = 0; i < count; i++) {
         bool is_work = sources[i] < WORK_SGPRS || (sources[i] >= CODE_VGPR && sources[i] < vgpr_code(WORK_VGPRS));
-        if (is_work && one_in(program, 8))
-            (one_in(program, 2) ? overwrite : overwrite_partly)(program, sources[i]);
+        if (is_work && one_in(program, 5))
+            (one_in(program, 2) ? overwrite : overwrite_subtly)(program, sources[i]);
         if (one_in(program, 12))
             interfere(program, first, count);
         (one_in(program, 4) ? use : observe)(program, first + i);
