@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
-from scripts.tables.amdgpu_binding_rows import EFFECTS, FIELDS, IMPLICIT, WIDTHS, Binding, Table, read_tables
 from scripts.tables.amdgpu_encodings import meaning_of, opcode_names
+from scripts.tables.amdgpu_rows import EFFECTS, FIELDS, IMPLICIT, WIDTHS, Binding, Table, read_tables
 from scripts.tables.files import write_if_changed
 
 GENERATOR_FLAGS = {"modal", "fast", *EFFECTS, *IMPLICIT}  # these are no BINDING_ flags

@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 from scripts.tables.amdgpu_encodings import Modifier, Row, read_rows
 from scripts.tables.amdgpu_formats import FOLDER
-from scripts.tables.files import table_lines
+from scripts.tables.files import read_lines
 
 
 def correct(row: Row, correction: str) -> bool:
@@ -30,11 +30,11 @@ def correct(row: Row, correction: str) -> bool:
 
 def corrected_rows() -> list[Row]:
     rows = deepcopy(read_rows())
-    for line in table_lines(FOLDER / "corrections.txt"):
-        mnemonics, formats, *corrections = line.split()
-        for pattern in mnemonics.split(","):
-            chosen = [row for row in rows if fnmatchcase(row.mnemonic, pattern) and fnmatchcase(row.format, formats)]
+    for line in read_lines(FOLDER / "corrections.txt"):
+        mnemonics, formats, *corrections = line.text.split()
+        for name in mnemonics.split(","):
+            chosen = [row for row in rows if row.mnemonic == name and fnmatchcase(row.format, formats)]
             for correction in corrections:
                 if not sum(correct(row, correction) for row in chosen):
-                    raise SystemExit(f"corrections.txt: {correction} changes nothing in {pattern}")
+                    raise line.error(f"{correction} changes nothing in {name}")
     return rows

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from scripts.tables.amdgpu_formats import FOLDER, read_formats
-from scripts.tables.files import table_lines
+from scripts.tables.files import read_lines
 
 FLAGS = ("e32", "e64", "dpp", "atomic", "coordinates", "level", "graphics")
 TYPE_REGISTERS = {"b64": 2, "i64": 2, "f64": 2, "pk_b32": 2, "pk_f32": 2}
@@ -98,7 +98,7 @@ def parse_row(line: str) -> Row:
 
 @cache
 def read_rows() -> list[Row]:
-    return [parse_row(line) for line in table_lines(FOLDER / "encodings.txt")]
+    return [parse_row(line.text) for line in read_lines(FOLDER / "encodings.txt")]
 
 
 def opcode_names() -> list[str]:

@@ -1,13 +1,12 @@
 """Turns the AMDGPU encoding tables into the C that isa/amdgpu/table.h and opcodes.h declare."""
 
-import sys
 from collections.abc import Iterable
-from pathlib import Path
 
 from scripts.tables.amdgpu_corrections import corrected_rows
 from scripts.tables.amdgpu_encodings import Modifier, Operand, Row, meaning_of, opcode_names
 from scripts.tables.amdgpu_formats import FOLDER, GENERATIONS, Format, modifier_facts, read_formats
-from scripts.tables.files import table_lines, write_if_changed
+from scripts.tables.c_source import array, bit_set, braces, c_file, enum
+from scripts.tables.files import read_lines, write_outputs
 
 NO_ROW = 0xFFFF
 PREFIX_BITS = 9
@@ -32,14 +31,6 @@ class Pool:
             self.starts[key] = len(self.items)
             self.items += key
         return self.starts[key]
-
-
-def braces(*items: object, **named: object) -> str:
-    return "{" + ", ".join([*map(str, items), *(f".{name} = {value}" for name, value in named.items() if value)]) + "}"
-
-
-def array(declaration: str, items: Iterable[str]) -> str:
-    return f"const {declaration} = {{\n" + "".join(f"    {item},\n" for item in items) + "};\n"
 
 
 def generation_bits(generations: Iterable[str]) -> int:
@@ -118,7 +109,7 @@ def used_bits(row: Row, layout: Format) -> int:
     return used
 
 
-def row_tables(rows: list[Row]) -> str:
+def row_tables(rows: list[Row]) -> list[str]:
     formats = read_formats()
     operands, modifiers, forms = Pool(), Pool(), Pool()
     form_numbers: dict[tuple[str, ...], int] = {}
@@ -135,19 +126,19 @@ def row_tables(rows: list[Row]) -> str:
                 len(row.operands),
                 len(row.modifiers),
                 sum(operand.role.startswith("src") for operand in row.operands),
-                " | ".join(f"ROW_{flag.upper()}" for flag in row.flags) or 0,
+                bit_set("ROW_", row.flags),
             )
             form_numbers[key] = forms.add([form])
         opcodes = [f"OP_{name.upper()}" for name in (row.mnemonic, meaning_of(row.mnemonic))]
         form_number, format_number = form_numbers[key], list(formats).index(row.format)
         lines.append(braces(*opcodes, row.number, form_number, format_number, generation_bits(row.generations)))
-    return (
-        array("struct amdgpu_operand_form amdgpu_operand_forms[]", operands.items)
-        + array("struct amdgpu_modifier_form amdgpu_modifier_forms[]", modifiers.items)
-        + array("struct amdgpu_form amdgpu_forms[]", forms.items)
-        + array("struct amdgpu_row amdgpu_rows[]", lines)
-        + f"const size_t amdgpu_row_count = {len(rows)};\n"
-    )
+    return [
+        array("const struct amdgpu_operand_form amdgpu_operand_forms[]", operands.items),
+        array("const struct amdgpu_modifier_form amdgpu_modifier_forms[]", modifiers.items),
+        array("const struct amdgpu_form amdgpu_forms[]", forms.items),
+        array("const struct amdgpu_row amdgpu_rows[]", lines),
+        f"const size_t amdgpu_row_count = {len(rows)};",
+    ]
 
 
 def first_format(generation: str, prefix: int) -> int:
@@ -159,7 +150,7 @@ def first_format(generation: str, prefix: int) -> int:
     return len(layouts)
 
 
-def format_tables(rows: list[Row]) -> str:
+def format_tables(rows: list[Row]) -> list[str]:
     found = {(row.format, each, row.number): i for i, row in enumerate(rows) for each in row.generations}
     index = Pool()
     lines = []
@@ -170,12 +161,12 @@ def format_tables(rows: list[Row]) -> str:
         facts = [f"ENCODING_{layout.encoding.upper()}", layout.size]
         lines.append(braces(*place, *facts, layout.address_enable, int(name.endswith("_y")), braces(*starts)))
     prefixes = [braces(*(first_format(each, prefix) for prefix in range(1 << PREFIX_BITS))) for each in GENERATIONS]
-    return (
-        array("struct amdgpu_format amdgpu_formats[]", lines)
-        + f"const size_t amdgpu_format_count = {len(lines)};\n"
-        + array("uint16_t amdgpu_row_index[]", index.items)
-        + array("uint8_t amdgpu_first_format[][1 << FORMAT_PREFIX_BITS]", prefixes)
-    )
+    return [
+        array("const struct amdgpu_format amdgpu_formats[]", lines),
+        f"const size_t amdgpu_format_count = {len(lines)};",
+        array("const uint16_t amdgpu_row_index[]", index.items),
+        array("const uint8_t amdgpu_first_format[][1 << FORMAT_PREFIX_BITS]", prefixes),
+    ]
 
 
 def opcode_table(rows: list[Row]) -> str:
@@ -188,32 +179,34 @@ def opcode_table(rows: list[Row]) -> str:
         graphics = "graphics" in own[0].flags
         vector = graphics or any(set(operand.classes) & set("vh") for operand in own[0].operands)
         lines.append(braces(f'"{name}"', generations, f"OP_{meaning_of(name).upper()}", int(vector), int(graphics)))
-    return array("struct amdgpu_opcode_facts amdgpu_opcodes[]", lines)
+    return array("const struct amdgpu_opcode_facts amdgpu_opcodes[]", lines)
 
 
-def named_values() -> str:
+def named_values() -> list[str]:
     lines = [
         braces(generation_bits(generations.split(",")), f"STYLE_{kind.upper()}", value, f'"{name}"')
-        for kind, value, name, generations in map(str.split, table_lines(FOLDER / "names.txt"))
+        for kind, value, name, generations in (line.text.split() for line in read_lines(FOLDER / "names.txt"))
     ]
-    count = f"const size_t amdgpu_named_value_count = {len(lines)};\n"
-    return array("struct amdgpu_named_value amdgpu_named_values[]", lines) + count
+    count = f"const size_t amdgpu_named_value_count = {len(lines)};"
+    return [array("const struct amdgpu_named_value amdgpu_named_values[]", lines), count]
 
 
 def main() -> None:
-    folder = Path(sys.argv[1]) / "isa/amdgpu"
     rows = corrected_rows()
-    numbers = "".join(f"    OP_{name.upper()},\n" for name in opcode_names())
-    write_if_changed(
-        folder / "opcode_numbers.h", f"#pragma once\nenum amdgpu_opcode {{\n{numbers}AMDGPU_OPCODE_COUNT}};\n"
-    )
-    head = (
-        '#include "isa/amdgpu/opcodes.h"\n#include "isa/amdgpu/table.h"\n'
-        "#define MEMBER(name) offsetof(struct amdgpu_operation, name)\n"
-        "#define MEMBER_SIZE(name) sizeof(((struct amdgpu_operation *)0)->name)\n"
-    )
-    write_if_changed(
-        folder / "tables.c", head + opcode_table(rows) + row_tables(rows) + format_tables(rows) + named_values()
+    numbers = enum("amdgpu_opcode", [*(f"OP_{name.upper()}" for name in opcode_names()), "AMDGPU_OPCODE_COUNT"])
+    tables = [
+        "#define MEMBER(name) offsetof(struct amdgpu_operation, name)",
+        "#define MEMBER_SIZE(name) sizeof(((struct amdgpu_operation *)0)->name)",
+        opcode_table(rows),
+        *row_tables(rows),
+        *format_tables(rows),
+        *named_values(),
+    ]
+    write_outputs(
+        {
+            "isa/amdgpu/opcode_numbers.h": c_file([], ["#pragma once", numbers]),
+            "isa/amdgpu/tables.c": c_file(["isa/amdgpu/opcodes.h", "isa/amdgpu/table.h"], tables),
+        }
     )
 
 

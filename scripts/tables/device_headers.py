@@ -1,9 +1,9 @@
 """Embeds the headers that OpenCL and HIP sources are compiled with, so that the library needs no data files."""
 
-import sys
 from pathlib import Path
 
-from scripts.tables.files import ROOT, c_string, write_if_changed
+from scripts.tables.c_source import c_string
+from scripts.tables.files import ROOT, write_outputs
 
 HEADERS = ROOT / "emu/api/source/headers"
 
@@ -15,7 +15,7 @@ def entry(path: Path) -> str:
 def main() -> None:
     entries = "".join(map(entry, sorted(filter(Path.is_file, HEADERS.rglob("*")))))
     table = f"static const struct {{ const char *path, *text; }} device_headers[] = {{\n{entries}}};\n"
-    write_if_changed(Path(sys.argv[1], "emu/api/source/device_headers.h"), table)
+    write_outputs({"emu/api/source/device_headers.h": table})
 
 
 if __name__ == "__main__":

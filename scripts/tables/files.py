@@ -1,6 +1,6 @@
 """Reading the text tables and writing generated files."""
 
-import json
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,17 +25,14 @@ def read_lines(path: Path) -> Iterator[Line]:
             yield Line(f"{path}:{number}", text)
 
 
-def table_lines(path: Path) -> Iterator[str]:
-    return (line.text for line in read_lines(path))
-
-
-def c_string(text: str) -> str:
-    """ASCII text as C string literals, one for each line."""
-    return "\n".join(json.dumps(line) for line in text.splitlines(keepends=True))
-
-
 def write_if_changed(path: Path, text: str) -> None:
     """Leaves an unchanged file alone, so that it is not compiled again."""
     if not path.exists() or path.read_text() != text:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
+
+
+def write_outputs(files: dict[str, str]) -> None:
+    """Under the folder that is the generator's argument."""
+    for name, text in files.items():
+        write_if_changed(Path(sys.argv[1], name), text)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from scripts.tables.files import ROOT, table_lines
+from scripts.tables.files import ROOT, read_lines
 
 ENCODINGS = ROOT / "isa/hexagon/encodings.txt"
 ADDITIONS = ROOT / "isa/hexagon/additions.txt"
@@ -103,4 +103,4 @@ def parse_row(row: str) -> Opcode:
 @cache
 def read_opcodes() -> list[Opcode]:
     """In the order of enum hex_opcode."""
-    return [parse_row(row) for table in (ENCODINGS, ADDITIONS) for row in table_lines(table)]
+    return [parse_row(line.text) for table in (ENCODINGS, ADDITIONS) for line in read_lines(table)]

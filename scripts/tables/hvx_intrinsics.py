@@ -5,7 +5,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from scripts.tables.files import ROOT, table_lines
+from scripts.tables.files import ROOT, read_lines
 from scripts.tables.hexagon_encodings import Operand
 from scripts.tables.hvx_rows import Family, Row, Use, inputs_of, read_families
 from scripts.tables.private_names import DEFERRED, with_private_names
@@ -45,7 +45,7 @@ def read_intrinsics(families: list[Family]) -> list[Intrinsic]:
     """Those that a row with a vector kernel stands for. Parameters of one class are in the order of the operands."""
     rows = {row.opcode.name: row for each in families if each.headers["vector"] for row in each.rows}
     intrinsics = []
-    for name, opcode, *classes in map(str.split, table_lines(ROOT / "bindings/hvx/intrinsics.txt")):
+    for name, opcode, *classes in (line.text.split() for line in read_lines(ROOT / "bindings/hvx/intrinsics.txt")):
         if opcode in rows:
             inputs = inputs_of(rows[opcode].opcode)
             waiting = {kind: iter([each for each in inputs if class_of(each) == kind]) for kind in TYPES}

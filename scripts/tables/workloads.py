@@ -1,11 +1,11 @@
 """Reads bench/workloads, and embeds it in the command for `hexwave bench`."""
 
-import sys
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-from scripts.tables.files import ROOT, c_string, write_if_changed
+from scripts.tables.c_source import c_string
+from scripts.tables.files import ROOT, write_outputs
 
 FOLDER = ROOT / "bench/workloads"
 BLOCK = 256  # as in lanes.h
@@ -36,7 +36,7 @@ def entry(workload: Workload) -> str:
 
 
 def main() -> None:
-    write_if_changed(Path(sys.argv[1], "emu/tools/cli/bench/workload_rows.h"), "".join(map(entry, read_workloads())))
+    write_outputs({"emu/tools/cli/bench/workload_rows.h": "".join(map(entry, read_workloads()))})
 
 
 if __name__ == "__main__":
