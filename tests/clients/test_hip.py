@@ -2,7 +2,6 @@
 
 import ctypes
 import json
-import re
 import subprocess
 import sys
 import tempfile
@@ -96,9 +95,11 @@ def test_the_calls_answer_as_amds_runtime_does(folder, flags):
 
 
 def test_every_call_of_the_headers_is_exported():
-    headers = [AMD / "include/hip/hip_runtime_api.h", AMD / "include/hip/amd_detail/amd_hip_runtime_pt_api.h"]
-    text = "".join(header.read_text() for header in headers)
-    names = set(re.findall(r"^(?:hipError_t|const char\*|int) (_*hip[A-Z]\w+)\(", text, re.MULTILINE))
+    command = ["clang-22", "-xc", "-fsyntax-only", "-Xclang", "-ast-dump=json", "-D__HIP_PLATFORM_AMD__"]
+    tree = json.loads(subprocess.check_output([*command, f"-I{AMD}/include", AMD / "include/hip/hip_runtime_api.h"]))
+    functions = [each for each in tree["inner"] if each["kind"] == "FunctionDecl" and "storageClass" not in each]
+    names = {each["name"] for each in functions if "hip" in each["name"]}
+    names |= {"hipChooseDevice", "hipGetDeviceProperties"}  # macros give these a suffix, but older programs call them
     library = ctypes.CDLL(f"{LIBRARIES}/libamdhip64.so.7")
     assert len(names) > 400 and [name for name in names if not hasattr(library, name)] == []
 
