@@ -155,8 +155,8 @@ static const char *explain_floats(struct fuzz_comparator *comparator, const stru
                : NULL;
 }
 
-enum fuzz_verdict fuzz_comparator_weigh(struct fuzz_comparator *comparator, const struct fuzz_case *test,
-                                        const struct fuzz_case *wanted, const struct fuzz_case *given)
+enum fuzz_verdict fuzz_comparator_verdict(struct fuzz_comparator *comparator, const struct fuzz_case *test,
+                                          const struct fuzz_case *wanted, const struct fuzz_case *given)
 {
     if (given->is_unimplemented)
         return VERDICT_UNIMPLEMENTED;
@@ -182,7 +182,7 @@ enum fuzz_verdict fuzz_comparator_collect(struct fuzz_comparator *comparator, co
         }
         comparator->other_name = host_name(comparator->machines[i].host);
         fuzz_machine_collect(&comparator->machines[i], test, &comparator->given);
-        verdict = fuzz_comparator_weigh(comparator, test, &comparator->wanted, &comparator->given);
+        verdict = fuzz_comparator_verdict(comparator, test, &comparator->wanted, &comparator->given);
     }
     return verdict;
 }
@@ -207,8 +207,8 @@ static bool ask_peer(struct fuzz_comparator *comparator, const struct fuzz_case 
     return going;
 }
 
-enum fuzz_verdict fuzz_comparator_judge(struct fuzz_comparator *comparator, const struct fuzz_case *cases, size_t count,
-                                        hexwave_error *error)
+enum fuzz_verdict fuzz_comparator_run(struct fuzz_comparator *comparator, const struct fuzz_case *cases, size_t count,
+                                      hexwave_error *error)
 {
     enum fuzz_verdict verdict = VERDICT_SAME;
     for (const struct fuzz_case *test = cases; test < cases + count; test++) {
@@ -221,5 +221,5 @@ enum fuzz_verdict fuzz_comparator_judge(struct fuzz_comparator *comparator, cons
     comparator->other_name = comparator->options->against;
     if (!ask_peer(comparator, cases, count, error))
         return VERDICT_FAILED;
-    return fuzz_comparator_weigh(comparator, &cases[count - 1], &comparator->wanted, &comparator->given);
+    return fuzz_comparator_verdict(comparator, &cases[count - 1], &comparator->wanted, &comparator->given);
 }

@@ -12,7 +12,7 @@ struct fuzz_comparator {
     unsigned machine_count;
     struct fuzz_peer *peer;
 
-    /* What fuzz_comparator_judge last saw: the reference's answer, and the first that differs from it. */
+    /* What fuzz_comparator_run last saw: the reference's answer, and the first that differs from it. */
     struct fuzz_case wanted, given;
     const char *other_name;
     const char *known_reason; /* for the last VERDICT_KNOWN */
@@ -38,13 +38,13 @@ void fuzz_comparator_describe(const struct fuzz_comparator *comparator, char *te
 
 /* Runs up to FUZZ_BATCH_CASES cases in turn, each from reset locations, and compares all state after the last.
  * VERDICT_FAILED means that the peer broke down. */
-enum fuzz_verdict fuzz_comparator_judge(struct fuzz_comparator *comparator, const struct fuzz_case *cases, size_t count,
-                                        hexwave_error *error);
+enum fuzz_verdict fuzz_comparator_run(struct fuzz_comparator *comparator, const struct fuzz_case *cases, size_t count,
+                                      hexwave_error *error);
 /* The same for a case that the hosts have just run. */
 enum fuzz_verdict fuzz_comparator_collect(struct fuzz_comparator *comparator, const struct fuzz_case *test);
 /* The verdict on an answer that the peer gave, where the reference gave `wanted`. */
-enum fuzz_verdict fuzz_comparator_weigh(struct fuzz_comparator *comparator, const struct fuzz_case *test,
-                                        const struct fuzz_case *wanted, const struct fuzz_case *given);
+enum fuzz_verdict fuzz_comparator_verdict(struct fuzz_comparator *comparator, const struct fuzz_case *test,
+                                          const struct fuzz_case *wanted, const struct fuzz_case *given);
 /* Why the peer is no judge of the last case, or NULL. */
 const char *fuzz_comparator_limitation(const struct fuzz_comparator *comparator);
 /* Whether this comparator compares the location, and the two answers differ in this dword of it. */

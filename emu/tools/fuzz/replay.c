@@ -46,26 +46,26 @@ static bool choose_opcode(struct fuzz_case *test, const char *blamed, hexwave_er
 }
 
 /* That a difference which never repeated does not repeat now says nothing, so the answer that showed it stands. */
-static enum fuzz_verdict weigh_saved_answer(struct replay *replay, const struct fuzz_case *test, hexwave_error *error)
+static enum fuzz_verdict check_saved_answer(struct replay *replay, const struct fuzz_case *test, hexwave_error *error)
 {
     struct fuzz_comparator *comparator = &replay->comparator;
     fuzz_case_copy(&comparator->given, test);
     if (!fuzz_read_answer(json_object_get(replay->saved, "other"), &comparator->given, error))
         return VERDICT_FAILED;
     comparator->other_name = "the saved answer";
-    return fuzz_comparator_weigh(comparator, test, &comparator->wanted, &comparator->given);
+    return fuzz_comparator_verdict(comparator, test, &comparator->wanted, &comparator->given);
 }
 
-static bool judge(struct replay *replay, hexwave_fuzz_summary *summary, hexwave_error *error)
+static bool run_again(struct replay *replay, hexwave_fuzz_summary *summary, hexwave_error *error)
 {
     struct fuzz_comparator *comparator = &replay->comparator;
     struct fuzz_case *test = &replay->cases[replay->count - 1];
     if (!choose_opcode(test, json_string_value(json_object_get(replay->saved, "opcode")), error))
         return false;
-    enum fuzz_verdict verdict = fuzz_comparator_judge(comparator, replay->cases, replay->count, error);
+    enum fuzz_verdict verdict = fuzz_comparator_run(comparator, replay->cases, replay->count, error);
     bool repeats = verdict == VERDICT_DIFFERENT;
     if (!repeats && verdict != VERDICT_FAILED && json_is_false(json_object_get(replay->saved, "repeats")))
-        verdict = weigh_saved_answer(replay, test, error);
+        verdict = check_saved_answer(replay, test, error);
     *summary = (hexwave_fuzz_summary){.cases = 1, .planned_cases = 1, .opcodes = 1};
     summary->stopped_cases = comparator->wanted.status != HEXWAVE_OK;
     summary->differences = verdict == VERDICT_DIFFERENT;
@@ -90,7 +90,7 @@ bool hexwave_fuzz_replay(const char *saved, size_t size, const hexwave_fuzz_opti
     struct replay replay = {.saved = fuzz_read_object(saved, size, error)};
     bool done = replay.saved && fuzz_check_sides(&given, error) && fuzz_read_shape(replay.saved, &shape, error) &&
                 fuzz_comparator_init(&replay.comparator, shape, &given, error) && read_cases(&replay, error) &&
-                judge(&replay, summary, error);
+                run_again(&replay, summary, error);
     json_decref(replay.saved);
     for (size_t i = 0; i < replay.count; i++)
         fuzz_case_free(&replay.cases[i]);

@@ -197,7 +197,7 @@ static bool investigate(struct fuzz_session *session, struct fuzz_job job, uint3
     for (; index <= last; index++) {
         if (!draw_case(session, job, index, error))
             return false;
-        if (fuzz_comparator_judge(comparator, &session->test, 1, error) == VERDICT_DIFFERENT)
+        if (fuzz_comparator_run(comparator, &session->test, 1, error) == VERDICT_DIFFERENT)
             break;
     }
     if (index > last) {
@@ -209,7 +209,7 @@ static bool investigate(struct fuzz_session *session, struct fuzz_job job, uint3
     return count > 0 && fuzz_triage(comparator, session->batch, count, session->seen, session->summary, error);
 }
 
-static bool hosts_agree(struct fuzz_session *session)
+static bool run_on_hosts(struct fuzz_session *session)
 {
     struct fuzz_comparator *comparator = &session->comparator;
     const struct fuzz_case *test = &session->test;
@@ -231,7 +231,7 @@ static bool compare_hosts(struct fuzz_session *session, struct fuzz_job job, hex
     for (uint32_t index = 0; index < job.case_count; index++) {
         if (!draw_case(session, job, index, error))
             return false;
-        if (!hosts_agree(session))
+        if (!run_on_hosts(session))
             return investigate(session, job, index, error);
         bool is_codes_last = index + 1 == job.case_count || session->states_left == 0;
         for (unsigned i = 0; is_codes_last && i < comparator->machine_count; i++)
@@ -244,14 +244,14 @@ static bool compare_hosts(struct fuzz_session *session, struct fuzz_job job, hex
     return true;
 }
 
-static bool weigh_answer(struct fuzz_session *session, size_t index, hexwave_error *error)
+static bool check_answer(struct fuzz_session *session, size_t index, hexwave_error *error)
 {
     const hexwave_fuzz_options *options = session->options;
     struct fuzz_comparator *comparator = &session->comparator;
     struct fuzz_case *test = &session->batch[index];
     uint8_t *seen = &session->seen[test->opcode];
     enum fuzz_verdict verdict =
-        fuzz_comparator_weigh(comparator, test, &session->wanted[index], &session->given[index]);
+        fuzz_comparator_verdict(comparator, test, &session->wanted[index], &session->given[index]);
     uint8_t news = verdict == VERDICT_KNOWN ? SEEN_KNOWN : verdict == VERDICT_UNIMPLEMENTED ? SEEN_UNIMPLEMENTED : 0;
     if (news & ~*seen)
         fuzz_report_verdict(comparator, verdict, test->opcode);
@@ -291,7 +291,7 @@ bool fuzz_session_flush(struct fuzz_session *session, hexwave_error *error)
         fuzz_case_copy(&session->given[i], &session->batch[i]);
     bool going = peer->run(peer, session->batch, session->given, count, error);
     for (size_t i = 0; going && i < count; i++)
-        going = weigh_answer(session, i, error);
+        going = check_answer(session, i, error);
     return going;
 }
 

@@ -32,13 +32,13 @@ static enum fuzz_verdict run_candidate(struct shrinker *shrinker)
     struct fuzz_case best = *shrinker->best;
     *shrinker->best = shrinker->candidate;
     enum fuzz_verdict verdict =
-        fuzz_comparator_judge(shrinker->comparator, shrinker->cases, shrinker->count, shrinker->error);
+        fuzz_comparator_run(shrinker->comparator, shrinker->cases, shrinker->count, shrinker->error);
     *shrinker->best = best;
     return verdict;
 }
 
 /* A simpler case must not differ for a reason of its own, as when cleared addresses make waves meet. */
-static enum fuzz_verdict judge_candidate(struct shrinker *shrinker)
+static enum fuzz_verdict check_candidate(struct shrinker *shrinker)
 {
     struct fuzz_comparator *comparator = shrinker->comparator;
     enum fuzz_verdict verdict = run_candidate(shrinker);
@@ -56,7 +56,7 @@ static bool try_candidate(struct shrinker *shrinker)
     if (shrinker->trials_left == 0)
         return false;
     shrinker->trials_left--;
-    enum fuzz_verdict verdict = judge_candidate(shrinker);
+    enum fuzz_verdict verdict = check_candidate(shrinker);
     if (verdict == VERDICT_FAILED) {
         shrinker->has_failed = true;
         shrinker->trials_left = 0;

@@ -28,7 +28,7 @@ static bool differs_afresh(struct triage *triage, const struct fuzz_case *cases,
 {
     enum fuzz_verdict verdict = VERDICT_FAILED;
     if (!triage->has_failed && fuzz_comparator_restart(triage->comparator, triage->error))
-        verdict = fuzz_comparator_judge(triage->comparator, cases, count, triage->error);
+        verdict = fuzz_comparator_run(triage->comparator, cases, count, triage->error);
     triage->has_failed = verdict == VERDICT_FAILED;
     return verdict == VERDICT_DIFFERENT;
 }

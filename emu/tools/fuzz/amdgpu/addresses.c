@@ -1,4 +1,4 @@
-/* The memory side of a case: fields, registers and descriptors that aim the subject at its wave's window. */
+/* The memory side of a case: fields, registers and descriptors that lead the subject to its wave's window. */
 #include "emu/amdgpu/opcodes/memory.h"
 #include "emu/amdgpu/reference/memory/place.h"
 #include "emu/amdgpu/system/launch/image_object.h"
@@ -10,7 +10,7 @@ enum { SMALL_OFFSET = 64, MARGIN = 128, PAIR_REACH = 512, BLOCK_BYTES = 128, IMA
 enum space_kind { IN_GLOBAL, IN_LDS, IN_SCRATCH, IN_ANY };
 
 /* One wave's access, while its registers are being set. */
-struct aim {
+struct wave_access {
     const struct generator *generator;
     const struct amdgpu_operation *operation;
     const struct memory_opcode *opcode;
@@ -119,261 +119,269 @@ void amdgpu_make_access_plain(struct generator *generator, struct encoder *encod
         encoder_set_bits(encoder, (struct amdgpu_bits){format->address_enable_bit, 1}, 0);
 }
 
-static bool by_chance(const struct aim *aim, unsigned odds) { return !aim->is_plain && fuzz_one_in(aim->draw, odds); }
-
-static uint32_t *location_of(const struct aim *aim, unsigned location)
+static bool by_chance(const struct wave_access *access, unsigned odds)
 {
-    return fuzz_location(aim->test, wave_location(aim->generator->layout, aim->wave, location));
+    return !access->is_plain && fuzz_one_in(access->draw, odds);
+}
+
+static uint32_t *location_of(const struct wave_access *access, unsigned location)
+{
+    return fuzz_location(access->test, wave_location(access->generator->layout, access->wave, location));
 }
 
 /* The dwords of an operand's register number `index`; a register past the last one gives the last. */
-static uint32_t *lanes_of(const struct aim *aim, const struct amdgpu_operand *operand, unsigned index)
+static uint32_t *lanes_of(const struct wave_access *access, const struct amdgpu_operand *operand, unsigned index)
 {
-    unsigned last = vgprs_of(aim->generator->layout->target) - 1;
-    return location_of(aim, LOCATION_V0 + (operand->index + index < last ? operand->index + index : last));
+    unsigned last = vgprs_of(access->generator->layout->target) - 1;
+    return location_of(access, LOCATION_V0 + (operand->index + index < last ? operand->index + index : last));
 }
 
-static void set_scalars(const struct aim *aim, const struct amdgpu_operand *operand, const void *dwords)
+static void set_scalars(const struct wave_access *access, const struct amdgpu_operand *operand, const void *dwords)
 {
     for (unsigned i = 0; operand->kind == OPERAND_SGPR && i < operand->count; i++)
-        memcpy(location_of(aim, operand->index + i), (const uint8_t *)dwords + 4 * i, 4);
+        memcpy(location_of(access, operand->index + i), (const uint8_t *)dwords + 4 * i, 4);
 }
 
 /* Each lane's offset in a memory of `size` bytes. A lone wave's accesses may end on the last byte, or just past it. */
-static void draw_offsets(const struct aim *aim, uint32_t size, uint32_t offsets[WAVE_LANES])
+static void draw_offsets(const struct wave_access *access, uint32_t size, uint32_t offsets[WAVE_LANES])
 {
-    const struct generator *generator = aim->generator;
-    bool is_daring = generator->layout->setting == 1 && generator->as.count == 1 && !generator->as.rules.is_portable;
-    uint32_t margin = size == WINDOW_BYTES ? MARGIN : 0, reach = aim->bytes, highest = 0;
-    for (unsigned which = 0; which < 2 && aim->opcode->pair_stride; which++) {
-        uint32_t end = immediate_offset(aim->operation, which) + aim->bytes;
+    const struct generator *generator = access->generator;
+    bool may_overrun = generator->layout->setting == 1 && generator->as.count == 1 && !generator->as.rules.is_portable;
+    uint32_t margin = size == WINDOW_BYTES ? MARGIN : 0, reach = access->bytes, highest = 0;
+    for (unsigned which = 0; which < 2 && access->opcode->pair_stride; which++) {
+        uint32_t end = immediate_offset(access->operation, which) + access->bytes;
         reach = end > reach ? end : reach;
     }
-    uint32_t slots = (size - 2 * margin - reach) / aim->bytes + 1;
+    uint32_t elements = (size - 2 * margin - reach) / access->bytes + 1;
     for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
-        offsets[lane] = amdgpu_lane_slot(aim->pattern, lane, slots, aim->draw) * aim->bytes;
+        offsets[lane] = amdgpu_lane_element(access->pattern, lane, elements, access->draw) * access->bytes;
         highest = offsets[lane] > highest ? offsets[lane] : highest;
     }
     uint32_t room = size - reach - highest,
-             start = margin + (fuzz_below(aim->draw, room - 2 * margin + 1) & -MAX_LANE_BYTES);
-    start = aim->is_plain ? 0 : start;
-    switch (is_daring ? fuzz_below(aim->draw, 32) : UINT32_MAX) {
+             start = margin + (fuzz_below(access->draw, room - 2 * margin + 1) & -MAX_LANE_BYTES);
+    start = access->is_plain ? 0 : start;
+    switch (may_overrun ? fuzz_below(access->draw, 32) : UINT32_MAX) {
     case 0:
     case 1: start = room; break;
     case 2: start = 0; break;
-    case 3: start = fuzz_one_in(aim->draw, 2) ? room + 1 : UINT32_MAX; break;
+    case 3: start = fuzz_one_in(access->draw, 2) ? room + 1 : UINT32_MAX; break;
     case 4:
-    case 5: start = fuzz_below(aim->draw, room + 1); break;
+    case 5: start = fuzz_below(access->draw, room + 1); break;
     default: break;
     }
     for (unsigned lane = 0; lane < WAVE_LANES; lane++)
         offsets[lane] += start;
 }
 
-static void list_space(const struct aim *aim, enum space_kind space)
+static void list_space(const struct wave_access *access, enum space_kind space)
 {
-    const struct fuzz_layout *layout = aim->generator->layout;
-    const struct pooled_opcode *pooled = &aim->generator->pool.opcodes[aim->operation->opcode];
+    const struct fuzz_layout *layout = access->generator->layout;
+    const struct pooled_opcode *pooled = &access->generator->pool.opcodes[access->operation->opcode];
     uint32_t location = space == IN_GLOBAL ? memory_location(layout)
                         : space == IN_LDS  ? lds_location(layout, 0)
-                                           : wave_location(layout, aim->wave, LOCATION_SCRATCH);
-    if (aim->test->is_listed[location])
+                                           : wave_location(layout, access->wave, LOCATION_SCRATCH);
+    if (access->test->is_listed[location])
         return;
     /* Only an atomic cares what the values are; for the others they should all differ. */
-    enum fuzz_distribution distribution = aim->draw->distribution;
-    bool computes = aim->opcode->action == ACTION_ATOMIC && pooled->named_kind_count;
-    aim->draw->distribution = computes ? distribution : VALUES_RANDOM;
-    fuzz_fill(aim->draw, computes ? pooled->named_kinds[0] : FUZZ_I32, fuzz_location(aim->test, location),
+    enum fuzz_distribution distribution = access->draw->distribution;
+    bool computes = access->opcode->action == ACTION_ATOMIC && pooled->named_kind_count;
+    access->draw->distribution = computes ? distribution : VALUES_RANDOM;
+    fuzz_fill(access->draw, computes ? pooled->named_kinds[0] : FUZZ_I32, fuzz_location(access->test, location),
               layout->locations[location].size / 4);
-    aim->draw->distribution = distribution;
+    access->draw->distribution = distribution;
 }
 
 /* Inactive lanes sometimes keep whatever they held, which must not be taken for an address. */
-static void set_lanes(const struct aim *aim, const struct amdgpu_operand *operand, const uint64_t values[WAVE_LANES])
+static void set_lanes(const struct wave_access *access, const struct amdgpu_operand *operand,
+                      const uint64_t values[WAVE_LANES])
 {
-    bool sets_all = aim->generator->as.count > 1 || aim->opcode->action == ACTION_LOAD_TRANSPOSED || !by_chance(aim, 2);
-    lane_set lanes = sets_all ? ALL_LANES : *location_of(aim, SGPR_EXEC_LO);
+    bool sets_all =
+        access->generator->as.count > 1 || access->opcode->action == ACTION_LOAD_TRANSPOSED || !by_chance(access, 2);
+    lane_set lanes = sets_all ? ALL_LANES : *location_of(access, SGPR_EXEC_LO);
     for (unsigned i = 0; operand->kind == OPERAND_VGPR && i < operand->count; i++) {
-        uint32_t *dwords = lanes_of(aim, operand, i);
+        uint32_t *dwords = lanes_of(access, operand, i);
         for (unsigned lane = 0; lane < WAVE_LANES; lane++)
             dwords[lane] = lanes >> lane & 1 ? values[lane] >> 32 * i : dwords[lane];
     }
 }
 
-static void aim_at_lds(const struct aim *aim, const struct amdgpu_operand *address)
+static void address_lds(const struct wave_access *access, const struct amdgpu_operand *address)
 {
     uint32_t offsets[WAVE_LANES];
     uint64_t addresses[WAVE_LANES];
-    draw_offsets(aim, WINDOW_BYTES, offsets);
+    draw_offsets(access, WINDOW_BYTES, offsets);
     for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        addresses[lane] = aim->window + offsets[lane] - (aim->opcode->pair_stride ? 0 : aim->operation->memory.offset);
-    set_lanes(aim, address, addresses);
-    *location_of(aim, SGPR_M0) = aim->window;
-    list_space(aim, IN_LDS);
+        addresses[lane] =
+            access->window + offsets[lane] - (access->opcode->pair_stride ? 0 : access->operation->memory.offset);
+    set_lanes(access, address, addresses);
+    *location_of(access, SGPR_M0) = access->window;
+    list_space(access, IN_LDS);
 }
 
 /* Where each lane should end up, as a flat address or, for a scratch instruction, as an offset. */
-static void draw_flat_addresses(const struct aim *aim, enum space_kind space, uint64_t addresses[WAVE_LANES])
+static void draw_flat_addresses(const struct wave_access *access, enum space_kind space, uint64_t addresses[WAVE_LANES])
 {
     uint32_t shared[WAVE_LANES], private[WAVE_LANES];
-    draw_offsets(aim, WINDOW_BYTES, shared);
+    draw_offsets(access, WINDOW_BYTES, shared);
     if (space >= IN_SCRATCH)
-        draw_offsets(aim, LANE_SCRATCH_BYTES - (aim->generator->as.count > 1 ? SMALL_OFFSET : 0), private);
+        draw_offsets(access, LANE_SCRATCH_BYTES - (access->generator->as.count > 1 ? SMALL_OFFSET : 0), private);
     for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
-        enum space_kind own = space == IN_ANY ? fuzz_below(aim->draw, IN_ANY) : space;
-        uint64_t owner = aim->generator->as.rules.features->globally_addressable_scratch
+        enum space_kind own = space == IN_ANY ? fuzz_below(access->draw, IN_ANY) : space;
+        uint64_t owner = access->generator->as.rules.features->globally_addressable_scratch
                              ? (uint64_t)lane << FLAT_SCRATCH_LANE_SHIFT
                              : 0;
         if (own == IN_SCRATCH)
             addresses[lane] =
-                private[lane] + (aim->operation->encoding == ENCODING_FLAT ? PRIVATE_APERTURE + owner : 0);
+                private[lane] + (access->operation->encoding == ENCODING_FLAT ? PRIVATE_APERTURE + owner : 0);
         else
-            addresses[lane] = (own == IN_LDS ? SHARED_APERTURE : MEMORY_ADDRESS) + aim->window + (int32_t)shared[lane];
-        list_space(aim, own);
+            addresses[lane] =
+                (own == IN_LDS ? SHARED_APERTURE : MEMORY_ADDRESS) + access->window + (int32_t)shared[lane];
+        list_space(access, own);
     }
 }
 
-static void aim_flat(const struct aim *aim, enum space_kind space)
+static void address_flat(const struct wave_access *access, enum space_kind space)
 {
-    const struct amdgpu_operation *operation = aim->operation;
+    const struct amdgpu_operation *operation = access->operation;
     uint64_t addresses[WAVE_LANES], lowest = UINT64_MAX;
-    draw_flat_addresses(aim, space, addresses);
+    draw_flat_addresses(access, space, addresses);
     for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
         lowest = addresses[lane] < lowest ? addresses[lane] : lowest;
         addresses[lane] -= (int64_t)operation->memory.offset;
     }
     if (operation->base.kind == OPERAND_SGPR) {
         /* Some of the way goes in the VGPRs, which on gfx1250 may point backwards. */
-        int64_t scale = operation->memory.scale_offset ? aim->bytes : 1;
-        int64_t share = operation->address.kind == OPERAND_VGPR ? fuzz_below(aim->draw, SMALL_OFFSET) * 4 : 0;
-        share -= share && aim->generator->as.rules.features->signed_gvs_offset ? SMALL_OFFSET : 0;
+        int64_t scale = operation->memory.scale_offset ? access->bytes : 1;
+        int64_t share = operation->address.kind == OPERAND_VGPR ? fuzz_below(access->draw, SMALL_OFFSET) * 4 : 0;
+        share -= share && access->generator->as.rules.features->signed_gvs_offset ? SMALL_OFFSET : 0;
         uint64_t base = lowest - (int64_t)operation->memory.offset - share * scale;
-        set_scalars(aim, &operation->base, &base);
+        set_scalars(access, &operation->base, &base);
         for (unsigned lane = 0; lane < WAVE_LANES; lane++)
             addresses[lane] = (int64_t)(addresses[lane] - base) / scale;
     }
-    set_lanes(aim, &operation->address, addresses);
+    set_lanes(access, &operation->address, addresses);
 }
 
-static uint32_t draw_scalar_offset(const struct aim *aim)
+static uint32_t draw_scalar_offset(const struct wave_access *access)
 {
-    uint32_t offset = MAX_LANE_BYTES * fuzz_below(aim->draw, SMALL_OFFSET / MAX_LANE_BYTES);
-    set_scalars(aim, &aim->operation->scalar_offset, &offset);
-    return aim->operation->scalar_offset.kind == OPERAND_SGPR ? offset : 0;
+    uint32_t offset = MAX_LANE_BYTES * fuzz_below(access->draw, SMALL_OFFSET / MAX_LANE_BYTES);
+    set_scalars(access, &access->operation->scalar_offset, &offset);
+    return access->operation->scalar_offset.kind == OPERAND_SGPR ? offset : 0;
 }
 
 /* A buffer over the window, or over its start, so that some lanes are clipped. */
-static void set_buffer_resource(const struct aim *aim, uint64_t stride)
+static void set_buffer_resource(const struct wave_access *access, uint64_t stride)
 {
     enum { FORMATS = 63 };
-    struct buffer_extent buffer = {MEMORY_ADDRESS + aim->window, .stride = stride};
-    buffer.odd_bits = aim->generator->layout->setting == 1 && by_chance(aim, 8) ? fuzz_bits(aim->draw) : 0;
-    buffer.size = by_chance(aim, 2) ? fuzz_below(aim->draw, WINDOW_BYTES) : WINDOW_BYTES;
-    buffer.format = aim->is_plain ? FORMAT_32_FLOAT : 1 + fuzz_below(aim->draw, FORMATS);
+    struct buffer_extent buffer = {MEMORY_ADDRESS + access->window, .stride = stride};
+    buffer.odd_bits = access->generator->layout->setting == 1 && by_chance(access, 8) ? fuzz_bits(access->draw) : 0;
+    buffer.size = by_chance(access, 2) ? fuzz_below(access->draw, WINDOW_BYTES) : WINDOW_BYTES;
+    buffer.format = access->is_plain ? FORMAT_32_FLOAT : 1 + fuzz_below(access->draw, FORMATS);
     uint64_t words[2];
-    amdgpu_describe_buffer(aim->generator->as.rules.features, buffer, words);
-    set_scalars(aim, &aim->operation->resource, words);
-    list_space(aim, IN_GLOBAL);
+    amdgpu_describe_buffer(access->generator->as.rules.features, buffer, words);
+    set_scalars(access, &access->operation->resource, words);
+    list_space(access, IN_GLOBAL);
 }
 
-static void aim_at_buffer(const struct aim *aim)
+static void address_buffer(const struct wave_access *access)
 {
-    const struct amdgpu_memory_fields *fields = &aim->operation->memory;
+    const struct amdgpu_memory_fields *fields = &access->operation->memory;
     uint32_t offsets[WAVE_LANES], stride = fields->idxen ? 2 * SMALL_OFFSET : 0;
     uint64_t addresses[WAVE_LANES];
-    draw_offsets(aim, WINDOW_BYTES, offsets);
-    draw_scalar_offset(aim);
-    set_buffer_resource(aim, stride);
+    draw_offsets(access, WINDOW_BYTES, offsets);
+    draw_scalar_offset(access);
+    set_buffer_resource(access, stride);
     for (unsigned lane = 0; lane < WAVE_LANES; lane++)
         addresses[lane] = stride ? offsets[lane] / stride | (uint64_t)(offsets[lane] % stride) << 32 : offsets[lane];
     /* As Triton masks a lane. */
-    if (!stride && by_chance(aim, 4))
-        addresses[fuzz_below(aim->draw, WAVE_LANES)] = UINT32_C(1) << 31;
-    set_lanes(aim, &aim->operation->address, addresses);
+    if (!stride && by_chance(access, 4))
+        addresses[fuzz_below(access->draw, WAVE_LANES)] = UINT32_C(1) << 31;
+    set_lanes(access, &access->operation->address, addresses);
 }
 
-static void aim_scalar_load(const struct aim *aim)
+static void address_scalar_load(const struct wave_access *access)
 {
-    const struct amdgpu_operation *operation = aim->operation;
+    const struct amdgpu_operation *operation = access->operation;
     uint32_t offsets[WAVE_LANES];
-    uint64_t offset = (uint64_t)draw_scalar_offset(aim) * (operation->memory.scale_offset ? aim->bytes : 1);
+    uint64_t offset = (uint64_t)draw_scalar_offset(access) * (operation->memory.scale_offset ? access->bytes : 1);
     if (operation->base.count > 2) {
-        set_buffer_resource(aim, 0);
+        set_buffer_resource(access, 0);
         return;
     }
-    draw_offsets(aim, WINDOW_BYTES, offsets);
-    uint64_t base = MEMORY_ADDRESS + aim->window + (int32_t)offsets[0] - offset - (int64_t)operation->memory.offset;
-    set_scalars(aim, &operation->base, &base);
-    list_space(aim, IN_GLOBAL);
+    draw_offsets(access, WINDOW_BYTES, offsets);
+    uint64_t base = MEMORY_ADDRESS + access->window + (int32_t)offsets[0] - offset - (int64_t)operation->memory.offset;
+    set_scalars(access, &operation->base, &base);
+    list_space(access, IN_GLOBAL);
 }
 
-static void aim_at_image(const struct aim *aim)
+static void address_image(const struct wave_access *access)
 {
     static const hexwave_image texels[] = {{.channels = 1, 4, 'u'}, {.channels = 1, 4, 'f'}, {.channels = 4, 4, 'f'},
                                            {.channels = 4, 2, 'f'}, {.channels = 2, 2, 'i'}, {.channels = 4, 1, 'u'}};
-    const struct amdgpu_operation *operation = aim->operation;
+    const struct amdgpu_operation *operation = access->operation;
     unsigned dim = operation->memory.dim, axes = dim % 4 + 1 + dim / 4;
-    hexwave_image image =
-        texels[fuzz_below(aim->draw, aim->is_plain || aim->opcode->action == ACTION_ATOMIC ? 1 : ARRAY_LEN(texels))];
+    hexwave_image image = texels[fuzz_below(
+        access->draw, access->is_plain || access->opcode->action == ACTION_ATOMIC ? 1 : ARRAY_LEN(texels))];
     image.width = IMAGE_SIDE;
     image.height = axes > 1 ? IMAGE_SIDE : 0;
     image.depth = axes > 2 ? IMAGE_SIDE : 0;
     uint32_t words[IMAGE_OBJECT_WORDS] = {0};
     hexwave_error unused;
-    image_object_build(words, aim->generator->as.rules.features, &image, dim / 4, MEMORY_ADDRESS + aim->window,
+    image_object_build(words, access->generator->as.rules.features, &image, dim / 4, MEMORY_ADDRESS + access->window,
                        WINDOW_BYTES, &unused);
-    set_scalars(aim, &operation->resource, words);
+    set_scalars(access, &operation->resource, words);
     for (unsigned i = 0; i < operation->image_address_count; i++) {
-        uint32_t *coordinates = location_of(aim, LOCATION_V0 + operation->image_addresses[i]);
+        uint32_t *coordinates = location_of(access, LOCATION_V0 + operation->image_addresses[i]);
         for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-            coordinates[lane] =
-                i < axes ? fuzz_below(aim->draw, IMAGE_SIDE + !aim->is_plain) * (operation->memory.a16 ? 0x10001 : 1)
-                         : 0;
+            coordinates[lane] = i < axes ? fuzz_below(access->draw, IMAGE_SIDE + !access->is_plain) *
+                                               (operation->memory.a16 ? 0x10001 : 1)
+                                         : 0;
     }
-    list_space(aim, IN_GLOBAL);
+    list_space(access, IN_GLOBAL);
 }
 
 /* A tile of up to 8 by 8 elements, which may reach outside its tensor. */
-static void aim_tensor(const struct aim *aim)
+static void address_tensor(const struct wave_access *access)
 {
     enum { SIDE = 8, ENABLED = 1, TENSOR_TYPE = 2 };
-    uint32_t bits = aim->is_plain ? 1 : fuzz_bits(aim->draw), size[4];
+    uint32_t bits = access->is_plain ? 1 : fuzz_bits(access->draw), size[4];
     for (unsigned i = 0; i < ARRAY_LEN(size); i++)
-        size[i] = aim->is_plain ? SIDE : 1 + fuzz_below(aim->draw, SIDE);
-    uint64_t address = (MEMORY_ADDRESS + aim->window) | (uint64_t)TENSOR_TYPE << 62;
-    uint32_t place[4] = {ENABLED, aim->window, address, address >> 32};
+        size[i] = access->is_plain ? SIDE : 1 + fuzz_below(access->draw, SIDE);
+    uint64_t address = (MEMORY_ADDRESS + access->window) | (uint64_t)TENSOR_TYPE << 62;
+    uint32_t place[4] = {ENABLED, access->window, address, address >> 32};
     uint32_t shape[8] = {bits % 4 << 16, size[0] << 16, size[1] << 16, size[2] << 16, size[3], SIDE};
-    set_scalars(aim, &aim->operation->src[0], place);
-    set_scalars(aim, &aim->operation->src[1], shape);
-    list_space(aim, IN_GLOBAL);
-    list_space(aim, IN_LDS);
+    set_scalars(access, &access->operation->src[0], place);
+    set_scalars(access, &access->operation->src[1], shape);
+    list_space(access, IN_GLOBAL);
+    list_space(access, IN_LDS);
 }
 
-static void aim_wave(const struct aim *aim, enum space_kind flat_space)
+static void address_wave(const struct wave_access *access, enum space_kind flat_space)
 {
-    const struct amdgpu_operation *operation = aim->operation;
-    enum memory_action action = aim->opcode->action;
+    const struct amdgpu_operation *operation = access->operation;
+    enum memory_action action = access->opcode->action;
     switch (operation->encoding) {
-    case ENCODING_SMEM: aim_scalar_load(aim); break;
-    case ENCODING_DS: aim_at_lds(aim, &operation->address); break;
-    case ENCODING_FLAT: aim_flat(aim, operation->base.kind == OPERAND_SGPR ? IN_GLOBAL : flat_space); break;
-    case ENCODING_GLOBAL: aim_flat(aim, IN_GLOBAL); break;
-    case ENCODING_SCRATCH: aim_flat(aim, IN_SCRATCH); break;
-    case ENCODING_BUFFER: aim_at_buffer(aim); break;
-    case ENCODING_IMAGE: aim_at_image(aim); break;
-    default: aim_tensor(aim); break;
+    case ENCODING_SMEM: address_scalar_load(access); break;
+    case ENCODING_DS: address_lds(access, &operation->address); break;
+    case ENCODING_FLAT: address_flat(access, operation->base.kind == OPERAND_SGPR ? IN_GLOBAL : flat_space); break;
+    case ENCODING_GLOBAL: address_flat(access, IN_GLOBAL); break;
+    case ENCODING_SCRATCH: address_flat(access, IN_SCRATCH); break;
+    case ENCODING_BUFFER: address_buffer(access); break;
+    case ENCODING_IMAGE: address_image(access); break;
+    default: address_tensor(access); break;
     }
-    if (is_copy(aim->opcode))
-        aim_at_lds(aim, &operation->data);
+    if (is_copy(access->opcode))
+        address_lds(access, &operation->data);
     if (action == ACTION_LOAD_BLOCK || action == ACTION_STORE_BLOCK)
-        *location_of(aim, SGPR_M0) = aim->is_plain ? UINT32_MAX : fuzz_bits(aim->draw);
+        *location_of(access, SGPR_M0) = access->is_plain ? UINT32_MAX : fuzz_bits(access->draw);
 }
 
-static struct aim aim_of(const struct generator *generator, struct fuzz_draw *draw, struct fuzz_case *test)
+static struct wave_access first_access(const struct generator *generator, struct fuzz_draw *draw,
+                                       struct fuzz_case *test)
 {
     const struct memory_opcode *opcode = memory_of(test->opcode);
     bool is_block = opcode->action == ACTION_LOAD_BLOCK || opcode->action == ACTION_STORE_BLOCK;
-    return (struct aim){
+    return (struct wave_access){
         generator, generator->instructions[generator->subject].operations,
         opcode,    draw,
         test,      .bytes = is_block ? BLOCK_BYTES : opcode->bits >= 8 ? opcode_bytes(opcode) : MAX_LANE_BYTES};
@@ -381,11 +389,11 @@ static struct aim aim_of(const struct generator *generator, struct fuzz_draw *dr
 
 void amdgpu_set_plain_addresses(struct generator *generator, struct fuzz_draw *draw, struct fuzz_case *test)
 {
-    struct aim aim = aim_of(generator, draw, test);
-    aim.pattern = CONTIGUOUS;
-    aim.is_plain = true;
-    for (; aim.wave < generator->layout->setting; aim.wave++, aim.window += WINDOW_BYTES)
-        aim_wave(&aim, IN_GLOBAL);
+    struct wave_access access = first_access(generator, draw, test);
+    access.pattern = CONTIGUOUS;
+    access.is_plain = true;
+    for (; access.wave < generator->layout->setting; access.wave++, access.window += WINDOW_BYTES)
+        address_wave(&access, IN_GLOBAL);
 }
 
 void amdgpu_draw_addresses(struct generator *generator, struct fuzz_draw *draw, struct fuzz_case *test)
@@ -393,21 +401,21 @@ void amdgpu_draw_addresses(struct generator *generator, struct fuzz_draw *draw, 
     static const uint8_t patterns[] = {CONTIGUOUS, CONTIGUOUS, STRIDED, REVERSED, SHORT_ROWS, UNIFORM,
                                        UNIFORM,    SCATTERED,  QUADS,   FEW,      HALVES};
     enum { DISTINCT_PATTERNS = 5 };
-    struct aim aim = aim_of(generator, draw, test);
+    struct wave_access access = first_access(generator, draw, test);
     /* A pattern that comes again is one that an interpreter may have learnt. Hardware does not say in what order
      * colliding lanes go. */
     if (generator->states_drawn == 0 || fuzz_one_in(draw, 4))
         generator->lane_pattern =
             patterns[fuzz_below(draw, generator->as.rules.is_portable ? DISTINCT_PATTERNS : sizeof patterns)];
-    aim.pattern = generator->lane_pattern;
+    access.pattern = generator->lane_pattern;
     enum space_kind flat_space = generator->as.rules.is_portable ? IN_GLOBAL : fuzz_below(draw, IN_ANY + 1);
     /* Waves that only read may share a window, and then also their addresses. */
     bool shares = generator->as.count == 1 && fuzz_one_in(draw, 3) &&
-                  (aim.opcode->action == ACTION_LOAD || aim.opcode->action == ACTION_LOAD_SCALAR);
+                  (access.opcode->action == ACTION_LOAD || access.opcode->action == ACTION_LOAD_SCALAR);
     uint64_t shared_draws = draw->state;
-    for (aim.wave = 0; aim.wave < generator->layout->setting; aim.wave++) {
-        aim.window = shares ? 0 : aim.wave * WINDOW_BYTES;
+    for (access.wave = 0; access.wave < generator->layout->setting; access.wave++) {
+        access.window = shares ? 0 : access.wave * WINDOW_BYTES;
         draw->state = shares ? shared_draws : draw->state;
-        aim_wave(&aim, flat_space);
+        address_wave(&access, flat_space);
     }
 }

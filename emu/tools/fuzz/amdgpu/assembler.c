@@ -121,7 +121,7 @@ void assemble_random(struct assembler *as)
 }
 
 /* A branch's immediate counts dwords from its end. */
-static void aim_branch(struct fuzz_case *test, size_t end, size_t target)
+static void set_branch_target(struct fuzz_case *test, size_t end, size_t target)
 {
     int16_t dwords = (int16_t)(((ptrdiff_t)target - (ptrdiff_t)end) / 4);
     memcpy(test->code + end - BRANCH_BYTES, &dwords, sizeof dwords);
@@ -143,14 +143,14 @@ uint32_t assemble_conditional_branch(struct assembler *as)
 void assemble_label(struct assembler *as, uint32_t branch)
 {
     if (!as->has_failed)
-        aim_branch(as->test, branch, as->test->code_size);
+        set_branch_target(as->test, branch, as->test->code_size);
 }
 
 void assemble_branch_back(struct assembler *as, uint32_t opcode, uint32_t offset)
 {
     uint32_t end = assemble_branch(as, opcode);
     if (!as->has_failed)
-        aim_branch(as->test, end, offset);
+        set_branch_target(as->test, end, offset);
 }
 
 /* Where a place in the code lies once some bytes are gone. A place among them moves to what follows. */
@@ -168,7 +168,7 @@ void amdgpu_remove_code(struct fuzz_case *test, size_t offset, size_t size)
         if (amdgpu_opcode_class(target, instruction.operations[0].opcode) != OPCODE_BRANCH)
             continue;
         size_t destination = branch_target(end - instruction.size, &instruction);
-        aim_branch(test, end, end + moved(destination, offset, size) - moved(end, offset, size));
+        set_branch_target(test, end, end + moved(destination, offset, size) - moved(end, offset, size));
     }
     fuzz_case_remove_code(test, offset, size);
 }

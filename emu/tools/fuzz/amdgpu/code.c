@@ -1,6 +1,6 @@
 /* The code of an opcode's case. Its subject is the instruction with that opcode, and stands alone or in a short
  * sequence. Each class of opcode has one function here, which writes what such a subject needs around it. */
-#include "emu/amdgpu/opcodes/memory.h"
+#include "emu/amdgpu/opcodes/effects.h"
 #include "emu/tools/fuzz/amdgpu/generator.h"
 
 enum { SEQUENCE_ODDS = 4, LOOP_ODDS = 4, ACCESS_STEP = 16 };
@@ -105,14 +105,15 @@ static void write_related_access(struct generator *generator, struct encoder acc
 static void write_access(struct generator *generator, struct encoder subject, bool in_sequence)
 {
     struct assembler *as = &generator->as;
-    const struct memory_opcode *opcode = memory_of(as->test->opcode);
-    /* All other addresses lie in registers that no random instruction names. */
-    if (waves_could_race(generator, as->test->opcode) && (opcode->adds_lane || opcode->action == ACTION_COUNT_LANES))
-        as->protected_sgpr = ir_scalar(SGPR_M0, 1);
     amdgpu_constrain_access(generator, &subject, in_sequence, as->draw);
     assemble_subject(generator, subject);
     if (!in_sequence || as->has_failed)
         return;
+    struct effects effects;
+    effects_of(as->rules.features, subject_of(generator), &effects);
+    /* All other addresses lie in registers that no random instruction names. */
+    if (waves_could_race(generator, as->test->opcode) && effects_read(&effects, ir_scalar(SGPR_M0, 1)))
+        as->protected_sgpr = ir_scalar(SGPR_M0, 1);
     for (unsigned count = 1 + fuzz_below(as->draw, 3); count > 0; count--) {
         switch (fuzz_below(as->draw, 4)) {
         case 0: write_neighbour(as); break;

@@ -5,7 +5,7 @@
 enum { WIDEST_OPERAND = 16 };
 
 /* What the operands of one instruction have used up. */
-struct drawing {
+struct operand_draw {
     struct encoder *encoder;
     const struct operand_rules *rules;
     struct fuzz_draw *draw;
@@ -119,36 +119,36 @@ void encoder_draw_modifier(struct encoder *encoder, struct fuzz_draw *draw)
         encoder_set_modifier(encoder, fuzz_one_in(draw, 2) ? MEMBER(clamp) : MEMBER(omod), 1);
 }
 
-static unsigned draw_vgpr(struct drawing *drawing, const struct amdgpu_operand_form *form)
+static unsigned draw_vgpr(struct operand_draw *state, const struct amdgpu_operand_form *form)
 {
-    unsigned number = drawing->rules->first_vgpr;
-    if (drawing->is_spread)
-        number += WIDEST_OPERAND * drawing->wide_operands++;
+    unsigned number = state->rules->first_vgpr;
+    if (state->is_spread)
+        number += WIDEST_OPERAND * state->wide_operands++;
     else
-        number += fuzz_below(drawing->draw, RANDOM_VGPRS);
-    if (form->count > 1 && drawing->rules->features->aligned_vgprs)
+        number += fuzz_below(state->draw, RANDOM_VGPRS);
+    if (form->count > 1 && state->rules->features->aligned_vgprs)
         number &= ~1u;
     if ((form->classes & CLASS_HALF) && !form->high_bit)
-        number = number % VGPR_HIGH_HALF +
-                 VGPR_HIGH_HALF * fuzz_below(drawing->draw, drawing->draw->omits_modifiers ? 1 : 2);
+        number =
+            number % VGPR_HIGH_HALF + VGPR_HIGH_HALF * fuzz_below(state->draw, state->draw->omits_modifiers ? 1 : 2);
     return CODE_VGPR + number;
 }
 
-static unsigned draw_sgpr(struct drawing *drawing, const struct amdgpu_operand_form *form)
+static unsigned draw_sgpr(struct operand_draw *state, const struct amdgpu_operand_form *form)
 {
     static const uint8_t named[] = {SGPR_VCC_LO, SGPR_VCC_LO,        SGPR_VCC_LO, SGPR_EXEC_LO, SGPR_NULL,   SGPR_M0,
                                     SGPR_VCC_HI, SOURCE_SHARED_BASE, SOURCE_SCC,  SGPR_TTMP0,   SGPR_EXEC_HI};
     enum { PORTABLE_NAMED = 5 };
-    drawing->scalar_reads += form->member >= MEMBER(src) && form->type != VALUE_MASK;
-    if (form->count <= 2 && fuzz_one_in(drawing->draw, 4)) {
-        unsigned code = named[fuzz_below(drawing->draw, drawing->rules->is_portable ? PORTABLE_NAMED : sizeof named)];
+    state->scalar_reads += form->member >= MEMBER(src) && form->type != VALUE_MASK;
+    if (form->count <= 2 && fuzz_one_in(state->draw, 4)) {
+        unsigned code = named[fuzz_below(state->draw, state->rules->is_portable ? PORTABLE_NAMED : sizeof named)];
         bool fits =
             code < SGPR_FILE_SIZE ? code % form->count == 0 : form->member >= MEMBER(src) && form->bits.width > 7;
-        bool is_vector = format_of(drawing->encoder)->encoding >= ENCODING_SMEM;
-        if (fits && !(drawing->rules->is_portable && is_vector && code == SGPR_EXEC_LO))
+        bool is_vector = format_of(state->encoder)->encoding >= ENCODING_SMEM;
+        if (fits && !(state->rules->is_portable && is_vector && code == SGPR_EXEC_LO))
             return code;
     }
-    unsigned number = drawing->rules->first_sgpr + fuzz_below(drawing->draw, RANDOM_SGPRS);
+    unsigned number = state->rules->first_sgpr + fuzz_below(state->draw, RANDOM_SGPRS);
     return number & -(form->count > 2 ? 4u : form->count);
 }
 
@@ -161,46 +161,46 @@ static unsigned draw_inline(struct fuzz_draw *draw)
     }
 }
 
-static unsigned draw_literal(struct drawing *drawing, const struct amdgpu_operand_form *form)
+static unsigned draw_literal(struct operand_draw *state, const struct amdgpu_operand_form *form)
 {
-    uint32_t *literal = following_words(drawing->encoder);
-    uint64_t value = fuzz_value(drawing->draw, kind_of_type(form->type));
+    uint32_t *literal = following_words(state->encoder);
+    uint64_t value = fuzz_value(state->draw, kind_of_type(form->type));
     bool may_be_long =
-        drawing->rules->features->literals_64_bit && format_of(drawing->encoder)->size == 4 && form->count == 2;
-    bool is_long = may_be_long && (form->origin == FROM_LITERAL || fuzz_one_in(drawing->draw, 2));
-    drawing->scalar_reads++;
+        state->rules->features->literals_64_bit && format_of(state->encoder)->size == 4 && form->count == 2;
+    bool is_long = may_be_long && (form->origin == FROM_LITERAL || fuzz_one_in(state->draw, 2));
+    state->scalar_reads++;
     literal[0] = form->type == VALUE_F64 && !is_long ? value >> 32 : value;
     if (may_be_long)
         literal[1] = value >> 32;
     return is_long ? CODE_LITERAL64 : CODE_LITERAL;
 }
 
-static unsigned draw_source(struct drawing *drawing, const struct amdgpu_operand_form *form)
+static unsigned draw_source(struct operand_draw *state, const struct amdgpu_operand_form *form)
 {
     unsigned classes = form->classes;
-    bool is_src0 = form->member == MEMBER(src[0]), is_portable = drawing->rules->is_portable;
-    if (drawing->has_dpp || form->count > 2 || format_of(drawing->encoder)->encoding == ENCODING_VOPD3)
+    bool is_src0 = form->member == MEMBER(src[0]), is_portable = state->rules->is_portable;
+    if (state->has_dpp || form->count > 2 || format_of(state->encoder)->encoding == ENCODING_VOPD3)
         classes &= ~CLASS_LITERAL;
     /* A packed pair from scalar registers is defined for some op_sel only. */
     if (is_portable && form->type == VALUE_PK_F32)
         classes &= CLASS_VGPR;
     /* One scalar source is within every opcode's limit. */
-    if (is_portable && drawing->scalar_reads > 0)
+    if (is_portable && state->scalar_reads > 0)
         classes &= classes & CLASS_VGPR ? CLASS_VGPR | CLASS_INLINE : ~CLASS_LITERAL;
-    if ((classes & CLASS_VGPR) && ((drawing->has_dpp && (is_src0 || is_portable)) || !fuzz_one_in(drawing->draw, 3)))
-        return draw_vgpr(drawing, form);
-    unsigned choice = fuzz_below(drawing->draw, classes & CLASS_VGPR ? 4 : 7);
+    if ((classes & CLASS_VGPR) && ((state->has_dpp && (is_src0 || is_portable)) || !fuzz_one_in(state->draw, 3)))
+        return draw_vgpr(state, form);
+    unsigned choice = fuzz_below(state->draw, classes & CLASS_VGPR ? 4 : 7);
     if (choice == 0 && (classes & CLASS_LITERAL))
-        return draw_literal(drawing, form);
+        return draw_literal(state, form);
     if (choice <= 1 && (classes & CLASS_INLINE))
-        return draw_inline(drawing->draw);
-    return classes & CLASS_SCALAR ? draw_sgpr(drawing, form) : draw_vgpr(drawing, form);
+        return draw_inline(state->draw);
+    return classes & CLASS_SCALAR ? draw_sgpr(state, form) : draw_vgpr(state, form);
 }
 
-static void draw_optional_bit(struct drawing *drawing, unsigned bit, unsigned odds)
+static void draw_optional_bit(struct operand_draw *state, unsigned bit, unsigned odds)
 {
-    if (bit && fuzz_one_in(drawing->draw, odds))
-        encoder_set_bits(drawing->encoder, (struct amdgpu_bits){bit, 1}, 1);
+    if (bit && fuzz_one_in(state->draw, odds))
+        encoder_set_bits(state->encoder, (struct amdgpu_bits){bit, 1}, 1);
 }
 
 static uint32_t draw_dpp16_control(struct fuzz_draw *draw)
@@ -218,70 +218,69 @@ static uint32_t draw_dpp16_control(struct fuzz_draw *draw)
 }
 
 /* Moves src0's register into the DPP dword, and gives the code that takes its place. */
-static unsigned draw_dpp(struct drawing *drawing, unsigned vgpr_code)
+static unsigned draw_dpp(struct operand_draw *state, unsigned vgpr_code)
 {
     enum { FETCH_AND_BOUND = 3 << 18, MASKS_SHIFT = 24 };
-    uint32_t *word = following_words(drawing->encoder), bits = fuzz_bits(drawing->draw);
-    if (fuzz_one_in(drawing->draw, 3)) {
+    uint32_t *word = following_words(state->encoder), bits = fuzz_bits(state->draw);
+    if (fuzz_one_in(state->draw, 3)) {
         *word = bits << 8 | (uint8_t)vgpr_code;
         return bits >> 31 ? CODE_DPP8 : CODE_DPP8_FETCH_INACTIVE;
     }
-    uint32_t masks = fuzz_one_in(drawing->draw, 2) ? UINT8_MAX : bits >> MASKS_SHIFT;
-    *word =
-        masks << MASKS_SHIFT | (bits & FETCH_AND_BOUND) | draw_dpp16_control(drawing->draw) << 8 | (uint8_t)vgpr_code;
+    uint32_t masks = fuzz_one_in(state->draw, 2) ? UINT8_MAX : bits >> MASKS_SHIFT;
+    *word = masks << MASKS_SHIFT | (bits & FETCH_AND_BOUND) | draw_dpp16_control(state->draw) << 8 | (uint8_t)vgpr_code;
     return CODE_DPP16;
 }
 
 /* A short format's signs lie after it, where only DPP16 has room for them. */
-static bool has_room_for(const struct drawing *drawing, unsigned bit)
+static bool has_room_for(const struct operand_draw *state, unsigned bit)
 {
-    return bit < 8u * format_of(drawing->encoder)->size ||
-           amdgpu_bits_of(drawing->encoder->words, (struct amdgpu_bits){0, 9}) == CODE_DPP16;
+    return bit < 8u * format_of(state->encoder)->size ||
+           amdgpu_bits_of(state->encoder->words, (struct amdgpu_bits){0, 9}) == CODE_DPP16;
 }
 
-static void draw_operand(struct drawing *drawing, const struct amdgpu_operand_form *form, bool is_plain)
+static void draw_operand(struct operand_draw *state, const struct amdgpu_operand_form *form, bool is_plain)
 {
     if (form->origin == FROM_LITERAL)
-        draw_literal(drawing, form);
+        draw_literal(state, form);
     if (form->origin != FROM_FIELD || form->hidden)
         return;
-    unsigned code = draw_source(drawing, form);
-    if (drawing->has_dpp && form->member == MEMBER(src[0]))
-        code = draw_dpp(drawing, code);
-    encoder_set_bits(drawing->encoder, form->bits, code >> form->shift);
+    unsigned code = draw_source(state, form);
+    if (state->has_dpp && form->member == MEMBER(src[0]))
+        code = draw_dpp(state, code);
+    encoder_set_bits(state->encoder, form->bits, code >> form->shift);
     if (is_plain)
         return;
-    if (has_room_for(drawing, form->neg_bit))
-        draw_optional_bit(drawing, form->neg_bit, 3);
-    if (has_room_for(drawing, form->abs_bit))
-        draw_optional_bit(drawing, form->abs_bit, 3);
+    if (has_room_for(state, form->neg_bit))
+        draw_optional_bit(state, form->neg_bit, 3);
+    if (has_room_for(state, form->abs_bit))
+        draw_optional_bit(state, form->abs_bit, 3);
     if (form->classes & CLASS_HALF)
-        draw_optional_bit(drawing, form->high_bit, 2);
+        draw_optional_bit(state, form->high_bit, 2);
 }
 
-static uint32_t draw_number(struct drawing *drawing, const struct amdgpu_modifier_form *form, uint32_t bits)
+static uint32_t draw_number(struct operand_draw *state, const struct amdgpu_modifier_form *form, uint32_t bits)
 {
     enum { PROBE_KINDS = 8 };
-    enum amdgpu_encoding encoding = format_of(drawing->encoder)->encoding;
+    enum amdgpu_encoding encoding = format_of(state->encoder)->encoding;
     if (form->member == MEMBER(immediate))
-        return encoding == ENCODING_SMEM ? bits % PROBE_KINDS : fuzz_value(drawing->draw, FUZZ_I16);
-    if (drawing->draw->omits_modifiers && encoding < ENCODING_DS && encoding != ENCODING_SMEM &&
+        return encoding == ENCODING_SMEM ? bits % PROBE_KINDS : fuzz_value(state->draw, FUZZ_I16);
+    if (state->draw->omits_modifiers && encoding < ENCODING_DS && encoding != ENCODING_SMEM &&
         form->member != MEMBER(truth_table))
         return 0;
     /* An offset into a buffer may not be negative. */
-    bool may_be_buffer = encoding == ENCODING_BUFFER || (encoding == ENCODING_SMEM && drawing->rules->is_portable);
+    bool may_be_buffer = encoding == ENCODING_BUFFER || (encoding == ENCODING_SMEM && state->rules->is_portable);
     return form->is_signed && may_be_buffer ? bits & low_bits(form->pieces[0].width - 1) : bits;
 }
 
-static uint32_t draw_modifier(struct drawing *drawing, const struct amdgpu_modifier_form *form, bool is_plain)
+static uint32_t draw_modifier(struct operand_draw *state, const struct amdgpu_modifier_form *form, bool is_plain)
 {
     enum { MATRIX_FORMATS = 5, SCALE_FORMATS = 3 };
-    uint32_t bits = fuzz_bits(drawing->draw);
+    uint32_t bits = fuzz_bits(state->draw);
     switch (form->style) {
     case STYLE_FLAG:
-    case STYLE_OMOD: return !is_plain && fuzz_one_in(drawing->draw, 3) ? bits | (form->style == STYLE_FLAG) : 0;
+    case STYLE_OMOD: return !is_plain && fuzz_one_in(state->draw, 3) ? bits | (form->style == STYLE_FLAG) : 0;
     case STYLE_LIST:
-        if (!is_plain && fuzz_one_in(drawing->draw, 2))
+        if (!is_plain && fuzz_one_in(state->draw, 2))
             return bits;
         return strcmp(form->name, "op_sel_hi") == 0 ? UINT32_MAX : 0;
     case STYLE_MATRIX_FORMAT: return bits % MATRIX_FORMATS;
@@ -290,7 +289,7 @@ static uint32_t draw_modifier(struct drawing *drawing, const struct amdgpu_modif
     case STYLE_ATOMIC: return bits & CACHE_RETURNS;
     case STYLE_LOAD:
     case STYLE_STORE: return 0;
-    default: return draw_number(drawing, form, bits);
+    default: return draw_number(state, form, bits);
     }
 }
 
@@ -298,21 +297,21 @@ void encoder_draw_fields(struct encoder *encoder, const struct operand_rules *ru
 {
     const struct amdgpu_form *form = form_of(encoder);
     const struct amdgpu_operand_form *operands = &amdgpu_operand_forms[form->first_operand];
-    struct drawing drawing = {encoder, rules, draw};
+    struct operand_draw state = {encoder, rules, draw};
     /* The fastest handlers are for instructions with no modifier at all. */
     bool is_plain = fuzz_one_in(draw, 2) || draw->omits_modifiers;
-    drawing.has_dpp = (form->flags & ROW_DPP) && fuzz_one_in(draw, 6) && !draw->omits_dpp;
+    state.has_dpp = (form->flags & ROW_DPP) && fuzz_one_in(draw, 6) && !draw->omits_dpp;
     /* Hardware does not let the operands of a matrix operation or a long conversion overlap. */
     for (unsigned i = 0; i < form->operand_count; i++)
-        drawing.is_spread |= operands[i].count > 2 && (operands[i].classes & CLASS_VGPR);
-    drawing.is_spread &= rules->is_portable || !fuzz_one_in(draw, 3);
+        state.is_spread |= operands[i].count > 2 && (operands[i].classes & CLASS_VGPR);
+    state.is_spread &= rules->is_portable || !fuzz_one_in(draw, 3);
 
     const struct amdgpu_modifier_form *modifiers = &amdgpu_modifier_forms[form->first_modifier];
     for (unsigned i = 0; i < form->modifier_count; i++)
-        set_pieces(encoder, &modifiers[i], draw_modifier(&drawing, &modifiers[i], is_plain));
+        set_pieces(encoder, &modifiers[i], draw_modifier(&state, &modifiers[i], is_plain));
     for (unsigned i = 0; i < form->operand_count; i++)
-        draw_operand(&drawing, &operands[i], is_plain);
-    if (drawing.is_spread && form->source_count > 2 && fuzz_one_in(draw, 3) && operands[0].count == operands[3].count &&
+        draw_operand(&state, &operands[i], is_plain);
+    if (state.is_spread && form->source_count > 2 && fuzz_one_in(draw, 3) && operands[0].count == operands[3].count &&
         !operands[3].hidden)
         encoder_set_operand(encoder, MEMBER(src[2]), CODE_VGPR + amdgpu_bits_of(encoder->words, operands[0].bits));
 }

@@ -6,14 +6,14 @@
 
 #include <fnmatch.h>
 
-/* The first pattern that matches counts. */
+/* For the opcodes whose rows leave it open. The first pattern that matches counts. */
 static const struct {
     const char *pattern;
     enum opcode_class class;
 } classes[] = {
     {"v_*mma[c_]*", OPCODE_MATRIX},     {"s_*branch*", OPCODE_BRANCH}, {"s_call_*", OPCODE_BRANCH},
-    {"s_s[ew]*pc_[bi]64", OPCODE_JUMP}, {"s_add_pc_i64", OPCODE_JUMP}, {"[sv]_*rel*_b[36][24]", OPCODE_RELATIVE},
-    {"v_illegal", OPCODE_CONTROL},      {"[vd]*", OPCODE_PLAIN},       {"s_*barrier*", OPCODE_BARRIER},
+    {"s_s[ew]*pc_[bi]64", OPCODE_JUMP}, {"s_add_pc_i64", OPCODE_JUMP}, {"[vd]*", OPCODE_PLAIN},
+    {"s_*barrier*", OPCODE_BARRIER},
 };
 
 /* What compilers emit most, and so what an interpreter is most likely to treat specially in a sequence. */
@@ -37,6 +37,8 @@ enum opcode_class amdgpu_opcode_class(const struct target *target, uint32_t opco
         return OPCODE_MEMORY;
     if (is_lanewise(binding))
         return OPCODE_PLAIN;
+    if (binding->flags & BINDING_INDEXED)
+        return OPCODE_RELATIVE;
     for (size_t i = 0; i < ARRAY_LEN(classes); i++)
         if (matches(classes[i].pattern, opcode))
             return classes[i].class;

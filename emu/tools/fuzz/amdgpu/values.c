@@ -26,7 +26,7 @@ uint32_t amdgpu_draw_lane_mask(struct fuzz_draw *draw)
     return masks[choices[bits >> 60]];
 }
 
-uint32_t amdgpu_lane_slot(enum lane_pattern pattern, unsigned lane, uint32_t slots, struct fuzz_draw *draw)
+uint32_t amdgpu_lane_element(enum lane_pattern pattern, unsigned lane, uint32_t elements, struct fuzz_draw *draw)
 {
     const uint32_t places[LANE_PATTERNS] = {
         [CONTIGUOUS] = lane,
@@ -38,7 +38,7 @@ uint32_t amdgpu_lane_slot(enum lane_pattern pattern, unsigned lane, uint32_t slo
         [FEW] = lane / 4 * 37,
         [HALVES] = lane / 16 * 3,
     };
-    return pattern == SCATTERED ? fuzz_below(draw, slots) : places[pattern] % slots;
+    return pattern == SCATTERED ? fuzz_below(draw, elements) : places[pattern] % elements;
 }
 
 void amdgpu_describe_buffer(const struct amdgpu_features *features, struct buffer_extent buffer, uint64_t words[2])

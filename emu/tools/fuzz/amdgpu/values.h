@@ -25,8 +25,8 @@ enum lane_pattern {
     LANE_PATTERNS
 };
 
-/* Which of `slots` elements a lane reaches. */
-uint32_t amdgpu_lane_slot(enum lane_pattern pattern, unsigned lane, uint32_t slots, struct fuzz_draw *draw);
+/* The index of the one that a lane reaches. */
+uint32_t amdgpu_lane_element(enum lane_pattern pattern, unsigned lane, uint32_t elements, struct fuzz_draw *draw);
 
 enum { FORMAT_32_FLOAT = 22 };
 

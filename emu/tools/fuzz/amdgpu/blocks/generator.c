@@ -129,7 +129,7 @@ struct pointer_state {
     bool is_clipped; /* by its descriptor */
 };
 
-static void aim_pointer(struct wave_state state, const struct pointer *pointer, struct pointer_state common)
+static void set_pointer(struct wave_state state, const struct pointer *pointer, struct pointer_state common)
 {
     uint32_t window = window_of(state, pointer, common.is_shared) * WINDOW_BYTES,
              in_base = common.is_shared ? 0 : window;
@@ -146,7 +146,7 @@ static void aim_pointer(struct wave_state state, const struct pointer *pointer, 
         enum lane_pattern pattern = fuzz_one_in(state.draw, 32) ? SCATTERED : common.patterns[set];
         for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
             low[lane] = start + pointer->element_bytes *
-                                    amdgpu_lane_slot(pattern, lane, LANE_SPAN / pointer->element_bytes, state.draw);
+                                    amdgpu_lane_element(pattern, lane, LANE_SPAN / pointer->element_bytes, state.draw);
             high[lane] = start >> 32;
         }
     }
@@ -161,7 +161,7 @@ static void aim_pointer(struct wave_state state, const struct pointer *pointer, 
         *dwords_of(state, pointer->sgpr + i) = words[i / 2] >> 32 * (i % 2);
 }
 
-static void aim_pointers(struct wave_state state)
+static void set_pointers(struct wave_state state)
 {
     for (const struct pointer *pointer = state.program->pointers; pointer < state.program->pointers + POINTERS;
          pointer++) {
@@ -172,7 +172,7 @@ static void aim_pointers(struct wave_state state)
         common.is_shared = !fuzz_one_in(state.draw, 3);
         common.is_clipped = fuzz_one_in(state.draw, 3);
         for (state.wave = 0; state.wave < state.program->layout->setting; state.wave++)
-            aim_pointer(state, pointer, common);
+            set_pointer(state, pointer, common);
     }
 }
 
@@ -191,7 +191,7 @@ void amdgpu_draw_block_state(void *opaque, struct fuzz_draw *draw, struct fuzz_c
         if (has_partial_waves && (state.wave + 1) % waves_per_workgroup(layout) == 0)
             *dwords_of(state, SGPR_EXEC_LO) = ALL_LANES >> fuzz_below(draw, WAVE_LANES);
     }
-    aim_pointers(state);
+    set_pointers(state);
     for (uint32_t location = memory_location(layout); location < discard_location(layout); location++)
         fuzz_fill(draw, FUZZ_F32, fuzz_location(test, location), layout->locations[location].size / 4);
     if (program->discards_registers)

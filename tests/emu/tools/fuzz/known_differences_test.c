@@ -37,8 +37,8 @@ static void expect_verdicts(const char *peer, const char *target, const char *re
         object = parse(answers->json);
         fuzz_case_copy(&comparator.given, &comparator.wanted);
         cr_assert(fuzz_read_answer(object, &comparator.given, &error), "%s", error.message);
-        cr_expect_eq(fuzz_comparator_weigh(&comparator, &test, &comparator.wanted, &comparator.given), answers->verdict,
-                     "%s: %s", answers->why, request);
+        cr_expect_eq(fuzz_comparator_verdict(&comparator, &test, &comparator.wanted, &comparator.given),
+                     answers->verdict, "%s: %s", answers->why, request);
         json_decref(object);
     }
     fuzz_case_free(&test);
@@ -52,7 +52,7 @@ static void expect_verdicts(const char *peer, const char *target, const char *re
 #define STATUS(number) "{\"status\": " #number "}"
 #define ANSWERS(...) ((const struct answer[]){__VA_ARGS__, {NULL}})
 
-Test(approximate, excuses_two_units_in_active_lanes)
+Test(approximate, allows_two_units_in_active_lanes)
 {
     /* v_rcp_f32 v0, v1: 1 / 2 in the even lanes */
     expect_verdicts("cat", "gfx1250", CASE("0155007e", LOCATION("v1", "40000000") "," LOCATION("exec_lo", "55555555")),
@@ -74,7 +74,7 @@ Test(approximate, excuses_two_units_in_active_lanes)
                             {"its namesake", ONE("v0", "1"), VERDICT_DIFFERENT}));
 }
 
-Test(approximate, excuses_nothing_that_is_left_unwritten)
+Test(approximate, allows_nothing_that_is_left_unwritten)
 {
 #define EIGHT(dword) dword " " dword " " dword " " dword " " dword " " dword " " dword " " dword " "
 #define ROWS(first, second) EIGHT(first) EIGHT(first) EIGHT(second) EIGHT(second)
@@ -130,7 +130,7 @@ static void expect_of_qemu(const char *request, const struct answer *answers)
     expect_verdicts("qemu-hexagon", "hexagonv67", request, answers);
 }
 
-Test(qemu_faults, excuse_only_the_state_that_they_reach)
+Test(qemu_faults, account_only_for_the_state_that_they_reach)
 {
     /* { r0 -= sfmpy(r1,r2) } { r3 = add(r0,#1) } { r4 = add(r1,#1) }, of zeros */
     expect_of_qemu(CASE("a0c201ef23c000b024c001b0", ""),
