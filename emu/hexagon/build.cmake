@@ -3,12 +3,13 @@ hexwave_generate(MODULE scripts.tables.hexagon_scalar
     INPUTS isa/hexagon/encodings.txt isa/hexagon/additions.txt emu/hexagon/interpreter/superinstructions.txt
            ${scalar_tables}
     OUTPUTS emu/hexagon/opcodes/scalar/rows.c emu/hexagon/opcodes/scalar/handlers_0.c emu/hexagon/opcodes/scalar/handlers_1.c
-            emu/hexagon/interpreter/frequent_names.h emu/hexagon/interpreter/frequent_formulas.h
-            emu/hexagon/interpreter/frequent_table.c emu/hexagon/interpreter/fused_0.c emu/hexagon/interpreter/fused_1.c
-            emu/hexagon/interpreter/fused_2.c emu/hexagon/interpreter/fused_3.c)
+            emu/hexagon/interpreter/components.h emu/hexagon/interpreter/component_formulas.h
+            emu/hexagon/interpreter/scalar_handlers.c
+            emu/hexagon/interpreter/superinstructions_0.c emu/hexagon/interpreter/superinstructions_1.c
+            emu/hexagon/interpreter/superinstructions_2.c emu/hexagon/interpreter/superinstructions_3.c)
 
 file(GLOB hvx_tables CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_LIST_DIR}/opcodes/rows/hvx/*.txt)
-set(hvx_outputs emu/hexagon/opcodes/hvx/families.h)
+set(hvx_outputs emu/hexagon/opcodes/hvx/rows.c emu/hexagon/interpreter/hvx/families.h)
 foreach(table IN LISTS hvx_tables)
     cmake_path(GET table STEM family)
     list(APPEND hvx_outputs emu/hexagon/opcodes/hvx/${family}_reference.c)
@@ -17,7 +18,7 @@ foreach(table IN LISTS hvx_tables)
     set_property(SOURCE ${HEXWAVE_GENERATED}/emu/hexagon/interpreter/hvx/${family}.c APPEND PROPERTY COMPILE_OPTIONS
         $<$<OR:$<CONFIG:Debug>,$<CONFIG:>>:-O1>)
 endforeach()
-hexwave_generate(MODULE scripts.tables.hvx_bindings
+hexwave_generate(MODULE scripts.tables.hvx_handlers
     INPUTS isa/hexagon/encodings.txt isa/hexagon/additions.txt ${hvx_tables}
     OUTPUTS ${hvx_outputs} HOST_OUTPUTS ${hvx_host_outputs})
 
@@ -29,5 +30,6 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64
 endif()
 
 hexwave_host_sources(
+    interpreter/host_handlers.c
     interpreter/scalar_variants.c
-    interpreter/vector_moves.c)
+    interpreter/vector_memory.c)

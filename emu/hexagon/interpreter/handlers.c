@@ -1,146 +1,115 @@
 #include "emu/hexagon/interpreter/handlers.h"
 
-#include "emu/hexagon/interpreter/cache.h"
-#include "emu/hexagon/reference/step.h"
-#include "emu/hexagon/state/control_registers.h"
-#include "emu/hexagon/state/memory.h"
+#include "emu/hexagon/interpreter/control.h"
 #include "semantics/host/built.h"
 
-struct uop *hexagon_return_at_exit(struct thread *t, struct uop *u)
+#define DECLARE_HOST(host) extern const struct host_handlers hexagon_host_handlers_##host;
+#define LIST_HOST(host) [HOST_##host] = &hexagon_host_handlers_##host,
+BUILT_HOSTS(DECLARE_HOST)
+
+const struct host_handlers *hexagon_host_handlers(enum host host)
 {
-    t->pc = u->exit.address;
-    if (!u->exit.target)
-        t->code->unlinked_exit = u;
-    return NULL;
+    static const struct host_handlers *const hosts[HOST_COUNT] = {[HOST_scalar] = NULL, BUILT_HOSTS(LIST_HOST)};
+    return hosts[host];
 }
 
-static struct uop *end_loop(struct thread *t, struct uop *u, unsigned start, unsigned count)
+static bool advances(const struct ir_op *access) { return access->out[OUT_BASE].file != IR_NONE; }
+
+#define ADDRESSINGS(access) COMPONENT_##access, COMPONENT_##access##_scaled, COMPONENT_##access##_advancing
+
+static enum component scalar_access_component(const struct ir_op *op)
 {
-    if (t->c[count] <= 1)
-        return uop_next(t, u);
-    t->c[count]--;
-    t->budget -= u->exit.cost;
-    if (u->exit.address != t->c[start]) {
-        u->exit.address = t->c[start];
-        u->exit.target = NULL;
+    enum { BY_OFFSET, SCALED, ADVANCING, UNDOABLE, KINDS };
+    static const uint8_t components[OP_JUMP][KINDS] = {
+        [OP_LOAD + MEMORY_I8] = {ADDRESSINGS(load_i8)},
+        [OP_LOAD + MEMORY_U8] = {ADDRESSINGS(load_u8)},
+        [OP_LOAD + MEMORY_I16] = {ADDRESSINGS(load_i16)},
+        [OP_LOAD + MEMORY_U16] = {ADDRESSINGS(load_u16)},
+        [OP_LOAD + MEMORY_U32] = {ADDRESSINGS(load_u32)},
+        [OP_LOAD + MEMORY_U64] = {ADDRESSINGS(load_u64)},
+        [OP_STORE + MEMORY_U8] = {ADDRESSINGS(store_u8), COMPONENT_store_u8_undoable},
+        [OP_STORE + MEMORY_U16] = {ADDRESSINGS(store_u16), COMPONENT_store_u16_undoable},
+        [OP_STORE + MEMORY_U32] = {ADDRESSINGS(store_u32), COMPONENT_store_u32_undoable},
+        [OP_STORE + MEMORY_U64] = {ADDRESSINGS(store_u64), COMPONENT_store_u64_undoable},
+    };
+    int kind = op->effects & OP_UNDOABLE          ? UNDOABLE
+               : advances(op)                     ? ADVANCING
+               : op->in[IN_INDEX].file != IR_NONE ? SCALED
+                                                  : BY_OFFSET;
+    return components[op->opcode][kind];
+}
+
+enum component hexagon_component_of(const struct ir_op *op)
+{
+    if (op->opcode >= OP_HVX)
+        return op->opcode >= OP_COMPONENT ? op->opcode - OP_COMPONENT : COMPONENT_none;
+    if (op_is_access(op))
+        return scalar_access_component(op);
+    switch (op->opcode) {
+    case OP_JUMP: return op->in[0].file == IR_CONSTANT ? COMPONENT_jump : COMPONENT_jump_indirect;
+    case OP_END_LOOP0: return COMPONENT_end_loop0;
+    case OP_END_LOOP1: return COMPONENT_end_loop1;
+    default: return op_copies_vector(op) ? COMPONENT_none : hexagon_fast_formulas[op->opcode].component;
     }
-    if (t->budget <= 0 || !u->exit.target)
-        return hexagon_return_at_exit(t, u);
-    return u->exit.target->run(t, u->exit.target);
 }
 
-struct uop *hexagon_end_loop0_slowly(struct thread *t, struct uop *u)
+/* NULL if the reference's handler is all there is. */
+static const struct hvx_kernel *kernel_of(const struct machine *machine, unsigned opcode)
 {
-    control_fill_pipeline(t);
-    return end_loop(t, u, CONTROL_SA0, CONTROL_LC0);
-}
-
-struct uop *hexagon_end_loop1_slowly(struct thread *t, struct uop *u)
-{
-    return end_loop(t, u, CONTROL_SA1, CONTROL_LC1);
-}
-
-ALWAYS_INLINE bool allows(const struct region *region, uint32_t address, uint32_t size, enum access access)
-{
-    return region && region->allowed & access && region_holds(region, address, size);
-}
-
-static uint32_t advanced_base(struct thread *t, const struct uop *u)
-{
-    return u->out[OUT_BASE] == NO_CELL ? 0 : *word_at(t, u->in[IN_BASE]) + *word_at(t, u->in[IN_INCREMENT]);
-}
-
-/* A load that runs past the end of a buffer has no window. */
-__attribute__((cold, noinline)) static struct uop *access_without_window(struct thread *t, struct uop *u,
-                                                                         enum access access)
-{
-    if (access == ACCESS_WRITE) {
-        hexagon_access_aligned(t, access_address(t, u), 1 << scalar_element_log2(u->element), access); /* the fault */
+    const struct hvx_row *row = &hvx_rows[opcode - OP_HVX];
+    if (!row->has_kernel || machine->host == HOST_scalar)
         return NULL;
-    }
-    uint32_t base = advanced_base(t, u);
-    if (!hexagon_load_scalar(t, u))
-        return NULL;
-    if (u->out[OUT_BASE] != NO_CELL)
-        *word_at(t, u->out[OUT_BASE]) = base;
-    return u + 1;
+    return &hexagon_host_handlers(machine->host)->families[row->family][row->index];
 }
 
-ALWAYS_INLINE struct uop *move_window(struct thread *t, struct uop *u, enum access access)
+uop_handler *hexagon_handler(const struct machine *machine, unsigned opcode)
 {
-    uint32_t offset = *word_at(t, u->in[IN_INDEX]) << u->shift, address = *word_at(t, u->in[IN_BASE]) + offset;
-    uint32_t size_log2 = scalar_element_log2(u->element), size = 1 << size_log2;
-    const struct region *region = cache_find_region(t, address);
-    if (UNLIKELY(!is_aligned_enough(t, address, size) || !allows(region, address, size, access)))
-        return access_without_window(t, u, access);
-    cache_open_window(t, &u->window, region, address, size, size_log2, access);
-    u->window.base -= has_constant_offset(u) ? offset : 0;
-    return u;
+    if (opcode < OP_HVX && machine->host != HOST_scalar && hexagon_fast_formulas[opcode].quick)
+        return hexagon_fast_formulas[opcode].quick;
+    const struct hvx_kernel *kernel = opcode < OP_HVX ? NULL : kernel_of(machine, opcode);
+    return kernel ? hvx_handler_for(machine, &kernel->plain) : hexagon_reference_handler(machine, opcode);
 }
 
-struct uop *hexagon_move_window(struct thread *t, struct uop *u) { return move_window(t, u, ACCESS_READ); }
-
-ALWAYS_INLINE struct uop *retry(struct thread *t, struct uop *u, enum access access)
+static const struct variant *vector_access_variants(const struct machine *machine, const struct ir_op *op)
 {
-    struct uop *next = move_window(t, u, access);
-    return next ? next->run(t, next) : uop_fault(t, u);
+    const struct vector_accesses *accesses =
+        &hexagon_host_handlers(machine->host)->accesses[machine->vector_bytes == VREG_BYTES];
+    return (op_is_load(op) ? accesses->load : accesses->store)[op_memory_type(op)][advances(op)];
 }
 
-struct uop *hexagon_retry_load(struct thread *t, struct uop *u) { return retry(t, u, ACCESS_READ); }
-struct uop *hexagon_retry_store(struct thread *t, struct uop *u) { return retry(t, u, ACCESS_WRITE); }
-
-bool hexagon_access_vector_slowly(struct thread *t, struct uop *u, enum access access)
-{
-    uint32_t address = access_address(t, u), size = t->machine.vector_bytes;
-    if (!(access == ACCESS_READ ? hexagon_load_vector(t, u) : hexagon_store_vector(t, u)))
-        return false;
-    const struct region *region = cache_find_region(t, address);
-    if (allows(region, address, size, access)) {
-        unsigned alignment_log2 = u->element == ELEMENT_UNALIGNED ? 0 : __builtin_ctz(size);
-        cache_open_window(t, &u->window, region, address, size, alignment_log2, access);
-        u->window.count <<= alignment_log2;
-        u->window.base -= *word_at(t, u->in[IN_INDEX]);
-    }
-    if (u->out[OUT_BASE] != NO_CELL)
-        *word_at(t, u->out[OUT_BASE]) = advanced_base(t, u);
-    return true;
-}
-
-struct uop *hexagon_step_by_reference(struct thread *t, struct uop *u)
-{
-    t->pc = u->exit.address;
-    t->budget -= u->exit.cost;
-    if (t->budget > 0)
-        hexagon_step(t);
-    return NULL;
-}
-
-struct uop *hexagon_count_run(struct thread *t, struct uop *u)
-{
-    uint64_t *runs = u->data;
-    ++*runs;
-    return uop_next(t, u);
-}
-
-struct uop *hexagon_observe_packet(struct thread *t, struct uop *u)
-{
-    t->machine.observe(t->machine.observer_context, t, u->data);
-    return uop_next(t, u);
-}
-
-struct uop *hexagon_clear_hidden_bits(struct thread *t, struct uop *u)
+static struct uop *clear_hidden_bits(struct thread *t, struct uop *u)
 {
     for (uint64_t vectors = u->vectors; vectors; vectors &= vectors - 1)
         t->hidden[__builtin_ctzll(vectors)] = (struct hidden_bits){0};
     return uop_next(t, u);
 }
 
-#define DECLARE_MOVES(host) extern const struct vector_moves hexagon_vector_moves_##host[];
-BUILT_HOSTS(DECLARE_MOVES)
-
-const struct vector_moves *hexagon_vector_moves(const struct machine *machine)
+uop_handler *hexagon_plain_handler(const struct machine *machine, const struct ir_op *op)
 {
-#define LIST_MOVES(host) [HOST_##host] = hexagon_vector_moves_##host,
-    static const struct vector_moves *const by_host[HOST_COUNT] = {[HOST_scalar] = NULL, BUILT_HOSTS(LIST_MOVES)};
-    return &by_host[machine->host][machine->vector_bytes == VREG_BYTES];
+    if (op_is_access(op))
+        return vector_access_variants(machine, op)->run.plain;
+    switch (op->opcode) {
+    case IR_COPY: return hexagon_host_handlers(machine->host)->copy_vector;
+    case OP_STEP: return hexagon_step_by_reference;
+    case OP_CLEAR_HIDDEN: return clear_hidden_bits;
+    default: return hexagon_handler(machine, op->opcode);
+    }
+}
+
+static struct variants kernel_variants(const struct machine *machine, unsigned opcode)
+{
+    const struct hvx_kernel *kernel = kernel_of(machine, opcode);
+    bool suits_length = kernel && hvx_handler_for(machine, &kernel->plain) == kernel->plain.run;
+    return suits_length && host_can_run_variants(machine->host) ? kernel->variants : (struct variants){0};
+}
+
+struct variants hexagon_variants_of(const struct machine *machine, const struct ir_op *op)
+{
+    if (ir_is_masked(op))
+        return (struct variants){0};
+    if (op->opcode >= OP_HVX && op->opcode < OP_FIRST_OF_BACK_END)
+        return kernel_variants(machine, op->opcode);
+    if (op_is_access(op) && is_vector_type(op_memory_type(op)))
+        return (struct variants){vector_access_variants(machine, op), op_is_load(op) ? CACHES_LATEST : CACHES_NOTHING};
+    return (struct variants){hexagon_host_handlers(machine->host)->scalars[hexagon_component_of(op)], CACHES_NOTHING};
 }

@@ -1,37 +1,97 @@
-/* The handlers that only the fast interpreter has. */
+/* Which handlers the interpreter has for an operation. */
 #pragma once
 
-#include "emu/hexagon/interpreter/frequent_names.h"
-#include "emu/hexagon/interpreter/register_caching.h"
-#include "emu/hexagon/opcodes/step.h"
+#include "emu/hexagon/interpreter/components.h" /* generated from superinstructions.txt: enum component */
+#include "emu/hexagon/opcodes/hvx/rows.h"
+#include "semantics/host/extensions.h"
 
-/* Generated from superinstructions.txt. A fused handler runs its own micro-op and the next; NULL where there is none. */
-extern uop_handler *const hexagon_alone[FREQUENT_COUNT];
-extern uop_handler *const hexagon_fused[FREQUENT_COUNT][FREQUENT_COUNT];
-
-/* Takes an exit whose cost has been charged, by returning. */
-uop_handler hexagon_return_at_exit;
-/* The end of loop 0 while a software pipeline fills, or of either loop when its start has changed. */
-uop_handler hexagon_end_loop0_slowly, hexagon_end_loop1_slowly;
-/* A scalar access has such an offset taken from its window's base, so that it need not add it each time. */
-static inline bool has_constant_offset(const struct uop *u) { return u->in[IN_INDEX] >= CELL_OF(constants); }
-/* Puts the window of a scalar load around its address and gives `u`, or else carries the load out and gives the next
- * micro-op. NULL on a fault. */
-struct uop *hexagon_move_window(struct thread *t, struct uop *u);
-/* For an access outside its window: faults, or moves the window and runs the micro-op again. */
-uop_handler hexagon_retry_load, hexagon_retry_store;
-/* Does a vector access that lies outside its window and may span regions, and moves the window. False on a fault. */
-bool hexagon_access_vector_slowly(struct thread *t, struct uop *u, enum access access);
-
-/* Leaves the trace, and runs the packet at `exit.address` by the reference. */
-uop_handler hexagon_step_by_reference;
-uop_handler hexagon_count_run, hexagon_observe_packet, hexagon_clear_hidden_bits;
-
-/* A vector host's accesses for one vector length. */
-struct vector_moves {
-    const struct form *load[ELEMENT_COUNT][2], *store[ELEMENT_COUNT][2]; /* the second also increments the base */
-    uop_handler *copy, *copy_with_hidden_bits;
-    uop_handler *const *relays; /* by enum frequent: the same micro-op but passing on what is held, or NULL */
+/* The operations that only this back end has. */
+enum {
+    OP_CLEAR_HIDDEN = OP_FIRST_OF_BACK_END, /* of the vectors that its immediate has a bit for */
+    OP_COMPONENT,                           /* plus an enum component */
 };
 
-const struct vector_moves *hexagon_vector_moves(const struct machine *machine);
+/* A conditional jump that has become a component has its target here. */
+enum { IN_TARGET = 2 };
+
+/* Superinstructions. A component is a common micro-op, and a superinstruction runs its own and the next. */
+
+struct formula_handler {
+    uop_handler *quick; /* on the host's floats; NULL where the reference's is used */
+    uint8_t component;  /* enum component */
+};
+
+extern const struct formula_handler hexagon_fast_formulas[]; /* by operation */
+extern uop_handler *const hexagon_components[COMPONENT_COUNT];
+extern uop_handler *const hexagon_superinstructions[COMPONENT_COUNT][COMPONENT_COUNT]; /* NULL where there is none */
+
+/* Register caching. Reading a vector that has just been stored takes the host several times as long as most kernels do.
+ * So a handler variant, besides storing its result, hands it to the next in the arguments of its call, along with what
+ * it was given. An operation's variants differ in which inputs they take from there. */
+
+/* Where a variant finds an input. Only hosts with enough argument registers cache an accumulator. */
+enum source { FROM_THREAD, FROM_LATEST, FROM_ACCUMULATOR, FROM_ACCUMULATOR_HIGH, SOURCE_COUNT };
+enum { SOURCE_BITS = 2 };
+
+ALWAYS_INLINE enum source source_of(unsigned sources, int input)
+{
+    return (enum source)bit_field(sources, input * SOURCE_BITS, SOURCE_BITS);
+}
+
+enum cached_result { CACHES_NOTHING, CACHES_LATEST, CACHES_LATEST_AND_ACCUMULATOR, CACHES_PAIR };
+
+/* One that enters is called as a plain handler, and starts with an empty cache. One that leaves calls a plain handler.
+ */
+enum linkage { CONTINUES = 0, ENTERS = 1, LEAVES = 2, PLAIN = ENTERS | LEAVES };
+
+struct variant {
+    union handler run; /* `plain` if it enters */
+    uint16_t sources;
+    uint8_t linkage; /* enum linkage */
+    bool is_last;    /* of its list */
+    /* Its offsets lie side by side from out[0] on: the outputs, then the inputs that are not cached. */
+    bool is_packed;
+};
+
+struct variants {
+    const struct variant *list; /* NULL if there are none */
+    enum cached_result result;
+};
+
+/* Tests for optional instructions would take a good part of a variant's time, so those of AVX-512 are taken for
+ * granted. */
+ALWAYS_INLINE bool host_can_run_variants(enum host host)
+{
+    return host != HOST_avx512 || (host_extensions.vnni && host_extensions.vbmi);
+}
+
+/* What is compiled for each vector host. */
+
+struct hvx_kernel {
+    struct hvx_handlers plain;
+    struct variants variants;
+};
+
+struct vector_accesses {
+    /* By whether they advance their base. Each list starts with the plain handler. */
+    const struct variant *load[MEMORY_TYPES][2], *store[MEMORY_TYPES][2];
+};
+
+struct host_handlers {
+    const struct hvx_kernel *const *families;
+    const struct vector_accesses *accesses; /* for 64 bytes, then 128 */
+    const struct variant *const *scalars;   /* by component: variants that only pass the cache on */
+    uop_handler *copy_vector;
+    union handler enter, leave; /* these do nothing else */
+};
+
+const struct host_handlers *hexagon_host_handlers(enum host host);
+
+/* The component that runs the operation, if one does. */
+enum component hexagon_component_of(const struct ir_op *op);
+/* The quickest plain handler for a computation, other than a copy of a vector. The host may be HOST_scalar. */
+uop_handler *hexagon_handler(const struct machine *machine, unsigned opcode);
+/* The same for any operation that is no probe and no component. */
+uop_handler *hexagon_plain_handler(const struct machine *machine, const struct ir_op *op);
+/* An operation that has variants depends on nothing but its values and memory. */
+struct variants hexagon_variants_of(const struct machine *machine, const struct ir_op *op);

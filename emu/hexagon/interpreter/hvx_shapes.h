@@ -1,66 +1,79 @@
-/* The shapes of binding rows for the vector hosts. See emu/hexagon/opcodes/hvx/rows.h. Here the `lanes` and `whole`
- * shapes have `flow` in scope in place of `t` and `u`, and are compiled once for each of their forms. */
+/* The shapes of HVX rows on a vector host, where a part of a vector is one host register. See opcodes/hvx/shapes.h. The
+ * `lanes` and `whole` shapes are compiled once for each of their variants. */
 #pragma once
 
 #include "emu/hexagon/interpreter/variant.h"
-#include "emu/hexagon/opcodes/hvx/rows.h"
 #include "semantics/vector/hvx/lane.h"
 
 ALWAYS_INLINE vec lane_index(int part) { return lane_numbers(part); }
-ALWAYS_INLINE vec lane_input(struct thread *t, const struct uop *u, int input, int part)
+
+ALWAYS_INLINE struct vec_pair pair_input(const struct operands *o, int input, int part)
 {
-    return load_part(register_input(t, u, input), part);
-}
-ALWAYS_INLINE struct vec_pair pair_input(struct thread *t, const struct uop *u, int input, int part)
-{
-    return (struct vec_pair){lane_input(t, u, input, part), lane_input(t, u, input + 1, part)};
+    return (struct vec_pair){lane_input(o, input, part), lane_input(o, input + 1, part)};
 }
 
-#define HVX_FLOWING_BODY(name) ALWAYS_INLINE void name(struct flow *flow, unsigned length)
+ALWAYS_INLINE struct vec_register register_input(const struct operands *o, int input)
+{
+    struct vec_register value;
+    UNROLLED
+    for (int i = 0; i < VREG_PARTS; i++)
+        value.part[i] = lane_input(o, input, i);
+    return value;
+}
 
-#define HVX_LANES(name, holding, expression)           \
-    HVX_FLOWING_BODY(name)                             \
-    {                                                  \
-        struct vec_register result = {0};              \
-        UNROLLED                                       \
-        for (int i = 0; i < parts_in(length); i++)     \
-            result.part[i] = (expression);             \
-        yield_register(flow, holding, result, length); \
+ALWAYS_INLINE bool put_registers(struct operands *o, enum cached_result result, int first, int second,
+                                 struct vec_registers values, unsigned length)
+{
+    store_register(vector_at(o->t, output_offset(o, first)), values.lo, length);
+    store_register(vector_at(o->t, output_offset(o, second)), values.hi, length);
+    if (result == CACHES_PAIR) {
+        cache_vector(o, FROM_ACCUMULATOR, values.lo);
+        cache_vector(o, FROM_ACCUMULATOR_HIGH, values.hi);
+    }
+    return true;
+}
+
+#define HVX_LANES(name, cached_result)                           \
+    ALWAYS_INLINE bool name(struct operands *o, unsigned length) \
+    {                                                            \
+        struct vec_register result = {0};                        \
+        UNROLLED                                                 \
+        for (int i = 0; i < parts_in(length); i++)               \
+            result.part[i] = name##_value(o, length, i);         \
+        return put_register(o, cached_result, result, length);   \
     }
 
-#define HVX_LANES_2(name, holding, first, second, expression)          \
-    HVX_FLOWING_BODY(name)                                             \
-    {                                                                  \
-        struct vec_registers result = {0};                             \
-        UNROLLED                                                       \
-        for (int i = 0; i < parts_in(length); i++) {                   \
-            struct vec_pair parts = (expression);                      \
-            result.lo.part[i] = parts.lo;                              \
-            result.hi.part[i] = parts.hi;                              \
-        }                                                              \
-        yield_registers(flow, holding, first, second, result, length); \
+#define HVX_LANES_2(name, cached_result, first, second)                        \
+    ALWAYS_INLINE bool name(struct operands *o, unsigned length)               \
+    {                                                                          \
+        struct vec_registers result = {0};                                     \
+        UNROLLED                                                               \
+        for (int i = 0; i < parts_in(length); i++) {                           \
+            struct vec_pair parts = name##_value(o, length, i);                \
+            result.lo.part[i] = parts.lo;                                      \
+            result.hi.part[i] = parts.hi;                                      \
+        }                                                                      \
+        return put_registers(o, cached_result, first, second, result, length); \
     }
 
-#define HVX_WHOLE(name, holding, expression) \
-    HVX_FLOWING_BODY(name) { yield_register(flow, holding, expression, length); }
-
-#define HVX_WHOLE_2(name, holding, first, second, expression) \
-    HVX_FLOWING_BODY(name) { yield_registers(flow, holding, first, second, expression, length); }
-
-#define HVX_ON_ANY_CPU(handler, body, length) \
-    FORWARDING_HANDLER(handler)               \
-    {                                         \
-        struct flow flow = FLOW_WITH(0, 0);   \
-        body(&flow, length);                  \
-        return flow_on(&flow);                \
+#define HVX_WHOLE(name, cached_result)                                          \
+    ALWAYS_INLINE bool name(struct operands *o, unsigned length)                \
+    {                                                                           \
+        return put_register(o, cached_result, name##_value(o, length), length); \
     }
 
-#define HVX_FORM(handler, body, outputs, sources)       \
-    FORWARDING_HANDLER(handler)                         \
-    {                                                   \
-        if (!host_can_run_forms(THIS_HOST))             \
-            __builtin_unreachable();                    \
-        struct flow flow = FLOW_WITH(sources, outputs); \
-        body(&flow, VREG_BYTES);                        \
-        return flow_on(&flow);                          \
+#define HVX_WHOLE_2(name, cached_result, first, second)                                         \
+    ALWAYS_INLINE bool name(struct operands *o, unsigned length)                                \
+    {                                                                                           \
+        return put_registers(o, cached_result, first, second, name##_value(o, length), length); \
+    }
+
+/* The body of all of a row's variants. */
+#define HVX_VARIANT_BODY(name)                                      \
+    ALWAYS_INLINE struct uop *name##_continuing(struct operands *o) \
+    {                                                               \
+        if (!host_can_run_variants(THIS_HOST))                      \
+            __builtin_unreachable();                                \
+        name(o, VREG_BYTES);                                        \
+        return go_on(o, CONTINUES);                                 \
     }

@@ -1,7 +1,7 @@
-/* The fast interpreter. */
+/* The interpreter: the back end that runs micro-ops. */
 #pragma once
 
 #include "emu/hexagon/state/thread.h"
 
-/* Runs predecoded traces from `t->pc` until the budget is spent, or something needs the caller. */
+/* Runs superblocks from `t->pc` until the budget is spent, or something needs the caller. */
 void hexagon_run_chain(struct thread *t);

@@ -1,24 +1,28 @@
-/* The scalar micro-ops that vector loops are full of, in a form that passes on what is held. */
-#include "emu/hexagon/interpreter/frequent.h"
+/* The scalar micro-ops that vector loops are full of, as variants that pass the cache on. */
+#include "emu/hexagon/interpreter/superinstructions.h"
 #include "emu/hexagon/interpreter/variant.h"
 
-/* Only a load can fail, and then runs again once its window has moved. */
-__attribute__((noinline)) FORWARDING_HANDLER(reload)
+/* Only a load can fail. */
+ALWAYS_INLINE struct uop *refill(const struct operands *o)
 {
-    struct flow flow = FLOW_WITH(0, 0);
-    struct uop *next = hexagon_move_window(t, u);
-    return next ? flow_to(&flow, next) : uop_fault(t, u);
+    struct uop *next = hexagon_refill_for_load(o->t, o->u);
+    return next ? continue_at(o, next) : uop_fault(o->u);
 }
 
-#define RELAY(name)                                                                       \
-    FORWARDING_HANDLER(relay_##name)                                                      \
-    {                                                                                     \
-        struct flow flow = FLOW_WITH(0, 0);                                               \
-        return do_##name(t, u) ? flow_on(&flow) : reload(t, u, EACH_HELD(HELD_ARGUMENT)); \
-    }
-#define LIST_RELAY(name) [FREQUENT_##name] = AS_HANDLER(relay_##name),
-#define RELAYS(X) X(copy) X(add) X(and) X(load_u32) X(load_u32_scaled) X(load_u32_advancing) X(load_u64)
+__attribute__((noinline)) DEFINE_VARIANT(retry_load, 0, 0, refill)
 
-RELAYS(RELAY)
+    ALWAYS_INLINE struct uop *finish(const struct operands *o, bool is_done)
+{
+    return is_done ? go_on(o, CONTINUES) : call_variant(o, retry_load, o->u);
+}
 
-uop_handler *const HOST_NAME(hexagon_relays)[FREQUENT_COUNT] = {RELAYS(LIST_RELAY)};
+#define DEFINE_SCALAR(name)                                                                                      \
+    ALWAYS_INLINE struct uop *name##_body(const struct operands *o) { return finish(o, do_##name(o->t, o->u)); } \
+    DEFINE_VARIANT(name##_variant, 0, 0, name##_body)                                                            \
+    static const struct variant name##_variants = {OPAQUE_VARIANT(name##_variant), .is_last = true};
+#define LIST_SCALAR(name) [COMPONENT_##name] = &name##_variants,
+#define SCALARS(X) X(copy) X(add) X(and) X(load_u32) X(load_u32_scaled) X(load_u32_advancing) X(load_u64)
+
+SCALARS(DEFINE_SCALAR)
+
+const struct variant *const HOST_NAME(hexagon_scalar_variants)[COMPONENT_COUNT] = {SCALARS(LIST_SCALAR)};

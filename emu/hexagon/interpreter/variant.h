@@ -1,54 +1,49 @@
-/* What a forwarding handler is made of. See emu/hexagon/interpreter/register_caching.h. */
+/* What a handler variant is made of. See handlers.h. */
 #pragma once
 
-#include "emu/hexagon/interpreter/register_caching.h"
+#include "emu/hexagon/interpreter/handlers.h"
 #include "semantics/vector/hvx/register.h"
 
-/* Both calling conventions pass up to eight vectors in registers, and let a callee ignore them. That is why forwarding
- * handlers and plain ones can call each other. */
+/* Both calling conventions pass up to eight vectors in registers, but only as separate arguments. */
 #if VEC_BYTES == 64
-enum { HELD_REGISTERS = 3 };
-#define EACH_HELD(X) X(0), X(1), X(2), X(3), X(4), X(5)
-#define WITH_ACCUMULATOR(...) __VA_ARGS__
+enum { CACHED_VECTORS = 3 };
+#define EACH_CACHED_PART(X, name) X(name, 0), X(name, 1), X(name, 2), X(name, 3), X(name, 4), X(name, 5)
 #elif VEC_BYTES == 32
-enum { HELD_REGISTERS = 1 };
-#define EACH_HELD(X) X(0), X(1), X(2), X(3)
-#define WITH_ACCUMULATOR(...)
+enum { CACHED_VECTORS = 1 };
+#define EACH_CACHED_PART(X, name) X(name, 0), X(name, 1), X(name, 2), X(name, 3)
 #else
-enum { HELD_REGISTERS = 1 };
-#define EACH_HELD(X) X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7)
-#define WITH_ACCUMULATOR(...)
+enum { CACHED_VECTORS = 1 };
+#define EACH_CACHED_PART(X, name) \
+    X(name, 0), X(name, 1), X(name, 2), X(name, 3), X(name, 4), X(name, 5), X(name, 6), X(name, 7)
 #endif
+#define CACHES_ACCUMULATOR (VEC_BYTES == 64)
 
-#define HELD_PARAMETER(n) vec held##n
-#define HELD_ARGUMENT(n) held##n
-#define HELD_IN_FLOW(n) flow->held[n]
+#define AS_PARAMETER(name, n) vec name##n
+#define AS_ARGUMENT(name, n) name##n
+#define AS_ELEMENT(array, n) (array)[n]
 
-#ifdef __clang__
-#define MIXES_HANDLER_TYPES __attribute__((no_sanitize("function")))
-#else
-#define MIXES_HANDLER_TYPES
-#endif
+typedef struct uop *variant_handler(struct thread *t, struct uop *u, EACH_CACHED_PART(AS_PARAMETER, cached));
 
-#define FORWARDING_HANDLER(name) \
-    MIXES_HANDLER_TYPES static struct uop *name(struct thread *t, struct uop *u, EACH_HELD(HELD_PARAMETER))
-#define AS_HANDLER(name) ((uop_handler *)(void (*)(void))(name))
+/* For a table. The conditional holds the function to the type by which it is called. */
+#define OPAQUE_VARIANT(function) {.variant = (opaque_variant *)(true ? (function) : (variant_handler *)NULL)}
 
-typedef struct uop *forwarding_handler(struct thread *t, struct uop *u, EACH_HELD(HELD_PARAMETER));
+enum { OFFSETS_PER_WORD = sizeof(uint64_t) / sizeof(thread_offset) };
 
-enum { CELLS_PER_WORD = sizeof(uint64_t) / sizeof(cell) };
+struct cache_parts {
+    vec parts[CACHED_VECTORS * VREG_PARTS];
+};
 
 /* One handler's view of its operands. It is only ever in host registers. */
-struct flow {
+struct operands {
     struct thread *t;
     struct uop *u;
     unsigned sources;
-    int packed_outputs; /* how many outputs lead the cells if those are packed, or else 0 */
-    uint64_t cells[(UOP_OUTPUTS + UOP_INPUTS + CELLS_PER_WORD - 1) / CELLS_PER_WORD];
-    vec held[HELD_REGISTERS * VREG_PARTS];
+    int packed_outputs; /* how many outputs lead the offsets if those are packed, or else 0 */
+    uint64_t offsets[(UOP_OUTPUTS + UOP_INPUTS + OFFSETS_PER_WORD - 1) / OFFSETS_PER_WORD];
+    struct cache_parts cached;
 };
 
-_Static_assert(offsetof(struct uop, in) == offsetof(struct uop, out) + UOP_OUTPUTS * sizeof(cell), "cells adjoin");
+_Static_assert(offsetof(struct uop, in) == offsetof(struct uop, out[UOP_OUTPUTS]), "the offsets must adjoin");
 
 /* Loads are scarcer than shifts, so small fields are fetched together. The assembly keeps the compiler from undoing it.
  */
@@ -60,99 +55,93 @@ ALWAYS_INLINE uint64_t fetch_whole(const void *fields)
     return bits;
 }
 
-ALWAYS_INLINE uint64_t fetch_cells(const struct uop *u, int word)
+ALWAYS_INLINE uint64_t fetch_offsets(const struct uop *u, int word)
 {
     return fetch_whole((const char *)u + offsetof(struct uop, out) + word * sizeof(uint64_t));
 }
 
-#define FLOW_WITH(sources, packed_outputs)                                                        \
-    {                                                                                             \
-        t, u, sources, packed_outputs, {fetch_cells(u, 0), fetch_cells(u, 1), fetch_cells(u, 2)}, \
-        {                                                                                         \
-            EACH_HELD(HELD_ARGUMENT)                                                              \
-        }                                                                                         \
+ALWAYS_INLINE struct operands plain_operands(struct thread *t, struct uop *u)
+{
+    return (struct operands){t, u, .offsets = {fetch_offsets(u, 0), fetch_offsets(u, 1), fetch_offsets(u, 2)}};
+}
+
+/* Each of these defines a handler from `body`, a function of its operands and of any further arguments. */
+#define DEFINE_PLAIN(name, body, ...)                        \
+    static struct uop *name(struct thread *t, struct uop *u) \
+    {                                                        \
+        struct operands o = plain_operands(t, u);            \
+        return body(&o, ##__VA_ARGS__);                      \
     }
 
-ALWAYS_INLINE cell output_cell(const struct flow *flow, int index)
+#define DEFINE_VARIANT(name, its_sources, its_packed_outputs, body, ...)                             \
+    static struct uop *name(struct thread *t, struct uop *u, EACH_CACHED_PART(AS_PARAMETER, cached)) \
+    {                                                                                                \
+        struct operands o = plain_operands(t, u);                                                    \
+        o.sources = (its_sources);                                                                   \
+        o.packed_outputs = (its_packed_outputs);                                                     \
+        o.cached = (struct cache_parts){{EACH_CACHED_PART(AS_ARGUMENT, cached)}};                    \
+        return body(&o, ##__VA_ARGS__);                                                              \
+    }
+
+/* Inputs and outputs */
+
+ALWAYS_INLINE thread_offset output_offset(const struct operands *o, int index)
 {
-    return (cell)(flow->cells[index / CELLS_PER_WORD] >> index % CELLS_PER_WORD * 16);
-}
-ALWAYS_INLINE cell input_cell(const struct flow *flow, int input)
-{
-    if (!flow->packed_outputs)
-        return output_cell(flow, UOP_OUTPUTS + input);
-    unsigned earlier = flow->sources & ((1u << input * SOURCE_BITS) - 1);
-    int held_earlier = __builtin_popcount((earlier | earlier >> 1) & 0x55555555);
-    return output_cell(flow, flow->packed_outputs + input - held_earlier);
+    return (thread_offset)(o->offsets[index / OFFSETS_PER_WORD] >> index % OFFSETS_PER_WORD * 16);
 }
 
-ALWAYS_INLINE uint32_t word_flowing(const struct flow *flow, int input)
+ALWAYS_INLINE thread_offset input_offset(const struct operands *o, int input)
 {
-    return *word_at(flow->t, input_cell(flow, input));
-}
-ALWAYS_INLINE uint64_t doubleword_flowing(const struct flow *flow, int input)
-{
-    return (uint64_t)word_flowing(flow, input + 1) << 32 | word_flowing(flow, input);
-}
-ALWAYS_INLINE const vreg *address_flowing(const struct flow *flow, int input)
-{
-    return vector_at(flow->t, input_cell(flow, input));
+    if (!o->packed_outputs)
+        return output_offset(o, UOP_OUTPUTS + input);
+    unsigned earlier = o->sources & ((1U << input * SOURCE_BITS) - 1);
+    int cached_earlier = __builtin_popcount((earlier | earlier >> 1) & 0x55555555);
+    return output_offset(o, o->packed_outputs + input - cached_earlier);
 }
 
-ALWAYS_INLINE vec lane_flowing(const struct flow *flow, int input, int part)
+#include "emu/hexagon/opcodes/hvx/shapes.h"
+
+ALWAYS_INLINE vec lane_input(const struct operands *o, int input, int part)
 {
-    enum source source = source_of(flow->sources, input);
-    if (source == FROM_CELL)
-        return load_part(address_flowing(flow, input), part);
-    return flow->held[(source - FROM_LATEST) * VREG_PARTS + part];
+    enum source source = source_of(o->sources, input);
+    if (source == FROM_THREAD)
+        return load_part(address_input(o, input), part);
+    return o->cached.parts[(source - FROM_LATEST) * VREG_PARTS + part];
 }
 
-ALWAYS_INLINE struct vec_pair pair_flowing(const struct flow *flow, int input, int part)
+ALWAYS_INLINE void cache_vector(struct operands *o, enum source source, struct vec_register value)
 {
-    return (struct vec_pair){lane_flowing(flow, input, part), lane_flowing(flow, input + 1, part)};
-}
-
-ALWAYS_INLINE struct vec_register register_flowing(const struct flow *flow, int input)
-{
-    struct vec_register value;
-    UNROLLED
-    for (int i = 0; i < VREG_PARTS; i++)
-        value.part[i] = lane_flowing(flow, input, i);
-    return value;
-}
-
-ALWAYS_INLINE void hold(struct flow *flow, enum source place, struct vec_register value)
-{
-    if (place - FROM_LATEST >= HELD_REGISTERS)
+    if (source - FROM_LATEST >= CACHED_VECTORS)
         return;
     UNROLLED
     for (int i = 0; i < VREG_PARTS; i++)
-        flow->held[(place - FROM_LATEST) * VREG_PARTS + i] = value.part[i];
+        o->cached.parts[(source - FROM_LATEST) * VREG_PARTS + i] = value.part[i];
 }
 
-ALWAYS_INLINE void yield_register(struct flow *flow, enum holding holding, struct vec_register value, unsigned length)
+ALWAYS_INLINE bool put_register(struct operands *o, enum cached_result result, struct vec_register value,
+                                unsigned length)
 {
-    store_register(vector_at(flow->t, output_cell(flow, 0)), value, length);
-    hold(flow, FROM_LATEST, value);
-    if (holding == HOLDS_LATEST_AND_ACCUMULATOR)
-        hold(flow, FROM_ACCUMULATOR, value);
+    store_register(vector_at(o->t, output_offset(o, 0)), value, length);
+    cache_vector(o, FROM_LATEST, value);
+    if (result == CACHES_LATEST_AND_ACCUMULATOR)
+        cache_vector(o, FROM_ACCUMULATOR, value);
+    return true;
 }
 
-ALWAYS_INLINE void yield_registers(struct flow *flow, enum holding holding, int first, int second,
-                                   struct vec_registers values, unsigned length)
+/* Going on */
+
+ALWAYS_INLINE struct uop *call_variant(const struct operands *o, variant_handler *handler, struct uop *u)
 {
-    store_register(vector_at(flow->t, output_cell(flow, first)), values.lo, length);
-    store_register(vector_at(flow->t, output_cell(flow, second)), values.hi, length);
-    if (holding == HOLDS_PAIR) {
-        hold(flow, FROM_ACCUMULATOR, values.lo);
-        hold(flow, FROM_ACCUMULATOR_HIGH, values.hi);
-    }
+    return handler(o->t, u, EACH_CACHED_PART(AS_ELEMENT, o->cached.parts));
 }
 
-MIXES_HANDLER_TYPES ALWAYS_INLINE struct uop *flow_to(const struct flow *flow, struct uop *next)
+ALWAYS_INLINE struct uop *continue_at(const struct operands *o, struct uop *next)
 {
     __asm__ volatile("" : "+r"(next)); /* saves an instruction, by stepping to it in place */
-    return ((forwarding_handler *)(void (*)(void))next->run)(flow->t, next, EACH_HELD(HELD_IN_FLOW));
+    return call_variant(o, (variant_handler *)next->run.variant, next);
 }
 
-MIXES_HANDLER_TYPES ALWAYS_INLINE struct uop *flow_on(const struct flow *flow) { return flow_to(flow, flow->u + 1); }
+ALWAYS_INLINE struct uop *go_on(const struct operands *o, enum linkage linkage)
+{
+    return linkage & LEAVES ? uop_next(o->t, o->u) : continue_at(o, o->u + 1);
+}

@@ -1,5 +1,7 @@
 #include "emu/hexagon/opcodes/describe.h"
 
+#include "emu/hexagon/opcodes/hvx/rows.h"
+#include "emu/hexagon/opcodes/scalar/rows.h"
 #include "isa/hexagon/decode.h"
 #include "isa/hexagon/print.h"
 
@@ -26,4 +28,22 @@ uint32_t hexagon_opcode_count(const struct target *target)
 {
     (void)target;
     return HEX_OPCODE_COUNT;
+}
+
+bool hexagon_describe_opcode(const struct target *target, uint32_t opcode, hexwave_opcode *description)
+{
+    const struct hex_opcode_info *info = &hex_opcodes[opcode];
+    if (info->since > target->version)
+        return false;
+    bool is_vector = info->flags & HEX_HVX, has_scalar_row = hexagon_scalar_rows[opcode].exists;
+    *description = (hexwave_opcode){
+        .name = hex_opcode_name(opcode),
+        .vector = is_vector,
+        .executed = has_scalar_row || hvx_rows[opcode].exists,
+        .vectorised = is_vector && (has_scalar_row || hvx_rows[opcode].has_kernel),
+        .exact = !hvx_rows[opcode].is_approximate,
+        .out_of_scope = info->extension == HEX_NEEDS_SUPERVISOR || info->extension == HEX_NEEDS_GUEST_MODE ||
+                        info->extension == HEX_NEEDS_Z_BUFFER,
+    };
+    return true;
 }

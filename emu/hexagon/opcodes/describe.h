@@ -1,4 +1,4 @@
-/* Hexagon's decoder, as struct guest_interface wants it. */
+/* Hexagon's decoder and opcodes, as struct guest_interface wants them. */
 #pragma once
 
 #include "emu/runtime/guest.h"
@@ -6,3 +6,4 @@
 bool hexagon_decode(const struct target *target, const uint8_t *code, size_t size, uint64_t address,
                     struct decoded *decoded, struct text *text);
 uint32_t hexagon_opcode_count(const struct target *target);
+bool hexagon_describe_opcode(const struct target *target, uint32_t opcode, hexwave_opcode *description);

@@ -1,58 +1,97 @@
-/* Micro-ops: what both interpreters run once an instruction's operands have been resolved. */
+/* Micro-ops: operations as handlers take them, with their values resolved to places in the thread. */
 #pragma once
 
-#include "emu/hexagon/state/thread.h"
-#include "semantics/bits.h"
+#include "emu/hexagon/opcodes/op.h"
 
-/* The byte offset in `struct thread` of a 32-bit register, predicate or constant, or of a vector. */
-typedef uint16_t cell;
+/* Where in `struct thread` a register or a constant lies, in bytes. */
+typedef uint16_t thread_offset;
+enum { NO_OFFSET = UINT16_MAX };
 
-_Static_assert(sizeof(struct thread) <= UINT16_MAX, "every cell must have an offset");
-
-#define CELL_OF(member) ((cell)offsetof(struct thread, member))
+_Static_assert(offsetof(struct thread, constants[MAX_CONSTANTS]) <= NO_OFFSET, "every value must have an offset");
 
 struct uop;
 
-/* A handler ends with `return uop_next(t, u)`, or with `return uop_fault(t, u)` once `t->fault` is filled in. The
- * result is the micro-op to go on with, or NULL to go on from `t->pc`. */
+/* A handler reads its inputs before it writes. It ends with `return uop_next(t, u)`, or with `return uop_fault(u)` once
+ * `t->fault` is filled in; it must not have stored anything by then. NULL means to go on from `t->pc`. */
 typedef struct uop *uop_handler(struct thread *t, struct uop *u);
 
-/* The addresses that a memory micro-op may reach without a look-up: `count` elements from `base`. */
-struct window {
+/* A handler variant's type depends on the host, and interpreter/variant.h converts it back before the call. */
+typedef void opaque_variant(void);
+
+/* The handler before a micro-op knows which of these it has. */
+union handler {
+    uop_handler *plain;
+    opaque_variant *variant;
+};
+
+/* The addresses that an access may reach without a look-up: `count` elements from `base`. */
+struct tlb_entry {
     uint32_t base, count;
     uint8_t *host;
 };
 
-enum { UOP_OUTPUTS = 3, UOP_INPUTS = 7 };
+enum { UOP_OUTPUTS = IR_OUTPUTS, UOP_INPUTS = 7 };
 
-/* For an instruction that is bound to a handler, `out` holds the operands that it writes, and `in` those that it reads
- * and its immediates, each in the decoder's order. So an accumulator is both out[0] and in[0], and these need not be
- * the same cell. A pair takes two cells, its low half first. The predicate of `if (Pu)` is not among them. */
 struct uop {
-    uop_handler *run;
-    cell out[UOP_OUTPUTS], in[UOP_INPUTS];
-    uint8_t element; /* of a load or store: enum element */
-    uint8_t shift;   /* of its index */
+    union handler run;
+    thread_offset out[UOP_OUTPUTS], in[UOP_INPUTS];
+    uint8_t type;    /* of an access: enum memory_type */
+    uint8_t shift;   /* of its index. Where the operation has none, the index is its immediate */
     bool negated;    /* a jump's or skip's condition */
     uint8_t skipped; /* the micro-ops that a skip passes over */
     union {
-        struct window window;
+        struct tlb_entry tlb;
         struct {
             struct uop *target; /* NULL until the exit is first taken */
             uint32_t address;
             int32_t cost; /* instructions to charge */
         } exit;
-        void *data;
+        struct {
+            void *tool, *data;
+        } probe;
         uint64_t vectors; /* a bit for each element of `hidden` */
     };
 };
 
-ALWAYS_INLINE uint32_t *word_at(struct thread *t, cell place) { return (uint32_t *)((char *)t + place); }
-ALWAYS_INLINE vreg *vector_at(struct thread *t, cell place) { return (vreg *)((char *)t + place); }
-ALWAYS_INLINE struct hidden_bits *hidden_at(struct thread *t, cell vector)
+ALWAYS_INLINE struct uop *uop_next(struct thread *t, struct uop *u) { return u[1].run.plain(t, u + 1); }
+ALWAYS_INLINE struct uop *uop_fault(struct uop *u) { return u; }
+
+ALWAYS_INLINE uint32_t *word_at(struct thread *t, thread_offset offset) { return (uint32_t *)((char *)t + offset); }
+ALWAYS_INLINE vreg *vector_at(struct thread *t, thread_offset offset) { return (vreg *)((char *)t + offset); }
+ALWAYS_INLINE struct hidden_bits *hidden_at(struct thread *t, thread_offset vector)
 {
-    return &t->hidden[(vector - CELL_OF(v)) / sizeof(vreg)];
+    return &t->hidden[(vector - offsetof(struct thread, v)) / sizeof(vreg)];
 }
 
-ALWAYS_INLINE struct uop *uop_next(struct thread *t, struct uop *u) { return u[1].run(t, u + 1); }
-__attribute__((cold)) struct uop *uop_fault(struct thread *t, struct uop *u);
+static inline thread_offset offset_of(struct ir_value value)
+{
+    static const struct {
+        uint16_t first, size;
+    } files[IR_FILE_COUNT] = {
+        [IR_NONE] = {NO_OFFSET},
+        [IR_SCALAR] = {0, sizeof(uint32_t)},
+        [IR_VECTOR] = {offsetof(struct thread, v), sizeof(vreg)},
+        [IR_CONSTANT] = {offsetof(struct thread, constants), sizeof(uint32_t)},
+    };
+    return (thread_offset)(files[value.file].first + value.index * files[value.file].size);
+}
+
+/* What a scalar or a constant holds; 0 for none. */
+static inline uint32_t word_of(struct thread *t, struct ir_value value)
+{
+    return value.file == IR_NONE ? 0 : *word_at(t, offset_of(value));
+}
+
+static inline bool op_takes_effect(struct thread *t, const struct ir_op *op)
+{
+    return !ir_is_masked(op) || (word_of(t, op->mask) & 1) != op->negated;
+}
+
+/* Fills in the operands. It may add a constant. */
+void uop_resolve(struct uop *u, struct thread *t, const struct ir_op *op);
+
+/* Runs one micro-op by itself. False if it faults. */
+bool uop_run_alone(struct thread *t, const struct uop *u);
+
+/* The plain C for a computation, other than a copy of a vector. */
+uop_handler *hexagon_reference_handler(const struct machine *machine, unsigned opcode);

@@ -1,6 +1,6 @@
 #include "emu/hexagon/reference/fetch.h"
 
-#include "emu/hexagon/interpreter/cache.h"
+#include "emu/hexagon/state/memory.h"
 #include "isa/hexagon/decode.h"
 #include "isa/hexagon/legality.h"
 
@@ -12,7 +12,7 @@ static const struct hex_packet *fail_fetch(struct thread *t, enum fault_kind kin
 
 const struct hex_packet *hexagon_fetch(struct thread *t, uint32_t address)
 {
-    const struct region *region = cache_find_region(t, address);
+    const struct region *region = hexagon_find_region(t, address);
     if (!region || !(region->allowed & ACCESS_EXECUTE))
         return fail_fetch(t, FAULT_FETCH, address);
     if (address % sizeof(uint32_t))
@@ -20,7 +20,7 @@ const struct hex_packet *hexagon_fetch(struct thread *t, uint32_t address)
 
     const uint8_t *code = region->data + (address - region->base);
     size_t size = region->size - (address - region->base);
-    struct fetched *known = &t->code->fetched[address / sizeof(uint32_t) % FETCHED_PACKETS];
+    struct fetched *known = &t->fetched[address / sizeof(uint32_t) % FETCHED_PACKETS];
     struct hex_packet *packet = &known->packet;
     if (packet->address == address && packet->size > 0 && packet->size <= size &&
         memcmp(known->bytes, code, packet->size) == 0)

@@ -1,8 +1,6 @@
 #include "emu/hexagon/state/memory.h"
 
-#include "emu/hexagon/check/check.h"
-#include "emu/hexagon/interpreter/cache.h"
-#include "emu/hexagon/trace/inspector.h"
+#include "emu/hexagon/state/hooks.h"
 
 static bool fail_access(struct thread *t, enum fault_kind kind, uint32_t address, uint32_t size, enum access access)
 {
@@ -12,18 +10,15 @@ static bool fail_access(struct thread *t, enum fault_kind kind, uint32_t address
 
 void *hexagon_access(struct thread *t, uint32_t address, uint32_t size, enum access access)
 {
-    const struct region *region = cache_find_region(t, address);
+    const struct region *region = hexagon_find_region(t, address);
     if (!region || !region_holds(region, address, size) || (region->allowed & access) != access) {
         fail_access(t, FAULT_ACCESS, address, size, access);
         return NULL;
     }
     if (access & ACCESS_WRITE && region->allowed & ACCESS_EXECUTE)
-        cache_note_write(t, address, size);
-    if (UNLIKELY(t->check))
-        check_hear_access(t, address, size, access);
+        t->before_code_write(t, address, size);
     uint8_t *host = region->data + (address - region->base);
-    if (access & ACCESS_WRITE && t->inspector)
-        hexagon_inspect_store(t, address, size, host);
+    CALL_HOOKS(t, before_access, address, size, access, host);
     return host;
 }
 
@@ -49,21 +44,21 @@ bool hexagon_fill(struct thread *t, uint32_t to, uint8_t value, uint32_t size)
 }
 
 /* How many of the bytes lie in the region of the first; 0 if that does not allow the access. */
-static uint32_t bytes_in_region(const struct thread *t, uint64_t address, uint32_t size, enum access access)
+static uint32_t bytes_in_region(struct thread *t, uint64_t address, uint32_t size, enum access access)
 {
-    const struct region *region = cache_find_region(t, address);
+    const struct region *region = hexagon_find_region(t, address);
     if (!region || !(region->allowed & access))
         return 0;
     uint64_t left = region->base + region->size - address;
     return left < size ? (uint32_t)left : size;
 }
 
-uint32_t hexagon_owned_bytes(const struct thread *t, uint32_t address, uint32_t size)
+uint32_t hexagon_owned_bytes(struct thread *t, uint32_t address, uint32_t size)
 {
     if (size < sizeof(uint32_t) || address % size != 0)
         return size;
     uint32_t owned = bytes_in_region(t, address, size, ACCESS_READ);
-    return owned == 0 || owned == size || cache_find_region(t, address + owned) ? size : owned;
+    return owned == 0 || owned == size || hexagon_find_region(t, address + owned) ? size : owned;
 }
 
 static bool check_regions(struct thread *t, uint32_t address, uint32_t size, enum access access)

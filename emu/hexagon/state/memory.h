@@ -4,8 +4,21 @@
 #include "emu/hexagon/state/thread.h"
 #include "semantics/bits.h"
 
+/* As space_find, but quick for a region that was found lately. */
+static inline const struct region *hexagon_find_region(struct thread *t, uint64_t address)
+{
+    const struct space *space = t->machine.space;
+    uint16_t *hint = &t->region_indexes[(address >> 16 ^ address >> 24) % REGION_BUCKETS];
+    if (*hint < space->count && region_holds(&space->regions[*hint], address, 1))
+        return &space->regions[*hint];
+    const struct region *region = space_find(space, address);
+    if (region)
+        *hint = (uint16_t)(region - space->regions);
+    return region;
+}
+
 /* The host memory behind `size` bytes of one region. If the access is not allowed, fills in `t->fault` and gives NULL.
- * Code that was predecoded from bytes about to be written is dropped. */
+ */
 void *hexagon_access(struct thread *t, uint32_t address, uint32_t size, enum access access);
 
 /* The same for `size` bytes that may lie in adjoining regions. A write that fails has changed nothing. */
@@ -27,7 +40,7 @@ void *hexagon_access_aligned(struct thread *t, uint32_t address, uint32_t size, 
 /* How many bytes of a load or locked store are carried out. That is all of them, unless it is an aligned word,
  * doubleword or vector that starts in a buffer and runs past its end. Such an access cannot cross a page, so compilers
  * and HVX libraries count on it. The rest load as zeros, and are not stored. */
-uint32_t hexagon_owned_bytes(const struct thread *t, uint32_t address, uint32_t size);
+uint32_t hexagon_owned_bytes(struct thread *t, uint32_t address, uint32_t size);
 
 /* Stores the bytes of a vector where `mask` differs from `skipped`, or none of them if any would fault. */
 bool hexagon_write_masked(struct thread *t, uint32_t address, const vreg *data, const vreg *mask, uint8_t skipped);

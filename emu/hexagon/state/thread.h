@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emu/runtime/space.h"
+#include "isa/hexagon/encode.h"
 #include "isa/target.h"
 #include "semantics/host/kind.h"
 #include "semantics/vreg.h"
@@ -70,6 +71,9 @@ struct undo {
 
 struct thread;
 
+/* The immediates of trap0, and the register that numbers a Linux call. */
+enum { TRAP_SEMIHOSTING = 0, TRAP_LINUX = 1, LINUX_CALL_REGISTER = 6 };
+
 enum request_kind {
     REQUEST_TRAP0, /* operands[0] is the immediate */
     REQUEST_DMA,   /* see `opcode`; `operands` are the values of Rs and Rt */
@@ -91,10 +95,6 @@ enum outcome { OUTCOME_CONTINUE, OUTCOME_FINISHED, OUTCOME_FAILED };
  * any register, and the address space. */
 typedef enum outcome request_hook(void *context, struct thread *t, const struct request *request, hexwave_error *error);
 
-struct hex_packet;
-/* Sees each packet once its results are committed, but before it jumps or ends a loop. `t->pc` is not kept up. */
-typedef void packet_observer(void *context, const struct thread *t, const struct hex_packet *packet);
-
 /* What a thread runs on. `target`, `host` and `vector_bytes` are fixed for its life; the rest may change between runs.
  */
 struct machine {
@@ -108,11 +108,16 @@ struct machine {
     void *context;
     uint32_t builtin_base, builtin_size; /* unmapped addresses that stand for built-in routines */
 
-    packet_observer *observe; /* may be NULL */
-    void *observer_context;
-
     bool allow_misaligned; /* scalar accesses; forget the code after clearing it */
 };
+
+/* A packet that was found legal. It is used again only while memory holds the same bytes. */
+struct fetched {
+    struct hex_packet packet;
+    uint8_t bytes[HEX_MAX_PACKET_BYTES];
+};
+
+enum { CONSTANT_BUCKETS = 1 << 11, REGION_BUCKETS = 1 << 8, FETCHED_PACKETS = 64 };
 
 struct thread {
     /* Architectural state. In 64-byte mode only the low half of a vector counts. */
@@ -139,13 +144,17 @@ struct thread {
     struct machine machine;
     struct fault fault;
     struct code_cache *code;
-    uint64_t *opcode_counts;            /* NULL unless they are wanted */
-    struct thread_inspector *inspector; /* NULL in a plain run */
-    hexwave_error *error;               /* of the run in progress */
-    struct thread_check *check;         /* NULL unless that is checked */
+    /* Before each write to executable memory that goes through state/memory.h. */
+    void (*before_code_write)(struct thread *t, uint32_t address, uint32_t size);
+    struct hooks *hooks;  /* NULL in a plain run */
+    hexwave_error *error; /* of the run in progress */
     bool has_finished;
     unsigned constant_count;
 
     /* Immediates lie here, so that one handler serves an instruction's register and immediate forms. */
     uint32_t constants[MAX_CONSTANTS];
+
+    /* Hints, which are checked before they are used. */
+    uint16_t constant_indexes[CONSTANT_BUCKETS], region_indexes[REGION_BUCKETS];
+    struct fetched fetched[FETCHED_PACKETS];
 };

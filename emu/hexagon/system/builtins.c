@@ -204,7 +204,14 @@ static const struct routine *routine_at(unsigned index)
 }
 
 unsigned hexagon_builtin_count(void) { return ARRAY_LEN(rows) + hexagon_arithmetic_routines.count; }
-const char *hexagon_builtin_name(unsigned index) { return routine_at(index)->name; }
+
+const char *hexagon_builtin_at(const struct thread *t)
+{
+    uint32_t offset = t->pc - t->machine.builtin_base, index = offset / BUILTIN_BYTES;
+    if (offset >= t->machine.builtin_size)
+        return NULL;
+    return index < hexagon_builtin_count() ? routine_at(index)->name : "an undefined symbol";
+}
 
 int hexagon_find_builtin(const char *name)
 {

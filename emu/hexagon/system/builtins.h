@@ -8,7 +8,8 @@ enum { BUILTIN_RETURN, BUILTIN_THREAD_LOOKUP };
 enum { BUILTIN_BYTES = 4 };
 
 unsigned hexagon_builtin_count(void);
-const char *hexagon_builtin_name(unsigned index);
+/* The name of the one at `t->pc`, or NULL where that is the guest's own code. */
+const char *hexagon_builtin_at(const struct thread *t);
 /* -1 if there is none. */
 int hexagon_find_builtin(const char *name);
 

@@ -1,6 +1,5 @@
 #include "emu/hexagon/system/call.h"
 
-#include "emu/hexagon/check/check.h"
 #include "emu/hexagon/system/function.h"
 #include "emu/hexagon/system/placement.h"
 #include "emu/hexagon/system/run.h"

@@ -24,7 +24,7 @@ void hexagon_explain_fault(const struct hexagon_module *module, hexwave_error *e
         return;
     unsigned builtin = (t->pc - module->builtin_base) / BUILTIN_BYTES;
     if (builtin < hexagon_builtin_count())
-        error_add(error, "\n  the pc is that of the built-in %s", hexagon_builtin_name(builtin));
+        error_add(error, "\n  the pc is that of the built-in %s", hexagon_builtin_at(t));
     const struct import *import = unbound_import_at(module, t->fault.address);
     if (!import)
         return;

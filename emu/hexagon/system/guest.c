@@ -1,11 +1,12 @@
 /* Hexagon as the public API sees it. */
 #include "emu/hexagon/opcodes/describe.h"
+#include "emu/hexagon/system/builtins.h"
 #include "emu/hexagon/system/call.h"
 #include "emu/hexagon/system/process.h"
 #include "emu/hexagon/system/run.h"
 #include "emu/hexagon/system/startup.h"
 #include "emu/hexagon/timing/timing.h"
-#include "emu/hexagon/trace/inspector.h"
+#include "emu/hexagon/trace/inspection.h"
 #include "emu/support/error.h"
 
 #include <string.h>
@@ -97,10 +98,11 @@ static bool start(struct hexagon_module *module, struct run *run, hexwave_error 
 {
     if (is_start_up(module, run))
         return hexagon_start_up(module, run, error);
-    if (run->inspection && !hexagon_inspector_attach(module->thread, run, error))
+    struct thread_inspection *inspection = NULL;
+    if (run->inspection && !(inspection = hexagon_inspection_start(module->thread, run, hexagon_builtin_at, error)))
         return false;
     bool finished = run->kernel ? hexagon_call_function(module, run, error) : hexagon_run_program(module, run, error);
-    return !run->inspection || hexagon_inspector_detach(module->thread) ? finished : fail_no_memory(error);
+    return !inspection || hexagon_inspection_finish(inspection) ? finished : fail_no_memory(error);
 }
 
 static bool run_module(hexwave_module *base, struct run *run, hexwave_error *error)
@@ -114,7 +116,7 @@ static bool run_module(hexwave_module *base, struct run *run, hexwave_error *err
     if (!run->launch->cycles)
         return start(module, run, error);
     struct timing *timing = hexagon_timing_start(module->thread, error);
-    return timing && hexagon_timing_finish(timing, module->thread, start(module, run, error), run, error);
+    return timing && hexagon_timing_finish(timing, start(module, run, error), run, error);
 }
 
 const struct guest_interface hexagon_guest = {

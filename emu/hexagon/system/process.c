@@ -1,6 +1,5 @@
 #include "emu/hexagon/system/process.h"
 
-#include "emu/hexagon/check/check.h"
 #include "emu/hexagon/state/memory.h"
 #include "emu/hexagon/system/dma.h"
 #include "emu/hexagon/system/files.h"

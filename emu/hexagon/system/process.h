@@ -4,7 +4,6 @@
 #include "emu/hexagon/state/thread.h"
 #include "emu/hexagon/system/loader/module.h"
 
-enum { TRAP_SEMIHOSTING = 0, TRAP_LINUX = 1, LINUX_CALL_REGISTER = 6 };
 enum { MAX_FILES = 1024, STANDARD_FILES = 3, NO_FILE = -1 };
 enum { SIGNAL_COUNT = 64, GUEST_SIG_IGN = 1, STATUS_OF_SIGNAL = 128 };
 

@@ -12,7 +12,7 @@
 
 static bool run_on(struct hexagon_module *module, struct run *run, hexwave_error *error)
 {
-    if (!hexagon_run(module->thread, &run->limits, NULL, error)) {
+    if (!hexagon_run(module->thread, &run->limits, error)) {
         hexagon_explain_fault(module, error);
         return false;
     }

@@ -18,37 +18,37 @@ static const uint16_t resource_groups[] = {
     MEMORY_SLOTS,       ARITHMETIC_SLOTS,    MEMORY_SLOTS | ARITHMETIC_SLOTS,
 };
 
-struct tally tally_sites(const struct site *first, const struct site *last)
+struct totals add_up(const struct timed_packet *first, const struct timed_packet *last)
 {
-    struct tally tally = {0};
-    for (const struct site *site = first; site <= last; site++) {
-        tally.packets += site->runs;
-        tally.stall_cycles += site->stall_cycles;
+    struct totals totals = {0};
+    for (const struct timed_packet *timed = first; timed <= last; timed++) {
+        totals.packets += timed->runs;
+        totals.stall_cycles += timed->stall_cycles;
     }
-    return tally;
+    return totals;
 }
 
 /* A pass through the head starts an iteration, unless it comes from an inner loop that shares the head. */
-static struct loop measure_loop(const struct site *head, const struct site *tail)
+static struct loop measure_loop(const struct timed_packet *head, const struct timed_packet *tail)
 {
-    struct loop loop = {head, tail, head->runs, tally_sites(head, tail)};
+    struct loop loop = {head, tail, head->runs, add_up(head, tail)};
     uint64_t inner_head = UINT64_MAX;
     for (size_t rest = tail - head + 1; rest > 0; rest--) {
-        const struct site *site = &head[rest - 1];
-        for (const struct back_edge *edge = site->back_edges; edge < site->back_edges + MAX_LOOPS_ENDED; edge++) {
+        const struct timed_packet *timed = &head[rest - 1];
+        for (const struct back_edge *edge = timed->back_edges; edge < timed->back_edges + MAX_LOOPS_ENDED; edge++) {
             bool shares_head = edge->head == head->packet.address;
-            if (!edge->taken || edge->head < head->packet.address || (site == tail && shares_head))
+            if (!edge->taken || edge->head < head->packet.address || (timed == tail && shares_head))
                 continue;
             loop.iterations -= shares_head ? edge->taken : 0;
             inner_head = edge->head < inner_head ? edge->head : inner_head;
         }
-        if (site->packet.address >= inner_head)
-            loop.inner_cycles += site->runs + site->stall_cycles;
+        if (timed->packet.address >= inner_head)
+            loop.inner_cycles += timed->runs + timed->stall_cycles;
     }
     return loop;
 }
 
-static uint64_t own_cycles(const struct loop *loop) { return cycles_of(loop->tally) - loop->inner_cycles; }
+static uint64_t own_cycles(const struct loop *loop) { return cycles_of(loop->totals) - loop->inner_cycles; }
 
 static size_t insert_by_heat(struct loop *loops, size_t count, size_t capacity, struct loop loop)
 {
@@ -64,9 +64,9 @@ static size_t insert_by_heat(struct loop *loops, size_t count, size_t capacity, 
 size_t find_hot_loops(const struct profile *profile, struct loop *loops, size_t capacity)
 {
     size_t count = 0;
-    for (const struct site *tail = profile->sites; tail < profile->sites + profile->count; tail++) {
+    for (const struct timed_packet *tail = profile->packets; tail < profile->packets + profile->count; tail++) {
         for (int i = 0; i < MAX_LOOPS_ENDED && tail->back_edges[i].taken; i++) {
-            const struct site *head = profile_find(profile, tail->back_edges[i].head);
+            const struct timed_packet *head = profile_find(profile, tail->back_edges[i].head);
             /* One pass backwards is as likely a jump to code that was laid out earlier. */
             if (tail->back_edges[i].taken > 1 && tail - head < LONGEST_LOOP)
                 count = insert_by_heat(loops, count, capacity, measure_loop(head, tail));
@@ -91,9 +91,9 @@ struct pressure highest_pressure(const struct loop *loop, unsigned core)
     struct pressure highest = {0};
     for (const uint16_t *group = resource_groups; group < resource_groups + ARRAY_LEN(resource_groups); group++) {
         uint64_t uses = 0;
-        for (const struct site *site = loop->head; site <= loop->tail; site++)
-            for (int i = 0; i < site->packet.count; i++)
-                uses += site->runs * least_use(hex_itinerary_of(site->packet.instructions[i].info, core), *group);
+        for (const struct timed_packet *timed = loop->head; timed <= loop->tail; timed++)
+            for (int i = 0; i < timed->packet.count; i++)
+                uses += timed->runs * least_use(hex_itinerary_of(timed->packet.instructions[i].info, core), *group);
         double cycles = (double)uses / __builtin_popcount(*group);
         if (cycles > highest.cycles)
             highest = (struct pressure){*group, cycles};

@@ -4,15 +4,15 @@
 #include "emu/hexagon/timing/profile.h"
 
 /* Sums over some packets. */
-struct tally {
+struct totals {
     uint64_t packets, stall_cycles;
 };
 
 /* The packets from the target of a backward branch to the branch. What they call is not counted. */
 struct loop {
-    const struct site *head, *tail;
+    const struct timed_packet *head, *tail;
     uint64_t iterations;
-    struct tally tally;
+    struct totals totals;
     uint64_t inner_cycles; /* those spent in loops inside it */
 };
 
@@ -21,9 +21,9 @@ struct pressure {
     double cycles;      /* the fewest that they allow */
 };
 
-static inline uint64_t cycles_of(struct tally tally) { return tally.packets + tally.stall_cycles; }
+static inline uint64_t cycles_of(struct totals totals) { return totals.packets + totals.stall_cycles; }
 
-struct tally tally_sites(const struct site *first, const struct site *last);
+struct totals add_up(const struct timed_packet *first, const struct timed_packet *last);
 
 /* Fills `loops` with those that take the most cycles outside their inner loops, hottest first, and gives their count.
  */

@@ -13,7 +13,7 @@ struct back_edge {
 };
 
 /* The packet that was first run at one address. */
-struct site {
+struct timed_packet {
     struct hex_packet packet;
     uint64_t runs, stall_cycles;
     struct dependency cause; /* a majority vote among its stalls */
@@ -23,17 +23,17 @@ struct site {
 
 /* Start from {0}. */
 struct profile {
-    struct site *sites; /* a hash table, in which `runs` is 0 for a free place */
+    struct timed_packet *packets; /* a hash table, in which `runs` is 0 for a free entry */
     size_t count, capacity;
 };
 
-/* Counts one run of the packet. NULL if memory has run out. A site moves when another is added. */
-struct site *profile_count(struct profile *profile, const struct hex_packet *packet);
+/* Counts one run of the packet. NULL if memory has run out. One moves when another is added. */
+struct timed_packet *profile_count(struct profile *profile, const struct hex_packet *packet);
 
-void site_add_stall(struct site *site, unsigned cycles, struct dependency cause);
-void site_add_back_edge(struct site *site, uint32_t head);
+void timed_add_stall(struct timed_packet *timed, unsigned cycles, struct dependency cause);
+void timed_add_back_edge(struct timed_packet *timed, uint32_t head);
 
-/* Ends the counting: moves the sites to the front, in the order of their addresses. */
+/* Ends the counting: moves the packets to the front, in the order of their addresses. */
 void profile_sort(struct profile *profile);
 /* After sorting. NULL if no packet ran there. */
-const struct site *profile_find(const struct profile *profile, uint32_t address);
+const struct timed_packet *profile_find(const struct profile *profile, uint32_t address);

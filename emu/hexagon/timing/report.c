@@ -19,7 +19,7 @@ struct report {
     const struct profile *profile;
     const hexwave_module *module;
     unsigned core;
-    struct tally total;
+    struct totals total;
     struct text text;
     hexwave_sink sink;
 };
@@ -55,9 +55,9 @@ static void write_totals(struct report *report)
              report->module->target->name, report->total.packets, cycles, report->total.stall_cycles,
              percent(report->total.stall_cycles, cycles));
     for (size_t i = 0; i < report->profile->count; i++) {
-        const struct site *site = &report->profile->sites[i];
-        for (unsigned rest = resources_of(&site->packet, report->core); rest; rest &= rest - 1)
-            uses[__builtin_ctz(rest)] += site->runs;
+        const struct timed_packet *timed = &report->profile->packets[i];
+        for (unsigned rest = resources_of(&timed->packet, report->core); rest; rest &= rest - 1)
+            uses[__builtin_ctz(rest)] += timed->runs;
     }
     for (enum hex_resource resource = 0; resource < HEX_UNIT_Z; resource++)
         text_add(&report->text, "  %-9s %12" PRIu64 " %5.1f%%\n", hex_resource_name(resource), uses[resource],
@@ -65,22 +65,22 @@ static void write_totals(struct report *report)
     end_paragraph(report);
 }
 
-static void add_instruction(struct report *report, const char *role, const struct site *site, unsigned index)
+static void add_instruction(struct report *report, const char *role, const struct timed_packet *timed, unsigned index)
 {
     text_add(&report->text, "\n    %s ", role);
-    add_address(report, site->packet.address);
-    if (index < site->packet.count) { /* else the code has been overwritten */
+    add_address(report, timed->packet.address);
+    if (index < timed->packet.count) { /* else the code has been overwritten */
         text_add(&report->text, ": ");
-        hex_print_instruction(&site->packet.instructions[index], &report->text);
+        hex_print_instruction(&timed->packet.instructions[index], &report->text);
     }
 }
 
 static void add_dependency(struct report *report, const struct loop *loop)
 {
-    const struct site *worst = loop->head;
-    for (const struct site *site = loop->head; site <= loop->tail; site++)
-        if (site->stall_cycles > worst->stall_cycles)
-            worst = site;
+    const struct timed_packet *worst = loop->head;
+    for (const struct timed_packet *timed = loop->head; timed <= loop->tail; timed++)
+        if (timed->stall_cycles > worst->stall_cycles)
+            worst = timed;
     const struct dependency *cause = &worst->cause;
     text_add(&report->text, "the dependency through ");
     hex_print_register(hex_class_of_file(cause->file), cause->number, &report->text);
@@ -92,9 +92,9 @@ static void add_dependency(struct report *report, const struct loop *loop)
 static void add_bound(struct report *report, const struct loop *loop)
 {
     struct text *text = &report->text;
-    uint64_t cycles = cycles_of(loop->tally);
+    uint64_t cycles = cycles_of(loop->totals);
     struct pressure pressure = highest_pressure(loop, report->core);
-    if (percent(loop->tally.stall_cycles, cycles) >= STALLED_PERCENT) {
+    if (percent(loop->totals.stall_cycles, cycles) >= STALLED_PERCENT) {
         add_dependency(report, loop);
     } else if (percent(pressure.cycles, cycles) >= FULL_PERCENT) {
         hex_print_resources(pressure.resources, text);
@@ -109,7 +109,7 @@ static void write_loop(struct report *report, const struct loop *loop)
 {
     struct text *text = &report->text;
     uint32_t address = loop->head->packet.address;
-    uint64_t cycles = cycles_of(loop->tally);
+    uint64_t cycles = cycles_of(loop->totals);
     double iterations = (double)loop->iterations;
     text_add(text, "loop at ");
     add_address(report, address);
@@ -119,7 +119,7 @@ static void write_loop(struct report *report, const struct loop *loop)
     text_add(text, ": %" PRIu64 " iterations, %.1f%% of all cycles\n", loop->iterations,
              percent(cycles, cycles_of(report->total)));
     text_add(text, "  %.2f cycles per iteration: %.2f packets, %.2f stalls", (double)cycles / iterations,
-             (double)loop->tally.packets / iterations, (double)loop->tally.stall_cycles / iterations);
+             (double)loop->totals.packets / iterations, (double)loop->totals.stall_cycles / iterations);
     if (loop->inner_cycles)
         text_add(text, "; %.2f in inner loops", (double)loop->inner_cycles / iterations);
     text_add(text, "\n  bound by ");
@@ -135,7 +135,7 @@ void write_timing_report(const struct profile *profile, const hexwave_module *mo
         .profile = profile,
         .module = module,
         .core = hex_core_of(module->target),
-        .total = tally_sites(profile->sites, profile->sites + profile->count - 1),
+        .total = add_up(profile->packets, profile->packets + profile->count - 1),
         .text = text_in(buffer, sizeof buffer),
         .sink = sink,
     };
@@ -144,6 +144,6 @@ void write_timing_report(const struct profile *profile, const hexwave_module *mo
     struct loop loops[MOST_LOOPS];
     size_t count = find_hot_loops(profile, loops, MOST_LOOPS);
     for (const struct loop *loop = loops; loop < loops + count; loop++)
-        if (percent(cycles_of(loop->tally) - loop->inner_cycles, cycles_of(report.total)) >= HOT_PERCENT)
+        if (percent(cycles_of(loop->totals) - loop->inner_cycles, cycles_of(report.total)) >= HOT_PERCENT)
             write_loop(&report, loop);
 }

@@ -1,14 +1,18 @@
 #include "emu/hexagon/timing/timing.h"
 
+#include "emu/hexagon/interpreter/code_cache.h"
+#include "emu/hexagon/interpreter/probe.h"
 #include "emu/hexagon/timing/report.h"
 #include "emu/support/error.h"
 
 #include <stdlib.h>
 
 struct timing {
+    struct hooks hooks;
+    struct thread *t;
     struct pipeline pipeline;
     struct profile profile;
-    struct site *previous;
+    struct timed_packet *previous;
     uint64_t packets;
     bool is_out_of_memory;
 };
@@ -28,12 +32,11 @@ static bool loops_back(const struct hex_packet *from, uint32_t to)
     return from->ends_loop0 || from->ends_loop1;
 }
 
-static void observe(void *context, const struct thread *t, const struct hex_packet *packet)
+static void issue(struct hooks *hooks, const struct hex_packet *packet)
 {
-    (void)t;
-    struct timing *timing = context;
+    struct timing *timing = (struct timing *)hooks;
     if (timing->previous && loops_back(&timing->previous->packet, packet->address))
-        site_add_back_edge(timing->previous, packet->address);
+        timed_add_back_edge(timing->previous, packet->address);
 
     struct dependency cause;
     unsigned stall = pipeline_issue(&timing->pipeline, packet, &cause);
@@ -42,7 +45,22 @@ static void observe(void *context, const struct thread *t, const struct hex_pack
     if (!timing->previous)
         timing->is_out_of_memory = true;
     else if (stall)
-        site_add_stall(timing->previous, stall, cause);
+        timed_add_stall(timing->previous, stall, cause);
+}
+
+static struct uop *probe_packet(struct thread *t, struct uop *u)
+{
+    issue(u->probe.tool, u->probe.data);
+    return uop_next(t, u);
+}
+
+static void instrument(struct hooks *hooks, struct ir_block *block, unsigned first, const struct hex_packet *packet,
+                       bool is_leader)
+{
+    (void)is_leader;
+    struct thread *t = ((struct timing *)hooks)->t;
+    struct hex_packet *kept = memcpy(hexagon_probe_data(t, sizeof *packet), packet, sizeof *packet);
+    hexagon_insert_probe(t, block, first, &(struct uop){{probe_packet}, .probe = {hooks, kept}});
 }
 
 struct timing *hexagon_timing_start(struct thread *t, hexwave_error *error)
@@ -53,15 +71,15 @@ struct timing *hexagon_timing_start(struct thread *t, hexwave_error *error)
         return NULL;
     }
     timing->pipeline.core = hex_core_of(t->machine.target);
-    t->machine.observe = observe;
-    t->machine.observer_context = timing;
+    timing->hooks = (struct hooks){.after_packet = issue, .instrument = instrument};
+    timing->t = t;
+    hexagon_attach_hooks(t, &timing->hooks);
     return timing;
 }
 
-bool hexagon_timing_finish(struct timing *timing, struct thread *t, bool succeeded, const struct run *run,
-                           hexwave_error *error)
+bool hexagon_timing_finish(struct timing *timing, bool succeeded, const struct run *run, hexwave_error *error)
 {
-    t->machine.observe = NULL;
+    hexagon_detach_hooks(timing->t, &timing->hooks);
     if (succeeded && timing->is_out_of_memory)
         succeeded = fail_no_memory(error);
     if (succeeded) {
@@ -70,10 +88,10 @@ bool hexagon_timing_finish(struct timing *timing, struct thread *t, bool succeed
         run->result->stall_cycles = timing->pipeline.cycle - timing->packets;
         if (run->launch->output.write && timing->packets > 0) {
             profile_sort(&timing->profile);
-            write_timing_report(&timing->profile, t->machine.module, run->launch->output);
+            write_timing_report(&timing->profile, timing->t->machine.module, run->launch->output);
         }
     }
-    free(timing->profile.sites);
+    free(timing->profile.packets);
     free(timing);
     return succeeded;
 }

@@ -4,10 +4,9 @@
 #include "emu/hexagon/state/thread.h"
 #include "emu/runtime/guest.h"
 
-/* Observes the thread until hexagon_timing_finish. */
+/* Attaches to the thread until hexagon_timing_finish. */
 struct timing *hexagon_timing_start(struct thread *t, hexwave_error *error);
 
 /* Frees the model. If the run succeeded, first fills in its result and writes the report to its launch's output.
  * False if the run failed, or the model ran out of memory. */
-bool hexagon_timing_finish(struct timing *timing, struct thread *t, bool succeeded, const struct run *run,
-                           hexwave_error *error);
+bool hexagon_timing_finish(struct timing *timing, bool succeeded, const struct run *run, hexwave_error *error);

@@ -1,5 +1,6 @@
 #include "emu/hexagon/opcodes/hvx/scatter.h"
 
+#include "emu/hexagon/state/hooks.h"
 #include "emu/hexagon/state/memory.h"
 
 enum transfer { GATHER, SCATTER, SCATTER_ADD };
@@ -33,19 +34,19 @@ static enum access access_of(enum transfer transfer) { return transfer == GATHER
 static bool move_piecewise(struct thread *t, enum transfer transfer, const struct elements *elements, unsigned size,
                            vreg *values)
 {
-    unsigned length = t->machine.vector_bytes, step = transfer == SCATTER_ADD ? size : 1;
+    unsigned length = t->machine.vector_bytes, unit = transfer == SCATTER_ADD ? size : 1;
     uint8_t *places[VREG_BYTES] = {0};
-    for (unsigned byte = 0; byte < length; byte += step) {
+    for (unsigned byte = 0; byte < length; byte += unit) {
         uint64_t offset = (uint64_t)elements->offsets[byte / size] + byte % size;
         if (offset >= elements->region_bytes || (elements->predicate && !elements->predicate->u8[byte]))
             continue;
-        places[byte] = hexagon_access(t, elements->base + (uint32_t)offset, step, access_of(transfer));
+        places[byte] = hexagon_access(t, elements->base + (uint32_t)offset, unit, access_of(transfer));
         if (!places[byte])
             return false;
     }
-    for (unsigned byte = 0; byte < length; byte += step)
+    for (unsigned byte = 0; byte < length; byte += unit)
         if (places[byte])
-            move_bytes(transfer, &values->u8[byte], places[byte], step, UINT32_MAX);
+            move_bytes(transfer, &values->u8[byte], places[byte], unit, UINT32_MAX);
     return true;
 }
 
@@ -55,7 +56,7 @@ static const struct region *plain_memory(const struct thread *t, enum transfer t
     const struct region *region = space_find(t->machine.space, base);
     if (!region || !(region->allowed & access_of(transfer)))
         return NULL;
-    return transfer != GATHER && (t->inspector || region->allowed & ACCESS_EXECUTE) ? NULL : region;
+    return transfer != GATHER && (hooks_see_accesses(t) || region->allowed & ACCESS_EXECUTE) ? NULL : region;
 }
 
 /* The usual case needs no further checks: each element is either past the region, or wholly inside both it and one
@@ -68,10 +69,10 @@ ALWAYS_INLINE bool move_whole_elements(struct thread *t, enum transfer transfer,
         return false;
     uint64_t mapped = region->base + region->size - elements->base;
     uint32_t last_start = (uint32_t)((mapped < elements->region_bytes ? mapped : elements->region_bytes) - size);
-    uint32_t doubtful_offsets = (uint32_t)(elements->region_bytes - 1) - last_start, doubtful = 0;
+    uint32_t straddling_offsets = (uint32_t)(elements->region_bytes - 1) - last_start, straddles = 0;
     for (unsigned i = 0; i < VREG_BYTES / size; i++)
-        doubtful |= elements->offsets[i] - last_start - 1 < doubtful_offsets;
-    if (doubtful)
+        straddles |= elements->offsets[i] - last_start - 1 < straddling_offsets;
+    if (straddles)
         return false;
 
     uint8_t *memory = region->data + (elements->base - region->base);

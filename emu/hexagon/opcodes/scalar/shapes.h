@@ -12,7 +12,7 @@
 
 ALWAYS_INLINE uint32_t *status_of(struct thread *t) { return &t->c[CONTROL_USR]; }
 
-/* Loads are what limits an interpreter, so the cells of two inputs are fetched at once. */
+/* Loads are what limits an interpreter, so the offsets of two inputs are fetched at once. */
 ALWAYS_INLINE uint32_t word_in(struct thread *t, const struct uop *u, int n)
 {
     if ((n | 1) == UOP_INPUTS)
@@ -33,11 +33,3 @@ ALWAYS_INLINE void put_pair(struct thread *t, const struct uop *u, uint64_t valu
     *word_at(t, u->out[0]) = (uint32_t)value;
     *word_at(t, u->out[1]) = (uint32_t)(value >> 32);
 }
-
-#define SCALAR_HANDLER(name, put, formula)            \
-    uop_handler name;                                 \
-    struct uop *name(struct thread *t, struct uop *u) \
-    {                                                 \
-        put(t, u, formula);                           \
-        return uop_next(t, u);                        \
-    }

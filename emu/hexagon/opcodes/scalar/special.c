@@ -1,6 +1,5 @@
 #include "emu/hexagon/opcodes/scalar/special.h"
 
-#include "emu/hexagon/opcodes/step.h"
 #include "emu/hexagon/state/memory.h"
 #include "semantics/reference/hexagon/status.h"
 
@@ -10,7 +9,7 @@ struct uop *hexagon_open_frame(struct thread *t, struct uop *u)
     uint32_t stack = *word_at(t, u->in[STACK]) - sizeof(uint64_t) - *word_at(t, u->in[SIZE]);
     if (stack < *word_at(t, u->in[LIMIT])) {
         t->fault = (struct fault){.kind = FAULT_FRAME_LIMIT, .address = stack};
-        return uop_fault(t, u);
+        return uop_fault(u);
     }
     *word_at(t, u->out[0]) = *word_at(t, u->in[LINK]) ^ *word_at(t, u->in[KEY]);
     return uop_next(t, u);
@@ -19,14 +18,14 @@ struct uop *hexagon_open_frame(struct thread *t, struct uop *u)
 struct uop *hexagon_zero_line(struct thread *t, struct uop *u)
 {
     enum { LINE_BYTES = 32 };
-    return hexagon_fill(t, *word_at(t, u->in[0]) & -LINE_BYTES, 0, LINE_BYTES) ? uop_next(t, u) : uop_fault(t, u);
+    return hexagon_fill(t, *word_at(t, u->in[0]) & -LINE_BYTES, 0, LINE_BYTES) ? uop_next(t, u) : uop_fault(u);
 }
 
 struct uop *hexagon_copy_memory(struct thread *t, struct uop *u)
 {
     enum { TO, FROM, LAST_OFFSET };
     uint32_t last = *word_at(t, u->in[LAST_OFFSET]), size = last + (last < UINT32_MAX);
-    return hexagon_move(t, *word_at(t, u->in[TO]), *word_at(t, u->in[FROM]), size) ? uop_next(t, u) : uop_fault(t, u);
+    return hexagon_move(t, *word_at(t, u->in[TO]), *word_at(t, u->in[FROM]), size) ? uop_next(t, u) : uop_fault(u);
 }
 
 struct uop *hexagon_fence(struct thread *t, struct uop *u)
@@ -63,13 +62,13 @@ static bool compare_and_swap(uint8_t *host, uint64_t old, uint64_t wanted, unsig
 
 struct uop *hexagon_store_locked(struct thread *t, struct uop *u)
 {
-    bool is_pair = u->in[IN_DATA_HIGH] != NO_CELL, stored = false;
+    bool is_pair = u->in[IN_DATA_HIGH] != NO_OFFSET, stored = false;
     uint32_t address = *word_at(t, u->in[IN_BASE]), size = is_pair ? sizeof(uint64_t) : sizeof(uint32_t);
     if (t->reservation == (address | 1)) {
         uint32_t owned = hexagon_owned_bytes(t, address, size);
         uint8_t *host = (owned < size ? hexagon_access : hexagon_access_aligned)(t, address, owned, ACCESS_WRITE);
         if (!host)
-            return uop_fault(t, u);
+            return uop_fault(u);
         uint64_t high = is_pair ? *word_at(t, u->in[IN_DATA_HIGH]) : 0;
         stored = compare_and_swap(host, (uint64_t)t->reserved[1] << 32 | t->reserved[0],
                                   high << 32 | *word_at(t, u->in[IN_DATA]), owned);

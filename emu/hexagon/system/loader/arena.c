@@ -1,6 +1,6 @@
 #include "emu/hexagon/system/loader/arena.h"
 
-#include "emu/hexagon/system/loader/layout.h"
+#include "emu/hexagon/state/layout.h"
 #include "emu/support/error.h"
 #include "emu/support/pages.h"
 

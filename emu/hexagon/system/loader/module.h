@@ -1,9 +1,9 @@
 /* A loaded Hexagon executable or relocatable object. */
 #pragma once
 
+#include "emu/hexagon/state/layout.h"
 #include "emu/hexagon/system/loader/arena.h"
 #include "emu/hexagon/system/loader/hvx_length.h"
-#include "emu/hexagon/system/loader/layout.h"
 #include "emu/runtime/guest.h"
 
 enum { MAX_SEGMENTS = 64, SMALL_IMPORT_BYTES = 16 };

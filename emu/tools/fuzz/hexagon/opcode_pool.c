@@ -1,6 +1,6 @@
 #include "emu/tools/fuzz/hexagon/opcode_pool.h"
 
-#include "emu/hexagon/system/run.h"
+#include "emu/hexagon/opcodes/describe.h"
 #include "emu/tools/fuzz/hexagon/qemu.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Undefined bits: those that a known fault of another implementation strikes, and all that is computed from them. */
 #pragma once
 
-#include "emu/hexagon/system/run.h"
+#include "emu/hexagon/state/thread.h"
 #include "emu/tools/fuzz/hexagon/locations.h"
 
 /* One instruction, about to run. */

@@ -1,4 +1,4 @@
-#include "tests/emu/hexagon/core/rig.h"
+#include "tests/emu/hexagon/core/harness.h"
 
 #include <criterion/criterion.h>
 
@@ -71,11 +71,11 @@ Test(memory, misaligned_accesses_can_be_allowed_and_stay_bounded)
                                 "{ r4 = add(r4,r3) }:endloop0|memd(r5+#0) = r1:0|r5 = add(r16,#1)|memw(r5+#0) = r4|"
                                 "r5 = add(r16,#1002)|2: memw(r5++#4) = r0|jump 2b");
     for (enum host host = HOST_scalar; host < HOST_COUNT; host = next_host(host)) {
-        struct rig *rig = rig_create(code, ACCESS_EXECUTE, host);
-        rig->t->machine.allow_misaligned = true;
-        cr_expect_eq(hexagon_run_raw(rig->t, DATA_BYTES), HEXWAVE_BAD_ACCESS);
+        struct harness *harness = harness_create(code, ACCESS_EXECUTE, host);
+        harness->t->machine.allow_misaligned = true;
+        cr_expect_eq(hexagon_run_raw(harness->t, DATA_BYTES), HEXWAVE_BAD_ACCESS);
         /* Byte 0 of the sum is 5 + 6 + ... + 12 = 0x44, and each byte above is 8 more. */
-        rig_expect(rig, "m1=0x5c544c44 m8=0x11111111 m1016=0x11111111 m1020=0xfffe1111", "misaligned");
-        rig_destroy(rig);
+        harness_expect(harness, "m1=0x5c544c44 m8=0x11111111 m1016=0x11111111 m1020=0xfffe1111", "misaligned");
+        harness_destroy(harness);
     }
 }

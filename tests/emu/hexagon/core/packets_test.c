@@ -1,4 +1,4 @@
-#include "tests/emu/hexagon/core/rig.h"
+#include "tests/emu/hexagon/core/harness.h"
 
 #include <criterion/criterion.h>
 

@@ -1,5 +1,6 @@
+#include "emu/hexagon/opcodes/describe.h"
 #include "isa/hexagon/opcode.h"
-#include "tests/emu/hexagon/core/rig.h"
+#include "tests/emu/hexagon/core/harness.h"
 
 #include <criterion/criterion.h>
 

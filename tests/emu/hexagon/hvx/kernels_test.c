@@ -1,6 +1,6 @@
 /* Holds every vector kernel to the reference, with and without the host's optional instructions. */
 #include "semantics/host/extensions.h"
-#include "tests/emu/hexagon/hvx/rig.h"
+#include "tests/emu/hexagon/hvx/harness.h"
 
 #include <criterion/criterion.h>
 
@@ -27,7 +27,7 @@ static uint32_t draw_word(uint64_t *seed)
 static void draw_inputs(struct thread *t, enum hex_opcode opcode, unsigned round, uint64_t *seed)
 {
     for (unsigned i = 0; i < UOP_INPUTS; i++) {
-        enum hex_class kind = rig_input_class(opcode, i);
+        enum hex_class kind = harness_input_class(opcode, i);
         vreg *vector = &t->v[FIRST_INPUT + i];
         t->r[FIRST_INPUT + i] = kind == HEX_CLASS_IMM ? round % 8 : round % 2 ? draw_word(seed) : round / 2 * 61;
         for (unsigned lane = 0; kind != HEX_CLASS_IMM && lane < ARRAY_LEN(vector->u32); lane++)
@@ -42,8 +42,8 @@ static void compare_opcode(struct thread *reference, struct thread *fast, enum h
         draw_inputs(reference, opcode, round, &seed);
         memcpy(fast->r, reference->r, sizeof fast->r);
         memcpy(fast->v, reference->v, sizeof fast->v);
-        rig_run(reference, opcode, round % 3 == 0);
-        rig_run(fast, opcode, round % 3 == 0);
+        harness_run(reference, opcode, round % 3 == 0);
+        harness_run(fast, opcode, round % 3 == 0);
         if (fast->r[0] != reference->r[0] || memcmp(fast->v, reference->v, sizeof fast->v) != 0) {
             cr_expect_fail("%s differs on %s with %u-byte vectors, in round %u", hex_opcode_name(opcode),
                            host_name(fast->machine.host), fast->machine.vector_bytes, round);
@@ -52,11 +52,11 @@ static void compare_opcode(struct thread *reference, struct thread *fast, enum h
     }
 }
 
-static bool is_integer_kernel(const struct machine *machine, enum hex_opcode opcode)
+static bool is_integer_kernel(enum hex_opcode opcode)
 {
     const char *syntax = hex_opcode_syntax(opcode);
     return hex_opcodes[opcode].extension == HEX_NEEDS_HVX && !strstr(syntax, ".hf") && !strstr(syntax, ".sf") &&
-           hvx_binding(machine, opcode).flags & BINDING_VECTORISED;
+           hvx_rows[opcode].has_kernel;
 }
 
 static void compare_hosts(unsigned length)
@@ -64,16 +64,16 @@ static void compare_hosts(unsigned length)
     for (enum host host = HOST_scalar + 1; host < HOST_COUNT; host++) {
         if (!host_available(host))
             continue;
-        struct thread *reference = rig_create(HOST_scalar, length), *fast = rig_create(host, length);
+        struct thread *reference = harness_create(HOST_scalar, length), *fast = harness_create(host, length);
         unsigned compared = 0;
         for (enum hex_opcode opcode = 0; opcode < HEX_OPCODE_COUNT; opcode++)
-            if (is_integer_kernel(&fast->machine, opcode)) {
+            if (is_integer_kernel(opcode)) {
                 compare_opcode(reference, fast, opcode);
                 compared++;
             }
         cr_expect_geq(compared, 390);
-        rig_destroy(reference);
-        rig_destroy(fast);
+        harness_destroy(reference);
+        harness_destroy(fast);
     }
 }
 

@@ -1,5 +1,5 @@
 /* Answers worked out from the definitions, for operations that keep to their lanes. Every host must give them. */
-#include "tests/emu/hexagon/hvx/rig.h"
+#include "tests/emu/hexagon/hvx/harness.h"
 
 #include <criterion/criterion.h>
 
@@ -14,17 +14,17 @@ static void check_answers(const struct answer *answers, size_t count)
 {
     for (enum host host = 0; host < HOST_COUNT; host++)
         for (const struct answer *answer = answers; host_available(host) && answer < answers + count; answer++) {
-            struct thread *t = rig_create(host, VREG_BYTES);
+            struct thread *t = harness_create(host, VREG_BYTES);
             for (unsigned i = 0; i < UOP_INPUTS; i++)
                 for (unsigned lane = 0; lane < VREG_BYTES / 4; lane++)
                     t->r[FIRST_INPUT + i] = t->v[FIRST_INPUT + i].u32[lane] = answer->inputs[i];
-            rig_run(t, answer->opcode, false);
+            harness_run(t, answer->opcode, false);
             for (unsigned i = 0; i < 2; i++)
                 cr_expect_eq(t->v[i].u32[0], answer->outputs[i], "%s on %s, %s: output %u is %#x, not %#x",
                              hex_opcode_name(answer->opcode), host_name(host), answer->why, i, t->v[i].u32[0],
                              answer->outputs[i]);
             cr_expect_eq(t->c[CONTROL_USR], 0, "HVX saturation leaves USR alone");
-            rig_destroy(t);
+            harness_destroy(t);
         }
 }
 

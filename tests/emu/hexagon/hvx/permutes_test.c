@@ -1,5 +1,5 @@
 /* Where each byte goes, at both vector lengths and on every host. */
-#include "tests/emu/hexagon/hvx/rig.h"
+#include "tests/emu/hexagon/hvx/harness.h"
 
 #include <criterion/criterion.h>
 
@@ -11,18 +11,18 @@ static void check_bytes(enum hex_opcode opcode, uint32_t scalar, unsigned regist
 {
     for (enum host host = 0; host < HOST_COUNT; host++)
         for (unsigned n = 64; host_available(host) && n <= VREG_BYTES; n *= 2) {
-            struct thread *t = rig_create(host, n);
+            struct thread *t = harness_create(host, n);
             for (unsigned i = 0; i < n; i++) {
                 t->v[FIRST_INPUT].u8[i] = n + i;
                 t->v[FIRST_INPUT + 1].u8[i] = i;
             }
             for (unsigned i = 0; i < UOP_INPUTS; i++)
                 t->r[FIRST_INPUT + i] = scalar;
-            rig_run(t, opcode, false);
+            harness_run(t, opcode, false);
             for (unsigned i = 0; i < registers * n; i++)
                 cr_assert_eq(t->v[i / n].u8[i % n], expected(i, n) & 0xff, "%s on %s: byte %u of %u is %u",
                              hex_opcode_name(opcode), host_name(host), i, n, t->v[i / n].u8[i % n]);
-            rig_destroy(t);
+            harness_destroy(t);
         }
 }
 

@@ -1,58 +1,51 @@
-/* Two more shapes of binding rows, in which `mode` is in scope and a result may have hidden bits. A `modal` row knows
- * only the extended qfloat format, and a `qfloat` row is compiled for both. Each works lane by lane, so it can store as
- * it goes. reference.h and vector.h say what a step is, and include this. */
+/* Two more shapes, whose expression takes a mode and whose result may have hidden bits. A `modal` row knows only the
+ * extended qfloat format, and a `qfloat` row is compiled for both. Each works lane by lane, so it can store as it goes.
+ * The file that includes this says what a part of a vector is. */
 #pragma once
 
 #include "emu/hexagon/opcodes/hvx/float/mode.h"
 
 /* A register keeps how its hidden bits differ from the default, which other instructions then restore by zeroing. */
-ALWAYS_INLINE step_qlanes qfloat_input(struct thread *t, const struct uop *u, int input, int step)
+ALWAYS_INLINE qfloat_part qfloat_input(const struct operands *o, int input, int part)
 {
-    return (step_qlanes){lane_input(t, u, input, step), load_hidden(t, u->in[input], step) ^ (uint32_t)HIDDEN_DEFAULT};
+    float_part hidden = load_hidden(hidden_at(o->t, input_offset(o, input)), part);
+    return (qfloat_part){lane_input(o, input, part), hidden ^ (uint32_t)HIDDEN_DEFAULT};
 }
 
-ALWAYS_INLINE void put_lanes(struct thread *t, const cell *to, int step, step_lanes result, bool extended)
+ALWAYS_INLINE void put_float_part(const struct operands *o, int output, int part, float_part result, bool extended)
 {
     (void)extended;
-    store_lanes(t, *to, step, result);
+    store_part(vector_at(o->t, output_offset(o, output)), part, result);
 }
 
-ALWAYS_INLINE void put_qlanes(struct thread *t, const cell *to, int step, step_qlanes result, bool extended)
+ALWAYS_INLINE void put_qfloat_part(const struct operands *o, int output, int part, qfloat_part result, bool extended)
 {
-    store_lanes(t, *to, step, result.bits);
+    put_float_part(o, output, part, result.bits, extended);
     if (extended)
-        store_hidden(t, *to, step, result.hidden ^ (uint32_t)HIDDEN_DEFAULT);
+        store_hidden(hidden_at(o->t, output_offset(o, output)), part, result.hidden ^ (uint32_t)HIDDEN_DEFAULT);
 }
 
-ALWAYS_INLINE void put_qpair(struct thread *t, const cell *to, int step, step_qpair result, bool extended)
+ALWAYS_INLINE void put_qfloat_pair(const struct operands *o, int output, int part, qfloat_pair result, bool extended)
 {
-    put_qlanes(t, to, step, result.lo, extended);
-    put_qlanes(t, to + 1, step, result.hi, extended);
+    put_qfloat_part(o, output, part, result.lo, extended);
+    put_qfloat_part(o, output + 1, part, result.hi, extended);
 }
 
-#define PUT_FOR(result) _Generic(result, step_lanes: put_lanes, step_qlanes: put_qlanes, step_qpair: put_qpair)
-
-#define HVX_IN_FORMAT(name, is_extended, expression)                                    \
-    HVX_BODY(name)                                                                      \
-    {                                                                                   \
-        __attribute__((unused)) struct float_mode mode = float_mode_of(t, is_extended); \
-        const struct uop operands = *u; /* which no store can change */                 \
-        u = &operands;                                                                  \
-        for (int i = 0; i < (int)(length / sizeof(step_lanes)); i++)                    \
-            PUT_FOR(expression)(t, u->out, i, expression, is_extended);                 \
-        return true;                                                                    \
+#define HVX_IN_FORMAT(body, value, put, extended)                    \
+    ALWAYS_INLINE bool body(struct operands *o, unsigned length)     \
+    {                                                                \
+        struct float_mode mode = float_mode_of(o->t, extended);      \
+        for (int i = 0; i < (int)(length / sizeof(float_part)); i++) \
+            put(o, 0, i, value(o, length, i, mode), extended);       \
+        return true;                                                 \
     }
 
-#define HVX_MODAL(name, expression) HVX_IN_FORMAT(name, true, expression)
+#define HVX_MODAL(name, put) HVX_IN_FORMAT(name, name##_value, put, true)
 
-#define HVX_QFLOAT(name, expression)                                                                           \
-    HVX_IN_FORMAT(legacy_##name, false, expression)                                                            \
-    HVX_IN_FORMAT(extended_##name, true, expression)                                                           \
-    HVX_BODY(name)                                                                                             \
-    {                                                                                                          \
-        return has_extended_qfloat(&t->machine) ? extended_##name(t, u, length) : legacy_##name(t, u, length); \
+#define HVX_QFLOAT(name, put)                                                                               \
+    HVX_IN_FORMAT(name##_legacy, name##_value, put, false)                                                  \
+    HVX_IN_FORMAT(name##_extended, name##_value, put, true)                                                 \
+    ALWAYS_INLINE bool name(struct operands *o, unsigned length)                                            \
+    {                                                                                                       \
+        return has_extended_qfloat(&o->t->machine) ? name##_extended(o, length) : name##_legacy(o, length); \
     }
-
-/* Two results are always the halves of one pair. */
-#define HVX_MODAL_2(name, first, second, expression) HVX_MODAL(name, expression)
-#define HVX_QFLOAT_2(name, first, second, expression) HVX_QFLOAT(name, expression)

@@ -1,5 +1,7 @@
 #include "tests/emu/hexagon/hvx/float/harness.h"
 
+#include "emu/hexagon/opcodes/hvx/float/mode.h"
+
 #include <criterion/criterion.h>
 #include <stdlib.h>
 
@@ -10,24 +12,18 @@ struct thread *bare_thread(const char *target, enum host host)
     return &threads[host];
 }
 
-static struct uop *stop(struct thread *t, struct uop *u)
-{
-    (void)t, (void)u;
-    return NULL;
-}
-
 void run_opcode(struct thread *t, enum hex_opcode opcode)
 {
-    struct binding binding = hvx_binding(&t->machine, opcode);
-    struct uop uops[2] = {{binding.run, {CELL_OF(v[RESULT]), CELL_OF(v[RESULT + 1])}}, {stop}};
+    struct uop u = {{hexagon_handler(&t->machine, OP_HVX + opcode)},
+                    {offset_of(ir_vector(RESULT, 1)), offset_of(ir_vector(RESULT + 1, 1))}};
     const struct hex_opcode_info *info = &hex_opcodes[opcode];
     unsigned count = 0;
     for (const struct hex_operand *operand = info->operands; operand < info->operands + info->operand_count; operand++)
         for (int half = 0; operand->access & HEX_READ && half <= (operand->kind == HEX_CLASS_VV); half++, count++)
-            uops[0].in[count] = operand->kind == HEX_CLASS_R ? CELL_OF(r) : CELL_OF(v) + count * sizeof(vreg);
-    if (!(binding.flags & BINDING_WRITES_HIDDEN))
+            u.in[count] = offset_of(operand->kind == HEX_CLASS_R ? ir_scalar(0, 1) : ir_vector(count, 1));
+    if (!(hvx_rows[opcode].effects & OP_WRITES_HIDDEN) || !has_extended_qfloat(&t->machine))
         memset(&t->hidden[RESULT], 0, RESULT_VECTORS * sizeof *t->hidden);
-    binding.run(t, uops);
+    uop_run_alone(t, &u);
 }
 
 void fill_vector(struct thread *t, int number, uint32_t lane)

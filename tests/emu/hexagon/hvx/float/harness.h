@@ -1,7 +1,7 @@
 /* Runs one HVX floating-point handler on registers of a bare thread. */
 #pragma once
 
-#include "emu/hexagon/opcodes/binding.h"
+#include "emu/hexagon/interpreter/handlers.h"
 #include "semantics/hvx_float.h"
 
 /* Inputs are v0 to v3, or r0 where the instruction takes a scalar; results go to v4 and v5. */

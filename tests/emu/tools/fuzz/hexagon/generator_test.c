@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 #include <stdlib.h>
 
-#include "emu/hexagon/system/run.h"
+#include "emu/hexagon/opcodes/describe.h"
 #include "emu/tools/fuzz/hexagon/locations.h"
 #include "emu/tools/fuzz/hexagon/machine.h"
 #include "emu/tools/fuzz/hexagon/sequence.h"

@@ -1,0 +1,129 @@
+#include "emu/hexagon/interpreter/predecoder.h"
+
+#include "emu/hexagon/interpreter/code_cache.h"
+#include "emu/hexagon/interpreter/probe.h"
+#include "emu/hexagon/interpreter/register_caching.h"
+
+struct emitter {
+    struct thread *t;
+    const struct superblock *superblock;
+    struct uop *next;
+    enum component previous; /* of the last micro-op */
+    bool passes_cache;       /* the last micro-op calls a variant */
+};
+
+static void fill_exit(struct thread *t, struct uop *u, const struct ir_op *op)
+{
+    struct ir_value target = op->in[op->opcode >= OP_COMPONENT ? IN_TARGET : 0];
+    u->exit.address = target.file == IR_CONSTANT ? word_of(t, target) : 0;
+    u->exit.cost = (int32_t)op->immediate;
+}
+
+static void resolve(const struct emitter *e, struct uop *u, const struct ir_op *op)
+{
+    uop_resolve(u, e->t, op);
+    if (op->effects & IR_EXITS) {
+        fill_exit(e->t, u, op);
+    } else if (op->effects & IR_MAY_FAULT) {
+        unsigned executed = superblock_packet_of(e->superblock, op)->executed;
+        *cache_origin(e->t->code, u) = (struct origin){(uint32_t)op->pc, executed, op->effects & OP_UNDOES_STORE};
+    } else if (op->opcode == OP_COMPONENT + COMPONENT_skip) {
+        u->skipped = (uint8_t)op->immediate;
+    } else if (op->opcode == OP_CLEAR_HIDDEN) {
+        u->vectors = op->immediate;
+    }
+}
+
+/* Each micro-op is fused with its successor, so that it does not matter at which one a skip arrives. */
+static void fuse(struct emitter *e, struct uop *u, enum component component)
+{
+    uop_handler *both = hexagon_superinstructions[e->previous][component];
+    if (both)
+        u[-1].run.plain = both;
+    e->previous = component;
+}
+
+/* Every handler is called by its own type: where the last micro-op would call by the other, one goes between. */
+static struct uop *append(struct emitter *e, enum linkage linkage)
+{
+    bool takes_cache = !(linkage & ENTERS);
+    if (takes_cache != e->passes_cache) {
+        const struct host_handlers *host = hexagon_host_handlers(e->t->machine.host);
+        *e->next++ = (struct uop){takes_cache ? host->enter : host->leave};
+    }
+    e->passes_cache = !(linkage & LEAVES);
+    return e->next++;
+}
+
+static void emit(struct emitter *e, const struct ir_op *op, const struct variant *variant)
+{
+    struct uop *u = append(e, variant ? variant->linkage : PLAIN);
+    enum component component = variant ? COMPONENT_none : hexagon_component_of(op);
+    if (op->opcode == OP_PROBE) {
+        *u = *(const struct uop *)op->instruction;
+    } else {
+        resolve(e, u, op);
+        if (variant)
+            uop_take_variant(u, variant);
+        else
+            u->run.plain = component ? hexagon_components[component] : hexagon_plain_handler(&e->t->machine, op);
+    }
+    fuse(e, u, component);
+}
+
+static void rewrite(struct thread *t, struct ir_block *block, block_rewrite *pass)
+{
+    struct predecoder *p = t->code->predecoder;
+    struct ir_block out = {p->ops[block->ops == p->ops[0]], 0, MAX_SUPERBLOCK_UOPS};
+    pass(t, block, &out);
+    *block = out;
+}
+
+/* The passes over vector work would cost scalar code more than they save. */
+static void improve(struct thread *t, struct superblock *superblock)
+{
+    struct ir_block *block = &superblock->block;
+    if (superblock->uses_hvx) {
+        hexagon_optimise(t, block, t->code->keeps_hidden_bits);
+        rewrite(t, block, hexagon_schedule);
+        if (t->code->keeps_hidden_bits)
+            rewrite(t, block, hexagon_place_hidden_bit_clears);
+    }
+    hexagon_fuse_comparisons(block);
+    rewrite(t, block, hexagon_lower_conditions);
+    if (superblock->uses_hvx)
+        hexagon_choose_variants(&t->machine, block, t->code->predecoder->variants);
+}
+
+static bool has_room(const struct thread *t)
+{
+    const struct code_cache *cache = t->code;
+    return cache->uop_count + MAX_SUPERBLOCK_UOPS <= MAX_UOPS && cache->block_count < MAX_CACHED_BLOCKS &&
+           cache->probe_word_count + MAX_SUPERBLOCK_OPS * MAX_PROBE_BYTES / sizeof *cache->probe_words <= PROBE_WORDS &&
+           hexagon_constants_suffice(t, 0);
+}
+
+struct uop *hexagon_predecode(struct thread *t)
+{
+    struct code_cache *cache = t->code;
+    struct predecoder *p = cache->predecoder;
+    struct superblock *superblock = &p->superblock;
+    if (!has_room(t))
+        cache_flush(t);
+    superblock->block = (struct ir_block){p->ops[0], 0, MAX_SUPERBLOCK_OPS};
+    hexagon_translate(t, superblock);
+    if (superblock->effects & OP_WRITES_HIDDEN && !cache->keeps_hidden_bits) {
+        cache->keeps_hidden_bits = true;
+        cache_flush(t);
+        return hexagon_predecode(t);
+    }
+    improve(t, superblock);
+
+    struct uop *first = &cache->uops[cache->uop_count];
+    struct emitter e = {t, superblock, first};
+    for (unsigned i = 0; i < superblock->block.count; i++)
+        emit(&e, &superblock->block.ops[i], superblock->uses_hvx ? p->variants[i] : NULL);
+    cache->uop_count += (unsigned)(e.next - first);
+    cache_add_block(t, t->pc, superblock->end - t->pc, first);
+    return first;
+}

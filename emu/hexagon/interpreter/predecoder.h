@@ -1,0 +1,17 @@
+/* From a superblock's IR to micro-ops. */
+#pragma once
+
+#include "emu/hexagon/interpreter/rewrites.h"
+#include "emu/hexagon/translate/translate.h"
+
+enum { MAX_SUPERBLOCK_UOPS = MAX_EXPANSION * MAX_SUPERBLOCK_OPS };
+
+/* What predecoding works in. It is too large for the stack. */
+struct predecoder {
+    struct superblock superblock;
+    struct ir_op ops[2][MAX_SUPERBLOCK_UOPS]; /* each rewrite goes from one to the other */
+    const struct variant *variants[MAX_SUPERBLOCK_UOPS];
+};
+
+/* Adds the superblock that starts at `t->pc` to the code cache, which it may have to flush first. */
+struct uop *hexagon_predecode(struct thread *t);

@@ -1,0 +1,19 @@
+/* The interpreter's own rewrites of a superblock's IR, in the order in which they run. Each appends to an empty `out`.
+ */
+#pragma once
+
+#include "emu/hexagon/interpreter/handlers.h"
+
+/* Together they leave at most this many micro-ops for an operation, with those that register caching adds. */
+enum { MAX_EXPANSION = 5 };
+
+typedef void block_rewrite(struct thread *t, const struct ir_block *in, struct ir_block *out);
+
+/* Moves the user of a vector result up to follow it, while that is still cached. */
+block_rewrite hexagon_schedule;
+/* Adds the OP_CLEAR_HIDDEN that the other handlers leave to it. */
+block_rewrite hexagon_place_hidden_bit_clears;
+/* Joins a comparison and the jump that it decides. It works in place, and leaves IR_NOTHING. */
+void hexagon_fuse_comparisons(struct ir_block *block);
+/* Turns masks into selects, skips and conditional jumps. What a skip passes over keeps its mask. */
+block_rewrite hexagon_lower_conditions;
