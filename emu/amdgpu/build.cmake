@@ -8,24 +8,26 @@ endforeach()
 list(TRANSFORM amdgpu_files PREPEND emu/amdgpu/opcodes/rows/ OUTPUT_VARIABLE amdgpu_outputs)
 list(TRANSFORM amdgpu_files PREPEND emu/amdgpu/interpreter/rows/ OUTPUT_VARIABLE amdgpu_host_outputs)
 hexwave_generate(MODULE scripts.tables.amdgpu_bindings
-    INPUTS isa/amdgpu/encodings.txt ${amdgpu_tables} OUTPUTS ${amdgpu_outputs} HOST_OUTPUTS ${amdgpu_host_outputs})
+    INPUTS isa/amdgpu/encodings.txt ${amdgpu_tables}
+    OUTPUTS ${amdgpu_outputs} emu/amdgpu/translate/rows.c HOST_OUTPUTS ${amdgpu_host_outputs})
 
 hexwave_host_sources(
-    interpreter/control.c
     interpreter/cross_lane.c
+    interpreter/fixup.c
     interpreter/fma_chains.c
-    interpreter/helpers.c
     interpreter/matrix.c
     interpreter/memory/address_guard.c
     interpreter/memory/atomic.c
     interpreter/memory/load.c
     interpreter/memory/pattern.c
-    interpreter/memory/predecode.c
     interpreter/memory/scalar.c
     interpreter/memory/scratch.c
+    interpreter/memory/select.c
     interpreter/memory/store.c
     interpreter/memory/texels.c
     interpreter/memory/tiles.c
+    interpreter/modifiers.c
     interpreter/register_tiles.c
+    interpreter/select.c
     interpreter/tuple.c
     interpreter/turn.c)

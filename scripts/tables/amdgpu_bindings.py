@@ -156,7 +156,7 @@ def source_access(binding: Binding, i: int, scalars: int, variant: str) -> str:
 def kernel_call(binding: Binding, scalars: int = 0, variant: str = "plain") -> str:
     """The body of a handler; bit N of `scalars` is set if source N comes from a row."""
     sources = [source_access(binding, i, scalars, variant) for i in range(len(binding.sources))]
-    fields = {name: f"uop_field(at, FIELD_{name.upper()})" for name in FIELDS} | VECTOR_FIELDS
+    fields = {name: f"at->fields.{name}" for name in FIELDS} | VECTOR_FIELDS
     values = arguments(binding, sources, fields, "&at->flag", "at->mode" if "modal" in binding.flags else None)
     both_halves = "packed" in binding.flags and WIDTHS[binding.results[0]] == 16
     call = f"vec_{'pk_' * both_halves}{binding.semantic}({values})"
@@ -202,8 +202,6 @@ def hot_handlers(binding: Binding, definitions: Definitions) -> dict[int, str]:
 
 
 def vector_entry(binding: Binding, definitions: Definitions) -> str:
-    if "fast" in binding.flags:
-        return f".predecode = HOST_NAME(predecode_{binding.semantic})"
     if not binding.is_lanewise or "serial" in binding.flags:
         return ".handlers = NULL"
     if "hot" in binding.flags:
@@ -219,7 +217,7 @@ def vector_entry(binding: Binding, definitions: Definitions) -> str:
 
 def vector_file(table: Table) -> str:
     definitions = Definitions()
-    rows = [f"    {{{{{vector_entry(binding, definitions)}}}}}," for binding in entries(table)]
+    rows = [f"    {{{vector_entry(binding, definitions)}}}," for binding in entries(table)]
     headers = ["emu/amdgpu/interpreter/lanewise.h" if definitions.names else HOST_HEADER]
     headers += [header for binding in table.bindings for header in binding.headers["vector"]]
     opening = f"const struct kernels HOST_NAME(amdgpu_{table.name}_kernels)[] = {{"
@@ -248,6 +246,13 @@ def reference_index(tables: list[Table]) -> str:
     return c_file(["emu/amdgpu/opcodes/binding.h", "isa/amdgpu/opcodes.h"], lines)
 
 
+def translation_table(tables: list[Table]) -> str:
+    calls = [binding for table in tables for binding in table.bindings if "fast" in binding.flags]
+    rows = [f"    [OP_{opcode.upper()}] = translate_{call.semantic}," for call in calls for opcode in call.opcodes]
+    opening = "translation *const amdgpu_translations[AMDGPU_OPCODE_COUNT] = {"
+    return c_file(["emu/amdgpu/translate/builder.h"], [opening, *rows, "};"])
+
+
 def main() -> None:
     folder = Path(sys.argv[1]) / "emu/amdgpu/opcodes/rows"
     host_folder = Path(sys.argv[1]) / "emu/amdgpu/interpreter/rows"
@@ -256,6 +261,7 @@ def main() -> None:
         write_if_changed(folder / f"{table.name}.c", reference_file(table, number))
         write_if_changed(host_folder / f"{table.name}.c", vector_file(table))
     write_if_changed(folder / "index.c", reference_index(tables))
+    write_if_changed(Path(sys.argv[1]) / "emu/amdgpu/translate/rows.c", translation_table(tables))
     names = [f"HOST_NAME(amdgpu_{table.name}_kernels)" for table in tables]
     kernels = table_list("kernels", "HOST_NAME(amdgpu_kernel_tables)", names)
     write_if_changed(host_folder / "index.c", c_file([HOST_HEADER], kernels))

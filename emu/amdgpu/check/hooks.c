@@ -155,13 +155,12 @@ static const struct uop *run_check(struct gang *gang, const struct uop *uop)
     NEXT(gang, uop);
 }
 
-static bool emit_check(struct predecoder *predecoder, const struct gang *gang, uint64_t pc, uint32_t mode,
-                       const struct amdgpu_instruction *decoded)
+static struct probe probe_of(const struct gang *gang, uint64_t pc, uint32_t mode,
+                             const struct amdgpu_instruction *decoded)
 {
     struct checked_insn *insn = find_insn(gang, pc, mode, decoded);
-    if (insn && (insn->use_count || insn->kind != KIND_CONTROL || insn->counters))
-        predecoder_emit(predecoder, run_check)->data = insn;
-    return insn && insn->needs_reference;
+    const bool is_checked = insn && (insn->use_count || insn->kind != KIND_CONTROL || insn->counters);
+    return (struct probe){is_checked ? run_check : NULL, insn, insn && insn->needs_reference};
 }
 
 static void check_step(struct wave *wave, const struct amdgpu_instruction *decoded)
@@ -175,5 +174,5 @@ void check_attach(struct reference_hooks *reference, struct interpreter_hooks *i
 {
     reference->before_step = check_step;
     reference->before_access = check_place;
-    interpreter->before_instruction = emit_check;
+    interpreter->before_instruction = probe_of;
 }

@@ -1,12 +1,16 @@
 #include "emu/amdgpu/check/surprises.h"
 
-#include "emu/amdgpu/interpreter/predecoder.h"
 #include "emu/amdgpu/opcodes/binding.h"
 #include "emu/amdgpu/reference/control.h"
 #include "emu/amdgpu/reference/fetch.h"
 #include "emu/amdgpu/reference/lane_permutation.h"
 #include "isa/amdgpu/constants.h"
 #include "isa/amdgpu/opcodes.h"
+
+static bool registers_overlap(const struct amdgpu_operand *a, const struct amdgpu_operand *b)
+{
+    return a->kind == b->kind && a->index < b->index + b->count && b->index < a->index + a->count;
+}
 
 enum { LOOK_AHEAD = 256 };
 

@@ -48,7 +48,7 @@ void code_cache_clear(struct code_cache *cache)
         cache->buckets[code_bucket(cache->newest->pc)] = NULL;
     cache->bottom = cache->start;
     cache->top = (uint8_t *)cache + ARENA_BYTES;
-    cache->constant_count = 0;
+    cache->constants.count = 0;
     cache->epoch++;
 }
 
@@ -84,6 +84,6 @@ void code_cache_share_constants(const struct code_cache *cache, struct gang *gan
         gang->constant_epoch = cache->epoch;
         gang->constant_count = 0;
     }
-    for (; gang->constant_count < cache->constant_count; gang->constant_count++)
-        gang_fill_row(gang, ROW_FIRST_CONSTANT + gang->constant_count, cache->constants[gang->constant_count]);
+    for (; gang->constant_count < cache->constants.count; gang->constant_count++)
+        gang_fill_row(gang, ROW_FIRST_CONSTANT + gang->constant_count, cache->constants.words[gang->constant_count]);
 }

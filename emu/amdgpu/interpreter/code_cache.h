@@ -3,7 +3,6 @@
 
 #include "emu/amdgpu/interpreter/hooks.h"
 #include "emu/amdgpu/interpreter/host_interpreter.h"
-#include "emu/amdgpu/reference/control.h"
 
 /* What follows a block's micro-ops. */
 enum exit_kind {
@@ -37,7 +36,11 @@ struct block {
     struct block *next_in_bucket, *older;
 };
 
-enum { CODE_BUCKETS = 1 << 10, MAX_SITES = 128, MAX_CONSTANTS = GANG_ROWS - ROW_FIRST_CONSTANT };
+enum {
+    CODE_BUCKETS = 1 << 10,
+    MAX_TRANSLATED = 128, /* instructions in a block, not counting those that need no operation */
+    MAX_BLOCK_OPS = 1024,
+};
 
 /* One arena holds everything: micro-ops from the bottom up, and all else from the top down. It is emptied when full. */
 struct code_cache {
@@ -47,10 +50,12 @@ struct code_cache {
     uint64_t epoch; /* counts the times it was emptied */
     struct block *newest;
     uint64_t *opcode_counts;
-    uint32_t constant_count;
-    uint32_t constants[MAX_CONSTANTS];
+    struct constant_pool constants;
     struct block *buckets[CODE_BUCKETS];
-    struct site sites[2 * MAX_SITES]; /* of the block being predecoded; splitting may double them */
+
+    /* Of the block being predecoded. */
+    struct amdgpu_instruction instructions[MAX_TRANSLATED];
+    struct ir_op ops[MAX_BLOCK_OPS];
 };
 
 /* NULL if there is no memory. */
@@ -63,9 +68,16 @@ void code_cache_count_into(struct code_cache *cache, uint64_t *opcode_counts);
 
 /* Empties the cache, and so ends every block's life, unless it has this much room. */
 void code_cache_make_room(struct code_cache *cache, size_t size);
-/* These two need room to have been made. Memory is zeroed and aligned to a cache line. */
+/* These three need room to have been made. Memory is zeroed, and data is aligned to a cache line. */
 void *code_cache_allocate(struct code_cache *cache, size_t size);
 struct block *code_cache_add(struct code_cache *cache, uint64_t pc, uint32_t mode, uint32_t vgpr_count);
+static inline struct uop *code_cache_emit(struct code_cache *cache, uop_handler *handler)
+{
+    struct uop *uop = (struct uop *)cache->bottom;
+    cache->bottom += sizeof *uop;
+    *uop = (struct uop){.run = handler};
+    return uop;
+}
 
 static inline size_t code_bucket(uint64_t pc) { return pc / sizeof(uint32_t) % CODE_BUCKETS; }
 

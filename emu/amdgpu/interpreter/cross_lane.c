@@ -1,25 +1,28 @@
-#include "emu/amdgpu/interpreter/cross_lane.h"
-
-#include "emu/amdgpu/interpreter/lanewise.h"
-#include "emu/amdgpu/interpreter/predecoder.h"
+/* The handlers that reach other lanes, or registers chosen at run time. */
 #include "emu/amdgpu/reference/cross_lane.h"
+#include "emu/amdgpu/interpreter/lanewise.h"
+#include "emu/amdgpu/interpreter/select.h"
 #include "emu/amdgpu/reference/lane_permutation.h"
-#include "isa/amdgpu/opcodes.h"
+
+struct permute {
+    struct route route;
+    uint32_t offset, opcode; /* the instruction's */
+};
 
 /* Where a permutation gets its source lanes. */
 enum choice {
     BY_ROUTE,
-    BY_ADDRESS,  /* src[1] plus `immediate`, in bytes */
+    BY_ADDRESS,  /* src[1] plus the offset, in bytes */
     BY_REGISTER, /* the route's lane plus the low four bits of src[1] */
     BY_NIBBLE,   /* the route's lane plus a nibble of the scalars src[1] and src[2] */
-    BY_GROUP,    /* as the opcode in `immediate` says, by the scalar src[1], in groups of the scalar src[2] */
+    BY_GROUP,    /* as the opcode says, by the scalar src[1], in groups of the scalar src[2] */
 };
 
-ALWAYS_INLINE vec lanes_in_groups(const struct cursor *at)
+ALWAYS_INLINE vec lanes_in_groups(const struct cursor *at, uint32_t opcode)
 {
-    vec lanes = lane_numbers(at->part), amount = splat_i32(*in_slot(at, at->src[1]));
-    vec last = splat_i32(*in_slot(at, at->src[2]) - 1) % WAVE_LANES;
-    switch (at->immediate) {
+    vec lanes = lane_numbers(at->part), amount = splat_i32(*in_sgprs(at, at->src[1]));
+    vec last = splat_i32(*in_sgprs(at, at->src[2]) - 1) % WAVE_LANES;
+    switch (opcode) {
     case OP_V_PERMLANE_BCAST_B32: return select_bits(last, amount, lanes);
     case OP_V_PERMLANE_UP_B32: return select_i32(gt_u32(amount, lanes & last), lanes, lanes - amount);
     case OP_V_PERMLANE_DOWN_B32: return select_i32(gt_u32(amount, ~lanes & last), lanes, lanes + amount);
@@ -27,18 +30,18 @@ ALWAYS_INLINE vec lanes_in_groups(const struct cursor *at)
     }
 }
 
-ALWAYS_INLINE vec source_lanes(const struct cursor *at, const struct route *route, enum choice choice)
+ALWAYS_INLINE vec source_lanes(const struct cursor *at, const struct permute *permute, enum choice choice)
 {
     if (choice == BY_GROUP)
-        return lanes_in_groups(at);
+        return lanes_in_groups(at, permute->opcode);
     if (choice == BY_ADDRESS)
-        return (vgpr32(at, 1) + at->immediate) / (uint32_t)sizeof(uint32_t);
-    vec lanes = load_part(&route->sources, at->part), place = lane_numbers(at->part) % ROW_LANES;
+        return (vgpr32(at, 1) + permute->offset) / (uint32_t)sizeof(uint32_t);
+    vec lanes = load_part(&permute->route.sources, at->part), place = lane_numbers(at->part) % ROW_LANES;
     if (choice == BY_REGISTER)
         lanes += vgpr32(at, 1) % ROW_LANES;
     if (choice == BY_NIBBLE)
-        lanes += (select_i32(gt_u32(place, splat_i32(7)), splat_i32(*in_slot(at, at->src[2])),
-                             splat_i32(*in_slot(at, at->src[1]))) >>
+        lanes += (select_i32(gt_u32(place, splat_i32(7)), splat_i32(*in_sgprs(at, at->src[2])),
+                             splat_i32(*in_sgprs(at, at->src[1]))) >>
                   place % 8 * 4) %
                  ROW_LANES;
     return lanes;
@@ -56,138 +59,47 @@ ALWAYS_INLINE lane_set readable_lanes(const struct route *route, lane_set exec, 
 }
 
 /* With `is_full`, every wave has all lanes on and writes them all. */
-ALWAYS_INLINE void permute_waves(struct cursor *at, slot_set slots, const struct route *route, enum choice choice,
+ALWAYS_INLINE void permute_waves(struct cursor *at, slot_set slots, const struct permute *permute, enum choice choice,
                                  bool is_full)
 {
+    const struct route *route = &permute->route;
     while (slots) {
         enter_wave(at, take_slot(&slots), !is_full);
         vec lanes[VREG_PARTS], values[VREG_PARTS];
-        FOR_EACH_PART(UNROLLED, lanes[part] = source_lanes(at, route, choice))
+        FOR_EACH_PART(UNROLLED, lanes[part] = source_lanes(at, permute, choice))
         FOR_EACH_PART(UNROLLED, values[part] = look_up_i32((vreg *)(at->wave + at->src[0]), lanes[part]))
         lane_set readable = is_full ? route->routed : readable_lanes(route, at->lanes, lanes);
         if (!is_full)
             at->lanes = route_written(route, at->lanes, readable);
         FOR_EACH_PART(UNROLLED, put32(at, select_i32(part_of(at, readable), values[part], splat_i32(0))))
-        *in_slot(at, at->mask_dst) = at->lanes;
+        *in_sgprs(at, at->mask_dst) = at->lanes;
     }
 }
 
 /* Sends src[0] to dst under the rules of the route in `data`, and puts the lanes that it wrote in mask_dst. */
 ALWAYS_INLINE void permute_gang(struct gang *gang, const struct uop *uop, enum choice choice)
 {
-    const struct route route = *(const struct route *)uop->data;
+    const struct permute permute = *(const struct permute *)uop->data;
     struct cursor cursor, *at = &cursor;
     open_cursor(at, gang, uop);
-    if (gang->full_exec && route_written(&route, ALL_LANES, route.routed) == ALL_LANES)
-        permute_waves(at, gang->active, &route, choice, true);
+    if (gang->full_exec && route_written(&permute.route, ALL_LANES, permute.route.routed) == ALL_LANES)
+        permute_waves(at, gang->active, &permute, choice, true);
     else
-        permute_waves(at, gang->active, &route, choice, false);
+        permute_waves(at, gang->active, &permute, choice, false);
 }
 
-const struct uop *HOST_NAME(permute_by_route)(struct gang *gang, const struct uop *uop)
-{
-    permute_gang(gang, uop, BY_ROUTE);
-    NEXT(gang, uop);
-}
+#define PERMUTE_HANDLER(name, choice)                                       \
+    static const struct uop *name(struct gang *gang, const struct uop *uop) \
+    {                                                                       \
+        permute_gang(gang, uop, choice);                                    \
+        NEXT(gang, uop);                                                    \
+    }
 
-static const struct uop *permute_by_address(struct gang *gang, const struct uop *uop)
-{
-    permute_gang(gang, uop, BY_ADDRESS);
-    NEXT(gang, uop);
-}
-
-static const struct uop *permute_by_register(struct gang *gang, const struct uop *uop)
-{
-    permute_gang(gang, uop, BY_REGISTER);
-    NEXT(gang, uop);
-}
-
-static const struct uop *permute_by_nibble(struct gang *gang, const struct uop *uop)
-{
-    permute_gang(gang, uop, BY_NIBBLE);
-    NEXT(gang, uop);
-}
-
-static const struct uop *permute_by_group(struct gang *gang, const struct uop *uop)
-{
-    permute_gang(gang, uop, BY_GROUP);
-    NEXT(gang, uop);
-}
-
-static struct uop *emit_permute(struct predecoder *predecoder, uop_handler *handler, int32_t dst, int32_t source,
-                                const struct route *route)
-{
-    struct uop *uop = predecoder_emit_unary(predecoder, handler, dst, source);
-    uop->mask_dst = row_offset(ROW_DISCARD);
-    uop->data = memcpy(predecoder_allocate(predecoder, sizeof *route), route, sizeof *route);
-    return uop;
-}
-
-size_t HOST_NAME(predecode_permute_rows)(struct predecoder *predecoder, const struct site *sites, size_t count)
-{
-    (void)count;
-    const struct amdgpu_operation *operation = sites->instruction.operations;
-    struct route route = route_of_rows(operation);
-    bool by_lane = selects_by_lane(operation->opcode);
-    int32_t first = by_lane ? predecoder_vector_source(predecoder, &operation->src[1], 0)
-                            : predecoder_scalar_source(predecoder, &operation->src[1], 0);
-    int32_t second = predecoder_scalar_source(predecoder, &operation->src[2], 0);
-    struct uop *uop = emit_permute(predecoder, by_lane ? permute_by_register : permute_by_nibble,
-                                   operand_offset(&operation->dst), operand_offset(&operation->src[0]), &route);
-    uop->src[1] = first;
-    uop->src[2] = second;
-    return 1;
-}
-
-size_t HOST_NAME(predecode_permute_groups)(struct predecoder *predecoder, const struct site *sites, size_t count)
-{
-    (void)count;
-    const struct amdgpu_operation *operation = sites->instruction.operations;
-    int32_t amount = predecoder_scalar_source(predecoder, &operation->src[1], 0);
-    int32_t width = predecoder_scalar_source(predecoder, &operation->src[2], 0);
-    struct uop *uop =
-        emit_permute(predecoder, permute_by_group, operand_offset(&operation->dst), operand_offset(&operation->src[0]),
-                     &(struct route){.routed = ALL_LANES, .enabled = ALL_LANES, .fetch_inactive = true});
-    uop->src[1] = amount;
-    uop->src[2] = width;
-    uop->immediate = operation->opcode;
-    return 1;
-}
-
-size_t HOST_NAME(predecode_swap_rows)(struct predecoder *predecoder, const struct site *sites, size_t count)
-{
-    (void)count;
-    const struct amdgpu_operation *operation = sites->instruction.operations;
-    int32_t dst = operand_offset(&operation->dst), source = operand_offset(&operation->src[0]);
-    int32_t moved = predecoder_temporary(predecoder, 1), written = predecoder_temporary_rows(predecoder, 1);
-    struct route lower = route_across_rows(0), upper = route_across_rows(1);
-    emit_permute(predecoder, HOST_NAME(permute_by_route), moved, source, &upper)->mask_dst = written;
-    emit_permute(predecoder, HOST_NAME(permute_by_route), source, dst, &lower);
-    predecoder_emit_unary(predecoder, predecoder_host(predecoder)->on_vgprs[HELPER_COPY], dst, moved)->exec = written;
-    return 1;
-}
-
-size_t HOST_NAME(predecode_swizzle)(struct predecoder *predecoder, const struct site *sites, size_t count)
-{
-    (void)count;
-    const struct amdgpu_operation *operation = sites->instruction.operations;
-    struct route route = route_of_swizzle((uint16_t)operation->memory.offset);
-    emit_permute(predecoder, HOST_NAME(permute_by_route), operand_offset(&operation->dst),
-                 operand_offset(&operation->address), &route);
-    return 1;
-}
-
-size_t HOST_NAME(predecode_gather_lanes)(struct predecoder *predecoder, const struct site *sites, size_t count)
-{
-    (void)count;
-    const struct amdgpu_operation *operation = sites->instruction.operations;
-    struct route route = route_of_gather(operation->opcode);
-    struct uop *uop = emit_permute(predecoder, permute_by_address, operand_offset(&operation->dst),
-                                   operand_offset(&operation->data), &route);
-    uop->src[1] = operand_offset(&operation->address);
-    uop->immediate = (uint32_t)operation->memory.offset;
-    return 1;
-}
+PERMUTE_HANDLER(permute_by_route, BY_ROUTE)
+PERMUTE_HANDLER(permute_by_address, BY_ADDRESS)
+PERMUTE_HANDLER(permute_by_register, BY_REGISTER)
+PERMUTE_HANDLER(permute_by_nibble, BY_NIBBLE)
+PERMUTE_HANDLER(permute_by_group, BY_GROUP)
 
 ALWAYS_INLINE uint32_t *in_lane(const struct cursor *at, intptr_t vgpr, uint32_t lane)
 {
@@ -201,7 +113,7 @@ static const struct uop *scatter_lanes(struct gang *gang, const struct uop *uop)
     for (slot_set rest = gang->active; rest;) {
         enter_wave(at, take_slot(&rest), true);
         vreg receivers, result = {0};
-        FOR_EACH_PART(UNROLLED, store_part(&receivers, part, source_lanes(at, NULL, BY_ADDRESS) % WAVE_LANES))
+        FOR_EACH_PART(UNROLLED, store_part(&receivers, part, source_lanes(at, uop->data, BY_ADDRESS) % WAVE_LANES))
         for (lane_set senders = at->lanes; senders; senders &= senders - 1)
             result.u32[receivers.u32[__builtin_ctz(senders)]] =
                 *in_lane(at, at->src[0], (uint32_t)__builtin_ctz(senders));
@@ -210,24 +122,13 @@ static const struct uop *scatter_lanes(struct gang *gang, const struct uop *uop)
     NEXT(gang, uop);
 }
 
-size_t HOST_NAME(predecode_scatter_lanes)(struct predecoder *predecoder, const struct site *sites, size_t count)
-{
-    (void)count;
-    const struct amdgpu_operation *operation = sites->instruction.operations;
-    struct uop *uop = predecoder_emit_unary(predecoder, scatter_lanes, operand_offset(&operation->dst),
-                                            operand_offset(&operation->data));
-    uop->src[1] = operand_offset(&operation->address);
-    uop->immediate = (uint32_t)operation->memory.offset;
-    return 1;
-}
-
 static const struct uop *read_lane(struct gang *gang, const struct uop *uop)
 {
     struct cursor cursor, *at = &cursor;
     open_cursor(at, gang, uop);
     for (slot_set rest = gang->active; rest;) {
         enter_wave(at, take_slot(&rest), false);
-        *in_slot(at, at->dst) = *in_lane(at, at->src[0], *in_slot(at, at->src[1]));
+        *in_sgprs(at, at->dst) = *in_lane(at, at->src[0], *in_sgprs(at, at->src[1]));
     }
     NEXT(gang, uop);
 }
@@ -238,7 +139,7 @@ static const struct uop *read_first_lane(struct gang *gang, const struct uop *uo
     open_cursor(at, gang, uop);
     for (slot_set rest = gang->active; rest;) {
         enter_wave(at, take_slot(&rest), true);
-        *in_slot(at, at->dst) = *in_lane(at, at->src[0], at->lanes ? (uint32_t)__builtin_ctz(at->lanes) : 0);
+        *in_sgprs(at, at->dst) = *in_lane(at, at->src[0], at->lanes ? (uint32_t)__builtin_ctz(at->lanes) : 0);
     }
     NEXT(gang, uop);
 }
@@ -249,69 +150,20 @@ static const struct uop *write_lane(struct gang *gang, const struct uop *uop)
     open_cursor(at, gang, uop);
     for (slot_set rest = gang->active; rest;) {
         enter_wave(at, take_slot(&rest), false);
-        *in_lane(at, at->dst, *in_slot(at, at->src[1])) = *in_slot(at, at->src[0]);
+        *in_lane(at, at->dst, *in_sgprs(at, at->src[1])) = *in_sgprs(at, at->src[0]);
     }
     NEXT(gang, uop);
 }
 
-static size_t emit_lane_read(struct predecoder *predecoder, const struct amdgpu_operation *operation,
-                             uop_handler *handler)
-{
-    int32_t lane = predecoder_scalar_source(predecoder, &operation->src[1], 0);
-    predecoder_emit_unary(predecoder, handler, scalar_destination(&operation->dst), operand_offset(&operation->src[0]))
-        ->src[1] = lane;
-    return 1;
-}
-
-size_t HOST_NAME(predecode_read_lane)(struct predecoder *predecoder, const struct site *sites, size_t count)
-{
-    (void)count;
-    return emit_lane_read(predecoder, sites->instruction.operations, read_lane);
-}
-
-size_t HOST_NAME(predecode_read_first_lane)(struct predecoder *predecoder, const struct site *sites, size_t count)
-{
-    (void)count;
-    return emit_lane_read(predecoder, sites->instruction.operations, read_first_lane);
-}
-
-size_t HOST_NAME(predecode_write_lane)(struct predecoder *predecoder, const struct site *sites, size_t count)
-{
-    (void)count;
-    const struct amdgpu_operation *operation = sites->instruction.operations;
-    int32_t value = predecoder_scalar_source(predecoder, &operation->src[0], 0);
-    int32_t lane = predecoder_scalar_source(predecoder, &operation->src[1], 0);
-    predecoder_emit_unary(predecoder, write_lane, operand_offset(&operation->dst), value)->src[1] = lane;
-    return 1;
-}
-
-VECTOR_HANDLER(copy_half, put16(at, vgpr16(at, 0)))
-
-size_t HOST_NAME(predecode_swap)(struct predecoder *predecoder, const struct site *sites, size_t count)
-{
-    (void)count;
-    const struct amdgpu_operation *operation = sites->instruction.operations;
-    const struct amdgpu_operand *a = &operation->dst, *b = &operation->src[0];
-    uop_handler *copy = predecoder_host(predecoder)->on_vgprs[HELPER_COPY];
-    uop_handler *move = operation->opcode == OP_V_SWAP_B16 ? copy_half : copy;
-    int32_t kept = predecoder_temporary(predecoder, 1);
-    predecoder_emit_unary(predecoder, copy, kept, operand_offset(a));
-    predecoder_emit_unary(predecoder, move, operand_offset(a), operand_offset(b))->immediate =
-        half_bit(0, b->high) | half_bit(DST_HALF, a->high);
-    predecoder_emit_unary(predecoder, move, operand_offset(b), kept)->immediate =
-        half_bit(0, a->high) | half_bit(DST_HALF, b->high);
-    return 1;
-}
-
 static const struct uop *move_relative(struct gang *gang, const struct uop *uop)
 {
-    struct relative_fields fields = relative_fields_of(uop->immediate);
+    const struct relative_fields fields = *(const struct relative_fields *)uop->data;
     uint32_t vgpr_count = gang->dispatch->vgpr_count;
     struct cursor cursor, *at = &cursor;
     open_cursor(at, gang, uop);
     for (slot_set rest = gang->active; rest;) {
         enter_wave(at, take_slot(&rest), true);
-        uint32_t m0 = *in_slot(at, row_offset(SGPR_M0));
+        uint32_t m0 = *in_sgprs(at, row_offset(SGPR_M0));
         uint32_t source = (uint32_t)(uop->src[0] / VREG_BYTES) + (m0 & fields.source_mask);
         uint32_t dst = (uint32_t)(uop->dst / VREG_BYTES) + (m0 >> fields.dst_shift & fields.dst_mask);
         if (dst >= vgpr_count)
@@ -325,15 +177,48 @@ static const struct uop *move_relative(struct gang *gang, const struct uop *uop)
     NEXT(gang, uop);
 }
 
-size_t HOST_NAME(predecode_move_relative)(struct predecoder *predecoder, const struct site *sites, size_t count)
+static struct route route_of(const struct ir_op *op)
 {
-    (void)count;
-    const struct amdgpu_operation *operation = sites->instruction.operations;
-    bool odd_source = operation->src[0].kind != OPERAND_VGPR && relative_fields_of(operation->opcode).source_mask;
-    if (operation->dpp.kind != DPP_NONE || odd_source)
-        return 0;
-    int32_t source = predecoder_vector_source(predecoder, &operation->src[0], 0);
-    predecoder_emit_unary(predecoder, move_relative, operand_offset(&operation->dst), source)->immediate =
-        operation->opcode;
-    return 1;
+    const struct amdgpu_operation *operation = operation_of(op);
+    switch (op->opcode) {
+    case IR_DPP: return route_of_dpp(&operation->dpp);
+    case IR_OTHER_ROW: return route_across_rows((unsigned)op->immediate);
+    case IR_SWIZZLE: return route_of_swizzle((uint16_t)operation->memory.offset);
+    case IR_PERMUTE_ROWS: return route_of_rows(operation);
+    case IR_GATHER_LANES: return route_of_gather(operation->opcode);
+    default: return (struct route){.routed = ALL_LANES, .enabled = ALL_LANES, .fetch_inactive = true};
+    }
+}
+
+static uop_handler *handler_for(const struct ir_op *op)
+{
+    switch (op->opcode) {
+    case IR_PERMUTE_ROWS: return selects_by_lane(operation_of(op)->opcode) ? permute_by_register : permute_by_nibble;
+    case IR_PERMUTE_GROUPS: return permute_by_group;
+    case IR_GATHER_LANES: return permute_by_address;
+    case IR_SCATTER_LANES: return scatter_lanes;
+    case IR_READ_LANE: return read_lane;
+    case IR_READ_FIRST_LANE: return read_first_lane;
+    case IR_WRITE_LANE: return write_lane;
+    case IR_MOVE_RELATIVE: return move_relative;
+    default: return permute_by_route;
+    }
+}
+
+void HOST_NAME(select_cross_lane)(struct selector *selector, const struct ir_op *op)
+{
+    const struct amdgpu_operation *operation = operation_of(op);
+    struct uop *uop = HOST_NAME(emit_with_operands)(selector, handler_for(op), op);
+    if (op->opcode == IR_GATHER_LANES || op->opcode == IR_SCATTER_LANES) {
+        uop->src[0] = offset_of(op->in[IN_DATA]);
+        uop->src[1] = offset_of(op->in[IN_ADDRESS]);
+    }
+    if (op->opcode == IR_MOVE_RELATIVE) {
+        struct relative_fields *fields = uop->data = code_cache_allocate(selector->cache, sizeof *fields);
+        *fields = relative_fields_of(operation->opcode);
+        uop->dst = vgpr_offset(operation->dst.index); /* which is no output, if M0 moves it */
+    } else if (op->opcode < IR_READ_LANE) {
+        struct permute *permute = uop->data = code_cache_allocate(selector->cache, sizeof *permute);
+        *permute = (struct permute){route_of(op), (uint32_t)operation->memory.offset, operation->opcode};
+    }
 }

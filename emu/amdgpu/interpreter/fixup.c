@@ -1,110 +1,116 @@
-#include "emu/amdgpu/interpreter/fixup.h"
-
-#include "emu/amdgpu/interpreter/predecoder.h"
+/* Fix-ups: finding an operation's rare results by their bits, and having the reference compute those lanes again. */
+#include "emu/amdgpu/interpreter/lanewise.h"
+#include "emu/amdgpu/interpreter/select.h"
 #include "emu/amdgpu/reference/lanewise.h"
 #include "semantics/float_format.h"
 
-static bool doubts_infinities(const struct binding *binding, struct alu_mode mode)
+/* A float within a dword is rare if its magnitude equals `exactly` or exceeds `above`. */
+struct rare_bits {
+    uint32_t magnitude, exactly, above;
+};
+
+struct fixup {
+    struct rare_bits halves[2];
+    const struct binding *binding;
+    struct amdgpu_operation fields; /* those that a semantic may take */
+    struct alu_mode mode;
+};
+
+static unsigned shift_of(const struct uop *uop, unsigned operand) { return (uop->high >> operand & 1) * 16; }
+
+static uint32_t source_of(struct gang *gang, const struct uop *uop, unsigned i, unsigned slot, unsigned lane)
 {
-    return mode.saturate_f16 && is_narrow_float(binding->result);
+    const struct fixup *fixup = uop->data;
+    uint32_t bits =
+        uop->in_rows >> i & 1 ? gang_row(gang, uop->src[i])[slot] : gang_vgpr(gang, slot, uop->src[i])->u32[lane];
+    return fixup->binding->sources[i] == LANE_MASK ? bits >> lane & 1 : bits >> shift_of(uop, i);
 }
 
-static bool doubts_least_normals(const struct binding *binding, struct alu_mode mode)
+static __attribute__((noinline)) void recompute(struct gang *gang, const struct uop *uop, unsigned slot, unsigned lane,
+                                                uint32_t *result)
 {
-    return (binding->flags & BINDING_UNDERFLOWS) &&
-           is_flushed(binding->result, ALU_KEEP_DENORMAL_OUTPUTS, binding, mode);
+    const struct fixup *fixup = uop->data;
+    const struct binding *binding = fixup->binding;
+    bool is_narrow = is_16_bit(binding->result), is_packed = is_narrow && (binding->flags & BINDING_PACKED);
+    struct lane_call call;
+    start_lane_call(&call, &fixup->fields, fixup->mode, 1u << lane);
+    for (unsigned element = 0; element <= is_packed; element++) {
+        for (unsigned i = 0; i < binding->source_count; i++)
+            call.src[i].of[lane] = source_of(gang, uop, i, slot, lane) >> 16 * element;
+        binding->semantic(&call);
+        unsigned shift = is_packed ? 16 * element : is_narrow ? shift_of(uop, DST_HALF) : 0;
+        uint32_t written = is_narrow ? (uint32_t)UINT16_MAX << shift : UINT32_MAX;
+        *result = (*result & ~written) | ((uint32_t)call.results.of[lane] << shift & written);
+    }
 }
 
-static bool doubts_nans(const struct binding *binding, struct alu_mode mode)
+/* A bit for each lane, or each slot, of this part whose result is written and rare. */
+ALWAYS_INLINE uint32_t find_rare(const struct cursor *at, const struct fixup *fixup, vec result)
 {
-    return !mode.ieee &&
-           (binding->result == LANE_F16 || binding->result == LANE_F16X2 || binding->result == LANE_F32) &&
-           !binding->has_flag && binding->sources[0] != LANE_F64;
+    mask32 rare = mask32_of_bits(0);
+    UNROLLED
+    for (const struct rare_bits *half = fixup->halves; half < fixup->halves + ARRAY_LEN(fixup->halves); half++) {
+        vec magnitude = result & half->magnitude;
+        rare |= eq_i32(magnitude, splat_i32(half->exactly)) | gt_i32(magnitude, splat_i32(half->above));
+    }
+    return (uint32_t)bits_of_mask32(rare) << at->part * VEC_LANES & at->lanes;
 }
 
-bool needs_mending(const struct binding *binding, struct alu_mode mode, bool flushes_exactly)
+static const struct uop *fix_vgpr(struct gang *gang, const struct uop *uop)
 {
-    return doubts_infinities(binding, mode) || doubts_nans(binding, mode) ||
-           (!flushes_exactly && doubts_least_normals(binding, mode));
+    struct cursor cursor, *at = &cursor;
+    open_cursor(at, gang, uop);
+    for (slot_set rest = gang->active; rest;) {
+        const unsigned slot = take_slot(&rest);
+        lane_set lanes = 0;
+        enter_wave(at, slot, true);
+        FOR_EACH_PART(UNROLLED, lanes |= find_rare(at, uop->data, *in_wave(at, at->dst)))
+        while (UNLIKELY(lanes)) {
+            const unsigned lane = take_slot(&lanes);
+            recompute(gang, uop, slot, lane, &gang_vgpr(gang, slot, uop->dst)->u32[lane]);
+        }
+    }
+    NEXT(gang, uop);
 }
+
+static void fix_slots(struct gang *gang, const struct uop *uop, slot_set slots)
+{
+    while (slots) {
+        const unsigned slot = take_slot(&slots);
+        recompute(gang, uop, slot, 0, &gang_row(gang, uop->dst)[slot]);
+    }
+}
+
+SCALAR_HANDLER(fix_row, fix_slots(gang, uop, find_rare(at, uop->data, *in_rows(at, at->dst))))
 
 /* For a result that lies `shift` bits up. */
-static struct doubt doubt_of(const struct binding *binding, struct alu_mode mode, unsigned shift)
+static struct rare_bits rare_bits_of(enum lane_type type, unsigned rare, unsigned shift)
 {
-    enum lane_type type = binding->result;
     struct float_format format = type == LANE_F32                         ? FORMAT_F32
                                  : type == LANE_F16 || type == LANE_F16X2 ? FORMAT_F16
                                                                           : FORMAT_BF16;
     uint32_t infinity = (uint32_t)format_infinity(format) << shift;
-    return (struct doubt){
+    return (struct rare_bits){
         .magnitude = (uint32_t)format_magnitude_mask(format) << shift,
-        .exactly = doubts_least_normals(binding, mode) ? 1u << format.fraction_bits << shift : UINT32_MAX,
-        .above = doubts_infinities(binding, mode) ? infinity - 1
-                 : doubts_nans(binding, mode)     ? infinity
-                                                  : INT32_MAX,
+        .exactly = rare & RARE_LEAST_NORMAL ? 1u << format.fraction_bits << shift : UINT32_MAX,
+        .above = rare & RARE_INFINITY ? infinity - 1
+                 : rare & RARE_NAN    ? infinity
+                                      : INT32_MAX,
     };
 }
 
-static unsigned shift_of(const struct uop *uop, unsigned operand) { return (uop->immediate >> operand & 1) * 16; }
-
-void emit_mending(struct predecoder *predecoder, const struct amdgpu_operation *operation,
-                  const struct binding *binding, const struct uop *kernel)
+void HOST_NAME(select_fixup)(struct selector *selector, const struct ir_op *op)
 {
-    bool is_pair = holds_two_halves(binding->result, binding);
-    unsigned shift = is_16_bit(binding->result) ? shift_of(kernel, DST_HALF) : 0;
-    struct mending *mending = predecoder_allocate(predecoder, sizeof *mending);
-    *mending = (struct mending){
-        .halves = {doubt_of(binding, kernel->mode, is_pair ? 0 : shift),
-                   doubt_of(binding, kernel->mode, is_pair ? 16 : shift)},
-        .binding = binding,
-        .operation = *operation,
-        .mode = kernel->mode,
-    };
-    const struct host_interpreter *host = predecoder_host(predecoder);
-    uop_handler *handler = (binding->shape == SHAPE_SCALAR ? host->on_rows : host->on_vgprs)[HELPER_MEND];
-    struct uop *uop = predecoder_emit(predecoder, handler);
-    *uop = *kernel;
-    uop->run = handler;
-    uop->data = mending;
-}
-
-static uint32_t source_of(struct gang *gang, const struct uop *uop, unsigned i, unsigned slot, unsigned lane)
-{
-    const struct mending *mending = uop->data;
-    bool in_rows = uop->immediate >> (FIELD_CONSTANTS + i) & 1;
-    uint32_t bits = in_rows ? gang_row(gang, uop->src[i])[slot] : gang_vgpr(gang, slot, uop->src[i])->u32[lane];
-    return mending->binding->sources[i] == LANE_MASK ? bits >> lane & 1 : bits >> shift_of(uop, i);
-}
-
-static void recompute(struct gang *gang, const struct uop *uop, unsigned slot, unsigned number, uint32_t *result)
-{
-    const struct mending *mending = uop->data;
-    const struct binding *binding = mending->binding;
-    bool is_narrow = is_16_bit(binding->result), is_packed = is_narrow && (binding->flags & BINDING_PACKED);
-    struct lane_call call;
-    start_lane_call(&call, &mending->operation, mending->mode, 1u << number);
-    for (unsigned element = 0; element <= is_packed; element++) {
-        for (unsigned i = 0; i < binding->source_count; i++)
-            call.src[i].of[number] = source_of(gang, uop, i, slot, number) >> 16 * element;
-        binding->semantic(&call);
-        unsigned shift = is_packed ? 16 * element : is_narrow ? shift_of(uop, DST_HALF) : 0;
-        uint32_t written = is_narrow ? (uint32_t)UINT16_MAX << shift : UINT32_MAX;
-        *result = (*result & ~written) | ((uint32_t)call.results.of[number] << shift & written);
-    }
-}
-
-void mend_lanes(struct gang *gang, const struct uop *uop, unsigned slot, lane_set lanes)
-{
-    for (; lanes; lanes &= lanes - 1) {
-        unsigned lane = (unsigned)__builtin_ctz(lanes);
-        recompute(gang, uop, slot, lane, &gang_vgpr(gang, slot, uop->dst)->u32[lane]);
-    }
-}
-
-void mend_slots(struct gang *gang, const struct uop *uop, slot_set slots)
-{
-    while (slots) {
-        unsigned slot = take_slot(&slots);
-        recompute(gang, uop, slot, 0, &gang_row(gang, uop->dst)[slot]);
-    }
+    const struct binding *binding = lanewise_binding(op);
+    const struct lane_fields fields = immediate_of(op).fields;
+    struct uop *uop = HOST_NAME(emit_with_operands)(selector, op->out[0].file == IR_VECTOR ? fix_vgpr : fix_row, op);
+    struct fixup *fixup = uop->data = code_cache_allocate(selector->cache, sizeof *fixup);
+    fixup->binding = binding;
+    fixup->fields.op_sel = fields.op_sel;
+    fixup->fields.byte_select = fields.byte_select;
+    fixup->mode = mode_of(op);
+    for (unsigned half = 0; half < 2; half++)
+        fixup->halves[half] =
+            rare_bits_of(binding->result, rare_results(binding, fixup->mode),
+                         holds_two_halves(binding->result, binding) ? 16 * half : shift_of(uop, DST_HALF));
 }

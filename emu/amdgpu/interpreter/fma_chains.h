@@ -1,23 +1,27 @@
+/* An FMA chain, as its handlers and those of register tiles see it. */
 #pragma once
 
-#include "emu/amdgpu/interpreter/uop.h"
+#include "emu/amdgpu/interpreter/select.h"
 #include "semantics/host/host.h"
-
-/* Covers a run of f32 multiply-accumulates, if it has accumulators with several terms. */
-site_predecoder HOST_NAME(predecode_products);
-
-enum { MAX_TERMS = 256 };
 
 enum scalar_factor { NEITHER, FIRST, SECOND };
 
-/* The micro-op of a sum adds to src[0] the `immediate` terms whose factors are in `data`. */
 struct factors {
     int32_t first, second;
     enum scalar_factor scalar;
 };
 
-/* The host's fused multiply-add may pick the wrong NaN, so a sum that has one is made again by this, term by term. */
-vec HOST_NAME(careful_sum)(const struct uop *uop, uint8_t *wave, uint8_t *slot, unsigned number, int part);
+struct fma_chain {
+    int32_t dst, addend;
+    uint32_t length;
+    const struct factors *terms;
+    const struct folded_term *folded; /* one beside each term, or NULL if no factor is folded */
+};
 
-/* Emits the micro-ops of sums that may run in any order, with those that share factors arranged in grids. */
-void HOST_NAME(emit_in_grids)(struct predecoder *predecoder, const struct uop *sums, size_t count);
+struct fma_chain HOST_NAME(describe_chain)(struct selector *selector, const struct ir_op *terms, unsigned length);
+
+/* For a chain with no folded factor. */
+void HOST_NAME(run_chain)(struct gang *gang, const struct fma_chain *chain);
+
+/* The host's fused multiply-add may pick the wrong NaN, so a sum that has one is made again by this, term by term. */
+vec HOST_NAME(careful_sum)(const struct fma_chain *chain, struct gang *gang, unsigned slot, int part);

@@ -15,12 +15,14 @@ struct cursor {
     uint8_t *vgprs, *rows;
     size_t wave_stride;
     intptr_t dst, mask_dst, exec, src[MAX_LANE_SOURCES];
-    uint32_t immediate;
+    uint32_t high, in_rows;
     struct alu_mode mode;
-    uint64_t value;
+    struct lane_fields fields;
+    struct bit_masks masks;
+    uint32_t constant;
 
     uint8_t *wave;                         /* the current wave's v0 */
-    uint8_t *slot;                         /* and its place in row 0 */
+    uint8_t *sgprs;                        /* and its s0 */
     struct vec64 splats[MAX_LANE_SOURCES]; /* its scalar sources */
     uint32_t lanes;                        /* those to write; in a scalar handler, the slots */
     bool masked;
@@ -40,21 +42,24 @@ ALWAYS_INLINE void open_cursor(struct cursor *at, struct gang *gang, const struc
     UNROLLED
     for (int i = 0; i < MAX_LANE_SOURCES; i++)
         at->src[i] = uop->src[i];
-    at->immediate = uop->immediate;
+    at->high = uop->high;
+    at->in_rows = uop->in_rows;
     at->mode = uop->mode;
-    at->value = uop->value;
+    at->fields = uop->fields;
+    at->masks = uop->masks;
+    at->constant = uop->constant;
 }
 
-ALWAYS_INLINE uint32_t *in_slot(const struct cursor *at, intptr_t row) { return (uint32_t *)(at->slot + row); }
+ALWAYS_INLINE uint32_t *in_sgprs(const struct cursor *at, intptr_t row) { return (uint32_t *)(at->sgprs + row); }
 ALWAYS_INLINE vec *in_wave(const struct cursor *at, intptr_t vgpr) { return (vec *)(at->wave + vgpr) + at->part; }
 ALWAYS_INLINE vec *in_rows(const struct cursor *at, intptr_t row) { return (vec *)(at->rows + row) + at->part; }
 
 ALWAYS_INLINE void enter_wave(struct cursor *at, size_t slot, bool masked)
 {
     at->wave = at->vgprs + slot * at->wave_stride;
-    at->slot = at->rows + slot * sizeof(uint32_t);
+    at->sgprs = at->rows + slot * sizeof(uint32_t);
     at->masked = masked;
-    at->lanes = masked ? *in_slot(at, at->exec) : ALL_LANES;
+    at->lanes = masked ? *in_sgprs(at, at->exec) : ALL_LANES;
     at->flags = 0;
 }
 
@@ -62,14 +67,7 @@ ALWAYS_INLINE mask32 part_of(const struct cursor *at, uint32_t bits)
 {
     return mask32_of_bits(bits >> at->part * VEC_LANES);
 }
-ALWAYS_INLINE unsigned uop_field(const struct cursor *at, unsigned shift)
-{
-    return (unsigned)bit_field(at->immediate, shift, shift == FIELD_SIGNEDNESS ? 3 : shift == FIELD_OP_SEL ? 4 : 8);
-}
-ALWAYS_INLINE vec half_shift(const struct cursor *at, int operand)
-{
-    return splat_i32((at->immediate >> operand & 1) * 16);
-}
+ALWAYS_INLINE vec half_shift(const struct cursor *at, int operand) { return splat_i32((at->high >> operand & 1) * 16); }
 
 /* The sources of a vector operation. */
 ALWAYS_INLINE vec vgpr32(const struct cursor *at, int i) { return *in_wave(at, at->src[i]); }
@@ -85,7 +83,7 @@ ALWAYS_INLINE struct vec64 scalar64(const struct cursor *at, int i) { return at-
 /* A VGPR or a constant, whose row serves as every part of every wave. */
 ALWAYS_INLINE vec either_dword(const struct cursor *at, int i, int dword)
 {
-    bool is_constant = at->immediate >> (FIELD_CONSTANTS + i) & 1;
+    bool is_constant = at->in_rows >> i & 1;
     const uint8_t *first = at->src[i] + (is_constant ? at->rows + dword * ROW_BYTES : at->vgprs + dword * VREG_BYTES);
     return *(const vec *)(first + ((at->wave - at->vgprs + at->part * VEC_BYTES) & ((intptr_t)is_constant - 1)));
 }
@@ -98,7 +96,7 @@ ALWAYS_INLINE struct vec64 either64(const struct cursor *at, int i)
 
 ALWAYS_INLINE vec with_source_signs(const struct cursor *at, int i, vec value)
 {
-    return (value & ~(at->immediate >> (FIELD_ABS + i) << 31)) ^ at->immediate >> (FIELD_NEG + i) << 31;
+    return (value & ~((uint32_t)at->fields.abs >> i << 31)) ^ (uint32_t)at->fields.neg >> i << 31;
 }
 ALWAYS_INLINE vec signed32(const struct cursor *at, int i) { return with_source_signs(at, i, vgpr32(at, i)); }
 ALWAYS_INLINE struct vec64 signed64(const struct cursor *at, int i)
@@ -106,7 +104,7 @@ ALWAYS_INLINE struct vec64 signed64(const struct cursor *at, int i)
     return (struct vec64){vgpr64(at, i).low, with_source_signs(at, i, vgpr64(at, i).high)};
 }
 
-ALWAYS_INLINE mask32 lane_flags(const struct cursor *at, int i) { return part_of(at, *in_slot(at, at->src[i])); }
+ALWAYS_INLINE mask32 lane_flags(const struct cursor *at, int i) { return part_of(at, *in_sgprs(at, at->src[i])); }
 
 /* Its results. */
 ALWAYS_INLINE void put_blended(const struct cursor *at, vec *to, vec value)
@@ -137,7 +135,7 @@ ALWAYS_INLINE void put_flag(struct cursor *at, mask32 flag)
 {
     at->flags |= (lane_set)bits_of_mask32(flag) << at->part * VEC_LANES;
     if (at->part == VREG_PARTS - 1)
-        *in_slot(at, at->mask_dst) = at->flags & at->lanes;
+        *in_sgprs(at, at->mask_dst) = at->flags & at->lanes;
 }
 
 /* The sources and results of a scalar operation. */
@@ -190,9 +188,9 @@ ALWAYS_INLINE void load_splats(struct cursor *at, unsigned scalar_dwords)
     UNROLLED
     for (int i = 0; i < MAX_LANE_SOURCES; i++) {
         if (scalar_dwords >> 2 * i & 1)
-            at->splats[i].low = splat_i32(*in_slot(at, at->src[i]));
+            at->splats[i].low = splat_i32(*in_sgprs(at, at->src[i]));
         if (scalar_dwords >> 2 * i & 2)
-            at->splats[i].high = splat_i32(*in_slot(at, at->src[i] + ROW_BYTES));
+            at->splats[i].high = splat_i32(*in_sgprs(at, at->src[i] + ROW_BYTES));
     }
 }
 
@@ -214,7 +212,7 @@ ALWAYS_INLINE bool enter_plain_gang(struct cursor *at, struct gang *gang, unsign
     for (int dword = 0; dword < 2 * MAX_LANE_SOURCES; dword++) {
         intptr_t row = at->src[dword / 2] + dword % 2 * ROW_BYTES;
         if (scalar_dwords >> dword & 1)
-            differing |= ~slots_holding(gang, row, *in_slot(at, row));
+            differing |= ~slots_holding(gang, row, *in_sgprs(at, row));
     }
     return !(differing & gang->active);
 }
@@ -222,7 +220,7 @@ ALWAYS_INLINE bool enter_plain_gang(struct cursor *at, struct gang *gang, unsign
 ALWAYS_INLINE void next_wave(struct cursor *at)
 {
     at->wave += at->wave_stride;
-    at->slot += sizeof(uint32_t);
+    at->sgprs += sizeof(uint32_t);
     at->flags = 0;
 }
 

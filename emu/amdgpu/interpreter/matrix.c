@@ -1,6 +1,7 @@
 /* The fast path for the matrix instructions: unpack A and B to lines, multiply tiles, pack D. */
 #include "semantics/vector/amdgpu/matrix.h"
-#include "emu/amdgpu/interpreter/matrix.h"
+#include "emu/amdgpu/interpreter/select.h"
+#include "emu/amdgpu/reference/matrix.h"
 #include "emu/amdgpu/reference/matrix_layout.h"
 
 enum { MAX_A_LINES = MAX_TILES * MAX_K, MAX_DOT_UNIT_LINES = 32 };
@@ -19,7 +20,7 @@ struct scale_source {
     unsigned half;
 };
 
-struct matrix_site {
+struct matrix_multiply {
     struct matrix_form form;
     uint64_t pc;
     int32_t c, d;
@@ -98,48 +99,50 @@ static void unpack_to_f32(enum dot_type type, bool is_signed, const vreg *regist
 }
 
 /* For each element of a sparse A, the line of B that it meets. */
-static const line *unpack_picks(const struct gang *gang, unsigned slot, const struct matrix_site *site, line *picks)
+static const line *unpack_picks(const struct gang *gang, unsigned slot, const struct matrix_multiply *multiply,
+                                line *picks)
 {
-    if (!site->form.sparse)
+    if (!multiply->form.sparse)
         return NULL;
-    const vreg *registers = gang_vgpr(gang, slot, site->index.registers);
-    for (unsigned position = 0; position < site->index.positions; position++) {
-        unsigned keyed = position + site->form.index_shift / 2;
+    const vreg *registers = gang_vgpr(gang, slot, multiply->index.registers);
+    for (unsigned position = 0; position < multiply->index.positions; position++) {
+        unsigned keyed = position + multiply->form.index_shift / 2;
         UNROLLED
         for (int part = 0; part < VREG_PARTS; part++) {
-            unsigned k = site->index.lines[position][part / LINE_PARTS];
-            vec index = keyed < 16 * site->index_registers ? element_at(registers, 2, keyed, part) & 3 : (vec){0};
+            unsigned k = multiply->index.lines[position][part / LINE_PARTS];
+            vec index = keyed < 16 * multiply->index_registers ? element_at(registers, 2, keyed, part) & 3 : (vec){0};
             picks[k].parts[part % LINE_PARTS] = index + k / 2 * 4;
         }
     }
     return picks;
 }
 
-ALWAYS_INLINE void read_c_as(enum dot_type type, const vreg *registers, const struct matrix_site *site, line *sums)
+ALWAYS_INLINE void read_c_as(enum dot_type type, const vreg *registers, const struct matrix_multiply *multiply,
+                             line *sums)
 {
-    const struct matrix_form *form = &site->form;
+    const struct matrix_form *form = &multiply->form;
     uint32_t kept = form->abs_c ? ~DOT_SIGN : UINT32_MAX, flipped = form->negate_c ? DOT_SIGN : 0;
     for (unsigned row = 0, rows = form->tiles * TILE; row < rows; row++) {
         struct matrix_place place = place_of_row(form, type, row);
         UNROLLED
         for (int part = 0; part < LINE_PARTS; part++) {
-            vec element = site->c_is_constant ? splat_i32(site->c_constant)
-                                              : element_at(registers, dot_type_bits(type), place.position,
-                                                           (int)place.half * LINE_PARTS + part);
+            vec element = multiply->c_is_constant ? splat_i32(multiply->c_constant)
+                                                  : element_at(registers, dot_type_bits(type), place.position,
+                                                               (int)place.half * LINE_PARTS + part);
             sums[row].parts[part] = (dot_widen(type, element) & kept) ^ flipped;
         }
     }
 }
 
-static void read_c(const struct gang *gang, unsigned slot, const struct matrix_site *site, line *sums)
+static void read_c(const struct gang *gang, unsigned slot, const struct matrix_multiply *multiply, line *sums)
 {
-    const vreg *registers = gang_vgpr(gang, slot, site->c);
-    if (dot_type_bits(site->form.c) == 32)
-        read_c_as(DOT_F32, registers, site, sums);
-    else if (site->form.c == DOT_F16)
-        read_c_as(DOT_F16, registers, site, sums);
+    const vreg *registers = gang_vgpr(gang, slot, multiply->c);
+    if (dot_type_bits(multiply->form.c) == 32)
+        read_c_as(DOT_F32, registers, multiply, sums);
+    else if (multiply->form.c == DOT_F16)
+        read_c_as(DOT_F16, registers, multiply, sums);
     else
-        read_c_as(DOT_BF16, registers, site, sums);
+        read_c_as(DOT_BF16, registers, multiply, sums);
 }
 
 ALWAYS_INLINE void write_d_as(enum dot_type type, bool round, vreg *registers, const struct matrix_form *form,
@@ -161,10 +164,10 @@ ALWAYS_INLINE void write_d_as(enum dot_type type, bool round, vreg *registers, c
     }
 }
 
-static void write_d(const struct gang *gang, unsigned slot, const struct matrix_site *site, const line *sums)
+static void write_d(const struct gang *gang, unsigned slot, const struct matrix_multiply *multiply, const line *sums)
 {
-    const struct matrix_form *form = &site->form;
-    vreg *registers = gang_vgpr(gang, slot, site->d);
+    const struct matrix_form *form = &multiply->form;
+    vreg *registers = gang_vgpr(gang, slot, multiply->d);
     bool round = form->arithmetic == MATRIX_CHAIN || form->arithmetic == MATRIX_SCALED;
     if (dot_type_bits(form->d) == 32)
         write_d_as(DOT_F32, round, registers, form, sums);
@@ -217,10 +220,10 @@ static line read_scales(struct gang *gang, unsigned slot, struct scale_source so
     return scales;
 }
 
-static void sum_scaled(struct gang *gang, unsigned slot, const struct matrix_site *site,
+static void sum_scaled(struct gang *gang, unsigned slot, const struct matrix_multiply *multiply,
                        const struct operands *operands, unsigned tile, line *sums)
 {
-    const struct matrix_form *form = &site->form;
+    const struct matrix_form *form = &multiply->form;
     vec totals[TILE][2 * LINE_PARTS];
     for (int row = 0; row < TILE; row++)
         UNROLLED
@@ -229,8 +232,8 @@ static void sum_scaled(struct gang *gang, unsigned slot, const struct matrix_sit
     for (unsigned block = 0; block < form->products / form->step; block++) {
         line products[TILE] = {0};
         multiply_add(form, operands, tile, block * form->step, products);
-        line a_scales = read_scales(gang, slot, site->a_scale, site->a_scale.half + tile, block);
-        line b_scales = read_scales(gang, slot, site->b_scale, site->b_scale.half, block);
+        line a_scales = read_scales(gang, slot, multiply->a_scale, multiply->a_scale.half + tile, block);
+        line b_scales = read_scales(gang, slot, multiply->b_scale, multiply->b_scale.half, block);
         for (int row = 0; row < TILE; row++)
             UNROLLED
         for (int i = 0; i < 2 * LINE_PARTS; i++) {
@@ -254,21 +257,21 @@ static void negate_products(const struct matrix_form *form, line *a)
 }
 
 /* This and sum_in_dot_unit each keep their large frame to themselves. */
-static __attribute__((noinline)) void sum_in_f32(struct gang *gang, unsigned slot, const struct matrix_site *site,
-                                                 const line *picks, line *sums)
+static __attribute__((noinline)) void sum_in_f32(struct gang *gang, unsigned slot,
+                                                 const struct matrix_multiply *multiply, const line *picks, line *sums)
 {
-    const struct matrix_form *form = &site->form;
+    const struct matrix_form *form = &multiply->form;
     struct operands operands;
     operands.picks = picks;
-    unpack_to_f32(form->a, form->a_signed, gang_vgpr(gang, slot, site->a.registers), &site->a, operands.a);
-    unpack_to_f32(form->b, form->b_signed, gang_vgpr(gang, slot, site->b.registers), &site->b, operands.b);
+    unpack_to_f32(form->a, form->a_signed, gang_vgpr(gang, slot, multiply->a.registers), &multiply->a, operands.a);
+    unpack_to_f32(form->b, form->b_signed, gang_vgpr(gang, slot, multiply->b.registers), &multiply->b, operands.b);
     if (form->negate_product[0] || form->negate_product[1])
         negate_products(form, operands.a);
     for (unsigned tile = 0; tile < form->tiles; tile++)
         if (form->arithmetic == MATRIX_INTEGER)
             sum_integers(form, &operands, sums);
         else if (form->arithmetic == MATRIX_SCALED)
-            sum_scaled(gang, slot, site, &operands, tile, &sums[tile * TILE]);
+            sum_scaled(gang, slot, multiply, &operands, tile, &sums[tile * TILE]);
         else
             multiply_add(form, &operands, tile, 0, &sums[tile * TILE]);
 }
@@ -316,13 +319,16 @@ ALWAYS_INLINE void run_dot_unit(const struct matrix_form *form, enum dot_type su
 }
 
 static __attribute__((noinline)) bool sum_in_dot_unit(const struct gang *gang, unsigned slot,
-                                                      const struct matrix_site *site, const line *picks, line *sums)
+                                                      const struct matrix_multiply *multiply, const line *picks,
+                                                      line *sums)
 {
-    const struct matrix_form *form = &site->form;
+    const struct matrix_form *form = &multiply->form;
     bool gfx11 = form->arithmetic == MATRIX_GFX11;
     struct factor_line a[MAX_DOT_UNIT_LINES], b[MAX_DOT_UNIT_LINES];
-    if (!unpack_factors(form->a, gfx11, form->negate_product, gang_vgpr(gang, slot, site->a.registers), &site->a, a) ||
-        !unpack_factors(form->b, gfx11, (const bool[2]){0}, gang_vgpr(gang, slot, site->b.registers), &site->b, b))
+    if (!unpack_factors(form->a, gfx11, form->negate_product, gang_vgpr(gang, slot, multiply->a.registers),
+                        &multiply->a, a) ||
+        !unpack_factors(form->b, gfx11, (const bool[2]){0}, gang_vgpr(gang, slot, multiply->b.registers), &multiply->b,
+                        b))
         return false;
     if (form->d == DOT_F32)
         run_dot_unit(form, DOT_F32, sums, a, b, picks);
@@ -333,28 +339,29 @@ static __attribute__((noinline)) bool sum_in_dot_unit(const struct gang *gang, u
     return true;
 }
 
-static __attribute__((noinline)) bool multiply_in_wave(struct gang *gang, unsigned slot, const struct matrix_site *site)
+static __attribute__((noinline)) bool multiply_in_wave(struct gang *gang, unsigned slot,
+                                                       const struct matrix_multiply *multiply)
 {
     line sums[MAX_TILES * TILE], pick_lines[MAX_K / 2];
-    const line *picks = unpack_picks(gang, slot, site, pick_lines);
-    read_c(gang, slot, site, sums);
-    if (site->form.arithmetic != MATRIX_GFX11 && site->form.arithmetic != MATRIX_GFX12)
-        sum_in_f32(gang, slot, site, picks, sums);
-    else if (!sum_in_dot_unit(gang, slot, site, picks, sums))
+    const line *picks = unpack_picks(gang, slot, multiply, pick_lines);
+    read_c(gang, slot, multiply, sums);
+    if (multiply->form.arithmetic != MATRIX_GFX11 && multiply->form.arithmetic != MATRIX_GFX12)
+        sum_in_f32(gang, slot, multiply, picks, sums);
+    else if (!sum_in_dot_unit(gang, slot, multiply, picks, sums))
         return false;
-    write_d(gang, slot, site, sums);
+    write_d(gang, slot, multiply, sums);
     return true;
 }
 
 static const struct uop *run_matrix(struct gang *gang, const struct uop *uop)
 {
-    const struct matrix_site *site = uop->data;
+    const struct matrix_multiply *multiply = uop->data;
     slot_set rare = 0;
     for (slot_set rest = gang->active; rest;) {
         unsigned slot = take_slot(&rest);
-        rare |= (slot_set)!multiply_in_wave(gang, slot, site) << slot;
+        rare |= (slot_set)!multiply_in_wave(gang, slot, multiply) << slot;
     }
-    if (rare && !gang_step_by_reference(gang, rare, site->pc))
+    if (rare && !gang_step_by_reference(gang, rare, multiply->pc))
         return NULL;
     NEXT(gang, uop);
 }
@@ -368,31 +375,32 @@ static __attribute__((noinline)) void chain_in_registers(vreg *d, const vreg *c,
 /* The usual form, whose sums go straight from C to the host's registers, and from there to D. */
 static const struct uop *run_plain_chain(struct gang *gang, const struct uop *uop)
 {
-    const struct matrix_site *site = uop->data;
-    const struct matrix_form *form = &site->form;
+    const struct matrix_multiply *multiply = uop->data;
+    const struct matrix_form *form = &multiply->form;
     for (slot_set rest = gang->active; rest;) {
         const unsigned slot = take_slot(&rest);
         line a[MAX_K], b[MAX_K];
-        unpack_to_f32(form->a, false, gang_vgpr(gang, slot, site->a.registers), &site->a, a);
-        unpack_to_f32(form->b, false, gang_vgpr(gang, slot, site->b.registers), &site->b, b);
-        chain_in_registers(gang_vgpr(gang, slot, site->d), gang_vgpr(gang, slot, site->c), a, b, form->step);
+        unpack_to_f32(form->a, false, gang_vgpr(gang, slot, multiply->a.registers), &multiply->a, a);
+        unpack_to_f32(form->b, false, gang_vgpr(gang, slot, multiply->b.registers), &multiply->b, b);
+        chain_in_registers(gang_vgpr(gang, slot, multiply->d), gang_vgpr(gang, slot, multiply->c), a, b, form->step);
     }
     NEXT(gang, uop);
 }
 
-static bool is_plain_chain(const struct matrix_site *site)
+static bool is_plain_chain(const struct matrix_multiply *multiply)
 {
-    const struct matrix_form *form = &site->form;
-    const bool spares_c = site->d <= site->c || site->d >= site->c + vgpr_offset(TILE / 2); /* until it has been read */
+    const struct matrix_form *form = &multiply->form;
+    const bool spares_c =
+        multiply->d <= multiply->c || multiply->d >= multiply->c + vgpr_offset(TILE / 2); /* until it has been read */
     return spares_c && form->arithmetic == MATRIX_CHAIN && form->c == DOT_F32 && form->d == DOT_F32 &&
-           form->tiles == 1 && !form->sparse && !site->c_is_constant && !form->abs_c && !form->negate_c &&
+           form->tiles == 1 && !form->sparse && !multiply->c_is_constant && !form->abs_c && !form->negate_c &&
            !form->negate_product[0] && !form->negate_product[1];
 }
 
-static void plan_unpacking(struct unpacking *plan, const struct amdgpu_operand *operand, const struct matrix_form *form,
+static void plan_unpacking(struct unpacking *plan, struct ir_value registers, const struct matrix_form *form,
                            unsigned line_count, unsigned run)
 {
-    plan->registers = vgpr_offset(operand->index);
+    plan->registers = offset_of(registers);
     line_count *= form->replicated ? 2 : 1;
     plan->positions = line_count / 2;
     for (unsigned k = 0; k < line_count; k++) {
@@ -401,51 +409,34 @@ static void plan_unpacking(struct unpacking *plan, const struct amdgpu_operand *
     }
 }
 
-static struct scale_source plan_scale(struct predecoder *predecoder, const struct amdgpu_operand *operand,
-                                      enum scale_type type, unsigned half)
+static struct scale_source plan_scale(const struct ir_op *op, unsigned source, enum scale_type type, unsigned half)
 {
-    enum { E8M0_ONE = 0x7f };
-    if (is_neutral_scale(operand))
-        return (struct scale_source){predecoder_constant(predecoder, E8M0_ONE), false, SCALE_E8M0};
-    if (operand->kind == OPERAND_VGPR)
-        return (struct scale_source){vgpr_offset(operand->index), true, type, half};
-    return (struct scale_source){predecoder_scalar_source(predecoder, operand, 0), false, type};
+    const bool is_vector = op->in[source].file == IR_VECTOR;
+    return (struct scale_source){offset_of(op->in[source]), is_vector,
+                                 is_neutral_scale(&operation_of(op)->src[source]) ? SCALE_E8M0 : type, half};
 }
 
-size_t HOST_NAME(predecode_matrix)(struct predecoder *predecoder, const struct site *sites, size_t count)
+void HOST_NAME(select_matrix)(struct selector *selector, const struct ir_op *op)
 {
-    (void)count;
-    const struct amdgpu_operation *operation = &sites->instruction.operations[0];
-    const struct amdgpu_operand *sources = operation->src;
+    const struct amdgpu_operation *operation = operation_of(op);
     const struct amdgpu_matrix_fields *fields = &operation->matrix;
-    if (!matrix_fields_are_valid(operation))
-        return 0;
-    struct matrix_form form = matrix_form_of(operation, sites->instruction.features);
-    bool c_is_constant = sources[2].kind == OPERAND_INLINE || sources[2].kind == OPERAND_LITERAL;
-    if ((sources[2].kind != OPERAND_VGPR && !c_is_constant) ||
-        (dot_type_bits(form.d) == 16 && predecoder_mode(predecoder).saturate_f16))
-        return 0;
-
-    struct matrix_site *site = predecoder_allocate(predecoder, sizeof *site);
-    site->form = form;
-    site->pc = sites->pc;
-    site->c_is_constant = c_is_constant;
-    site->c_constant = sources[2].value;
-    site->c = c_is_constant ? 0 : vgpr_offset(sources[2].index);
-    site->d = vgpr_offset(operation->dst.index);
-    plan_unpacking(&site->a, &sources[0], &form, form.tiles * form.products, form.a_run);
-    plan_unpacking(&site->b, &sources[1], &form, form.sparse ? 2 * form.products : form.products, form.b_run);
+    const struct matrix_form form = matrix_form_of(operation, instruction_of(op)->features);
+    struct matrix_multiply *multiply = code_cache_allocate(selector->cache, sizeof *multiply);
+    multiply->form = form;
+    multiply->pc = op->pc;
+    multiply->c_is_constant = op->in[2].file != IR_VECTOR;
+    multiply->c_constant = operation->src[2].value;
+    multiply->c = multiply->c_is_constant ? 0 : offset_of(op->in[2]);
+    multiply->d = offset_of(op->out[0]);
+    plan_unpacking(&multiply->a, op->in[0], &form, form.tiles * form.products, form.a_run);
+    plan_unpacking(&multiply->b, op->in[1], &form, form.sparse ? 2 * form.products : form.products, form.b_run);
     if (form.sparse) {
-        plan_unpacking(&site->index, &sources[3], &form, form.products, form.index_run);
-        site->index_registers = sources[3].count;
+        plan_unpacking(&multiply->index, op->in[3], &form, form.products, form.index_run);
+        multiply->index_registers = op->in[3].count;
     }
     if (form.arithmetic == MATRIX_SCALED) {
-        site->a_scale =
-            plan_scale(predecoder, &sources[3], fields->a_scale_format, form.tiles > 1 ? 0 : fields->a_scale_row);
-        site->b_scale = plan_scale(predecoder, &sources[4], fields->b_scale_format, fields->b_scale_row);
+        multiply->a_scale = plan_scale(op, 3, fields->a_scale_format, form.tiles > 1 ? 0 : fields->a_scale_row);
+        multiply->b_scale = plan_scale(op, 4, fields->b_scale_format, fields->b_scale_row);
     }
-    predecoder_emit(predecoder, is_plain_chain(site) ? run_plain_chain : run_matrix)->data = site;
-    return 1;
+    code_cache_emit(selector->cache, is_plain_chain(multiply) ? run_plain_chain : run_matrix)->data = multiply;
 }
-
-_Static_assert(sizeof(struct matrix_site) <= 1024, "predecoder_allocate promises no more");

@@ -1,20 +1,21 @@
 #include "semantics/vector/amdgpu/tuple.h"
 
-#include "emu/amdgpu/interpreter/tuple.h"
+#include "emu/amdgpu/interpreter/select.h"
+#include "emu/amdgpu/reference/tuple.h"
 
-struct tuple_site {
+struct tuple_plan {
     vreg scale_lanes, scale_shifts;
     struct tuple_operation tuple;
     struct alu_mode mode;
-    int32_t sources[TUPLE_SOURCES][MAX_TUPLE_DWORDS];
+    int32_t sources[TUPLE_SOURCES];
     unsigned source_dwords[TUPLE_SOURCES], result_dwords;
 };
 
 /* The byte of each lane's scale, with anything above. */
-ALWAYS_INLINE vec widening_scales(const struct tuple_site *site, const struct gang *gang, unsigned slot, int part)
+ALWAYS_INLINE vec widening_scales(const struct tuple_plan *plan, const struct gang *gang, unsigned slot, int part)
 {
-    vec scales = look_up_i32(gang_vgpr(gang, slot, site->sources[1][0]), load_part(&site->scale_lanes, part));
-    return scales >> load_part(&site->scale_shifts, part);
+    vec scales = look_up_i32(gang_vgpr(gang, slot, plan->sources[1]), load_part(&plan->scale_lanes, part));
+    return scales >> load_part(&plan->scale_shifts, part);
 }
 
 ALWAYS_INLINE void put_result(vreg *destination, int part, lane_set exec, vec value)
@@ -23,27 +24,27 @@ ALWAYS_INLINE void put_result(vreg *destination, int part, lane_set exec, vec va
                select_i32(mask32_of_bits(exec >> part * VEC_LANES), value, load_part(destination, part)));
 }
 
-static void compute_part(const struct tuple_site *site, const struct gang *gang, unsigned slot, int part, vec *result)
+static void compute_part(const struct tuple_plan *plan, const struct gang *gang, unsigned slot, int part, vec *result)
 {
     vec sources[TUPLE_SOURCES][MAX_TUPLE_DWORDS];
     for (unsigned i = 0; i < TUPLE_SOURCES; i++) {
         sources[i][0] = sources[i][1] = (vec){0};
-        for (unsigned dword = 0; dword < site->source_dwords[i]; dword++)
-            sources[i][dword] = load_part(gang_vgpr(gang, slot, site->sources[i][dword]), part);
+        for (unsigned dword = 0; dword < plan->source_dwords[i]; dword++)
+            sources[i][dword] = load_part(gang_vgpr(gang, slot, plan->sources[i]) + dword, part);
     }
-    const struct tuple_operation tuple = site->tuple;
+    const struct tuple_operation tuple = plan->tuple;
     switch (tuple.kind) {
     case TUPLE_WIDEN: {
-        vec scale = widening_scales(site, gang, slot, part);
+        vec scale = widening_scales(plan, gang, slot, part);
         for (unsigned i = 0; i < tuple.count; i++)
-            vec_widen_element(tuple, sources[0], i, scale, site->mode, result);
+            vec_widen_element(tuple, sources[0], i, scale, plan->mode, result);
         break;
     }
     case TUPLE_NARROW:
     case TUPLE_NARROW_AT_RANDOM: {
         vec scale = sources[tuple.kind == TUPLE_NARROW ? 1 : 2][0], random = sources[1][0];
         for (unsigned i = 0; i < tuple.count; i++, random = vec_next_random(random))
-            vec_narrow_element(tuple, sources[0], i, random, scale, site->mode, result);
+            vec_narrow_element(tuple, sources[0], i, random, scale, plan->mode, result);
         break;
     }
     case TUPLE_LOOK_UP: vec_look_up_tuple(tuple, sources[0], sources[1], sources[2], result); break;
@@ -53,17 +54,17 @@ static void compute_part(const struct tuple_site *site, const struct gang *gang,
 
 static const struct uop *run_tuple(struct gang *gang, const struct uop *uop)
 {
-    const struct tuple_site *site = uop->data;
+    const struct tuple_plan *plan = uop->data;
     for (slot_set rest = gang->active; rest;) {
         unsigned slot = take_slot(&rest);
         vec results[VREG_PARTS][MAX_TUPLE_DWORDS];
         for (int part = 0; part < VREG_PARTS; part++)
-            compute_part(site, gang, slot, part, results[part]);
+            compute_part(plan, gang, slot, part, results[part]);
 
         vreg *destination = gang_vgpr(gang, slot, uop->dst);
         lane_set exec = wave_exec(&gang->waves[slot]);
         for (int part = 0; part < VREG_PARTS; part++)
-            for (unsigned dword = 0; dword < site->result_dwords; dword++)
+            for (unsigned dword = 0; dword < plan->result_dwords; dword++)
                 put_result(&destination[dword], part, exec, results[part][dword]);
     }
     NEXT(gang, uop);
@@ -72,7 +73,7 @@ static const struct uop *run_tuple(struct gang *gang, const struct uop *uop)
 /* Compilers convert fp8 and fp4 eight at a time, so those conversions are compiled for their formats. */
 enum { OCTET = 8 };
 
-ALWAYS_INLINE void convert_octet(struct tuple_operation tuple, const struct tuple_site *site, const struct gang *gang,
+ALWAYS_INLINE void convert_octet(struct tuple_operation tuple, const struct tuple_plan *plan, const struct gang *gang,
                                  unsigned slot, int part, vec scale, vreg *destination)
 {
     bool widens = tuple.kind == TUPLE_WIDEN;
@@ -81,13 +82,13 @@ ALWAYS_INLINE void convert_octet(struct tuple_operation tuple, const struct tupl
     vec source[OCTET], result[OCTET];
     UNROLLED
     for (unsigned dword = 0; dword < source_dwords; dword++)
-        source[dword] = load_part(gang_vgpr(gang, slot, site->sources[0][dword]), part);
+        source[dword] = load_part(gang_vgpr(gang, slot, plan->sources[0]) + dword, part);
     UNROLLED
     for (unsigned i = 0; i < OCTET; i++) {
         if (widens)
-            vec_widen_element(tuple, source, i, scale, site->mode, result);
+            vec_widen_element(tuple, source, i, scale, plan->mode, result);
         else
-            vec_narrow_element(tuple, source, i, (vec){0}, scale, site->mode, result);
+            vec_narrow_element(tuple, source, i, (vec){0}, scale, plan->mode, result);
     }
     lane_set exec = wave_exec(&gang->waves[slot]);
     UNROLLED
@@ -97,15 +98,15 @@ ALWAYS_INLINE void convert_octet(struct tuple_operation tuple, const struct tupl
 
 ALWAYS_INLINE void convert_octets(struct tuple_operation tuple, struct gang *gang, const struct uop *uop)
 {
-    const struct tuple_site *site = uop->data;
+    const struct tuple_plan *plan = uop->data;
     for (slot_set rest = gang->active; rest;) {
         unsigned slot = take_slot(&rest);
         vec scales[VREG_PARTS];
         for (int part = 0; part < VREG_PARTS; part++)
-            scales[part] = tuple.kind == TUPLE_WIDEN ? widening_scales(site, gang, slot, part)
-                                                     : load_part(gang_vgpr(gang, slot, site->sources[1][0]), part);
+            scales[part] = tuple.kind == TUPLE_WIDEN ? widening_scales(plan, gang, slot, part)
+                                                     : load_part(gang_vgpr(gang, slot, plan->sources[1]), part);
         for (int part = 0; part < VREG_PARTS; part++)
-            convert_octet(tuple, site, gang, slot, part, scales[part], gang_vgpr(gang, slot, uop->dst));
+            convert_octet(tuple, plan, gang, slot, part, scales[part], gang_vgpr(gang, slot, uop->dst));
     }
 }
 
@@ -146,27 +147,22 @@ static uop_handler *handler_for(const struct tuple_operation *tuple)
     return run_tuple;
 }
 
-size_t HOST_NAME(predecode_tuple)(struct predecoder *predecoder, const struct site *sites, size_t count)
+void HOST_NAME(select_tuple)(struct selector *selector, const struct ir_op *op)
 {
-    (void)count;
-    const struct amdgpu_operation *operation = sites->instruction.operations;
-    struct tuple_site *site = predecoder_allocate(predecoder, sizeof *site);
-    site->tuple = tuple_operation_of(operation);
-    site->mode = predecoder_mode(predecoder);
-    site->result_dwords = operation->dst.count;
-    for (unsigned i = 0; i < operation->source_count; i++) {
-        site->source_dwords[i] = operation->src[i].count;
-        for (unsigned dword = 0; dword < operation->src[i].count; dword++)
-            site->sources[i][dword] = predecoder_vector_source(predecoder, &operation->src[i], dword);
+    const struct amdgpu_operation *operation = operation_of(op);
+    struct tuple_plan *plan = code_cache_allocate(selector->cache, sizeof *plan);
+    plan->tuple = tuple_operation_of(operation);
+    plan->mode = mode_of(op);
+    plan->result_dwords = op->out[0].count;
+    for (unsigned i = 0; i < TUPLE_SOURCES; i++) {
+        plan->sources[i] = offset_of(op->in[i]);
+        plan->source_dwords[i] = op->in[i].count;
     }
     for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
-        struct scale_place place = tuple_scale_place(&site->tuple, operation->byte_select, lane);
+        struct scale_place place = tuple_scale_place(&plan->tuple, operation->byte_select, lane);
         /* A scalar is spread only over the lanes that are on. */
-        site->scale_lanes.u32[lane] = operation->src[1].kind == OPERAND_VGPR ? place.lane : lane;
-        site->scale_shifts.u32[lane] = 8 * place.byte;
+        plan->scale_lanes.u32[lane] = operation->src[1].kind == OPERAND_VGPR ? place.lane : lane;
+        plan->scale_shifts.u32[lane] = 8 * place.byte;
     }
-    struct uop *uop = predecoder_emit(predecoder, handler_for(&site->tuple));
-    uop->dst = vgpr_offset(operation->dst.index);
-    uop->data = site;
-    return 1;
+    HOST_NAME(emit_with_operands)(selector, handler_for(&plan->tuple), op)->data = plan;
 }

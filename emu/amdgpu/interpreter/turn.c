@@ -1,7 +1,7 @@
 /* The fast interpreter's scheduler. The waves with the lowest pc run first, so that split waves meet again. */
 #include "emu/amdgpu/interpreter/turn.h"
 
-#include "emu/amdgpu/interpreter/predecoder.h"
+#include "emu/amdgpu/interpreter/predecode.h"
 #include "emu/amdgpu/state/barrier.h"
 #include "emu/amdgpu/state/host_thread.h"
 

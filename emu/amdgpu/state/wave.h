@@ -24,7 +24,7 @@ enum {
     ROW_MODE,
     ROW_DISCARD,                                   /* two rows that take the writes to `null` */
     ROW_FIRST_TEMPORARY = ROW_DISCARD + 2,         /* for use within one instruction */
-    ROW_FIRST_CONSTANT = ROW_FIRST_TEMPORARY + 28, /* the predecoder's constants, alike in every slot */
+    ROW_FIRST_CONSTANT = ROW_FIRST_TEMPORARY + 28, /* the pool of constants, alike in every slot */
     GANG_ROWS = ROW_FIRST_CONSTANT + 512,
 };
 

@@ -1,150 +1,29 @@
-/* Lanewise operations to micro-ops. Handlers know nothing of modifiers: each becomes a micro-op of its own. */
+/* Instructions that compute one value for each lane, or one for the wave. Each modifier becomes an operation of its
+ * own, and the only reader of a temporary that it writes is the next step of the same instruction. */
 #include "emu/amdgpu/reference/lanewise.h"
-#include "emu/amdgpu/interpreter/fixup.h"
-#include "emu/amdgpu/interpreter/predecoder.h"
 #include "emu/amdgpu/reference/lane_permutation.h"
+#include "emu/amdgpu/translate/builder.h"
 
 #define SIGN_32 UINT32_C(0x80000000)
 enum { SIGN_16 = 0x8000 };
 
-/* Where a micro-op finds a source. */
-struct place {
-    int32_t offset;
-    bool in_rows, high;
-    bool neg, abs; /* left for the handler to apply */
+/* The operation in hand. */
+struct lanewise {
+    struct translator *translator;
+    const struct amdgpu_operation *operation;
+    const struct binding *binding;
+    struct alu_mode mode;
 };
 
-static int32_t next_dword(struct place place)
+static struct ir_value typed(struct ir_value value, enum lane_type type, bool high)
 {
-    return place.offset + (place.in_rows ? row_offset(1) : vgpr_offset(1));
+    value.type = type | (high ? TYPE_HIGH : 0);
+    return value;
 }
 
-static struct place new_place(struct predecoder *predecoder, bool in_rows, unsigned dwords)
-{
-    return (struct place){
-        in_rows ? predecoder_temporary_rows(predecoder, dwords) : predecoder_temporary(predecoder, dwords), in_rows};
-}
+/* Modes */
 
-static uop_handler *helper_for(const struct predecoder *predecoder, enum helper helper, bool in_rows)
-{
-    const struct host_interpreter *host = predecoder_host(predecoder);
-    return in_rows ? host->on_rows[helper] : host->on_vgprs[helper];
-}
-
-/* Passes one dword through a helper into a temporary, which becomes its place. */
-static struct uop *pass_through(struct predecoder *predecoder, enum helper helper, struct place *place)
-{
-    struct place result = new_place(predecoder, place->in_rows, 1);
-    struct uop *uop =
-        predecoder_emit_unary(predecoder, helper_for(predecoder, helper, place->in_rows), result.offset, place->offset);
-    place->offset = result.offset;
-    return uop;
-}
-
-static uint64_t sign_masks(uint32_t cleared, uint32_t flipped) { return (uint32_t)~cleared | (uint64_t)flipped << 32; }
-
-static void apply_signs(struct predecoder *predecoder, const struct amdgpu_operand *operand, enum lane_type type,
-                        struct place *place)
-{
-    if (!operand->abs && !operand->neg)
-        return;
-    uint32_t sign = is_16_bit(type) && !place->high ? SIGN_16 : SIGN_32;
-    uint64_t masks = sign_masks(operand->abs ? sign : 0, operand->neg ? sign : 0);
-    if (!is_64_bit(type)) {
-        pass_through(predecoder, HELPER_SIGNS, place)->value = masks;
-        return;
-    }
-    struct place result = new_place(predecoder, place->in_rows, 2);
-    predecoder_emit_unary(predecoder, helper_for(predecoder, HELPER_COPY, place->in_rows), result.offset,
-                          place->offset);
-    predecoder_emit_unary(predecoder, helper_for(predecoder, HELPER_SIGNS, place->in_rows), next_dword(result),
-                          next_dword(*place))
-        ->value = masks;
-    *place = result;
-}
-
-static void arrange_halves(struct predecoder *predecoder, bool low_from_high, bool high_from_high, uint64_t masks,
-                           struct place *place)
-{
-    struct uop *uop = pass_through(predecoder, HELPER_HALVES, place);
-    uop->immediate = half_bit(0, low_from_high) | half_bit(1, high_from_high);
-    uop->value = masks;
-}
-
-static uop_handler *flusher_of(const struct predecoder *predecoder, enum lane_type type, bool in_rows)
-{
-    return helper_for(predecoder,
-                      type == LANE_F16   ? HELPER_FLUSH_F16
-                      : type == LANE_F32 ? HELPER_FLUSH_F32
-                                         : HELPER_FLUSH_F64,
-                      in_rows);
-}
-
-static void flush_source(struct predecoder *predecoder, enum lane_type type, const struct binding *binding,
-                         struct place *place)
-{
-    if (!is_flushed(type, ALU_KEEP_DENORMAL_INPUTS, binding, predecoder_mode(predecoder)))
-        return;
-    int32_t flushed = new_place(predecoder, place->in_rows, is_64_bit(type) ? 2 : 1).offset;
-    predecoder_emit_unary(predecoder, flusher_of(predecoder, type, place->in_rows), flushed, place->offset)->value =
-        UINT32_MAX;
-    place->offset = flushed;
-}
-
-/* The signed and flushing variants see to the float sources that are VGPRs. */
-static struct place lower_source(struct predecoder *predecoder, const struct amdgpu_operand *operand,
-                                 enum lane_type type, const struct binding *binding, enum variant variant)
-{
-    struct alu_mode mode = predecoder_mode(predecoder);
-    if ((variant == VARIANT_SIGNED || variant == VARIANT_FLUSHING) && (type == LANE_F32 || type == LANE_F64) &&
-        operand->kind == OPERAND_VGPR)
-        return (struct place){.offset = operand_offset(operand), .neg = operand->neg, .abs = operand->abs};
-    if (operand_is_constant(operand)) {
-        uint64_t value = prepare_source(operand_constant(operand), operand, type, binding, mode);
-        return (struct place){is_64_bit(type) ? predecoder_constant_pair(predecoder, value)
-                                              : predecoder_constant(predecoder, (uint32_t)value),
-                              true};
-    }
-    struct place place = {operand_offset(operand), operand->kind != OPERAND_VGPR};
-    if (place.in_rows)
-        place.offset = is_64_bit(type) ? predecoder_scalar_pair(predecoder, operand)
-                                       : predecoder_scalar_source(predecoder, operand, 0);
-
-    if (holds_two_halves(type, binding)) {
-        uint64_t masks = sign_masks(operand->abs ? SIGN_16 | SIGN_32 : 0,
-                                    (operand->neg ? SIGN_16 : 0) | (operand->neg_high ? SIGN_32 : 0));
-        if (operand->high || !operand->high_for_high || masks != sign_masks(0, 0))
-            arrange_halves(predecoder, operand->high, operand->high_for_high, masks, &place);
-        flush_source(predecoder, type, binding, &place);
-        return place;
-    }
-    bool widened = (binding->flags & BINDING_MIXED) && operand->high_for_high;
-    if (widened && (binding->flags & BINDING_MIXED_BF16)) {
-        arrange_halves(predecoder, false, operand->high, sign_masks(UINT16_MAX, 0), &place);
-    } else if (widened) {
-        flush_source(predecoder, LANE_F16, binding, &place);
-        pass_through(predecoder, HELPER_WIDEN_F16, &place)->immediate = half_bit(0, operand->high);
-    }
-    place.high = is_16_bit(type) && operand->high;
-    apply_signs(predecoder, operand, type, &place);
-    if (!widened)
-        flush_source(predecoder, type, binding, &place);
-    return place;
-}
-
-static void splat(struct predecoder *predecoder, enum lane_type type, struct place *place)
-{
-    uop_handler *handler = predecoder_host(predecoder)->splat;
-    struct place result = new_place(predecoder, false, is_64_bit(type) ? 2 : 1);
-    predecoder_emit_unary(predecoder, handler, result.offset, place->offset);
-    if (is_64_bit(type))
-        predecoder_emit_unary(predecoder, handler, next_dword(result), next_dword(*place));
-    result.high = place->high;
-    *place = result;
-}
-
-/* Kernels round to nearest even. */
-static bool mode_suits(enum lane_type type, struct alu_mode mode)
+static bool rounds_to_nearest(enum lane_type type, struct alu_mode mode)
 {
     switch (type) {
     case LANE_F32: return mode.rounding32 == ALU_NEAREST_EVEN;
@@ -157,295 +36,345 @@ static bool mode_suits(enum lane_type type, struct alu_mode mode)
     }
 }
 
-static struct alu_mode mode_of(const struct predecoder *predecoder, const struct amdgpu_operation *operation,
-                               const struct binding *binding)
-{
-    return operation_mode(operation, binding, predecoder_mode(predecoder));
-}
-
-static bool flushes_result(enum variant variant, const struct binding *binding)
-{
-    return variant == VARIANT_FLUSHING && binding->result == LANE_F32;
-}
-
-static bool kernel_applies(const struct binding *binding, struct alu_mode mode)
+/* Whether modifiers and a fix-up can make up for all that is unusual in the mode. */
+static bool suits_mode(const struct binding *binding, struct alu_mode mode)
 {
     if ((binding->flags & BINDING_USUAL_MODE) && !(mode.ieee && (mode.denormals16_64 & ALU_KEEP_DENORMAL_OUTPUTS)))
         return false;
-    bool applies = mode_suits(binding->result, mode);
+    if (mode.rounding32 == ALU_NEAREST_EVEN && mode.rounding16_64 == ALU_NEAREST_EVEN)
+        return true;
+    bool suits = rounds_to_nearest(binding->result, mode);
     for (unsigned i = 0; i < binding->source_count; i++)
-        applies &= mode_suits(binding->sources[i], mode);
-    return applies && (!(binding->flags & BINDING_MIXED) || mode_suits(LANE_F16, mode));
+        suits &= rounds_to_nearest(binding->sources[i], mode);
+    return suits && (!(binding->flags & BINDING_MIXED) || rounds_to_nearest(LANE_F16, mode));
 }
 
-static struct uop *emit_kernel(struct predecoder *predecoder, uop_handler *handler,
-                               const struct amdgpu_operation *operation, const struct binding *binding,
-                               const struct place places[])
+unsigned rare_results(const struct binding *binding, struct alu_mode mode)
 {
-    struct uop *uop = predecoder_emit(predecoder, handler);
-    uop->mode = mode_of(predecoder, operation, binding);
-    unsigned signedness = binding->flags & BINDING_SIGNEDNESS ? signedness_of(operation) : 0;
-    uop->immediate = signedness << FIELD_SIGNEDNESS | (uint32_t)operation->truth_table << FIELD_TRUTH_TABLE |
-                     (uint32_t)operation->byte_select << FIELD_BYTE_SELECT |
-                     (uint32_t)operation->op_sel << FIELD_OP_SEL;
-    for (unsigned i = 0; i < binding->source_count; i++) {
-        uop->src[i] = places[i].offset;
-        uop->immediate |= half_bit(i, places[i].high) | (uint32_t)places[i].neg << (FIELD_NEG + i) |
-                          (uint32_t)places[i].abs << (FIELD_ABS + i) |
-                          (uint32_t)places[i].in_rows << (FIELD_CONSTANTS + i);
+    const enum lane_type type = binding->result;
+    unsigned rare = 0;
+    if (mode.saturate_f16 && is_narrow_float(type))
+        rare |= RARE_INFINITY;
+    if ((binding->flags & BINDING_UNDERFLOWS) && is_flushed(type, ALU_KEEP_DENORMAL_OUTPUTS, binding, mode))
+        rare |= RARE_LEAST_NORMAL;
+    if (!mode.ieee && (type == LANE_F16 || type == LANE_F16X2 || type == LANE_F32) && !binding->has_flag &&
+        binding->sources[0] != LANE_F64)
+        rare |= RARE_NAN;
+    return rare;
+}
+
+/* MODE, with the denormal fields that an omod gives this operation. */
+static uint64_t immediate_with(const struct lanewise *lanewise, struct lane_fields fields)
+{
+    const uint32_t denormals = lanewise->mode.denormals32 << MODE_DENORMALS32_SHIFT | lanewise->mode.denormals16_64
+                                                                                          << MODE_DENORMALS16_64_SHIFT,
+                   others = lanewise->translator->mode & ~(low_bits(4) << MODE_DENORMALS32_SHIFT);
+    return (union immediate){.mode = others | denormals, .fields = fields}.bits;
+}
+
+/* Sources */
+
+static struct ir_op *modify(struct translator *translator, unsigned opcode, struct ir_value value, uint64_t immediate)
+{
+    struct ir_value result = new_temporary(translator, value.file, value.count);
+    result.type = value.type;
+    struct ir_op *op = emit_unary(translator, opcode, result, value);
+    op->immediate = immediate;
+    return op;
+}
+
+static uint64_t sign_masks(uint32_t cleared, uint32_t flipped)
+{
+    return (union immediate){.masks = {~cleared, flipped}}.bits;
+}
+
+static struct ir_value arrange_halves(struct translator *translator, struct ir_value value, bool low_from_high,
+                                      bool high_from_high, uint64_t masks)
+{
+    struct ir_op *op = modify(translator, IR_HALVES, value, masks);
+    op->in[0] = typed(value, LANE_B16, low_from_high);
+    op->in[1] = typed(value, LANE_B16, high_from_high);
+    op->accepts[value.file] = 3;
+    return op->out[0];
+}
+
+static struct ir_value flush_source(const struct lanewise *lanewise, struct ir_value value)
+{
+    return is_flushed(type_of(value), ALU_KEEP_DENORMAL_INPUTS, lanewise->binding, lanewise->mode)
+               ? modify(lanewise->translator, IR_FLUSH, value, UINT32_MAX)->out[0]
+               : value;
+}
+
+static struct ir_value apply_signs(struct translator *translator, struct ir_value value,
+                                   const struct amdgpu_operand *operand)
+{
+    if (!operand->abs && !operand->neg)
+        return value;
+    const uint32_t sign = is_16_bit(type_of(value)) && !operand->high ? SIGN_16 : SIGN_32;
+    return modify(translator, IR_SIGNS, value, sign_masks(operand->abs ? sign : 0, operand->neg ? sign : 0))->out[0];
+}
+
+/* A half that v_fma_mix reads as an f32. */
+static struct ir_value widen(const struct lanewise *lanewise, struct ir_value value, bool high)
+{
+    if (lanewise->binding->flags & BINDING_MIXED_BF16)
+        return arrange_halves(lanewise->translator, value, false, high, sign_masks(UINT16_MAX, 0));
+    struct ir_op *op = modify(lanewise->translator, IR_WIDEN, flush_source(lanewise, typed(value, LANE_F16, high)), 0);
+    op->out[0].type = LANE_F32;
+    return op->out[0];
+}
+
+static struct ir_value translate_source(const struct lanewise *lanewise, const struct amdgpu_operand *operand,
+                                        enum lane_type type)
+{
+    struct translator *translator = lanewise->translator;
+    const struct binding *binding = lanewise->binding;
+    const unsigned count = is_64_bit(type) ? 2 : 1;
+    if (operand_is_constant(operand)) {
+        const uint64_t bits = prepare_source(operand_constant(operand), operand, type, binding, lanewise->mode);
+        return typed(constant_value(translator, bits, count), type, false);
     }
-    return uop;
-}
-
-static void emit_in_place(struct predecoder *predecoder, enum helper helper, const struct uop *kernel,
-                          uint32_t immediate)
-{
-    struct uop *uop =
-        predecoder_emit_unary(predecoder, helper_for(predecoder, helper, false), kernel->dst, kernel->dst);
-    uop->exec = kernel->exec;
-    uop->mode = kernel->mode;
-    uop->immediate = immediate;
-}
-
-static void flush_result(struct predecoder *predecoder, const struct binding *binding, const struct uop *kernel)
-{
-    enum lane_type type = binding->result;
-    if (!is_flushed(type, ALU_KEEP_DENORMAL_OUTPUTS, binding, kernel->mode))
-        return;
-    struct uop *uop = predecoder_emit_unary(predecoder, flusher_of(predecoder, type, binding->shape == SHAPE_SCALAR),
-                                            kernel->dst, kernel->dst);
-    uop->exec = kernel->exec;
-    uop->value =
-        holds_two_halves(type, binding) ? UINT32_MAX : (uint32_t)UINT16_MAX << 16 * (kernel->immediate >> DST_HALF & 1);
-}
-
-static void finish_result(struct predecoder *predecoder, const struct amdgpu_operation *operation,
-                          const struct binding *binding, const struct uop *kernel, bool has_flushed)
-{
-    enum lane_type type = binding->result;
-    unsigned omod = effective_omod(operation, binding, kernel->mode);
-    uint32_t fields = omod << FIELD_OMOD | (uint32_t)operation->clamp << FIELD_CLAMP;
-    if (fields && is_narrow_float(type)) {
-        enum helper helper = type == LANE_F16 || type == LANE_F16X2 ? HELPER_FINISH_F16 : HELPER_FINISH_BF16;
-        for (unsigned high = 0; high < 2; high++)
-            if (holds_two_halves(type, binding) || high == (kernel->immediate >> DST_HALF & 1))
-                emit_in_place(predecoder, helper, kernel, fields | half_bit(0, high) | half_bit(DST_HALF, high));
-    } else if (fields && (type == LANE_F32 || type == LANE_F64)) {
-        emit_in_place(predecoder, type == LANE_F32 ? HELPER_FINISH_F32 : HELPER_FINISH_F64, kernel, fields);
+    const struct ir_value value = typed(source_value(translator, operand, count), type, false);
+    if (holds_two_halves(type, binding)) {
+        const uint64_t masks = sign_masks(operand->abs ? SIGN_16 | SIGN_32 : 0,
+                                          (operand->neg ? SIGN_16 : 0) | (operand->neg_high ? SIGN_32 : 0));
+        const bool is_plain = !operand->high && operand->high_for_high && masks == sign_masks(0, 0);
+        return flush_source(lanewise,
+                            is_plain ? value
+                                     : arrange_halves(translator, value, operand->high, operand->high_for_high, masks));
     }
-    if (!omod && !has_flushed) /* an omod leaves no denormal */
-        flush_result(predecoder, binding, kernel);
+    if ((binding->flags & BINDING_MIXED) && operand->high_for_high)
+        return apply_signs(translator, widen(lanewise, value, operand->high), operand);
+    return flush_source(lanewise,
+                        apply_signs(translator, typed(value, type, is_16_bit(type) && operand->high), operand));
 }
 
-static uint16_t temporary_number(int32_t offset) { return (uint16_t)(offset / vgpr_offset(1)); }
-
-/* Moves a source into a temporary, and returns the row of the lanes that the operation is to write. */
-static int32_t lower_dpp(struct predecoder *predecoder, struct amdgpu_operation *operation)
+/* Moves a source into a temporary, and returns the mask of the lanes that the operation is to write. */
+static struct ir_value translate_dpp(struct translator *translator, struct amdgpu_operation *operation)
 {
-    struct route *route = predecoder_allocate(predecoder, sizeof *route);
-    *route = route_of_dpp(&operation->dpp);
     struct amdgpu_operand *source = &operation->src[operation->dpp.source];
-    if (source->kind != OPERAND_VGPR) {
-        predecoder_give_up(predecoder);
-        return row_offset(SGPR_EXEC_LO);
+    const struct ir_value moved = new_temporary(translator, IR_VECTOR, source->count),
+                          written = new_temporary(translator, IR_SCALAR, 1);
+    translator->has_failed |= source->kind != OPERAND_VGPR;
+    for (unsigned i = 0; i < source->count; i++) {
+        struct ir_op *op = emit_op(translator, IR_DPP);
+        op->effects = EFFECT_CROSS_LANE;
+        op->out[0] = ir_vector(moved.index + i, 1);
+        op->out[1] = written;
+        op->in[0] = ir_vector(source->index + i, 1);
+        op->mask = exec_mask();
     }
-    int32_t moved = predecoder_temporary(predecoder, source->count), written = predecoder_temporary_rows(predecoder, 1);
-    for (int dword = 0; dword < source->count; dword++) {
-        struct uop *uop =
-            predecoder_emit_unary(predecoder, predecoder_host(predecoder)->permute, moved + vgpr_offset(dword),
-                                  operand_offset(source) + vgpr_offset(dword));
-        uop->mask_dst = written;
-        uop->data = route;
+    source->index = moved.index;
+    const struct route route = route_of_dpp(&operation->dpp);
+    return route.zero_fill && route.enabled == ALL_LANES ? exec_mask() : written;
+}
+
+/* Results */
+
+static void modify_result(struct translator *translator, const struct ir_op *kernel, unsigned opcode,
+                          struct ir_value result, uint64_t immediate)
+{
+    struct ir_op *op = emit_unary(translator, opcode, result, result);
+    op->mask = kernel->mask;
+    op->immediate = immediate;
+}
+
+static void finish_result(const struct lanewise *lanewise, const struct ir_op *kernel)
+{
+    struct translator *translator = lanewise->translator;
+    const struct ir_value result = kernel->out[0];
+    const enum lane_type type = type_of(result);
+    const bool is_pair = holds_two_halves(type, lanewise->binding), is_high = result.type & TYPE_HIGH;
+    const struct lane_fields fields = {.omod = effective_omod(lanewise->operation, lanewise->binding, lanewise->mode),
+                                       .clamp = lanewise->operation->clamp};
+    if ((fields.omod || fields.clamp) && is_narrow_float(type)) {
+        const enum lane_type half = type == LANE_F16 || type == LANE_F16X2 ? LANE_F16 : LANE_BF16;
+        for (unsigned high = 0; high < 2; high++)
+            if (is_pair || high == is_high)
+                modify_result(translator, kernel, IR_FINISH, typed(result, half, high),
+                              immediate_with(lanewise, fields));
+    } else if ((fields.omod || fields.clamp) && (type == LANE_F32 || type == LANE_F64)) {
+        modify_result(translator, kernel, IR_FINISH, result, immediate_with(lanewise, fields));
     }
-    source->index = temporary_number(moved);
-    return route->zero_fill && route->enabled == ALL_LANES ? row_offset(SGPR_EXEC_LO) : written;
+    /* An omod leaves no denormal. */
+    if (!fields.omod && is_flushed(type, ALU_KEEP_DENORMAL_OUTPUTS, lanewise->binding, lanewise->mode))
+        modify_result(translator, kernel, IR_FLUSH, result,
+                      is_pair ? UINT32_MAX : (uint32_t)UINT16_MAX << 16 * is_high);
 }
 
-static uop_handler *const *handlers_of(const struct predecoder *predecoder, const struct binding *binding)
+/* A fix-up needs the sources that the result overwrites. */
+static void keep_sources(struct translator *translator, struct ir_op *kernel)
 {
-    return predecoder_host(predecoder)->kernels[binding->table][binding->index].handlers;
+    for (struct ir_value *source = kernel->in; source < kernel->in + MAX_LANE_SOURCES; source++)
+        if (ir_writes(kernel, *source))
+            *source = modify(translator, IR_COPY, *source, 0)->out[0];
 }
 
-static bool holds_constant(struct place place)
+static void emit_fixup(struct translator *translator, const struct ir_op *kernel)
 {
-    return place.offset >= row_offset(ROW_FIRST_CONSTANT) || place.offset == row_offset(SGPR_NULL);
+    struct ir_op *fixup = ir_append(&translator->block, kernel);
+    fixup->opcode += IR_FIXUP - IR_LANEWISE;
+    fixup->in[MAX_LANE_SOURCES] = kernel->out[0];
+    fixup->out[1] = (struct ir_value){0};
 }
 
-/* Scalar sources that no handler takes as they are become vectors. */
-static uop_handler *choose_handler(struct predecoder *predecoder, const struct binding *binding, enum variant variant,
-                                   struct place places[])
+/* Operations */
+
+static struct ir_value destination_of(const struct amdgpu_operand *operand)
 {
-    bool hot = binding->flags & BINDING_HOT;
-    uop_handler *const *handlers = handlers_of(predecoder, binding) + (variant << binding->source_count);
-    unsigned scalars = 0;
-    for (unsigned i = 0; i < binding->source_count; i++)
-        scalars |=
-            (unsigned)(places[i].in_rows && binding->sources[i] != LANE_MASK && (hot || !holds_constant(places[i])))
-            << i;
-    while (scalars && !(hot && handlers[scalars])) {
-        unsigned source = (unsigned)__builtin_ctz(scalars);
-        splat(predecoder, binding->sources[source], &places[source]);
-        scalars &= scalars - 1;
+    return operand->kind == OPERAND_VGPR   ? ir_vector(operand->index, operand->count)
+           : operand->kind == OPERAND_SGPR ? ir_scalar(operand->index, operand->count)
+                                           : (struct ir_value){0};
+}
+
+static bool is_temporary(struct ir_value value)
+{
+    return ir_is_register(value) &&
+           value.index >= (value.file == IR_VECTOR ? FIRST_VECTOR_TEMPORARY : ROW_FIRST_TEMPORARY);
+}
+
+static void add_vector_results(const struct lanewise *lanewise, struct ir_op *kernel)
+{
+    const struct amdgpu_operation *operation = lanewise->operation;
+    const struct binding *binding = lanewise->binding;
+    const bool is_half = is_16_bit(binding->result) && !(binding->flags & BINDING_PACKED);
+    kernel->effects = is_half ? IR_MERGES : 0;
+    kernel->out[0] = typed(destination_of(&operation->dst), binding->result,
+                           is_half && (operation->dst.high || (binding->flags & BINDING_HIGH)));
+    kernel->out[1] = destination_of(&operation->sdst);
+    /* The result is finished after the flag is written, and must not see that in EXEC. */
+    lanewise->translator->has_failed |= binding->result != LANE_NONE && ir_overlap(kernel->out[1], kernel->mask);
+    if (operation->meaning == OP_V_MAD_U64_U32 || operation->meaning == OP_V_MAD_CO_U64_U32) {
+        kernel->out[0].count = 1;
+        kernel->out[OUT_HIGH_WORD] = ir_vector(operation->dst.index + 1, 1);
     }
-    return handlers[scalars];
+    if (operation->meaning == OP_V_MOV_B32 && !is_temporary(kernel->in[0])) /* which would gain more readers */
+        kernel->opcode = IR_COPY;
 }
 
-static enum variant choose_variant(const struct predecoder *predecoder, const struct amdgpu_operation *operation,
-                                   const struct binding *binding)
+static void add_scalar_results(const struct lanewise *lanewise, struct ir_op *kernel)
 {
-    if (!(binding->flags & BINDING_HOT))
-        return VARIANT_PLAIN;
-    bool has_signs = false;
-    for (unsigned i = 0; i < binding->source_count; i++)
-        has_signs |= operation->src[i].kind == OPERAND_VGPR && (operation->src[i].neg || operation->src[i].abs);
-    struct alu_mode mode = mode_of(predecoder, operation, binding);
-    unsigned denormals = binding->sources[0] == LANE_F64 ? mode.denormals16_64 : mode.denormals32;
-    enum variant wanted = VARIANT_PLAIN;
-    if (binding->has_flag && binding->result != LANE_NONE)
-        wanted = operation->sdst.kind == OPERAND_SGPR ? VARIANT_PLAIN : VARIANT_UNFLAGGED;
-    else if (denormals == 0 && binding->sources[0] == LANE_F32)
-        wanted = VARIANT_FLUSHING;
-    else if (has_signs && denormals == ALU_KEEP_DENORMALS)
-        wanted = VARIANT_SIGNED;
-    bool serves = handlers_of(predecoder, binding)[wanted << binding->source_count] &&
-                  !needs_mending(binding, mode, flushes_result(wanted, binding));
-    return serves ? wanted : VARIANT_PLAIN;
+    const struct binding *binding = lanewise->binding;
+    lanewise->translator->has_failed |= lanewise->operation->clamp || lanewise->operation->omod;
+    kernel->out[0] = typed(destination_of(&lanewise->operation->dst), binding->result, false);
+    if (binding->has_flag || (binding->flags & BINDING_NONZERO))
+        kernel->out[1] = ir_scalar(ROW_SCC, 1);
 }
 
-/* Copies the sources that the result would overwrite. */
-static void keep_sources(struct predecoder *predecoder, const struct binding *binding, struct place result,
-                         struct place places[])
+/* The result goes to EXEC, and the destination gets the old EXEC or the new. */
+static void emit_exec_update(const struct lanewise *lanewise, struct ir_op *kernel)
 {
-    for (struct place *place = places; place < places + binding->source_count; place++)
-        if (place->in_rows == result.in_rows && place->offset == result.offset)
-            pass_through(predecoder, HELPER_COPY, place);
+    struct translator *translator = lanewise->translator;
+    const struct ir_value dst = kernel->out[0],
+                          exec = ir_scalar(SGPR_EXEC_LO, is_64_bit(lanewise->binding->result) ? 2 : 1);
+    kernel->out[0] = exec;
+    struct ir_op bundle[] = {*kernel,
+                             {IR_COPY, .new_inputs = !(lanewise->binding->flags & BINDING_SAVEEXEC), .out = {dst},
+                              .in = {exec}, .pc = kernel->pc, .instruction = kernel->instruction}};
+    translator->has_failed |=
+        !ir_sequence_bundle(&translator->block, bundle, dst.file == IR_NONE ? 1 : 2, &translator->temporaries);
 }
 
-static void lower_sources(struct predecoder *predecoder, const struct amdgpu_operation *operation,
-                          const struct binding *binding, enum variant variant, struct place places[MAX_LANE_SOURCES])
+static void translate_operation(struct translator *translator, struct amdgpu_operation *operation)
 {
-    if (!kernel_applies(binding, mode_of(predecoder, operation, binding)))
-        predecoder_give_up(predecoder);
+    const struct binding *binding = binding_of_operation(operation);
+    const struct lanewise lanewise = {
+        translator, operation, binding,
+        operation_mode(operation, binding, alu_mode_of(translator->mode, translator->instruction->features))};
+    translator->has_failed |=
+        !is_lanewise(binding) || (binding->flags & BINDING_SERIAL) || !suits_mode(binding, lanewise.mode);
+    if (translator->has_failed)
+        return;
+
+    const struct lane_fields fields = {operation->truth_table, operation->op_sel, operation->byte_select,
+                                       binding->flags & BINDING_SIGNEDNESS ? signedness_of(operation) : 0,
+                                       .clamp = operation->clamp};
+    const uint8_t all_sources = (uint8_t)low_bits(binding->source_count);
+    struct ir_op kernel = {
+        IR_LANEWISE + operation->meaning,
+        .accepts = {[IR_SCALAR] = all_sources, [IR_VECTOR] = all_sources, [IR_CONSTANT] = all_sources},
+        .immediate = immediate_with(&lanewise, fields), .pc = translator->pc, .instruction = translator->instruction};
+    if (binding->shape == SHAPE_VECTOR)
+        kernel.mask = operation->dpp.kind == DPP_NONE ? exec_mask() : translate_dpp(translator, operation);
     struct amdgpu_operand sources[MAX_LANE_SOURCES];
     collect_sources(operation, binding, sources);
     for (unsigned i = 0; i < binding->source_count; i++)
-        places[i] = lower_source(predecoder, &sources[i], binding->sources[i], binding, variant);
-}
+        kernel.in[i] = translate_source(&lanewise, &sources[i], binding->sources[i]);
+    (binding->shape == SHAPE_VECTOR ? add_vector_results : add_scalar_results)(&lanewise, &kernel);
 
-static void lower_one_result(struct predecoder *predecoder, const struct amdgpu_operation *original,
-                             const struct binding *binding)
-{
-    struct amdgpu_operation operation = *original;
-    int32_t exec = operation.dpp.kind == DPP_NONE ? row_offset(SGPR_EXEC_LO) : lower_dpp(predecoder, &operation);
-    enum variant variant = choose_variant(predecoder, &operation, binding);
-    struct place places[MAX_LANE_SOURCES];
-    lower_sources(predecoder, &operation, binding, variant, places);
-    bool is_mended = needs_mending(binding, mode_of(predecoder, &operation, binding), flushes_result(variant, binding));
-    if (is_mended)
-        keep_sources(predecoder, binding, (struct place){operand_offset(&operation.dst)}, places);
-    uop_handler *handler = choose_handler(predecoder, binding, variant, places);
-    struct uop *uop = emit_kernel(predecoder, handler, &operation, binding, places);
-    uop->dst = operand_offset(&operation.dst);
-    uop->mask_dst = scalar_destination(&operation.sdst);
-    uop->exec = exec;
-    uop->immediate |= half_bit(DST_HALF, operation.dst.high || (binding->flags & BINDING_HIGH));
-    if (is_mended)
-        emit_mending(predecoder, &operation, binding, uop);
-    finish_result(predecoder, &operation, binding, uop, flushes_result(variant, binding));
-    /* The result is finished after the flag is written, and must not see that in EXEC. */
-    if (binding->result != LANE_NONE && uop->mask_dst == exec)
-        predecoder_give_up(predecoder);
-}
-
-static bool reads_result(const struct amdgpu_operation *reader, const struct amdgpu_operation *writer)
-{
-    bool reads = false;
-    for (unsigned i = 0; i < AMDGPU_MAX_SOURCES; i++)
-        reads |= registers_overlap(&reader->src[i], &writer->dst);
-    return reads;
-}
-
-bool sequence_pair(struct amdgpu_operation pair[2])
-{
-    if (registers_overlap(&pair[0].dst, &pair[1].dst))
-        return false;
-    if (!reads_result(&pair[1], &pair[0]))
-        return true;
-    if (reads_result(&pair[0], &pair[1]))
-        return false;
-    struct amdgpu_operation first = pair[0];
-    pair[0] = pair[1];
-    pair[1] = first;
-    return true;
-}
-
-void order_pair(struct predecoder *predecoder, struct amdgpu_operation pair[2])
-{
-    if (sequence_pair(pair))
+    if (binding->flags & (BINDING_SAVEEXEC | BINDING_WREXEC)) {
+        emit_exec_update(&lanewise, &kernel);
         return;
-    if (registers_overlap(&pair[0].dst, &pair[1].dst))
-        predecoder_give_up(predecoder);
-    for (struct amdgpu_operand *source = pair[1].src; source < pair[1].src + AMDGPU_MAX_SOURCES; source++) {
-        if (!registers_overlap(source, &pair[0].dst))
+    }
+    const bool has_result = kernel.out[0].file != IR_NONE,
+               needs_fixup = has_result && rare_results(binding, lanewise.mode);
+    if (needs_fixup)
+        keep_sources(translator, &kernel);
+    ir_append(&translator->block, &kernel);
+    if (needs_fixup)
+        emit_fixup(translator, &kernel);
+    if (has_result)
+        finish_result(&lanewise, &kernel);
+}
+
+/* Stand-ins with the raw operands are put in order, and each is then expanded with its modifiers. */
+void translate_pair(struct translator *translator, struct amdgpu_operation pair[2])
+{
+    struct ir_op bundle[2], ordered[2 + AMDGPU_MAX_SOURCES];
+    struct ir_block sequence = {ordered, 0, ARRAY_LEN(ordered)};
+    for (unsigned half = 0; half < 2; half++) {
+        bundle[half] = (struct ir_op){IR_LANEWISE, .out = {destination_of(&pair[half].dst)}, .immediate = half,
+                                      .pc = translator->pc, .instruction = translator->instruction};
+        for (unsigned i = 0; i < AMDGPU_MAX_SOURCES; i++)
+            if (pair[half].src[i].kind == OPERAND_VGPR)
+                bundle[half].in[i] = ir_vector(pair[half].src[i].index, pair[half].src[i].count);
+    }
+    translator->has_failed |= !ir_sequence_bundle(&sequence, bundle, 2, &translator->temporaries);
+    for (const struct ir_op *op = ordered; op < ordered + sequence.count; op++) {
+        if (op->opcode == IR_COPY) {
+            ir_append(&translator->block, op);
             continue;
-        int32_t copy = predecoder_temporary(predecoder, source->count);
-        for (int dword = 0; dword < source->count; dword++)
-            predecoder_emit_unary(predecoder, helper_for(predecoder, HELPER_COPY, false), copy + vgpr_offset(dword),
-                                  operand_offset(source) + vgpr_offset(dword));
-        source->index = temporary_number(copy);
+        }
+        for (unsigned i = 0; i < AMDGPU_MAX_SOURCES; i++)
+            if (op->in[i].file == IR_VECTOR)
+                pair[op->immediate].src[i].index = op->in[i].index;
+        translate_operation(translator, &pair[op->immediate]);
     }
 }
 
-struct amdgpu_operation packed_element(const struct amdgpu_operation *packed, bool upper)
+/* One of the two 32-bit operations that a packed one, or a 64-bit move, stands for. */
+static struct amdgpu_operation dword_of(const struct amdgpu_operation *whole, bool upper)
 {
-    struct amdgpu_operation element = *packed;
-    element.dst.index += upper;
-    element.dst.count = 1;
-    for (struct amdgpu_operand *source = element.src; source < element.src + element.source_count; source++) {
+    struct amdgpu_operation part = *whole;
+    part.dst.index += upper;
+    part.dst.count = 1;
+    for (struct amdgpu_operand *source = part.src; source < part.src + part.source_count; source++) {
         source->index += source->kind == OPERAND_VGPR && (upper ? source->high_for_high : source->high);
         source->neg = upper ? source->neg_high : source->neg;
         source->count = 1;
         source->high = source->high_for_high = source->neg_high = false;
     }
-    return element;
+    switch (whole->meaning) {
+    case OP_V_PK_ADD_F32: part.meaning = OP_V_ADD_F32; break;
+    case OP_V_PK_MUL_F32: part.meaning = OP_V_MUL_F32; break;
+    case OP_V_PK_FMA_F32: part.meaning = OP_V_FMA_F32; break;
+    case OP_V_MOV_B64:
+        part.meaning = OP_V_MOV_B32;
+        part.src[0].index += upper;
+        part.src[0].value = (uint32_t)(part.src[0].value >> 32 * upper);
+        break;
+    default: break;
+    }
+    return part;
 }
 
-void lower_vector(struct predecoder *predecoder, const struct amdgpu_operation *operation,
-                  const struct binding *binding)
+void translate_lanewise(struct translator *translator, struct amdgpu_operation *operation)
 {
-    if (!(binding->flags & BINDING_PACKED) || is_16_bit(binding->result)) {
-        lower_one_result(predecoder, operation, binding);
-        return;
-    }
-    struct amdgpu_operation pair[2] = {packed_element(operation, false), packed_element(operation, true)};
-    order_pair(predecoder, pair);
-    lower_one_result(predecoder, &pair[0], binding);
-    lower_one_result(predecoder, &pair[1], binding);
-}
-
-void lower_scalar(struct predecoder *predecoder, const struct amdgpu_operation *operation,
-                  const struct binding *binding)
-{
-    if (operation->clamp || operation->omod)
-        predecoder_give_up(predecoder);
-    struct place places[MAX_LANE_SOURCES];
-    lower_sources(predecoder, operation, binding, VARIANT_PLAIN, places);
-
-    unsigned dwords = is_64_bit(binding->result) ? 2 : 1;
-    int32_t dst = scalar_destination(&operation->dst), exec = row_offset(SGPR_EXEC_LO), kept = exec;
-    if (binding->flags & BINDING_SAVEEXEC) {
-        kept = predecoder_temporary_rows(predecoder, dwords);
-        predecoder_copy_rows(predecoder, kept, exec, dwords);
-    }
-    bool is_mended = needs_mending(binding, predecoder_mode(predecoder), false);
-    if (is_mended)
-        keep_sources(predecoder, binding, (struct place){dst, true}, places);
-    struct uop *uop = emit_kernel(predecoder, handlers_of(predecoder, binding)[0], operation, binding, places);
-    uop->dst = binding->flags & (BINDING_SAVEEXEC | BINDING_WREXEC) ? exec : dst;
-    uop->mask_dst = row_offset(ROW_SCC);
-    if (binding->flags & (BINDING_SAVEEXEC | BINDING_WREXEC))
-        predecoder_copy_rows(predecoder, dst, kept, dwords);
-    if (is_mended)
-        emit_mending(predecoder, operation, binding, uop);
-    flush_result(predecoder, binding, uop);
+    const struct binding *binding = binding_of(operation->meaning);
+    if (((binding->flags & BINDING_PACKED) && !is_16_bit(binding->result)) ||
+        (operation->meaning == OP_V_MOV_B64 && operation->dpp.kind == DPP_NONE &&
+         operation->src[0].kind != OPERAND_SPECIAL))
+        translate_pair(translator, (struct amdgpu_operation[]){dword_of(operation, false), dword_of(operation, true)});
+    else
+        translate_operation(translator, operation);
 }

@@ -10,8 +10,8 @@
 #define KEEP_IN_MEMORY(object) __asm__("" : "+m"(object))
 
 /* A micro-op's `data`. */
-struct access_site {
-    struct survey *survey; /* NULL for scratch */
+struct vector_access {
+    struct address_guard *guard; /* NULL for scratch */
     uint64_t pc;
     int32_t registers[2];  /* vgpr_offsets of the data for each address; an atomic's two operands */
     int32_t offsets[2];    /* the instruction's own */
@@ -22,41 +22,44 @@ struct access_site {
     struct memory_opcode opcode;
     uint32_t kept_bits;          /* of its register, by a load of one half */
     struct atomic_rule rules[2]; /* in global memory, and in LDS */
-    uint32_t followers;          /* how many of the next micro-ops are loads like this one, with the same survey */
+};
+
+/* The `data` of a group of 16-byte loads with one guard. */
+struct row_loads {
+    unsigned count;
+    struct vector_access loads[];
 };
 
 enum { NO_REGISTER = INT32_MIN };
 
-/* Each gives the handler for that site. */
-uop_handler *HOST_NAME(load_handler)(const struct access_site *site);
-uop_handler *HOST_NAME(store_handler)(const struct access_site *site);
-uop_handler *HOST_NAME(atomic_handler)(const struct access_site *site);
-uop_handler *HOST_NAME(scratch_handler)(const struct access_site *site);
-uop_handler HOST_NAME(load_or_lend), HOST_NAME(load_transposed), HOST_NAME(copy_with_lds);
+/* Each gives the handler for that access. */
+uop_handler *HOST_NAME(load_handler)(const struct vector_access *access);
+uop_handler *HOST_NAME(store_handler)(const struct vector_access *access);
+uop_handler *HOST_NAME(atomic_handler)(const struct vector_access *access);
+uop_handler *HOST_NAME(scratch_handler)(const struct vector_access *access);
+uop_handler HOST_NAME(fold_or_load), HOST_NAME(load_rows), HOST_NAME(load_transposed), HOST_NAME(copy_with_lds);
 
 /* Move `bytes` for each lane, which is a width that some load has, between memory and consecutive registers. */
 void HOST_NAME(gather_lanes)(vreg *destination, const uint8_t *origin, const vreg *offsets, unsigned bytes);
 void HOST_NAME(scatter_registers)(uint8_t *origin, const vreg *offsets, lane_set lanes, const vreg *data,
                                   unsigned bytes);
 
-/* Runs the waves that the survey could not place: flat accesses to scratch, and then the reference. */
-bool HOST_NAME(access_rest)(struct gang *gang, const struct access_site *site, slot_set slots);
-
-site_predecoder HOST_NAME(memory_predecode), HOST_NAME(predecode_scalar_load), HOST_NAME(predecode_texels);
+/* Runs the waves that the guard could not place: flat accesses to scratch, and then the reference. */
+bool HOST_NAME(access_rest)(struct gang *gang, const struct vector_access *access, slot_set slots);
 
 /* Starts fetching what the patterned waves will access two runs from now. */
-ALWAYS_INLINE void prefetch_ahead(const struct access_site *site)
+ALWAYS_INLINE void prefetch_ahead(const struct vector_access *access)
 {
-    const struct survey *survey = site->survey;
-    if (!survey->lookahead)
+    const struct address_guard *guard = access->guard;
+    if (!guard->lookahead)
         return;
-    const uintptr_t shift = (uintptr_t)(survey->lookahead + site->offsets[0]), span = survey->pattern.part_span;
+    const uintptr_t shift = (uintptr_t)(guard->lookahead + access->offsets[0]), span = guard->pattern.part_span;
     for (uintptr_t line = 0; line <= span; line += CACHE_LINE_BYTES) {
-        for (slot_set slots = survey->patterned; slots;) {
-            uintptr_t origin = (uintptr_t)survey->origins[take_slot(&slots)] + shift + line;
+        for (slot_set slots = guard->patterned; slots;) {
+            uintptr_t origin = (uintptr_t)guard->origins[take_slot(&slots)] + shift + line;
             UNROLLED
             for (int part = 0; part < VREG_PARTS; part++)
-                __builtin_prefetch((const void *)(origin + (uintptr_t)(intptr_t)survey->pattern.part_starts[part]));
+                __builtin_prefetch((const void *)(origin + (uintptr_t)(intptr_t)guard->pattern.part_starts[part]));
         }
     }
 }
@@ -79,18 +82,18 @@ struct scattered_offsets {
 };
 
 /* Without `must_copy`, the address registers themselves may serve. */
-ALWAYS_INLINE void find_offsets(struct scattered_offsets *offsets, const struct gang *gang, const struct survey *survey,
-                                bool must_copy)
+ALWAYS_INLINE void find_offsets(struct scattered_offsets *offsets, const struct gang *gang,
+                                const struct address_guard *guard, bool must_copy)
 {
-    const bool is_in_place = survey->has_plain_offsets && !must_copy;
-    offsets->of_slot_0 = (const uint8_t *)(is_in_place ? gang_vgpr(gang, 0, survey->address) : offsets->staged);
+    const bool is_in_place = guard->has_plain_offsets && !must_copy;
+    offsets->of_slot_0 = (const uint8_t *)(is_in_place ? gang_vgpr(gang, 0, guard->address) : offsets->staged);
     offsets->stride = is_in_place ? gang->wave_stride : sizeof(vreg);
-    const unsigned shift = survey->shift;
-    for (slot_set slots = is_in_place ? 0 : survey->scattered; slots;) {
+    const unsigned shift = guard->shift;
+    for (slot_set slots = is_in_place ? 0 : guard->scattered; slots;) {
         unsigned slot = take_slot(&slots);
-        const vreg *address = gang_vgpr(gang, slot, survey->address);
-        const lane_set lanes = survey->lanes[slot];
-        const vec origin_value = splat_i32(survey->origin_values[slot]);
+        const vreg *address = gang_vgpr(gang, slot, guard->address);
+        const lane_set lanes = guard->lanes[slot];
+        const vec origin_value = splat_i32(guard->origin_values[slot]);
         UNROLLED
         for (int part = 0; part < VREG_PARTS; part++) {
             vec offset = (load_part(address, part) - origin_value) << shift;
@@ -99,22 +102,22 @@ ALWAYS_INLINE void find_offsets(struct scattered_offsets *offsets, const struct 
     }
 }
 
-/* A wave that the survey has placed either way. */
+/* A wave that the guard has placed either way. */
 struct placed_wave {
     uint8_t *origin; /* with the instruction's offset */
     const vreg *offsets;
     lane_set lanes;
 };
 
-ALWAYS_INLINE struct placed_wave place_wave(const struct access_site *site, const struct scattered_offsets *offsets,
+ALWAYS_INLINE struct placed_wave place_wave(const struct vector_access *access, const struct scattered_offsets *offsets,
                                             unsigned slot, unsigned which)
 {
-    const struct survey *survey = site->survey;
-    uint8_t *origin = (uint8_t *)((uintptr_t)survey->origins[slot] + (uintptr_t)(intptr_t)site->offsets[which]);
-    if (survey->patterned >> slot & 1)
-        return (struct placed_wave){origin, &survey->pattern.offsets, ALL_LANES};
+    const struct address_guard *guard = access->guard;
+    uint8_t *origin = (uint8_t *)((uintptr_t)guard->origins[slot] + (uintptr_t)(intptr_t)access->offsets[which]);
+    if (guard->patterned >> slot & 1)
+        return (struct placed_wave){origin, &guard->pattern.offsets, ALL_LANES};
     return (struct placed_wave){origin, (const vreg *)(offsets->of_slot_0 + slot * offsets->stride),
-                                survey->lanes[slot]};
+                                guard->lanes[slot]};
 }
 
 /* Whether there are lanes, and each lies `stride` bytes a lane after the first. The last one mostly tells. */

@@ -1,4 +1,4 @@
-/* A survey checks an address register for a whole gang, and serves every access of its block that uses the register
+/* A guard checks an address register for a whole gang, and serves every access of its block that uses the register
  * before it changes. It sorts the waves three ways:
  *
  * - patterned: all lanes are on, and lie relative to lane 0 as they did before. One comparison shows that, one range
@@ -37,14 +37,14 @@ struct known_region {
 };
 
 /* The values of the address register that keep every access inside one region, for waves with one base. */
-struct frame {
+struct tlb_entry {
     uint64_t base, stamp; /* it holds while the address space's revision, or the size of LDS, equals the stamp */
     uintptr_t origin;     /* the host address for the lowest value; in LDS, less the workgroup's own */
     uint32_t lowest, range;
     bool is_found, is_lds;
 };
 
-struct survey {
+struct address_guard {
     struct pattern pattern;
 
     /* The findings. A lane's host address is its wave's origin, plus its offset, plus the instruction's. */
@@ -66,17 +66,15 @@ struct survey {
     ptrdiff_t lookahead; /* how far the addresses will have moved two runs from now; 0 if that is not worth knowing */
     uint32_t earlier_origins[3]; /* the low bits of the first wave's, latest first */
 
-    /* Its loads that have loans all lend, or none. */
-    bool is_lent;             /* in this run */
-    uint32_t unclaimed_reads; /* of their values, by micro-ops that need registers */
+    bool is_folding; /* in this run, its folded loads leave their values in memory */
 
     struct known_region region;
-    struct frame frame;
-    bool is_routine; /* last time, one frame and the pattern fitted the whole gang */
+    struct tlb_entry tlb;
+    bool is_routine; /* last time, one entry and the pattern fitted the whole gang */
     uint32_t misses; /* runs since a wave last matched the pattern */
 };
 
-uop_handler HOST_NAME(survey_lds), HOST_NAME(survey_pointers), HOST_NAME(survey_offsets), HOST_NAME(survey_buffer);
+uop_handler HOST_NAME(guard_lds), HOST_NAME(guard_pointers), HOST_NAME(guard_offsets), HOST_NAME(guard_buffer);
 
 /* Makes `known` the region that allows this access, or else empty. */
 void HOST_NAME(find_region)(struct known_region *known, const struct space *space, uint64_t address, unsigned rights);
@@ -130,16 +128,16 @@ ALWAYS_INLINE uint64_t row_pair(struct gang *gang, int32_t row, size_t slot)
 }
 
 /* Keeps the old pattern if the lanes lie too far apart, or would misalign an atomic. */
-void HOST_NAME(learn_pattern)(struct survey *survey, const vreg *address);
+void HOST_NAME(learn_pattern)(struct address_guard *guard, const vreg *address);
 
 /* The lanes whose address is not a whole number of atomics away from that of `value`. */
-ALWAYS_INLINE lane_set lanes_misaligned(const struct survey *survey, const vreg *address, uint32_t value)
+ALWAYS_INLINE lane_set lanes_misaligned(const struct address_guard *guard, const vreg *address, uint32_t value)
 {
     lane_set misaligned = 0;
     UNROLLED
     for (int part = 0; part < VREG_PARTS; part++) {
         mask32 differs =
-            overlap_i32(load_part(address, part) ^ value, splat_i32(survey->alignment_mask >> survey->shift));
+            overlap_i32(load_part(address, part) ^ value, splat_i32(guard->alignment_mask >> guard->shift));
         misaligned |= (lane_set)bits_of_mask32(differs) << part * VEC_LANES;
     }
     return misaligned;

@@ -1,11 +1,11 @@
-/* Atomics for the waves that a survey has placed. Lanes take effect in order. Memory that only this thread can reach,
+/* Atomics for the waves that a guard has placed. Lanes take effect in order. Memory that only this thread can reach,
  * which is LDS, or a one-thread launch's private memory, needs no locked instructions. */
 #include "emu/amdgpu/interpreter/memory/access.h"
 #include "semantics/vector/amdgpu/layout.h"
 
 #include <math.h>
 
-/* A handler is built for one operation, or with this for whichever its site has. */
+/* A handler is built for one operation, or with this for whichever its access has. */
 enum { ANY_OPERATION = -1 };
 
 struct wave_update {
@@ -225,24 +225,24 @@ TOUCHES_GUEST_MEMORY OUT_OF_LINE lane_set add_float_row(struct wave_update updat
     return 0;
 }
 
-ALWAYS_INLINE bool lies_in_lds(const struct gang *gang, const struct access_site *site, unsigned slot,
+ALWAYS_INLINE bool lies_in_lds(const struct gang *gang, const struct vector_access *access, unsigned slot,
                                struct placed_wave wave)
 {
     const struct workgroup *workgroup = gang->waves[slot].workgroup;
-    return site->is_lds || (site->is_flat && wave.lanes &&
-                            (uintptr_t)first_address(wave) - (uintptr_t)workgroup->lds < workgroup->lds_bytes);
+    return access->is_lds || (access->is_flat && wave.lanes &&
+                              (uintptr_t)first_address(wave) - (uintptr_t)workgroup->lds < workgroup->lds_bytes);
 }
 
-ALWAYS_INLINE void update_wave(const struct gang *gang, const struct access_site *site, unsigned slot,
+ALWAYS_INLINE void update_wave(const struct gang *gang, const struct vector_access *access, unsigned slot,
                                struct placed_wave wave, int operation, bool is_shared, unsigned bytes)
 {
     vreg old[2];
     struct wave_update update = {
         .wave = wave,
-        .operand = gang_vgpr(gang, slot, site->registers[0]),
-        .second = gang_vgpr(gang, slot, site->registers[1]),
-        .old = site->result == NO_REGISTER ? NULL : old,
-        .rule = site->rules[operation != ATOMIC_ADD && lies_in_lds(gang, site, slot, wave)],
+        .operand = gang_vgpr(gang, slot, access->registers[0]),
+        .second = gang_vgpr(gang, slot, access->registers[1]),
+        .old = access->result == NO_REGISTER ? NULL : old,
+        .rule = access->rules[operation != ATOMIC_ADD && lies_in_lds(gang, access, slot, wave)],
     };
     if (update.old)
         memset(old, 0, bytes / 4 * sizeof *old);
@@ -258,37 +258,38 @@ ALWAYS_INLINE void update_wave(const struct gang *gang, const struct access_site
 
     for (unsigned dword = 0; update.old && dword < bytes / 4; dword++)
         for (int part = 0; part < VREG_PARTS; part++)
-            write_lanes(gang_vgpr(gang, slot, site->result) + dword, part, slot_exec(gang, slot),
+            write_lanes(gang_vgpr(gang, slot, access->result) + dword, part, slot_exec(gang, slot),
                         load_part(&old[dword], part));
 }
 
-/* Returns the waves that it has done: the survey has left only their first lanes' alignment to check. */
-ALWAYS_INLINE slot_set update_waves(const struct gang *gang, const struct access_site *site, int operation,
+/* Returns the waves that it has done: the guard has left only their first lanes' alignment to check. */
+ALWAYS_INLINE slot_set update_waves(const struct gang *gang, const struct vector_access *access, int operation,
                                     unsigned bytes)
 {
-    const bool is_shared = !site->is_lds && gang->shares_memory;
+    const bool is_shared = !access->is_lds && gang->shares_memory;
     struct scattered_offsets offsets;
-    find_offsets(&offsets, gang, site->survey, false);
-    slot_set done = site->survey->patterned | site->survey->scattered;
+    find_offsets(&offsets, gang, access->guard, false);
+    slot_set done = access->guard->patterned | access->guard->scattered;
     for (slot_set slots = done; slots;) {
         unsigned slot = take_slot(&slots);
-        struct placed_wave wave = place_wave(site, &offsets, slot, 0);
+        struct placed_wave wave = place_wave(access, &offsets, slot, 0);
         if (wave.lanes && (uintptr_t)first_address(wave) % bytes)
             done &= ~(1u << slot);
         else
-            update_wave(gang, site, slot, wave, operation, is_shared, bytes);
+            update_wave(gang, access, slot, wave, operation, is_shared, bytes);
     }
     return done;
 }
 
-#define ATOMIC_HANDLER(name, operation, bytes)                                                                      \
-    TOUCHES_GUEST_MEMORY OUT_OF_LINE slot_set name##_waves(const struct gang *gang, const struct access_site *site) \
-    {                                                                                                               \
-        return update_waves(gang, site, operation, bytes);                                                          \
-    }                                                                                                               \
-    static const struct uop *name(struct gang *gang, const struct uop *uop)                                         \
-    {                                                                                                               \
-        return after_access(gang, uop, name##_waves(gang, uop->data));                                              \
+#define ATOMIC_HANDLER(name, operation, bytes)                                                 \
+    TOUCHES_GUEST_MEMORY OUT_OF_LINE slot_set name##_waves(const struct gang *gang,            \
+                                                           const struct vector_access *access) \
+    {                                                                                          \
+        return update_waves(gang, access, operation, bytes);                                   \
+    }                                                                                          \
+    static const struct uop *name(struct gang *gang, const struct uop *uop)                    \
+    {                                                                                          \
+        return after_access(gang, uop, name##_waves(gang, uop->data));                         \
     }
 
 ATOMIC_HANDLER(atomic_add_32, ATOMIC_ADD, 4)
@@ -296,11 +297,11 @@ ATOMIC_HANDLER(atomic_add_float_32, ATOMIC_ADD_FLOAT, 4)
 ATOMIC_HANDLER(atomic_any_32, ANY_OPERATION, 4)
 ATOMIC_HANDLER(atomic_any_64, ANY_OPERATION, 8)
 
-uop_handler *HOST_NAME(atomic_handler)(const struct access_site *site)
+uop_handler *HOST_NAME(atomic_handler)(const struct vector_access *access)
 {
-    if (site->bytes == 8)
+    if (access->bytes == 8)
         return atomic_any_64;
-    return site->opcode.atomic == ATOMIC_ADD         ? atomic_add_32
-           : site->opcode.atomic == ATOMIC_ADD_FLOAT ? atomic_add_float_32
-                                                     : atomic_any_32;
+    return access->opcode.atomic == ATOMIC_ADD         ? atomic_add_32
+           : access->opcode.atomic == ATOMIC_ADD_FLOAT ? atomic_add_float_32
+                                                       : atomic_any_32;
 }

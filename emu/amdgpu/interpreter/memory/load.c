@@ -1,4 +1,4 @@
-/* Loads for the waves that a survey has placed. */
+/* Loads for the waves that a guard has placed. */
 #include "emu/amdgpu/interpreter/memory/gather.h"
 
 /* How the lanes of one host register lie in memory. */
@@ -57,30 +57,30 @@ ALWAYS_INLINE void load_shaped(vec values[MAX_DWORDS], const uint8_t *origin, co
 }
 
 /* Does `count` of the instruction's addresses, from `first` on. Their registers follow one another. */
-ALWAYS_INLINE void load_patterned(const struct gang *gang, const struct access_site *site, unsigned first,
+ALWAYS_INLINE void load_patterned(const struct gang *gang, const struct vector_access *access, unsigned first,
                                   unsigned count, enum shape shape, unsigned bytes)
 {
-    const struct survey *survey = site->survey;
-    const struct memory_opcode opcode = site->opcode;
-    const uint32_t kept_bits = site->kept_bits;
-    uint8_t *registers = (uint8_t *)gang_vgpr(gang, 0, site->registers[first]);
+    const struct address_guard *guard = access->guard;
+    const struct memory_opcode opcode = access->opcode;
+    const uint32_t kept_bits = access->kept_bits;
+    uint8_t *registers = (uint8_t *)gang_vgpr(gang, 0, access->registers[first]);
     const size_t wave_stride = gang->wave_stride;
-    const ptrdiff_t immediates[2] = {site->offsets[first], site->offsets[1]};
+    const ptrdiff_t immediates[2] = {access->offsets[first], access->offsets[1]};
     ptrdiff_t starts[VREG_PARTS];
     UNROLLED
     for (int part = 0; part < VREG_PARTS; part++)
-        starts[part] = survey->pattern.part_starts[part];
+        starts[part] = guard->pattern.part_starts[part];
 
-    for (slot_set slots = survey->patterned; slots;) {
+    for (slot_set slots = guard->patterned; slots;) {
         size_t slot = take_slot(&slots);
         vreg *destination = (vreg *)(registers + slot * wave_stride);
-        const uint8_t *origin = survey->origins[slot];
+        const uint8_t *origin = guard->origins[slot];
         UNROLLED
         for (unsigned which = 0; which < count; which++, destination += dwords_in(bytes)) {
             UNROLLED
             for (int part = 0; part < VREG_PARTS; part++) {
                 vec values[MAX_DWORDS];
-                load_shaped(values, origin + immediates[which], &survey->pattern, part, starts[part], shape, bytes);
+                load_shaped(values, origin + immediates[which], &guard->pattern, part, starts[part], shape, bytes);
                 if (bytes < 4)
                     values[0] = place_narrow(opcode, kept_bits, bytes, values[0], load_part(destination, part));
                 UNROLLED
@@ -92,39 +92,39 @@ ALWAYS_INLINE void load_patterned(const struct gang *gang, const struct access_s
 }
 
 /* False, with nothing done, unless the lanes are adjacent or all alike. */
-ALWAYS_INLINE bool load_regular(const struct gang *gang, const struct access_site *site, unsigned bytes)
+ALWAYS_INLINE bool load_regular(const struct gang *gang, const struct vector_access *access, unsigned bytes)
 {
-    const int32_t stride = site->survey->pattern.part_stride;
+    const int32_t stride = access->guard->pattern.part_stride;
     const bool is_adjacent = bytes != 12 && stride == (int32_t)bytes;
     if (!is_adjacent && stride != 0)
         return false;
-    const bool is_pair = (bytes == 4 || bytes == 8) && site->address_count == 2;
+    const bool is_pair = (bytes == 4 || bytes == 8) && access->address_count == 2;
     if (is_adjacent && is_pair)
-        load_patterned(gang, site, 0, 2, ADJACENT, bytes);
+        load_patterned(gang, access, 0, 2, ADJACENT, bytes);
     else if (is_adjacent)
-        load_patterned(gang, site, 0, 1, ADJACENT, bytes);
+        load_patterned(gang, access, 0, 1, ADJACENT, bytes);
     else if (is_pair)
-        load_patterned(gang, site, 0, 2, SAME_ADDRESS, bytes);
+        load_patterned(gang, access, 0, 2, SAME_ADDRESS, bytes);
     else
-        load_patterned(gang, site, 0, 1, SAME_ADDRESS, bytes);
+        load_patterned(gang, access, 0, 1, SAME_ADDRESS, bytes);
     return true;
 }
 
-ALWAYS_INLINE void load_irregular(const struct gang *gang, const struct access_site *site, unsigned which,
+ALWAYS_INLINE void load_irregular(const struct gang *gang, const struct vector_access *access, unsigned which,
                                   unsigned bytes)
 {
-    const struct pattern *pattern = &site->survey->pattern;
+    const struct pattern *pattern = &access->guard->pattern;
     if (bytes >= 4 && pattern->window_count == 1)
-        load_patterned(gang, site, which, 1, IN_WINDOW, bytes);
+        load_patterned(gang, access, which, 1, IN_WINDOW, bytes);
     else if (VEC_BYTES == 64 && bytes >= 4 && bytes < 16 &&
              pattern->window_count == 2) /* narrower hosts gather faster */
-        load_patterned(gang, site, which, 1, IN_TWO_WINDOWS, bytes);
+        load_patterned(gang, access, which, 1, IN_TWO_WINDOWS, bytes);
     else if (bytes == 4 && pattern->quad_stride == 4)
-        load_patterned(gang, site, which, 1, QUADS_ADJACENT, bytes);
+        load_patterned(gang, access, which, 1, QUADS_ADJACENT, bytes);
     else if (bytes == 4 && pattern->quad_stride == 0)
-        load_patterned(gang, site, which, 1, QUADS_SAME_ADDRESS, bytes);
+        load_patterned(gang, access, which, 1, QUADS_SAME_ADDRESS, bytes);
     else
-        load_patterned(gang, site, which, 1, ANYWHERE, bytes);
+        load_patterned(gang, access, which, 1, ANYWHERE, bytes);
 }
 
 ALWAYS_INLINE void load_every_lane(vreg *destination, const uint8_t *origin, const vreg *offsets, unsigned bytes)
@@ -143,21 +143,21 @@ typedef void lane_loader(vreg *destination, const uint8_t *origin, const vreg *o
 
 /* Active lanes that are clipped load zero. */
 ALWAYS_INLINE void write_loaded(vreg *destination, const vreg *loaded, lane_set lanes, lane_set exec,
-                                const struct access_site *site, unsigned bytes)
+                                const struct vector_access *access, unsigned bytes)
 {
     for (unsigned dword = 0; dword < dwords_in(bytes); dword++) {
         UNROLLED
         for (int part = 0; part < VREG_PARTS; part++) {
             vec value = select_i32(lanes_of_part(lanes, part), load_part(loaded + dword, part), (vec){0});
             if (bytes < 4)
-                value = place_narrow(site->opcode, site->kept_bits, bytes, value, load_part(destination, part));
+                value = place_narrow(access->opcode, access->kept_bits, bytes, value, load_part(destination, part));
             write_lanes(destination + dword, part, exec, value);
         }
     }
 }
 
 ALWAYS_INLINE void load_some_lanes(vreg *destination, struct placed_wave wave, lane_set exec,
-                                   const struct access_site *site, lane_loader *load_all, unsigned bytes)
+                                   const struct vector_access *access, lane_loader *load_all, unsigned bytes)
 {
     vreg loaded[MAX_DWORDS];
     if (bytes == 4 && has_stride(wave, bytes)) {
@@ -173,58 +173,45 @@ ALWAYS_INLINE void load_some_lanes(vreg *destination, struct placed_wave wave, l
     } else {
         load_all(loaded, wave.origin, wave.offsets);
     }
-    write_loaded(destination, loaded, wave.lanes, exec, site, bytes);
+    write_loaded(destination, loaded, wave.lanes, exec, access, bytes);
 }
 
-ALWAYS_INLINE void load_scattered(const struct gang *gang, const struct access_site *site, lane_loader *load_all,
+ALWAYS_INLINE void load_scattered(const struct gang *gang, const struct vector_access *access, lane_loader *load_all,
                                   unsigned bytes)
 {
     struct scattered_offsets offsets;
-    find_offsets(&offsets, gang, site->survey, site->address_count > 1);
-    for (unsigned which = 0; which < site->address_count; which++) {
-        for (slot_set slots = site->survey->scattered; slots;) {
+    find_offsets(&offsets, gang, access->guard, access->address_count > 1);
+    for (unsigned which = 0; which < access->address_count; which++) {
+        for (slot_set slots = access->guard->scattered; slots;) {
             unsigned slot = take_slot(&slots);
-            struct placed_wave wave = place_wave(site, &offsets, slot, which);
-            vreg *destination = gang_vgpr(gang, slot, site->registers[which]);
+            struct placed_wave wave = place_wave(access, &offsets, slot, which);
+            vreg *destination = gang_vgpr(gang, slot, access->registers[which]);
             if (bytes >= 4 && wave.lanes == ALL_LANES)
                 load_all(destination, wave.origin, wave.offsets);
             else if (slot_exec(gang, slot))
-                load_some_lanes(destination, wave, slot_exec(gang, slot), site, load_all, bytes);
+                load_some_lanes(destination, wave, slot_exec(gang, slot), access, load_all, bytes);
         }
     }
 }
 
-/* Lanes that lie far apart read their rows in several loads. One wave makes them all before the next starts, since the
- * rows of a whole gang seldom stay in the cache. */
-TOUCHES_GUEST_MEMORY OUT_OF_LINE const struct uop *load_rows(struct gang *gang, const struct uop *uop)
+/* False, with nothing done, unless every wave has the pattern and that is regular. */
+ALWAYS_INLINE bool load_as_usual(const struct gang *gang, const struct vector_access *access, unsigned bytes)
 {
-    const struct access_site *leader = uop->data;
-    const struct survey *survey = leader->survey;
-    const struct uop *last = uop + leader->followers;
-    for (slot_set slots = gang->active; slots;) {
-        const unsigned slot = take_slot(&slots);
-        for (int part = 0; part < VREG_PARTS; part++) {
-            for (const struct uop *load = uop; load <= last; load++) {
-                const struct access_site *site = load->data;
-                vreg *destination = gang_vgpr(gang, slot, site->registers[0]);
-                vec values[MAX_DWORDS];
-                load_anywhere(values, survey->origins[slot] + site->offsets[0],
-                              &survey->pattern.offsets.i32[part * VEC_LANES], MAX_LANE_BYTES);
-                UNROLLED
-                for (unsigned dword = 0; dword < MAX_DWORDS; dword++)
-                    store_part(destination + dword, part, values[dword]);
-            }
-        }
-    }
-    prefetch_ahead(leader);
-    NEXT(gang, last);
+    return access->guard->patterned == gang->active && !access->guard->lookahead && load_regular(gang, access, bytes);
 }
 
-ALWAYS_INLINE bool leads_rows(const struct gang *gang, const struct access_site *site)
+/* Returns the waves that it has done. */
+ALWAYS_INLINE slot_set load_placed(const struct gang *gang, const struct vector_access *access,
+                                   void (*load_others)(const struct gang *, const struct vector_access *),
+                                   unsigned bytes)
 {
-    const struct survey *survey = site->survey;
-    return site->followers && survey->patterned == gang->active &&
-           survey->pattern.part_span >= VEC_LANES * MAX_LANE_BYTES;
+    if (access->guard->patterned && !load_regular(gang, access, bytes))
+        for (unsigned which = 0; which < access->address_count; which++)
+            load_irregular(gang, access, which, bytes);
+    prefetch_ahead(access);
+    if (access->guard->scattered)
+        load_others(gang, access);
+    return access->guard->patterned | access->guard->scattered;
 }
 
 #define LOAD_HANDLER(bytes)                                                                                          \
@@ -234,27 +221,17 @@ ALWAYS_INLINE bool leads_rows(const struct gang *gang, const struct access_site 
         load_every_lane(destination, origin, offsets, bytes);                                                        \
     }                                                                                                                \
     TOUCHES_GUEST_MEMORY OUT_OF_LINE void load_scattered_##bytes(const struct gang *gang,                            \
-                                                                 const struct access_site *site)                     \
+                                                                 const struct vector_access *access)                 \
     {                                                                                                                \
-        load_scattered(gang, site, load_every_lane_##bytes, bytes);                                                  \
+        load_scattered(gang, access, load_every_lane_##bytes, bytes);                                                \
     }                                                                                                                \
     TOUCHES_GUEST_MEMORY OUT_OF_LINE const struct uop *load_anyhow_##bytes(struct gang *gang, const struct uop *uop) \
     {                                                                                                                \
-        const struct access_site *site = uop->data;                                                                  \
-        if (bytes == MAX_LANE_BYTES && leads_rows(gang, site))                                                       \
-            return load_rows(gang, uop);                                                                             \
-        if (site->survey->patterned && !load_regular(gang, site, bytes))                                             \
-            for (unsigned which = 0; which < site->address_count; which++)                                           \
-                load_irregular(gang, site, which, bytes);                                                            \
-        prefetch_ahead(site);                                                                                        \
-        if (site->survey->scattered)                                                                                 \
-            load_scattered_##bytes(gang, site);                                                                      \
-        return after_access(gang, uop, site->survey->patterned | site->survey->scattered);                           \
+        return after_access(gang, uop, load_placed(gang, uop->data, load_scattered_##bytes, bytes));                 \
     }                                                                                                                \
     TOUCHES_GUEST_MEMORY static const struct uop *load_##bytes(struct gang *gang, const struct uop *uop)             \
     {                                                                                                                \
-        const struct access_site *site = uop->data;                                                                  \
-        if (site->survey->patterned != gang->active || site->survey->lookahead || !load_regular(gang, site, bytes))  \
+        if (!load_as_usual(gang, uop->data, bytes))                                                                  \
             return load_anyhow_##bytes(gang, uop);                                                                   \
         NEXT(gang, uop);                                                                                             \
     }
@@ -266,51 +243,94 @@ LOAD_HANDLER(8)
 LOAD_HANDLER(12)
 LOAD_HANDLER(16)
 
+/* One wave makes all the loads before the next starts, since the rows of a whole gang seldom stay in the cache. */
+TOUCHES_GUEST_MEMORY OUT_OF_LINE void load_rows_by_waves(const struct gang *gang, const struct row_loads *group)
+{
+    const struct address_guard *guard = group->loads->guard;
+    for (slot_set slots = gang->active; slots;) {
+        const unsigned slot = take_slot(&slots);
+        for (int part = 0; part < VREG_PARTS; part++) {
+            for (const struct vector_access *access = group->loads; access < group->loads + group->count; access++) {
+                vreg *destination = gang_vgpr(gang, slot, access->registers[0]);
+                vec values[MAX_DWORDS];
+                load_anywhere(values, guard->origins[slot] + access->offsets[0],
+                              &guard->pattern.offsets.i32[part * VEC_LANES], MAX_LANE_BYTES);
+                UNROLLED
+                for (unsigned dword = 0; dword < MAX_DWORDS; dword++)
+                    store_part(destination + dword, part, values[dword]);
+            }
+        }
+    }
+    prefetch_ahead(group->loads);
+}
+
+/* False if a wave fails. */
+TOUCHES_GUEST_MEMORY OUT_OF_LINE bool load_rows_in_turn(struct gang *gang, const struct row_loads *group)
+{
+    for (const struct vector_access *access = group->loads; access < group->loads + group->count; access++) {
+        const slot_set rest = gang->active & ~load_placed(gang, access, load_scattered_16, MAX_LANE_BYTES);
+        if (UNLIKELY(rest) && !HOST_NAME(access_rest)(gang, access, rest))
+            return false;
+    }
+    return true;
+}
+
+const struct uop *HOST_NAME(load_rows)(struct gang *gang, const struct uop *uop)
+{
+    const struct row_loads *group = uop->data;
+    const struct address_guard *guard = group->loads->guard;
+    if (guard->patterned == gang->active && guard->pattern.part_span >= VEC_LANES * MAX_LANE_BYTES)
+        load_rows_by_waves(gang, group);
+    else if (!load_rows_in_turn(gang, group))
+        return NULL;
+    NEXT(gang, uop);
+}
+
 /* An atomic load looks like a plain one, but its dwords must come from one access. Gathering makes that so, where the
  * shortcuts for lanes that are alike or close together read a dword at a time. */
-TOUCHES_GUEST_MEMORY OUT_OF_LINE slot_set load_waves_whole(const struct gang *gang, const struct access_site *site)
+TOUCHES_GUEST_MEMORY OUT_OF_LINE slot_set load_waves_whole(const struct gang *gang, const struct vector_access *access)
 {
-    const slot_set placed = site->survey->patterned | site->survey->scattered;
+    const slot_set placed = access->guard->patterned | access->guard->scattered;
     struct scattered_offsets offsets;
-    find_offsets(&offsets, gang, site->survey, true);
+    find_offsets(&offsets, gang, access->guard, true);
     for (slot_set slots = placed; slots;) {
         const unsigned slot = take_slot(&slots);
-        const struct placed_wave wave = place_wave(site, &offsets, slot, 0);
+        const struct placed_wave wave = place_wave(access, &offsets, slot, 0);
         vreg loaded[MAX_DWORDS] = {0};
         if (wave.lanes)
-            HOST_NAME(gather_lanes)(loaded, wave.origin, wave.offsets, site->bytes);
-        write_loaded(gang_vgpr(gang, slot, site->registers[0]), loaded, wave.lanes, slot_exec(gang, slot), site,
-                     site->bytes);
+            HOST_NAME(gather_lanes)(loaded, wave.origin, wave.offsets, access->bytes);
+        write_loaded(gang_vgpr(gang, slot, access->registers[0]), loaded, wave.lanes, slot_exec(gang, slot), access,
+                     access->bytes);
     }
     return placed;
 }
 
 static const struct uop *load_whole(struct gang *gang, const struct uop *uop)
 {
-    const struct access_site *site = uop->data;
-    if (site->survey->patterned == gang->active && site->survey->pattern.part_stride == site->bytes)
-        return site->bytes == 8 ? load_8(gang, uop) : load_16(gang, uop);
-    return after_access(gang, uop, load_waves_whole(gang, site));
+    const struct vector_access *access = uop->data;
+    if (access->guard->patterned == gang->active && access->guard->pattern.part_stride == access->bytes)
+        return access->bytes == 8 ? load_8(gang, uop) : load_16(gang, uop);
+    return after_access(gang, uop, load_waves_whole(gang, access));
 }
 
-uop_handler *HOST_NAME(load_handler)(const struct access_site *site)
+uop_handler *HOST_NAME(load_handler)(const struct vector_access *access)
 {
-    if (site->is_coherent && (site->bytes == 8 || site->bytes == 16))
+    if (access->is_coherent && (access->bytes == 8 || access->bytes == 16))
         return load_whole;
     static uop_handler *const handlers[] = {[1] = load_1, [2] = load_2,   [4] = load_4,
                                             [8] = load_8, [12] = load_12, [16] = load_16};
-    return handlers[site->bytes];
+    return handlers[access->bytes];
 }
 
-const struct uop *HOST_NAME(load_or_lend)(struct gang *gang, const struct uop *uop)
+const struct uop *HOST_NAME(fold_or_load)(struct gang *gang, const struct uop *uop)
 {
-    const struct access_site *site = uop->data;
-    struct survey *survey = site->survey;
-    const int32_t stride = survey->pattern.part_stride;
-    survey->is_lent = survey->patterned == gang->active && !survey->unclaimed_reads && !survey->lookahead &&
-                      (stride == 0 || stride == sizeof(uint32_t));
-    if (!survey->is_lent)
-        return HOST_NAME(load_handler)(site)(gang, uop);
+    const struct vector_access *access = uop->data;
+    struct address_guard *guard = access->guard;
+    const int32_t stride = guard->pattern.part_stride;
+    guard->is_folding =
+        guard->patterned == gang->active && !guard->lookahead && (stride == 0 || stride == sizeof(uint32_t));
+    if (!guard->is_folding)
+        return HOST_NAME(load_handler)(access)(gang, uop);
     NEXT(gang, uop);
 }
 

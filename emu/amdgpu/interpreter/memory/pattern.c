@@ -36,16 +36,16 @@ static void measure_parts(struct pattern *pattern)
         HAS_WINDOW_LOADS && any_distance % sizeof(uint32_t) == 0 && windows <= MAX_WINDOWS ? windows : 0;
 }
 
-void HOST_NAME(learn_pattern)(struct survey *survey, const vreg *address)
+void HOST_NAME(learn_pattern)(struct address_guard *guard, const vreg *address)
 {
-    struct pattern *pattern = &survey->pattern;
+    struct pattern *pattern = &guard->pattern;
     if (lanes_outside(address, address->u32[0] - MAX_PATTERN_DIFFERENCE, 2 * MAX_PATTERN_DIFFERENCE) ||
-        lanes_misaligned(survey, address, address->u32[0]))
+        lanes_misaligned(guard, address, address->u32[0]))
         return;
     pattern->lowest = pattern->highest = 0;
     for (int lane = 0; lane < WAVE_LANES; lane++) {
         int32_t difference = (int32_t)(address->u32[lane] - address->u32[0]);
-        pattern->offsets.u32[lane] = (uint32_t)difference << survey->shift;
+        pattern->offsets.u32[lane] = (uint32_t)difference << guard->shift;
         pattern->lowest = difference < pattern->lowest ? difference : pattern->lowest;
         pattern->highest = difference > pattern->highest ? difference : pattern->highest;
     }

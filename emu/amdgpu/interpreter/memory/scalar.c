@@ -1,8 +1,9 @@
 /* Scalar loads. Waves mostly agree on the address, and then one load fills a row for the whole gang. */
 #include "emu/amdgpu/interpreter/memory/gather.h"
+#include "emu/amdgpu/interpreter/select.h"
 #include "emu/amdgpu/reference/memory/scalar_address.h"
 
-struct scalar_site {
+struct scalar_load {
     struct known_region region;
     uint64_t pc;
     struct scalar_addressing addressing;
@@ -11,36 +12,36 @@ struct scalar_site {
     struct memory_opcode opcode;
 };
 
-ALWAYS_INLINE uint64_t offset_of(struct gang *gang, const struct scalar_site *site, size_t slot)
+ALWAYS_INLINE uint64_t offset_in(struct gang *gang, const struct scalar_load *load, size_t slot)
 {
-    return scalar_offset(&site->addressing, gang_row(gang, site->offset)[slot]);
+    return scalar_offset(&load->addressing, gang_row(gang, load->offset)[slot]);
 }
 
-ALWAYS_INLINE uint64_t address_of(struct gang *gang, const struct scalar_site *site, size_t slot,
+ALWAYS_INLINE uint64_t address_of(struct gang *gang, const struct scalar_load *load, size_t slot,
                                   unsigned element_bytes)
 {
-    return (row_pair(gang, site->base, slot) & -(uint64_t)element_bytes) + offset_of(gang, site, slot);
+    return (row_pair(gang, load->base, slot) & -(uint64_t)element_bytes) + offset_in(gang, load, slot);
 }
 
 /* The same, or through a descriptor. False if that clips any of the load. */
-ALWAYS_INLINE bool find_address(uint64_t *address, struct gang *gang, const struct scalar_site *site, size_t slot,
+ALWAYS_INLINE bool find_address(uint64_t *address, struct gang *gang, const struct scalar_load *load, size_t slot,
                                 unsigned bytes)
 {
-    if (site->opcode.action == ACTION_LOAD_SCALAR) {
-        *address = address_of(gang, site, slot, element_in(bytes));
+    if (load->opcode.action == ACTION_LOAD_SCALAR) {
+        *address = address_of(gang, load, slot, element_in(bytes));
         return true;
     }
     const struct buffer_resource buffer = buffer_resource_of(
-        row_pair(gang, site->base, slot), row_pair(gang, site->base + row_offset(2), slot), gang->features);
-    const uint64_t offset = offset_of(gang, site, slot), limit = scalar_buffer_bytes(&buffer);
-    *address = (buffer.base & site->addressing.mask) + offset;
+        row_pair(gang, load->base, slot), row_pair(gang, load->base + row_offset(2), slot), gang->features);
+    const uint64_t offset = offset_in(gang, load, slot), limit = scalar_buffer_bytes(&buffer);
+    *address = (buffer.base & load->addressing.mask) + offset;
     return offset < limit && bytes <= limit - offset;
 }
 
-ALWAYS_INLINE uint32_t read_element(const struct scalar_site *site, const uint8_t *from, unsigned element_bytes)
+ALWAYS_INLINE uint32_t read_element(const struct scalar_load *load, const uint8_t *from, unsigned element_bytes)
 {
     uint32_t value = load_element(from, element_bytes);
-    return element_bytes < 4 && site->opcode.is_signed ? (uint32_t)sign_extend(value, 8 * element_bytes) : value;
+    return element_bytes < 4 && load->opcode.is_signed ? (uint32_t)sign_extend(value, 8 * element_bytes) : value;
 }
 
 /* Each wave's distance from the lowest address that they may have. False unless only the low words of their bases
@@ -90,27 +91,27 @@ ALWAYS_INLINE uint64_t room_for(const struct known_region *region, uint64_t byte
 }
 
 /* Returns the waves whose load does not lie in the region of the first's. */
-static TOUCHES_GUEST_MEMORY slot_set load_each(struct gang *gang, struct scalar_site *kept, slot_set slots)
+static TOUCHES_GUEST_MEMORY slot_set load_each(struct gang *gang, struct scalar_load *kept, slot_set slots)
 {
     const unsigned bytes = opcode_bytes(&kept->opcode), element_bytes = element_in(bytes), count = dwords_in(bytes);
     uint64_t address;
     find_address(&address, gang, kept, (size_t)__builtin_ctz(slots), bytes);
     update_region(&kept->region, gang->space, address, ACCESS_READ);
-    const struct scalar_site site = *kept; /* which no store to a row can then be thought to change */
-    const uint64_t room = room_for(&site.region, bytes);
-    uint32_t *rows = gang_row(gang, site.destination);
+    const struct scalar_load load = *kept; /* which no store to a row can then be thought to change */
+    const uint64_t room = room_for(&load.region, bytes);
+    uint32_t *rows = gang_row(gang, load.destination);
     slot_set elsewhere = 0;
     while (slots) {
         size_t slot = take_slot(&slots);
-        const bool is_whole = find_address(&address, gang, &site, slot, bytes);
-        const uint64_t within = address - site.region.base;
+        const bool is_whole = find_address(&address, gang, &load, slot, bytes);
+        const uint64_t within = address - load.region.base;
         if (UNLIKELY(!is_whole || within >= room)) {
             elsewhere |= 1u << slot;
             continue;
         }
         for (size_t i = 0; i < count; i++)
             rows[i * GANG_SLOTS + slot] =
-                read_element(&site, site.region.data + within + i * element_bytes, element_bytes);
+                read_element(&load, load.region.data + within + i * element_bytes, element_bytes);
     }
     return elsewhere;
 }
@@ -118,13 +119,13 @@ static TOUCHES_GUEST_MEMORY slot_set load_each(struct gang *gang, struct scalar_
 /* One region at a time, until a wave would fault. */
 OUT_OF_LINE const struct uop *load_anyhow(struct gang *gang, const struct uop *uop)
 {
-    struct scalar_site *site = uop->data;
+    struct scalar_load *load = uop->data;
     slot_set slots = gang->active;
     for (slot_set before = 0; slots && slots != before;) {
         before = slots;
-        slots = load_each(gang, site, slots);
+        slots = load_each(gang, load, slots);
     }
-    if (!gang_step_by_reference(gang, slots, site->pc))
+    if (!gang_step_by_reference(gang, slots, load->pc))
         return NULL;
     NEXT(gang, uop);
 }
@@ -134,14 +135,14 @@ typedef const struct uop *scalar_gatherer(struct gang *gang, const struct uop *u
 ALWAYS_INLINE bool gather_scalars(struct gang *gang, const struct uop *uop, uint64_t within, unsigned element_bytes,
                                   unsigned count)
 {
-    const struct scalar_site *site = uop->data;
+    const struct scalar_load *load = uop->data;
     int32_t distances[GANG_SLOTS];
     uint32_t below;
-    if (element_bytes < sizeof(uint32_t) || !find_distances(distances, &below, gang, site->base, gang->active, within,
-                                                            room_for(&site->region, (uint64_t)element_bytes * count)))
+    if (element_bytes < sizeof(uint32_t) || !find_distances(distances, &below, gang, load->base, gang->active, within,
+                                                            room_for(&load->region, (uint64_t)element_bytes * count)))
         return false;
     KEEP_IN_MEMORY(distances);
-    gather_rows(gang_row(gang, site->destination), gang->active, site->region.data + (within - below), distances,
+    gather_rows(gang_row(gang, load->destination), gang->active, load->region.data + (within - below), distances,
                 count);
     return true;
 }
@@ -150,21 +151,21 @@ ALWAYS_INLINE bool gather_scalars(struct gang *gang, const struct uop *uop, uint
 ALWAYS_INLINE const struct uop *load_scalars(struct gang *gang, const struct uop *uop, scalar_gatherer *gather,
                                              unsigned element_bytes, unsigned count)
 {
-    const struct scalar_site *site = uop->data;
+    const struct scalar_load *load = uop->data;
     const slot_set slots = gang->active;
-    const uint64_t within = address_of(gang, site, (size_t)__builtin_ctz(slots), element_bytes) - site->region.base;
-    if (UNLIKELY(within >= room_for(&site->region, (uint64_t)element_bytes * count) ||
-                 site->region.revision != gang->space->revision ||
-                 !rows_agree(gang, site->base + row_offset(1), 1, slots) ||
-                 (site->offset_varies && !rows_agree(gang, site->offset, 1, slots))))
+    const uint64_t within = address_of(gang, load, (size_t)__builtin_ctz(slots), element_bytes) - load->region.base;
+    if (UNLIKELY(within >= room_for(&load->region, (uint64_t)element_bytes * count) ||
+                 load->region.revision != gang->space->revision ||
+                 !rows_agree(gang, load->base + row_offset(1), 1, slots) ||
+                 (load->offset_varies && !rows_agree(gang, load->offset, 1, slots))))
         return load_anyhow(gang, uop);
-    if (!rows_agree(gang, site->base, 1, slots))
+    if (!rows_agree(gang, load->base, 1, slots))
         return gather(gang, uop, within);
-    const uint8_t *from = site->region.data + within;
-    uint32_t *row = gang_row(gang, site->destination);
+    const uint8_t *from = load->region.data + within;
+    uint32_t *row = gang_row(gang, load->destination);
     UNROLLED
     for (unsigned i = 0; i < count; i++, row += GANG_SLOTS) {
-        vec value = splat_i32(read_element(site, from + i * element_bytes, element_bytes));
+        vec value = splat_i32(read_element(load, from + i * element_bytes, element_bytes));
         UNROLLED
         for (int slot = 0; slot < GANG_SLOTS; slot += VEC_LANES)
             write_slots(row, slot, slots, value);
@@ -172,7 +173,7 @@ ALWAYS_INLINE const struct uop *load_scalars(struct gang *gang, const struct uop
     NEXT(gang, uop);
 }
 
-#define SCALAR_HANDLER(bits, element_bytes, count)                                                                    \
+#define SCALAR_LOAD_HANDLER(bits, element_bytes, count)                                                               \
     TOUCHES_GUEST_MEMORY OUT_OF_LINE const struct uop *gather_scalar_##bits(struct gang *gang, const struct uop *uop, \
                                                                             uint64_t within)                          \
     {                                                                                                                 \
@@ -185,14 +186,14 @@ ALWAYS_INLINE const struct uop *load_scalars(struct gang *gang, const struct uop
         return load_scalars(gang, uop, gather_scalar_##bits, element_bytes, count);                                   \
     }
 
-SCALAR_HANDLER(8, 1, 1)
-SCALAR_HANDLER(16, 2, 1)
-SCALAR_HANDLER(32, 4, 1)
-SCALAR_HANDLER(64, 4, 2)
-SCALAR_HANDLER(96, 4, 3)
-SCALAR_HANDLER(128, 4, 4)
-SCALAR_HANDLER(256, 4, 8)
-SCALAR_HANDLER(512, 4, 16)
+SCALAR_LOAD_HANDLER(8, 1, 1)
+SCALAR_LOAD_HANDLER(16, 2, 1)
+SCALAR_LOAD_HANDLER(32, 4, 1)
+SCALAR_LOAD_HANDLER(64, 4, 2)
+SCALAR_LOAD_HANDLER(96, 4, 3)
+SCALAR_LOAD_HANDLER(128, 4, 4)
+SCALAR_LOAD_HANDLER(256, 4, 8)
+SCALAR_LOAD_HANDLER(512, 4, 16)
 
 static uop_handler *handler_for(unsigned bits)
 {
@@ -208,26 +209,19 @@ static uop_handler *handler_for(unsigned bits)
     }
 }
 
-size_t HOST_NAME(predecode_scalar_load)(struct predecoder *predecoder, const struct site *sites, size_t count)
+void HOST_NAME(select_scalar_load)(struct selector *selector, const struct ir_op *op)
 {
-    (void)count;
-    const struct amdgpu_operation *operation = &sites->instruction.operations[0];
-    const struct memory_opcode *opcode = memory_of(operation->opcode);
-    if (operation->base.kind != OPERAND_SGPR || operation->dst.kind != OPERAND_SGPR ||
-        operation->dst.index + operation->dst.count > SGPR_NULL ||
-        operation->base.index + operation->base.count > SGPR_NULL)
-        return 0;
-    struct scalar_site *site = predecoder_allocate(predecoder, sizeof *site);
-    *site = (struct scalar_site){
-        .pc = sites->pc,
-        .addressing = scalar_addressing_of(operation, sites->instruction.features),
-        .base = row_offset(operation->base.index),
-        .offset = predecoder_scalar_source(predecoder, &operation->scalar_offset, 0),
-        .destination = row_offset(operation->dst.index),
-        .offset_varies = !operand_is_constant(&operation->scalar_offset),
+    const struct memory_opcode *opcode = memory_of(operation_of(op)->opcode);
+    struct scalar_load *load = code_cache_allocate(selector->cache, sizeof *load);
+    *load = (struct scalar_load){
+        .pc = op->pc,
+        .addressing = scalar_addressing_of(operation_of(op), instruction_of(op)->features),
+        .base = offset_of(op->in[IN_BASE]),
+        .offset = offset_of(op->in[IN_SCALAR_OFFSET]),
+        .destination = offset_of(op->out[0]),
+        .offset_varies = op->in[IN_SCALAR_OFFSET].file == IR_SCALAR,
         .opcode = *opcode,
     };
-    predecoder_emit(predecoder, opcode->action == ACTION_LOAD_SCALAR ? handler_for(opcode->bits) : load_anyhow)->data =
-        site;
-    return 1;
+    uop_handler *handler = opcode->action == ACTION_LOAD_SCALAR ? handler_for(opcode->bits) : load_anyhow;
+    code_cache_emit(selector->cache, handler)->data = load;
 }

@@ -2,46 +2,46 @@
 #include "emu/amdgpu/interpreter/memory/access.h"
 
 /* `words` holds the lanes' aligned words, and `shifts` where the access starts in each. */
-ALWAYS_INLINE vec loaded_value(const struct access_site *site, vec words, vec shifts, vec old)
+ALWAYS_INLINE vec loaded_value(const struct vector_access *access, vec words, vec shifts, vec old)
 {
-    return site->bytes >= 4
+    return access->bytes >= 4
                ? words
-               : place_narrow(site->opcode, site->kept_bits, site->bytes, shr_each_u32(words, shifts), old);
+               : place_narrow(access->opcode, access->kept_bits, access->bytes, shr_each_u32(words, shifts), old);
 }
 
-ALWAYS_INLINE vec stored_words(const struct access_site *site, vec words, vec shifts, vec data)
+ALWAYS_INLINE vec stored_words(const struct vector_access *access, vec words, vec shifts, vec data)
 {
-    if (site->bytes >= 4)
+    if (access->bytes >= 4)
         return data;
-    vec field = shl_each_i32(splat_i32((uint32_t)low_bits(8u * site->bytes)), shifts);
-    return select_bits(field, shl_each_i32(data >> (site->opcode.half == HIGH_HALF ? 16 : 0), shifts), words);
+    vec field = shl_each_i32(splat_i32((uint32_t)low_bits(8u * access->bytes)), shifts);
+    return select_bits(field, shl_each_i32(data >> (access->opcode.half == HIGH_HALF ? 16 : 0), shifts), words);
 }
 
 /* An access is taken only if it keeps within its dwords. */
-ALWAYS_INLINE uint32_t alignment_mask(const struct access_site *site)
+ALWAYS_INLINE uint32_t alignment_mask(const struct vector_access *access)
 {
-    return (site->bytes < 4 ? site->bytes : 4u) - 1;
+    return (access->bytes < 4 ? access->bytes : 4u) - 1;
 }
 
-ALWAYS_INLINE bool access_rows(struct gang *gang, const struct access_site *site, unsigned slot, uint32_t offset)
+ALWAYS_INLINE bool access_rows(struct gang *gang, const struct vector_access *access, unsigned slot, uint32_t offset)
 {
     struct wave *wave = &gang->waves[slot];
     const lane_set exec = slot_exec(gang, slot);
-    const bool is_load = site->opcode.action == ACTION_LOAD;
-    if (offset & alignment_mask(site) || (uint64_t)offset + site->bytes > gang->dispatch->scratch_bytes)
+    const bool is_load = access->opcode.action == ACTION_LOAD;
+    if (offset & alignment_mask(access) || (uint64_t)offset + access->bytes > gang->dispatch->scratch_bytes)
         return false;
-    vreg *rows = (vreg *)wave->scratch + offset / 4, *registers = gang_vgpr(gang, slot, site->registers[0]);
+    vreg *rows = (vreg *)wave->scratch + offset / 4, *registers = gang_vgpr(gang, slot, access->registers[0]);
     if (!is_load)
-        mark_scratch_dirty(wave, offset + site->bytes);
+        mark_scratch_dirty(wave, offset + access->bytes);
     const vec shifts = splat_i32(offset % 4 * 8);
-    for (unsigned dword = 0; dword < opcode_dwords(&site->opcode); dword++) {
+    for (unsigned dword = 0; dword < opcode_dwords(&access->opcode); dword++) {
         UNROLLED
         for (int part = 0; part < VREG_PARTS; part++) {
             vec words = load_part(rows + dword, part), data = load_part(registers + dword, part);
             if (is_load)
-                write_lanes(registers + dword, part, exec, loaded_value(site, words, shifts, data));
+                write_lanes(registers + dword, part, exec, loaded_value(access, words, shifts, data));
             else
-                write_lanes(rows + dword, part, exec, stored_words(site, words, shifts, data));
+                write_lanes(rows + dword, part, exec, stored_words(access, words, shifts, data));
         }
     }
     return true;
@@ -58,7 +58,7 @@ static void mark_lanes_dirty(struct wave *wave, const vreg *offsets, lane_set la
 }
 
 /* Each lane's offset is `base` plus its scaled address register. */
-static bool access_by_lanes(struct gang *gang, const struct access_site *site, unsigned slot, uint32_t base)
+static bool access_by_lanes(struct gang *gang, const struct vector_access *access, unsigned slot, uint32_t base)
 {
     struct wave *wave = &gang->waves[slot];
     const lane_set exec = slot_exec(gang, slot);
@@ -67,31 +67,31 @@ static bool access_by_lanes(struct gang *gang, const struct access_site *site, u
     vec any_offset = {0};
     UNROLLED
     for (int part = 0; part < VREG_PARTS; part++) {
-        vec offset = (load_part(gang_vgpr(gang, slot, site->address), part) << site->shift) + base;
+        vec offset = (load_part(gang_vgpr(gang, slot, access->address), part) << access->shift) + base;
         offset = select_i32(lanes_of_part(exec, part), offset, (vec){0});
         store_part(&offsets, part, offset);
         store_part(&places, part, offset / 4 * VREG_BYTES + lane_numbers(part) * 4);
         any_offset |= offset;
     }
-    if (site->bytes > limit || lanes_outside(&offsets, 0, limit - site->bytes) ||
-        !is_zero(any_offset & alignment_mask(site)))
+    if (access->bytes > limit || lanes_outside(&offsets, 0, limit - access->bytes) ||
+        !is_zero(any_offset & alignment_mask(access)))
         return false;
 
-    const bool is_load = site->opcode.action == ACTION_LOAD;
+    const bool is_load = access->opcode.action == ACTION_LOAD;
     if (!is_load)
-        mark_lanes_dirty(wave, &offsets, exec, site->bytes);
-    for (unsigned dword = 0; dword < opcode_dwords(&site->opcode); dword++) {
+        mark_lanes_dirty(wave, &offsets, exec, access->bytes);
+    for (unsigned dword = 0; dword < opcode_dwords(&access->opcode); dword++) {
         uint8_t *rows = wave->scratch + dword * sizeof(vreg);
-        vreg *reg = gang_vgpr(gang, slot, site->registers[0]) + dword, words;
-        const bool is_plain = site->bytes >= 4 && (exec == ALL_LANES || !is_load);
+        vreg *reg = gang_vgpr(gang, slot, access->registers[0]) + dword, words;
+        const bool is_plain = access->bytes >= 4 && (exec == ALL_LANES || !is_load);
         if (is_load || !is_plain)
             HOST_NAME(gather_lanes)(is_plain ? reg : &words, rows, &places, sizeof(uint32_t));
         for (int part = 0; !is_plain && part < VREG_PARTS; part++) {
             vec shifts = load_part(&offsets, part) % 4 * 8, data = load_part(reg, part);
             if (is_load)
-                write_lanes(reg, part, exec, loaded_value(site, load_part(&words, part), shifts, data));
+                write_lanes(reg, part, exec, loaded_value(access, load_part(&words, part), shifts, data));
             else
-                store_part(&words, part, stored_words(site, load_part(&words, part), shifts, data));
+                store_part(&words, part, stored_words(access, load_part(&words, part), shifts, data));
         }
         if (!is_load)
             HOST_NAME(scatter_registers)(rows, &places, exec, is_plain ? reg : &words, sizeof(uint32_t));
@@ -99,28 +99,29 @@ static bool access_by_lanes(struct gang *gang, const struct access_site *site, u
     return true;
 }
 
-ALWAYS_INLINE bool access_wave(struct gang *gang, const struct access_site *site, unsigned slot, uint32_t base)
+ALWAYS_INLINE bool access_wave(struct gang *gang, const struct vector_access *access, unsigned slot, uint32_t base)
 {
     const lane_set exec = slot_exec(gang, slot);
     if (!exec)
         return true;
-    if (site->address != NO_REGISTER) {
-        const vreg *address = gang_vgpr(gang, slot, site->address);
+    if (access->address != NO_REGISTER) {
+        const vreg *address = gang_vgpr(gang, slot, access->address);
         uint32_t first = address->u32[__builtin_ctz(exec)];
         if (lanes_outside(address, first, 0) & exec)
-            return access_by_lanes(gang, site, slot, base);
-        base += first << site->shift;
+            return access_by_lanes(gang, access, slot, base);
+        base += first << access->shift;
     }
-    return access_rows(gang, site, slot, base);
+    return access_rows(gang, access, slot, base);
 }
 
-OUT_OF_LINE slot_set access_waves(struct gang *gang, const struct access_site *site, slot_set slots)
+OUT_OF_LINE slot_set access_waves(struct gang *gang, const struct vector_access *access, slot_set slots)
 {
     slot_set done = 0;
     while (slots) {
         unsigned slot = take_slot(&slots);
-        done |= (slot_set)access_wave(gang, site, slot, gang_row(gang, site->base)[slot] + (uint32_t)site->offsets[0])
-                << slot;
+        done |=
+            (slot_set)access_wave(gang, access, slot, gang_row(gang, access->base)[slot] + (uint32_t)access->offsets[0])
+            << slot;
     }
     return done;
 }
@@ -131,13 +132,13 @@ OUT_OF_LINE const struct uop *access_scratch(struct gang *gang, const struct uop
 }
 
 /* Whole registers, to or from one offset in every wave. False, with nothing done, if they do not fit there. */
-ALWAYS_INLINE bool copy_rows(struct gang *gang, const struct access_site *site, uint32_t offset, bool is_load,
+ALWAYS_INLINE bool copy_rows(struct gang *gang, const struct vector_access *access, uint32_t offset, bool is_load,
                              unsigned dwords, bool is_masked)
 {
     const uint64_t end = offset + (uint64_t)dwords * sizeof(uint32_t);
     if (UNLIKELY(offset % sizeof(uint32_t) || end > gang->dispatch->scratch_bytes))
         return false;
-    uint8_t *registers = (uint8_t *)gang_vgpr(gang, 0, site->registers[0]);
+    uint8_t *registers = (uint8_t *)gang_vgpr(gang, 0, access->registers[0]);
     const size_t wave_stride = gang->wave_stride;
     for (slot_set slots = gang->active; slots;) {
         const size_t slot = take_slot(&slots);
@@ -163,18 +164,18 @@ ALWAYS_INLINE bool copy_rows(struct gang *gang, const struct access_site *site, 
 /* Spills and unoptimised code, which address scratch by a scalar offset that all waves share. */
 ALWAYS_INLINE const struct uop *run_spill(struct gang *gang, const struct uop *uop, bool is_load, unsigned dwords)
 {
-    const struct access_site *site = uop->data;
-    const uint32_t offset = gang_row(gang, site->base)[__builtin_ctz(gang->active)] + (uint32_t)site->offsets[0];
-    if (!rows_agree(gang, site->base, 1, gang->active) ||
-        !(gang->full_exec ? copy_rows(gang, site, offset, is_load, dwords, false)
-                          : copy_rows(gang, site, offset, is_load, dwords, true)))
+    const struct vector_access *access = uop->data;
+    const uint32_t offset = gang_row(gang, access->base)[__builtin_ctz(gang->active)] + (uint32_t)access->offsets[0];
+    if (!rows_agree(gang, access->base, 1, gang->active) ||
+        !(gang->full_exec ? copy_rows(gang, access, offset, is_load, dwords, false)
+                          : copy_rows(gang, access, offset, is_load, dwords, true)))
         return access_scratch(gang, uop);
     NEXT(gang, uop);
 }
 
 ALWAYS_INLINE unsigned dwords_of(const struct uop *uop)
 {
-    return ((const struct access_site *)uop->data)->bytes / sizeof(uint32_t);
+    return ((const struct vector_access *)uop->data)->bytes / sizeof(uint32_t);
 }
 
 static const struct uop *spill_dword(struct gang *gang, const struct uop *uop)
@@ -194,13 +195,13 @@ static const struct uop *reload_dwords(struct gang *gang, const struct uop *uop)
     return run_spill(gang, uop, true, dwords_of(uop));
 }
 
-uop_handler *HOST_NAME(scratch_handler)(const struct access_site *site)
+uop_handler *HOST_NAME(scratch_handler)(const struct vector_access *access)
 {
-    if (site->address != NO_REGISTER || site->bytes < sizeof(uint32_t))
+    if (access->address != NO_REGISTER || access->bytes < sizeof(uint32_t))
         return access_scratch;
-    if (site->opcode.action == ACTION_LOAD)
-        return site->bytes == sizeof(uint32_t) ? reload_dword : reload_dwords;
-    return site->bytes == sizeof(uint32_t) ? spill_dword : spill_dwords;
+    if (access->opcode.action == ACTION_LOAD)
+        return access->bytes == sizeof(uint32_t) ? reload_dword : reload_dwords;
+    return access->bytes == sizeof(uint32_t) ? spill_dword : spill_dwords;
 }
 
 /* Of each lane's flat pointers to its own scratch. */
@@ -212,9 +213,9 @@ ALWAYS_INLINE vec private_upper_half(const struct gang *gang, int part)
 }
 
 /* Whether every active lane points into its own scratch, too low for the instruction's offset to carry it out. */
-static bool points_to_scratch(const struct gang *gang, const struct access_site *site, unsigned slot)
+static bool points_to_scratch(const struct gang *gang, const struct vector_access *access, unsigned slot)
 {
-    const vreg *address = gang_vgpr(gang, slot, site->address);
+    const vreg *address = gang_vgpr(gang, slot, access->address);
     const lane_set exec = slot_exec(gang, slot);
     vec wrong = {0};
     UNROLLED
@@ -226,14 +227,14 @@ static bool points_to_scratch(const struct gang *gang, const struct access_site 
 }
 
 /* Whether every lane of the gang points to this offset in its own scratch, as a pointer to a local variable does. */
-static bool all_point_to(const struct gang *gang, const struct access_site *site, uint32_t offset)
+static bool all_point_to(const struct gang *gang, const struct vector_access *access, uint32_t offset)
 {
     vec upper_halves[VREG_PARTS], wrong = {0};
     UNROLLED
     for (int part = 0; part < VREG_PARTS; part++)
         upper_halves[part] = private_upper_half(gang, part);
     for (slot_set slots = gang->active; slots;) {
-        const vreg *address = gang_vgpr(gang, take_slot(&slots), site->address);
+        const vreg *address = gang_vgpr(gang, take_slot(&slots), access->address);
         UNROLLED
         for (int part = 0; part < VREG_PARTS; part++)
             wrong |= (load_part(address, part) ^ offset) | (load_part(address + 1, part) ^ upper_halves[part]);
@@ -241,26 +242,27 @@ static bool all_point_to(const struct gang *gang, const struct access_site *site
     return is_zero(wrong);
 }
 
-static bool access_variable(struct gang *gang, const struct access_site *site)
+static bool access_variable(struct gang *gang, const struct vector_access *access)
 {
-    const uint32_t offset = gang_vgpr(gang, (unsigned)__builtin_ctz(gang->active), site->address)->u32[0];
-    if (!gang->full_exec || site->bytes < sizeof(uint32_t) || offset > INT32_MAX || !all_point_to(gang, site, offset))
+    const uint32_t offset = gang_vgpr(gang, (unsigned)__builtin_ctz(gang->active), access->address)->u32[0];
+    if (!gang->full_exec || access->bytes < sizeof(uint32_t) || offset > INT32_MAX ||
+        !all_point_to(gang, access, offset))
         return false;
-    const uint32_t start = offset + (uint32_t)site->offsets[0], dwords = site->bytes / sizeof(uint32_t);
-    return site->opcode.action == ACTION_LOAD ? copy_rows(gang, site, start, true, dwords, false)
-                                              : copy_rows(gang, site, start, false, dwords, false);
+    const uint32_t start = offset + (uint32_t)access->offsets[0], dwords = access->bytes / sizeof(uint32_t);
+    return access->opcode.action == ACTION_LOAD ? copy_rows(gang, access, start, true, dwords, false)
+                                                : copy_rows(gang, access, start, false, dwords, false);
 }
 
-bool HOST_NAME(access_rest)(struct gang *gang, const struct access_site *site, slot_set slots)
+bool HOST_NAME(access_rest)(struct gang *gang, const struct vector_access *access, slot_set slots)
 {
     const bool may_reach_scratch =
-        site->is_flat && site->address != NO_REGISTER && site->opcode.action != ACTION_ATOMIC;
-    if (may_reach_scratch && slots == gang->active && access_variable(gang, site))
+        access->is_flat && access->address != NO_REGISTER && access->opcode.action != ACTION_ATOMIC;
+    if (may_reach_scratch && slots == gang->active && access_variable(gang, access))
         return true;
     for (slot_set rest = may_reach_scratch ? slots : 0; rest;) {
         unsigned slot = take_slot(&rest);
-        if (points_to_scratch(gang, site, slot) && access_wave(gang, site, slot, (uint32_t)site->offsets[0]))
+        if (points_to_scratch(gang, access, slot) && access_wave(gang, access, slot, (uint32_t)access->offsets[0]))
             slots &= ~(1u << slot);
     }
-    return gang_step_by_reference(gang, slots, site->pc);
+    return gang_step_by_reference(gang, slots, access->pc);
 }

@@ -1,4 +1,4 @@
-/* Stores for the waves that a survey has placed. As in the reference, higher lanes write later. */
+/* Stores for the waves that a guard has placed. As in the reference, higher lanes write later. */
 #include "emu/amdgpu/interpreter/memory/access.h"
 
 /* One part's lanes, one after another. Twelve bytes take the room of sixteen. */
@@ -50,25 +50,25 @@ ALWAYS_INLINE void store_anywhere(uint8_t *origin, const vreg *offsets, lane_set
     }
 }
 
-ALWAYS_INLINE int half_shift_of(const struct access_site *site, unsigned bytes)
+ALWAYS_INLINE int half_shift_of(const struct vector_access *access, unsigned bytes)
 {
-    return bytes < 4 && site->opcode.half == HIGH_HALF ? 16 : 0;
+    return bytes < 4 && access->opcode.half == HIGH_HALF ? 16 : 0;
 }
 
-ALWAYS_INLINE void store_adjacent_waves(const struct gang *gang, const struct access_site *site, unsigned which,
+ALWAYS_INLINE void store_adjacent_waves(const struct gang *gang, const struct vector_access *access, unsigned which,
                                         unsigned bytes)
 {
-    const struct survey *survey = site->survey;
-    const uint8_t *registers = (const uint8_t *)gang_vgpr(gang, 0, site->registers[which]);
+    const struct address_guard *guard = access->guard;
+    const uint8_t *registers = (const uint8_t *)gang_vgpr(gang, 0, access->registers[which]);
     const size_t wave_stride = gang->wave_stride;
-    const int half_shift = half_shift_of(site, bytes);
+    const int half_shift = half_shift_of(access, bytes);
     ptrdiff_t starts[VREG_PARTS];
     UNROLLED
     for (int part = 0; part < VREG_PARTS; part++)
-        starts[part] = (ptrdiff_t)site->offsets[which] + survey->pattern.offsets.i32[part * VEC_LANES];
-    for (slot_set slots = survey->patterned; slots;) {
+        starts[part] = (ptrdiff_t)access->offsets[which] + guard->pattern.offsets.i32[part * VEC_LANES];
+    for (slot_set slots = guard->patterned; slots;) {
         unsigned slot = take_slot(&slots);
-        uint8_t *origin = survey->origins[slot];
+        uint8_t *origin = guard->origins[slot];
         UNROLLED
         for (int part = 0; part < VREG_PARTS; part++)
             store_adjacent(origin + starts[part], (const vreg *)(registers + slot * wave_stride), part, half_shift,
@@ -76,44 +76,44 @@ ALWAYS_INLINE void store_adjacent_waves(const struct gang *gang, const struct ac
     }
 }
 
-ALWAYS_INLINE void store_by_lanes(const struct gang *gang, const struct access_site *site, slot_set slots,
+ALWAYS_INLINE void store_by_lanes(const struct gang *gang, const struct vector_access *access, slot_set slots,
                                   unsigned bytes)
 {
     struct scattered_offsets offsets;
-    find_offsets(&offsets, gang, site->survey, false);
+    find_offsets(&offsets, gang, access->guard, false);
     while (slots) {
         unsigned slot = take_slot(&slots);
-        for (unsigned which = 0; which < site->address_count; which++) {
-            const struct placed_wave wave = place_wave(site, &offsets, slot, which);
-            const vreg *data = gang_vgpr(gang, slot, site->registers[which]);
+        for (unsigned which = 0; which < access->address_count; which++) {
+            const struct placed_wave wave = place_wave(access, &offsets, slot, which);
+            const vreg *data = gang_vgpr(gang, slot, access->registers[which]);
             if (bytes == 4 && has_stride(wave, bytes)) {
                 UNROLLED
                 for (int part = 0; part < VREG_PARTS; part++)
                     store_masked_i32(adjacent_part(wave, part), lanes_of_part(wave.lanes, part), load_part(data, part));
             } else if (wave.lanes) {
-                store_anywhere(wave.origin, wave.offsets, wave.lanes, data, half_shift_of(site, bytes), bytes);
+                store_anywhere(wave.origin, wave.offsets, wave.lanes, data, half_shift_of(access, bytes), bytes);
             }
         }
     }
 }
 
-#define STORE_HANDLER(bytes)                                                                                         \
-    TOUCHES_GUEST_MEMORY OUT_OF_LINE void store_by_lanes_##bytes(const struct gang *gang,                            \
-                                                                 const struct access_site *site, slot_set slots)     \
-    {                                                                                                                \
-        store_by_lanes(gang, site, slots, bytes);                                                                    \
-    }                                                                                                                \
-    TOUCHES_GUEST_MEMORY static const struct uop *store_##bytes(struct gang *gang, const struct uop *uop)            \
-    {                                                                                                                \
-        const struct access_site *site = uop->data;                                                                  \
-        slot_set placed = site->survey->patterned | site->survey->scattered;                                         \
-        slot_set adjacent = bytes != 12 && site->survey->pattern.part_stride == bytes ? site->survey->patterned : 0; \
-        for (unsigned which = 0; adjacent && which < site->address_count; which++)                                   \
-            store_adjacent_waves(gang, site, which, bytes);                                                          \
-        if (placed != adjacent)                                                                                      \
-            store_by_lanes_##bytes(gang, site, placed & ~adjacent);                                                  \
-        prefetch_ahead(site);                                                                                        \
-        return after_access(gang, uop, placed);                                                                      \
+#define STORE_HANDLER(bytes)                                                                                           \
+    TOUCHES_GUEST_MEMORY OUT_OF_LINE void store_by_lanes_##bytes(const struct gang *gang,                              \
+                                                                 const struct vector_access *access, slot_set slots)   \
+    {                                                                                                                  \
+        store_by_lanes(gang, access, slots, bytes);                                                                    \
+    }                                                                                                                  \
+    TOUCHES_GUEST_MEMORY static const struct uop *store_##bytes(struct gang *gang, const struct uop *uop)              \
+    {                                                                                                                  \
+        const struct vector_access *access = uop->data;                                                                \
+        slot_set placed = access->guard->patterned | access->guard->scattered;                                         \
+        slot_set adjacent = bytes != 12 && access->guard->pattern.part_stride == bytes ? access->guard->patterned : 0; \
+        for (unsigned which = 0; adjacent && which < access->address_count; which++)                                   \
+            store_adjacent_waves(gang, access, which, bytes);                                                          \
+        if (placed != adjacent)                                                                                        \
+            store_by_lanes_##bytes(gang, access, placed & ~adjacent);                                                  \
+        prefetch_ahead(access);                                                                                        \
+        return after_access(gang, uop, placed);                                                                        \
     }
 
 STORE_HANDLER(1)
@@ -123,11 +123,11 @@ STORE_HANDLER(8)
 STORE_HANDLER(12)
 STORE_HANDLER(16)
 
-uop_handler *HOST_NAME(store_handler)(const struct access_site *site)
+uop_handler *HOST_NAME(store_handler)(const struct vector_access *access)
 {
     static uop_handler *const handlers[] = {[1] = store_1, [2] = store_2,   [4] = store_4,
                                             [8] = store_8, [12] = store_12, [16] = store_16};
-    return handlers[site->bytes];
+    return handlers[access->bytes];
 }
 
 TOUCHES_GUEST_MEMORY void HOST_NAME(scatter_registers)(uint8_t *origin, const vreg *offsets, lane_set lanes,

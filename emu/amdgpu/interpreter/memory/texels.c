@@ -1,5 +1,6 @@
 /* Loads and stores with format conversion. */
 #include "emu/amdgpu/interpreter/memory/access.h"
+#include "emu/amdgpu/interpreter/select.h"
 #include "emu/amdgpu/reference/memory/texel_view.h"
 #include "emu/amdgpu/reference/memory/words.h"
 #include "semantics/vector/amdgpu/texel.h"
@@ -7,7 +8,7 @@
 /* Offsets, and each term of them, stay below this, so that their sums do not wrap. */
 enum { OFFSET_LIMIT = 1 << 29, SELECTOR_BITS = SWIZZLE_BITS / TEXEL_CHANNELS };
 
-struct texel_site {
+struct texel_access {
     struct amdgpu_operation operation;
     uint64_t pc;
     struct known_region region;
@@ -25,16 +26,16 @@ struct texel_places {
     lane_set lanes;
 };
 
-static bool update_view(const struct wave *wave, struct texel_site *site)
+static bool update_view(const struct wave *wave, struct texel_access *access)
 {
     uint32_t descriptor[IMAGE_RESOURCE_WORDS];
-    read_words(wave, &site->operation.resource, descriptor, IMAGE_RESOURCE_WORDS);
-    if (memcmp(descriptor, site->descriptor, sizeof descriptor) != 0) {
-        memcpy(site->descriptor, descriptor, sizeof descriptor);
-        site->is_usable = !find_texel_view(wave, &site->operation, &site->view) && site->view.is_bound &&
-                          vec_converts_texel(site->view.format, site->view.halves);
+    read_words(wave, &access->operation.resource, descriptor, IMAGE_RESOURCE_WORDS);
+    if (memcmp(descriptor, access->descriptor, sizeof descriptor) != 0) {
+        memcpy(access->descriptor, descriptor, sizeof descriptor);
+        access->is_usable = !find_texel_view(wave, &access->operation, &access->view) && access->view.is_bound &&
+                            vec_converts_texel(access->view.format, access->view.halves);
     }
-    return site->is_usable;
+    return access->is_usable;
 }
 
 ALWAYS_INLINE void set_part(struct texel_places *places, int part, mask32 inside, vec offsets)
@@ -52,11 +53,11 @@ ALWAYS_INLINE vec coordinates(const struct wave *wave, const struct amdgpu_opera
     return operation->memory.a16 ? even_u16(value >> n % 2 * 16) : value;
 }
 
-static bool place_in_image(const struct wave *wave, const struct texel_site *site, struct texel_places *places)
+static bool place_in_image(const struct wave *wave, const struct texel_access *access, struct texel_places *places)
 {
-    const struct amdgpu_operation *operation = &site->operation;
-    const struct image_resource *image = &site->view.image;
-    const uint32_t bytes = texel_bytes(site->view.format);
+    const struct amdgpu_operation *operation = &access->operation;
+    const struct image_resource *image = &access->view.image;
+    const uint32_t bytes = texel_bytes(access->view.format);
     const uint64_t row_bytes = image_row_bytes(image, bytes, wave->gang->features),
                    slice_bytes = row_bytes * image->height;
     if (slice_bytes * image->depth >= OFFSET_LIMIT || image->first_layer >= image->depth)
@@ -77,10 +78,10 @@ static bool place_in_image(const struct wave *wave, const struct texel_site *sit
 }
 
 /* Only gfx11 and gfx12 have these instructions. */
-static bool place_in_buffer(const struct wave *wave, const struct texel_site *site, struct texel_places *places)
+static bool place_in_buffer(const struct wave *wave, const struct texel_access *access, struct texel_places *places)
 {
-    const struct amdgpu_operation *operation = &site->operation;
-    const struct buffer_resource *buffer = &site->view.buffer;
+    const struct amdgpu_operation *operation = &access->operation;
+    const struct buffer_resource *buffer = &access->view.buffer;
     const vreg none = {0}, *address = &wave->vgprs[operation->address.index];
     const vreg *indices = operation->memory.idxen ? address : &none,
                *offsets = operation->memory.offen ? address + operation->memory.idxen : &none;
@@ -103,23 +104,23 @@ static bool place_in_buffer(const struct wave *wave, const struct texel_site *si
     for (int part = 0; part < VREG_PARTS; part++) {
         vec index = load_part(indices, part), offset = load_part(offsets, part) + (uint32_t)operation->memory.offset;
         mask32 inside = lanes_of_part(wave_exec(wave), part) & gt_u32(splat_i32(index_end), index) &
-                        ~gt_u32(offset + texel_bytes(site->view.format), splat_i32(offset_end));
+                        ~gt_u32(offset + texel_bytes(access->view.format), splat_i32(offset_end));
         set_part(places, part, inside, index * buffer->stride + offset);
     }
     return true;
 }
 
 /* The host address of the base, or NULL unless it and every texel lie in one region. */
-static uint8_t *find_origin(const struct gang *gang, struct texel_site *site, const struct texel_places *places,
-                            enum access access)
+static uint8_t *find_origin(const struct gang *gang, struct texel_access *access, const struct texel_places *places,
+                            enum access rights)
 {
-    const unsigned bytes = texel_bytes(site->view.format);
-    update_region(&site->region, gang->space, places->base, access);
-    const uint64_t within = places->base - site->region.base, room = site->region.size - within;
-    if (!site->region.size || room < bytes ||
+    const unsigned bytes = texel_bytes(access->view.format);
+    update_region(&access->region, gang->space, places->base, rights);
+    const uint64_t within = places->base - access->region.base, room = access->region.size - within;
+    if (!access->region.size || room < bytes ||
         (room - bytes < UINT32_MAX && lanes_outside(&places->offsets, 0, (uint32_t)(room - bytes))))
         return NULL;
-    return site->region.data + within;
+    return access->region.data + within;
 }
 
 ALWAYS_INLINE vec texel_one(const struct texel_view *view)
@@ -148,11 +149,11 @@ ALWAYS_INLINE vec selected_channel(const struct texel_view *view, unsigned selec
     return select_i32(inside, value, (vec){0});
 }
 
-static void load_texels(struct wave *wave, const struct texel_site *site, const uint8_t *origin,
+static void load_texels(struct wave *wave, const struct texel_access *access, const uint8_t *origin,
                         const struct texel_places *places)
 {
-    const struct amdgpu_operation *operation = &site->operation;
-    const struct texel_view *view = &site->view;
+    const struct amdgpu_operation *operation = &access->operation;
+    const struct texel_view *view = &access->view;
     const lane_set exec = wave_exec(wave);
     vreg words[MAX_TEXEL_BYTES / 4], *destination = &wave->vgprs[operation->dst.index];
     HOST_NAME(gather_lanes)(words, origin, &places->offsets, texel_bytes(view->format));
@@ -175,10 +176,11 @@ static void load_texels(struct wave *wave, const struct texel_site *site, const 
 }
 
 /* What the registers give for one stored channel. */
-ALWAYS_INLINE vec channel_to_store(const struct wave *wave, const struct texel_site *site, unsigned stored, int part)
+ALWAYS_INLINE vec channel_to_store(const struct wave *wave, const struct texel_access *access, unsigned stored,
+                                   int part)
 {
-    const struct texel_view *view = &site->view;
-    unsigned channel = 0, n = memory_of(site->operation.opcode)->half == HIGH_HALF;
+    const struct texel_view *view = &access->view;
+    unsigned channel = 0, n = memory_of(access->operation.opcode)->half == HIGH_HALF;
     while (channel < TEXEL_CHANNELS && selector_of(view, channel) != SELECT_X + stored)
         channel++;
     if (channel == TEXEL_CHANNELS)
@@ -187,21 +189,21 @@ ALWAYS_INLINE vec channel_to_store(const struct wave *wave, const struct texel_s
         n += (unsigned)__builtin_popcount(view->channels & ((1u << channel) - 1));
     else if (!wave->gang->features->stores_repeat_first_channel)
         return (vec){0};
-    const vreg *data = &wave->vgprs[site->operation.data.index];
+    const vreg *data = &wave->vgprs[access->operation.data.index];
     return view->halves ? load_part(data + n / 2, part) >> n % 2 * 16 : load_part(data + n, part);
 }
 
-static void store_texels(const struct wave *wave, const struct texel_site *site, uint8_t *origin,
+static void store_texels(const struct wave *wave, const struct texel_access *access, uint8_t *origin,
                          const struct texel_places *places)
 {
-    const struct texel_format format = site->view.format;
+    const struct texel_format format = access->view.format;
     vreg words[MAX_TEXEL_BYTES / 4];
     for (unsigned stored = 0, bit = 0; stored < TEXEL_CHANNELS && format.widths[stored];
          bit += format.widths[stored++]) {
         UNROLLED
         for (int part = 0; part < VREG_PARTS; part++) {
-            vec bits = vec_encode_channel(channel_to_store(wave, site, stored, part), format.number,
-                                          format.widths[stored], site->view.halves);
+            vec bits = vec_encode_channel(channel_to_store(wave, access, stored, part), format.number,
+                                          format.widths[stored], access->view.halves);
             bits = (bits & (uint32_t)low_bits(format.widths[stored])) << bit % 32;
             store_part(&words[bit / 32], part, bit % 32 ? bits | load_part(&words[bit / 32], part) : bits);
         }
@@ -210,39 +212,37 @@ static void store_texels(const struct wave *wave, const struct texel_site *site,
 }
 
 /* False, with nothing done, if the wave is one for the reference. */
-OUT_OF_LINE bool move_texels(struct wave *wave, struct texel_site *site)
+OUT_OF_LINE bool move_texels(struct wave *wave, struct texel_access *access)
 {
-    const bool is_load = memory_of(site->operation.opcode)->action == ACTION_LOAD_TEXEL;
+    const bool is_load = memory_of(access->operation.opcode)->action == ACTION_LOAD_TEXEL;
     struct texel_places places;
     places.lanes = 0;
-    if (!update_view(wave, site) ||
-        !(site->operation.encoding == ENCODING_IMAGE ? place_in_image : place_in_buffer)(wave, site, &places))
+    if (!update_view(wave, access) ||
+        !(access->operation.encoding == ENCODING_IMAGE ? place_in_image : place_in_buffer)(wave, access, &places))
         return false;
-    uint8_t *origin = find_origin(wave->gang, site, &places, is_load ? ACCESS_READ : ACCESS_WRITE);
+    uint8_t *origin = find_origin(wave->gang, access, &places, is_load ? ACCESS_READ : ACCESS_WRITE);
     if (origin && is_load)
-        load_texels(wave, site, origin, &places);
+        load_texels(wave, access, origin, &places);
     else if (origin)
-        store_texels(wave, site, origin, &places);
+        store_texels(wave, access, origin, &places);
     return origin != NULL;
 }
 
 static const struct uop *access_texels(struct gang *gang, const struct uop *uop)
 {
-    struct texel_site *site = uop->data;
+    struct texel_access *access = uop->data;
     for (slot_set slots = gang->active; slots;) {
         unsigned slot = take_slot(&slots);
-        if (!move_texels(&gang->waves[slot], site) && !gang_step_by_reference(gang, 1u << slot, site->pc))
+        if (!move_texels(&gang->waves[slot], access) && !gang_step_by_reference(gang, 1u << slot, access->pc))
             return NULL;
     }
     NEXT(gang, uop);
 }
 
-size_t HOST_NAME(predecode_texels)(struct predecoder *predecoder, const struct site *sites, size_t count)
+void HOST_NAME(select_texels)(struct selector *selector, const struct ir_op *op)
 {
-    (void)count;
-    struct texel_site *site = predecoder_allocate(predecoder, sizeof *site);
-    site->operation = sites->instruction.operations[0];
-    site->pc = sites->pc;
-    predecoder_emit(predecoder, access_texels)->data = site;
-    return 1;
+    struct texel_access *access = code_cache_allocate(selector->cache, sizeof *access);
+    access->operation = *operation_of(op);
+    access->pc = op->pc;
+    code_cache_emit(selector->cache, access_texels)->data = access;
 }

@@ -39,22 +39,22 @@ ALWAYS_INLINE void transpose_wave(struct placed_wave wave, vreg *destination, en
     }
 }
 
-TOUCHES_GUEST_MEMORY OUT_OF_LINE slot_set transpose_waves(const struct gang *gang, const struct access_site *site)
+TOUCHES_GUEST_MEMORY OUT_OF_LINE slot_set transpose_waves(const struct gang *gang, const struct vector_access *access)
 {
     struct scattered_offsets offsets;
-    find_offsets(&offsets, gang, site->survey, true);
+    find_offsets(&offsets, gang, access->guard, true);
     slot_set done = 0;
-    for (slot_set slots = site->survey->patterned | site->survey->scattered; slots;) {
+    for (slot_set slots = access->guard->patterned | access->guard->scattered; slots;) {
         unsigned slot = take_slot(&slots);
-        vreg *destination = gang_vgpr(gang, slot, site->registers[0]);
-        struct placed_wave wave = place_wave(site, &offsets, slot, 0);
+        vreg *destination = gang_vgpr(gang, slot, access->registers[0]);
+        struct placed_wave wave = place_wave(access, &offsets, slot, 0);
         if (wave.lanes != ALL_LANES) /* the others take part too, and have not been checked */
             continue;
-        if (site->opcode.transposition == TRANSPOSE_16)
+        if (access->opcode.transposition == TRANSPOSE_16)
             transpose_wave(wave, destination, TRANSPOSE_16);
         else
             transpose_wave(wave, destination,
-                           site->opcode.transposition == TRANSPOSE_8 ? TRANSPOSE_8 : TRANSPOSE_8_LDS);
+                           access->opcode.transposition == TRANSPOSE_8 ? TRANSPOSE_8 : TRANSPOSE_8_LDS);
         done |= 1u << slot;
     }
     return done;
@@ -66,10 +66,10 @@ const struct uop *HOST_NAME(load_transposed)(struct gang *gang, const struct uop
 }
 
 ALWAYS_INLINE void copy_lanes(struct placed_wave wave, uint8_t *lds, const vreg *lds_addresses,
-                              const struct access_site *site, unsigned bytes)
+                              const struct vector_access *access, unsigned bytes)
 {
-    const uint32_t immediate = (uint32_t)site->offsets[0];
-    const bool to_lds = site->opcode.action == ACTION_COPY_TO_LDS;
+    const uint32_t immediate = (uint32_t)access->offsets[0];
+    const bool to_lds = access->opcode.action == ACTION_COPY_TO_LDS;
     while (wave.lanes) {
         int lane = take_lane(&wave.lanes);
         uint8_t *global = wave.origin + wave.offsets->i32[lane], *local = lds + (lds_addresses->u32[lane] + immediate);
@@ -77,27 +77,27 @@ ALWAYS_INLINE void copy_lanes(struct placed_wave wave, uint8_t *lds, const vreg 
     }
 }
 
-TOUCHES_GUEST_MEMORY OUT_OF_LINE slot_set copy_waves(const struct gang *gang, const struct access_site *site)
+TOUCHES_GUEST_MEMORY OUT_OF_LINE slot_set copy_waves(const struct gang *gang, const struct vector_access *access)
 {
-    const uint32_t immediate = (uint32_t)site->offsets[0];
+    const uint32_t immediate = (uint32_t)access->offsets[0];
     struct scattered_offsets offsets;
-    find_offsets(&offsets, gang, site->survey, true);
+    find_offsets(&offsets, gang, access->guard, true);
     slot_set done = 0;
-    for (slot_set slots = site->survey->patterned | site->survey->scattered; slots;) {
+    for (slot_set slots = access->guard->patterned | access->guard->scattered; slots;) {
         unsigned slot = take_slot(&slots);
         const struct workgroup *workgroup = gang->waves[slot].workgroup;
-        const vreg *lds_addresses = gang_vgpr(gang, slot, site->registers[0]);
-        struct placed_wave wave = place_wave(site, &offsets, slot, 0);
-        if (site->opcode.action == ACTION_COPY_TO_LDS)
+        const vreg *lds_addresses = gang_vgpr(gang, slot, access->registers[0]);
+        struct placed_wave wave = place_wave(access, &offsets, slot, 0);
+        if (access->opcode.action == ACTION_COPY_TO_LDS)
             wave.lanes &= ~lanes_outside(lds_addresses, -immediate, MASKING_LDS_ADDRESS - 1);
-        if (site->bytes > workgroup->lds_bytes ||
-            lanes_outside(lds_addresses, -immediate, workgroup->lds_bytes - site->bytes) & wave.lanes)
+        if (access->bytes > workgroup->lds_bytes ||
+            lanes_outside(lds_addresses, -immediate, workgroup->lds_bytes - access->bytes) & wave.lanes)
             continue;
-        switch (site->bytes) {
-        case 1: copy_lanes(wave, workgroup->lds, lds_addresses, site, 1); break;
-        case 4: copy_lanes(wave, workgroup->lds, lds_addresses, site, 4); break;
-        case 8: copy_lanes(wave, workgroup->lds, lds_addresses, site, 8); break;
-        default: copy_lanes(wave, workgroup->lds, lds_addresses, site, 16); break;
+        switch (access->bytes) {
+        case 1: copy_lanes(wave, workgroup->lds, lds_addresses, access, 1); break;
+        case 4: copy_lanes(wave, workgroup->lds, lds_addresses, access, 4); break;
+        case 8: copy_lanes(wave, workgroup->lds, lds_addresses, access, 8); break;
+        default: copy_lanes(wave, workgroup->lds, lds_addresses, access, 16); break;
         }
         done |= 1u << slot;
     }

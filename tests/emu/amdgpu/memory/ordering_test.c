@@ -1,5 +1,6 @@
-#include "emu/amdgpu/interpreter/fences.h"
+#include "emu/amdgpu/translate/fences.h"
 #include "isa/amdgpu/opcodes.h"
+#include "semantics/bits.h"
 
 #include <criterion/criterion.h>
 

@@ -1,4 +1,6 @@
-#include "emu/amdgpu/interpreter/fences.h"
+#include "emu/amdgpu/translate/fences.h"
+
+#include "emu/amdgpu/opcodes/effects.h"
 
 bool is_fence_due(bool *is_owed, const struct amdgpu_instruction *instruction, enum ordering host)
 {
@@ -8,10 +10,4 @@ bool is_fence_due(bool *is_owed, const struct amdgpu_instruction *instruction, e
                         operation->encoding != ENCODING_DS && operation->encoding != ENCODING_SCRATCH;
     *is_owed = (*is_owed && !is_due) || ordering > host;
     return is_due;
-}
-
-const struct uop *run_fence(struct gang *gang, const struct uop *uop)
-{
-    fence_guest_memory(gang);
-    NEXT(gang, uop);
 }

@@ -1,0 +1,94 @@
+#include "emu/amdgpu/interpreter/predecode.h"
+
+#include "emu/amdgpu/interpreter/rewrites/rewrites.h"
+#include "emu/amdgpu/reference/fetch.h"
+#include "emu/amdgpu/reference/memory/ordering.h"
+#include "emu/amdgpu/state/host_thread.h"
+#include "emu/runtime/trace/block_counters.h"
+
+enum {
+    MAX_BLOCK_INSTRUCTIONS = 2 * MAX_TRANSLATED,
+    ROOM_PER_INSTRUCTION = 8 << 10, /* generous, for its micro-ops and their data */
+};
+
+const struct uop *end_block(struct gang *gang, const struct uop *uop)
+{
+    (void)gang;
+    return uop;
+}
+
+/* Adds any probe. Returns whether the hooks ask for the reference. */
+static bool run_hooks(struct code_cache *cache, struct translator *translator, const struct gang *gang, uint64_t pc,
+                      const struct amdgpu_instruction *instruction)
+{
+    const struct interpreter_hooks *hooks = &cache->hooks;
+    struct probe probe = {0};
+    if (hooks->before_instruction)
+        probe = hooks->before_instruction(gang, pc, translator->mode, instruction);
+    if (probe.run)
+        translate_observer(translator, IR_PROBE)->immediate =
+            (uintptr_t)memcpy(code_cache_allocate(cache, sizeof probe), &probe, sizeof probe);
+    return probe.needs_reference || (hooks->needs_reference && hooks->needs_reference(instruction->operations));
+}
+
+static bool changes_exec(const struct ir_block *ir, unsigned first)
+{
+    bool changes = false;
+    for (unsigned i = first; i < ir->count; i++)
+        changes |= ir_writes(&ir->ops[i], exec_mask());
+    return changes;
+}
+
+/* Goes up to an instruction that passes control, or to where another block starts: waves that split can then meet again
+ * there. Returns the address that follows. */
+static uint64_t translate_block(struct code_cache *cache, struct translator *translator, const struct gang *gang,
+                                struct block *block)
+{
+    uint16_t opcodes[2 * MAX_BLOCK_INSTRUCTIONS];
+    struct amdgpu_instruction *instruction = cache->instructions;
+    const struct ir_block *ir = &translator->block;
+    uint64_t pc = block->pc;
+    for (bool ended = false; !ended && gang_fetch(gang, pc, translator->mode, instruction) == FETCH_OK;) {
+        block->instruction_count++;
+        block->poll_count += may_poll(instruction->operations);
+        for (unsigned i = 0; i < instruction->count; i++)
+            opcodes[block->opcode_count++] = instruction->operations[i].opcode;
+        const unsigned ops_before = ir->count;
+        translate_instruction(translator, pc, instruction, run_hooks(cache, translator, gang, pc, instruction));
+        pc += instruction->size;
+        instruction += ir->count != ops_before;
+        ended = has_exit(ir) || code_cache_find(cache, pc, translator->mode, block->vgpr_count) ||
+                (cache->hooks.counters && changes_exec(ir, ops_before)) ||
+                block->instruction_count == MAX_BLOCK_INSTRUCTIONS ||
+                instruction == cache->instructions + MAX_TRANSLATED ||
+                ir->count + MAX_OPS_PER_INSTRUCTION > ir->capacity;
+    }
+    translate_block_end(translator, pc);
+    const size_t size = block->opcode_count * sizeof *opcodes;
+    block->opcodes = memcpy(code_cache_allocate(cache, size), opcodes, size);
+    return pc;
+}
+
+struct block *predecode_block(struct gang *gang, uint64_t pc)
+{
+    struct code_cache *cache = gang->thread->code;
+    const uint32_t mode = gang->rows[ROW_MODE][__builtin_ctz(gang->active)];
+    code_cache_make_room(cache, (size_t)(MAX_TRANSLATED + 1) * ROOM_PER_INSTRUCTION);
+    struct block *block = code_cache_add(cache, pc, mode, gang->dispatch->vgpr_count);
+    block->uops = (struct uop *)cache->bottom;
+
+    struct translator translator = {{cache->ops, 0, MAX_BLOCK_OPS}, &cache->constants, HOST_ORDERING, mode, mode};
+    const uint64_t end = translate_block(cache, &translator, gang, block);
+    rewrite_block(&(struct rewriter){&translator.block, &cache->constants, cache->host, gang, translator.mode});
+    if (cache->hooks.counters)
+        code_cache_emit(cache, cache->host->count_run)->data = block_counters_add(cache->hooks.counters, pc, end);
+    cache->host->select_handlers(cache, block, &translator.block);
+    if (block->instruction_count == 0) /* the reference says what is wrong */
+        block->exit = (struct block_exit){.kind = EXIT_REFERENCE, .pc = pc};
+
+    block->fallen = code_cache_add(cache, end, translator.mode, block->vgpr_count);
+    if (block->exit.kind == EXIT_BRANCH)
+        block->taken = code_cache_add(cache, block->exit.pc, translator.mode, block->vgpr_count);
+    code_cache_share_constants(cache, gang);
+    return block;
+}

@@ -1,0 +1,81 @@
+/* Instructions that reach other lanes or indexed registers, and those whose operands are wide tuples. */
+#include "emu/amdgpu/reference/cross_lane.h"
+#include "emu/amdgpu/reference/matrix.h"
+#include "emu/amdgpu/reference/matrix_layout.h"
+#include "emu/amdgpu/translate/builder.h"
+
+#define AS_ONE_OPERATION(name, opcode)                                                       \
+    void translate_##name(struct translator *translator, struct amdgpu_operation *operation) \
+    {                                                                                        \
+        emit_instruction(translator, opcode, operation);                                     \
+    }
+
+AS_ONE_OPERATION(read_lane, IR_READ_LANE)
+AS_ONE_OPERATION(read_first_lane, IR_READ_FIRST_LANE)
+AS_ONE_OPERATION(write_lane, IR_WRITE_LANE)
+AS_ONE_OPERATION(permute_groups, IR_PERMUTE_GROUPS)
+AS_ONE_OPERATION(swizzle, IR_SWIZZLE)
+AS_ONE_OPERATION(gather_lanes, IR_GATHER_LANES)
+AS_ONE_OPERATION(scatter_lanes, IR_SCATTER_LANES)
+
+void translate_permute_rows(struct translator *translator, struct amdgpu_operation *operation)
+{
+    if (selects_by_lane(operation->opcode))
+        broadcast_source(translator, &operation->src[1]);
+    emit_instruction(translator, IR_PERMUTE_ROWS, operation);
+}
+
+void translate_swap_rows(struct translator *translator, struct amdgpu_operation *operation)
+{
+    const struct ir_value registers[] = {ir_vector(operation->src[0].index, 1), ir_vector(operation->dst.index, 1)};
+    struct ir_op bundle[2];
+    for (unsigned row = 0; row < 2; row++)
+        bundle[row] = (struct ir_op){IR_OTHER_ROW,
+                                     .effects = IR_MERGES | EFFECT_CROSS_LANE,
+                                     .out = {registers[row]},
+                                     .in = {registers[!row]},
+                                     .mask = exec_mask(),
+                                     .immediate = row,
+                                     .pc = translator->pc,
+                                     .instruction = translator->instruction};
+    translator->has_failed |= !ir_sequence_bundle(&translator->block, bundle, 2, &translator->temporaries);
+}
+
+void translate_swap(struct translator *translator, struct amdgpu_operation *operation)
+{
+    operation->meaning = operation->opcode == OP_V_SWAP_B16 ? OP_V_MOV_B16 : OP_V_MOV_B32;
+    struct amdgpu_operation moves[] = {*operation, *operation};
+    moves[1].dst = operation->src[0];
+    moves[1].src[0] = operation->dst;
+    translate_pair(translator, moves);
+}
+
+void translate_move_relative(struct translator *translator, struct amdgpu_operation *operation)
+{
+    translator->has_failed = operation->dpp.kind != DPP_NONE || (operation->src[0].kind != OPERAND_VGPR &&
+                                                                 relative_fields_of(operation->opcode).source_mask);
+    broadcast_source(translator, &operation->src[0]);
+    emit_instruction(translator, IR_MOVE_RELATIVE, operation);
+}
+
+void translate_tuple(struct translator *translator, struct amdgpu_operation *operation)
+{
+    for (unsigned i = 0; i < operation->source_count; i++)
+        broadcast_source(translator, &operation->src[i]);
+    emit_instruction(translator, IR_TUPLE, operation);
+}
+
+void translate_matrix(struct translator *translator, struct amdgpu_operation *operation)
+{
+    enum { E8M0_ONE = 0x7f, FIRST_SCALE = 3 };
+    const struct amdgpu_features *features = translator->instruction->features;
+    const enum amdgpu_operand_kind c = operation->src[2].kind;
+    translator->has_failed = !matrix_fields_are_valid(operation) ||
+                             (c != OPERAND_VGPR && c != OPERAND_INLINE && c != OPERAND_LITERAL) ||
+                             (alu_mode_of(translator->mode, features).saturate_f16 &&
+                              dot_type_bits(matrix_form_of(operation, features).d) == 16);
+    for (unsigned i = FIRST_SCALE; i < AMDGPU_MAX_SOURCES; i++)
+        if (is_neutral_scale(&operation->src[i]))
+            operation->src[i].value = E8M0_ONE;
+    emit_instruction(translator, IR_MATRIX, operation);
+}
