@@ -48,7 +48,11 @@ uint32_t assemble_conditional_branch(struct assembler *as);
 void assemble_label(struct assembler *as, uint32_t branch);
 void assemble_branch_back(struct assembler *as, uint32_t opcode, uint32_t offset);
 
-enum { WORKGROUP_BARRIER = 0xffff, HWREG_MODE = 1, HWREG_STATUS = 2, HWREG_ID_BITS = 6 };
+enum { WORKGROUP_BARRIER = 0xffff };
+
+/* The immediate of s_getreg and s_setreg: a register, the offset of a field, and its width less one. */
+enum { HWREG_MODE = 1, HWREG_STATUS = 2, HWREG_IB_STS2 = 28, HWREG_ID_BITS = 6, HWREG_WIDTH_SHIFT = 11 };
+enum { HWREG_CLUSTER_ID = HWREG_IB_STS2 | 6 << HWREG_ID_BITS | 3 << HWREG_WIDTH_SHIFT };
 
 /* For struct fuzz_guest. */
 void amdgpu_remove_code(struct fuzz_case *test, size_t offset, size_t size);

@@ -170,9 +170,11 @@ static void choose_valid_immediate(struct assembler *as, struct encoder *subject
     enum { FIRST_RETURNING_MESSAGE = 0x80, MESSAGES = 4 };
     uint32_t bits = fuzz_bits(as->draw), field = bits << HWREG_ID_BITS, message = bits % MESSAGES;
     switch (as->test->opcode) {
-    case OP_S_GETREG_B32:
-        encoder_set_modifier(subject, MEMBER(immediate), field | (bits >> 31 ? HWREG_STATUS : HWREG_MODE));
+    case OP_S_GETREG_B32: {
+        const uint32_t readable[] = {field | HWREG_MODE, field | HWREG_STATUS, HWREG_CLUSTER_ID};
+        encoder_set_modifier(subject, MEMBER(immediate), DRAW_FROM(as->draw, readable));
         break;
+    }
     case OP_S_SETREG_B32:
     case OP_S_SETREG_IMM32_B32: encoder_set_modifier(subject, MEMBER(immediate), field | HWREG_MODE); break;
     case OP_S_SENDMSG:

@@ -140,6 +140,8 @@ static unsigned draw_sgpr(struct operand_draw *state, const struct amdgpu_operan
                                     SGPR_VCC_HI, SOURCE_SHARED_BASE, SOURCE_SCC,  SGPR_TTMP0,   SGPR_EXEC_HI};
     enum { PORTABLE_NAMED = 5 };
     state->scalar_reads += form->member >= MEMBER(src) && form->type != VALUE_MASK;
+    if (form->member == MEMBER(sdst) && fuzz_one_in(state->draw, 4)) /* compilers discard most carries */
+        return SGPR_NULL;
     if (form->count <= 2 && fuzz_one_in(state->draw, 4)) {
         unsigned code = named[fuzz_below(state->draw, state->rules->is_portable ? PORTABLE_NAMED : sizeof named)];
         bool fits =

@@ -3,8 +3,6 @@
 
 enum { MAX_REPEATS = 6 };
 
-typedef void statement(struct program *program);
-
 static void write_statement(struct program *program);
 
 static unsigned saved_sgpr(const struct program *program) { return SAVED_SGPR + 2 * program->depth; }
@@ -196,7 +194,7 @@ static void write_lane_loop(struct program *program)
 /* Waves that take their mode from a register, or do not get the old one back, no longer share one. */
 static void write_other_mode(struct program *program)
 {
-    enum { SIZE_SHIFT = 11, FLOAT_MODE = HWREG_MODE | (FLOAT_MODE_BITS - 1) << SIZE_SHIFT };
+    enum { FLOAT_MODE = HWREG_MODE | (FLOAT_MODE_BITS - 1) << HWREG_WIDTH_SHIFT };
     struct assembler *as = &program->as;
     unsigned saved = saved_sgpr(program);
     assemble(as, with_immediate(encode(as, OP_S_GETREG_B32, OPERANDS(saved)), FLOAT_MODE));

@@ -63,23 +63,27 @@ static void fill_vgprs(struct wave_state state, unsigned first, unsigned count)
         fuzz_fill(state.draw, FUZZ_F32, dwords_of(state, LOCATION_V0 + vgpr), WAVE_LANES);
 }
 
+static void fill_if_unlisted(struct wave_state state, uint32_t mode, const struct amdgpu_operand *operand)
+{
+    unsigned first = operand->index + amdgpu_high_register_bits(mode, operand->msb_field);
+    for (unsigned vgpr = first; operand->kind == OPERAND_VGPR && vgpr < first + operand->count; vgpr++)
+        if (!state.test->is_listed[wave_location(state.program->layout, state.wave, LOCATION_V0 + vgpr)])
+            fill_vgprs(state, vgpr, 1);
+}
+
 /* Random instructions also reach past the work registers, and into the high banks. */
 static void fill_named_vgprs(struct wave_state state)
 {
     const struct assembler *as = &state.program->as;
-    uint32_t mode = 0, first_location = wave_location(state.program->layout, state.wave, LOCATION_V0);
-    for (const struct amdgpu_instruction *instruction = as->instructions; instruction < as->instructions + as->count;
-         instruction++) {
-        for (unsigned i = 0; i < instruction->count * (1u + AMDGPU_MAX_SOURCES); i++) {
-            const struct amdgpu_operation *operation = &instruction->operations[i % instruction->count];
-            const struct amdgpu_operand *operand =
-                i < instruction->count ? &operation->dst : &operation->src[i / instruction->count - 1];
-            unsigned first = operand->index + amdgpu_high_register_bits(mode, operand->msb_field);
-            for (unsigned vgpr = first; operand->kind == OPERAND_VGPR && vgpr < first + operand->count; vgpr++)
-                if (!state.test->is_listed[first_location + vgpr])
-                    fill_vgprs(state, vgpr, 1);
+    uint32_t mode = 0;
+    for (unsigned i = 0; i < as->count; i++) {
+        for (unsigned half = 0; half < as->instructions[i].count; half++) {
+            const struct amdgpu_operation *operation = &as->instructions[i].operations[half];
+            fill_if_unlisted(state, mode, &operation->dst);
+            for (unsigned source = 0; source < AMDGPU_MAX_SOURCES; source++)
+                fill_if_unlisted(state, mode, &operation->src[source]);
         }
-        change_mode(&mode, instruction);
+        change_mode(&mode, &as->instructions[i]);
     }
 }
 

@@ -35,8 +35,9 @@ void draw_pointers(struct program *program)
         bool is_dense = !one_in(program, 3); /* only such loads are folded */
         pointer->addressing = i == 0 || i == 2 ? LDS_OFFSET : DRAW_FROM(program->as.draw, addressings);
         pointer->pointee = i < 2 ? OWN_DATA : i == 2 ? NEIGHBOURS_DATA : DRAW_FROM(program->as.draw, pointees);
-        pointer->pattern = is_dense && one_in(program, 2) ? CONTIGUOUS : is_dense ? UNIFORM : 0;
-        pointer->pattern = is_dense && !one_in(program, 4) ? pointer->pattern : below(program, LANE_PATTERNS);
+        pointer->pattern = below(program, LANE_PATTERNS);
+        if (is_dense && !one_in(program, 4))
+            pointer->pattern = one_in(program, 2) ? CONTIGUOUS : UNIFORM;
         pointer->element_bytes = is_dense ? 4 : 4 << below(program, 3);
         pointer->vgpr = POINTER_VGPR + VGPRS_PER_POINTER * i;
         pointer->sgpr = POINTER_SGPR + SGPRS_PER_POINTER * i;

@@ -1,5 +1,4 @@
-/* Sums of products, as in the inner loops of dense kernels: what becomes FMA chains, folded loads and register tiles.
- */
+/* Sums of products, as in dense kernels: what becomes FMA chains, folded loads and register tiles. */
 #include "emu/tools/fuzz/amdgpu/blocks/program.h"
 
 enum { MAX_SUMS = 4, USUAL_DWORDS = 16, MAX_DWORDS_LOADED = 72, MAX_ROWS = 8, MAX_COLUMNS = 3, MAX_DEPTH_OF_TILE = 3 };
@@ -100,12 +99,27 @@ static void add_term(struct program *program, struct terms *terms, struct term t
     terms->terms[terms->count++] = term;
 }
 
-/* Two loads feed half the registers each. The other factor is a value of the other load, or comes from elsewhere. */
+/* Where a dot product's second factors come from. */
+enum partner { LOADED_SGPRS, INPUT_SCALARS, INPUT_VECTORS, LITERALS, OTHER_LOADS };
+
+static unsigned partner_code(enum partner partner, unsigned term, unsigned other_loaded)
+{
+    switch (partner) {
+    case LOADED_SGPRS: return term % WORK_SGPRS;
+    case INPUT_SCALARS: return INPUT_SGPR + term % INPUT_SGPRS;
+    case INPUT_VECTORS: return vgpr_code(INPUT_VGPR + term % INPUT_VGPRS);
+    case LITERALS: return CODE_LITERAL;
+    default: return other_loaded;
+    }
+}
+
+/* Two pointers feed half the registers each, and every loaded value is a factor once or twice. */
 void write_dot_product(struct program *program)
 {
     unsigned half = one_in(program, 24) ? MAX_DWORDS_LOADED / 2 : 2 + 2 * below(program, USUAL_DWORDS / 4);
     unsigned sums = 1 + below(program, MAX_SUMS), first = work_range(program, 2 * half + sums);
-    unsigned first_sum = first + 2 * half, partner = below(program, 8);
+    enum partner partner = one_in(program, 2) ? OTHER_LOADS : below(program, OTHER_LOADS);
+    unsigned first_sum = first + 2 * half, count = partner == OTHER_LOADS && !one_in(program, 4) ? half : 2 * half;
     struct terms terms = {.first_code = first, .code_count = 2 * half + sums};
     if (one_in(program, 8)) /* in a loop, this reads the last trip's */
         observe(program, first + below(program, 2 * half));
@@ -113,16 +127,13 @@ void write_dot_product(struct program *program)
     if (one_in(program, 8))
         interfere(program, first, half);
     load_vgprs(program, any_readable_pointer(program), first + half, half);
-    if (partner == 0)
+    if (partner == LOADED_SGPRS)
         load_sgprs(program, 0, WORK_SGPRS);
     if (one_in(program, 3))
         interfere(program, first, 2 * half);
 
-    for (unsigned i = 0; i < (partner <= 4 || one_in(program, 8) ? 2 * half : half); i++) {
-        unsigned loaded = first + i, other = first + (i + half) % (2 * half);
-        const unsigned partners[] = {i % WORK_SGPRS, INPUT_SGPR + i % INPUT_SGPRS,
-                                     vgpr_code(INPUT_VGPR + i % INPUT_VGPRS), CODE_LITERAL};
-        other = partner < ARRAY_LEN(partners) ? partners[partner] : other;
+    for (unsigned i = 0; i < count; i++) {
+        unsigned loaded = first + i, other = partner_code(partner, i, first + (i + half) % (2 * half));
         bool is_swapped = one_in(program, 4);
         add_term(program, &terms,
                  (struct term){first_sum + i % sums, is_swapped ? other : loaded, is_swapped ? loaded : other},

@@ -103,6 +103,15 @@ static inline unsigned work_range(struct program *program, unsigned count)
     return vgpr_code(below(program, WORK_VGPRS - count + 1) & ~1u);
 }
 
+/* Chooses the few work registers that random instructions will name. */
+static inline void choose_focus(struct program *program)
+{
+    program->as.rules.first_vgpr = work_range(program, RANDOM_VGPRS) - CODE_VGPR;
+    program->as.rules.first_sgpr = below(program, WORK_SGPRS - RANDOM_SGPRS);
+}
+
+typedef void statement(struct program *program);
+
 /* control.c */
 void write_program(struct program *program);
 /* Turns some lanes off, or on again. They come on by themselves at the end of the statement. */
@@ -112,18 +121,24 @@ void end_basic_block(struct program *program);
 /* A branch that waves may take differently. */
 uint32_t write_skip(struct program *program);
 
-/* registers.c */
+/* lifetimes.c. To observe a register is to fold it into the checksum. */
 void observe(struct program *program, unsigned code);
+void observe_last_results(struct program *program);
+/* Makes a register's value count, often in a way that an optimiser could overlook. */
+void use(struct program *program, unsigned code);
+void overwrite(struct program *program, unsigned code);
+/* So that an optimiser could mistake what is left of the old value: on one path, in some lanes, or in some bits. */
+void overwrite_subtly(struct program *program, unsigned code);
 /* Makes most of the registers dead, in this block or a later one, and the others only seem so. */
 void retire(struct program *program, unsigned first_code, unsigned count);
 /* Something that may forbid a rewrite across it, where the given VGPRs are in use. */
 void interfere(struct program *program, unsigned first_code, unsigned count);
-void write_arithmetic(struct program *program), write_copies(struct program *program);
-void write_flags(struct program *program), write_high_registers(struct program *program);
-void write_matrix(struct program *program);
+
+/* arithmetic.c */
+statement write_arithmetic, write_copies, write_flags, write_high_registers, write_matrix;
 
 /* products.c */
-void write_dot_product(struct program *program), write_tile(struct program *program);
+statement write_dot_product, write_tile;
 
 /* memory.c */
 void list_accesses(struct program *program);
@@ -138,5 +153,4 @@ void store_vgpr(struct program *program, unsigned code);
 void overwrite_loaded(struct program *program);
 void fill_window(struct program *program); /* with a few stores to LDS */
 void move_pointer(struct program *program, const struct pointer *pointer);
-void write_accesses(struct program *program), write_overrun(struct program *program);
-void write_results(struct program *program);
+statement write_accesses, write_overrun, write_results;
