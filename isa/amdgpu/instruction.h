@@ -137,7 +137,7 @@ struct amdgpu_memory_fields {
     uint8_t cache_policy;     /* gfx11: glc 1, slc 2, dlc 4. Later: th in bits 0-2, scope in 3-4, nv in 5 */
     uint8_t format;           /* of a typed buffer instruction */
     uint8_t dmask, dim;       /* images */
-    bool scale_offset, gds, offen, idxen, tfe, lwe, d16, a16, r128, unorm;
+    bool scale_offset, gds, offen, idxen, tfe, lwe, d16, a16, r128;
 };
 
 /* gfx1250's WMMA. */
@@ -146,7 +146,6 @@ struct amdgpu_matrix_fields {
     uint8_t a_scale_row, b_scale_row;       /* 0 or 1 */
     uint8_t a_scale_format, b_scale_format; /* 0 e8, 1 e5m3, 2 e4m3 */
     uint8_t index_key;                      /* SWMMAC, gfx12 too */
-    bool a_reuse, b_reuse;
 };
 
 enum { AMDGPU_MAX_SOURCES = 5, AMDGPU_MAX_IMAGE_ADDRESSES = 13 };
@@ -188,10 +187,7 @@ struct amdgpu_operation {
         struct {
             struct amdgpu_operand address; /* VGPRs. A buffer's index comes before its offset */
             struct amdgpu_operand data;    /* what is stored; for an asynchronous LDS copy, the LDS address */
-            union {
-                struct amdgpu_operand data1;   /* DS */
-                struct amdgpu_operand sampler; /* images */
-            };
+            struct amdgpu_operand data1;   /* DS */
             union {
                 struct amdgpu_operand base;     /* SGPRs: SMEM's base or descriptor, global's and scratch's saddr */
                 struct amdgpu_operand resource; /* a buffer's or image's descriptor */

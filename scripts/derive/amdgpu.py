@@ -11,14 +11,14 @@ from scripts.derive.amdgpu_llvm import Disassembler
 from scripts.derive.amdgpu_roles import name_roles, share_source_types
 from scripts.derive.amdgpu_row import examine
 from scripts.tables.amdgpu_encodings import Row
-from scripts.tables.amdgpu_formats import FOLDER, GENERATIONS, read_formats
+from scripts.tables.amdgpu_formats import FOLDER, FAMILIES, read_formats
 
-PROCESSORS = dict(zip(GENERATIONS, ("gfx1100", "gfx1151", "gfx1201", "gfx1250"), strict=True))
+PROCESSORS = dict(zip(FAMILIES, ("gfx1100", "gfx1151", "gfx1201", "gfx1250"), strict=True))
 
 ENCODINGS_HEADER = """\
 # Derived from LLVM 22 by `python3 -m scripts.derive.amdgpu`. Do not edit.
 #
-# mnemonic, format (see formats.toml), opcode number, generations, and then:
+# mnemonic, format (see formats.toml), opcode number, families, and then:
 #   operands   ROLE[=FIELD]:CLASSES:TYPE[*REGISTERS][:SIGNS], in the order of printing; in parentheses if not printed.
 #              CLASSES: v VGPR, h half of one, s scalar register, i inline constant, l literal. SIGNS: n neg, a abs.
 #   modifiers  NAME[/STYLE][@POSITION among the operands]. A list's style gives the bit of each entry.
@@ -29,7 +29,7 @@ ENCODINGS_HEADER = """\
 NAMES_HEADER = """\
 # Derived from LLVM 22 by `python3 -m scripts.derive.amdgpu`. Do not edit.
 #
-# The symbolic values of some immediates: kind, value, name, generations.
+# The symbolic values of some immediates: kind, value, name, families.
 """
 
 # kind: the mnemonic whose modifier shows it, that modifier, the other bits of its value, how many values, and the text.
@@ -49,10 +49,10 @@ def build_probe(folder: Path) -> Path:
     return folder / "probe"
 
 
-def derive_rows(llvm: Disassembler, generation: str) -> list[Row]:
+def derive_rows(llvm: Disassembler, family: str) -> list[Row]:
     rows = []
     for layout in read_formats().values():
-        if generation in layout.generations:
+        if family in layout.families:
             for number in range(1 << len(layout.opcode.bits)):
                 if found := examine(llvm, layout, number):
                     name_roles(*found)
@@ -72,9 +72,9 @@ def derive_names(llvm: Disassembler, rows: list[Row]) -> Iterator[str]:
                     yield f"{kind:14} {value:3} {name[1]:34}"
 
 
-def derive_generation(probe: Path, generation: str) -> tuple[list[Row], list[str]]:
-    llvm = Disassembler(probe, PROCESSORS[generation])
-    rows = derive_rows(llvm, generation)
+def derive_family(probe: Path, family: str) -> tuple[list[Row], list[str]]:
+    llvm = Disassembler(probe, PROCESSORS[family])
+    rows = derive_rows(llvm, family)
     names = list(derive_names(llvm, rows))
     llvm.close()
     return rows, names
@@ -84,16 +84,16 @@ def main() -> None:
     merged: dict[tuple[str, str, int, str], Row] = {}
     named: dict[str, list[str]] = {}
     with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor() as pool:
-        probes = [build_probe(Path(folder))] * len(GENERATIONS)
-        for generation, (rows, names) in zip(
-            GENERATIONS, pool.map(derive_generation, probes, GENERATIONS), strict=True
+        probes = [build_probe(Path(folder))] * len(FAMILIES)
+        for family, (rows, names) in zip(
+            FAMILIES, pool.map(derive_family, probes, FAMILIES), strict=True
         ):
             for row in rows:
-                merged.setdefault((row.mnemonic, row.format, row.number, row.details), row).generations.append(
-                    generation
+                merged.setdefault((row.mnemonic, row.format, row.number, row.details), row).families.append(
+                    family
                 )
             for name in names:
-                named.setdefault(name, []).append(generation)
+                named.setdefault(name, []).append(family)
     lines = [str(merged[key]).rstrip() + "\n" for key in sorted(merged)]
     (FOLDER / "encodings.txt").write_text(ENCODINGS_HEADER + "".join(lines))
     lines = [f"{name} {','.join(named[name])}\n" for name in sorted(named)]

@@ -95,7 +95,7 @@ def reference_entry(binding: Binding, definitions: Definitions) -> str:
         fields = "".join(f", .{field}" if "=" in field else f", .{field} = true" for field in binding.memory)
         return f".shape = SHAPE_MEMORY, .memory = {{.action = ACTION_{binding.semantic.upper()}{fields}}}"
     if binding.shape == "call":
-        return f".shape = SHAPE_CALL, .step = step_{binding.semantic}"
+        return f".shape = SHAPE_CALL, .execute = execute_{binding.semantic}"
     inlining = "" if binding.is_scalar else "__attribute__((flatten)) "  # so that formats are constants
     one = definitions.add(
         f"lane_{binding.semantic}",

@@ -54,7 +54,7 @@ class Row:
     mnemonic: str
     format: str
     number: int
-    generations: list[str] = field(default_factory=list)
+    families: list[str] = field(default_factory=list)
     operands: list[Operand] = field(default_factory=list)
     modifiers: list[Modifier] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
@@ -70,7 +70,7 @@ class Row:
         return " ".join(map(str, [*self.operands, *self.modifiers, *self.flags, *preset]))
 
     def __str__(self) -> str:
-        return f"{self.mnemonic:28} {self.format:9} {self.number:3} {','.join(self.generations):15} {self.details}"
+        return f"{self.mnemonic:28} {self.format:9} {self.number:3} {','.join(self.families):15} {self.details}"
 
 
 def meaning_of(mnemonic: str) -> str:
@@ -78,8 +78,8 @@ def meaning_of(mnemonic: str) -> str:
 
 
 def parse_row(line: str) -> Row:
-    mnemonic, format_name, number, generations, *words = line.split()
-    row = Row(mnemonic, format_name, int(number), generations.split(","))
+    mnemonic, format_name, number, families, *words = line.split()
+    row = Row(mnemonic, format_name, int(number), families.split(","))
     for word in words:
         if found := re.fullmatch(r"(\()?(\w+)(?:=(\w+))?:(\w+):(\w+)(?:\*(\d+))?(?::(\w+))?\)?", word):
             hidden, role, source, classes, kind, count, modifiers = found.groups("")

@@ -9,7 +9,7 @@ from typing import Any
 from scripts.tables.files import ROOT
 
 FOLDER = ROOT / "isa/amdgpu"
-GENERATIONS = ("11", "11.5", "12", "12.5")  # in the order of enum amdgpu_family
+FAMILIES = ("11", "11.5", "12", "12.5")  # in the order of enum amdgpu_family
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Field:
 class Format:
     name: str
     encoding: str
-    generations: tuple[str, ...]
+    families: tuple[str, ...]
     size: int
     mask: int
     match: int
@@ -79,7 +79,7 @@ def read_formats() -> dict[str, Format]:
         formats[name] = Format(
             name=name,
             encoding=entry.get("encoding", name),
-            generations=tuple(entry["generations"].split(",")) if "generations" in entry else GENERATIONS,
+            families=tuple(entry["families"].split(",")) if "families" in entry else FAMILIES,
             size=entry["size"],
             mask=int(pattern.replace("0", "1").replace(".", "0"), 2),
             match=int(pattern.replace(".", "0"), 2),

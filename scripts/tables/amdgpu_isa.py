@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from scripts.tables.amdgpu_corrections import corrected_rows
 from scripts.tables.amdgpu_encodings import Modifier, Operand, Row, meaning_of, opcode_names
-from scripts.tables.amdgpu_formats import FOLDER, GENERATIONS, Format, modifier_facts, read_formats
+from scripts.tables.amdgpu_formats import FOLDER, FAMILIES, Format, modifier_facts, read_formats
 from scripts.tables.c_source import array, bit_set, braces, c_file, enum
 from scripts.tables.files import read_lines, write_outputs
 
@@ -33,8 +33,8 @@ class Pool:
         return self.starts[key]
 
 
-def generation_bits(generations: Iterable[str]) -> int:
-    return sum(1 << GENERATIONS.index(generation) for generation in set(generations))
+def family_bits(families: Iterable[str]) -> int:
+    return sum(1 << FAMILIES.index(family) for family in set(families))
 
 
 def words(value: int) -> str:
@@ -131,7 +131,7 @@ def row_tables(rows: list[Row]) -> list[str]:
             form_numbers[key] = forms.add([form])
         opcodes = [f"OP_{name.upper()}" for name in (row.mnemonic, meaning_of(row.mnemonic))]
         form_number, format_number = form_numbers[key], list(formats).index(row.format)
-        lines.append(braces(*opcodes, row.number, form_number, format_number, generation_bits(row.generations)))
+        lines.append(braces(*opcodes, row.number, form_number, format_number, family_bits(row.families)))
     return [
         array("const struct amdgpu_operand_form amdgpu_operand_forms[]", operands.items),
         array("const struct amdgpu_modifier_form amdgpu_modifier_forms[]", modifiers.items),
@@ -141,26 +141,26 @@ def row_tables(rows: list[Row]) -> list[str]:
     ]
 
 
-def first_format(generation: str, prefix: int) -> int:
+def first_format(family: str, prefix: int) -> int:
     layouts = list(read_formats().values())
     for number, layout in enumerate(layouts):
         differing = (prefix << 32 - PREFIX_BITS ^ layout.match) & layout.mask
-        if generation in layout.generations and differing >> 32 - PREFIX_BITS == 0:
+        if family in layout.families and differing >> 32 - PREFIX_BITS == 0:
             return number
     return len(layouts)
 
 
 def format_tables(rows: list[Row]) -> list[str]:
-    found = {(row.format, each, row.number): i for i, row in enumerate(rows) for each in row.generations}
+    found = {(row.format, each, row.number): i for i, row in enumerate(rows) for each in row.families}
     index = Pool()
     lines = []
     for name, layout in read_formats().items():
         numbers = range(1 << len(layout.opcode.bits))
-        starts = [index.add(str(found.get((name, each, n), NO_ROW)) for n in numbers) for each in GENERATIONS]
+        starts = [index.add(str(found.get((name, each, n), NO_ROW)) for n in numbers) for each in FAMILIES]
         place = [hex(layout.mask), hex(layout.match), braces(*layout.opcode.pieces[0])]
         facts = [f"ENCODING_{layout.encoding.upper()}", layout.size]
         lines.append(braces(*place, *facts, layout.address_enable, int(name.endswith("_y")), braces(*starts)))
-    prefixes = [braces(*(first_format(each, prefix) for prefix in range(1 << PREFIX_BITS))) for each in GENERATIONS]
+    prefixes = [braces(*(first_format(each, prefix) for prefix in range(1 << PREFIX_BITS))) for each in FAMILIES]
     return [
         array("const struct amdgpu_format amdgpu_formats[]", lines),
         f"const size_t amdgpu_format_count = {len(lines)};",
@@ -175,17 +175,17 @@ def opcode_table(rows: list[Row]) -> str:
         by_name[row.mnemonic].append(row)
     lines = []
     for name, own in by_name.items():
-        generations = generation_bits(each for row in own for each in row.generations)
+        families = family_bits(each for row in own for each in row.families)
         graphics = "graphics" in own[0].flags
         vector = graphics or any(set(operand.classes) & set("vh") for operand in own[0].operands)
-        lines.append(braces(f'"{name}"', generations, f"OP_{meaning_of(name).upper()}", int(vector), int(graphics)))
+        lines.append(braces(f'"{name}"', families, f"OP_{meaning_of(name).upper()}", int(vector), int(graphics)))
     return array("const struct amdgpu_opcode_facts amdgpu_opcodes[]", lines)
 
 
 def named_values() -> list[str]:
     lines = [
-        braces(generation_bits(generations.split(",")), f"STYLE_{kind.upper()}", value, f'"{name}"')
-        for kind, value, name, generations in (line.text.split() for line in read_lines(FOLDER / "names.txt"))
+        braces(family_bits(families.split(",")), f"STYLE_{kind.upper()}", value, f'"{name}"')
+        for kind, value, name, families in (line.text.split() for line in read_lines(FOLDER / "names.txt"))
     ]
     count = f"const size_t amdgpu_named_value_count = {len(lines)};"
     return [array("const struct amdgpu_named_value amdgpu_named_values[]", lines), count]

@@ -66,7 +66,7 @@ static bool is_linear(const struct access_check *access)
             differences |= high[lane] ^ first;
     else
         for (lane_set rest = access->lanes; rest;)
-            differences |= high[take_lane(&rest)] ^ first;
+            differences |= high[take_lowest(&rest)] ^ first;
     return !differences;
 }
 
@@ -282,7 +282,7 @@ void check_access(struct gang_shadow *gang, slot_set slots, struct checked_insn 
     bool is_flat = access.operation->encoding == ENCODING_FLAT;
     lane_set lanes[LOAD_COUNTERS][GANG_SLOTS] = {0};
     for (slot_set rest = slots; rest;) {
-        unsigned slot = take_slot(&rest);
+        unsigned slot = take_lowest(&rest);
         check_wave(&access, &gang->waves[slot]);
         access.unstored |= 1U << slot;
         lanes[COUNTER_LOAD][slot] = access.lanes & ~access.lds_lanes;

@@ -3,7 +3,7 @@
 #include "emu/amdgpu/check/idioms.h"
 #include "emu/amdgpu/check/report.h"
 #include "emu/amdgpu/check/shadow.h"
-#include "emu/amdgpu/reference/memory/steps.h"
+#include "emu/amdgpu/reference/memory/actions.h"
 
 enum { DWORD = sizeof(uint32_t) };
 
@@ -27,9 +27,9 @@ static void visit_elements(struct access_check *access, void (*visit)(struct acc
     uint32_t chosen = is_block ? wave_sgpr(wave, SGPR_M0) : (uint32_t)low_bits(dwords);
     for (unsigned which = 0; which < opcode_addresses(opcode); which++)
         for (lane_set lanes = access->lanes; lanes;) {
-            int lane = take_lane(&lanes);
+            int lane = take_lowest(&lanes);
             for (uint32_t rest = chosen; rest;) {
-                unsigned dword = take_slot(&rest);
+                unsigned dword = take_lowest(&rest);
                 const struct amdgpu_operand *data = which ? &operation->data1 : &operation->data,
                                             *dst = &operation->dst;
                 struct place place = locate(wave, operation, lane, which, dword * DWORD, size);
@@ -74,9 +74,9 @@ static void note_change(struct access_check *access, const struct element *eleme
 static void find_changes(struct access_check *access)
 {
     while (access->unstored) {
-        struct wave *earlier = &access->recorder.wave->wave->gang->waves[take_slot(&access->unstored)];
+        struct wave *earlier = &access->recorder.wave->wave->gang->waves[take_lowest(&access->unstored)];
         earlier->pc = access->insn->pc;
-        memory_execute(earlier, &access->insn->decoded);
+        execute_memory(earlier, &access->insn->decoded);
     }
     access->change_count = 0;
     access->knows_changes = true;
@@ -247,7 +247,7 @@ static void copy_lanes(struct shadow *to, const struct shadow *from, lane_set la
         to->lanes[half] = (to->lanes[half] & ~lanes) | (from->lanes[half] & lanes);
     to->detailed &= ~lanes;
     for (lane_set rest = from->detailed & lanes; rest;) {
-        unsigned lane = take_slot(&rest);
+        unsigned lane = take_lowest(&rest);
         shadow_set_bits(to, lane, shadow_bits(from, lane));
     }
     to->origin = shadow_lanes(from, HALF_BOTH) & lanes ? origin : to->origin;
@@ -286,7 +286,7 @@ bool check_defined_scratch(struct access_check *access, uint64_t first)
     uint32_t scale = offset_scale(access->insn), base = (uint32_t)first - offsets[__builtin_ctz(access->lanes)] * scale;
     lane_set kept = access->recorder.kind == RECORD_WRITE ? 0 : ALL_LANES, undefined = 0;
     for (lane_set rest = access->lanes; rest;) {
-        int lane = take_lane(&rest);
+        int lane = take_lowest(&rest);
         struct place place = {PLACE_SCRATCH, base + offsets[lane] * scale, lane, (unsigned)lane};
         if (operation->encoding == ENCODING_FLAT)
             place = locate(wave->wave, operation, lane, 0, 0, size);

@@ -25,7 +25,7 @@ slot_set defer_reads(struct gang_shadow *gang, slot_set slots, struct checked_in
 {
     slot_set left = 0;
     while (slots) {
-        unsigned slot = take_slot(&slots);
+        unsigned slot = take_lowest(&slots);
         struct wave_shadow *wave = &gang->waves[slot];
         struct workgroup_shadow *group = wave->group;
         drop_outdated(group);

@@ -18,7 +18,7 @@ static void add_lanes(struct footprint *footprint, const struct lane_addresses *
     uint64_t lane_bytes = low_bits(addresses->size);
     int64_t scale = addresses->scale, start = shift + footprint->start;
     for (lane_set rest = addresses->lanes; rest;) {
-        int64_t at = (int32_t)footprint->distances[take_slot(&rest)] * scale + start;
+        int64_t at = (int32_t)footprint->distances[take_lowest(&rest)] * scale + start;
         unsigned within = (uint64_t)at % LINE_BYTES;
         bool joins = at >> LINE_SHIFT == last.line;
         last = (struct piece){(last.bytes & -(uint64_t)joins) | lane_bytes << within, at >> LINE_SHIFT};

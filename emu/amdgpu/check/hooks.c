@@ -66,7 +66,7 @@ static void for_each_wave(struct gang_shadow *gang, slot_set slots, const struct
                           void (*check)(struct wave_shadow *wave, const struct checked_insn *insn))
 {
     while (slots)
-        check(&gang->waves[take_slot(&slots)], insn);
+        check(&gang->waves[take_lowest(&slots)], insn);
 }
 
 /* Defines the results in those of the waves that write all of them, and gives the others. */
@@ -80,7 +80,7 @@ static slot_set define_whole_results(struct gang *gang, slot_set slots, const st
             return slots;
     slot_set partial = 0;
     for (slot_set rest = insn->kind == KIND_VECTOR ? slots : 0; rest;) {
-        unsigned slot = take_slot(&rest);
+        unsigned slot = take_lowest(&rest);
         partial |= (slot_set)(gang->rows[SGPR_EXEC_LO][slot] != ALL_LANES) << slot;
     }
     for (const struct use *result = results; result < end; result++)

@@ -38,10 +38,10 @@ bool looks_atomic(const struct checked_insn *insn, const struct gang *gang)
             return is_invalidation(operation->opcode);
         if (binding->shape != SHAPE_CALL)
             continue;
-        if (is_barrier(operation->opcode) || binding->step == step_end)
+        if (is_barrier(operation->opcode) || binding->execute == execute_end)
             return false;
         uint64_t target = branch_target(pc, &next);
-        if (binding->step == step_branch && target <= insn->pc)
+        if (binding->execute == execute_branch && target <= insn->pc)
             return pc - target <= MAX_POLL_BYTES && only_polls(insn, gang, target, pc);
     }
     return false;

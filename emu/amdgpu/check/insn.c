@@ -62,17 +62,17 @@ static bool has_plain_addresses(const struct amdgpu_operation *operation, const 
     }
 }
 
-static enum insn_kind kind_of_call(const struct amdgpu_operation *operation, wave_step *step)
+static enum insn_kind kind_of_call(const struct amdgpu_operation *operation, reference_handler *execute)
 {
     if (is_barrier(operation->opcode))
         return KIND_BARRIER;
-    if (step == step_end)
+    if (execute == execute_end)
         return KIND_END;
-    if (step == step_read_lane || step == step_read_first_lane)
+    if (execute == execute_read_lane || execute == execute_read_first_lane)
         return KIND_READ_LANE;
-    if (step == step_write_lane)
+    if (execute == execute_write_lane)
         return KIND_WRITE_LANE;
-    if (step == step_move_relative || step == step_scalar_move_relative)
+    if (execute == execute_move_relative || execute == execute_scalar_move_relative)
         return KIND_RELATIVE;
     if (operation->dst.kind != OPERAND_VGPR)
         return KIND_CONTROL;
@@ -123,7 +123,7 @@ static void classify(struct checked_insn *insn, unsigned half)
     } else if (binding->shape == SHAPE_UNSUPPORTED || binding->shape == SHAPE_NOTHING) {
         insn->kind = wait_limits(insn->decoded.features, operation, insn->wait_for) ? KIND_WAIT : KIND_CONTROL;
     } else if (binding->shape == SHAPE_CALL) {
-        insn->kind = kind_of_call(operation, binding->step);
+        insn->kind = kind_of_call(operation, binding->execute);
     } else {
         insn->kind = binding->shape == SHAPE_SCALAR    ? KIND_SCALAR
                      : operation->dpp.kind == DPP_NONE ? KIND_VECTOR

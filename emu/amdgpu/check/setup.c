@@ -121,7 +121,7 @@ bool check_start(struct kernel_check *check, struct gang *gangs, uint32_t gang_c
         gang->shadow->batch = shadow;
         start_gang(gang->shadow, gang, shadow->register_count);
         for (slot_set rest = gang->live; rest; next += shadow->shadows_per_wave) {
-            struct wave *wave = &gang->waves[take_slot(&rest)];
+            struct wave *wave = &gang->waves[take_lowest(&rest)];
             struct workgroup_shadow *group = &shadow->groups[wave->workgroup - workgroups];
             group->waves[wave->number] = shadow_of_wave(wave);
             *shadow_of_wave(wave) =

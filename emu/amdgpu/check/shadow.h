@@ -65,7 +65,7 @@ static inline void shadow_set_lanes(struct shadow *shadow, unsigned halves, lane
         if (halves >> half & 1)
             shadow->lanes[half] = (shadow->lanes[half] & ~written) | (undefined & written);
     for (lane_set rest = shadow->detailed & written & undefined; rest;)
-        shadow->bits[take_slot(&rest)] |= bits_of_halves(halves);
+        shadow->bits[take_lowest(&rest)] |= bits_of_halves(halves);
 }
 
 /* The origin of what `instruction` reads from `source`, whose shadow this is. */

@@ -82,9 +82,9 @@ static bool moves_second_source(const struct amdgpu_operation *operation)
 {
     if (operation->dpp.kind == DPP_NONE || operation->dpp.source != 1)
         return false;
-    struct route route = route_of_dpp(&operation->dpp);
+    struct lane_permutation permutation = dpp_permutation(&operation->dpp);
     for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        if (route.sources.u32[lane] != lane)
+        if (permutation.sources.u32[lane] != lane)
             return true;
     return false;
 }

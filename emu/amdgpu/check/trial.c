@@ -29,7 +29,7 @@ static void read_undefined(struct wave_shadow *wave, unsigned reg, vreg *bits)
         bits->u32[0] = shadow->lanes[0] & (reg == ROW_SCC ? 1 : UINT32_MAX);
     else
         for (lane_set rest = shadow_lanes(shadow, HALF_BOTH); rest;) {
-            unsigned lane = take_slot(&rest);
+            unsigned lane = take_lowest(&rest);
             bits->u32[lane] = shadow_bits(shadow, lane);
         }
 }

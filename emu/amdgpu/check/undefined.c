@@ -73,8 +73,8 @@ static lane_set lanes_written(const struct wave *wave, const struct checked_insn
     lane_set exec = wave_exec(wave);
     if (dpp->kind == DPP_NONE)
         return exec;
-    struct route route = route_of_dpp(dpp);
-    return route_written(&route, exec, route_readable(&route, exec));
+    struct lane_permutation permutation = dpp_permutation(dpp);
+    return written_lanes(&permutation, exec, readable_lanes(&permutation, exec));
 }
 
 static void follow_arithmetic(struct wave_shadow *wave, const struct checked_insn *insn)

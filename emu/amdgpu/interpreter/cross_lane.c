@@ -5,7 +5,7 @@
 #include "emu/amdgpu/reference/lane_permutation.h"
 
 struct permute {
-    struct route route;
+    struct lane_permutation permutation;
     uint32_t offset, opcode; /* the instruction's */
 };
 
@@ -13,8 +13,8 @@ struct permute {
 enum choice {
     BY_ROUTE,
     BY_ADDRESS,  /* src[1] plus the offset, in bytes */
-    BY_REGISTER, /* the route's lane plus the low four bits of src[1] */
-    BY_NIBBLE,   /* the route's lane plus a nibble of the scalars src[1] and src[2] */
+    BY_REGISTER, /* the permutation's lane plus the low four bits of src[1] */
+    BY_NIBBLE,   /* the permutation's lane plus a nibble of the scalars src[1] and src[2] */
     BY_GROUP,    /* as the opcode says, by the scalar src[1], in groups of the scalar src[2] */
 };
 
@@ -36,7 +36,7 @@ ALWAYS_INLINE vec source_lanes(const struct cursor *at, const struct permute *pe
         return lanes_in_groups(at, permute->opcode);
     if (choice == BY_ADDRESS)
         return (vgpr32(at, 1) + permute->offset) / (uint32_t)sizeof(uint32_t);
-    vec lanes = load_part(&permute->route.sources, at->part), place = lane_numbers(at->part) % ROW_LANES;
+    vec lanes = load_part(&permute->permutation.sources, at->part), place = lane_numbers(at->part) % ROW_LANES;
     if (choice == BY_REGISTER)
         lanes += vgpr32(at, 1) % ROW_LANES;
     if (choice == BY_NIBBLE)
@@ -47,42 +47,42 @@ ALWAYS_INLINE vec source_lanes(const struct cursor *at, const struct permute *pe
     return lanes;
 }
 
-ALWAYS_INLINE lane_set readable_lanes(const struct route *route, lane_set exec, const vec lanes[])
+ALWAYS_INLINE lane_set vec_readable_lanes(const struct lane_permutation *permutation, lane_set exec, const vec lanes[])
 {
-    vec fetchable = splat_i32(route->fetch_inactive ? ALL_LANES : exec);
+    vec fetchable = splat_i32(permutation->fetch_inactive ? ALL_LANES : exec);
     lane_set readable = 0;
     UNROLLED
     for (int part = 0; part < VREG_PARTS; part++)
         readable |= (lane_set)bits_of_mask32(overlap_i32(fetchable >> lanes[part] % WAVE_LANES, splat_i32(1)))
                     << part * VEC_LANES;
-    return readable & route->routed;
+    return readable & permutation->has_source;
 }
 
 /* With `is_full`, every wave has all lanes on and writes them all. */
 ALWAYS_INLINE void permute_waves(struct cursor *at, slot_set slots, const struct permute *permute, enum choice choice,
                                  bool is_full)
 {
-    const struct route *route = &permute->route;
+    const struct lane_permutation *permutation = &permute->permutation;
     while (slots) {
-        enter_wave(at, take_slot(&slots), !is_full);
+        enter_wave(at, take_lowest(&slots), !is_full);
         vec lanes[VREG_PARTS], values[VREG_PARTS];
         FOR_EACH_PART(UNROLLED, lanes[part] = source_lanes(at, permute, choice))
         FOR_EACH_PART(UNROLLED, values[part] = look_up_i32((vreg *)(at->wave + at->src[0]), lanes[part]))
-        lane_set readable = is_full ? route->routed : readable_lanes(route, at->lanes, lanes);
+        lane_set readable = is_full ? permutation->has_source : vec_readable_lanes(permutation, at->lanes, lanes);
         if (!is_full)
-            at->lanes = route_written(route, at->lanes, readable);
+            at->lanes = written_lanes(permutation, at->lanes, readable);
         FOR_EACH_PART(UNROLLED, put32(at, select_i32(part_of(at, readable), values[part], splat_i32(0))))
         *in_sgprs(at, at->mask_dst) = at->lanes;
     }
 }
 
-/* Sends src[0] to dst under the rules of the route in `data`, and puts the lanes that it wrote in mask_dst. */
+/* Sends src[0] to dst under the rules of the permutation in `data`, and puts the lanes that it wrote in mask_dst. */
 ALWAYS_INLINE void permute_gang(struct gang *gang, const struct uop *uop, enum choice choice)
 {
     const struct permute permute = *(const struct permute *)uop->data;
     struct cursor cursor, *at = &cursor;
     open_cursor(at, gang, uop);
-    if (gang->full_exec && route_written(&permute.route, ALL_LANES, permute.route.routed) == ALL_LANES)
+    if (gang->full_exec && written_lanes(&permute.permutation, ALL_LANES, permute.permutation.has_source) == ALL_LANES)
         permute_waves(at, gang->active, &permute, choice, true);
     else
         permute_waves(at, gang->active, &permute, choice, false);
@@ -95,7 +95,7 @@ ALWAYS_INLINE void permute_gang(struct gang *gang, const struct uop *uop, enum c
         NEXT(gang, uop);                                                    \
     }
 
-PERMUTE_HANDLER(permute_by_route, BY_ROUTE)
+PERMUTE_HANDLER(permute_lanes, BY_ROUTE)
 PERMUTE_HANDLER(permute_by_address, BY_ADDRESS)
 PERMUTE_HANDLER(permute_by_register, BY_REGISTER)
 PERMUTE_HANDLER(permute_by_nibble, BY_NIBBLE)
@@ -111,7 +111,7 @@ static const struct uop *scatter_lanes(struct gang *gang, const struct uop *uop)
     struct cursor cursor, *at = &cursor;
     open_cursor(at, gang, uop);
     for (slot_set rest = gang->active; rest;) {
-        enter_wave(at, take_slot(&rest), true);
+        enter_wave(at, take_lowest(&rest), true);
         vreg receivers, result = {0};
         FOR_EACH_PART(UNROLLED, store_part(&receivers, part, source_lanes(at, uop->data, BY_ADDRESS) % WAVE_LANES))
         for (lane_set senders = at->lanes; senders; senders &= senders - 1)
@@ -127,7 +127,7 @@ static const struct uop *read_lane(struct gang *gang, const struct uop *uop)
     struct cursor cursor, *at = &cursor;
     open_cursor(at, gang, uop);
     for (slot_set rest = gang->active; rest;) {
-        enter_wave(at, take_slot(&rest), false);
+        enter_wave(at, take_lowest(&rest), false);
         *in_sgprs(at, at->dst) = *in_lane(at, at->src[0], *in_sgprs(at, at->src[1]));
     }
     NEXT(gang, uop);
@@ -138,7 +138,7 @@ static const struct uop *read_first_lane(struct gang *gang, const struct uop *uo
     struct cursor cursor, *at = &cursor;
     open_cursor(at, gang, uop);
     for (slot_set rest = gang->active; rest;) {
-        enter_wave(at, take_slot(&rest), true);
+        enter_wave(at, take_lowest(&rest), true);
         *in_sgprs(at, at->dst) = *in_lane(at, at->src[0], at->lanes ? (uint32_t)__builtin_ctz(at->lanes) : 0);
     }
     NEXT(gang, uop);
@@ -149,7 +149,7 @@ static const struct uop *write_lane(struct gang *gang, const struct uop *uop)
     struct cursor cursor, *at = &cursor;
     open_cursor(at, gang, uop);
     for (slot_set rest = gang->active; rest;) {
-        enter_wave(at, take_slot(&rest), false);
+        enter_wave(at, take_lowest(&rest), false);
         *in_lane(at, at->dst, *in_sgprs(at, at->src[1])) = *in_sgprs(at, at->src[0]);
     }
     NEXT(gang, uop);
@@ -162,7 +162,7 @@ static const struct uop *move_relative(struct gang *gang, const struct uop *uop)
     struct cursor cursor, *at = &cursor;
     open_cursor(at, gang, uop);
     for (slot_set rest = gang->active; rest;) {
-        enter_wave(at, take_slot(&rest), true);
+        enter_wave(at, take_lowest(&rest), true);
         uint32_t m0 = *in_sgprs(at, row_offset(SGPR_M0));
         uint32_t source = (uint32_t)(uop->src[0] / VREG_BYTES) + (m0 & fields.source_mask);
         uint32_t dst = (uint32_t)(uop->dst / VREG_BYTES) + (m0 >> fields.dst_shift & fields.dst_mask);
@@ -177,16 +177,16 @@ static const struct uop *move_relative(struct gang *gang, const struct uop *uop)
     NEXT(gang, uop);
 }
 
-static struct route route_of(const struct ir_op *op)
+static struct lane_permutation permutation_of(const struct ir_op *op)
 {
     const struct amdgpu_operation *operation = operation_of(op);
     switch (op->opcode) {
-    case IR_DPP: return route_of_dpp(&operation->dpp);
-    case IR_OTHER_ROW: return route_across_rows((unsigned)op->immediate);
-    case IR_SWIZZLE: return route_of_swizzle((uint16_t)operation->memory.offset);
-    case IR_PERMUTE_ROWS: return route_of_rows(operation);
-    case IR_GATHER_LANES: return route_of_gather(operation->opcode);
-    default: return (struct route){.routed = ALL_LANES, .enabled = ALL_LANES, .fetch_inactive = true};
+    case IR_DPP: return dpp_permutation(&operation->dpp);
+    case IR_OTHER_ROW: return other_row_permutation((unsigned)op->immediate);
+    case IR_SWIZZLE: return swizzle_permutation((uint16_t)operation->memory.offset);
+    case IR_PERMUTE_ROWS: return row_permutation(operation);
+    case IR_GATHER_LANES: return gather_permutation(operation->opcode);
+    default: return (struct lane_permutation){.has_source = ALL_LANES, .enabled = ALL_LANES, .fetch_inactive = true};
     }
 }
 
@@ -201,7 +201,7 @@ static uop_handler *handler_for(const struct ir_op *op)
     case IR_READ_FIRST_LANE: return read_first_lane;
     case IR_WRITE_LANE: return write_lane;
     case IR_MOVE_RELATIVE: return move_relative;
-    default: return permute_by_route;
+    default: return permute_lanes;
     }
 }
 
@@ -219,6 +219,6 @@ void HOST_NAME(select_cross_lane)(struct selector *selector, const struct ir_op 
         uop->dst = vgpr_offset(operation->dst.index); /* which is no output, if M0 moves it */
     } else if (op->opcode < IR_READ_LANE) {
         struct permute *permute = uop->data = code_cache_allocate(selector->cache, sizeof *permute);
-        *permute = (struct permute){route_of(op), (uint32_t)operation->memory.offset, operation->opcode};
+        *permute = (struct permute){permutation_of(op), (uint32_t)operation->memory.offset, operation->opcode};
     }
 }

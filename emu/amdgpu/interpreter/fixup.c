@@ -61,12 +61,12 @@ static const struct uop *fix_vgpr(struct gang *gang, const struct uop *uop)
     struct cursor cursor, *at = &cursor;
     open_cursor(at, gang, uop);
     for (slot_set rest = gang->active; rest;) {
-        const unsigned slot = take_slot(&rest);
+        const unsigned slot = take_lowest(&rest);
         lane_set lanes = 0;
         enter_wave(at, slot, true);
         FOR_EACH_PART(UNROLLED, lanes |= find_rare(at, uop->data, *in_wave(at, at->dst)))
         while (UNLIKELY(lanes)) {
-            const unsigned lane = take_slot(&lanes);
+            const unsigned lane = take_lowest(&lanes);
             recompute(gang, uop, slot, lane, &gang_vgpr(gang, slot, uop->dst)->u32[lane]);
         }
     }
@@ -76,7 +76,7 @@ static const struct uop *fix_vgpr(struct gang *gang, const struct uop *uop)
 static void fix_slots(struct gang *gang, const struct uop *uop, slot_set slots)
 {
     while (slots) {
-        const unsigned slot = take_slot(&slots);
+        const unsigned slot = take_lowest(&slots);
         recompute(gang, uop, slot, 0, &gang_row(gang, uop->dst)[slot]);
     }
 }

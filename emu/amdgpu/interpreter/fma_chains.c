@@ -177,7 +177,7 @@ ALWAYS_INLINE void sum_chain(struct gang *gang, const struct fma_chain *chain, b
         unsigned slot = 0;
         UNROLLED
         for (int i = 0; i < WAVES_AT_ONCE; i++) {
-            slot = rest ? take_slot(&rest) : slot; /* the last wave may fill several places */
+            slot = rest ? take_lowest(&rest) : slot; /* the last wave may fill several places */
             enter_wave(at, slot, false);
             sums.slots[i] = slot;
             sums.waves[i] = at->wave;

@@ -241,7 +241,7 @@ ALWAYS_INLINE void next_wave(struct cursor *at)
         open_cursor(at, gang, uop);                                                                   \
         bool masked = needs_masks(at, gang);                                                          \
         for (slot_set rest = gang->active; rest;) {                                                   \
-            enter_wave(at, take_slot(&rest), masked);                                                 \
+            enter_wave(at, take_lowest(&rest), masked);                                               \
             load_splats(at, scalar_dwords);                                                           \
             FOR_EACH_PART(unrolling, body)                                                            \
         }                                                                                             \

@@ -358,10 +358,10 @@ static const struct uop *run_matrix(struct gang *gang, const struct uop *uop)
     const struct matrix_multiply *multiply = uop->data;
     slot_set rare = 0;
     for (slot_set rest = gang->active; rest;) {
-        unsigned slot = take_slot(&rest);
+        unsigned slot = take_lowest(&rest);
         rare |= (slot_set)!multiply_in_wave(gang, slot, multiply) << slot;
     }
-    if (rare && !gang_step_by_reference(gang, rare, multiply->pc))
+    if (rare && !gang_execute_by_reference(gang, rare, multiply->pc))
         return NULL;
     NEXT(gang, uop);
 }
@@ -378,7 +378,7 @@ static const struct uop *run_plain_chain(struct gang *gang, const struct uop *uo
     const struct matrix_multiply *multiply = uop->data;
     const struct matrix_form *form = &multiply->form;
     for (slot_set rest = gang->active; rest;) {
-        const unsigned slot = take_slot(&rest);
+        const unsigned slot = take_lowest(&rest);
         line a[MAX_K], b[MAX_K];
         unpack_to_f32(form->a, false, gang_vgpr(gang, slot, multiply->a.registers), &multiply->a, a);
         unpack_to_f32(form->b, false, gang_vgpr(gang, slot, multiply->b.registers), &multiply->b, b);

@@ -72,7 +72,7 @@ ALWAYS_INLINE void sum_tile(struct gang *gang, const struct register_tile *tile,
         return;
     }
     for (slot_set rest = gang->active; rest;) {
-        const unsigned slot = take_slot(&rest);
+        const unsigned slot = take_lowest(&rest);
         for (int part = 0; part < VREG_PARTS; part += parts)
             sum_parts(tile, gang, slot, part, parts, columns, has_scalar_rows);
     }

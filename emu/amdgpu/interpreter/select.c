@@ -15,7 +15,7 @@ static const struct uop *run_by_reference(struct gang *gang, const struct uop *u
 {
     const struct reference_call *call = uop->data;
     for (slot_set rest = gang->active; rest;) {
-        struct wave *wave = &gang->waves[take_slot(&rest)];
+        struct wave *wave = &gang->waves[take_lowest(&rest)];
         wave->pc = call->pc;
         if (!wave_execute(wave, &call->instruction))
             return NULL;
@@ -44,7 +44,7 @@ static const struct uop *signal_workgroups(struct gang *gang, const struct uop *
 static const struct uop *copy_every_lane(struct gang *gang, const struct uop *uop)
 {
     for (slot_set rest = gang->active; rest;) {
-        const unsigned slot = take_slot(&rest);
+        const unsigned slot = take_lowest(&rest);
         *gang_vgpr(gang, slot, uop->dst) = *gang_vgpr(gang, slot, uop->src[0]);
     }
     NEXT(gang, uop);
@@ -58,7 +58,7 @@ static const struct uop *count_run(struct gang *gang, const struct uop *uop)
         lanes = waves * WAVE_LANES;
     else
         for (slot_set rest = gang->active; rest;)
-            lanes += (unsigned)__builtin_popcount(gang->rows[SGPR_EXEC_LO][take_slot(&rest)]);
+            lanes += (unsigned)__builtin_popcount(gang->rows[SGPR_EXEC_LO][take_lowest(&rest)]);
     counter->runs += waves;
     counter->lanes += lanes;
     NEXT(gang, uop);

@@ -56,7 +56,7 @@ static const struct uop *run_tuple(struct gang *gang, const struct uop *uop)
 {
     const struct tuple_plan *plan = uop->data;
     for (slot_set rest = gang->active; rest;) {
-        unsigned slot = take_slot(&rest);
+        unsigned slot = take_lowest(&rest);
         vec results[VREG_PARTS][MAX_TUPLE_DWORDS];
         for (int part = 0; part < VREG_PARTS; part++)
             compute_part(plan, gang, slot, part, results[part]);
@@ -100,7 +100,7 @@ ALWAYS_INLINE void convert_octets(struct tuple_operation tuple, struct gang *gan
 {
     const struct tuple_plan *plan = uop->data;
     for (slot_set rest = gang->active; rest;) {
-        unsigned slot = take_slot(&rest);
+        unsigned slot = take_lowest(&rest);
         vec scales[VREG_PARTS];
         for (int part = 0; part < VREG_PARTS; part++)
             scales[part] = tuple.kind == TUPLE_WIDEN ? widening_scales(plan, gang, slot, part)

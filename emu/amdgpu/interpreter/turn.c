@@ -45,7 +45,7 @@ static void park(struct turn *turn, slot_set slots, uint64_t pc)
 static void set_pcs(struct gang *gang, slot_set slots, uint64_t pc)
 {
     while (slots)
-        gang->waves[take_slot(&slots)].pc = pc;
+        gang->waves[take_lowest(&slots)].pc = pc;
 }
 
 /* Groups the waves that have started, left a barrier or been stepped by the reference. */
@@ -55,7 +55,7 @@ static void gather_waves(struct gang *gang, struct turn *turn)
         uint64_t pc = gang->waves[__builtin_ctz(rest)].pc;
         slot_set there = 0;
         while (rest && gang->waves[__builtin_ctz(rest)].pc == pc)
-            there |= 1U << take_slot(&rest);
+            there |= 1U << take_lowest(&rest);
         park(turn, there, pc);
     }
 }
@@ -114,7 +114,7 @@ static struct block *follow_jump(struct gang *gang, const struct block *block)
     if (!(gang->active & ~(slots_holding(gang, low, low_word) & slots_holding(gang, high, high_word))))
         return block_at(gang, low_word | (uint64_t)high_word << 32);
     for (slot_set rest = gang->active; rest;) {
-        unsigned slot = take_slot(&rest);
+        unsigned slot = take_lowest(&rest);
         gang->waves[slot].pc = gang_row(gang, low)[slot] | (uint64_t)gang_row(gang, high)[slot] << 32;
     }
     return NULL;
@@ -153,7 +153,7 @@ static bool run_active(struct gang *gang, struct block *block, struct turn *turn
         case EXIT_JUMP: block = follow_jump(gang, block); break;
         case EXIT_BARRIER: block = pass_barrier(gang, block); break;
         case EXIT_END: gang_end_waves(gang, gang->active); return true;
-        case EXIT_REFERENCE: return gang_step_by_reference(gang, gang->active, block->exit.pc);
+        case EXIT_REFERENCE: return gang_execute_by_reference(gang, gang->active, block->exit.pc);
         }
         if (block && (block->pc >= turn->next_waiting_pc || is_over(turn))) {
             park(turn, gang->active, block->pc);

@@ -136,7 +136,7 @@ ALWAYS_INLINE void for_wanted_lanes(struct lane_call *call,
 {
     lane_set flags = 0;
     for (lane_set rest = call->wanted; rest;) {
-        struct lane lane = {.number = take_slot(&rest)};
+        struct lane lane = {.number = take_lowest(&rest)};
         semantic(call, &lane);
         call->results.of[lane.number] = lane.result;
         flags |= (lane_set)lane.flag << lane.number;
@@ -147,7 +147,7 @@ ALWAYS_INLINE void for_wanted_lanes(struct lane_call *call,
 struct binding {
     union {
         void (*semantic)(struct lane_call *call);
-        wave_step *step;
+        reference_handler *execute;
     };
     uint32_t flags; /* binding_flag */
     uint8_t shape;  /* binding_shape */

@@ -110,9 +110,9 @@ static void add_implicit_registers(struct effects *effects, const struct binding
                                                  [IMPLICIT_EXEC] = SGPR_EXEC_LO,
                                                  [IMPLICIT_VCC] = SGPR_VCC_LO};
     for (uint32_t rest = binding->uses; rest;)
-        read_row(effects, rows[take_slot(&rest)], USE_IMPLICIT);
+        read_row(effects, rows[take_lowest(&rest)], USE_IMPLICIT);
     for (uint32_t rest = binding->defs; rest;) {
-        unsigned row = rows[take_slot(&rest)];
+        unsigned row = rows[take_lowest(&rest)];
         add_write(effects, ir_scalar(row, 1), HALF_BOTH, row == ROW_SCC ? USE_VALUE : USE_IMPLICIT);
     }
 }

@@ -28,7 +28,7 @@ static uint8_t members_in_m0(const struct wave *wave)
     return (uint8_t)bit_field(wave_sgpr(wave, SGPR_M0), MEMBERS_SHIFT, COUNT_BITS);
 }
 
-bool step_barrier(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_barrier(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     (void)instruction;
     gang_signal_workgroups(wave->gang, 1U << wave->slot);
@@ -36,7 +36,7 @@ bool step_barrier(struct wave *wave, const struct amdgpu_instruction *instructio
     return true;
 }
 
-bool step_barrier_signal(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_barrier_signal(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = instruction->operations;
     struct workgroup *workgroup = wave->workgroup;
@@ -59,7 +59,7 @@ bool step_barrier_signal(struct wave *wave, const struct amdgpu_instruction *ins
 }
 
 /* Any number from 0 up stands for the named barrier that the wave has joined. */
-bool step_barrier_wait(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_barrier_wait(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     int id = (int16_t)instruction->operations[0].immediate;
     if (id == BARRIER_ID_WORKGROUP)
@@ -71,7 +71,7 @@ bool step_barrier_wait(struct wave *wave, const struct amdgpu_instruction *instr
     return true;
 }
 
-bool step_barrier_init(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_barrier_init(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     int id = barrier_id(wave, &instruction->operations[0].src[0]);
     if (is_named(id))
@@ -79,7 +79,7 @@ bool step_barrier_init(struct wave *wave, const struct amdgpu_instruction *instr
     return true;
 }
 
-bool step_barrier_join(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_barrier_join(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     int id = barrier_id(wave, &instruction->operations[0].src[0]);
     uint32_t joined = is_named(id) ? (uint32_t)id : 0;
@@ -90,7 +90,7 @@ bool step_barrier_join(struct wave *wave, const struct amdgpu_instruction *instr
 }
 
 /* SCC tells whether the wave was the last member. */
-bool step_barrier_leave(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_barrier_leave(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     (void)instruction;
     unsigned id = wave->joined_barrier;
@@ -111,7 +111,7 @@ uint32_t barrier_state(const struct barrier *barrier)
     return 1U | (uint32_t)barrier->members << STATE_MEMBERS_SHIFT | (uint32_t)barrier->signals << STATE_SIGNALS_SHIFT;
 }
 
-bool step_barrier_state(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_barrier_state(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = instruction->operations;
     const struct barrier *barrier = barrier_numbered(wave->workgroup, barrier_id(wave, &operation->src[0]));

@@ -3,7 +3,7 @@
 #include "emu/amdgpu/reference/barrier.h"
 #include "isa/amdgpu/opcodes.h"
 
-bool step_branch(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_branch(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     struct condition condition = branch_condition(instruction->operations[0].opcode);
     if ((wave_sgpr(wave, condition.row) != 0) == condition.on_nonzero)
@@ -11,7 +11,7 @@ bool step_branch(struct wave *wave, const struct amdgpu_instruction *instruction
     return true;
 }
 
-bool step_call(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_call(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     wave_write_scalar(wave, &instruction->operations[0].dst, wave->next_pc);
     wave->next_pc = branch_target(wave->pc, instruction);
@@ -19,7 +19,7 @@ bool step_call(struct wave *wave, const struct amdgpu_instruction *instruction)
 }
 
 /* s_setpc has no destination, and s_swappc saves the return address there. */
-bool step_jump(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_jump(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = instruction->operations;
     uint64_t target = wave_read_scalar(wave, &operation->src[0]);
@@ -28,7 +28,7 @@ bool step_jump(struct wave *wave, const struct amdgpu_instruction *instruction)
     return true;
 }
 
-bool step_add_pc(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_add_pc(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operand *distance = &instruction->operations[0].src[0];
     uint64_t value = wave_read_scalar(wave, distance);
@@ -36,13 +36,13 @@ bool step_add_pc(struct wave *wave, const struct amdgpu_instruction *instruction
     return true;
 }
 
-bool step_get_pc(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_get_pc(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     wave_write_scalar(wave, &instruction->operations[0].dst, wave->next_pc);
     return true;
 }
 
-bool step_end(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_end(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     (void)instruction;
     gang_end_waves(wave->gang, 1U << wave->slot);
@@ -50,7 +50,7 @@ bool step_end(struct wave *wave, const struct amdgpu_instruction *instruction)
 }
 
 /* With no debugger attached, the HSA trap handler returns from llvm.debugtrap. */
-bool step_trap(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_trap(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     enum { TRAP_ID_BITS = 8, TRAP_ABORT = 2, TRAP_DEBUG = 3 };
     unsigned id = (unsigned)bit_field(instruction->operations[0].immediate, 0, TRAP_ID_BITS);
@@ -60,7 +60,7 @@ bool step_trap(struct wave *wave, const struct amdgpu_instruction *instruction)
                      id == TRAP_ABORT ? ", as on abort() or a failed assert" : "");
 }
 
-bool step_halt(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_halt(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = instruction->operations;
     if (operation->opcode != OP_S_SENDMSGHALT && !(operation->immediate & 1))
@@ -73,7 +73,7 @@ static bool refuse_message(struct wave *wave, unsigned message)
     return wave_fail(wave, HEXWAVE_BAD_INSTRUCTION, NO_LANE, "unsupported message %u", message);
 }
 
-bool step_message(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_message(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct dispatch *dispatch = wave->gang->dispatch;
     unsigned message = (unsigned)bit_field(instruction->operations[0].immediate, 0, MESSAGE_BITS);
@@ -88,13 +88,13 @@ uint64_t wave_read_clock(struct wave *wave)
     return wave->clock += TICKS_BETWEEN_READS;
 }
 
-bool step_read_clock(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_read_clock(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     wave_write_scalar(wave, &instruction->operations[0].dst, wave_read_clock(wave));
     return true;
 }
 
-bool step_query(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_query(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     enum {
         GET_DOORBELL = 128,
@@ -119,7 +119,7 @@ bool step_query(struct wave *wave, const struct amdgpu_instruction *instruction)
 }
 
 /* A compute dispatch has a fixed allocation, so a request succeeds only if it fits in that. */
-bool step_allocate_vgprs(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_allocate_vgprs(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     enum { REQUEST_BITS = 9 };
     uint64_t request = bit_field(wave_read_scalar(wave, &instruction->operations[0].src[0]), 0, REQUEST_BITS);
@@ -127,7 +127,7 @@ bool step_allocate_vgprs(struct wave *wave, const struct amdgpu_instruction *ins
     return true;
 }
 
-bool step_kill(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_kill(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
-    return !(instruction->operations[0].immediate & 1) || step_end(wave, instruction);
+    return !(instruction->operations[0].immediate & 1) || execute_end(wave, instruction);
 }

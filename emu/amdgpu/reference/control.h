@@ -4,9 +4,10 @@
 #include "emu/amdgpu/opcodes/effects.h"
 #include "emu/amdgpu/state/wave.h"
 
-wave_step step_branch, step_call, step_jump, step_add_pc, step_get_pc, step_end, step_kill, step_trap, step_halt;
-wave_step step_message, step_query, step_read_clock, step_allocate_vgprs;
-wave_step step_set_mode, step_get_register, step_set_register;
+reference_handler execute_branch, execute_call, execute_jump, execute_add_pc, execute_get_pc, execute_end, execute_kill,
+    execute_trap, execute_halt;
+reference_handler execute_message, execute_query, execute_read_clock, execute_allocate_vgprs;
+reference_handler execute_set_mode, execute_get_register, execute_set_register;
 
 enum { MESSAGE_INTERRUPT = 1, MESSAGE_DEALLOCATE_VGPRS = 3, MESSAGE_BITS = 8 };
 

@@ -3,16 +3,17 @@
 #include "emu/amdgpu/reference/lane_permutation.h"
 #include "isa/amdgpu/opcodes.h"
 
-static void write_routed(struct wave *wave, unsigned dst, const vreg *source, const struct route *route)
+static void write_permuted(struct wave *wave, unsigned dst, const vreg *source,
+                           const struct lane_permutation *permutation)
 {
-    lane_set exec = wave_exec(wave), readable = route_readable(route, exec);
+    lane_set exec = wave_exec(wave), readable = readable_lanes(permutation, exec);
     vreg result;
     for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        result.u32[lane] = readable >> lane & 1 ? source->u32[route->sources.u32[lane]] : 0;
-    wave_write_lanes(wave, dst, &result, route_written(route, exec, readable));
+        result.u32[lane] = readable >> lane & 1 ? source->u32[permutation->sources.u32[lane]] : 0;
+    wave_write_lanes(wave, dst, &result, written_lanes(permutation, exec, readable));
 }
 
-bool step_read_lane(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_read_lane(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = instruction->operations;
     unsigned lane = wave_read_scalar(wave, &operation->src[1]) % WAVE_LANES;
@@ -20,7 +21,7 @@ bool step_read_lane(struct wave *wave, const struct amdgpu_instruction *instruct
     return true;
 }
 
-bool step_read_first_lane(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_read_first_lane(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = instruction->operations;
     unsigned lane = wave_exec(wave) ? (unsigned)__builtin_ctz(wave_exec(wave)) : 0;
@@ -28,7 +29,7 @@ bool step_read_first_lane(struct wave *wave, const struct amdgpu_instruction *in
     return true;
 }
 
-bool step_write_lane(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_write_lane(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = instruction->operations;
     unsigned lane = wave_read_scalar(wave, &operation->src[1]) % WAVE_LANES;
@@ -41,18 +42,18 @@ bool selects_by_lane(uint32_t opcode)
     return opcode == OP_V_PERMLANE16_VAR_B32 || opcode == OP_V_PERMLANEX16_VAR_B32;
 }
 
-bool step_permute_rows(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_permute_rows(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = instruction->operations;
-    struct route route = route_of_rows(operation);
+    struct lane_permutation permutation = row_permutation(operation);
     for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
         unsigned place = lane % ROW_LANES;
         uint32_t select = selects_by_lane(operation->opcode)
                               ? wave_read_lane(wave, &operation->src[1], 0, lane)
                               : wave_read_lane(wave, &operation->src[1 + place / 8], 0, lane) >> 4 * (place % 8);
-        route.sources.u32[lane] += select % ROW_LANES;
+        permutation.sources.u32[lane] += select % ROW_LANES;
     }
-    write_routed(wave, operation->dst.index, &wave->vgprs[operation->src[0].index], &route);
+    write_permuted(wave, operation->dst.index, &wave->vgprs[operation->src[0].index], &permutation);
     return true;
 }
 
@@ -63,11 +64,11 @@ static uint32_t group_mask(const struct wave *wave, const struct amdgpu_operand 
 }
 
 /* A lane whose source would lie outside its group keeps its own value, as in HIP's shuffles. */
-bool step_permute_groups(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_permute_groups(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = instruction->operations;
     uint32_t amount = (uint32_t)wave_read_scalar(wave, &operation->src[1]), mask = group_mask(wave, &operation->src[2]);
-    struct route route = {.routed = ALL_LANES, .enabled = ALL_LANES, .fetch_inactive = true};
+    struct lane_permutation permutation = {.has_source = ALL_LANES, .enabled = ALL_LANES, .fetch_inactive = true};
     for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
         uint32_t place = lane & mask, source = lane;
         if (operation->opcode == OP_V_PERMLANE_BCAST_B32)
@@ -78,28 +79,28 @@ bool step_permute_groups(struct wave *wave, const struct amdgpu_instruction *ins
             source = lane + amount;
         else if (operation->opcode == OP_V_PERMLANE_XOR_B32 && (lane ^ amount) <= (lane | mask))
             source = lane ^ amount;
-        route.sources.u32[lane] = source % WAVE_LANES;
+        permutation.sources.u32[lane] = source % WAVE_LANES;
     }
-    write_routed(wave, operation->dst.index, &wave->vgprs[operation->src[0].index], &route);
+    write_permuted(wave, operation->dst.index, &wave->vgprs[operation->src[0].index], &permutation);
     return true;
 }
 
 /* The first source's lower row and the destination's upper row change places. */
-bool step_swap_rows(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_swap_rows(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = instruction->operations;
     vreg dst = wave->vgprs[operation->dst.index], source = wave->vgprs[operation->src[0].index];
-    struct route lower = route_across_rows(0), upper = route_across_rows(1);
-    write_routed(wave, operation->src[0].index, &dst, &lower);
-    write_routed(wave, operation->dst.index, &source, &upper);
+    struct lane_permutation lower = other_row_permutation(0), upper = other_row_permutation(1);
+    write_permuted(wave, operation->src[0].index, &dst, &lower);
+    write_permuted(wave, operation->dst.index, &source, &upper);
     return true;
 }
 
-bool step_swizzle(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_swizzle(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = instruction->operations;
-    struct route route = route_of_swizzle((uint16_t)operation->memory.offset);
-    write_routed(wave, operation->dst.index, &wave->vgprs[operation->address.index], &route);
+    struct lane_permutation permutation = swizzle_permutation((uint16_t)operation->memory.offset);
+    write_permuted(wave, operation->dst.index, &wave->vgprs[operation->address.index], &permutation);
     return true;
 }
 
@@ -109,18 +110,18 @@ static unsigned addressed_lane(const struct wave *wave, const struct amdgpu_oper
     return address / sizeof(uint32_t) % WAVE_LANES;
 }
 
-bool step_gather_lanes(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_gather_lanes(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = instruction->operations;
-    struct route route = route_of_gather(operation->opcode);
+    struct lane_permutation permutation = gather_permutation(operation->opcode);
     for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        route.sources.u32[lane] = addressed_lane(wave, operation, lane);
-    write_routed(wave, operation->dst.index, &wave->vgprs[operation->data.index], &route);
+        permutation.sources.u32[lane] = addressed_lane(wave, operation, lane);
+    write_permuted(wave, operation->dst.index, &wave->vgprs[operation->data.index], &permutation);
     return true;
 }
 
 /* Of several lanes that name one destination, the highest wins. */
-bool step_scatter_lanes(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_scatter_lanes(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = instruction->operations;
     vreg result = {0};
@@ -131,7 +132,7 @@ bool step_scatter_lanes(struct wave *wave, const struct amdgpu_instruction *inst
     return true;
 }
 
-bool step_swap(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_swap(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = instruction->operations;
     const struct amdgpu_operand *a = &operation->dst, *b = &operation->src[0];
@@ -163,27 +164,27 @@ bool displace_operands(const struct wave *wave, struct amdgpu_operation *operati
     return index <= register_count - dst->count;
 }
 
-bool step_move_relative(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_move_relative(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     struct amdgpu_instruction moved = {.count = 1, .operations = {instruction->operations[0]}};
     struct amdgpu_operation *operation = moved.operations;
     if (!displace_operands(wave, operation, wave->gang->dispatch->vgpr_count))
         return true;
     if (operation->opcode == OP_V_SWAPREL_B32)
-        return step_swap(wave, &moved);
+        return execute_swap(wave, &moved);
     vreg value;
     for (unsigned lane = 0; lane < WAVE_LANES; lane++)
         value.u32[lane] = wave_read_lane(wave, &operation->src[0], 0, lane);
     if (operation->dpp.kind == DPP_NONE) {
         wave_write_lanes(wave, operation->dst.index, &value, wave_exec(wave));
     } else {
-        struct route route = route_of_dpp(&operation->dpp);
-        write_routed(wave, operation->dst.index, &value, &route);
+        struct lane_permutation permutation = dpp_permutation(&operation->dpp);
+        write_permuted(wave, operation->dst.index, &value, &permutation);
     }
     return true;
 }
 
-bool step_scalar_move_relative(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_scalar_move_relative(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     struct amdgpu_operation operation = instruction->operations[0];
     if (displace_operands(wave, &operation, SGPR_GENERAL_COUNT))

@@ -4,10 +4,10 @@
 #include "emu/amdgpu/opcodes/effects.h"
 #include "emu/amdgpu/state/wave.h"
 
-wave_step step_read_lane, step_read_first_lane, step_write_lane;
-wave_step step_permute_rows, step_permute_groups, step_swap_rows;
-wave_step step_swizzle, step_gather_lanes, step_scatter_lanes;
-wave_step step_swap, step_move_relative, step_scalar_move_relative;
+reference_handler execute_read_lane, execute_read_first_lane, execute_write_lane;
+reference_handler execute_permute_rows, execute_permute_groups, execute_swap_rows;
+reference_handler execute_swizzle, execute_gather_lanes, execute_scatter_lanes;
+reference_handler execute_swap, execute_move_relative, execute_scalar_move_relative;
 
 /* Whether a v_permlane16 takes its selects from a VGPR. */
 bool selects_by_lane(uint32_t opcode);

@@ -95,7 +95,7 @@ bool reads_cluster_id(const struct amdgpu_operation *operation)
     return field.id == REGISTER_IB_STS2 && field.offset == IB_STS2_CLUSTER_SHIFT && field.width == 4;
 }
 
-bool step_set_mode(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_set_mode(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     uint32_t mode = wave_sgpr(wave, ROW_MODE);
     change_mode(&mode, instruction);
@@ -135,7 +135,7 @@ static bool read_register(struct wave *wave, unsigned id, uint32_t *value)
     }
 }
 
-bool step_get_register(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_get_register(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     struct field field = field_of(instruction->operations);
     uint32_t value;
@@ -145,7 +145,7 @@ bool step_get_register(struct wave *wave, const struct amdgpu_instruction *instr
     return true;
 }
 
-bool step_set_register(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_set_register(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     struct field field = field_of(instruction->operations);
     uint64_t value = wave_read_scalar(wave, &instruction->operations[0].src[0]);

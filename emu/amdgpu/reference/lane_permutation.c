@@ -29,24 +29,25 @@ static int row_source(uint32_t control, int place)
     }
 }
 
-struct route route_of_dpp(const struct amdgpu_dpp *dpp)
+struct lane_permutation dpp_permutation(const struct amdgpu_dpp *dpp)
 {
-    struct route route = {.fetch_inactive = dpp->fetch_inactive, .zero_fill = dpp->kind == DPP_8 || dpp->bound_control};
+    struct lane_permutation permutation = {.fetch_inactive = dpp->fetch_inactive,
+                                           .zero_fill = dpp->kind == DPP_8 || dpp->bound_control};
     for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
         unsigned row = lane / ROW_LANES, place = lane % ROW_LANES;
-        bool routed = true, enabled = true;
+        bool has_source = true, enabled = true;
         if (dpp->kind == DPP_8) {
-            route.sources.u32[lane] = lane - lane % DPP8_LANES + (dpp->control >> 3 * (lane % DPP8_LANES) & 7);
+            permutation.sources.u32[lane] = lane - lane % DPP8_LANES + (dpp->control >> 3 * (lane % DPP8_LANES) & 7);
         } else {
             int source = row_source(dpp->control, (int)place);
-            routed = source >= 0 && source < ROW_LANES;
+            has_source = source >= 0 && source < ROW_LANES;
             enabled = (dpp->row_mask >> row & 1) && (dpp->bank_mask >> place / QUAD_LANES & 1);
-            route.sources.u32[lane] = routed ? row * ROW_LANES + (unsigned)source : lane;
+            permutation.sources.u32[lane] = has_source ? row * ROW_LANES + (unsigned)source : lane;
         }
-        route.routed |= (lane_set)routed << lane;
-        route.enabled |= (lane_set)enabled << lane;
+        permutation.has_source |= (lane_set)has_source << lane;
+        permutation.enabled |= (lane_set)enabled << lane;
     }
-    return route;
+    return permutation;
 }
 
 enum { SWIZZLE_QUAD = 0x8000, SWIZZLE_ROTATE = 0xc000, SWIZZLE_FFT = 0xe000, SWIZZLE_ROTATE_RIGHT = 1 << 10 };
@@ -73,48 +74,48 @@ static unsigned swizzle_source(uint16_t pattern, unsigned lane)
     return ((lane & first) | second) ^ third;
 }
 
-struct route route_of_swizzle(uint16_t pattern)
+struct lane_permutation swizzle_permutation(uint16_t pattern)
 {
-    struct route route = {.routed = ALL_LANES, .enabled = ALL_LANES, .zero_fill = true};
+    struct lane_permutation permutation = {.has_source = ALL_LANES, .enabled = ALL_LANES, .zero_fill = true};
     for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        route.sources.u32[lane] = swizzle_source(pattern, lane);
-    return route;
+        permutation.sources.u32[lane] = swizzle_source(pattern, lane);
+    return permutation;
 }
 
-struct route route_of_rows(const struct amdgpu_operation *operation)
+struct lane_permutation row_permutation(const struct amdgpu_operation *operation)
 {
     enum { OP_SEL_FETCH_INACTIVE = 1, OP_SEL_BOUND_CONTROL = 2 };
     bool across = operation->opcode == OP_V_PERMLANEX16_B32 || operation->opcode == OP_V_PERMLANEX16_VAR_B32;
-    struct route route = {.routed = ALL_LANES,
-                          .enabled = ALL_LANES,
-                          .fetch_inactive = operation->op_sel & OP_SEL_FETCH_INACTIVE,
-                          .zero_fill = operation->op_sel & OP_SEL_BOUND_CONTROL};
+    struct lane_permutation permutation = {.has_source = ALL_LANES,
+                                           .enabled = ALL_LANES,
+                                           .fetch_inactive = operation->op_sel & OP_SEL_FETCH_INACTIVE,
+                                           .zero_fill = operation->op_sel & OP_SEL_BOUND_CONTROL};
     for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        route.sources.u32[lane] = ((lane / ROW_LANES) ^ across) * ROW_LANES;
-    return route;
+        permutation.sources.u32[lane] = ((lane / ROW_LANES) ^ across) * ROW_LANES;
+    return permutation;
 }
 
-struct route route_of_gather(uint32_t opcode)
+struct lane_permutation gather_permutation(uint32_t opcode)
 {
-    return (struct route){.routed = ALL_LANES,
-                          .enabled = ALL_LANES,
-                          .fetch_inactive = opcode == OP_DS_BPERMUTE_FI_B32,
-                          .zero_fill = true};
+    return (struct lane_permutation){.has_source = ALL_LANES,
+                                     .enabled = ALL_LANES,
+                                     .fetch_inactive = opcode == OP_DS_BPERMUTE_FI_B32,
+                                     .zero_fill = true};
 }
 
-struct route route_across_rows(unsigned row)
+struct lane_permutation other_row_permutation(unsigned row)
 {
-    struct route route = {
-        .routed = ALL_LANES, .enabled = (lane_set)low_bits(ROW_LANES) << row * ROW_LANES, .fetch_inactive = true};
+    struct lane_permutation permutation = {
+        .has_source = ALL_LANES, .enabled = (lane_set)low_bits(ROW_LANES) << row * ROW_LANES, .fetch_inactive = true};
     for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        route.sources.u32[lane] = lane ^ ROW_LANES;
-    return route;
+        permutation.sources.u32[lane] = lane ^ ROW_LANES;
+    return permutation;
 }
 
-lane_set route_readable(const struct route *route, lane_set exec)
+lane_set readable_lanes(const struct lane_permutation *permutation, lane_set exec)
 {
     lane_set active = 0;
     for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        active |= (exec >> route->sources.u32[lane] & 1) << lane;
-    return route->routed & (route->fetch_inactive ? ALL_LANES : active);
+        active |= (exec >> permutation->sources.u32[lane] & 1) << lane;
+    return permutation->has_source & (permutation->fetch_inactive ? ALL_LANES : active);
 }

@@ -142,13 +142,13 @@ __attribute__((flatten)) static void call_semantic(struct lane_call *call, const
 {
     enum lane_type type = binding->result;
     static const struct lanes zeros;
-    call->results = zeros; /* the later steps read the unwanted lanes too */
+    call->results = zeros; /* what follows reads the unwanted lanes too */
     binding->semantic(call);
 
     unsigned omod = effective_omod(call->operation, binding, call->mode);
     bool clamp = call->operation->clamp;
     for (lane_set rest = omod || clamp ? call->wanted : 0; rest;) {
-        uint64_t *result = &call->results.of[take_slot(&rest)];
+        uint64_t *result = &call->results.of[take_lowest(&rest)];
         *result =
             finish(*result, type, omod, clamp,
                    binding->flags & BINDING_OMOD_NEAREST ? alu_rounding_by(ALU_NEAREST_EVEN, call->mode) : call->mode);
@@ -236,12 +236,12 @@ static void read_lanes(const struct wave *wave, const struct amdgpu_operand *ope
 /* Moves a source between lanes, and gives those that are still written. */
 static lane_set apply_dpp(const struct amdgpu_dpp *dpp, lane_set exec, struct lanes *bits)
 {
-    struct route route = route_of_dpp(dpp);
+    struct lane_permutation permutation = dpp_permutation(dpp);
     struct lanes before = *bits;
-    lane_set readable = route_readable(&route, exec);
+    lane_set readable = readable_lanes(&permutation, exec);
     for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        bits->of[lane] = readable >> lane & 1 ? before.of[route.sources.u32[lane]] : 0;
-    return route_written(&route, exec, readable);
+        bits->of[lane] = readable >> lane & 1 ? before.of[permutation.sources.u32[lane]] : 0;
+    return written_lanes(&permutation, exec, readable);
 }
 
 /* Writes one dword of each result. */
@@ -273,7 +273,7 @@ static void write_lanes(struct wave *wave, const struct amdgpu_operand *dst, con
     }
     bool high = dst->high || (binding->flags & BINDING_HIGH);
     while (written) {
-        unsigned lane = take_slot(&written);
+        unsigned lane = take_lowest(&written);
         registers->u16[2 * lane + high] = (uint16_t)results->of[lane];
     }
 }

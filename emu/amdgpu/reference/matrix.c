@@ -129,7 +129,7 @@ bool matrix_fields_are_valid(const struct amdgpu_operation *operation)
            fields->b_scale_format <= SCALE_E4M3;
 }
 
-bool step_matrix(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_matrix(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = &instruction->operations[0];
     if (!matrix_fields_are_valid(operation))
@@ -150,7 +150,7 @@ bool step_matrix(struct wave *wave, const struct amdgpu_instruction *instruction
     return true;
 }
 
-bool step_lone_scale_prefix(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_lone_scale_prefix(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     (void)instruction;
     return wave_fail(wave, HEXWAVE_BAD_INSTRUCTION, NO_LANE,

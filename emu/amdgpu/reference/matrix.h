@@ -3,9 +3,9 @@
 #include "emu/amdgpu/state/wave.h"
 
 /* WMMA and SWMMAC. They read and write every lane, whatever EXEC says. */
-wave_step step_matrix;
+reference_handler execute_matrix;
 /* The prefix of a scaled WMMA, where no WMMA follows it. */
-wave_step step_lone_scale_prefix;
+reference_handler execute_lone_scale_prefix;
 
 /* Whether a scaled WMMA's operand means "scale by one". */
 static inline bool is_neutral_scale(const struct amdgpu_operand *scale)

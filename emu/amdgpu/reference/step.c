@@ -2,8 +2,8 @@
 
 #include "emu/amdgpu/reference/fetch.h"
 #include "emu/amdgpu/reference/lanewise.h"
+#include "emu/amdgpu/reference/memory/actions.h"
 #include "emu/amdgpu/reference/memory/ordering.h"
-#include "emu/amdgpu/reference/memory/steps.h"
 #include "emu/amdgpu/state/host_thread.h"
 #include "isa/amdgpu/opcodes.h"
 
@@ -24,8 +24,8 @@ static bool execute_single(struct wave *wave, const struct amdgpu_instruction *i
     switch (binding->shape) {
     case SHAPE_VECTOR: execute_vector(wave, operation, binding); return true;
     case SHAPE_SCALAR: execute_scalar(wave, operation, binding); return true;
-    case SHAPE_CALL: return binding->step(wave, instruction);
-    case SHAPE_MEMORY: return memory_execute(wave, instruction);
+    case SHAPE_CALL: return binding->execute(wave, instruction);
+    case SHAPE_MEMORY: return execute_memory(wave, instruction);
     case SHAPE_NOTHING: keep_order(wave->gang, instruction); return true;
     default: return refuse(wave, operation);
     }
@@ -63,14 +63,14 @@ bool wave_execute(struct wave *wave, const struct amdgpu_instruction *instructio
     return true;
 }
 
-bool gang_step_by_reference(struct gang *gang, slot_set slots, uint64_t pc)
+bool gang_execute_by_reference(struct gang *gang, slot_set slots, uint64_t pc)
 {
     if (!slots)
         return true;
     struct amdgpu_instruction instruction;
     enum fetch_result fetched = gang_fetch(gang, pc, gang->rows[ROW_MODE][__builtin_ctz(slots)], &instruction);
     while (slots) {
-        struct wave *wave = &gang->waves[take_slot(&slots)];
+        struct wave *wave = &gang->waves[take_lowest(&slots)];
         wave->pc = pc;
         if (!(fetched == FETCH_OK ? wave_execute(wave, &instruction) : wave_fail_fetch(wave, fetched)))
             return false;
@@ -78,7 +78,7 @@ bool gang_step_by_reference(struct gang *gang, slot_set slots, uint64_t pc)
     return true;
 }
 
-bool wave_take_step(struct wave *wave)
+bool wave_step(struct wave *wave)
 {
     struct host_thread *thread = wave->gang->thread;
     struct amdgpu_instruction instruction;
@@ -97,9 +97,9 @@ bool wave_take_step(struct wave *wave)
 bool gang_take_reference_turn(struct gang *gang)
 {
     for (slot_set rest = gang_runnable(gang); rest;) {
-        unsigned slot = take_slot(&rest);
+        unsigned slot = take_lowest(&rest);
         for (unsigned count = 0; count < REFERENCE_TURN && gang_runnable(gang) >> slot & 1; count++)
-            if (!wave_take_step(&gang->waves[slot]))
+            if (!wave_step(&gang->waves[slot]))
                 return false;
     }
     return true;

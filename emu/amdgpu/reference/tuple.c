@@ -74,7 +74,7 @@ static void read_tuple(const struct wave *wave, const struct amdgpu_operand *ope
         tuple->dwords[dword] = registers ? registers[dword].u32[lane] : wave_read_lane(wave, operand, dword, lane);
 }
 
-bool step_tuple(struct wave *wave, const struct amdgpu_instruction *instruction)
+bool execute_tuple(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = instruction->operations;
     struct tuple_operation tuple = tuple_operation_of(operation);
@@ -82,7 +82,7 @@ bool step_tuple(struct wave *wave, const struct amdgpu_instruction *instruction)
     struct lane_tuple sources[TUPLE_SOURCES] = {0};
     struct alu_mode mode = wave_alu_mode(wave);
     for (lane_set rest = wave_exec(wave); rest;) {
-        unsigned lane = take_slot(&rest);
+        unsigned lane = take_lowest(&rest);
         for (unsigned i = 0; i < operation->source_count; i++)
             read_tuple(wave, &operation->src[i], lane, &sources[i]);
         if (tuple.kind == TUPLE_WIDEN) {
@@ -93,7 +93,7 @@ bool step_tuple(struct wave *wave, const struct amdgpu_instruction *instruction)
     }
     vreg *registers = &wave->vgprs[operation->dst.index];
     for (lane_set rest = wave_exec(wave); rest;) {
-        unsigned lane = take_slot(&rest);
+        unsigned lane = take_lowest(&rest);
         for (unsigned dword = 0, count = operation->dst.count; dword < count; dword++)
             registers[dword].u32[lane] = results[lane].dwords[dword];
     }

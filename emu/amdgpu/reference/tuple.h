@@ -12,4 +12,4 @@ struct scale_place {
 };
 struct scale_place tuple_scale_place(const struct tuple_operation *tuple, unsigned scale_select, unsigned lane);
 
-wave_step step_tuple;
+reference_handler execute_tuple;

@@ -41,7 +41,7 @@ void try_named_barrier(struct workgroup *workgroup, unsigned id)
     for (unsigned i = 0; i < workgroup->gang_count; i++) {
         struct gang *gang = &workgroup->first_gang[i];
         for (slot_set rest = workgroup->slots[i]; rest;) {
-            unsigned slot = take_slot(&rest);
+            unsigned slot = take_lowest(&rest);
             if (gang->waves[slot].joined_barrier == id)
                 release(gang, 1U << slot, BARRIER_NAMED);
         }

@@ -35,7 +35,8 @@ struct dispatch {
     uint32_t workitem_id_axes; /* 1 to 3: how many of x, y and z are packed into v0 */
     bool keeps_registers;      /* they are read after the waves have ended */
 
-    /* Answers s_sendmsg MSG_INTERRUPT, on the wave's own thread. May be NULL. Fails as a step does (wave.h). */
+    /* Answers s_sendmsg MSG_INTERRUPT, on the wave's own thread. May be NULL. Fails as a reference handler does
+     * (wave.h). */
     bool (*interrupt)(struct wave *wave);
     void *context; /* the launcher's own */
 };

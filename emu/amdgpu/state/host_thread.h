@@ -9,7 +9,7 @@ struct place;
 struct reference_hooks {
     /* A step calls these two, the second in place of wave_execute. The interpreter calls neither. */
     void (*before_step)(struct wave *wave, const struct amdgpu_instruction *instruction);
-    wave_step *execute;
+    reference_handler *execute;
     /* Gives the place to use instead. `from` is what a plain write stores. An atomic both reads and writes. */
     struct place (*before_access)(struct wave *wave, struct place place, uint64_t size, unsigned access,
                                   const void *from);

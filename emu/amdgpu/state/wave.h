@@ -1,4 +1,4 @@
-/* The state of waves, and what a reference step works with.
+/* The state of waves, and what the reference works with.
  *
  * Waves live in gangs. The fast interpreter runs those waves of a gang that stand at one pc together, so a gang keeps
  * each scalar register as a row with one slot for each wave: a scalar instruction is then one host vector operation. */
@@ -67,8 +67,8 @@ struct wave {
     uint8_t *scratch; /* 64-byte aligned and zeroed: dispatch->scratch_bytes for each lane */
     uint64_t
         scratch_dirty; /* stores must raise this past the last byte they write; so much is zeroed for the next wave */
-    uint64_t pc;       /* during a step, that of the instruction being run */
-    uint64_t next_pc;  /* a step changes this to jump */
+    uint64_t pc;       /* while an instruction executes, its own */
+    uint64_t next_pc;  /* a reference handler changes this to jump */
     uint32_t number;   /* within its workgroup */
     uint32_t slot;     /* within its gang */
     slot_set peers;    /* the slots of its gang that its workgroup has */
@@ -115,12 +115,12 @@ static inline void gang_fill_row(struct gang *gang, unsigned row, uint32_t value
         gang->rows[row][slot] = value;
 }
 
-/* Removes the lowest slot from a set that is not empty: `for (slot_set rest = gang->active; rest;)`. */
-static inline unsigned take_slot(slot_set *slots)
+/* Removes the lowest slot or lane from a set that is not empty: `for (slot_set rest = gang->active; rest;)`. */
+static inline unsigned take_lowest(uint32_t *set)
 {
-    unsigned slot = (unsigned)__builtin_ctz(*slots);
-    *slots &= *slots - 1;
-    return slot;
+    unsigned lowest = (unsigned)__builtin_ctz(*set);
+    *set &= *set - 1;
+    return lowest;
 }
 
 /* `row` is an SGPR's number or a ROW_ constant. */
@@ -162,9 +162,9 @@ uint32_t wave_read_lane(const struct wave *wave, const struct amdgpu_operand *op
 /* Writes the given lanes of a VGPR. */
 void wave_write_lanes(struct wave *wave, unsigned vgpr, const vreg *value, lane_set lanes);
 
-/* A step runs one instruction on one wave. The VGPR numbers in `instruction` already include s_set_vgpr_msb's bits and
+/* Executes one instruction on one wave. The VGPR numbers in `instruction` already include s_set_vgpr_msb's bits and
  * are known to be allocated. It returns true, or else what one of the functions below returns. */
-typedef bool wave_step(struct wave *wave, const struct amdgpu_instruction *instruction);
+typedef bool reference_handler(struct wave *wave, const struct amdgpu_instruction *instruction);
 
 enum { NO_LANE = -1 };
 

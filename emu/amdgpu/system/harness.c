@@ -10,7 +10,7 @@
 
 static const uint32_t end_program = 0xbfb00000; /* s_endpgm, on every target */
 
-struct rig {
+struct harness {
     struct space space;
     hexwave_module module;
     struct dispatch dispatch;
@@ -19,101 +19,106 @@ struct rig {
     struct dispatcher dispatcher;
     struct worker *worker;
     size_t code_size;
-    uint8_t code[RIG_MAX_CODE_BYTES + sizeof end_program];
+    uint8_t code[HARNESS_MAX_CODE_BYTES + sizeof end_program];
 };
 
-static bool set_up(struct rig *rig, const struct rig_options *options, hexwave_error *error)
+static bool set_up(struct harness *harness, const struct harness_options *options, hexwave_error *error)
 {
     const uint32_t workgroups = options->workgroup_count ? options->workgroup_count : 1;
-    rig->module = (hexwave_module){.target = options->target, .space = &rig->space, .guest = &amdgpu_guest};
-    rig->dispatch = (struct dispatch){.module = &rig->module,
-                                      .entry = RIG_CODE_ADDRESS,
-                                      .mode = ALU_KEEP_DENORMALS << MODE_DENORMALS32_SHIFT |
-                                              ALU_KEEP_DENORMALS << MODE_DENORMALS16_64_SHIFT,
-                                      .vgpr_count = options->vgpr_count,
-                                      .lds_bytes = options->lds_bytes,
-                                      .scratch_bytes = options->scratch_bytes,
-                                      .grid = {workgroups, 1, 1},
-                                      .block = {options->wave_count * WAVE_LANES, 1, 1},
-                                      .workitem_id_axes = 1,
-                                      .keeps_registers = true};
-    rig->dispatcher = (struct dispatcher){.dispatch = &rig->dispatch,
-                                          .plan = plan_launch(&rig->dispatch, options->vgpr_count, 1),
-                                          .limits = &rig->limits};
-    rig->dispatcher.plan.units_per_batch = workgroups;
-    rig->dispatcher.plan.gang_width = workgroups * options->wave_count;
-    rig->worker = worker_create(options->host);
-    if (!rig->worker || !worker_begin(rig->worker, &rig->dispatcher, 0))
+    harness->module = (hexwave_module){.target = options->target, .space = &harness->space, .guest = &amdgpu_guest};
+    harness->dispatch = (struct dispatch){.module = &harness->module,
+                                          .entry = HARNESS_CODE_ADDRESS,
+                                          .mode = ALU_KEEP_DENORMALS << MODE_DENORMALS32_SHIFT |
+                                                  ALU_KEEP_DENORMALS << MODE_DENORMALS16_64_SHIFT,
+                                          .vgpr_count = options->vgpr_count,
+                                          .lds_bytes = options->lds_bytes,
+                                          .scratch_bytes = options->scratch_bytes,
+                                          .grid = {workgroups, 1, 1},
+                                          .block = {options->wave_count * WAVE_LANES, 1, 1},
+                                          .workitem_id_axes = 1,
+                                          .keeps_registers = true};
+    harness->dispatcher = (struct dispatcher){.dispatch = &harness->dispatch,
+                                              .plan = plan_launch(&harness->dispatch, options->vgpr_count, 1),
+                                              .limits = &harness->limits};
+    harness->dispatcher.plan.units_per_batch = workgroups;
+    harness->dispatcher.plan.gang_width = workgroups * options->wave_count;
+    harness->worker = worker_create(options->host);
+    if (!harness->worker || !worker_begin(harness->worker, &harness->dispatcher, 0))
         return fail_no_memory(error);
-    batch_start(&rig->worker->batches[0], 0, workgroups);
-    memcpy(rig->code, &end_program, sizeof end_program);
-    struct region code = {RIG_CODE_ADDRESS, sizeof rig->code, rig->code, ACCESS_READ | ACCESS_EXECUTE, "the code"};
-    return space_add(&rig->space, code, error);
+    batch_start(&harness->worker->batches[0], 0, workgroups);
+    memcpy(harness->code, &end_program, sizeof end_program);
+    struct region code = {HARNESS_CODE_ADDRESS, sizeof harness->code, harness->code, ACCESS_READ | ACCESS_EXECUTE,
+                          "the code"};
+    return space_add(&harness->space, code, error);
 }
 
-struct rig *rig_create(const struct rig_options *options, hexwave_error *error)
+struct harness *harness_create(const struct harness_options *options, hexwave_error *error)
 {
-    struct rig *rig = calloc(1, sizeof *rig);
-    if (rig ? set_up(rig, options, error) : fail_no_memory(error))
-        return rig;
-    rig_destroy(rig);
+    struct harness *harness = calloc(1, sizeof *harness);
+    if (harness ? set_up(harness, options, error) : fail_no_memory(error))
+        return harness;
+    harness_destroy(harness);
     return NULL;
 }
 
-void rig_destroy(struct rig *rig)
+void harness_destroy(struct harness *harness)
 {
-    if (!rig)
+    if (!harness)
         return;
-    if (rig->worker)
-        worker_end(rig->worker, NULL);
-    worker_destroy(rig->worker);
-    space_free(&rig->space);
-    free(rig);
+    if (harness->worker)
+        worker_end(harness->worker, NULL);
+    worker_destroy(harness->worker);
+    space_free(&harness->space);
+    free(harness);
 }
 
-struct wave *rig_wave(struct rig *rig, unsigned index) { return &rig->worker->batches[0].gangs->waves[index]; }
-struct space *rig_space(struct rig *rig) { return &rig->space; }
-
-static void load_code(struct rig *rig, const void *code, size_t size)
+struct wave *harness_wave(struct harness *harness, unsigned index)
 {
-    memset(rig->code, 0, rig->code_size + sizeof end_program);
-    memcpy(rig->code, code, size);
-    memcpy(rig->code + size, &end_program, sizeof end_program);
-    rig->code_size = size;
-    if (rig->worker->thread.code)
-        code_cache_clear(rig->worker->thread.code);
+    return &harness->worker->batches[0].gangs->waves[index];
+}
+struct space *harness_space(struct harness *harness) { return &harness->space; }
+
+static void load_code(struct harness *harness, const void *code, size_t size)
+{
+    memset(harness->code, 0, harness->code_size + sizeof end_program);
+    memcpy(harness->code, code, size);
+    memcpy(harness->code + size, &end_program, sizeof end_program);
+    harness->code_size = size;
+    if (harness->worker->thread.code)
+        code_cache_clear(harness->worker->thread.code);
 }
 
-void rig_keep_registers(struct rig *rig, bool keeps)
+void harness_keep_registers(struct harness *harness, bool keeps)
 {
-    if (keeps != rig->dispatch.keeps_registers && rig->worker->thread.code)
-        code_cache_clear(rig->worker->thread.code);
-    rig->dispatch.keeps_registers = keeps;
+    if (keeps != harness->dispatch.keeps_registers && harness->worker->thread.code)
+        code_cache_clear(harness->worker->thread.code);
+    harness->dispatch.keeps_registers = keeps;
 }
 
-bool rig_run(struct rig *rig, const void *code, size_t size, uint64_t max_instructions, hexwave_error *error)
+bool harness_run(struct harness *harness, const void *code, size_t size, uint64_t max_instructions,
+                 hexwave_error *error)
 {
-    if (size > RIG_MAX_CODE_BYTES)
-        return fail(error, HEXWAVE_BAD_INPUT, "more than %d bytes of code", RIG_MAX_CODE_BYTES);
-    if (size != rig->code_size || memcmp(rig->code, code, size) != 0)
-        load_code(rig, code, size);
+    if (size > HARNESS_MAX_CODE_BYTES)
+        return fail(error, HEXWAVE_BAD_INPUT, "more than %d bytes of code", HARNESS_MAX_CODE_BYTES);
+    if (size != harness->code_size || memcmp(harness->code, code, size) != 0)
+        load_code(harness, code, size);
 
-    struct batch *batch = &rig->worker->batches[0];
+    struct batch *batch = &harness->worker->batches[0];
     gang_reset_scheduling(batch->gangs, (slot_set)low_bits(batch->plan.gang_width));
     for (uint32_t i = 0; i < plan_workgroups(&batch->plan); i++)
         workgroup_reset_barriers(&batch->workgroups[i]);
     for (slot_set rest = batch->gangs->live; rest;) {
-        struct wave *wave = &batch->gangs->waves[take_slot(&rest)];
-        wave->pc = RIG_CODE_ADDRESS;
+        struct wave *wave = &batch->gangs->waves[take_lowest(&rest)];
+        wave->pc = HARNESS_CODE_ADDRESS;
         wave->joined_barrier = 0;
         wave->clock = 0;
     }
-    rig->limits = (struct limits){.max_instructions = max_instructions, .interrupted = &rig->never_interrupted};
-    rig->worker->thread.instructions = 0;
-    atomic_store_explicit(&rig->dispatcher.first_to_fail, NULL, memory_order_relaxed);
-    worker_run(rig->worker, UINT64_MAX);
-    if (!atomic_load(&rig->dispatcher.first_to_fail))
+    harness->limits = (struct limits){.max_instructions = max_instructions, .interrupted = &harness->never_interrupted};
+    harness->worker->thread.instructions = 0;
+    atomic_store_explicit(&harness->dispatcher.first_to_fail, NULL, memory_order_relaxed);
+    worker_run(harness->worker, UINT64_MAX);
+    if (!atomic_load(&harness->dispatcher.first_to_fail))
         return true;
-    *error = rig->worker->thread.error;
+    *error = harness->worker->thread.error;
     return false;
 }

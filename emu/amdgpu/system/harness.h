@@ -3,10 +3,10 @@
 
 #include "emu/amdgpu/state/wave.h"
 
-#define RIG_CODE_ADDRESS UINT64_C(0x1000)
-enum { RIG_MAX_CODE_BYTES = 4096 };
+#define HARNESS_CODE_ADDRESS UINT64_C(0x1000)
+enum { HARNESS_MAX_CODE_BYTES = 4096 };
 
-struct rig_options {
+struct harness_options {
     const struct target *target;
     enum host host;
     uint32_t wave_count; /* of each workgroup */
@@ -14,20 +14,21 @@ struct rig_options {
     uint32_t workgroup_count; /* 0 stands for 1. All their waves form one gang, so there are at most GANG_SLOTS */
 };
 
-struct rig;
+struct harness;
 
 /* Every register starts as zero, but for a full EXEC, the work-item ids in v0, and a MODE that keeps denormals. */
-struct rig *rig_create(const struct rig_options *options, hexwave_error *error);
-void rig_destroy(struct rig *rig);
+struct harness *harness_create(const struct harness_options *options, hexwave_error *error);
+void harness_destroy(struct harness *harness);
 
 /* Its registers, LDS and scratch are the caller's to set and read. Nothing clears them between runs. */
-struct wave *rig_wave(struct rig *rig, unsigned index);
+struct wave *harness_wave(struct harness *harness, unsigned index);
 /* The caller adds regions for global memory here, above the code. */
-struct space *rig_space(struct rig *rig);
+struct space *harness_space(struct harness *harness);
 
 /* They are kept at first. If not, they are dead at s_endpgm, as in a launch. */
-void rig_keep_registers(struct rig *rig, bool keeps);
+void harness_keep_registers(struct harness *harness, bool keeps);
 
 /* Runs every wave from the start of `code`, which is followed by an s_endpgm. Fails as a launch does, also once about
  * `max_instructions` have run. */
-bool rig_run(struct rig *rig, const void *code, size_t size, uint64_t max_instructions, hexwave_error *error);
+bool harness_run(struct harness *harness, const void *code, size_t size, uint64_t max_instructions,
+                 hexwave_error *error);

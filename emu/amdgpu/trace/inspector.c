@@ -24,7 +24,7 @@ bool inspector_follows(const struct gang *gang)
 {
     const struct tracer *tracer = gang->thread->inspector->inspection->tracer;
     for (slot_set rest = tracer ? gang->live : 0; rest;)
-        if (tracer_follows(tracer, wave_id_of(&gang->waves[take_slot(&rest)])))
+        if (tracer_follows(tracer, wave_id_of(&gang->waves[take_lowest(&rest)])))
             return true;
     return false;
 }

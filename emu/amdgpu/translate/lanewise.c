@@ -165,8 +165,8 @@ static struct ir_value translate_dpp(struct translator *translator, struct amdgp
         op->mask = exec_mask();
     }
     source->index = moved.index;
-    const struct route route = route_of_dpp(&operation->dpp);
-    return route.zero_fill && route.enabled == ALL_LANES ? exec_mask() : written;
+    const struct lane_permutation permutation = dpp_permutation(&operation->dpp);
+    return permutation.zero_fill && permutation.enabled == ALL_LANES ? exec_mask() : written;
 }
 
 /* Results */

@@ -37,18 +37,19 @@ static void assemble(const char *target, const struct snippet *snippets, size_t 
     cr_assert_eq(found, count);
 }
 
-static struct rig *new_rig(const char *name, enum host host, unsigned waves)
+static struct harness *new_rig(const char *name, enum host host, unsigned waves)
 {
     const struct target *target = target_named(name);
     hexwave_error error;
-    struct rig *rig = rig_create(&(struct rig_options){.target = target,
-                                                       .host = host,
-                                                       .wave_count = waves,
-                                                       .vgpr_count = features_of(target)->vgpr_msb ? MAX_VGPRS : 64,
-                                                       .lds_bytes = LDS_BYTES},
-                                 &error);
-    cr_assert(rig, "%s", error.message);
-    return rig;
+    struct harness *harness =
+        harness_create(&(struct harness_options){.target = target,
+                                                 .host = host,
+                                                 .wave_count = waves,
+                                                 .vgpr_count = features_of(target)->vgpr_msb ? MAX_VGPRS : 64,
+                                                 .lds_bytes = LDS_BYTES},
+                       &error);
+    cr_assert(harness, "%s", error.message);
+    return harness;
 }
 
 static void check_answers(const struct snippet *snippet, const struct wave *wave, enum host host)
@@ -75,12 +76,12 @@ void check_snippets(const char *target, const struct snippet *snippets, size_t c
     assemble(target, snippets, count, codes);
     for (enum host host = 0; host < HOST_COUNT; host++)
         for (size_t i = 0; i < count && host_available(host); i++) {
-            struct rig *rig = new_rig(target, host, 1);
+            struct harness *harness = new_rig(target, host, 1);
             hexwave_error error;
-            cr_expect(rig_run(rig, codes[i].bytes, codes[i].size, MAX_INSTRUCTIONS, &error), "%s: %s", snippets[i].why,
-                      error.message);
-            check_answers(&snippets[i], rig_wave(rig, 0), host);
-            rig_destroy(rig);
+            cr_expect(harness_run(harness, codes[i].bytes, codes[i].size, MAX_INSTRUCTIONS, &error), "%s: %s",
+                      snippets[i].why, error.message);
+            check_answers(&snippets[i], harness_wave(harness, 0), host);
+            harness_destroy(harness);
         }
 }
 
@@ -90,12 +91,13 @@ void check_failure(const char *target, const char *text, unsigned waves, hexwave
     for (enum host host = 0; host < HOST_COUNT; host++) {
         if (!host_available(host))
             continue;
-        struct rig *rig = new_rig(target, host, waves);
+        struct harness *harness = new_rig(target, host, waves);
         hexwave_error error;
-        cr_assert_not(rig_run(rig, code.bytes, code.size, MAX_INSTRUCTIONS / 100, &error), "%s ran to its end", text);
+        cr_assert_not(harness_run(harness, code.bytes, code.size, MAX_INSTRUCTIONS / 100, &error), "%s ran to its end",
+                      text);
         cr_expect_eq(error.status, status, "%s", error.message);
         cr_expect(strstr(error.message, message), "no \"%s\" in: %s", message, error.message);
-        rig_destroy(rig);
+        harness_destroy(harness);
     }
 }
 
@@ -105,13 +107,13 @@ void check_waves(const char *target, const char *text, unsigned waves, const uin
     for (enum host host = 0; host < HOST_COUNT; host++) {
         if (!host_available(host))
             continue;
-        struct rig *rig = new_rig(target, host, waves);
+        struct harness *harness = new_rig(target, host, waves);
         hexwave_error error;
-        cr_assert(rig_run(rig, code.bytes, code.size, MAX_INSTRUCTIONS, &error), "%s", error.message);
+        cr_assert(harness_run(harness, code.bytes, code.size, MAX_INSTRUCTIONS, &error), "%s", error.message);
         for (unsigned i = 0; i < waves; i++)
-            cr_expect_eq(wave_sgpr(rig_wave(rig, i), 0), s0[i], "wave %u (%s): s0 is %#x, want %#x", i, host_name(host),
-                         wave_sgpr(rig_wave(rig, i), 0), s0[i]);
-        rig_destroy(rig);
+            cr_expect_eq(wave_sgpr(harness_wave(harness, i), 0), s0[i], "wave %u (%s): s0 is %#x, want %#x", i,
+                         host_name(host), wave_sgpr(harness_wave(harness, i), 0), s0[i]);
+        harness_destroy(harness);
     }
 }
 
@@ -124,24 +126,25 @@ static uint32_t varied_value(uint64_t *random)
                                     : next_random(random) | 0x7f800001;
 }
 
-static struct rig *run_varied(const char *target, enum host host, struct code code, uint64_t seed)
+static struct harness *run_varied(const char *target, enum host host, struct code code, uint64_t seed)
 {
     unsigned waves = 1 + seed % GANG_SLOTS;
-    struct rig *rig = new_rig(target, host, waves);
+    struct harness *harness = new_rig(target, host, waves);
     uint64_t random = seed;
     for (unsigned i = 0; i < waves; i++) {
-        struct wave *wave = rig_wave(rig, i);
+        struct wave *wave = harness_wave(harness, i);
         if (seed % 3 == 0)
             wave_set_sgpr(wave, SGPR_EXEC_LO, next_random(&random));
         for (unsigned number = 0; number < VARIED_REGISTERS; number++) {
-            wave_set_sgpr(wave, number, i && number % 2 ? wave_sgpr(rig_wave(rig, 0), number) : varied_value(&random));
+            wave_set_sgpr(wave, number,
+                          i && number % 2 ? wave_sgpr(harness_wave(harness, 0), number) : varied_value(&random));
             for (unsigned lane = 0; lane < WAVE_LANES; lane++)
                 wave->vgprs[number].u32[lane] = varied_value(&random);
         }
     }
     hexwave_error error;
-    cr_assert(rig_run(rig, code.bytes, code.size, MAX_INSTRUCTIONS, &error), "%s", error.message);
-    return rig;
+    cr_assert(harness_run(harness, code.bytes, code.size, MAX_INSTRUCTIONS, &error), "%s", error.message);
+    return harness;
 }
 
 static bool same_registers(const struct wave *a, const struct wave *b)
@@ -157,16 +160,16 @@ void check_hosts_agree(const char *target, const struct snippet *snippets, size_
     struct code codes[count];
     assemble(target, snippets, count, codes);
     for (size_t i = 0; i < count; i++) {
-        struct rig *reference = run_varied(target, HOST_scalar, codes[i], i);
+        struct harness *reference = run_varied(target, HOST_scalar, codes[i], i);
         for (enum host host = HOST_scalar + 1; host < HOST_COUNT; host++) {
             if (!host_available(host))
                 continue;
-            struct rig *rig = run_varied(target, host, codes[i], i);
+            struct harness *harness = run_varied(target, host, codes[i], i);
             for (unsigned wave = 0; wave <= i % GANG_SLOTS; wave++)
-                cr_assert(same_registers(rig_wave(reference, wave), rig_wave(rig, wave)),
+                cr_assert(same_registers(harness_wave(reference, wave), harness_wave(harness, wave)),
                           "%s differs in wave %u on: %s", host_name(host), wave, snippets[i].code);
-            rig_destroy(rig);
+            harness_destroy(harness);
         }
-        rig_destroy(reference);
+        harness_destroy(reference);
     }
 }

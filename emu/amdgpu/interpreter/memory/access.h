@@ -56,7 +56,7 @@ ALWAYS_INLINE void prefetch_ahead(const struct vector_access *access)
     const uintptr_t shift = (uintptr_t)(guard->lookahead + access->offsets[0]), span = guard->pattern.part_span;
     for (uintptr_t line = 0; line <= span; line += CACHE_LINE_BYTES) {
         for (slot_set slots = guard->patterned; slots;) {
-            uintptr_t origin = (uintptr_t)guard->origins[take_slot(&slots)] + shift + line;
+            uintptr_t origin = (uintptr_t)guard->origins[take_lowest(&slots)] + shift + line;
             UNROLLED
             for (int part = 0; part < VREG_PARTS; part++)
                 __builtin_prefetch((const void *)(origin + (uintptr_t)(intptr_t)guard->pattern.part_starts[part]));
@@ -90,7 +90,7 @@ ALWAYS_INLINE void find_offsets(struct scattered_offsets *offsets, const struct 
     offsets->stride = is_in_place ? gang->wave_stride : sizeof(vreg);
     const unsigned shift = guard->shift;
     for (slot_set slots = is_in_place ? 0 : guard->scattered; slots;) {
-        unsigned slot = take_slot(&slots);
+        unsigned slot = take_lowest(&slots);
         const vreg *address = gang_vgpr(gang, slot, guard->address);
         const lane_set lanes = guard->lanes[slot];
         const vec origin_value = splat_i32(guard->origin_values[slot]);

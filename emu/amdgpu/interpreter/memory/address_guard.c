@@ -179,7 +179,7 @@ ALWAYS_INLINE slot_set match_in_entry(struct gang *gang, struct address_guard *g
     vec any_errors = {0};
     uint32_t highest = 0;
     do {
-        size_t slot = take_slot(&slots);
+        size_t slot = take_lowest(&slots);
         const vreg *address = (const vreg *)(addresses + slot * wave_stride);
         vec errors = pattern_errors(address, differences);
         if (addressing == POINTERS) {
@@ -212,7 +212,7 @@ ALWAYS_INLINE slot_set match_each_base(struct gang *gang, struct address_guard *
     find_differences(differences, &guard->pattern, shift);
     slot_set matched = slots;
     do {
-        unsigned slot = take_slot(&slots);
+        unsigned slot = take_lowest(&slots);
         const vreg *address = gang_vgpr(gang, slot, guard->address);
         struct wave_base base = base_of(gang, guard, slot, 0, addressing);
         uint64_t value = address->u32[0] ^ guard->sign_bit, within = base.base + (value << shift) - region.base;
@@ -308,7 +308,7 @@ ALWAYS_INLINE bool place_all_scattered(struct gang *gang, struct address_guard *
 
     vec highest = {0}, differing_bits = {0}, errors = {0};
     while (slots) {
-        size_t slot = take_slot(&slots);
+        size_t slot = take_lowest(&slots);
         const vreg *address = (const vreg *)(addresses + slot * wave_stride);
         UNROLLED
         for (int part = 0; part < VREG_PARTS; part++) {
@@ -403,7 +403,7 @@ ALWAYS_INLINE void check_in_full(struct gang *gang, struct address_guard *guard,
     slot_set others = gang->active & ~guard->patterned, scattered = others;
     if (others && (others & ~full || !place_all_scattered(gang, guard, others, addressing))) {
         while (others) {
-            unsigned slot = take_slot(&others);
+            unsigned slot = take_lowest(&others);
             if (!place_scattered(gang, guard, slot, addressing))
                 scattered &= ~(1u << slot);
         }

@@ -132,7 +132,7 @@ ALWAYS_INLINE void update_one_word(const struct wave_update *update, int operati
     do {
         value = old = load_word(word, bytes);
         for (lane_set lanes = update->wave.lanes; lanes;) {
-            int lane = take_lane(&lanes);
+            int lane = take_lowest(&lanes);
             if (update->old)
                 set_lane_value(update->old, lane, value, bytes);
             value = combine(update, operation, value, lane, bytes) & low_bits(8 * bytes);
@@ -143,7 +143,7 @@ ALWAYS_INLINE void update_one_word(const struct wave_update *update, int operati
 ALWAYS_INLINE void update_each_word(const struct wave_update *update, int operation, bool is_shared, unsigned bytes)
 {
     for (lane_set lanes = update->wave.lanes; lanes;) {
-        int lane = take_lane(&lanes);
+        int lane = take_lowest(&lanes);
         uint8_t *word = update->wave.origin + update->wave.offsets->i32[lane];
         uint64_t old;
         if (is_shared && operation == ATOMIC_ADD && bytes == 4) {
@@ -271,7 +271,7 @@ ALWAYS_INLINE slot_set update_waves(const struct gang *gang, const struct vector
     find_offsets(&offsets, gang, access->guard, false);
     slot_set done = access->guard->patterned | access->guard->scattered;
     for (slot_set slots = done; slots;) {
-        unsigned slot = take_slot(&slots);
+        unsigned slot = take_lowest(&slots);
         struct placed_wave wave = place_wave(access, &offsets, slot, 0);
         if (wave.lanes && (uintptr_t)first_address(wave) % bytes)
             done &= ~(1u << slot);

@@ -72,7 +72,7 @@ ALWAYS_INLINE void load_patterned(const struct gang *gang, const struct vector_a
         starts[part] = guard->pattern.part_starts[part];
 
     for (slot_set slots = guard->patterned; slots;) {
-        size_t slot = take_slot(&slots);
+        size_t slot = take_lowest(&slots);
         vreg *destination = (vreg *)(registers + slot * wave_stride);
         const uint8_t *origin = guard->origins[slot];
         UNROLLED
@@ -183,7 +183,7 @@ ALWAYS_INLINE void load_scattered(const struct gang *gang, const struct vector_a
     find_offsets(&offsets, gang, access->guard, access->address_count > 1);
     for (unsigned which = 0; which < access->address_count; which++) {
         for (slot_set slots = access->guard->scattered; slots;) {
-            unsigned slot = take_slot(&slots);
+            unsigned slot = take_lowest(&slots);
             struct placed_wave wave = place_wave(access, &offsets, slot, which);
             vreg *destination = gang_vgpr(gang, slot, access->registers[which]);
             if (bytes >= 4 && wave.lanes == ALL_LANES)
@@ -248,7 +248,7 @@ TOUCHES_GUEST_MEMORY OUT_OF_LINE void load_rows_by_waves(const struct gang *gang
 {
     const struct address_guard *guard = group->loads->guard;
     for (slot_set slots = gang->active; slots;) {
-        const unsigned slot = take_slot(&slots);
+        const unsigned slot = take_lowest(&slots);
         for (int part = 0; part < VREG_PARTS; part++) {
             for (const struct vector_access *access = group->loads; access < group->loads + group->count; access++) {
                 vreg *destination = gang_vgpr(gang, slot, access->registers[0]);
@@ -294,7 +294,7 @@ TOUCHES_GUEST_MEMORY OUT_OF_LINE slot_set load_waves_whole(const struct gang *ga
     struct scattered_offsets offsets;
     find_offsets(&offsets, gang, access->guard, true);
     for (slot_set slots = placed; slots;) {
-        const unsigned slot = take_slot(&slots);
+        const unsigned slot = take_lowest(&slots);
         const struct placed_wave wave = place_wave(access, &offsets, slot, 0);
         vreg loaded[MAX_DWORDS] = {0};
         if (wave.lanes)

@@ -102,7 +102,7 @@ static TOUCHES_GUEST_MEMORY slot_set load_each(struct gang *gang, struct scalar_
     uint32_t *rows = gang_row(gang, load.destination);
     slot_set elsewhere = 0;
     while (slots) {
-        size_t slot = take_slot(&slots);
+        size_t slot = take_lowest(&slots);
         const bool is_whole = find_address(&address, gang, &load, slot, bytes);
         const uint64_t within = address - load.region.base;
         if (UNLIKELY(!is_whole || within >= room)) {
@@ -125,7 +125,7 @@ OUT_OF_LINE const struct uop *load_anyhow(struct gang *gang, const struct uop *u
         before = slots;
         slots = load_each(gang, load, slots);
     }
-    if (!gang_step_by_reference(gang, slots, load->pc))
+    if (!gang_execute_by_reference(gang, slots, load->pc))
         return NULL;
     NEXT(gang, uop);
 }

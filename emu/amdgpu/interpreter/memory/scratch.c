@@ -54,7 +54,7 @@ static void mark_lanes_dirty(struct wave *wave, const vreg *offsets, lane_set la
     if (dirty_end >= bytes)
         lanes &= lanes_outside(offsets, 0, dirty_end - bytes);
     while (lanes)
-        mark_scratch_dirty(wave, offsets->u32[take_lane(&lanes)] + bytes);
+        mark_scratch_dirty(wave, offsets->u32[take_lowest(&lanes)] + bytes);
 }
 
 /* Each lane's offset is `base` plus its scaled address register. */
@@ -118,7 +118,7 @@ OUT_OF_LINE slot_set access_waves(struct gang *gang, const struct vector_access 
 {
     slot_set done = 0;
     while (slots) {
-        unsigned slot = take_slot(&slots);
+        unsigned slot = take_lowest(&slots);
         done |=
             (slot_set)access_wave(gang, access, slot, gang_row(gang, access->base)[slot] + (uint32_t)access->offsets[0])
             << slot;
@@ -141,7 +141,7 @@ ALWAYS_INLINE bool copy_rows(struct gang *gang, const struct vector_access *acce
     uint8_t *registers = (uint8_t *)gang_vgpr(gang, 0, access->registers[0]);
     const size_t wave_stride = gang->wave_stride;
     for (slot_set slots = gang->active; slots;) {
-        const size_t slot = take_slot(&slots);
+        const size_t slot = take_lowest(&slots);
         struct wave *wave = &gang->waves[slot];
         const lane_set exec = is_masked ? slot_exec(gang, slot) : ALL_LANES;
         vreg *row = (vreg *)wave->scratch + offset / 4, *reg = (vreg *)(registers + slot * wave_stride);
@@ -234,7 +234,7 @@ static bool all_point_to(const struct gang *gang, const struct vector_access *ac
     for (int part = 0; part < VREG_PARTS; part++)
         upper_halves[part] = private_upper_half(gang, part);
     for (slot_set slots = gang->active; slots;) {
-        const vreg *address = gang_vgpr(gang, take_slot(&slots), access->address);
+        const vreg *address = gang_vgpr(gang, take_lowest(&slots), access->address);
         UNROLLED
         for (int part = 0; part < VREG_PARTS; part++)
             wrong |= (load_part(address, part) ^ offset) | (load_part(address + 1, part) ^ upper_halves[part]);
@@ -260,9 +260,9 @@ bool HOST_NAME(access_rest)(struct gang *gang, const struct vector_access *acces
     if (may_reach_scratch && slots == gang->active && access_variable(gang, access))
         return true;
     for (slot_set rest = may_reach_scratch ? slots : 0; rest;) {
-        unsigned slot = take_slot(&rest);
+        unsigned slot = take_lowest(&rest);
         if (points_to_scratch(gang, access, slot) && access_wave(gang, access, slot, (uint32_t)access->offsets[0]))
             slots &= ~(1u << slot);
     }
-    return gang_step_by_reference(gang, slots, access->pc);
+    return gang_execute_by_reference(gang, slots, access->pc);
 }

@@ -45,7 +45,7 @@ ALWAYS_INLINE void store_anywhere(uint8_t *origin, const vreg *offsets, lane_set
         return;
     }
     while (lanes) {
-        int lane = take_lane(&lanes);
+        int lane = take_lowest(&lanes);
         memcpy(origin + offsets->i32[lane], from + lane * stride, bytes);
     }
 }
@@ -67,7 +67,7 @@ ALWAYS_INLINE void store_adjacent_waves(const struct gang *gang, const struct ve
     for (int part = 0; part < VREG_PARTS; part++)
         starts[part] = (ptrdiff_t)access->offsets[which] + guard->pattern.offsets.i32[part * VEC_LANES];
     for (slot_set slots = guard->patterned; slots;) {
-        unsigned slot = take_slot(&slots);
+        unsigned slot = take_lowest(&slots);
         uint8_t *origin = guard->origins[slot];
         UNROLLED
         for (int part = 0; part < VREG_PARTS; part++)
@@ -82,7 +82,7 @@ ALWAYS_INLINE void store_by_lanes(const struct gang *gang, const struct vector_a
     struct scattered_offsets offsets;
     find_offsets(&offsets, gang, access->guard, false);
     while (slots) {
-        unsigned slot = take_slot(&slots);
+        unsigned slot = take_lowest(&slots);
         for (unsigned which = 0; which < access->address_count; which++) {
             const struct placed_wave wave = place_wave(access, &offsets, slot, which);
             const vreg *data = gang_vgpr(gang, slot, access->registers[which]);

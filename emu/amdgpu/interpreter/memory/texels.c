@@ -160,7 +160,7 @@ static void load_texels(struct wave *wave, const struct texel_access *access, co
 
     unsigned n = memory_of(operation->opcode)->half == HIGH_HALF;
     for (uint32_t channels = view->channels; channels; n++) {
-        const unsigned selector = selector_of(view, take_slot(&channels));
+        const unsigned selector = selector_of(view, take_lowest(&channels));
         vreg *reg = destination + (view->halves ? n / 2 : n);
         UNROLLED
         for (int part = 0; part < VREG_PARTS; part++) {
@@ -232,8 +232,8 @@ static const struct uop *access_texels(struct gang *gang, const struct uop *uop)
 {
     struct texel_access *access = uop->data;
     for (slot_set slots = gang->active; slots;) {
-        unsigned slot = take_slot(&slots);
-        if (!move_texels(&gang->waves[slot], access) && !gang_step_by_reference(gang, 1u << slot, access->pc))
+        unsigned slot = take_lowest(&slots);
+        if (!move_texels(&gang->waves[slot], access) && !gang_execute_by_reference(gang, 1u << slot, access->pc))
             return NULL;
     }
     NEXT(gang, uop);

@@ -45,7 +45,7 @@ TOUCHES_GUEST_MEMORY OUT_OF_LINE slot_set transpose_waves(const struct gang *gan
     find_offsets(&offsets, gang, access->guard, true);
     slot_set done = 0;
     for (slot_set slots = access->guard->patterned | access->guard->scattered; slots;) {
-        unsigned slot = take_slot(&slots);
+        unsigned slot = take_lowest(&slots);
         vreg *destination = gang_vgpr(gang, slot, access->registers[0]);
         struct placed_wave wave = place_wave(access, &offsets, slot, 0);
         if (wave.lanes != ALL_LANES) /* the others take part too, and have not been checked */
@@ -71,7 +71,7 @@ ALWAYS_INLINE void copy_lanes(struct placed_wave wave, uint8_t *lds, const vreg 
     const uint32_t immediate = (uint32_t)access->offsets[0];
     const bool to_lds = access->opcode.action == ACTION_COPY_TO_LDS;
     while (wave.lanes) {
-        int lane = take_lane(&wave.lanes);
+        int lane = take_lowest(&wave.lanes);
         uint8_t *global = wave.origin + wave.offsets->i32[lane], *local = lds + (lds_addresses->u32[lane] + immediate);
         memcpy(to_lds ? local : global, to_lds ? global : local, bytes);
     }
@@ -84,7 +84,7 @@ TOUCHES_GUEST_MEMORY OUT_OF_LINE slot_set copy_waves(const struct gang *gang, co
     find_offsets(&offsets, gang, access->guard, true);
     slot_set done = 0;
     for (slot_set slots = access->guard->patterned | access->guard->scattered; slots;) {
-        unsigned slot = take_slot(&slots);
+        unsigned slot = take_lowest(&slots);
         const struct workgroup *workgroup = gang->waves[slot].workgroup;
         const vreg *lds_addresses = gang_vgpr(gang, slot, access->registers[0]);
         struct placed_wave wave = place_wave(access, &offsets, slot, 0);

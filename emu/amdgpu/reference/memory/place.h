@@ -51,9 +51,6 @@ static inline uint32_t *lane_register(const struct wave *wave, const struct amdg
     return &wave->vgprs[operand->index + dword].u32[lane];
 }
 
-/* Removes the lowest lane from a set that is not empty. */
-static inline int take_lane(lane_set *lanes) { return (int)take_slot(lanes); }
-
 /* The place of `size` bytes that lie `skip` bytes after a lane's address, for any vector instruction but an image's.
  * `which` chooses between two addresses. */
 struct place locate(const struct wave *wave, const struct amdgpu_operation *operation, int lane, unsigned which,
@@ -63,7 +60,7 @@ struct place locate(const struct wave *wave, const struct amdgpu_operation *oper
  * inside a buffer or LDS and ends outside. The other bytes then read as zero, and are not written. */
 unsigned bytes_to_move(const struct wave *wave, struct place place, unsigned size, bool may_be_widened);
 
-/* These fail as a step does. */
+/* These fail as a reference handler does. */
 bool place_read(struct wave *wave, struct place place, void *to, uint64_t size);
 bool place_write(struct wave *wave, struct place place, const void *from, uint64_t size);
 /* Between global memory and LDS. */

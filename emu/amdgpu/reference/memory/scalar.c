@@ -1,6 +1,6 @@
 /* Scalar loads. */
+#include "emu/amdgpu/reference/memory/actions.h"
 #include "emu/amdgpu/reference/memory/scalar_address.h"
-#include "emu/amdgpu/reference/memory/steps.h"
 
 enum { MAX_SCALAR_DWORDS = 16 };
 
@@ -40,7 +40,8 @@ unsigned scalar_load_shortfall(const struct wave *wave, const struct amdgpu_oper
                       (uint64_t)(int64_t)operation->memory.offset - scalar_load_address(wave, operation));
 }
 
-bool step_load_scalar(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+bool execute_load_scalar(struct wave *wave, const struct amdgpu_operation *operation,
+                         const struct memory_opcode *opcode)
 {
     uint32_t values[MAX_SCALAR_DWORDS] = {0};
     uint64_t address = scalar_load_address(wave, operation);
@@ -48,8 +49,8 @@ bool step_load_scalar(struct wave *wave, const struct amdgpu_operation *operatio
            write_result(wave, operation, opcode, values);
 }
 
-bool step_load_scalar_buffer(struct wave *wave, const struct amdgpu_operation *operation,
-                             const struct memory_opcode *opcode)
+bool execute_load_scalar_buffer(struct wave *wave, const struct amdgpu_operation *operation,
+                                const struct memory_opcode *opcode)
 {
     uint32_t values[MAX_SCALAR_DWORDS] = {0};
     struct buffer_resource buffer = read_buffer_resource(wave, operation);

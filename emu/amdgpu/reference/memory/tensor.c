@@ -1,6 +1,6 @@
 /* gfx1250's tensor engine: tiles of up to five dimensions, or gathered rows, between global memory and LDS.
  * A transfer is done at once. What lies outside the tensor loads as zero and is not stored. */
-#include "emu/amdgpu/reference/memory/steps.h"
+#include "emu/amdgpu/reference/memory/actions.h"
 #include "emu/amdgpu/reference/memory/words.h"
 
 enum {
@@ -138,7 +138,7 @@ static bool signal_barrier(struct wave *wave, const struct tensor *t)
            place_update(wave, barrier, (struct atomic_rule){ATOMIC_ARRIVE_ONCE, 64}, &old, 0);
 }
 
-bool step_tensor(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+bool execute_tensor(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
 {
     struct tensor t = {.is_load = opcode->action == ACTION_LOAD_TENSOR};
     read_descriptor(wave, operation, &t);

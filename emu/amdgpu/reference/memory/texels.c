@@ -1,5 +1,5 @@
 /* Loads and stores with format conversion, from typed buffers and linear images; image atomics and queries. */
-#include "emu/amdgpu/reference/memory/steps.h"
+#include "emu/amdgpu/reference/memory/actions.h"
 #include "emu/amdgpu/reference/memory/texel_view.h"
 
 static bool open_view(struct wave *wave, const struct amdgpu_operation *operation, struct texel_view *view)
@@ -49,7 +49,7 @@ static void write_channels(struct wave *wave, const struct amdgpu_operation *ope
 {
     unsigned n = memory_of(operation->opcode)->half == HIGH_HALF;
     for (uint32_t channels = view->channels; channels; n++) {
-        uint32_t value = values[take_slot(&channels)];
+        uint32_t value = values[take_lowest(&channels)];
         enum register_half half = !view->halves || n == 2 ? WHOLE_REGISTER : n % 2 ? HIGH_HALF : LOW_HALF;
         write_half(lane_register(wave, &operation->dst, view->halves ? n / 2 : n, lane), half,
                    view->halves ? (uint16_t)value : value);
@@ -70,14 +70,14 @@ static void read_channels(const struct wave *wave, const struct amdgpu_operation
     }
 }
 
-bool step_load_texel(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+bool execute_load_texel(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
 {
     (void)opcode;
     struct texel_view view;
     if (!open_view(wave, operation, &view))
         return false;
     for (lane_set lanes = wave_exec(wave); lanes;) {
-        int lane = take_lane(&lanes);
+        int lane = take_lowest(&lanes);
         struct place place = locate_texel(wave, operation, &view, lane);
         uint8_t bytes[MAX_TEXEL_BYTES] = {0};
         uint32_t values[TEXEL_CHANNELS] = {0};
@@ -92,14 +92,15 @@ bool step_load_texel(struct wave *wave, const struct amdgpu_operation *operation
     return true;
 }
 
-bool step_store_texel(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+bool execute_store_texel(struct wave *wave, const struct amdgpu_operation *operation,
+                         const struct memory_opcode *opcode)
 {
     (void)opcode;
     struct texel_view view;
     if (!open_view(wave, operation, &view))
         return false;
     for (lane_set lanes = wave_exec(wave); lanes;) {
-        int lane = take_lane(&lanes);
+        int lane = take_lowest(&lanes);
         uint8_t bytes[MAX_TEXEL_BYTES];
         uint32_t values[TEXEL_CHANNELS];
         read_channels(wave, operation, &view, lane, values);
@@ -110,7 +111,8 @@ bool step_store_texel(struct wave *wave, const struct amdgpu_operation *operatio
     return true;
 }
 
-bool step_image_atomic(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+bool execute_image_atomic(struct wave *wave, const struct amdgpu_operation *operation,
+                          const struct memory_opcode *opcode)
 {
     struct texel_view view;
     if (!open_view(wave, operation, &view))
@@ -121,7 +123,7 @@ bool step_image_atomic(struct wave *wave, const struct amdgpu_operation *operati
         (view.is_bound && 8 * texel_bytes(view.format) != rule.bits))
         return wave_fail(wave, HEXWAVE_BAD_INSTRUCTION, NO_LANE, "invalid image atomic: dmask does not fit the texel");
     for (lane_set lanes = wave_exec(wave); lanes;)
-        if (!update_lane(wave, operation, rule, locate_texel(wave, operation, &view, take_lane(&lanes))))
+        if (!update_lane(wave, operation, rule, locate_texel(wave, operation, &view, take_lowest(&lanes))))
             return false;
     return true;
 }
@@ -146,14 +148,14 @@ static void describe(const struct image_resource *image, uint32_t level, uint32_
         values[2] = image->type == IMAGE_3D ? size_at_level(image->depth, level) : layers;
 }
 
-bool step_describe_image(struct wave *wave, const struct amdgpu_operation *operation,
-                         const struct memory_opcode *opcode)
+bool execute_describe_image(struct wave *wave, const struct amdgpu_operation *operation,
+                            const struct memory_opcode *opcode)
 {
     (void)opcode;
     struct texel_view view = {.channels = operation->memory.dmask ? operation->memory.dmask : 1,
                               .image = read_image_resource(wave, operation)};
     for (lane_set lanes = wave_exec(wave); lanes;) {
-        int lane = take_lane(&lanes);
+        int lane = take_lowest(&lanes);
         uint32_t values[TEXEL_CHANNELS] = {0};
         describe(&view.image, coordinate(wave, operation, 0, lane), values);
         write_channels(wave, operation, &view, lane, values);

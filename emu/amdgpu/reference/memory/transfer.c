@@ -1,6 +1,6 @@
 /* Plain loads, stores and atomics, one lane at a time. Where lanes collide, the highest writes last. */
+#include "emu/amdgpu/reference/memory/actions.h"
 #include "emu/amdgpu/reference/memory/float_atomics.h"
-#include "emu/amdgpu/reference/memory/steps.h"
 
 /* A buffer checks the range of each dword by itself. */
 static unsigned checked_bytes(const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
@@ -8,11 +8,11 @@ static unsigned checked_bytes(const struct amdgpu_operation *operation, const st
     return operation->encoding == ENCODING_BUFFER && opcode->bits > 32 ? sizeof(uint32_t) : opcode_bytes(opcode);
 }
 
-bool step_load(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+bool execute_load(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
 {
     unsigned size = checked_bytes(operation, opcode), dwords = opcode_dwords(opcode);
     for (lane_set lanes = wave_exec(wave); lanes;) {
-        int lane = take_lane(&lanes);
+        int lane = take_lowest(&lanes);
         uint32_t values[MAX_LANE_BYTES / 4] = {0};
         for (unsigned which = 0; which < opcode_addresses(opcode); which++)
             for (unsigned skip = 0; skip < opcode_bytes(opcode); skip += size) {
@@ -32,12 +32,12 @@ bool step_load(struct wave *wave, const struct amdgpu_operation *operation, cons
     return true;
 }
 
-bool step_store(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+bool execute_store(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
 {
     unsigned size = checked_bytes(operation, opcode);
     for (unsigned which = 0; which < opcode_addresses(opcode); which++) {
         for (lane_set lanes = wave_exec(wave); lanes;) {
-            int lane = take_lane(&lanes);
+            int lane = take_lowest(&lanes);
             uint32_t values[MAX_LANE_BYTES / 4];
             for (unsigned dword = 0; dword < opcode_dwords(opcode); dword++)
                 values[dword] = *lane_register(wave, which ? &operation->data1 : &operation->data, dword, lane) >>
@@ -101,11 +101,11 @@ static bool exchange_pair(struct wave *wave, const struct amdgpu_operation *oper
     return true;
 }
 
-bool step_atomic(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+bool execute_atomic(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
 {
     struct atomic_rule rule = {opcode->atomic, (uint8_t)opcode->bits};
     for (lane_set lanes = wave_exec(wave); lanes;) {
-        int lane = take_lane(&lanes);
+        int lane = take_lowest(&lanes);
         if (opcode->pair_stride
                 ? !exchange_pair(wave, operation, rule, lane)
                 : !update_lane(wave, operation, rule, locate(wave, operation, lane, 0, 0, opcode_bytes(opcode))))
@@ -114,7 +114,8 @@ bool step_atomic(struct wave *wave, const struct amdgpu_operation *operation, co
     return true;
 }
 
-bool step_count_lanes(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+bool execute_count_lanes(struct wave *wave, const struct amdgpu_operation *operation,
+                         const struct memory_opcode *opcode)
 {
     lane_set lanes = wave_exec(wave);
     uint64_t value = (uint64_t)__builtin_popcount(lanes);
@@ -122,18 +123,18 @@ bool step_count_lanes(struct wave *wave, const struct amdgpu_operation *operatio
     if (lanes && !place_update(wave, locate(wave, operation, NO_LANE, 0, 0, opcode_bytes(opcode)), rule, &value, 0))
         return false;
     while (lanes)
-        return_value(wave, operation, 0, 1, take_lane(&lanes), value);
+        return_value(wave, operation, 0, 1, take_lowest(&lanes), value);
     return true;
 }
 
-bool step_load_block(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+bool execute_load_block(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
 {
     unsigned size = opcode_bytes(opcode);
     for (lane_set lanes = wave_exec(wave); lanes;) {
-        int lane = take_lane(&lanes);
+        int lane = take_lowest(&lanes);
         struct place first = locate(wave, operation, lane, 0, 0, size), place = first;
         for (uint32_t chosen = wave_sgpr(wave, SGPR_M0); chosen;) {
-            unsigned dword = take_slot(&chosen);
+            unsigned dword = take_lowest(&chosen);
             place.address = first.address + dword * size;
             if (!place_read(wave, place, lane_register(wave, &operation->dst, dword, lane), size))
                 return false;
@@ -142,13 +143,14 @@ bool step_load_block(struct wave *wave, const struct amdgpu_operation *operation
     return true;
 }
 
-bool step_store_block(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+bool execute_store_block(struct wave *wave, const struct amdgpu_operation *operation,
+                         const struct memory_opcode *opcode)
 {
     unsigned size = opcode_bytes(opcode);
     for (lane_set lanes = wave_exec(wave); lanes;) {
-        int lane = take_lane(&lanes);
+        int lane = take_lowest(&lanes);
         for (uint32_t chosen = wave_sgpr(wave, SGPR_M0); chosen;) {
-            unsigned dword = take_slot(&chosen);
+            unsigned dword = take_lowest(&chosen);
             if (!place_write(wave, locate(wave, operation, lane, 0, dword * size, size),
                              lane_register(wave, &operation->data, dword, lane), size))
                 return false;
@@ -161,7 +163,7 @@ bool step_store_block(struct wave *wave, const struct amdgpu_operation *operatio
 static bool copy_lanes(struct wave *wave, const struct amdgpu_operation *operation, unsigned size, bool to_lds)
 {
     for (lane_set lanes = wave_exec(wave); lanes;) {
-        int lane = take_lane(&lanes);
+        int lane = take_lowest(&lanes);
         uint32_t lds_address = *lane_register(wave, &operation->data, 0, lane) + (uint32_t)operation->memory.offset;
         struct place global = locate(wave, operation, lane, 0, 0, size), lds = {PLACE_LDS, lds_address, lane};
         bool is_masked = to_lds && lds_address >= MASKING_LDS_ADDRESS;
@@ -171,12 +173,14 @@ static bool copy_lanes(struct wave *wave, const struct amdgpu_operation *operati
     return true;
 }
 
-bool step_copy_to_lds(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+bool execute_copy_to_lds(struct wave *wave, const struct amdgpu_operation *operation,
+                         const struct memory_opcode *opcode)
 {
     return copy_lanes(wave, operation, opcode_bytes(opcode), true);
 }
 
-bool step_copy_from_lds(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+bool execute_copy_from_lds(struct wave *wave, const struct amdgpu_operation *operation,
+                           const struct memory_opcode *opcode)
 {
     return copy_lanes(wave, operation, opcode_bytes(opcode), false);
 }

@@ -1,5 +1,5 @@
 /* Loads that hand each lane a column of what a group of lanes has read as rows. */
-#include "emu/amdgpu/reference/memory/steps.h"
+#include "emu/amdgpu/reference/memory/actions.h"
 #include "emu/amdgpu/reference/memory/words.h"
 
 static const uint8_t element_bits[] = {
@@ -17,8 +17,8 @@ static unsigned source_lane(enum transposition transposition, unsigned lane, uns
 }
 
 /* Any active lane makes them all take part. */
-bool step_load_transposed(struct wave *wave, const struct amdgpu_operation *operation,
-                          const struct memory_opcode *opcode)
+bool execute_load_transposed(struct wave *wave, const struct amdgpu_operation *operation,
+                             const struct memory_opcode *opcode)
 {
     uint32_t rows[WAVE_LANES][MAX_LANE_BYTES / 4];
     unsigned width = element_bits[opcode->transposition], elements = opcode->bits / width, size = opcode_bytes(opcode);

@@ -91,7 +91,7 @@ static void place_waves(struct batch *batch, struct workgroup *workgroup, uint32
     }
     for (uint32_t i = 0; i < workgroup->gang_count; i++)
         for (slot_set rest = workgroup->slots[i]; rest;)
-            workgroup->first_gang[i].waves[take_slot(&rest)].peers = workgroup->slots[i];
+            workgroup->first_gang[i].waves[take_lowest(&rest)].peers = workgroup->slots[i];
 }
 
 static bool lay_out(struct batch *batch, const struct plan *plan)

@@ -125,7 +125,7 @@ static void start_workgroup(const struct batch *batch, struct workgroup *workgro
         struct gang *gang = &workgroup->first_gang[i];
         slot_set rest = workgroup->slots[i];
         for (; rest && waves; waves--)
-            start_wave(&gang->waves[take_slot(&rest)], &start);
+            start_wave(&gang->waves[take_lowest(&rest)], &start);
         gang->live |= workgroup->slots[i] & ~rest;
     }
 }

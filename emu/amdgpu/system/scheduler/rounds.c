@@ -12,7 +12,7 @@ static bool fail_deadlock(struct worker *worker, const struct batch *batch)
     unsigned count = 0;
     for (const struct gang *gang = batch->gangs; gang < batch->gangs + batch->gang_count; gang++)
         for (slot_set rest = gang->live; rest; count++) {
-            const struct wave *wave = &gang->waves[take_slot(&rest)];
+            const struct wave *wave = &gang->waves[take_lowest(&rest)];
             if (count < MAX_WAVES_REPORTED)
                 wave_add_place(wave, wave->pc - sizeof(uint32_t), NO_LANE); /* it stands after the wait */
         }

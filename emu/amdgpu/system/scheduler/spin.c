@@ -32,7 +32,7 @@ static void hash_gang(struct hash *hash, const struct gang *gang)
     hash_add(hash, gang->completed, sizeof gang->completed);
     hash_add(hash, &gang->signalled, sizeof gang->signalled);
     for (slot_set rest = gang->live; rest;) {
-        const struct wave *wave = &gang->waves[take_slot(&rest)];
+        const struct wave *wave = &gang->waves[take_lowest(&rest)];
         hash_add(hash, wave, sizeof *wave);
         hash_add(hash, wave->vgprs, gang_vgprs_in_use(gang) * sizeof(vreg));
         hash_add(hash, wave->scratch, wave->scratch_dirty);
@@ -53,11 +53,11 @@ static bool run_round(const struct batch *batch, int64_t *budget)
 {
     for (struct gang *gang = batch->gangs; gang < batch->gangs + batch->gang_count; gang++) {
         for (slot_set rest = gang_runnable(gang); rest;) {
-            struct wave *wave = &gang->waves[take_slot(&rest)];
+            struct wave *wave = &gang->waves[take_lowest(&rest)];
             for (uint64_t before = 0; wave->pc > before && gang_runnable(gang) >> wave->slot & 1 && *budget > 0;
                  --*budget) {
                 before = wave->pc;
-                if (!wave_take_step(wave))
+                if (!wave_step(wave))
                     return false;
             }
         }

@@ -10,7 +10,7 @@
 enum { MAX_INSTRUCTIONS = 10000, MAX_BLOCK_INSTRUCTIONS = 100000 };
 
 struct machine {
-    struct rig *rig;
+    struct harness *harness;
     const struct fuzz_layout *layout;
     uint32_t **places;
     uint32_t discards_registers;
@@ -112,7 +112,7 @@ static bool add_memory(struct machine *machine, uint32_t bytes, hexwave_error *e
         {MEMORY_ADDRESS + distance, bytes, machine->zeros, ACCESS_READ, "a decoy"},
     };
     for (size_t i = 0; i < ARRAY_LEN(regions); i++)
-        if (!space_add(rig_space(machine->rig), regions[i], error))
+        if (!space_add(harness_space(machine->harness), regions[i], error))
             return false;
     return true;
 }
@@ -127,16 +127,17 @@ void *amdgpu_create_machine(const struct fuzz_layout *layout, enum host host, ui
     uint32_t vgprs = vgprs_of(layout->target), waves = waves_per_workgroup(layout);
     machine->layout = layout;
     machine->places = places;
-    machine->rig = rig_create(&(struct rig_options){layout->target, host, waves, vgprs, waves * WINDOW_BYTES,
-                                                    LANE_SCRATCH_BYTES, layout->workgroups},
-                              error);
-    if (!machine->rig || !add_memory(machine, layout->setting * WINDOW_BYTES, error)) {
+    machine->harness =
+        harness_create(&(struct harness_options){layout->target, host, waves, vgprs, waves * WINDOW_BYTES,
+                                                 LANE_SCRATCH_BYTES, layout->workgroups},
+                       error);
+    if (!machine->harness || !add_memory(machine, layout->setting * WINDOW_BYTES, error)) {
         amdgpu_destroy_machine(machine);
         return NULL;
     }
     for (unsigned wave = 0; wave < layout->setting; wave++) {
-        find_wave_places(rig_wave(machine->rig, wave), vgprs, places + wave_location(layout, wave, 0));
-        places[lds_location(layout, wave / waves)] = (uint32_t *)rig_wave(machine->rig, wave)->workgroup->lds;
+        find_wave_places(harness_wave(machine->harness, wave), vgprs, places + wave_location(layout, wave, 0));
+        places[lds_location(layout, wave / waves)] = (uint32_t *)harness_wave(machine->harness, wave)->workgroup->lds;
     }
     places[memory_location(layout)] = machine->memory;
     places[discard_location(layout)] = &machine->discards_registers;
@@ -146,7 +147,7 @@ void *amdgpu_create_machine(const struct fuzz_layout *layout, enum host host, ui
 void amdgpu_destroy_machine(void *opaque)
 {
     struct machine *machine = opaque;
-    rig_destroy(machine->rig);
+    harness_destroy(machine->harness);
     free(machine);
 }
 
@@ -162,12 +163,12 @@ hexwave_status amdgpu_run_machine(void *opaque, const uint8_t *code, size_t size
 {
     struct machine *machine = opaque;
     for (unsigned i = 0; i < machine->layout->setting; i++) {
-        struct wave *wave = rig_wave(machine->rig, i);
+        struct wave *wave = harness_wave(machine->harness, i);
         wave_set_sgpr(wave, ROW_SCC, wave_sgpr(wave, ROW_SCC) != 0);
     }
-    rig_keep_registers(machine->rig, !machine->discards_registers);
-    bool ran = rig_run(machine->rig, code, size,
-                       size > FUZZ_SHORT_CODE_BYTES ? MAX_BLOCK_INSTRUCTIONS : MAX_INSTRUCTIONS, error);
+    harness_keep_registers(machine->harness, !machine->discards_registers);
+    bool ran = harness_run(machine->harness, code, size,
+                           size > FUZZ_SHORT_CODE_BYTES ? MAX_BLOCK_INSTRUCTIONS : MAX_INSTRUCTIONS, error);
     for (unsigned wave = 0; machine->discards_registers && wave < machine->layout->setting; wave++)
         reset_registers(machine, wave);
     return ran ? HEXWAVE_OK : error->status;

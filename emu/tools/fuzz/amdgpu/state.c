@@ -146,7 +146,7 @@ static void fill_control(const struct generator *generator, unsigned wave, struc
     if (class == OPCODE_JUMP) {
         uint32_t offset = bits >> 31 ? subject->size : test->code_size;
         *fuzz_location(test, first + JUMP_SGPR) =
-            test->opcode == OP_S_ADD_PC_I64 ? offset - subject->size : RIG_CODE_ADDRESS + offset;
+            test->opcode == OP_S_ADD_PC_I64 ? offset - subject->size : HARNESS_CODE_ADDRESS + offset;
         *fuzz_location(test, first + JUMP_SGPR + 1) = 0;
     }
     if (class == OPCODE_MATRIX && (generator->as.rules.is_portable || bits >> 29))

@@ -253,7 +253,7 @@ Test(memory, atomics)
          DENORMALS "global_atomic_add_f32 v1, v0, s[0:1]|ds_add_f32 v1, v0|s_mov_b32 exec_lo, 8|"
                    "global_atomic_add_f32 v1, v2, s[0:1]",
          {GLOBAL(2, 0), GLOBAL(3, 0), LDS(2, 7)}},
-        {"later generations keep them, whatever the mode",
+        {"later families keep them, whatever the mode",
          "gfx1201 gfx1250",
          DENORMALS "s_denorm_mode 0|global_atomic_add_f32 v1, v0, s[0:1]",
          {GLOBAL(2, 7)}},
@@ -337,7 +337,7 @@ Test(memory, buffers)
     check(examples, ARRAY_LEN(examples));
 }
 
-/* A 4 x 3 x 2 image of one 32-bit unsigned channel, with rows padded as each generation pads them. */
+/* A 4 x 3 x 2 image of one 32-bit unsigned channel, with rows padded as each family pads them. */
 #define IMAGE(format_word)                                                                                  \
     "s_mov_b32 s8, 0xffffc0|s_mov_b32 s9, " format_word "|s_mov_b32 s10, 0x8000|s_mov_b32 s11, 0xa0000204|" \
     "s_mov_b32 s12, 1|v_mov_b32 v1, 2|v_mov_b32 v2, 1|"

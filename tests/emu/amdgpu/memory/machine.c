@@ -19,21 +19,21 @@ struct machine *machine_create(const char *target, enum host host, unsigned wave
 {
     struct machine *machine = calloc(1, sizeof *machine);
     cr_assert(machine);
-    struct rig_options options = {target_named(target), host, wave_count, VGPR_COUNT, LDS_BYTES, SCRATCH_BYTES};
-    machine->rig = rig_create(&options, &machine->error);
+    struct harness_options options = {target_named(target), host, wave_count, VGPR_COUNT, LDS_BYTES, SCRATCH_BYTES};
+    machine->harness = harness_create(&options, &machine->error);
     machine->global = malloc(GLOBAL_BYTES);
-    cr_assert(machine->rig && machine->global, "%s", machine->error.message);
+    cr_assert(machine->harness && machine->global, "%s", machine->error.message);
     struct region region = {GLOBAL_BASE, GLOBAL_BYTES, (uint8_t *)machine->global, ACCESS_READ | ACCESS_WRITE,
                             "the data"};
-    cr_assert(space_add(rig_space(machine->rig), region, &machine->error));
+    cr_assert(space_add(harness_space(machine->harness), region, &machine->error));
 
-    machine->wave = rig_wave(machine->rig, 0);
+    machine->wave = harness_wave(machine->harness, 0);
     for (uint32_t n = 0; n < GLOBAL_BYTES / 4; n++)
         machine->global[n] = 0x80c00000 + n;
     for (uint32_t n = 0; n < LDS_BYTES / 4; n++)
         ((uint32_t *)machine->wave->workgroup->lds)[n] = 0x90d00000 + n;
     for (unsigned i = 0; i < wave_count; i++) {
-        struct wave *wave = rig_wave(machine->rig, i);
+        struct wave *wave = harness_wave(machine->harness, i);
         wave_set_sgpr(wave, 0, (uint32_t)GLOBAL_BASE);
         wave_set_sgpr(wave, 1, GLOBAL_BASE >> 32);
         describe_buffer(wave, features_of(options.target)->buffer_layout == BUFFER_LAYOUT_GFX1250);
@@ -43,7 +43,7 @@ struct machine *machine_create(const char *target, enum host host, unsigned wave
 
 void machine_destroy(struct machine *machine)
 {
-    rig_destroy(machine->rig);
+    harness_destroy(machine->harness);
     free(machine->global);
     free(machine);
 }
@@ -68,6 +68,6 @@ struct program assemble(const char *target, const char *source)
 
 hexwave_status machine_run(struct machine *machine, const struct program *program)
 {
-    return rig_run(machine->rig, program->code, program->size, 100000, &machine->error) ? HEXWAVE_OK
-                                                                                        : machine->error.status;
+    return harness_run(machine->harness, program->code, program->size, 100000, &machine->error) ? HEXWAVE_OK
+                                                                                                : machine->error.status;
 }

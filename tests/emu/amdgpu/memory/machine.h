@@ -8,14 +8,14 @@
 enum { GLOBAL_BYTES = 1 << 15, LDS_BYTES = 1 << 15, SCRATCH_BYTES = 256, VGPR_COUNT = 48 };
 
 struct machine {
-    struct rig *rig;
+    struct harness *harness;
     struct wave *wave; /* the first */
     uint32_t *global;
     hexwave_error error;
 };
 
 struct program {
-    uint8_t code[RIG_MAX_CODE_BYTES];
+    uint8_t code[HARNESS_MAX_CODE_BYTES];
     size_t size;
 };
 

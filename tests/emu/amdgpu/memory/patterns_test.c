@@ -69,7 +69,7 @@ static void set_round(struct machine *machine, struct layout layout, unsigned se
     bool some_partial = draw(&seed, 3) == 0, at_the_end = draw(&seed, 8) == 0, clipping = draw(&seed, 3) == 0;
     uint32_t start = draw(&seed, 8) ? 8 * draw(&seed, 100) : draw(&seed, 800);
     for (unsigned i = 0; i < WAVES; i++) {
-        struct wave *wave = rig_wave(machine->rig, i);
+        struct wave *wave = harness_wave(machine->harness, i);
         uint32_t own_start = at_the_end && i == WAVES - 1 ? SHARE - 4 * draw(&seed, 200) : start;
         set_addresses(wave, draw(&seed, 8) ? layout : draw_layout(&seed), i * SHARE + own_start, space, &seed);
         for (unsigned reg = FIRST_DATA_VGPR; reg < VGPR_COUNT; reg++)
@@ -92,7 +92,7 @@ static bool same_state(const struct machine *a, const struct machine *b)
     bool same = memcmp(a->global, b->global, GLOBAL_BYTES) == 0 &&
                 memcmp(a->wave->workgroup->lds, b->wave->workgroup->lds, LDS_BYTES) == 0;
     for (unsigned i = 0; i < WAVES; i++) {
-        const struct wave *x = rig_wave(a->rig, i), *y = rig_wave(b->rig, i);
+        const struct wave *x = harness_wave(a->harness, i), *y = harness_wave(b->harness, i);
         same &= memcmp(x->vgprs, y->vgprs, VGPR_COUNT * sizeof(vreg)) == 0 &&
                 memcmp(x->scratch, y->scratch, SCRATCH_BYTES * WAVE_LANES) == 0 && x->scratch_dirty == y->scratch_dirty;
         for (unsigned sgpr = 0; sgpr < SGPR_GENERAL_COUNT; sgpr++)
@@ -107,7 +107,7 @@ static void copy_state(struct machine *to, const struct machine *from)
     memcpy(to->global, from->global, GLOBAL_BYTES);
     memcpy(to->wave->workgroup->lds, from->wave->workgroup->lds, LDS_BYTES);
     for (unsigned i = 0; i < WAVES; i++) {
-        struct wave *x = rig_wave(to->rig, i), *y = rig_wave(from->rig, i);
+        struct wave *x = harness_wave(to->harness, i), *y = harness_wave(from->harness, i);
         memcpy(x->scratch, y->scratch, SCRATCH_BYTES * WAVE_LANES);
         x->scratch_dirty = y->scratch_dirty;
         for (unsigned sgpr = 0; sgpr < SGPR_GENERAL_COUNT; sgpr++)

@@ -4,18 +4,18 @@
 #include "emu/amdgpu/reference/memory/place.h"
 
 /* For the shape `memory`. */
-wave_step memory_execute;
+reference_handler execute_memory;
 
-/* Returns as a wave_step does. */
-typedef bool memory_step(struct wave *wave, const struct amdgpu_operation *operation,
-                         const struct memory_opcode *opcode);
+/* Returns as a reference handler does. */
+typedef bool memory_handler(struct wave *wave, const struct amdgpu_operation *operation,
+                            const struct memory_opcode *opcode);
 
-memory_step step_load, step_store, step_atomic, step_count_lanes;
-memory_step step_load_block, step_store_block, step_copy_to_lds, step_copy_from_lds;
-memory_step step_load_transposed;
-memory_step step_load_scalar, step_load_scalar_buffer;
-memory_step step_load_texel, step_store_texel, step_image_atomic, step_describe_image;
-memory_step step_tensor;
+memory_handler execute_load, execute_store, execute_atomic, execute_count_lanes;
+memory_handler execute_load_block, execute_store_block, execute_copy_to_lds, execute_copy_from_lds;
+memory_handler execute_load_transposed;
+memory_handler execute_load_scalar, execute_load_scalar_buffer;
+memory_handler execute_load_texel, execute_store_texel, execute_image_atomic, execute_describe_image;
+memory_handler execute_tensor;
 
 /* One lane's atomic, with the operands and the result in the instruction's registers. */
 bool update_lane(struct wave *wave, const struct amdgpu_operation *operation, struct atomic_rule rule,
