@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from scripts.tables.amdgpu_corrections import corrected_rows
 from scripts.tables.amdgpu_encodings import Modifier, Operand, Row, meaning_of, opcode_names
-from scripts.tables.amdgpu_formats import FOLDER, FAMILIES, Format, modifier_facts, read_formats
+from scripts.tables.amdgpu_formats import FAMILIES, FOLDER, Format, modifier_facts, read_formats
 from scripts.tables.c_source import array, bit_set, braces, c_file, enum
 from scripts.tables.files import read_lines, write_outputs
 

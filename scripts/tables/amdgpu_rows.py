@@ -1,5 +1,6 @@
 """What the rows of emu/amdgpu/opcodes/rows say. docs/internals/tables.md explains them."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from scripts.tables import rows
@@ -78,11 +79,20 @@ class Binding:
     def has_floats(self) -> bool:
         return any(name in WIDTHS and "f" in name for name in self.results + self.parameters)
 
+    def arguments(self, sources: list[str], fields: dict[str, str], flag: str, mode: str | None) -> str:
+        """Those of the semantic, given how each kind is spelt."""
+        remaining = iter(sources)
+        values = [fields[name] if name in FIELDS else next(remaining) for name in self.parameters]
+        return ", ".join(values + [flag] * (len(self.results) == 2) + ([mode] if mode else []))
+
 
 @dataclass(frozen=True)
 class Table:
     name: str
-    bindings: list[Binding]
+    bindings: list[Binding]  # each followed by its clamped form, if it has one
+
+    def headers(self, side: str) -> list[str]:
+        return [header for binding in self.bindings for header in binding.headers[side]]
 
 
 def binding_of(row: rows.Row, table: rows.Table) -> Binding:
@@ -115,6 +125,13 @@ def borrow(binding: Binding, lenders: dict[str, Binding]) -> Binding:
     return replace(lender, line=binding.line, opcodes=binding.opcodes, flags=flags, clamped="")
 
 
+def with_clamped_forms(bindings: Iterable[Binding]) -> Iterator[Binding]:
+    for binding in bindings:
+        yield binding
+        if binding.clamped:
+            yield replace(binding, semantic=binding.clamped, clamped="", flags=binding.flags - {"hot"})
+
+
 def read_tables() -> list[Table]:
     language = rows.Language(has_shapes=True, flags={*FLAGS, *MEMORY_FIELDS, "clamp="})
     tables = {
@@ -122,4 +139,7 @@ def read_tables() -> list[Table]:
         for table in language.read_tables(FOLDER, set(opcode_names()))
     }
     lenders = {opcode: binding for table in tables.values() for binding in table for opcode in binding.opcodes}
-    return [Table(name, [borrow(binding, lenders) for binding in table]) for name, table in tables.items()]
+    return [
+        Table(name, list(with_clamped_forms(borrow(binding, lenders) for binding in table)))
+        for name, table in tables.items()
+    ]

@@ -11,6 +11,7 @@ from scripts.tables.rows import Function, Language, parse_expression
 FOLDER = ROOT / "emu/hexagon/opcodes/rows/scalar"
 SUPERINSTRUCTIONS = ROOT / "emu/hexagon/interpreter/superinstructions.txt"
 
+MAX_INPUTS = 7  # of a micro-op
 TEMPORARIES = ("a", "b")
 REGISTERS = ("SP", "FP", "LR", "P0", "P1", "P3", "LOOP0", "LOOP1", "FRAMEKEY", "FRAMELIMIT", "RESERVATION", "LOADED")
 IMPLIED = ("PC", "NEXT_PC", "GP", "CS", "SIZE")
@@ -185,6 +186,8 @@ class Parser:
                 statement = self.action(call["name"], target, call["arguments"])
             else:
                 statement = self.compute(target, parts["op"], body)
+            if len(statement.inputs) > MAX_INPUTS:
+                raise self.line.error(f"'{body}' reads more than {MAX_INPUTS} values")
             yield replace(statement, condition=self.condition, negated=self.negated)
 
 

@@ -1,9 +1,8 @@
 """Generates the scalar rows' templates of IR operations, their handlers, and the superinstructions."""
 
-import sys
-from pathlib import Path
 
-from scripts.tables.files import write_if_changed
+from scripts.tables.c_source import array, braces, c_file, enum
+from scripts.tables.files import write_outputs
 from scripts.tables.hexagon_encodings import Opcode
 from scripts.tables.hexagon_formulas import (
     IMPLIED,
@@ -18,9 +17,10 @@ from scripts.tables.hexagon_formulas import (
 )
 from scripts.tables.rows import Function
 
+OPCODES = "emu/hexagon/opcodes/scalar"
+INTERPRETER = "emu/hexagon/interpreter"
 HANDLER_SHARDS = 2  # as build.cmake lists them
 PAIR_SHARDS = 4
-MAX_INPUTS = 7
 MAX_TERMS = 256
 
 MEMBERS = {
@@ -113,7 +113,7 @@ def assignment(formula: Formula, *, quick: bool) -> str:
 
 
 def definition(name: str, formula: Formula, *, quick: bool) -> str:
-    return f"struct uop *{name}({PARAMETERS}) {{ {assignment(formula, quick=quick)} return uop_next(t, u); }}\n"
+    return f"struct uop *{name}({PARAMETERS}) {{ {assignment(formula, quick=quick)} return uop_next(t, u); }}"
 
 
 class Tables:
@@ -143,17 +143,14 @@ class Tables:
 
     def template(self, statement: Statement, opcode: Opcode) -> str:
         outputs, inputs, immediate = values_of(statement)
-        if len(inputs) > MAX_INPUTS:
-            sys.exit(f"{opcode.name} reads more than {MAX_INPUTS} values in one operation")
-        fields = [
+        return braces(
             self.operation(statement, opcode),
             effects_of(statement),
-            str(int(statement.negated)),
-            f"{{{self.numbers(outputs, opcode)}}}",
-            f"{{{self.numbers(inputs, opcode)}}}",
+            int(statement.negated),
+            braces(self.numbers(outputs, opcode)),
+            braces(self.numbers(inputs, opcode)),
             self.numbers([statement.condition, immediate], opcode),
-        ]
-        return f"{{{', '.join(fields)}}}"
+        )
 
     def row(self, opcode: Opcode, statements: list[Statement]) -> str:
         templates = tuple(self.template(statement, opcode) for statement in statements)
@@ -166,78 +163,72 @@ class Tables:
         return {name: handler for handler, name in self.names.items() if isinstance(handler, Formula)}
 
 
-def array(declaration: str, rows: list[str]) -> str:
-    return f"\n{declaration} = {{\n" + "".join(f"    {row},\n" for row in rows) + "};\n"
-
-
 def opcodes_files(tables: Tables) -> dict[str, str]:
     assert len(tables.terms) <= MAX_TERMS
-    handlers = [f"[{tables.operations[handler]}] = {name}" for handler, name in tables.names.items()]
-    files = {
-        "rows.c": '#include "emu/hexagon/opcodes/scalar/rows.h"\n#include "emu/hexagon/opcodes/scalar/special.h"\n\n'
-        + "".join(f"uop_handler {name};\n" for name in tables.formulas())
-        + array("uop_handler *const hexagon_formula_handlers[]", handlers)
-        + '_Static_assert(ARRAY_LEN(hexagon_formula_handlers) <= OP_HVX, "formulas must have their own numbers");\n'
-        + array("const struct term hexagon_terms[]", list(tables.terms))
-        + array("const struct op_template hexagon_op_templates[]", tables.templates)
-        + array("const struct scalar_row hexagon_scalar_rows[HEX_OPCODE_COUNT]", tables.rows)
-    }
+    handlers = (f"[{tables.operations[handler]}] = {name}" for handler, name in tables.names.items())
+    rows = [
+        *(f"uop_handler {name};" for name in tables.formulas()),
+        array("uop_handler *const hexagon_formula_handlers[]", handlers),
+        '_Static_assert(ARRAY_LEN(hexagon_formula_handlers) <= OP_HVX, "formulas must have their own numbers");',
+        array("const struct term hexagon_terms[]", tables.terms),
+        array("const struct op_template hexagon_op_templates[]", tables.templates),
+        array("const struct scalar_row hexagon_scalar_rows[HEX_OPCODE_COUNT]", tables.rows),
+    ]
     definitions = [
         f"uop_handler {name};\n{definition(name, formula, quick=False)}" for name, formula in tables.formulas().items()
     ]
+    files = {f"{OPCODES}/rows.c": c_file([f"{OPCODES}/rows.h", f"{OPCODES}/special.h"], rows)}
     for shard in range(HANDLER_SHARDS):
-        heading = '#include "emu/hexagon/opcodes/scalar/shapes.h"\n\n'
-        files[f"handlers_{shard}.c"] = heading + "".join(definitions[shard::HANDLER_SHARDS])
+        files[f"{OPCODES}/handlers_{shard}.c"] = c_file([f"{OPCODES}/shapes.h"], definitions[shard::HANDLER_SHARDS])
     return files
 
 
-def fast_formulas(tables: Tables, components: list[Superinstruction]) -> str:
+def fast_formulas(tables: Tables, components: list[Superinstruction]) -> list[str]:
     names: dict[Handler, str] = {each.formula: each.name for each in components if each.formula}
     quick = {name: formula for name, formula in tables.formulas().items() if formula.has_quick_form}
-    rows = [
+    rows = (
         f"[{tables.operations[handler]}] = "
-        f"{{{f'{name}_quick' if name in quick else 'NULL'}, COMPONENT_{names.get(handler, 'none')}}}"
+        + braces(f"{name}_quick" if name in quick else "NULL", f"COMPONENT_{names.get(handler, 'none')}")
         for handler, name in tables.names.items()
-    ]
+    )
     definitions = (f"static {definition(f'{name}_quick', formula, quick=True)}" for name, formula in quick.items())
-    return "".join(definitions) + array("const struct formula_handler hexagon_fast_formulas[]", rows)
+    return [*definitions, array("const struct formula_handler hexagon_fast_formulas[]", rows)]
+
+
+def component_definition(name: str, formula: Formula) -> str:
+    function = f"ALWAYS_INLINE bool compute_{name}({PARAMETERS}) {{ {assignment(formula, quick=True)} return true; }}"
+    return f"{function}\nCOMPONENT({name}, compute_{name}, uop_next)"
 
 
 def interpreter_files(tables: Tables, components: list[Superinstruction]) -> dict[str, str]:
-    names = "".join(f"    COMPONENT_{each.name},\n" for each in components)
+    names = [each.name for each in components]
     pairs = [(a.name, b.name) for a in components if a.leads for b in components if b.follows]
-    heading = '#include "emu/hexagon/interpreter/superinstructions.h"\n\n'
-    alone = [f"[COMPONENT_{each.name}] = alone_{each.name}" for each in components]
-    fused = [f"[COMPONENT_{a}][COMPONENT_{b}] = hexagon_{a}_then_{b}" for a, b in pairs]
+    alone = (f"[COMPONENT_{name}] = alone_{name}" for name in names)
+    fused = (f"[COMPONENT_{a}][COMPONENT_{b}] = hexagon_{a}_then_{b}" for a, b in pairs)
+    handlers = [
+        *fast_formulas(tables, components),
+        *(f"ALONE({name})" for name in names),
+        *(f"uop_handler hexagon_{a}_then_{b};" for a, b in pairs),
+        array("uop_handler *const hexagon_components[COMPONENT_COUNT]", alone),
+        array("uop_handler *const hexagon_superinstructions[COMPONENT_COUNT][COMPONENT_COUNT]", fused),
+    ]
+    numbers = enum("component", (f"COMPONENT_{name}" for name in ["none", *names, "COUNT"]))
+    formulas = (component_definition(each.name, each.formula) for each in components if each.formula)
+    headers = [f"{INTERPRETER}/superinstructions.h"]
     files = {
-        "components.h": f"#pragma once\n\nenum component {{\n    COMPONENT_none,\n{names}    COMPONENT_COUNT\n}};\n",
-        "component_formulas.h": "".join(
-            f"ALWAYS_INLINE bool compute_{each.name}({PARAMETERS}) "
-            f"{{ {assignment(each.formula, quick=True)} return true; }}\n"
-            f"COMPONENT({each.name}, compute_{each.name}, uop_next)\n"
-            for each in components
-            if each.formula
-        ),
-        "scalar_handlers.c": heading
-        + fast_formulas(tables, components)
-        + "".join(f"ALONE({each.name})\n" for each in components)
-        + "".join(f"uop_handler hexagon_{a}_then_{b};\n" for a, b in pairs)
-        + array("uop_handler *const hexagon_components[COMPONENT_COUNT]", alone)
-        + array("uop_handler *const hexagon_superinstructions[COMPONENT_COUNT][COMPONENT_COUNT]", fused),
+        f"{INTERPRETER}/components.h": c_file([], ["#pragma once", numbers]),
+        f"{INTERPRETER}/component_formulas.h": c_file([], formulas),
+        f"{INTERPRETER}/scalar_handlers.c": c_file(headers, handlers),
     }
     for shard in range(PAIR_SHARDS):
-        lines = (f"SUPERINSTRUCTION({a}, {b})\n" for a, b in pairs[shard::PAIR_SHARDS])
-        files[f"superinstructions_{shard}.c"] = heading + "".join(lines)
+        lines = (f"SUPERINSTRUCTION({a}, {b})" for a, b in pairs[shard::PAIR_SHARDS])
+        files[f"{INTERPRETER}/superinstructions_{shard}.c"] = c_file(headers, lines)
     return files
 
 
 def main() -> None:
-    folder = Path(sys.argv[1]) / "emu/hexagon"
     tables = Tables(list(read_formulas()))
-    for name, text in opcodes_files(tables).items():
-        write_if_changed(folder / "opcodes/scalar" / name, text)
-    for name, text in interpreter_files(tables, list(read_superinstructions())).items():
-        write_if_changed(folder / "interpreter" / name, text)
+    write_outputs(opcodes_files(tables) | interpreter_files(tables, list(read_superinstructions())))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,7 @@
 """Turns each HVX row into one instantiation of its shape for the reference, and one for the vector hosts."""
 
-import sys
-from pathlib import Path
-
-from scripts.tables.files import write_if_changed
+from scripts.tables.c_source import array, braces, c_file
+from scripts.tables.files import write_outputs
 from scripts.tables.hexagon_encodings import Operand
 from scripts.tables.hvx_rows import Family, Row, Use, inputs_of, outputs_of, read_families
 
@@ -142,11 +140,7 @@ def entry(row: Row, is_vector: bool) -> str:
     name = row.opcode.name
     plain = f"{{run_{name}, run_{'short_' if row.needs_length else ''}{name}}}"
     variants = f"{{{name}_variants, {cached_result(row)}}}" if has_variants(row) else "{0}"
-    return f"    {{{plain}, {variants}}}," if is_vector else f"    {plain},"
-
-
-def source(includes: list[str], lines: list[str]) -> str:
-    return "\n".join([*(f'#include "{each}"' for each in includes), *lines, ""])
+    return braces(plain, variants) if is_vector else plain
 
 
 def table_name(family: Family, is_vector: bool) -> str:
@@ -162,44 +156,42 @@ def family_source(family: Family, is_vector: bool) -> str:
     lines = [
         '#pragma GCC diagnostic ignored "-Wunused-parameter"',
         *(line for row in family.rows for line in (*body(row, is_vector), *handlers(row, is_vector))),
-        f"{table(family, is_vector)} = {{",
-        *(entry(row, is_vector) for row in family.rows),
-        "};",
+        array(table(family, is_vector), (entry(row, is_vector) for row in family.rows)),
     ]
-    return source([shapes, *family.headers["vector" if is_vector else "reference"]], lines)
+    return c_file([shapes, *family.headers["vector" if is_vector else "reference"]], lines)
 
 
 def family_list(declaration: str, families: list[Family], is_vector: bool) -> list[str]:
     listed = {number: each for number, each in enumerate(families) if each.headers["vector"] or not is_vector}
     return [
         *(f"extern {table(each, is_vector)};" for each in listed.values()),
-        f"{declaration} = {{",
-        *(f"    [{number}] = {table_name(each, is_vector)}," for number, each in listed.items()),
-        "};",
+        array(declaration, (f"[{number}] = {table_name(each, is_vector)}" for number, each in listed.items())),
     ]
 
 
-def row_list(families: list[Family]) -> list[str]:
+def row_list(families: list[Family]) -> str:
     lines = []
     for number, family in enumerate(families):
         for index, row in enumerate(family.rows):
             effects = " | ".join(EFFECTS[flag] for flag in row.flags if flag != "approximate") or "0"
             facts = f"true, {int(bool(family.headers['vector']))}, {int('approximate' in row.flags)}"
-            lines.append(f"    [HEX_{row.opcode.name}] = {{{facts}, {number}, {index}, {effects}}},")
-    return ["const struct hvx_row hvx_rows[HEX_OPCODE_COUNT] = {", *lines, "};"]
+            lines.append(f"[HEX_{row.opcode.name}] = {braces(facts, number, index, effects)}")
+    return array("const struct hvx_row hvx_rows[HEX_OPCODE_COUNT]", lines)
 
 
-def main(folder: Path) -> None:
+def main() -> None:
     families = read_families()
     references = family_list("const struct hvx_handlers *const hvx_reference_families[]", families, is_vector=False)
     kernels = family_list("static const struct hvx_kernel *const kernel_families[]", families, is_vector=True)
-    write_if_changed(folder / REFERENCE / "rows.c", source([f"{REFERENCE}/rows.h"], references + row_list(families)))
-    write_if_changed(folder / KERNELS / "families.h", source([], kernels))
+    files = {
+        f"{REFERENCE}/rows.c": c_file([f"{REFERENCE}/rows.h"], [*references, row_list(families)]),
+        f"{KERNELS}/families.h": c_file([], kernels),
+    }
     for family in families:
-        write_if_changed(folder / REFERENCE / f"{family.name}_reference.c", family_source(family, is_vector=False))
-        text = family_source(family, is_vector=True) if family.headers["vector"] else "/* No kernels. */\n"
-        write_if_changed(folder / KERNELS / f"{family.name}.c", text)
+        files[f"{REFERENCE}/{family.name}_reference.c"] = family_source(family, is_vector=False)
+        files[f"{KERNELS}/{family.name}.c"] = family_source(family, is_vector=True) if family.headers["vector"] else ""
+    write_outputs(files)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

@@ -45,6 +45,7 @@ def read(tmp_path, monkeypatch):
         ("scalar", "A2_add  Rd = Rs + rt", "'rt' is neither"),
         ("scalar", "A2_add  Rs + Rt", "neither an assignment"),
         ("scalar", "A2_add  Rd = Rs + Rt  quick", "must start with its function"),
+        ("scalar", "A2_addp  Rdd = Rss + Rtt + #1 + #2 + #3 + #4", "more than 7 values"),
         ("scalar", "L2_loadri_io  Rd = load(U32)", "needs an `ea =`"),
         ("scalar", "L2_loadri_io  ea = Rs - i; Rd = load(U32)", "is not an address"),
     ],
