@@ -1,6 +1,5 @@
 """Generates the scalar rows' templates of IR operations, their handlers, and the superinstructions."""
 
-
 from scripts.tables.c_source import array, braces, c_file, enum
 from scripts.tables.files import write_outputs
 from scripts.tables.hexagon_encodings import Opcode
