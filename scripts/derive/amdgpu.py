@@ -11,7 +11,7 @@ from scripts.derive.amdgpu_llvm import Disassembler
 from scripts.derive.amdgpu_roles import name_roles, share_source_types
 from scripts.derive.amdgpu_row import examine
 from scripts.tables.amdgpu_encodings import Row
-from scripts.tables.amdgpu_formats import FOLDER, FAMILIES, read_formats
+from scripts.tables.amdgpu_formats import FAMILIES, FOLDER, read_formats
 
 PROCESSORS = dict(zip(FAMILIES, ("gfx1100", "gfx1151", "gfx1201", "gfx1250"), strict=True))
 
@@ -85,13 +85,9 @@ def main() -> None:
     named: dict[str, list[str]] = {}
     with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor() as pool:
         probes = [build_probe(Path(folder))] * len(FAMILIES)
-        for family, (rows, names) in zip(
-            FAMILIES, pool.map(derive_family, probes, FAMILIES), strict=True
-        ):
+        for family, (rows, names) in zip(FAMILIES, pool.map(derive_family, probes, FAMILIES), strict=True):
             for row in rows:
-                merged.setdefault((row.mnemonic, row.format, row.number, row.details), row).families.append(
-                    family
-                )
+                merged.setdefault((row.mnemonic, row.format, row.number, row.details), row).families.append(family)
             for name in names:
                 named.setdefault(name, []).append(family)
     lines = [str(merged[key]).rstrip() + "\n" for key in sorted(merged)]
