@@ -87,14 +87,18 @@ bool hexwave_fuzz_replay(const char *saved, size_t size, const hexwave_fuzz_opti
     hexwave_fuzz_options given = *options;
     given.emit = NULL;
     struct fuzz_shape shape = {0};
-    struct replay replay = {.saved = fuzz_read_object(saved, size, error)};
-    bool done = replay.saved && fuzz_check_sides(&given, error) && fuzz_read_shape(replay.saved, &shape, error) &&
-                fuzz_comparator_init(&replay.comparator, shape, &given, error) && read_cases(&replay, error) &&
-                run_again(&replay, summary, error);
-    json_decref(replay.saved);
-    for (size_t i = 0; i < replay.count; i++)
-        fuzz_case_free(&replay.cases[i]);
-    free(replay.cases);
-    fuzz_comparator_free(&replay.comparator);
+    struct replay *replay = calloc(1, sizeof *replay);
+    if (!replay)
+        return fail_no_memory(error);
+    replay->saved = fuzz_read_object(saved, size, error);
+    bool done = replay->saved && fuzz_check_sides(&given, error) && fuzz_read_shape(replay->saved, &shape, error) &&
+                fuzz_comparator_init(&replay->comparator, shape, &given, error) && read_cases(replay, error) &&
+                run_again(replay, summary, error);
+    json_decref(replay->saved);
+    for (size_t i = 0; i < replay->count; i++)
+        fuzz_case_free(&replay->cases[i]);
+    free(replay->cases);
+    fuzz_comparator_free(&replay->comparator);
+    free(replay);
     return done;
 }
