@@ -11,12 +11,7 @@ struct clears {
 /* Q registers and vtmp have none. */
 static uint64_t with_hidden_bits(const struct ir_value *values, int count)
 {
-    uint64_t vectors = 0;
-    for (const struct ir_value *value = values; value < values + count; value++)
-        if (value->file == IR_VECTOR &&
-            (value->index < VECTOR_REGISTERS || value->index >= VECTOR_INDEX(vector_temporaries)))
-            vectors |= UINT64_C(1) << value->index;
-    return vectors;
+    return vectors_among(values, count) & ~(low_bits(VECTOR_PREDICATES + 1) << VECTOR_INDEX(q));
 }
 
 static struct ir_op *add_clear(struct ir_block *out, uint64_t vectors)

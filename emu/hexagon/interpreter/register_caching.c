@@ -1,7 +1,9 @@
 #include "emu/hexagon/interpreter/register_caching.h"
 
-/* A shorter run of variants must use its cache, to be worth entering and leaving. */
-enum { LONG_RUN = 4 };
+enum {
+    LONG_RUN = 4, /* a shorter run of variants must use its cache, to be worth entering and leaving */
+    LONG_GAP = 3, /* so many scalar operations in a row are better fused, unless a vector is cached past them */
+};
 
 /* How many inputs the variant takes from the cache, or -1 if it wants one that is not there. */
 static int cached_inputs(const struct variant *variant, const struct ir_op *op, const struct cached_registers *cached)
@@ -46,12 +48,36 @@ void update_cached(struct cached_registers *cached, struct variants variants, co
 
 static bool is_scalar(const struct ir_op *op) { return op->out[0].file == IR_SCALAR; }
 
-/* A run is operations that all have variants. Scalar ones are better fused, so none stands at either end. */
+/* Whether any operation from `op` on would take an input from what is cached now. */
+static bool will_be_used(const struct machine *machine, const struct ir_op *op, const struct ir_op *end,
+                         struct cached_registers cached)
+{
+    for (; op < end && cached_vectors(&cached); op++) {
+        struct variants variants = hexagon_variants_of(machine, op);
+        if (variants.list && best_variant(variants, op, &cached, CONTINUES)->sources)
+            return true;
+        update_cached(&cached, variants, op);
+        for (int source = FROM_LATEST; source < SOURCE_COUNT; source++)
+            if (ir_writes(op, cached.values[source]))
+                cached.values[source] = (struct ir_value){0};
+    }
+    return false;
+}
+
+/* A run is operations that all have variants, with no scalar one at either end. */
 static unsigned run_length(const struct machine *machine, const struct ir_op *first, const struct ir_op *end)
 {
+    struct cached_registers cached = {0};
     unsigned length = 0;
-    for (const struct ir_op *op = first; !is_scalar(first) && op < end && hexagon_variants_of(machine, op).list; op++)
-        length = is_scalar(op) ? length : (unsigned)(op - first) + 1;
+    for (unsigned i = 0; !is_scalar(first) && first + i < end; i++) {
+        struct variants variants = hexagon_variants_of(machine, &first[i]);
+        if (variants.list && is_scalar(&first[i]))
+            continue;
+        if (!variants.list || (i - length >= LONG_GAP && !will_be_used(machine, &first[i], end, cached)))
+            break;
+        update_cached(&cached, variants, &first[i]);
+        length = i + 1;
+    }
     return length;
 }
 

@@ -7,6 +7,16 @@
 /* Together they leave at most this many micro-ops for an operation, with those that register caching adds. */
 enum { MAX_EXPANSION = 5 };
 
+/* A bit for each. */
+static inline uint64_t vectors_among(const struct ir_value *values, int count)
+{
+    uint64_t vectors = 0;
+    for (int i = 0; i < count; i++)
+        if (values[i].file == IR_VECTOR)
+            vectors |= UINT64_C(1) << values[i].index;
+    return vectors;
+}
+
 typedef void block_rewrite(struct thread *t, const struct ir_block *in, struct ir_block *out);
 
 /* Moves the user of a vector result up to follow it, while that is still cached. */

@@ -13,15 +13,6 @@ struct candidate {
     uint64_t vectors_read; /* a bit for each, if it has variants */
 };
 
-static uint64_t vectors_among(const struct ir_value *values, int count)
-{
-    uint64_t vectors = 0;
-    for (int i = 0; i < count; i++)
-        if (values[i].file == IR_VECTOR)
-            vectors |= UINT64_C(1) << values[i].index;
-    return vectors;
-}
-
 static struct candidate candidate_of(const struct machine *machine, const struct ir_op *op)
 {
     struct variants variants = hexagon_variants_of(machine, op);
@@ -31,7 +22,7 @@ static struct candidate candidate_of(const struct machine *machine, const struct
 /* The first candidate from `start` on that could take an input from the cache, or `count`. */
 static int next_user(const struct candidate *waiting, int start, int count, const struct cached_registers *cached)
 {
-    uint64_t vectors = vectors_among(cached->values, SOURCE_COUNT);
+    uint64_t vectors = cached_vectors(cached);
     for (int i = start; i < count; i++)
         if (waiting[i].vectors_read & vectors &&
             best_variant(waiting[i].variants, waiting[i].op, cached, CONTINUES)->sources)
