@@ -7,11 +7,6 @@
 #include "isa/amdgpu/constants.h"
 #include "isa/amdgpu/opcodes.h"
 
-static bool registers_overlap(const struct amdgpu_operand *a, const struct amdgpu_operand *b)
-{
-    return a->kind == b->kind && a->index < b->index + b->count && b->index < a->index + a->count;
-}
-
 enum { LOOK_AHEAD = 256 };
 
 static bool is_control(const struct amdgpu_instruction *decoded)
@@ -36,25 +31,28 @@ static bool takes_unsupported_constant(const struct amdgpu_operation *operation)
            operation->src[0].type == VALUE_F16 && operation->src[0].kind == OPERAND_INLINE;
 }
 
-static bool uses_vgpr(const struct amdgpu_operation *operation, const struct amdgpu_operand *vgpr)
+static bool names(const struct amdgpu_operand *operand, struct ir_value vgpr)
 {
-    bool uses = registers_overlap(vgpr, &operation->dst);
-    for (unsigned i = 0; i < AMDGPU_MAX_SOURCES; i++)
-        uses |= registers_overlap(vgpr, &operation->src[i]);
-    return uses;
+    return ir_overlap(operand_registers(operand), vgpr);
+}
+
+static bool uses_vgprs(const struct gang *gang, const struct amdgpu_operation *operation, struct ir_value vgprs)
+{
+    struct effects effects;
+    effects_of(gang->features, operation, &effects);
+    return effects_read(&effects, vgprs) || effects_write(&effects, vgprs);
 }
 
 /* The ways in which a packed word is joined to others, or stored. */
-static bool passes_on_upper_half(const struct amdgpu_operation *operation, const struct amdgpu_operand *vgpr)
+static bool passes_on_upper_half(const struct amdgpu_operation *operation, struct ir_value vgpr)
 {
     const struct memory_opcode *memory = memory_of(operation->opcode);
     if (memory->action == ACTION_STORE)
-        return memory->bits >= 32 && registers_overlap(vgpr, &operation->data);
+        return memory->bits >= 32 && names(&operation->data, vgpr);
     if (operation->meaning == OP_V_LSHL_OR_B32)
-        return registers_overlap(vgpr, &operation->src[2]);
+        return names(&operation->src[2], vgpr);
     return (operation->meaning == OP_V_OR_B32 || operation->meaning == OP_V_OR3_B32) &&
-           (registers_overlap(vgpr, &operation->src[0]) || registers_overlap(vgpr, &operation->src[1]) ||
-            registers_overlap(vgpr, &operation->src[2]));
+           (names(&operation->src[0], vgpr) || names(&operation->src[1], vgpr) || names(&operation->src[2], vgpr));
 }
 
 /* Code may keep a value of its own in the upper half, but not where that half is what is left of a source. */
@@ -62,16 +60,17 @@ static bool keeps_stale_upper_half(const struct gang *gang, const struct checked
 {
     enum { OP_SEL_DST = 8 };
     const struct amdgpu_operation *pack = insn->decoded.operations;
+    const struct ir_value vgpr = operand_registers(&pack->dst);
     if ((pack->opcode != OP_V_ASHR_PK_I8_I32 && pack->opcode != OP_V_ASHR_PK_U8_I32) || (pack->op_sel & OP_SEL_DST) ||
-        !(registers_overlap(&pack->dst, &pack->src[0]) || registers_overlap(&pack->dst, &pack->src[1])))
+        !(names(&pack->src[0], vgpr) || names(&pack->src[1], vgpr)))
         return false;
     struct amdgpu_instruction next;
     uint32_t mode = insn->mode;
     uint64_t pc = insn->pc + insn->decoded.size;
     for (unsigned i = 0; i < LOOK_AHEAD && gang_fetch(gang, pc, mode, &next) == FETCH_OK; i++, pc += next.size) {
         for (const struct amdgpu_operation *half = next.operations; half < next.operations + next.count; half++)
-            if (uses_vgpr(half, &pack->dst))
-                return passes_on_upper_half(half, &pack->dst);
+            if (uses_vgprs(gang, half, vgpr))
+                return passes_on_upper_half(half, vgpr);
         if (!change_mode(&mode, &next) && is_control(&next))
             break;
     }
@@ -89,16 +88,14 @@ static bool moves_second_source(const struct amdgpu_operation *operation)
     return false;
 }
 
-static bool names_high_vgpr(const struct amdgpu_instruction *decoded)
+static bool uses_high_vgprs(const struct gang *gang, const struct amdgpu_instruction *decoded)
 {
-    bool is_high = false;
-    for (const struct amdgpu_operation *half = decoded->operations; half < decoded->operations + decoded->count;
-         half++) {
-        is_high |= half->dst.kind == OPERAND_VGPR && half->dst.index > UINT8_MAX;
-        for (unsigned i = 0; i < AMDGPU_MAX_SOURCES; i++)
-            is_high |= half->src[i].kind == OPERAND_VGPR && half->src[i].index > UINT8_MAX;
-    }
-    return is_high;
+    enum { PIECE = 128 }; /* that an ir_value can count */
+    for (unsigned half = 0; half < decoded->count; half++)
+        for (unsigned first = UINT8_MAX + 1; first < MAX_VGPRS; first += PIECE)
+            if (uses_vgprs(gang, &decoded->operations[half], ir_vector(first, PIECE)))
+                return true;
+    return false;
 }
 
 /* clang puts the VGPR high bits that it wants next into an immediate on purpose. So it takes the next s_set_vgpr_msb
@@ -121,7 +118,7 @@ static bool loses_vgpr_msb(const struct gang *gang, const struct checked_insn *i
             return is_used && (bit_field(operation->immediate, 0, 8) == gained || operation->immediate >> 8 == lost);
         if (operation->opcode == OP_S_SET_VGPR_MSB || is_control(&next))
             break;
-        is_used |= names_high_vgpr(&next);
+        is_used |= uses_high_vgprs(gang, &next);
     }
     return is_used && !is_constant;
 }

@@ -60,15 +60,6 @@ bool is_coherent(const struct amdgpu_instruction *instruction)
 
 static unsigned half_at(bool high) { return high ? HALF_HIGH : HALF_LOW; }
 
-static struct ir_value registers_of(const struct amdgpu_operand *operand)
-{
-    switch (operand->kind) {
-    case OPERAND_VGPR: return ir_vector(operand->index, operand->count);
-    case OPERAND_SGPR: return ir_scalar(operand->index, operand->count);
-    default: return (struct ir_value){0};
-    }
-}
-
 static void add_read(struct effects *effects, struct ir_value value, unsigned halves, enum use_role role)
 {
     effects->reads[effects->read_count++] = (struct register_use){value, (uint8_t)halves, (uint8_t)role};
@@ -83,7 +74,7 @@ static void read_operand(struct effects *effects, const struct amdgpu_operand *o
                          enum use_role role)
 {
     if (operand->kind == OPERAND_VGPR || operand->kind == OPERAND_SGPR)
-        add_read(effects, registers_of(operand), halves, role);
+        add_read(effects, operand_registers(operand), halves, role);
     else if (operand->kind == OPERAND_SPECIAL && !operand_is_constant(operand))
         read_row(effects, special_source_row(operand), USE_VALUE);
 }
@@ -150,14 +141,15 @@ static void describe_lanewise(struct effects *effects, const struct amdgpu_opera
 
     const bool is_vector = binding->shape == SHAPE_VECTOR;
     const bool is_half = is_vector && is_16_bit(binding->result) && !(binding->flags & BINDING_PACKED);
-    add_write(effects, registers_of(&operation->dst),
+    add_write(effects, operand_registers(&operation->dst),
               is_half ? half_at(operation->dst.high || binding->flags & BINDING_HIGH) : HALF_BOTH, USE_VALUE);
     if (is_vector && binding->has_flag)
-        add_write(effects, registers_of(&operation->sdst), HALF_BOTH, USE_MASK);
+        add_write(effects, operand_registers(&operation->sdst), HALF_BOTH, USE_MASK);
     else if (binding->has_flag || binding->flags & BINDING_NONZERO)
         add_write(effects, ir_scalar(ROW_SCC, 1), HALF_BOTH, USE_VALUE);
     if (binding->flags & (BINDING_SAVEEXEC | BINDING_WREXEC))
-        add_write(effects, registers_of(&sources[binding->flags & BINDING_REVERSED ? 0 : 1]), HALF_BOTH, USE_VALUE);
+        add_write(effects, operand_registers(&sources[binding->flags & BINDING_REVERSED ? 0 : 1]), HALF_BOTH,
+                  USE_VALUE);
     if (is_vector)
         obey_exec(effects);
 }
@@ -171,7 +163,7 @@ static void describe_indexed(struct effects *effects, const struct amdgpu_operat
     effects->flags |= (fields.source_mask ? IR_READS_ANY : 0) | (fields.dst_mask ? IR_WRITES_ANY | IR_MERGES : 0);
     read_operand(effects, &operation->src[0], HALF_BOTH, USE_VALUE);
     if (!fields.dst_mask)
-        add_write(effects, registers_of(&operation->dst), HALF_BOTH, USE_VALUE);
+        add_write(effects, operand_registers(&operation->dst), HALF_BOTH, USE_VALUE);
 }
 
 static void describe_swap(struct effects *effects, const struct amdgpu_operation *operation)
@@ -180,7 +172,7 @@ static void describe_swap(struct effects *effects, const struct amdgpu_operation
     for (size_t i = 0; i < ARRAY_LEN(both); i++) {
         unsigned halves = both[i]->type == VALUE_B16 ? half_at(both[i]->high) : HALF_BOTH;
         read_operand(effects, both[i], halves, USE_VALUE);
-        add_write(effects, registers_of(both[i]), halves, USE_VALUE);
+        add_write(effects, operand_registers(both[i]), halves, USE_VALUE);
     }
 }
 
@@ -196,7 +188,7 @@ static void describe_call(struct effects *effects, const struct amdgpu_operation
         for (const struct amdgpu_operand *source = operation->src; source < operation->src + AMDGPU_MAX_SOURCES;
              source++)
             read_operand(effects, source, HALF_BOTH, is_control && source->count == 2 ? USE_ADDRESS : USE_VALUE);
-        add_write(effects, registers_of(&operation->dst), HALF_BOTH, USE_VALUE);
+        add_write(effects, operand_registers(&operation->dst), HALF_BOTH, USE_VALUE);
     }
     if (is_control) {
         effects->flags |= IR_EXITS;
@@ -264,7 +256,7 @@ static void describe_data(struct effects *effects, const struct amdgpu_features 
         read_operand(effects, &operation->data, is_narrow ? half : HALF_BOTH, USE_VALUE);
     if (operation->encoding == ENCODING_DS)
         read_operand(effects, &operation->data1, HALF_BOTH, USE_VALUE);
-    add_write(effects, registers_of(&operation->dst),
+    add_write(effects, operand_registers(&operation->dst),
               is_half && !features->sram_ecc && !operation->memory.tfe ? half : HALF_BOTH, USE_VALUE);
     /* A descriptor of another kind makes a buffer instruction do nothing, and an image's d16 may leave a half. */
     if (operation->dst.kind == OPERAND_VGPR &&

@@ -57,6 +57,16 @@ struct effects {
 void effects_of(const struct amdgpu_features *features, const struct amdgpu_operation *operation,
                 struct effects *effects);
 
+/* None for a constant, null or a special source. */
+static inline struct ir_value operand_registers(const struct amdgpu_operand *operand)
+{
+    switch (operand->kind) {
+    case OPERAND_VGPR: return ir_vector(operand->index, operand->count);
+    case OPERAND_SGPR: return ir_scalar(operand->index, operand->count);
+    default: return (struct ir_value){0};
+    }
+}
+
 static inline bool any_use_overlaps(const struct register_use *uses, unsigned count, struct ir_value value)
 {
     for (unsigned i = 0; i < count; i++)
