@@ -62,7 +62,7 @@ static bool mark_unused_outputs(const struct future *future, struct ir_op *op)
     return used || op->effects & KEEPING_EFFECTS;
 }
 
-static void note_read(struct future *future, struct ir_value value)
+static inline void note_read(struct future *future, struct ir_value value)
 {
     for (unsigned i = 0; ir_is_register(value) && i < value.count; i++)
         future->overwritten[ir_register_number(value) + i] = READ;

@@ -11,7 +11,7 @@ struct permute {
 
 /* Where a permutation gets its source lanes. */
 enum choice {
-    BY_ROUTE,
+    BY_PERMUTATION,
     BY_ADDRESS,  /* src[1] plus the offset, in bytes */
     BY_REGISTER, /* the permutation's lane plus the low four bits of src[1] */
     BY_NIBBLE,   /* the permutation's lane plus a nibble of the scalars src[1] and src[2] */
@@ -95,7 +95,7 @@ ALWAYS_INLINE void permute_gang(struct gang *gang, const struct uop *uop, enum c
         NEXT(gang, uop);                                                    \
     }
 
-PERMUTE_HANDLER(permute_lanes, BY_ROUTE)
+PERMUTE_HANDLER(permute_lanes, BY_PERMUTATION)
 PERMUTE_HANDLER(permute_by_address, BY_ADDRESS)
 PERMUTE_HANDLER(permute_by_register, BY_REGISTER)
 PERMUTE_HANDLER(permute_by_nibble, BY_NIBBLE)

@@ -1,4 +1,4 @@
-/* What each vector host gives the predecoder and the scheduler. */
+/* What each vector host gives to predecoding and to the scheduler. */
 #pragma once
 
 #include "emu/amdgpu/interpreter/uop.h"

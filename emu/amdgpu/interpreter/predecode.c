@@ -79,7 +79,11 @@ struct block *predecode_block(struct gang *gang, uint64_t pc)
 
     struct translator translator = {{cache->ops, 0, MAX_BLOCK_OPS}, &cache->constants, HOST_ORDERING, mode, mode};
     const uint64_t end = translate_block(cache, &translator, gang, block);
-    rewrite_block(&(struct rewriter){&translator.block, &cache->constants, cache->host, gang, translator.mode});
+    const struct rewriter rewriter = {&translator.block, &cache->constants, cache->host, gang, translator.mode};
+    if (cache->hooks.before_instruction) /* with probes between instructions, the other passes would find nothing */
+        fold_modifiers(&rewriter);
+    else
+        rewrite_block(&rewriter);
     if (cache->hooks.counters)
         code_cache_emit(cache, cache->host->count_run)->data = block_counters_add(cache->hooks.counters, pc, end);
     cache->host->select_handlers(cache, block, &translator.block);

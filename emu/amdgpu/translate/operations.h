@@ -33,8 +33,7 @@ enum amdgpu_ir_opcode {
     IR_FLUSH,  /* denormals to zero; for f16, in the halves where the immediate has ones */
     IR_FINISH, /* omod and clamp */
 
-    /* These write the lanes that they reached to out[1], if there is one. */
-    IR_DPP,
+    IR_DPP,       /* moves in[0] between lanes; out[1] gets those that it wrote */
     IR_OTHER_ROW, /* the row of lanes in `immediate` reads the other one */
 
     /* Whole instructions. in[i] is src[i], other reads follow those, and the rest is in `instruction`. */

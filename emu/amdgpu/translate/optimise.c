@@ -73,14 +73,16 @@ static unsigned find_unread(const struct ir_block *block, struct ir_dead_registe
 
 static void remove_copies(struct ir_block *block, const struct gang *gang, uint32_t last_mode)
 {
-    unsigned copies = 0;
-    for (unsigned i = 0; i < block->count; i++)
-        copies += is_vgpr_copy(&block->ops[i]);
+    bool has_copies = false, has_high_words = false;
+    for (const struct ir_op *op = block->ops; op < block->ops + block->count; op++) {
+        has_copies |= is_vgpr_copy(op);
+        has_high_words |= op->out[OUT_HIGH_WORD].file == IR_VECTOR;
+    }
+    const unsigned forwarded = has_copies ? ir_propagate_copies(block) : 0;
+    if (!forwarded && !has_high_words) /* compilers leave no other dead code */
+        return;
     struct ir_dead_registers dead;
-    const bool may_search = copies >= COPIES_WORTH_A_SEARCH;
-    const unsigned meant_for_later = may_search ? find_unread(block, &dead) : 0;
-    if (copies && ir_propagate_copies(block) >= COPIES_WORTH_A_SEARCH && may_search &&
-        find_unread(block, &dead) >= meant_for_later + COPIES_WORTH_A_SEARCH)
+    if (forwarded >= COPIES_WORTH_A_SEARCH && find_unread(block, &dead) >= COPIES_WORTH_A_SEARCH)
         prove_dead_after(&dead, block, gang, last_mode);
     else
         dead = (struct ir_dead_registers){0};
@@ -128,6 +130,7 @@ static void share_guards(struct ir_block *block)
             open[count++] = op;
         }
     }
+    ir_compact(block);
 }
 
 void optimise_block(struct ir_block *block, const struct gang *gang, uint32_t last_mode)

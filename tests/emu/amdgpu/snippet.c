@@ -1,5 +1,7 @@
 #include "tests/emu/amdgpu/snippet.h"
 
+#include "emu/amdgpu/interpreter/code_cache.h"
+#include "emu/amdgpu/state/host_thread.h"
 #include "emu/amdgpu/system/harness.h"
 #include "tests/support/process.h"
 
@@ -37,7 +39,7 @@ static void assemble(const char *target, const struct snippet *snippets, size_t 
     cr_assert_eq(found, count);
 }
 
-static struct harness *new_rig(const char *name, enum host host, unsigned waves)
+static struct harness *new_harness(const char *name, enum host host, unsigned waves)
 {
     const struct target *target = target_named(name);
     hexwave_error error;
@@ -76,7 +78,7 @@ void check_snippets(const char *target, const struct snippet *snippets, size_t c
     assemble(target, snippets, count, codes);
     for (enum host host = 0; host < HOST_COUNT; host++)
         for (size_t i = 0; i < count && host_available(host); i++) {
-            struct harness *harness = new_rig(target, host, 1);
+            struct harness *harness = new_harness(target, host, 1);
             hexwave_error error;
             cr_expect(harness_run(harness, codes[i].bytes, codes[i].size, MAX_INSTRUCTIONS, &error), "%s: %s",
                       snippets[i].why, error.message);
@@ -91,7 +93,7 @@ void check_failure(const char *target, const char *text, unsigned waves, hexwave
     for (enum host host = 0; host < HOST_COUNT; host++) {
         if (!host_available(host))
             continue;
-        struct harness *harness = new_rig(target, host, waves);
+        struct harness *harness = new_harness(target, host, waves);
         hexwave_error error;
         cr_assert_not(harness_run(harness, code.bytes, code.size, MAX_INSTRUCTIONS / 100, &error), "%s ran to its end",
                       text);
@@ -107,7 +109,7 @@ void check_waves(const char *target, const char *text, unsigned waves, const uin
     for (enum host host = 0; host < HOST_COUNT; host++) {
         if (!host_available(host))
             continue;
-        struct harness *harness = new_rig(target, host, waves);
+        struct harness *harness = new_harness(target, host, waves);
         hexwave_error error;
         cr_assert(harness_run(harness, code.bytes, code.size, MAX_INSTRUCTIONS, &error), "%s", error.message);
         for (unsigned i = 0; i < waves; i++)
@@ -129,7 +131,7 @@ static uint32_t varied_value(uint64_t *random)
 static struct harness *run_varied(const char *target, enum host host, struct code code, uint64_t seed)
 {
     unsigned waves = 1 + seed % GANG_SLOTS;
-    struct harness *harness = new_rig(target, host, waves);
+    struct harness *harness = new_harness(target, host, waves);
     uint64_t random = seed;
     for (unsigned i = 0; i < waves; i++) {
         struct wave *wave = harness_wave(harness, i);
@@ -171,5 +173,26 @@ void check_hosts_agree(const char *target, const struct snippet *snippets, size_
             harness_destroy(harness);
         }
         harness_destroy(reference);
+    }
+}
+
+void check_rewritten(const char *target, const char *text, const uint16_t *opcodes)
+{
+    struct code code;
+    assemble(target, &(struct snippet){.code = text}, 1, &code);
+    for (enum host host = HOST_scalar + 1; host < HOST_COUNT; host++) {
+        if (!host_available(host))
+            continue;
+        struct harness *harness = new_harness(target, host, 1);
+        hexwave_error error;
+        harness_keep_registers(harness, false);
+        cr_assert(harness_run(harness, code.bytes, code.size, MAX_INSTRUCTIONS, &error), "%s", error.message);
+        const struct ir_op *ops = harness_wave(harness, 0)->gang->thread->code->ops;
+        size_t i = 0;
+        for (; opcodes[i] != IR_NOTHING; i++)
+            cr_assert_eq(ops[i].opcode, opcodes[i], "operation %zu is %u, not %u: %s", i, ops[i].opcode, opcodes[i],
+                         text);
+        cr_assert_eq(ops[i].opcode, IR_END, "there are more than %zu operations: %s", i, text);
+        harness_destroy(harness);
     }
 }

@@ -42,6 +42,10 @@ void check_waves(const char *target, const char *text, unsigned waves, const uin
 /* Runs each snippet on a gang with varied registers and EXEC, and holds every vector host to the reference. */
 void check_hosts_agree(const char *target, const struct snippet *snippets, size_t count);
 
+/* Runs one block in which no register outlives s_endpgm, and holds the opcodes of its rewritten IR, less the exit, to a
+ * list that ends with IR_NOTHING. */
+void check_rewritten(const char *target, const char *text, const uint16_t *opcodes);
+
 static inline uint32_t next_random(uint64_t *state)
 {
     *state = *state * 6364136223846793005U + 1442695040888963407U;

@@ -1,5 +1,5 @@
-/* A guard checks an address register for a whole gang, and serves every access of its block that uses the register
- * before it changes. It sorts the waves three ways:
+/* An address guard checks an address register for a whole gang, and serves every access of its block that uses the
+ * register before it changes. It sorts the waves three ways:
  *
  * - patterned: all lanes are on, and lie relative to lane 0 as they did before. One comparison shows that, one range
  *   check covers the wave, and the pattern says how to move the data without gathering.
@@ -36,7 +36,8 @@ struct known_region {
     uint64_t revision;
 };
 
-/* The values of the address register that keep every access inside one region, for waves with one base. */
+/* An inline TLB entry: the values of the address register that keep every access inside one region, for waves with one
+ * base. */
 struct tlb_entry {
     uint64_t base, stamp; /* it holds while the address space's revision, or the size of LDS, equals the stamp */
     uintptr_t origin;     /* the host address for the lowest value; in LDS, less the workgroup's own */
@@ -70,7 +71,7 @@ struct address_guard {
 
     struct known_region region;
     struct tlb_entry tlb;
-    bool is_routine; /* last time, one entry and the pattern fitted the whole gang */
+    bool is_routine; /* last time, one TLB entry and the pattern fitted the whole gang */
     uint32_t misses; /* runs since a wave last matched the pattern */
 };
 

@@ -62,12 +62,15 @@ static bool prepares_source(const struct ir_op *op)
 void fold_modifiers(const struct rewriter *rewriter)
 {
     struct ir_block *block = rewriter->block;
+    bool has_modifiers = false;
     for (struct ir_op *first = block->ops, *op = first; op < block->ops + block->count; op++) {
         if (prepares_source(op))
             continue;
         if (op > first && kind_of(op) == IR_LANEWISE)
             fold_into(rewriter->host, first, op);
+        has_modifiers |= op > first;
         first = op + 1;
     }
-    ir_compact(block);
+    if (has_modifiers)
+        ir_compact(block);
 }

@@ -1,9 +1,11 @@
-/* The predecoder's rewrites span instructions, so these hold it to the reference on seeded runs that invite them. */
+/* Passes and rewrites span instructions. Each must happen on a plain example, and agree with the reference on seeded
+ * programs that invite it. */
+#include "emu/amdgpu/interpreter/rewrites/rewrites.h"
 #include "isa/text.h"
 #include "tests/emu/amdgpu/snippet.h"
 #include "tests/support/process.h"
 
-TestSuite(predecoder, .init = enter_scratch_folder);
+TestSuite(rewrites, .init = enter_scratch_folder);
 
 enum { PROGRAMS = 300, LINES = 24, LINE_BYTES = 128 };
 
@@ -49,7 +51,7 @@ static void check_programs(const char *target, const char *const *patterns, unsi
     check_hosts_agree(target, snippets, PROGRAMS);
 }
 
-Test(predecoder, sums_of_products)
+Test(rewrites, fma_chains)
 {
     static const char *const patterns[] = {
         "v_fmac_f32 A, F, F",
@@ -71,37 +73,37 @@ Test(predecoder, sums_of_products)
 }
 
 /* Sums in v0 to v7. Columns share a factor of each term, v8 or v9 and then v10 or v11; rows share the other. */
-#define GRID_ROW(sum0, sum1, a, b, c) "v_fmac_f32 " sum0 ", " a ", " b " | v_fmac_f32 " sum1 ", " a ", " c " | "
-#define GRID_TERM(a0, a1, a2, a3, b, c) \
-    GRID_ROW("v0", "v1", a0, b, c)      \
-    GRID_ROW("v2", "v3", a1, b, c) GRID_ROW("v4", "v5", a2, b, c) GRID_ROW("v6", "v7", a3, b, c)
+#define TILE_ROW(sum0, sum1, a, b, c) "v_fmac_f32 " sum0 ", " a ", " b " | v_fmac_f32 " sum1 ", " a ", " c " | "
+#define TILE_TERM(a0, a1, a2, a3, b, c) \
+    TILE_ROW("v0", "v1", a0, b, c)      \
+    TILE_ROW("v2", "v3", a1, b, c) TILE_ROW("v4", "v5", a2, b, c) TILE_ROW("v6", "v7", a3, b, c)
 
-Test(predecoder, grids_of_sums)
+Test(rewrites, register_tiles)
 {
-    static const char *const grids[] = {
-        GRID_TERM("s0", "s1", "s2", "s3", "v8", "v9") GRID_TERM("s4", "s5", "s6", "2.0", "v10", "v11"),
-        GRID_TERM("v12", "v13", "v14", "v15", "v8", "v9") GRID_TERM("v15", "v8", "v13", "v12", "v10", "v11"),
-        GRID_TERM("s0", "s1", "s2", "s3", "v8", "v9") GRID_TERM("v12", "v13", "v14", "v15", "v10", "v11"),
-        GRID_TERM("s0", "s1", "s2", "s3", "v8", "v9")
-            GRID_TERM("s4", "s5", "s6", "s7", "v10", "v11") "v_fmac_f32 v3, s1, v8",
-        GRID_TERM("v12", "v13", "v14", "v15", "v8", "v9")
-            GRID_TERM("v15", "v8", "v13", "v12", "v10", "v11") "v_fmac_f32 v2, v9, v8",
-        "v_fma_f32 v0, v12, v13, v7 | " GRID_TERM("v12", "v13", "v14", "v15", "v8", "v9")
-            GRID_TERM("v15", "v8", "v13", "v12", "v10", "v11"),
+    static const char *const tiles[] = {
+        TILE_TERM("s0", "s1", "s2", "s3", "v8", "v9") TILE_TERM("s4", "s5", "s6", "2.0", "v10", "v11"),
+        TILE_TERM("v12", "v13", "v14", "v15", "v8", "v9") TILE_TERM("v15", "v8", "v13", "v12", "v10", "v11"),
+        TILE_TERM("s0", "s1", "s2", "s3", "v8", "v9") TILE_TERM("v12", "v13", "v14", "v15", "v10", "v11"),
+        TILE_TERM("s0", "s1", "s2", "s3", "v8", "v9")
+            TILE_TERM("s4", "s5", "s6", "s7", "v10", "v11") "v_fmac_f32 v3, s1, v8",
+        TILE_TERM("v12", "v13", "v14", "v15", "v8", "v9")
+            TILE_TERM("v15", "v8", "v13", "v12", "v10", "v11") "v_fmac_f32 v2, v9, v8",
+        "v_fma_f32 v0, v12, v13, v7 | " TILE_TERM("v12", "v13", "v14", "v15", "v8", "v9")
+            TILE_TERM("v15", "v8", "v13", "v12", "v10", "v11"),
     };
     enum { REPEATS = 16 };
-    struct snippet snippets[REPEATS * ARRAY_LEN(grids)];
+    struct snippet snippets[REPEATS * ARRAY_LEN(tiles)];
     static char texts[ARRAY_LEN(snippets)][LINES * LINE_BYTES];
     for (size_t i = 0; i < ARRAY_LEN(snippets); i++) {
         struct text text = text_in(texts[i], sizeof texts[i]);
-        text_add(&text, "%s%s", i / ARRAY_LEN(grids) % 4 ? "s_mov_b32 exec_lo, -1 | " : "",
-                 grids[i % ARRAY_LEN(grids)]);
+        text_add(&text, "%s%s", i / ARRAY_LEN(tiles) % 4 ? "s_mov_b32 exec_lo, -1 | " : "",
+                 tiles[i % ARRAY_LEN(tiles)]);
         snippets[i] = (struct snippet){.code = texts[i]};
     }
     check_hosts_agree("gfx1250", snippets, ARRAY_LEN(snippets));
 }
 
-Test(predecoder, unused_high_words)
+Test(rewrites, unused_high_words)
 {
     static const char *const patterns[] = {
         "v_mad_co_u64_u32 P, null, R, R, Q",
@@ -120,7 +122,7 @@ Test(predecoder, unused_high_words)
     check_programs("gfx1201", patterns, ARRAY_LEN(patterns), 3);
 }
 
-Test(predecoder, forwarded_moves)
+Test(rewrites, copy_propagation)
 {
     static const char *const patterns[] = {
         "v_mov_b32 A, S | v_add_f32 F, A, R",
@@ -146,7 +148,7 @@ Test(predecoder, forwarded_moves)
     check_programs("gfx1250", patterns, ARRAY_LEN(patterns), 6);
 }
 
-Test(predecoder, truth_tables_and_high_register_bits)
+Test(rewrites, truth_tables_and_high_register_bits)
 {
     static const char *const patterns[] = {
         "s_set_vgpr_msb T",
@@ -161,10 +163,37 @@ Test(predecoder, truth_tables_and_high_register_bits)
     check_programs("gfx1250", patterns, ARRAY_LEN(patterns), 4);
 }
 
-Test(predecoder, more_constants_than_rows)
+Test(rewrites, more_constants_than_rows)
 {
     CHECK_SNIPPETS("gfx1250", {"the sums of 1000 to 1199 and, in 64 bits, of as many times 2^32 + 1",
                                ".set k, 1000 | .rept 200 | v_add_nc_u32 v1, k, v1 | v_add_nc_u64 v[2:3], k * "
                                "0x100000001, v[2:3] | .set k, k + 1 | .endr",
                                {V(1, 0, 219900), V(2, 0, 219900), V(3, 0, 219900)}});
+}
+
+#define CHECK_REWRITTEN(text, ...) check_rewritten("gfx1201", text, (const uint16_t[]){__VA_ARGS__, IR_NOTHING})
+#define LANEWISE(name) (IR_LANEWISE + OP_##name)
+
+Test(rewrites, each_happens)
+{
+    /* The copies are read in place, and then nothing reads them. */
+    CHECK_REWRITTEN("v_mov_b32 v1, s0 | v_mov_b32 v2, 7 | v_mov_b32 v3, v0 | v_add3_u32 v4, v1, v2, v3",
+                    LANEWISE(V_ADD3_U32));
+    /* Y goes first, so that the pair needs no copy. */
+    CHECK_REWRITTEN("v_dual_add_f32 v0, v1, v2 :: v_dual_mul_f32 v3, v0, v5", LANEWISE(V_MUL_F32), LANEWISE(V_ADD_F32));
+    CHECK_REWRITTEN("v_mad_co_u64_u32 v[2:3], null, v0, v0, 0 | v_not_b32 v3, v2", LANEWISE(V_MAD_U32),
+                    LANEWISE(V_NOT_B32));
+    check_rewritten("gfx1250", "v_bitop3_b32 v1, v2, v3, v4 bitop3:0xc0",
+                    (uint16_t[]){LANEWISE(V_AND_B32), IR_NOTHING});
+    CHECK_REWRITTEN("v_mul_f32 v1, -v2, abs(v3) clamp", LANEWISE(V_MUL_F32), IR_FINISH);
+    CHECK_REWRITTEN("s_denorm_mode 0 | v_mul_f32 v1, -v2, v1", LANEWISE(V_MUL_F32), IR_SET);
+    /* The second address is another value of the same register. */
+    CHECK_REWRITTEN("ds_load_b32 v2, v1 | ds_load_b32 v1, v1 offset:4 | ds_load_b32 v3, v1", IR_GUARD, IR_ACCESS,
+                    IR_ACCESS, IR_GUARD, IR_ACCESS);
+    CHECK_REWRITTEN("ds_load_b128 v[4:7], v1 | ds_load_b128 v[8:11], v1 offset:16", IR_GUARD, IR_ROW_LOADS, IR_MEMBER);
+    CHECK_REWRITTEN("ds_load_b128 v[4:7], v1 | v_fmac_f32 v2, v4, v5 | v_fmac_f32 v2, v6, v7", IR_GUARD, IR_FOLDED_LOAD,
+                    IR_FMA_CHAIN, IR_MEMBER);
+    CHECK_REWRITTEN(".irp f, v8, v9 | v_fmac_f32 v0, s0, \\f | v_fmac_f32 v1, s1, \\f | v_fmac_f32 v2, s2, \\f | "
+                    "v_fmac_f32 v3, s3, \\f | .endr",
+                    IR_FMA_TILE, IR_MEMBER, IR_MEMBER, IR_MEMBER, IR_MEMBER, IR_MEMBER, IR_MEMBER, IR_MEMBER);
 }
