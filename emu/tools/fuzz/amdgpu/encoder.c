@@ -233,6 +233,12 @@ static unsigned draw_dpp(struct operand_draw *state, unsigned vgpr_code)
     return CODE_DPP16;
 }
 
+void encoder_draw_dpp(struct encoder *encoder, unsigned src0_code, struct fuzz_draw *draw)
+{
+    if ((form_of(encoder)->flags & ROW_DPP) && src0_code >= CODE_VGPR)
+        encoder_set_operand(encoder, MEMBER(src[0]), draw_dpp(&(struct operand_draw){encoder, .draw = draw}, src0_code));
+}
+
 /* A short format's signs lie after it, where only DPP16 has room for them. */
 static bool has_room_for(const struct operand_draw *state, unsigned bit)
 {

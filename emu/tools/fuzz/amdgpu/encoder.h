@@ -28,6 +28,8 @@ void encoder_use_row(struct encoder *encoder, const struct amdgpu_row *row);
 void encoder_draw_fields(struct encoder *encoder, const struct operand_rules *rules, struct fuzz_draw *draw);
 /* Switches on one of a VOP3 instruction's signs, its clamp or its omod. */
 void encoder_draw_modifier(struct encoder *encoder, struct fuzz_draw *draw);
+/* Adds DPP, if the row allows it and src0 is this VGPR. No operand may be a literal. */
+void encoder_draw_dpp(struct encoder *encoder, unsigned src0_code, struct fuzz_draw *draw);
 
 /* `code` is as in a 9-bit source field. These do nothing if the row lacks the member. */
 void encoder_set_operand(struct encoder *encoder, size_t member, unsigned code);

@@ -93,8 +93,10 @@ static unsigned write_copy(struct program *program, unsigned code, const unsigne
         return 2;
     if (choice == 2 && code % 2 == 0) { /* a product whose high word may be dead */
         unsigned carry = one_in(program, 4) ? SGPR_VCC_LO : SGPR_NULL, input = any_input(program);
-        EMIT(as, opcode_pool_has(as->pool, OP_V_MAD_U64_U32) ? OP_V_MAD_U64_U32 : OP_V_MAD_CO_U64_U32, code, carry,
-             sources[0], input, work_range(program, 2));
+        uint32_t opcode = opcode_pool_has(as->pool, OP_V_MAD_U64_U32) ? OP_V_MAD_U64_U32 : OP_V_MAD_CO_U64_U32;
+        struct encoder product = encode(as, opcode, OPERANDS(code, carry, sources[0], input, work_range(program, 2)));
+        encoder_set_modifier(&product, MEMBER(clamp), one_in(program, 4));
+        assemble(as, product);
         if (carry != SGPR_NULL)
             observe(program, carry);
         observe(program, code);
@@ -116,8 +118,11 @@ void write_copies(struct program *program)
         sources[i] = any_source(program, first + below(program, count));
     if (one_in(program, 4)) /* in a loop, this reads the last trip's */
         observe(program, first + below(program, count));
-    if (one_in(program, 6))
+    if (one_in(program, 4)) { /* the other lanes keep values from this same block */
+        for (unsigned i = 0; i < count; i++)
+            overwrite(program, first + i);
         toggle_lanes(program);
+    }
     for (unsigned i = 0; i < count;)
         i += write_copy(program, first + i, &sources[i], i + 1 < count);
     if (program->is_narrowed && one_in(program, 2))
@@ -131,6 +136,10 @@ void write_copies(struct program *program)
         (one_in(program, 4) ? use : observe)(program, first + i);
     }
     retire(program, first, count);
+    if (program->is_narrowed) {
+        toggle_lanes(program);
+        observe(program, first + below(program, count));
+    }
 }
 
 /* Carries, lane masks and SCC, which are results that often nothing reads. */

@@ -92,17 +92,20 @@ static void write_barrier(struct program *program)
     assemble_immediate(as, OP_S_BARRIER_WAIT, WORKGROUP_BARRIER);
 }
 
-/* The function lies in line, and its return comes back to a branch over it. */
-static void write_call_to(struct program *program, unsigned return_sgpr, bool has_body)
+/* A function lies in line, and its return comes back to a branch over it. */
+uint32_t enter_function(struct program *program, unsigned return_sgpr)
 {
     struct assembler *as = &program->as;
     EMIT(as, either(program, OP_S_CALL_B64, OP_S_CALL_I64), return_sgpr);
     uint32_t call = as->test->code_size, over = assemble_branch(as, OP_S_BRANCH);
     assemble_label(as, call);
-    if (has_body)
-        write_body(program, true, 1);
-    EMIT(as, either(program, OP_S_SETPC_B64, OP_S_SET_PC_I64), return_sgpr);
-    assemble_label(as, over);
+    return over;
+}
+
+void leave_function(struct program *program, unsigned return_sgpr, uint32_t function)
+{
+    EMIT(&program->as, either(program, OP_S_SETPC_B64, OP_S_SET_PC_I64), return_sgpr);
+    assemble_label(&program->as, function);
 }
 
 void end_basic_block(struct program *program)
@@ -111,7 +114,7 @@ void end_basic_block(struct program *program)
         return;
     unsigned choice = below(program, 8);
     if (choice == 0)
-        write_call_to(program, RETURN_SGPR, false);
+        leave_function(program, RETURN_SGPR, enter_function(program, RETURN_SGPR));
     else if (choice <= 2 && program->is_uniform)
         write_barrier(program);
     else if (choice <= 4)
@@ -120,7 +123,12 @@ void end_basic_block(struct program *program)
         assemble_conditional_branch(&program->as);
 }
 
-static void write_call(struct program *program) { write_call_to(program, saved_sgpr(program), true); }
+static void write_call(struct program *program) 
+{
+    uint32_t function = enter_function(program, saved_sgpr(program));
+    write_body(program, true, 1);
+    leave_function(program, saved_sgpr(program), function);
+}
 
 static void write_wave_if(struct program *program)
 {
@@ -274,7 +282,7 @@ void write_program(struct program *program)
     program->is_exchanging = program->is_narrowed = false;
     while (program->as.count < program->length && !program->as.has_failed)
         write_statement(program);
-    if (program->layout->setting == 1 && one_in(program, 16))
+    if (program->layout->setting == 1 && one_in(program, 8))
         write_overrun(program);
     write_results(program);
 }

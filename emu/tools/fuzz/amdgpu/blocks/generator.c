@@ -10,9 +10,9 @@
 
 enum { SHORTEST = 30, USUAL_SPREAD = 120, STRAIGHT_LENGTH = 270 };
 
-_Static_assert(POINTER_VGPR % 2 == 0 && RETURN_SGPR % 2 == 0 && SAVED_SGPR + 2 * MAX_DEPTH <= POINTER_SGPR,
+_Static_assert(POINTER_VGPR % 2 == 0 && RETURN_SGPR % 2 == 0 && STEP_SGPR < POINTER_SGPR,
                "pairs are aligned, and roles do not overlap");
-_Static_assert(MAX_START + LANE_SPAN + 2 * MAX_STEP + MAX_OFFSET <= HALF_WINDOW, "no access leaves its half");
+_Static_assert(MAX_START + LANE_SPAN + 3 * MAX_STEP + MAX_OFFSET <= HALF_WINDOW, "no access leaves its half");
 
 void *amdgpu_create_block_generator(const struct fuzz_layout *layout, enum fuzz_purpose purpose, hexwave_error *error)
 {
@@ -100,6 +100,7 @@ static void fill_scalars(struct wave_state state)
     *dwords_of(state, SGPR_VCC_LO) = amdgpu_draw_lane_mask(state.draw);
     *dwords_of(state, LOCATION_SCC) = fuzz_below(state.draw, 2);
     *dwords_of(state, LOCATION_MODE) = state.program->mode;
+    *dwords_of(state, STEP_SGPR) = fuzz_below(state.draw, MAX_STEP) & -MAX_LANE_BYTES;
     *dwords_of(state, WAVE_TRIPS_SGPR) = fuzz_below(state.draw, 1 << MAX_TRIPS);
 }
 
@@ -154,7 +155,7 @@ static void set_pointer(struct wave_state state, const struct pointer *pointer, 
             high[lane] = start >> 32;
         }
     }
-    uint64_t words[2] = {MEMORY_ADDRESS + in_base};
+    uint64_t words[2] = {MEMORY_ADDRESS + in_base, MEMORY_ADDRESS + in_base + MAX_STEP};
     if (pointer->addressing == BUFFER_OFFSET) {
         uint32_t size =
             common.is_clipped ? (uint32_t)half + fuzz_below(state.draw, HALF_WINDOW) : GANG_SLOTS * WINDOW_BYTES;

@@ -40,11 +40,25 @@ static void write_random_with(struct program *program, size_t member, unsigned c
     }
 }
 
+static void move_with_dpp(struct program *program, unsigned to, unsigned from)
+{
+    struct encoder encoder = encode(&program->as, OP_V_MOV_B32, OPERANDS(to, from));
+    encoder_draw_dpp(&encoder, from, program->as.draw);
+    assemble(&program->as, encoder);
+}
+
+static void observe_in_function(struct program *program, unsigned code)
+{
+    uint32_t function = enter_function(program, RETURN_SGPR);
+    observe(program, code);
+    leave_function(program, RETURN_SGPR, function);
+}
+
 void use(struct program *program, unsigned code)
 {
     struct assembler *as = &program->as;
     unsigned distance = below(program, MAX_RELATIVE + 1);
-    switch (code >= vgpr_code(MAX_RELATIVE) ? below(program, 8) : UINT32_MAX) {
+    switch (code >= vgpr_code(MAX_RELATIVE) ? below(program, 10) : UINT32_MAX) {
     case 0:
     case 1:
         EMIT(as, OP_S_MOV_B32, SGPR_M0, constant_code(distance));
@@ -53,6 +67,8 @@ void use(struct program *program, unsigned code)
     case 2: EMIT(as, OP_V_READLANE_B32, SGPR_M0, code, constant_code(below(program, WAVE_LANES))); break;
     case 3: store_vgpr(program, code); return;
     case 4: write_random_with(program, MEMBER(src) + distance % 3 * sizeof(struct amdgpu_operand), code); break;
+    case 5: move_with_dpp(program, vgpr_code(SPARE_VGPR), code); break;
+    case 6: (program->is_straight ? observe : observe_in_function)(program, code); return;
     default: observe(program, code); return;
     }
     observe_last_results(program);
@@ -79,6 +95,14 @@ static void overwrite_conditionally(struct program *program, unsigned sgpr)
         EMIT(&program->as, OP_V_CMP_LT_U32, sgpr, any_work(program), vgpr_code(INPUT_VGPR));
 }
 
+/* The path that was not skipped falls through to the other, or also comes by a branch. */
+static void join(struct program *program, uint32_t skip)
+{
+    if (!one_in(program, 4))
+        assemble_branch(&program->as, OP_S_BRANCH);
+    assemble_label(&program->as, skip);
+}
+
 /* The lanes are off on all paths, or only on one that joins the other before the write. */
 static void overwrite_some_lanes(struct program *program, unsigned code)
 {
@@ -88,7 +112,7 @@ static void overwrite_some_lanes(struct program *program, unsigned code)
         EMIT(&program->as, OP_S_MOV_B32, FULL_EXEC_SGPR, SGPR_EXEC_LO);
         uint32_t skip = write_skip(program);
         toggle_lanes(program);
-        assemble_label(&program->as, skip);
+        join(program, skip);
     }
     overwrite(program, code);
     toggle_lanes(program);
@@ -100,7 +124,7 @@ static void overwrite_in_other_bank(struct program *program, unsigned code)
     uint32_t skip = program->is_straight || one_in(program, 2) ? 0 : write_skip(program);
     assemble_immediate(&program->as, OP_S_SET_VGPR_MSB, 1 << 2 * MSB_DST);
     if (skip)
-        assemble_label(&program->as, skip);
+        join(program, skip);
     overwrite(program, code);
     assemble_immediate(&program->as, OP_S_SET_VGPR_MSB, 0);
 }
@@ -129,7 +153,7 @@ void overwrite_subtly(struct program *program, unsigned code)
             overwrite_conditionally(program, code);
         return;
     }
-    switch (below(program, program->as.rules.features->vgpr_msb ? 9 : 7)) {
+    switch (below(program, program->as.rules.features->vgpr_msb ? 10 : 8)) {
     case 0:
     case 1: overwrite_some_lanes(program, code); break;
     case 2: overwrite_covertly(program, code); break;
@@ -140,7 +164,8 @@ void overwrite_subtly(struct program *program, unsigned code)
         break;
     }
     case 5: write_random_with(program, MEMBER(dst), code); break;
-    case 6: break;
+    case 6: move_with_dpp(program, code, any_input(program)); break;
+    case 7: break;
     default: overwrite_in_other_bank(program, code); break;
     }
 }

@@ -2,7 +2,7 @@
 #include "emu/amdgpu/opcodes/memory.h"
 #include "emu/tools/fuzz/amdgpu/blocks/program.h"
 
-enum { DUMPED_QUADS = 4 };
+enum { MAX_LOADS = 6, DUMPED_QUADS = 4 };
 
 static const uint8_t encodings[ADDRESSINGS] = {
     [LDS_OFFSET] = ENCODING_DS,        [GLOBAL_OFFSET] = ENCODING_GLOBAL, [GLOBAL_ADDRESS] = ENCODING_GLOBAL,
@@ -72,8 +72,11 @@ static void write_access(struct program *program, uint32_t number, struct pointe
     const struct memory_opcode *opcode = memory_of(number);
     struct encoder encoder = encode_blank(&program->as, number);
     encoder_set_operand(&encoder, MEMBER(address), vgpr_code(access.pointer->vgpr));
-    encoder_set_operand(&encoder, MEMBER(base), has_base(access.pointer) ? access.pointer->sgpr : SGPR_NULL);
-    encoder_set_operand(&encoder, MEMBER(scalar_offset), SGPR_NULL);
+    bool is_displaced = one_in(program, 8); /* it has the address register of the others, but not their address */
+    unsigned base = access.pointer->sgpr + (is_displaced && access.pointer->addressing == GLOBAL_OFFSET ? 2 : 0);
+    encoder_set_operand(&encoder, MEMBER(base), has_base(access.pointer) ? base : SGPR_NULL);
+    encoder_set_operand(&encoder, MEMBER(scalar_offset), is_displaced ? STEP_SGPR : SGPR_NULL);
+    encoder_set_modifier(&encoder, MEMBER(memory.scale_offset), access.is_scaled);
     encoder_set_operand(&encoder, MEMBER(dst), opcode->action == ACTION_LOAD ? code : work_range(program, 4));
     encoder_set_operand(&encoder, MEMBER(data), code);
     if (encodings[access.pointer->addressing] == ENCODING_DS)
@@ -199,39 +202,52 @@ void move_pointer(struct program *program, const struct pointer *pointer)
     }
 }
 
-/* A run of accesses that can share an address guard, but for what comes between them. */
+static uint32_t any_load(struct program *program, const struct pointer *pointer, bool is_widest)
+{
+    uint32_t number = 0;
+    do
+        number = number_list_draw(&program->loads[pointer->addressing], program->as.draw);
+    while (is_widest && opcode_bytes(memory_of(number)) != MAX_LANE_BYTES);
+    return number;
+}
+
+/* A run of accesses that can share address guards, but for what comes between them. */
 void write_accesses(struct program *program)
 {
-    const struct pointer *pointer = any_readable_pointer(program);
-    uint32_t load = number_list_draw(&program->loads[pointer->addressing], program->as.draw);
-    unsigned count = 2 + below(program, 4), first = work_range(program, 4 * count);
+    const struct pointer *pointers[2] = {any_readable_pointer(program)};
+    pointers[1] = one_in(program, 2) ? pointers[0] : any_readable_pointer(program);
+    unsigned count = 2 + below(program, MAX_LOADS - 1), first = work_range(program, 4 * count), loaded[MAX_LOADS];
+    bool is_widest = one_in(program, 4);
     for (unsigned i = 0; i < count; i++) {
+        const struct pointer *pointer = pointers[i % 2];
         switch (i ? below(program, 8) : UINT32_MAX) {
         case 0:
         case 1: move_pointer(program, pointer); break;
         case 2: toggle_lanes(program); break;
         case 3: write_store(program, (struct pointer_use){pointer, any_offset(program)}, first); break;
-        case 4: load = number_list_draw(&program->loads[pointer->addressing], program->as.draw); break;
         default: break;
         }
+        uint32_t load = any_load(program, pointer, is_widest);
         write_access(program, load, (struct pointer_use){pointer, any_offset(program)}, first + 4 * i);
+        loaded[i] = registers_of(memory_of(load));
     }
     if (program->is_narrowed)
         toggle_lanes(program);
     for (unsigned i = 0; i < 4 * count; i++)
-        if (i % 4 == 0 || (i % 4 < registers_of(memory_of(load)) && one_in(program, 2)))
+        if (i % 4 == 0 || (i % 4 < loaded[i / 4] && one_in(program, 2)))
             observe(program, first + i);
     store_vgpr(program, vgpr_code(INPUT_VGPR + below(program, INPUT_VGPRS - 4)));
 }
 
-/* A load within the only window, and one beyond it that shares the address register. */
+/* A load within the only window, and one through the same address register that may lie beyond it. */
 void write_overrun(struct program *program)
 {
     const struct pointer *pointer = any_readable_pointer(program);
-    uint32_t load = number_list_draw(&program->loads[pointer->addressing], program->as.draw);
+    uint32_t load = any_load(program, pointer, false);
     unsigned first = work_range(program, 8);
     write_access(program, load, (struct pointer_use){pointer}, first);
-    write_access(program, load, (struct pointer_use){pointer, WINDOW_BYTES - any_offset(program)}, first + 4);
+    bool is_scaled = program->as.rules.features->scale_offset && pointer->addressing == GLOBAL_OFFSET;
+    write_access(program, load, (struct pointer_use){pointer, is_scaled ? 0 : WINDOW_BYTES - any_offset(program), is_scaled}, first + 4);
     observe(program, first + 4);
 }
 

@@ -51,7 +51,10 @@ static void write_term(struct program *program, const struct term *term)
 static void write_modified_term(struct program *program, const struct term *term)
 {
     struct encoder encoder = encode(&program->as, OP_V_FMA_F32, OPERANDS(term->sum, term->a, term->b, term->addend));
-    encoder_draw_modifier(&encoder, program->as.draw);
+    if (term->b != CODE_LITERAL && one_in(program, 3))
+        encoder_draw_dpp(&encoder, term->a, program->as.draw);
+    else
+        encoder_draw_modifier(&encoder, program->as.draw);
     assemble(&program->as, encoder);
 }
 
@@ -145,6 +148,21 @@ void write_dot_product(struct program *program)
     retire(program, first, 2 * half);
 }
 
+/* Puts the terms of each sum together. Sometimes one more sum follows the first, and is a factor of later ones. */
+static void order_by_sums(struct program *program, struct terms *terms, unsigned sums)
+{
+    const struct terms by_depth = *terms;
+    const unsigned depth = terms->count / sums, factor = by_depth.terms[1 + below(program, sums - 1)].a;
+    const bool feeds_factor = factor >= CODE_VGPR && one_in(program, 2);
+    terms->count = 0;
+    for (unsigned sum = 0; sum < sums; sum++) {
+        for (unsigned k = 0; k < depth; k++)
+            terms->terms[terms->count++] = by_depth.terms[k * sums + sum];
+        for (unsigned k = 0; k < depth && sum == 0 && feeds_factor; k++)
+            add_term(program, terms, (struct term){factor, any_input(program), vgpr_code(INPUT_VGPR)}, k == 0);
+    }
+}
+
 /* The sums of a row share one factor of each term, and those of a column the other. */
 void write_tile(struct program *program)
 {
@@ -169,6 +187,8 @@ void write_tile(struct program *program)
             add_term(program, &terms, (struct term){first_sum + i, is_swapped ? b : a, is_swapped ? a : b}, k == 0);
         }
     }
+    if (one_in(program, 4))
+        order_by_sums(program, &terms, sums);
     if (one_in(program, 8))
         toggle_lanes(program);
     write_terms(program, &terms);

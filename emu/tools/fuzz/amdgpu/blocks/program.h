@@ -34,13 +34,14 @@ enum {
     FULL_EXEC_SGPR,                           /* EXEC, while a statement has narrowed it */
     RETURN_SGPR,                              /* a pair */
     SAVED_SGPR = RETURN_SGPR + 2,             /* a pair for each depth: a counter, EXEC, MODE or a return address */
-    POINTER_SGPR = 64,                        /* each pointer has a base or a descriptor */
+    STEP_SGPR = SAVED_SGPR + 2 * MAX_DEPTH, /* a scalar offset */
+    POINTER_SGPR = 64,                        /* each pointer has two bases, or a descriptor */
     SGPRS_PER_POINTER = 4,
 };
 
 /* Each half of a wave's window holds any access through a pointer, after any number of steps. Only the first half is
  * ever written. */
-enum { HALF_WINDOW = WINDOW_BYTES / 2, LANE_SPAN = 512, MAX_START = 128, MAX_STEP = 64, MAX_OFFSET = 256 };
+enum { HALF_WINDOW = WINDOW_BYTES / 2, LANE_SPAN = 512, MAX_START = 128, MAX_STEP = 64, MAX_OFFSET = 192 };
 
 enum addressing { LDS_OFFSET, GLOBAL_OFFSET, GLOBAL_ADDRESS, BUFFER_OFFSET, FLAT_TO_GLOBAL, FLAT_TO_LDS, ADDRESSINGS };
 
@@ -62,6 +63,7 @@ struct pointer {
 struct pointer_use {
     const struct pointer *pointer;
     unsigned offset;
+    bool is_scaled; /* by the size of the access, which may take it anywhere */
 };
 
 struct program {
@@ -120,6 +122,9 @@ void toggle_lanes(struct program *program);
 void end_basic_block(struct program *program);
 /* A branch that waves may take differently. */
 uint32_t write_skip(struct program *program);
+/* Around the body of a function that is called here. The second takes what the first gives. */
+uint32_t enter_function(struct program *program, unsigned return_sgpr);
+void leave_function(struct program *program, unsigned return_sgpr, uint32_t function);
 
 /* lifetimes.c. To observe a register is to fold it into the checksum. */
 void observe(struct program *program, unsigned code);
