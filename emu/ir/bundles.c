@@ -60,38 +60,78 @@ static struct ir_value endangered(const struct ir_op *bundle, uint32_t readers, 
     return (struct ir_value){0};
 }
 
-static bool decides_exit(const struct ir_op *bundle, uint32_t waiting, const struct ir_op *op)
+/* How the operations of a bundle bear on each other, with a bit for each. */
+struct relations {
+    uint32_t predecessors[IR_MAX_BUNDLE];
+    uint32_t readers[IR_MAX_BUNDLE]; /* the others that may want an old value which it overwrites */
+    uint32_t exits;
+};
+
+/* Registers hashed to a bit each. Most operations share none, which this shows quickly. */
+static uint64_t signature_of(struct ir_value value)
 {
-    for (; waiting; waiting &= waiting - 1) {
-        const struct ir_op *exit = &bundle[__builtin_ctz(waiting)];
-        if (exit->effects & IR_EXITS)
-            return ir_overlap(exit->mask, op->out[0]);
+    if (!ir_is_register(value))
+        return 0;
+    uint64_t bits = value.count == 1 ? 1 : value.count < 64 ? (UINT64_C(1) << value.count) - 1 : UINT64_MAX;
+    unsigned first = value.index + (value.file == IR_VECTOR ? 32 : 0);
+    return bits << first % 64 | bits >> -first % 64;
+}
+
+static void relate(struct relations *relations, const struct ir_op *bundle, unsigned count)
+{
+    enum { ORDERING = IR_EXITS | IR_WRITES_ANY | IR_MAY_FAULT };
+    uint64_t read[IR_MAX_BUNDLE], written[IR_MAX_BUNDLE];
+    relations->exits = 0;
+    for (unsigned i = 0; i < count; i++) {
+        const struct ir_op *op = &bundle[i];
+        read[i] = signature_of(op->mask);
+        written[i] = signature_of(op->out[0]) | signature_of(op->out[1]) | signature_of(op->out[2]);
+#pragma GCC unroll IR_INPUTS
+        for (unsigned input = 0; input < IR_INPUTS; input++)
+            read[i] |= signature_of(op->in[input]);
+        relations->exits |= (uint32_t)!!(op->effects & IR_EXITS) << i;
     }
-    return false;
+    for (unsigned i = 0; i < count; i++) {
+        uint32_t predecessors = 0, readers = 0;
+        uint64_t awaited = written[i] | (bundle[i].new_inputs ? read[i] : 0);
+        for (unsigned other = 0; other < count; other++) {
+            if (other == i)
+                continue;
+            if ((bundle[i].effects & ORDERING || awaited & written[other]) && follows(&bundle[i], &bundle[other]))
+                predecessors |= 1U << other;
+            if (read[other] & written[i])
+                readers |= 1U << other;
+        }
+        relations->predecessors[i] = predecessors;
+        relations->readers[i] = readers;
+    }
 }
 
 /* A copy costs most, that of a vector above all. A comparison is best kept next to its jump. */
-static unsigned cost_of_going_next(const struct ir_op *bundle, uint32_t waiting, unsigned index)
+static unsigned cost_of_going_next(const struct ir_op *bundle, const struct relations *relations, uint32_t waiting,
+                                   unsigned index)
 {
     enum { PARTED_FROM_EXIT = 1 };
     static const uint8_t copy_costs[IR_FILE_COUNT] = {[IR_SCALAR] = 2, [IR_VECTOR] = 3};
     const struct ir_op *op = &bundle[index];
-    unsigned cost = decides_exit(bundle, waiting, op) ? PARTED_FROM_EXIT : 0;
-    for (unsigned i = 0; i < IR_OUTPUTS; i++)
-        cost += copy_costs[endangered(bundle, waiting & ~(1U << index), op, op->out[i]).file];
+    uint32_t exits = relations->exits & waiting, readers = relations->readers[index] & waiting;
+    unsigned cost = exits && ir_overlap(bundle[__builtin_ctz(exits)].mask, op->out[0]) ? PARTED_FROM_EXIT : 0;
+    for (unsigned i = 0; readers && i < IR_OUTPUTS; i++)
+        cost += copy_costs[endangered(bundle, readers, op, op->out[i]).file];
     return cost;
 }
 
-static unsigned choose_next(const struct ir_op *bundle, uint32_t waiting, uint32_t ready)
+/* IR_MAX_BUNDLE if they all wait for each other. */
+static unsigned choose_next(const struct ir_op *bundle, const struct relations *relations, uint32_t waiting)
 {
-    unsigned best = (unsigned)__builtin_ctz(ready);
-    if (ready == 1U << best)
-        return best;
-    for (unsigned least = UINT32_MAX; ready && least > 0; ready &= ready - 1) {
-        unsigned cost = cost_of_going_next(bundle, waiting, (unsigned)__builtin_ctz(ready));
+    unsigned best = IR_MAX_BUNDLE, least = UINT32_MAX;
+    for (uint32_t rest = waiting; rest && least > 0; rest &= rest - 1) {
+        unsigned index = (unsigned)__builtin_ctz(rest);
+        unsigned cost =
+            relations->predecessors[index] & waiting ? least : cost_of_going_next(bundle, relations, waiting, index);
         if (cost < least) {
             least = cost;
-            best = (unsigned)__builtin_ctz(ready);
+            best = index;
         }
     }
     return best;
@@ -110,12 +150,12 @@ static void read_instead(struct ir_op *bundle, uint32_t readers, struct ir_value
 }
 
 /* Leaves room in the block for the writer too. */
-static bool save_old_values(struct ir_block *block, struct ir_op *bundle, uint32_t waiting, unsigned index,
+static bool save_old_values(struct ir_block *block, struct ir_op *bundle, uint32_t readers, unsigned index,
                             struct ir_temporaries *temporaries)
 {
     const struct ir_op *writer = &bundle[index];
-    for (unsigned i = 0; i < IR_OUTPUTS;) {
-        struct ir_value old = endangered(bundle, waiting & ~(1U << index), writer, writer->out[i]), saved = old;
+    for (unsigned i = 0; readers && i < IR_OUTPUTS;) {
+        struct ir_value old = endangered(bundle, readers, writer, writer->out[i]), saved = old;
         if (old.file == IR_NONE) {
             i++;
             continue;
@@ -128,7 +168,7 @@ static bool save_old_values(struct ir_block *block, struct ir_op *bundle, uint32
                              .instruction = writer->instruction};
         copy.accepts[old.file] = 1;
         ir_append(block, &copy);
-        read_instead(bundle, waiting, old, saved.index);
+        read_instead(bundle, readers, old, saved.index);
     }
     return block->count < block->capacity;
 }
@@ -137,10 +177,12 @@ bool ir_sequence_bundle(struct ir_block *block, struct ir_op *bundle, unsigned c
                         struct ir_temporaries *temporaries)
 {
     unsigned first = block->count;
+    struct relations relations;
+    relate(&relations, bundle, count);
     for (uint32_t waiting = (uint32_t)((UINT64_C(1) << count) - 1); waiting;) {
-        uint32_t ready = ir_bundle_ready(bundle, waiting);
-        unsigned next = ready ? choose_next(bundle, waiting, ready) : 0;
-        if (!ready || !save_old_values(block, bundle, waiting, next, temporaries)) {
+        unsigned next = choose_next(bundle, &relations, waiting);
+        if (next == IR_MAX_BUNDLE ||
+            !save_old_values(block, bundle, relations.readers[next] & waiting, next, temporaries)) {
             block->count = first;
             return false;
         }

@@ -12,9 +12,9 @@ static bool may_hold_garbage(const struct checker *check, uint32_t address, uint
 
 static uint8_t *memory_shadow(struct checker *check, uint32_t address)
 {
-    enum { STACK_STEP = 1 << 12 };
+    enum { STACK_GRAIN = 1 << 12 };
     if (is_on_stack(address) && address < check->stack_floor) {
-        uint32_t floor = address / STACK_STEP * STACK_STEP;
+        uint32_t floor = address / STACK_GRAIN * STACK_GRAIN;
         memset(check->memory + floor, UINT8_MAX, check->stack_floor - floor);
         check->stack_floor = floor;
     }

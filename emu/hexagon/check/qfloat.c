@@ -77,9 +77,9 @@ struct qfloat_result follow_qfloat_load(const struct checker *check, uint32_t ad
 
 void forget_spills(struct checker *check, uint32_t address, uint32_t size)
 {
-    enum { STEP = VREG_BYTES / 2 };
+    enum { GRAIN = VREG_BYTES / 2 };
     if (!check->has_spills || !is_on_stack(address))
         return;
-    for (uint32_t at = address / STEP * STEP; at < address + size; at += STEP)
+    for (uint32_t at = address / GRAIN * GRAIN; at < address + size; at += GRAIN)
         check->spills[spill_bucket(at)].address = 0;
 }

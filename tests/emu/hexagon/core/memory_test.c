@@ -43,7 +43,7 @@ Test(memory, addresses)
     check_snippets(snippets, ARRAY_LEN(snippets));
 }
 
-/* The loops make one access succeed before it fails, so that its window is open. */
+/* The loops make one access succeed before it fails, so that its TLB entry is filled. */
 Test(memory, faults)
 {
     static const struct snippet snippets[] = {
