@@ -19,5 +19,6 @@ target_compile_options(hexwave_settings INTERFACE
     -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
     $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed> # under a sanitizer, clang declines to unroll some loops
     $<$<BOOL:${HEXWAVE_WERROR}>:-Werror>)
-# Everything runs on a stack of 128 KiB, and a smaller one ends at its guard page. Sanitizers make frames larger.
-target_compile_options(hexwave_settings INTERFACE -fstack-clash-protection $<$<CONFIG:Release>:-Wframe-larger-than=32768>)
+# The library runs on a stack of 128 KiB, and a smaller one ends at its guard page. Sanitizers make frames larger.
+target_compile_options(hexwave_settings INTERFACE -fstack-clash-protection
+    $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:$<TARGET_PROPERTY:HEXWAVE_IS_TEST>>>>:-Wframe-larger-than=32768>)

@@ -18,6 +18,7 @@ add_dependencies(test_support hexwave_generated)
 function(hexwave_add_test name)
     add_executable(${name} ${ARGN})
     target_link_libraries(${name} PRIVATE test_settings test_support)
+    set_property(TARGET ${name} PROPERTY HEXWAVE_IS_TEST ON)
     add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
