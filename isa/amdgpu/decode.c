@@ -198,8 +198,8 @@ static bool decode_operation(struct decoder *decoder, unsigned row_number, struc
     enum amdgpu_encoding encoding = amdgpu_formats[row->format].encoding;
     static const struct amdgpu_operation empty;
     *operation = empty;
-    operation->opcode = row->opcode;
-    operation->meaning = row->meaning;
+    operation->mnemonic = row->opcode;
+    operation->opcode = row->meaning;
     operation->encoding = encoding;
     operation->source_count = form->source_count;
     operation->row = row_number;

@@ -3,7 +3,6 @@
 /* clang-format off */
 #define RDNA_LIMITS                            \
     .addressable_vgprs = 256,                  \
-    .vgpr_granule = 8,                         \
     .user_sgpr_count_bits = 5,                 \
     .lds_bytes = 64 << 10,                     \
     .lds_granule = 512,                        \
@@ -31,14 +30,17 @@
     .cache_scopes = true,                      \
     .stores_repeat_first_channel = true
 
-const struct amdgpu_features amdgpu_families[AMDGPU_FAMILY_COUNT] = {
-    [FAMILY_GFX11] = {FAMILY_GFX11, GFX11_FEATURES, RDNA_LIMITS},
-    [FAMILY_GFX11_5] = {FAMILY_GFX11_5, GFX11_FEATURES, RDNA_LIMITS},
-    [FAMILY_GFX12] = {FAMILY_GFX12, GFX12_FEATURES, RDNA_LIMITS,
+/* A wave64 takes its VGPRs in blocks half as large. */
+#define BOTH_WAVE_SIZES(...) {{__VA_ARGS__, .vgpr_granule = 8}, {__VA_ARGS__, .vgpr_granule = 4, .wave64 = true}}
+
+/* By family, and then by `wave64`. */
+static const struct amdgpu_features table[AMDGPU_FAMILY_COUNT][2] = {
+    [FAMILY_GFX11] = BOTH_WAVE_SIZES(FAMILY_GFX11, GFX11_FEATURES, RDNA_LIMITS),
+    [FAMILY_GFX11_5] = BOTH_WAVE_SIZES(FAMILY_GFX11_5, GFX11_FEATURES, RDNA_LIMITS),
+    [FAMILY_GFX12] = BOTH_WAVE_SIZES(FAMILY_GFX12, GFX12_FEATURES, RDNA_LIMITS,
         .buffer_layout = BUFFER_LAYOUT_GFX12,
-        .image_layout = IMAGE_LAYOUT_GFX12,
-    },
-    [FAMILY_GFX12_5] = {FAMILY_GFX12_5, GFX12_FEATURES,
+        .image_layout = IMAGE_LAYOUT_GFX12),
+    [FAMILY_GFX12_5] = {{FAMILY_GFX12_5, GFX12_FEATURES,
         .literals_64_bit = true,
         .aligned_vgprs = true,
         .addressable_vgprs = 1024,
@@ -55,6 +57,18 @@ const struct amdgpu_features amdgpu_families[AMDGPU_FAMILY_COUNT] = {
         .m0_lds_address_bits = 20,
         .buffer_layout = BUFFER_LAYOUT_GFX1250,
         .image_layout = NO_IMAGES,
-    },
+    }},
 };
 /* clang-format on */
+
+const struct amdgpu_features *features_with_lanes(const struct target *target, unsigned lanes)
+{
+    const struct amdgpu_features *features = &table[target->family][lanes == 64];
+    return features->addressable_vgprs && wave_size(features) == lanes ? features : NULL;
+}
+
+const struct amdgpu_features *features_of(const struct target *target)
+{
+    const struct amdgpu_features *wave32 = features_with_lanes(target, 32);
+    return wave32 ? wave32 : features_with_lanes(target, 64);
+}

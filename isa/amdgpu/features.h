@@ -14,6 +14,7 @@ enum image_layout { NO_IMAGES, IMAGE_LAYOUT_GFX11, IMAGE_LAYOUT_GFX12 };
 
 struct amdgpu_features {
     enum amdgpu_family family; /* chooses rows of the encoding tables */
+    bool wave64;               /* the one feature that a kernel chooses: a lane mask is a pair of SGPRs */
 
     /* Encodings. */
     bool literals_64_bit;
@@ -53,12 +54,12 @@ struct amdgpu_features {
     enum image_layout image_layout;
 };
 
-extern const struct amdgpu_features amdgpu_families[AMDGPU_FAMILY_COUNT];
+/* NULL if the target has no waves of that many lanes. */
+const struct amdgpu_features *features_with_lanes(const struct target *target, unsigned lanes);
+/* In wave32, if the target has it. */
+const struct amdgpu_features *features_of(const struct target *target);
 
-static inline const struct amdgpu_features *features_of(const struct target *target)
-{
-    return &amdgpu_families[target->family];
-}
+static inline unsigned wave_size(const struct amdgpu_features *features) { return features->wave64 ? 64 : 32; }
 
 static inline bool is_in_families(const struct amdgpu_features *features, amdgpu_family_set families)
 {

@@ -57,6 +57,9 @@ enum amdgpu_special_source {
     SOURCE_SCC = 253,
 };
 
+/* An AGPR is decoded as a VGPR from this number on. Fetching moves it to its place after the kernel's own VGPRs. */
+enum { FIRST_AGPR = 256 };
+
 enum amdgpu_operand_kind {
     OPERAND_NONE, /* absent, or `off` */
     OPERAND_VGPR, /* `index` is 0 to 255, before s_set_vgpr_msb; only on gfx1250 may a tuple run past v255 */
@@ -84,7 +87,7 @@ enum amdgpu_value_type {
     VALUE_PK_BF16,
     VALUE_PK_B32, /* a register pair */
     VALUE_PK_F32,
-    VALUE_MASK, /* one bit for each lane, in one SGPR */
+    VALUE_MASK, /* one bit for each lane, in one SGPR, or in wave64 a pair */
 };
 
 struct amdgpu_operand {
@@ -117,8 +120,14 @@ enum {
     DPP_ROW_SHL = 0x100,
     DPP_ROW_SHR = 0x110,
     DPP_ROW_ROR = 0x120,
+    DPP_WAVE_SHL = 0x130,
+    DPP_WAVE_ROL = 0x134,
+    DPP_WAVE_SHR = 0x138,
+    DPP_WAVE_ROR = 0x13c,
     DPP_ROW_MIRROR = 0x140,
     DPP_ROW_HALF_MIRROR = 0x141,
+    DPP_ROW_BCAST15 = 0x142,
+    DPP_ROW_BCAST31 = 0x143,
     DPP_ROW_SHARE = 0x150,
     DPP_ROW_XMASK = 0x160,
 };
@@ -131,6 +140,17 @@ struct amdgpu_dpp {
     bool bound_control, fetch_inactive;
 };
 
+enum sdwa_select { SDWA_BYTE_0, SDWA_BYTE_1, SDWA_BYTE_2, SDWA_BYTE_3, SDWA_WORD_0, SDWA_WORD_1, SDWA_DWORD };
+enum sdwa_unused { SDWA_PAD, SDWA_SIGN_EXTEND, SDWA_PRESERVE };
+
+/* The part of a register that each of the first two sources reads, and the part that the result goes to. */
+struct amdgpu_sdwa {
+    bool is_used;
+    uint8_t source_selects[2], dst_select; /* sdwa_select */
+    uint8_t dst_unused;                    /* sdwa_unused */
+    bool sign_extends[2];
+};
+
 struct amdgpu_memory_fields {
     int32_t offset;           /* extended as the encoding says; for DS, all 16 bits */
     uint8_t offset0, offset1; /* the two-address DS instructions', not scaled */
@@ -138,14 +158,16 @@ struct amdgpu_memory_fields {
     uint8_t format;           /* of a typed buffer instruction */
     uint8_t dmask, dim;       /* images */
     bool scale_offset, gds, offen, idxen, tfe, lwe, d16, a16, r128;
+    bool lds; /* a load's values go to LDS, at M0, and it has no `dst` */
 };
 
-/* gfx1250's WMMA. */
+/* gfx1250's WMMA, and MFMA. */
 struct amdgpu_matrix_fields {
     uint8_t a_format, b_format;             /* 0 fp8, 1 bf8, 2 fp6, 3 bf6, 4 fp4 */
     uint8_t a_scale_row, b_scale_row;       /* 0 or 1 */
     uint8_t a_scale_format, b_scale_format; /* 0 e8, 1 e5m3, 2 e4m3 */
     uint8_t index_key;                      /* SWMMAC, gfx12 too */
+    uint8_t cbsz, abid, blgp;               /* MFMA and SMFMAC, as encoded */
 };
 
 enum { AMDGPU_MAX_SOURCES = 5, AMDGPU_MAX_IMAGE_ADDRESSES = 13 };
@@ -163,13 +185,15 @@ enum { AMDGPU_MAX_SOURCES = 5, AMDGPU_MAX_IMAGE_ADDRESSES = 13 };
  *   number (s_movk, s_cmovk, s_cmpk, s_addk, s_mulk) it is also the next source, as an extended literal.
  * SCC, M0 and the EXEC of the saveexec family stay implicit. */
 struct amdgpu_operation {
-    uint16_t opcode;  /* an amdgpu_opcode (isa/amdgpu/opcodes.h): the mnemonic, less _e32, _e64 and _dpp */
-    uint16_t meaning; /* the same, but for a VOPD half the plain opcode that does its work: v_add_f32, v_bitop3_b32 */
+    /* Both are amdgpu_opcodes (isa/amdgpu/opcodes.h). The mnemonic is what is printed and counted, less _e32, _e64 and
+     * _dpp. The opcode is what runs: the same, or for a VOPD half the plain one that does its work. */
+    uint16_t mnemonic, opcode;
     uint8_t encoding; /* amdgpu_encoding */
     uint8_t source_count;
 
     bool clamp;
-    uint8_t omod; /* 0 none, 1 times 2, 2 times 4, 3 halved */
+    bool writes_exec; /* up to gfx9, v_cmpx writes EXEC as well as `sdst` */
+    uint8_t omod;     /* 0 none, 1 times 2, 2 times 4, 3 halved */
     /* VOP3's four bits as encoded (VOP3P's three), for the operations that give them a meaning of their own:
      * v_permlane16's fi and bound_ctrl, the fp8 conversions' word select, gfx11 WMMA's half. */
     uint8_t op_sel;
@@ -197,6 +221,7 @@ struct amdgpu_operation {
     };
 
     struct amdgpu_dpp dpp;
+    struct amdgpu_sdwa sdwa;
     struct amdgpu_memory_fields memory;
     struct amdgpu_matrix_fields matrix;
     /* An image instruction's address dwords, one VGPR each, whether the encoding lists them or not. */

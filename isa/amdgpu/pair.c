@@ -21,8 +21,8 @@ static bool share_a_bank(const struct amdgpu_operand *x, const struct amdgpu_ope
 /* Two moves may read through separate ports. */
 static bool has_free_sources(const struct amdgpu_instruction *pair)
 {
-    return pair->features->vopd_shares_reads && pair->operations[0].opcode == OP_V_DUAL_MOV_B32 &&
-           pair->operations[1].opcode == OP_V_DUAL_MOV_B32;
+    return pair->features->vopd_shares_reads && pair->operations[0].opcode == OP_V_MOV_B32 &&
+           pair->operations[1].opcode == OP_V_MOV_B32;
 }
 
 static const char *bank_violation(const struct amdgpu_instruction *pair)

@@ -241,7 +241,7 @@ static void print_operation(const struct amdgpu_instruction *instruction, const 
 {
     const struct amdgpu_form *form = &amdgpu_forms[amdgpu_rows[operation->row].form];
     struct printer printer = {instruction, operation, form, text, 0};
-    text_add(text, "%s%s", amdgpu_opcodes[operation->opcode].name, suffix_of(operation, form->flags));
+    text_add(text, "%s%s", amdgpu_opcodes[operation->mnemonic].name, suffix_of(operation, form->flags));
     for (unsigned i = 0; i < form->operand_count; i++) {
         const struct amdgpu_operand_form *operand = &amdgpu_operand_forms[form->first_operand + i];
         print_immediates(&printer);

@@ -21,7 +21,7 @@ static bool is_wide_sum(uint32_t opcode)
 
 static bool is_selection(const struct amdgpu_operation *operation)
 {
-    return (operation->meaning == OP_V_CNDMASK_B32 || operation->meaning == OP_V_CNDMASK_B16) &&
+    return (operation->opcode == OP_V_CNDMASK_B32 || operation->opcode == OP_V_CNDMASK_B16) &&
            operation->dpp.kind == DPP_NONE;
 }
 
@@ -32,7 +32,7 @@ static bool is_float(enum lane_type type)
 
 static bool operation_taints_all(const struct amdgpu_operation *operation, const struct binding *binding)
 {
-    switch (operation->meaning) {
+    switch (operation->opcode) {
     case OP_V_MOV_B32:
     case OP_V_MOV_B16:
     case OP_S_MOV_B32:
@@ -41,7 +41,7 @@ static bool operation_taints_all(const struct amdgpu_operation *operation, const
     default: break;
     }
     bool is_arithmetic = is_float(binding->result) && is_float(binding->sources[0]);
-    return is_selection(operation) || is_wide_sum(operation->meaning) || binding->result == LANE_NONE ||
+    return is_selection(operation) || is_wide_sum(operation->opcode) || binding->result == LANE_NONE ||
            (is_arithmetic && !(binding->flags & BINDING_PACKED));
 }
 
@@ -96,7 +96,7 @@ static void add_uses(struct checked_insn *insn, unsigned half, const struct regi
                 .operation = half,
                 .if_clear = is_chosen && use->source == 0,
                 .if_set = is_chosen && use->source == 1,
-                .is_upper = is_wide_sum(operation->meaning) && (dword > 0 || use->role == USE_MASK),
+                .is_upper = is_wide_sum(operation->opcode) && (dword > 0 || use->role == USE_MASK),
                 .role = use->role,
             };
     }

@@ -49,9 +49,9 @@ static bool passes_on_upper_half(const struct amdgpu_operation *operation, struc
     const struct memory_opcode *memory = memory_of(operation->opcode);
     if (memory->action == ACTION_STORE)
         return memory->bits >= 32 && names(&operation->data, vgpr);
-    if (operation->meaning == OP_V_LSHL_OR_B32)
+    if (operation->opcode == OP_V_LSHL_OR_B32)
         return names(&operation->src[2], vgpr);
-    return (operation->meaning == OP_V_OR_B32 || operation->meaning == OP_V_OR3_B32) &&
+    return (operation->opcode == OP_V_OR_B32 || operation->opcode == OP_V_OR3_B32) &&
            (names(&operation->src[0], vgpr) || names(&operation->src[1], vgpr) || names(&operation->src[2], vgpr));
 }
 

@@ -163,10 +163,10 @@ static void follow_relative(struct wave_shadow *wave, const struct checked_insn 
     if (!displace_operands(wave->wave, operation,
                            is_vector ? wave->wave->gang->dispatch->vgpr_count : SGPR_GENERAL_COUNT))
         return;
-    operation->opcode = operation->meaning = operation->opcode == OP_V_SWAPREL_B32 ? OP_V_SWAP_B32
-                                             : is_vector                           ? OP_V_MOV_B32
-                                             : operation->dst.count == 1           ? OP_S_MOV_B32
-                                                                                   : OP_S_MOV_B64;
+    operation->opcode = operation->opcode == OP_V_SWAPREL_B32 ? OP_V_SWAP_B32
+                        : is_vector                           ? OP_V_MOV_B32
+                        : operation->dst.count == 1           ? OP_S_MOV_B32
+                                                              : OP_S_MOV_B64;
     describe_insn(&moved);
     follow_arithmetic(wave, &moved);
     for (unsigned i = moved.read_count; i < moved.use_count; i++) {

@@ -52,7 +52,7 @@ static uint64_t translate_block(struct code_cache *cache, struct translator *tra
         block->instruction_count++;
         block->poll_count += may_poll(instruction->operations);
         for (unsigned i = 0; i < instruction->count; i++)
-            opcodes[block->opcode_count++] = instruction->operations[i].opcode;
+            opcodes[block->opcode_count++] = instruction->operations[i].mnemonic;
         const unsigned ops_before = ir->count;
         translate_instruction(translator, pc, instruction, run_hooks(cache, translator, gang, pc, instruction));
         pc += instruction->size;

@@ -178,7 +178,7 @@ static inline const struct binding *binding_of(uint32_t opcode)
 
 static inline const struct binding *binding_of_operation(const struct amdgpu_operation *operation)
 {
-    const struct binding *binding = binding_of(operation->meaning);
+    const struct binding *binding = binding_of(operation->opcode);
     return operation->clamp && (binding->flags & BINDING_HAS_CLAMPED) ? binding + 1 : binding;
 }
 

@@ -15,7 +15,7 @@ bool amdgpu_describe_code(const struct target *target, const uint8_t *code, size
     decoded->size = instruction.size;
     decoded->opcode_count = instruction.count;
     for (unsigned i = 0; i < instruction.count; i++)
-        decoded->opcodes[i] = instruction.operations[i].opcode;
+        decoded->opcodes[i] = instruction.operations[i].mnemonic;
     if (text)
         amdgpu_print(&instruction, text);
     return true;

@@ -12,7 +12,7 @@ enum { REFERENCE_TURN = 1 << 10 };
 
 static bool refuse(struct wave *wave, const struct amdgpu_operation *operation)
 {
-    const struct amdgpu_opcode_facts *facts = &amdgpu_opcodes[operation->opcode];
+    const struct amdgpu_opcode_facts *facts = &amdgpu_opcodes[operation->mnemonic];
     return wave_fail(wave, HEXWAVE_BAD_INSTRUCTION, NO_LANE, "unsupported %sinstruction %s",
                      facts->graphics ? "graphics " : "", facts->name);
 }
@@ -90,7 +90,7 @@ bool wave_step(struct wave *wave)
     thread->instructions++;
     thread->polls += may_poll(&instruction.operations[0]);
     for (unsigned i = 0; thread->opcode_counts && i < instruction.count; i++)
-        thread->opcode_counts[instruction.operations[i].opcode]++;
+        thread->opcode_counts[instruction.operations[i].mnemonic]++;
     return thread->hooks.execute ? thread->hooks.execute(wave, &instruction) : wave_execute(wave, &instruction);
 }
 

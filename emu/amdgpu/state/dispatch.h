@@ -16,10 +16,12 @@ enum { MAX_USER_SGPRS = 32, MAX_WORKGROUP_ITEMS = 1024, MAX_CLUSTER_WORKGROUPS =
 /* A launch, as the hardware's dispatcher sees it. Each wave starts with the user SGPRs, the system SGPRs or
  * trap registers that name its workgroup and cluster, the work-item ids in v0, EXEC and MODE. The rest is zero. */
 struct dispatch {
-    const hexwave_module *module; /* for its target, its address space and reports */
+    const hexwave_module *module;           /* for its target, its address space and reports */
+    const struct amdgpu_features *features; /* the target's, at the kernel's wave size */
     uint64_t entry;
     uint32_t mode;          /* the MODE register; see mode.h */
     uint32_t vgpr_count;    /* allocated for each wave: using a higher one is a fault */
+    uint32_t agpr_offset;   /* how many of those come before the first AGPR */
     uint32_t lds_bytes;     /* for each workgroup, static and dynamic */
     uint32_t scratch_bytes; /* for each lane; a multiple of 4 */
 

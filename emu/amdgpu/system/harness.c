@@ -27,6 +27,7 @@ static bool set_up(struct harness *harness, const struct harness_options *option
     const uint32_t workgroups = options->workgroup_count ? options->workgroup_count : 1;
     harness->module = (hexwave_module){.target = options->target, .space = &harness->space, .guest = &amdgpu_guest};
     harness->dispatch = (struct dispatch){.module = &harness->module,
+                                          .features = features_of(options->target),
                                           .entry = HARNESS_CODE_ADDRESS,
                                           .mode = ALU_KEEP_DENORMALS << MODE_DENORMALS32_SHIFT |
                                                   ALU_KEEP_DENORMALS << MODE_DENORMALS16_64_SHIFT,

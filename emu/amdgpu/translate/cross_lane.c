@@ -43,7 +43,7 @@ void translate_swap_rows(struct translator *translator, struct amdgpu_operation 
 
 void translate_swap(struct translator *translator, struct amdgpu_operation *operation)
 {
-    operation->meaning = operation->opcode == OP_V_SWAP_B16 ? OP_V_MOV_B16 : OP_V_MOV_B32;
+    operation->opcode = operation->opcode == OP_V_SWAP_B16 ? OP_V_MOV_B16 : OP_V_MOV_B32;
     struct amdgpu_operation moves[] = {*operation, *operation};
     moves[1].dst = operation->src[0];
     moves[1].src[0] = operation->dst;

@@ -244,11 +244,11 @@ static void add_vector_results(const struct lanewise *lanewise, struct ir_op *ke
     kernel->out[1] = destination_of(&operation->sdst);
     /* The result is finished after the flag is written, and must not see that in EXEC. */
     lanewise->translator->has_failed |= binding->result != LANE_NONE && ir_overlap(kernel->out[1], kernel->mask);
-    if (operation->meaning == OP_V_MAD_U64_U32 || operation->meaning == OP_V_MAD_CO_U64_U32) {
+    if (operation->opcode == OP_V_MAD_U64_U32 || operation->opcode == OP_V_MAD_CO_U64_U32) {
         kernel->out[0].count = 1;
         kernel->out[OUT_HIGH_WORD] = ir_vector(operation->dst.index + 1, 1);
     }
-    if (operation->meaning == OP_V_MOV_B32 && !is_temporary(kernel->in[0])) /* which would gain more readers */
+    if (operation->opcode == OP_V_MOV_B32 && !is_temporary(kernel->in[0])) /* which would gain more readers */
         kernel->opcode = IR_COPY;
 }
 
@@ -291,7 +291,7 @@ static void translate_operation(struct translator *translator, struct amdgpu_ope
                                        .clamp = operation->clamp};
     const uint8_t all_sources = (uint8_t)low_bits(binding->source_count);
     struct ir_op kernel = {
-        IR_LANEWISE + operation->meaning,
+        IR_LANEWISE + operation->opcode,
         .accepts = {[IR_SCALAR] = all_sources, [IR_VECTOR] = all_sources, [IR_CONSTANT] = all_sources},
         .immediate = immediate_with(&lanewise, fields), .pc = translator->pc, .instruction = translator->instruction};
     if (binding->shape == SHAPE_VECTOR)
@@ -354,12 +354,12 @@ static struct amdgpu_operation dword_of(const struct amdgpu_operation *whole, bo
         source->count = 1;
         source->high = source->high_for_high = source->neg_high = false;
     }
-    switch (whole->meaning) {
-    case OP_V_PK_ADD_F32: part.meaning = OP_V_ADD_F32; break;
-    case OP_V_PK_MUL_F32: part.meaning = OP_V_MUL_F32; break;
-    case OP_V_PK_FMA_F32: part.meaning = OP_V_FMA_F32; break;
+    switch (whole->opcode) {
+    case OP_V_PK_ADD_F32: part.opcode = OP_V_ADD_F32; break;
+    case OP_V_PK_MUL_F32: part.opcode = OP_V_MUL_F32; break;
+    case OP_V_PK_FMA_F32: part.opcode = OP_V_FMA_F32; break;
     case OP_V_MOV_B64:
-        part.meaning = OP_V_MOV_B32;
+        part.opcode = OP_V_MOV_B32;
         part.src[0].index += upper;
         part.src[0].value = (uint32_t)(part.src[0].value >> 32 * upper);
         break;
@@ -370,9 +370,9 @@ static struct amdgpu_operation dword_of(const struct amdgpu_operation *whole, bo
 
 void translate_lanewise(struct translator *translator, struct amdgpu_operation *operation)
 {
-    const struct binding *binding = binding_of(operation->meaning);
+    const struct binding *binding = binding_of(operation->opcode);
     if (((binding->flags & BINDING_PACKED) && !is_16_bit(binding->result)) ||
-        (operation->meaning == OP_V_MOV_B64 && operation->dpp.kind == DPP_NONE &&
+        (operation->opcode == OP_V_MOV_B64 && operation->dpp.kind == DPP_NONE &&
          operation->src[0].kind != OPERAND_SPECIAL))
         translate_pair(translator, (struct amdgpu_operation[]){dword_of(operation, false), dword_of(operation, true)});
     else

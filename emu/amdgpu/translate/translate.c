@@ -53,7 +53,7 @@ static void translate_single(struct translator *translator, const struct binding
 void translate_instruction(struct translator *translator, uint64_t pc, const struct amdgpu_instruction *instruction,
                            bool by_reference)
 {
-    const struct binding *binding = binding_of(instruction->operations->meaning);
+    const struct binding *binding = binding_of(instruction->operations->opcode);
     translator->pc = pc;
     translator->instruction = instruction;
     if (!is_lanewise(binding)) {

@@ -83,7 +83,7 @@ Test(decode, a_pair_is_two_operations)
 {
     struct amdgpu_instruction pair = assembled("gfx1201", "v_dual_mov_b32 v4, 0x99 :: v_dual_fmac_f32 v7, 0x99, v2");
     cr_assert_eq(pair.count, 2);
-    cr_expect(pair.operations[1].opcode == OP_V_DUAL_FMAC_F32 && pair.operations[1].meaning == OP_V_FMAC_F32);
+    cr_expect(pair.operations[1].mnemonic == OP_V_DUAL_FMAC_F32 && pair.operations[1].opcode == OP_V_FMAC_F32);
     cr_expect(pair.operations[1].dst.index == 7 && pair.operations[1].src[2].index == 7);
     cr_expect(pair.operations[0].src[0].value == 0x99 && pair.operations[1].src[0].value == 0x99);
     cr_expect_null(amdgpu_pair_violation(&pair));
@@ -98,9 +98,9 @@ Test(decode, pairs_that_llvm_refuses_break_a_rule)
     pair = legal;
     pair.operations[1].src[1].index = 2;
     cr_expect_null(amdgpu_pair_violation(&pair), "gfx12 may read one register in both halves");
-    pair.features = &amdgpu_families[FAMILY_GFX11];
+    pair.features = features_of(target_named("gfx1100"));
     cr_expect_str_eq(amdgpu_pair_violation(&pair), "both halves read source 1 from one VGPR bank");
-    pair.features = &amdgpu_families[FAMILY_GFX12_5];
+    pair.features = features_of(target_named("gfx1250"));
     pair.operations[1].dst.index = 0;
     cr_expect_str_eq(amdgpu_pair_violation(&pair), "both halves write one VGPR");
 }
@@ -127,7 +127,7 @@ Test(decode, tritons_tensor_load_with_a_zero_seventh_byte_decodes)
 {
     static const uint8_t code[] = {0x01, 0x00, 0x71, 0xd0, 0, 0, 0, 0, 0x00, 0x04, 0x7c, 0x7c};
     struct amdgpu_instruction instruction;
-    cr_assert(amdgpu_decode(&amdgpu_families[FAMILY_GFX12_5], code, sizeof code, &instruction));
+    cr_assert(amdgpu_decode(features_of(target_named("gfx1250")), code, sizeof code, &instruction));
     cr_expect_eq(instruction.operations[0].opcode, OP_TENSOR_LOAD_TO_LDS);
 }
 

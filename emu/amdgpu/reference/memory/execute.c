@@ -36,7 +36,7 @@ bool execute_memory(struct wave *wave, const struct amdgpu_instruction *instruct
     const struct memory_opcode *opcode = memory_of(operation->opcode);
     if (operation->memory.gds)
         return wave_fail(wave, HEXWAVE_BAD_INSTRUCTION, NO_LANE, "unsupported instruction %s on the global data share",
-                         amdgpu_opcodes[operation->opcode].name);
+                         amdgpu_opcodes[operation->mnemonic].name);
     if (opcode->action == ACTION_FENCE)
         keep_order(wave->gang, instruction);
     if (operation->encoding == ENCODING_BUFFER && opcode->action != ACTION_FENCE &&

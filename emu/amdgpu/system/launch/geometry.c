@@ -72,7 +72,7 @@ static bool set_cluster(struct dispatch *dispatch, const hexwave_launch *launch,
     uint32_t cluster[3];
     if (!settle_size(cluster, launch->cluster, required, kernel->name, "cluster", error))
         return false;
-    if (!features_of(dispatch->module->target)->clusters)
+    if (!dispatch->features->clusters)
         return saturated_volume(cluster) == 1 ||
                fail(error, HEXWAVE_BAD_INPUT, "%s has no clusters", dispatch->module->target->name);
     if (saturated_volume(cluster) > MAX_CLUSTER_WORKGROUPS)

@@ -223,7 +223,7 @@ bool launch_kernel(struct amdgpu_module *module, struct run *run, hexwave_error 
         .run = run,
         .details = details,
         .descriptor = &kernel->descriptor,
-        .dispatch = {.module = &module->base, .entry = kernel->entry},
+        .dispatch = {.module = &module->base, .features = features_of(module->base.target), .entry = kernel->entry},
     };
     apply_rsrc1(&launch.dispatch, kernel->descriptor.rsrc1, features_of(module->base.target));
     apply_rsrc2(&launch.dispatch, kernel->descriptor.rsrc2, features_of(module->base.target));

@@ -52,6 +52,7 @@ static bool run_raw_module(hexwave_module *module, struct run *run, hexwave_erro
     const hexwave_raw_launch *launch = raw->launch;
     struct dispatch dispatch = {
         .module = module,
+        .features = features_of(module->target),
         .entry = (uintptr_t)launch->code,
         .lds_bytes = rsrc2_lds_bytes(launch->rsrc2, features_of(module->target)),
     };

@@ -141,7 +141,7 @@ bool batch_prepare(struct batch *batch, const struct plan *plan, const struct di
     for (struct gang *gang = batch->gangs; gang < batch->gangs + batch->gang_count; gang++) {
         gang->dispatch = dispatch;
         gang->space = dispatch->module->space;
-        gang->features = features_of(dispatch->module->target);
+        gang->features = dispatch->features;
         gang->shares_memory = shares_memory;
         gang->thread = thread;
         gang->live = 0;

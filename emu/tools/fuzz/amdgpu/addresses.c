@@ -176,7 +176,7 @@ static void draw_offsets(const struct wave_access *access, uint32_t size, uint32
 static void list_space(const struct wave_access *access, enum space_kind space)
 {
     const struct fuzz_layout *layout = access->generator->layout;
-    const struct pooled_opcode *pooled = &access->generator->pool.opcodes[access->operation->opcode];
+    const struct pooled_opcode *pooled = &access->generator->pool.opcodes[access->operation->mnemonic];
     uint32_t location = space == IN_GLOBAL ? memory_location(layout)
                         : space == IN_LDS  ? lds_location(layout, 0)
                                            : wave_location(layout, access->wave, LOCATION_SCRATCH);

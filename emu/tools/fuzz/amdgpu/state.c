@@ -37,7 +37,7 @@ static void plan_operand(struct generator *generator, uint32_t mode, const struc
 static void plan_operation(struct generator *generator, uint32_t mode, struct amdgpu_operation *operation,
                            struct fuzz_draw *draw)
 {
-    unsigned reach = generator->pool.opcodes[operation->opcode].class == OPCODE_RELATIVE ? RELATIVE_REACH : 0;
+    unsigned reach = generator->pool.opcodes[operation->mnemonic].class == OPCODE_RELATIVE ? RELATIVE_REACH : 0;
     /* The register after a result shows a write of zero that strays there. */
     plan_operand(generator, mode, operation, &operation->dst, reach + fuzz_one_in(draw, 4));
     plan_operand(generator, mode, operation, &operation->sdst, 1);

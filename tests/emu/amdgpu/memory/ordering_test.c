@@ -16,7 +16,7 @@ static bool check_fences(const struct step *steps, size_t count, enum ordering h
     bool is_owed = false;
     for (size_t i = 0; i < count; i++) {
         const struct amdgpu_instruction instruction = {
-            .features = &amdgpu_families[FAMILY_GFX11],
+            .features = features_of(target_named("gfx1100")),
             .operations = {{.opcode = steps[i].opcode, .encoding = steps[i].encoding}}};
         cr_expect_eq(is_fence_due(&is_owed, &instruction, host), steps[i].is_fenced, "step %zu", i);
     }
