@@ -9,7 +9,14 @@ typedef uint32_t amdgpu_family_set;
 
 /* These three say which form a unit or a descriptor takes. They are named for the first processor to have it. */
 enum dot_unit { DOT_UNIT_GFX11, DOT_UNIT_GFX12 };
-enum buffer_layout { BUFFER_LAYOUT_GFX11, BUFFER_LAYOUT_GFX12, BUFFER_LAYOUT_GFX1250 };
+enum buffer_layout {
+    BUFFER_LAYOUT_GFX8,
+    BUFFER_LAYOUT_GFX9,
+    BUFFER_LAYOUT_GFX10,
+    BUFFER_LAYOUT_GFX11,
+    BUFFER_LAYOUT_GFX12,
+    BUFFER_LAYOUT_GFX1250,
+};
 enum image_layout { NO_IMAGES, IMAGE_LAYOUT_GFX11, IMAGE_LAYOUT_GFX12 };
 
 struct amdgpu_features {
