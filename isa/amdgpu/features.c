@@ -8,6 +8,45 @@
     .lds_granule = 512,                        \
     .m0_lds_address_bits = 16
 
+/* What gfx8 to gfx10 have in common. */
+#define CLASSIC_FEATURES                       \
+    .status_has_scc = true,                    \
+    .ieee_mode = true
+
+#define GCN_FEATURES                           \
+    CLASSIC_FEATURES,                          \
+    .wave64 = true,                            \
+    .user_sgpr_count_bits = 5
+
+#define GCN_LIMITS                             \
+    .addressable_vgprs = 256,                  \
+    .vgpr_granule = 4,                         \
+    .lds_bytes = 64 << 10,                     \
+    .lds_granule = 512,                        \
+    .m0_lds_address_bits = 16
+
+#define GFX8_FEATURES                          \
+    GCN_FEATURES
+
+#define GFX9_FEATURES                          \
+    GCN_FEATURES,                              \
+    .memory_bases_register = true,             \
+    .prints_zero_smem_offset = true
+
+#define GFX90A_FEATURES                        \
+    GFX9_FEATURES,                             \
+    .aligned_vgprs = true,                     \
+    .sram_ecc = true,                          \
+    .addressable_vgprs = 512,                  \
+    .vgpr_granule = 8
+
+#define GFX942_FEATURES                        \
+    GFX90A_FEATURES
+
+#define GFX10_FEATURES                         \
+    CLASSIC_FEATURES,                          \
+    .memory_bases_register = true
+
 #define GFX11_FEATURES                         \
     .status_has_scc = true,                    \
     .memory_bases_register = true,             \
@@ -33,8 +72,35 @@
 /* A wave64 takes its VGPRs in blocks half as large. */
 #define BOTH_WAVE_SIZES(...) {{__VA_ARGS__, .vgpr_granule = 8}, {__VA_ARGS__, .vgpr_granule = 4, .wave64 = true}}
 
+#define WAVE64_ONLY(...) {[true] = {__VA_ARGS__}}
+
 /* By family, and then by `wave64`. */
 static const struct amdgpu_features table[AMDGPU_FAMILY_COUNT][2] = {
+    [FAMILY_GFX8] = WAVE64_ONLY(FAMILY_GFX8, GFX8_FEATURES, GCN_LIMITS,
+        .unpacked_d16 = true),
+    [FAMILY_GFX8_1] = WAVE64_ONLY(FAMILY_GFX8_1, GFX8_FEATURES, GCN_LIMITS),
+    [FAMILY_GFX9] = WAVE64_ONLY(FAMILY_GFX9, GFX9_FEATURES, GCN_LIMITS),
+    [FAMILY_GFX904] = WAVE64_ONLY(FAMILY_GFX904, GFX9_FEATURES, GCN_LIMITS),
+    [FAMILY_GFX906] = WAVE64_ONLY(FAMILY_GFX906, GFX9_FEATURES, GCN_LIMITS,
+        .sram_ecc = true),
+    [FAMILY_GFX908] = WAVE64_ONLY(FAMILY_GFX908, GFX9_FEATURES, GCN_LIMITS,
+        .sram_ecc = true),
+    [FAMILY_GFX90A] = WAVE64_ONLY(FAMILY_GFX90A, GFX90A_FEATURES,
+        .lds_bytes = 64 << 10,
+        .lds_granule = 512,
+        .m0_lds_address_bits = 16),
+    [FAMILY_GFX942] = WAVE64_ONLY(FAMILY_GFX942, GFX942_FEATURES,
+        .lds_bytes = 64 << 10,
+        .lds_granule = 512,
+        .m0_lds_address_bits = 16),
+    [FAMILY_GFX950] = WAVE64_ONLY(FAMILY_GFX950, GFX942_FEATURES,
+        .lds_bytes = 160 << 10,
+        .lds_granule = 1280,
+        .m0_lds_address_bits = 18),
+    [FAMILY_GFX10_1] = BOTH_WAVE_SIZES(FAMILY_GFX10_1, GFX10_FEATURES, RDNA_LIMITS),
+    [FAMILY_GFX1011] = BOTH_WAVE_SIZES(FAMILY_GFX1011, GFX10_FEATURES, RDNA_LIMITS),
+    [FAMILY_GFX1013] = BOTH_WAVE_SIZES(FAMILY_GFX1013, GFX10_FEATURES, RDNA_LIMITS),
+    [FAMILY_GFX10_3] = BOTH_WAVE_SIZES(FAMILY_GFX10_3, GFX10_FEATURES, RDNA_LIMITS),
     [FAMILY_GFX11] = BOTH_WAVE_SIZES(FAMILY_GFX11, GFX11_FEATURES, RDNA_LIMITS),
     [FAMILY_GFX11_5] = BOTH_WAVE_SIZES(FAMILY_GFX11_5, GFX11_FEATURES, RDNA_LIMITS),
     [FAMILY_GFX12] = BOTH_WAVE_SIZES(FAMILY_GFX12, GFX12_FEATURES, RDNA_LIMITS,

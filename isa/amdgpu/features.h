@@ -56,6 +56,7 @@ struct amdgpu_features {
     bool globally_addressable_scratch; /* a flat address of scratch names its lane */
     bool sums_smem_buffer_offsets;     /* before their low bits are dropped */
     bool stores_repeat_first_channel;  /* in the channels that are not given, in place of zero */
+    bool unpacked_d16;                 /* each 16-bit channel of a texel has a register of its own */
     uint8_t m0_lds_address_bits;
     enum buffer_layout buffer_layout;
     enum image_layout image_layout;

@@ -114,7 +114,7 @@ def test_half_precision_helpers():
 @pytest.mark.parametrize("library_first", [False, True])
 def test_code_for_other_gpus_does_no_harm_until_it_is_launched(folder, library_first):
     (folder / "other.hip").write_text("#include <hip/hip_runtime.h>\n__global__ void unused() {}")
-    build(folder, folder / "other.hip", "other.o", "-c", "--offload-arch=gfx90a", "-nogpulib")
+    build(folder, folder / "other.hip", "other.o", "-c", "--offload-arch=gfx700", "-nogpulib")
     build(folder, "program.hip", "program.o", "-c", "--offload-arch=gfx1201")
     objects = sorted(["other.o", "program.o"], reverse=library_first)
     subprocess.run(["clang++-22", *objects, f"-L{LIBRARIES}", "-lamdhip64", "-o", "mixed"], cwd=folder, check=True)

@@ -77,7 +77,7 @@ def test_ir_that_names_no_processor_takes_any_of_its_guest():
     ("source", "language", "options", "message"),
     [
         ("nop", "s", {}, "does not state one target"),
-        ('.amdgcn_target "amdgcn-amd-amdhsa--gfx900"', "s", {}, "gfx900"),
+        ('.amdgcn_target "amdgcn-amd-amdhsa--gfx700"', "s", {}, "gfx900"),
         ('target triple = "x86_64-linux-gnu"', "ll", {}, "not AMDGPU or Hexagon"),
         ('attributes #0 = {"target-cpu"="gfx1100"}\nattributes #1 = {"target-cpu"="gfx1201"}', "ll", {}, "different"),
         (SEVEN, "cl", {"target": "gfx1100", "flags": ["-mcpu=gfx1201"]}, "flags say gfx1201"),
@@ -102,7 +102,7 @@ def test_refusals(source, language, options, message):
     [
         ("cl", {"flags": ["-mcpu=gfx1100"]}, "gfx1100"),
         ("c", {"flags": ["-mcpu=gfx1201"]}, "gfx1201"),
-        ("hip", {"flags": ["--offload-arch=gfx900,gfx1151", "--offload-arch=gfx1201"]}, "gfx1151"),
+        ("hip", {"flags": ["--offload-arch=gfx700,gfx1151", "--offload-arch=gfx1201"]}, "gfx1151"),
         ("hip", {"flags": ["--offload-arch=gfx1151,gfx1201"], "target": "gfx1201"}, "gfx1201"),
         ("c", {"flags": ["-mv67t"]}, "hexagonv67t"),
         ("c", {"flags": ["-mv66", "-mno-hvx"]}, "hexagonv66"),

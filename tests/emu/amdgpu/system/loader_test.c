@@ -64,9 +64,9 @@ Test(loader, what_cannot_run_is_refused_by_name)
 {
     BUILD("gfx1100", "k.cl", relocated, "-cl-std=CL2.0", "-mwavefrontsize64");
     expect_failure(look_up(0), HEXWAVE_BAD_INPUT, "wave64");
-    build_source("gfx90a", "k.cl", relocated, (const char *const[]){"-cl-std=CL2.0", NULL});
+    build_source("gfx700", "k.cl", relocated, (const char *const[]){"-cl-std=CL2.0", NULL});
     cr_assert_not(load_built());
-    expect_failure(session.error.status, HEXWAVE_BAD_INPUT, "unsupported target gfx90a");
+    expect_failure(session.error.status, HEXWAVE_BAD_INPUT, "unsupported target gfx700");
 }
 
 /* The sanitizers are the judges of what happens on the way. */

@@ -45,7 +45,7 @@ Test(timer, refuses_what_it_cannot_time)
 {
     hexwave_error error;
     double seconds = 0;
-    cr_expect_null(hexwave_opcode_timer_create("gfx906", NULL, &error));
+    cr_expect_null(hexwave_opcode_timer_create("gfx700", NULL, &error));
     hexwave_opcode_timer *timer = hexwave_opcode_timer_create("gfx1201", NULL, &error);
     cr_expect_not(hexwave_opcode_timer_select(timer, "s_mov_b32", &error));
     cr_expect_str_eq(error.message, "gfx1201 executes no vector opcode named s_mov_b32");

@@ -48,7 +48,7 @@ Test(step, a_bad_request_is_named_and_answered)
         {"{}", "needs \"code\""},
         {"{\"code\": \"0105000\"}", "pairs of hex digits"},
         {"{\"code\": \"01050006\", \"version\": 3}", "version 3"},
-        {"{\"code\": \"01050006\", \"target\": \"gfx906\"}", "unsupported target"},
+        {"{\"code\": \"01050006\", \"target\": \"gfx700\"}", "unsupported target"},
         {"{\"code\": \"01050006\", \"waves\": 17}", "\"waves\" cannot be 17"},
         {"{\"code\": \"01050006\", \"hvx_length\": 64}", "no use for \"hvx_length\""},
         {"{\"code\": \"01050006\", \"state\": {\"s0\": \"1\", \"s0\": \"2\"}}", "duplicate"},
