@@ -7,7 +7,7 @@
 /* A bit for each enum amdgpu_family. */
 typedef uint32_t amdgpu_family_set;
 
-/* These three say which form a unit or a descriptor takes. They are named for the first processor to have it. */
+/* These say which form a unit or a descriptor takes. They are named for the first processor to have it. */
 enum dot_unit { DOT_UNIT_GFX11, DOT_UNIT_GFX12 };
 enum buffer_layout {
     BUFFER_LAYOUT_GFX8,
@@ -17,6 +17,7 @@ enum buffer_layout {
     BUFFER_LAYOUT_GFX12,
     BUFFER_LAYOUT_GFX1250,
 };
+enum matrix_core { NO_MATRIX_CORE, MATRIX_CORE_GFX908, MATRIX_CORE_GFX90A, MATRIX_CORE_GFX942, MATRIX_CORE_GFX950 };
 enum image_layout { NO_IMAGES, IMAGE_LAYOUT_GFX11, IMAGE_LAYOUT_GFX12 };
 
 struct amdgpu_features {
@@ -46,6 +47,7 @@ struct amdgpu_features {
     bool wmma_256_bit;     /* each half of the wave holds all of A and B */
     bool ieee2019_atomics; /* float minimum and maximum prefer numbers; only DS instructions heed MODE */
     enum dot_unit dot_unit;
+    enum matrix_core matrix_core; /* how MFMA sums */
 
     /* Memory. */
     bool extended_wait_counts;         /* a counter for each kind of access; s_waitcnt waits for them all */
