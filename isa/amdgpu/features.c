@@ -63,6 +63,7 @@
     .prints_zero_smem_offset = true,           \
     .architected_sgprs = true,                 \
     .shader_cycles_hi_lo = true,               \
+    .wave_wide_bpermute = true,                \
     .ieee2019_atomics = true,                  \
     .dot_unit = DOT_UNIT_GFX12,                \
     .extended_wait_counts = true,              \

@@ -43,9 +43,10 @@ struct amdgpu_features {
     bool shader_cycles_hi_lo; /* 64 bits in two registers, in place of 20 in one */
 
     /* Arithmetic. */
-    bool ieee_mode;        /* MODE has the IEEE and DX10_CLAMP bits, and can switch omod off */
-    bool wmma_256_bit;     /* each half of the wave holds all of A and B */
-    bool ieee2019_atomics; /* float minimum and maximum prefer numbers; only DS instructions heed MODE */
+    bool ieee_mode;          /* MODE has the IEEE and DX10_CLAMP bits, and can switch omod off */
+    bool wmma_256_bit;       /* each half of the wave holds all of A and B */
+    bool wave_wide_bpermute; /* in wave64, ds_bpermute and ds_permute reach past their own half */
+    bool ieee2019_atomics;   /* float minimum and maximum prefer numbers; only DS instructions heed MODE */
     enum dot_unit dot_unit;
     enum matrix_core matrix_core; /* how MFMA sums */
 

@@ -8,7 +8,7 @@ from scripts.tables.files import write_outputs
 FOLDER = "emu/amdgpu/opcodes"
 GENERATOR_FLAGS = {"modal", "fast", *EFFECTS, *IMPLICIT}  # these are no BINDING_ flags
 FIELD_VALUES = {name: f"call->operation->{name}" for name in FIELDS}
-FIELD_VALUES |= {"lane": "lane->number", "signedness": "signedness_of(call->operation)"}
+FIELD_VALUES |= {"lane": "call->first_lane + lane->number", "signedness": "signedness_of(call->operation)"}
 
 
 def reference_call(binding: Binding) -> str:

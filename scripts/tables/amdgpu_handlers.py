@@ -7,7 +7,7 @@ from scripts.tables.c_source import Definitions, array, array_of_arrays, braces,
 from scripts.tables.files import write_outputs
 
 FOLDER = "emu/amdgpu/interpreter"
-FIELD_VALUES = {name: f"at->fields.{name}" for name in FIELDS} | {"lane": "lane_numbers(at->part)"}
+FIELD_VALUES = {name: f"at->fields.{name}" for name in FIELDS} | {"lane": "wave_lane_numbers(at)"}
 VARIANTS = {"plain": 0, "signed": 1, "flushing": 2, "unflagged": 3}  # as in enum variant
 
 

@@ -81,7 +81,7 @@ static slot_set define_whole_results(struct gang *gang, slot_set slots, const st
     slot_set partial = 0;
     for (slot_set rest = insn->kind == KIND_VECTOR ? slots : 0; rest;) {
         unsigned slot = take_lowest(&rest);
-        partial |= (slot_set)(gang->rows[SGPR_EXEC_LO][slot] != ALL_LANES) << slot;
+        partial |= (slot_set)(gang->rows[ROW_SLOT_EXEC][slot] != ALL_LANES) << slot;
     }
     for (const struct use *result = results; result < end; result++)
         gang->shadow->summaries[result->reg].undefined &= (uint16_t)~(slots & ~partial);
@@ -105,7 +105,7 @@ static void check_memory(struct gang *gang, slot_set slots, struct checked_insn 
         !may_overhang(insn, gang->dispatch->lds_bytes))
         left = defer_reads(gang->shadow, slots, insn);
     if (left != slots)
-        waits_issue(gang->shadow, COUNTER_DS, slots & ~left, insn, gang->rows[SGPR_EXEC_LO]);
+        waits_issue(gang->shadow, COUNTER_DS, slots & ~left, insn, gang->rows[ROW_SLOT_EXEC]);
     if (left)
         check_access(gang->shadow, left, insn);
 }
@@ -129,7 +129,7 @@ static void check_slowly(struct gang *gang, slot_set slots, struct checked_insn 
                   propagate_undefined);
 
     if (insn->counters)
-        waits_issue(shadow, (enum counter)__builtin_ctz(insn->counters), slots, insn, gang->rows[SGPR_EXEC_LO]);
+        waits_issue(shadow, (enum counter)__builtin_ctz(insn->counters), slots, insn, gang->rows[ROW_SLOT_EXEC]);
     if (insn->kind == KIND_WAIT)
         check_wait(shadow, slots, insn);
     else if (insn->kind == KIND_BARRIER)

@@ -82,8 +82,8 @@ static bool moves_second_source(const struct amdgpu_operation *operation)
     if (operation->dpp.kind == DPP_NONE || operation->dpp.source != 1)
         return false;
     struct lane_permutation permutation = dpp_permutation(&operation->dpp);
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        if (permutation.sources.u32[lane] != lane)
+    for (unsigned lane = 0; lane < MAX_LANES; lane++)
+        if (permutation.sources[lane] != lane)
             return true;
     return false;
 }

@@ -74,7 +74,8 @@ static lane_set lanes_written(const struct wave *wave, const struct checked_insn
     if (dpp->kind == DPP_NONE)
         return exec;
     struct lane_permutation permutation = dpp_permutation(dpp);
-    return written_lanes(&permutation, exec, readable_lanes(&permutation, exec));
+    const wave_mask whole = wave_whole_exec(wave - wave->half);
+    return half_of_mask(written_lanes(&permutation, whole, readable_lanes(&permutation, whole)), wave->half);
 }
 
 static void follow_arithmetic(struct wave_shadow *wave, const struct checked_insn *insn)

@@ -64,15 +64,15 @@ void *code_cache_allocate(struct code_cache *cache, size_t size)
     return memset(cache->top, 0, size);
 }
 
-struct block *code_cache_add(struct code_cache *cache, uint64_t pc, uint32_t mode, uint32_t vgpr_count)
+struct block *code_cache_add(struct code_cache *cache, uint64_t pc, uint32_t mode, uint32_t key)
 {
-    struct block *block = code_cache_find(cache, pc, mode, vgpr_count), **bucket = &cache->buckets[code_bucket(pc)];
+    struct block *block = code_cache_find(cache, pc, mode, key), **bucket = &cache->buckets[code_bucket(pc)];
     if (block)
         return block;
     block = code_cache_allocate(cache, sizeof *block);
     block->pc = pc;
     block->mode = mode;
-    block->vgpr_count = vgpr_count;
+    block->key = key;
     block->next_in_bucket = *bucket;
     block->older = cache->newest;
     return *bucket = cache->newest = block;

@@ -21,7 +21,7 @@ struct block_exit {
     uint64_t pc; /* a branch's target */
 };
 
-/* Straight-line code, which is predecoded for one MODE and one allocation of VGPRs. */
+/* Straight-line code, which is predecoded for one MODE and one dispatch_code_key. */
 struct block {
     const struct uop *uops; /* NULL until it is first run */
     uint64_t pc;
@@ -30,7 +30,7 @@ struct block {
     uint64_t runs; /* by single waves, since its opcodes were last counted */
     struct block_exit exit;
 
-    uint32_t mode, vgpr_count;
+    uint32_t mode, key;
     const uint16_t *opcodes;
     uint32_t opcode_count;
     struct block *next_in_bucket, *older;
@@ -70,7 +70,7 @@ void code_cache_count_into(struct code_cache *cache, uint64_t *opcode_counts);
 void code_cache_make_room(struct code_cache *cache, size_t size);
 /* These three need room to have been made. Memory is zeroed, and data is aligned to a cache line. */
 void *code_cache_allocate(struct code_cache *cache, size_t size);
-struct block *code_cache_add(struct code_cache *cache, uint64_t pc, uint32_t mode, uint32_t vgpr_count);
+struct block *code_cache_add(struct code_cache *cache, uint64_t pc, uint32_t mode, uint32_t key);
 static inline struct uop *code_cache_emit(struct code_cache *cache, uop_handler *handler)
 {
     struct uop *uop = (struct uop *)cache->bottom;
@@ -81,11 +81,10 @@ static inline struct uop *code_cache_emit(struct code_cache *cache, uop_handler 
 
 static inline size_t code_bucket(uint64_t pc) { return pc / sizeof(uint32_t) % CODE_BUCKETS; }
 
-static inline struct block *code_cache_find(const struct code_cache *cache, uint64_t pc, uint32_t mode,
-                                            uint32_t vgpr_count)
+static inline struct block *code_cache_find(const struct code_cache *cache, uint64_t pc, uint32_t mode, uint32_t key)
 {
     struct block *block = cache->buckets[code_bucket(pc)];
-    while (block && (block->pc != pc || block->mode != mode || block->vgpr_count != vgpr_count))
+    while (block && (block->pc != pc || block->mode != mode || block->key != key))
         block = block->next_in_bucket;
     return block;
 }

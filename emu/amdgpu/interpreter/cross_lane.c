@@ -12,7 +12,7 @@ struct permute {
 /* Where a permutation gets its source lanes. */
 enum choice {
     BY_PERMUTATION,
-    BY_ADDRESS,  /* src[1] plus the offset, in bytes */
+    BY_ADDRESS,  /* the permutation's lane plus src[1] and the offset, which count bytes */
     BY_REGISTER, /* the permutation's lane plus the low four bits of src[1] */
     BY_NIBBLE,   /* the permutation's lane plus a nibble of the scalars src[1] and src[2] */
     BY_GROUP,    /* as the opcode says, by the scalar src[1], in groups of the scalar src[2] */
@@ -34,9 +34,10 @@ ALWAYS_INLINE vec source_lanes(const struct cursor *at, const struct permute *pe
 {
     if (choice == BY_GROUP)
         return lanes_in_groups(at, permute->opcode);
+    vec lanes = load_vec(&permute->permutation.sources[half_at(at) * WAVE_LANES + at->part * VEC_LANES]);
+    vec place = lane_numbers(at->part) % ROW_LANES;
     if (choice == BY_ADDRESS)
-        return (vgpr32(at, 1) + permute->offset) / (uint32_t)sizeof(uint32_t);
-    vec lanes = load_part(&permute->permutation.sources, at->part), place = lane_numbers(at->part) % ROW_LANES;
+        lanes += (vgpr32(at, 1) + permute->offset) / (uint32_t)sizeof(uint32_t) & (reach_of(&permute->permutation) - 1);
     if (choice == BY_REGISTER)
         lanes += vgpr32(at, 1) % ROW_LANES;
     if (choice == BY_NIBBLE)
@@ -47,77 +48,131 @@ ALWAYS_INLINE vec source_lanes(const struct cursor *at, const struct permute *pe
     return lanes;
 }
 
-ALWAYS_INLINE lane_set vec_readable_lanes(const struct lane_permutation *permutation, lane_set exec, const vec lanes[])
+/* With `is_wide`, these two reach both halves of a wave64. Without it, they stay in the cursor's own slot. */
+ALWAYS_INLINE mask32 are_upper(vec lanes) { return overlap_i32(lanes, splat_i32(WAVE_LANES)); }
+
+ALWAYS_INLINE vec fetch_lanes(const struct cursor *at, vec lanes, bool is_wide)
 {
-    vec fetchable = splat_i32(permutation->fetch_inactive ? ALL_LANES : exec);
-    lane_set readable = 0;
-    UNROLLED
-    for (int part = 0; part < VREG_PARTS; part++)
-        readable |= (lane_set)bits_of_mask32(overlap_i32(fetchable >> lanes[part] % WAVE_LANES, splat_i32(1)))
-                    << part * VEC_LANES;
-    return readable & permutation->has_source;
+    if (!is_wide)
+        return look_up_i32((const vreg *)(at->wave + at->src[0]), lanes);
+    const uint8_t *lower = at->wave - half_at(at) * at->wave_stride + at->src[0];
+    return select_i32(are_upper(lanes), look_up_i32((const vreg *)(lower + at->wave_stride), lanes),
+                      look_up_i32((const vreg *)lower, lanes));
 }
 
-/* With `is_full`, every wave has all lanes on and writes them all. */
-ALWAYS_INLINE void permute_waves(struct cursor *at, slot_set slots, const struct permute *permute, enum choice choice,
-                                 bool is_full)
+ALWAYS_INLINE lane_set active_among(const struct cursor *at, vec lanes, bool is_wide)
 {
-    const struct lane_permutation *permutation = &permute->permutation;
-    while (slots) {
-        enter_wave(at, take_lowest(&slots), !is_full);
-        vec lanes[VREG_PARTS], values[VREG_PARTS];
-        FOR_EACH_PART(UNROLLED, lanes[part] = source_lanes(at, permute, choice))
-        FOR_EACH_PART(UNROLLED, values[part] = look_up_i32((vreg *)(at->wave + at->src[0]), lanes[part]))
-        lane_set readable = is_full ? permutation->has_source : vec_readable_lanes(permutation, at->lanes, lanes);
-        if (!is_full)
-            at->lanes = written_lanes(permutation, at->lanes, readable);
-        FOR_EACH_PART(UNROLLED, put32(at, select_i32(part_of(at, readable), values[part], splat_i32(0))))
-        *in_sgprs(at, at->mask_dst) = at->lanes;
+    const vec exec = is_wide ? select_i32(are_upper(lanes), splat_i32(*in_sgprs(at, row_offset(SGPR_EXEC_HI))),
+                                          splat_i32(*in_sgprs(at, row_offset(SGPR_EXEC_LO))))
+                             : splat_i32(at->lanes);
+    return (lane_set)bits_of_mask32(overlap_i32(exec >> lanes % WAVE_LANES, splat_i32(1))) << at->part * VEC_LANES;
+}
+
+/* What one slot has read. */
+struct fetched {
+    vec values[VREG_PARTS];
+    lane_set readable;
+};
+
+ALWAYS_INLINE void fetch_slot(struct cursor *at, struct fetched *fetched, const struct permute *permute,
+                              enum choice choice, bool is_wide)
+{
+    const bool reads_all = !at->masked || permute->permutation.fetch_inactive;
+    lane_set active = reads_all ? ALL_LANES : 0;
+    UNROLLED
+    for (at->part = 0; at->part < VREG_PARTS; at->part++) {
+        const vec lanes = source_lanes(at, permute, choice);
+        fetched->values[at->part] = fetch_lanes(at, lanes, is_wide);
+        active |= at->masked ? active_among(at, lanes, is_wide) : 0;
+    }
+    fetched->readable = active & half_of_mask(permute->permutation.has_source, half_at(at));
+}
+
+ALWAYS_INLINE void write_slot(struct cursor *at, const struct fetched *fetched,
+                              const struct lane_permutation *permutation)
+{
+    if (at->masked)
+        at->lanes &=
+            half_of_mask(permutation->enabled, half_at(at)) & (permutation->zero_fill ? ALL_LANES : fetched->readable);
+    FOR_EACH_PART(UNROLLED, put32(at, select_i32(part_of(at, fetched->readable), fetched->values[part], splat_i32(0))))
+    *in_sgprs(at, at->mask_dst) = at->lanes;
+}
+
+/* With `is_full`, every wave has all lanes on and writes them all. Both halves read before either writes. */
+ALWAYS_INLINE void permute_waves(struct cursor *at, slot_set slots, const struct permute *permute, enum choice choice,
+                                 bool is_full, bool is_wide)
+{
+    for (slots &= is_wide ? ~at->upper_slots : slots; slots;) {
+        const size_t slot = take_lowest(&slots);
+        struct fetched halves[MAX_HALVES];
+        UNROLLED
+        for (size_t half = 0; half <= is_wide; half++) {
+            enter_wave(at, slot + half, !is_full);
+            fetch_slot(at, &halves[half], permute, choice, is_wide);
+        }
+        UNROLLED
+        for (size_t half = 0; half <= is_wide; half++) {
+            enter_wave(at, slot + half, !is_full);
+            write_slot(at, &halves[half], &permute->permutation);
+        }
     }
 }
 
 /* Sends src[0] to dst under the rules of the permutation in `data`, and puts the lanes that it wrote in mask_dst. */
-ALWAYS_INLINE void permute_gang(struct gang *gang, const struct uop *uop, enum choice choice)
+ALWAYS_INLINE void permute_gang(struct gang *gang, const struct uop *uop, enum choice choice, bool is_wide)
 {
-    const struct permute permute = *(const struct permute *)uop->data;
+    const struct permute *restrict permute = uop->data;
+    const wave_mask all = gang->upper_slots ? WHOLE_MASK : ALL_LANES;
     struct cursor cursor, *at = &cursor;
     open_cursor(at, gang, uop);
-    if (gang->full_exec && written_lanes(&permute.permutation, ALL_LANES, permute.permutation.has_source) == ALL_LANES)
-        permute_waves(at, gang->active, &permute, choice, true);
+    if (gang->full_exec && written_lanes(&permute->permutation, all, permute->permutation.has_source) == all)
+        permute_waves(at, gang->active, permute, choice, true, is_wide);
     else
-        permute_waves(at, gang->active, &permute, choice, false);
+        permute_waves(at, gang->active, permute, choice, false, is_wide);
 }
 
-#define PERMUTE_HANDLER(name, choice)                                       \
+#define PERMUTE_HANDLER(name, choice, is_wide)                              \
     static const struct uop *name(struct gang *gang, const struct uop *uop) \
     {                                                                       \
-        permute_gang(gang, uop, choice);                                    \
+        permute_gang(gang, uop, choice, is_wide);                           \
         NEXT(gang, uop);                                                    \
     }
 
-PERMUTE_HANDLER(permute_lanes, BY_PERMUTATION)
-PERMUTE_HANDLER(permute_by_address, BY_ADDRESS)
-PERMUTE_HANDLER(permute_by_register, BY_REGISTER)
-PERMUTE_HANDLER(permute_by_nibble, BY_NIBBLE)
-PERMUTE_HANDLER(permute_by_group, BY_GROUP)
+PERMUTE_HANDLER(permute_lanes, BY_PERMUTATION, false)
+PERMUTE_HANDLER(permute_by_address, BY_ADDRESS, false)
+PERMUTE_HANDLER(permute_by_register, BY_REGISTER, false)
+PERMUTE_HANDLER(permute_by_nibble, BY_NIBBLE, false)
+PERMUTE_HANDLER(permute_by_group, BY_GROUP, false)
+PERMUTE_HANDLER(permute_across_halves, BY_PERMUTATION, true)
+PERMUTE_HANDLER(permute_by_wide_address, BY_ADDRESS, true)
 
+/* Any lane of the whole wave, from either half. */
 ALWAYS_INLINE uint32_t *in_lane(const struct cursor *at, intptr_t vgpr, uint32_t lane)
 {
-    return &((vreg *)(at->wave + vgpr))->u32[lane % WAVE_LANES];
+    const ptrdiff_t halves_away = (ptrdiff_t)(at->upper_slots ? lane / WAVE_LANES % MAX_HALVES : 0) - half_at(at);
+    return &((vreg *)(at->wave + halves_away * (ptrdiff_t)at->wave_stride + vgpr))->u32[lane % WAVE_LANES];
 }
 
 static const struct uop *scatter_lanes(struct gang *gang, const struct uop *uop)
 {
+    const size_t halves = halves_of(gang->features);
     struct cursor cursor, *at = &cursor;
     open_cursor(at, gang, uop);
-    for (slot_set rest = gang->active; rest;) {
-        enter_wave(at, take_lowest(&rest), true);
-        vreg receivers, result = {0};
-        FOR_EACH_PART(UNROLLED, store_part(&receivers, part, source_lanes(at, uop->data, BY_ADDRESS) % WAVE_LANES))
-        for (lane_set senders = at->lanes; senders; senders &= senders - 1)
-            result.u32[receivers.u32[__builtin_ctz(senders)]] =
-                *in_lane(at, at->src[0], (uint32_t)__builtin_ctz(senders));
-        FOR_EACH_PART(UNROLLED, put32(at, load_part(&result, part)))
+    for (slot_set rest = lower_slots(gang, gang->active); rest;) {
+        const size_t slot = take_lowest(&rest);
+        vreg receivers, results[MAX_HALVES] = {0};
+        for (size_t half = 0; half < halves; half++) {
+            enter_wave(at, slot + half, true);
+            FOR_EACH_PART(UNROLLED, store_part(&receivers, part, source_lanes(at, uop->data, BY_ADDRESS)))
+            for (lane_set senders = at->lanes; senders;) {
+                const unsigned lane = take_lowest(&senders);
+                ((uint32_t *)results)[receivers.u32[lane]] = ((const vreg *)(at->wave + at->src[0]))->u32[lane];
+            }
+        }
+        for (size_t half = 0; half < halves; half++) {
+            enter_wave(at, slot + half, true);
+            FOR_EACH_PART(UNROLLED, put32(at, load_part(&results[half], part)))
+        }
     }
     NEXT(gang, uop);
 }
@@ -138,8 +193,10 @@ static const struct uop *read_first_lane(struct gang *gang, const struct uop *uo
     struct cursor cursor, *at = &cursor;
     open_cursor(at, gang, uop);
     for (slot_set rest = gang->active; rest;) {
-        enter_wave(at, take_lowest(&rest), true);
-        *in_sgprs(at, at->dst) = *in_lane(at, at->src[0], at->lanes ? (uint32_t)__builtin_ctz(at->lanes) : 0);
+        enter_wave(at, take_lowest(&rest), false);
+        const wave_mask upper = at->upper_slots ? *in_sgprs(at, row_offset(SGPR_EXEC_HI)) : 0,
+                        exec = upper << WAVE_LANES | *in_sgprs(at, row_offset(SGPR_EXEC_LO));
+        *in_sgprs(at, at->dst) = *in_lane(at, at->src[0], exec ? (uint32_t)__builtin_ctzll(exec) : 0);
     }
     NEXT(gang, uop);
 }
@@ -177,38 +234,52 @@ static const struct uop *move_relative(struct gang *gang, const struct uop *uop)
     NEXT(gang, uop);
 }
 
+static struct lane_permutation permutation_for_exchange(struct exchange_fields fields)
+{
+    wave_mask enabled = 0;
+    for (unsigned side = 0; side < 2; side++)
+        enabled |= fields.sides[side] ? alternate_groups(fields.distance, side) : 0;
+    return exchange_permutation(fields.distance, enabled);
+}
+
 static struct lane_permutation permutation_of(const struct ir_op *op)
 {
     const struct amdgpu_operation *operation = operation_of(op);
     switch (op->opcode) {
     case IR_DPP: return dpp_permutation(&operation->dpp);
-    case IR_OTHER_ROW: return other_row_permutation((unsigned)op->immediate);
+    case IR_EXCHANGE: return permutation_for_exchange(immediate_of(op).exchange);
     case IR_SWIZZLE: return swizzle_permutation((uint16_t)operation->memory.offset);
     case IR_PERMUTE_ROWS: return row_permutation(operation);
-    case IR_GATHER_LANES: return gather_permutation(operation->opcode);
-    default: return (struct lane_permutation){.has_source = ALL_LANES, .enabled = ALL_LANES, .fetch_inactive = true};
+    case IR_GATHER_LANES:
+    case IR_SCATTER_LANES: return addressed_permutation(operation->opcode, instruction_of(op)->features);
+    default: return exchange_permutation(0, WHOLE_MASK);
     }
 }
 
-static uop_handler *handler_for(const struct ir_op *op)
+static uop_handler *handler_for(const struct ir_op *op, bool is_wide)
 {
     switch (op->opcode) {
     case IR_PERMUTE_ROWS: return selects_by_lane(operation_of(op)->opcode) ? permute_by_register : permute_by_nibble;
     case IR_PERMUTE_GROUPS: return permute_by_group;
-    case IR_GATHER_LANES: return permute_by_address;
+    case IR_GATHER_LANES: return is_wide ? permute_by_wide_address : permute_by_address;
     case IR_SCATTER_LANES: return scatter_lanes;
     case IR_READ_LANE: return read_lane;
     case IR_READ_FIRST_LANE: return read_first_lane;
     case IR_WRITE_LANE: return write_lane;
     case IR_MOVE_RELATIVE: return move_relative;
-    default: return permute_lanes;
+    default: return is_wide ? permute_across_halves : permute_lanes;
     }
 }
 
 void HOST_NAME(select_cross_lane)(struct selector *selector, const struct ir_op *op)
 {
     const struct amdgpu_operation *operation = operation_of(op);
-    struct uop *uop = HOST_NAME(emit_with_operands)(selector, handler_for(op), op);
+    struct permute *permute = op->opcode < IR_READ_LANE ? code_cache_allocate(selector->cache, sizeof *permute) : NULL;
+    if (permute)
+        *permute = (struct permute){permutation_of(op), (uint32_t)operation->memory.offset, operation->opcode};
+    struct uop *uop =
+        HOST_NAME(emit_with_operands)(selector, handler_for(op, permute && permute->permutation.crosses_halves), op);
+    uop->data = permute;
     if (op->opcode == IR_GATHER_LANES || op->opcode == IR_SCATTER_LANES) {
         uop->src[0] = offset_of(op->in[IN_DATA]);
         uop->src[1] = offset_of(op->in[IN_ADDRESS]);
@@ -217,8 +288,5 @@ void HOST_NAME(select_cross_lane)(struct selector *selector, const struct ir_op 
         struct relative_fields *fields = uop->data = code_cache_allocate(selector->cache, sizeof *fields);
         *fields = relative_fields_of(operation->opcode);
         uop->dst = vgpr_offset(operation->dst.index); /* which is no output, if M0 moves it */
-    } else if (op->opcode < IR_READ_LANE) {
-        struct permute *permute = uop->data = code_cache_allocate(selector->cache, sizeof *permute);
-        *permute = (struct permute){permutation_of(op), (uint32_t)operation->memory.offset, operation->opcode};
     }
 }

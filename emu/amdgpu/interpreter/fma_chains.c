@@ -193,7 +193,7 @@ ALWAYS_INLINE void sum_chain(struct gang *gang, const struct fma_chain *chain, b
         for (int i = 0; i < WAVES_AT_ONCE; i++) {
             at->wave = sums.waves[i];
             at->masked = masked;
-            at->lanes = *(const uint32_t *)(sums.sgprs[i] + row_offset(SGPR_EXEC_LO));
+            at->lanes = *(const uint32_t *)(sums.sgprs[i] + row_offset(ROW_SLOT_EXEC));
             FOR_EACH_PART(UNROLLED, put32(at, sums.values[i][part]))
         }
     }

@@ -14,6 +14,7 @@ enum { ROW_BYTES = GANG_SLOTS * sizeof(uint32_t), ROW_PARTS = ROW_BYTES / VEC_BY
 struct cursor {
     uint8_t *vgprs, *rows;
     size_t wave_stride;
+    slot_set upper_slots;
     intptr_t dst, mask_dst, exec, src[MAX_LANE_SOURCES];
     uint32_t high, in_rows;
     struct alu_mode mode;
@@ -36,6 +37,7 @@ ALWAYS_INLINE void open_cursor(struct cursor *at, struct gang *gang, const struc
     at->vgprs = gang->vgprs;
     at->rows = (uint8_t *)gang->rows;
     at->wave_stride = gang->wave_stride;
+    at->upper_slots = gang->upper_slots;
     at->dst = uop->dst;
     at->mask_dst = uop->mask_dst;
     at->exec = uop->exec;
@@ -61,6 +63,15 @@ ALWAYS_INLINE void enter_wave(struct cursor *at, size_t slot, bool masked)
     at->masked = masked;
     at->lanes = masked ? *in_sgprs(at, at->exec) : ALL_LANES;
     at->flags = 0;
+}
+
+ALWAYS_INLINE unsigned half_at(const struct cursor *at)
+{
+    return at->upper_slots >> (size_t)(at->sgprs - at->rows) / sizeof(uint32_t) & 1;
+}
+ALWAYS_INLINE vec wave_lane_numbers(const struct cursor *at)
+{
+    return lane_numbers(at->part) + half_at(at) * WAVE_LANES;
 }
 
 ALWAYS_INLINE mask32 part_of(const struct cursor *at, uint32_t bits)
@@ -171,6 +182,18 @@ ALWAYS_INLINE struct vec64 tested64(const struct cursor *at, struct vec64 value)
     return value;
 }
 
+/* wave64: a row's pairs of slots, where both have the value of the lower one, or of the upper. */
+ALWAYS_INLINE vec from_lower_slots(vec row) { return (vec)((vec_u64)row << 32 | ((vec_u64)row & UINT32_MAX)); }
+ALWAYS_INLINE vec from_upper_slots(vec row)
+{
+    return (vec)((vec_u64)row >> 32 | ((vec_u64)row & ~(uint64_t)UINT32_MAX));
+}
+/* Each slot's own half of a lane mask. */
+ALWAYS_INLINE vec own_halves(const struct gang *gang, int part, vec low, vec high)
+{
+    return select_i32(mask32_of_bits(gang->upper_slots >> part * VEC_LANES), high, low);
+}
+
 /* The slots in which a row holds `value`. */
 ALWAYS_INLINE slot_set slots_holding(struct gang *gang, intptr_t row, uint32_t value)
 {
@@ -197,13 +220,13 @@ ALWAYS_INLINE void load_splats(struct cursor *at, unsigned scalar_dwords)
 /* Where masks are free, one loop serves whatever EXEC holds. Elsewhere a branch saves blending. */
 ALWAYS_INLINE bool needs_masks(const struct cursor *at, const struct gang *gang)
 {
-    return THIS_HOST == HOST_avx512 || !gang->full_exec || at->exec != row_offset(SGPR_EXEC_LO);
+    return THIS_HOST == HOST_avx512 || !gang->full_exec || at->exec != row_offset(ROW_SLOT_EXEC);
 }
 
 /* Enters the first wave, and tells whether the rest follow it with all lanes on and the same scalar sources. */
 ALWAYS_INLINE bool enter_plain_gang(struct cursor *at, struct gang *gang, unsigned scalar_dwords)
 {
-    if (!gang->is_plain || at->exec != row_offset(SGPR_EXEC_LO))
+    if (!gang->is_plain || at->exec != row_offset(ROW_SLOT_EXEC))
         return false;
     enter_wave(at, (size_t)__builtin_ctz(gang->active), false);
     load_splats(at, scalar_dwords);

@@ -57,7 +57,7 @@ static uint64_t translate_block(struct code_cache *cache, struct translator *tra
         translate_instruction(translator, pc, instruction, run_hooks(cache, translator, gang, pc, instruction));
         pc += instruction->size;
         instruction += ir->count != ops_before;
-        ended = has_exit(ir) || code_cache_find(cache, pc, translator->mode, block->vgpr_count) ||
+        ended = has_exit(ir) || code_cache_find(cache, pc, translator->mode, block->key) ||
                 (cache->hooks.counters && changes_exec(ir, ops_before)) ||
                 block->instruction_count == MAX_BLOCK_INSTRUCTIONS ||
                 instruction == cache->instructions + MAX_TRANSLATED ||
@@ -74,7 +74,7 @@ struct block *predecode_block(struct gang *gang, uint64_t pc)
     struct code_cache *cache = gang->thread->code;
     const uint32_t mode = gang->rows[ROW_MODE][__builtin_ctz(gang->active)];
     code_cache_make_room(cache, (size_t)(MAX_TRANSLATED + 1) * ROOM_PER_INSTRUCTION);
-    struct block *block = code_cache_add(cache, pc, mode, gang->dispatch->vgpr_count);
+    struct block *block = code_cache_add(cache, pc, mode, dispatch_code_key(gang->dispatch));
     block->uops = (struct uop *)cache->bottom;
 
     struct translator translator = {{cache->ops, 0, MAX_BLOCK_OPS}, &cache->constants, HOST_ORDERING, mode, mode};
@@ -90,9 +90,9 @@ struct block *predecode_block(struct gang *gang, uint64_t pc)
     if (block->instruction_count == 0) /* the reference says what is wrong */
         block->exit = (struct block_exit){.kind = EXIT_REFERENCE, .pc = pc};
 
-    block->fallen = code_cache_add(cache, end, translator.mode, block->vgpr_count);
+    block->fallen = code_cache_add(cache, end, translator.mode, block->key);
     if (block->exit.kind == EXIT_BRANCH)
-        block->taken = code_cache_add(cache, block->exit.pc, translator.mode, block->vgpr_count);
+        block->taken = code_cache_add(cache, block->exit.pc, translator.mode, block->key);
     code_cache_share_constants(cache, gang);
     return block;
 }

@@ -14,7 +14,7 @@ struct reference_call {
 static const struct uop *run_by_reference(struct gang *gang, const struct uop *uop)
 {
     const struct reference_call *call = uop->data;
-    for (slot_set rest = gang->active; rest;) {
+    for (slot_set rest = lower_slots(gang, gang->active); rest;) {
         struct wave *wave = &gang->waves[take_lowest(&rest)];
         wave->pc = call->pc;
         if (!wave_execute(wave, &call->instruction))
@@ -53,18 +53,21 @@ static const struct uop *copy_every_lane(struct gang *gang, const struct uop *uo
 static const struct uop *count_run(struct gang *gang, const struct uop *uop)
 {
     struct block_counter *counter = uop->data;
-    unsigned waves = (unsigned)__builtin_popcount(gang->active), lanes = 0;
+    unsigned lanes = 0;
     if (gang->full_exec)
-        lanes = waves * WAVE_LANES;
+        lanes = (unsigned)__builtin_popcount(gang->active) * WAVE_LANES;
     else
         for (slot_set rest = gang->active; rest;)
-            lanes += (unsigned)__builtin_popcount(gang->rows[SGPR_EXEC_LO][take_lowest(&rest)]);
-    counter->runs += waves;
+            lanes += (unsigned)__builtin_popcount(gang->rows[ROW_SLOT_EXEC][take_lowest(&rest)]);
+    counter->runs += count_waves(gang, gang->active);
     counter->lanes += lanes;
     NEXT(gang, uop);
 }
 
 SCALAR_HANDLER(set_row, put_row32(at, splat_i32(at->constant)))
+SCALAR_HANDLER(split_mask, put_row32(at, own_halves(gang, at->part, row64(at, 0).low, row64(at, 0).high)))
+SCALAR_HANDLER(join_mask,
+               put_row64(at, ((struct vec64){from_lower_slots(row32(at, 0)), from_upper_slots(row32(at, 0))})))
 SCALAR_HANDLER(read_cluster_id, put_row32(at, splat_i32(gang->dispatch->cluster[0] != 0)))
 
 static int32_t destination_of(struct ir_value out)
@@ -77,7 +80,7 @@ struct uop *HOST_NAME(emit_with_operands)(struct selector *selector, uop_handler
     struct uop *uop = code_cache_emit(selector->cache, handler);
     uop->dst = destination_of(op->out[0]);
     uop->mask_dst = destination_of(op->out[1]);
-    uop->exec = offset_of(ir_is_masked(op) ? op->mask : exec_mask());
+    uop->exec = ir_is_masked(op) && !ir_same(op->mask, exec_mask()) ? offset_of(op->mask) : row_offset(ROW_SLOT_EXEC);
     uop->high = op->out[0].type & TYPE_HIGH ? 1 << DST_HALF : 0;
     for (unsigned i = 0; i < MAX_LANE_SOURCES; i++) {
         uop->src[i] = offset_of(op->in[i]);
@@ -161,6 +164,8 @@ static void select_operation(struct selector *selector, const struct ir_op *op)
     case IR_LANEWISE: select_lanewise(selector, *op); break;
     case IR_COPY: select_copy(selector, op); break;
     case IR_SET: HOST_NAME(emit_with_operands)(selector, set_row, op)->constant = (uint32_t)op->immediate; break;
+    case IR_SPLIT_MASK: HOST_NAME(emit_with_operands)(selector, split_mask, op); break;
+    case IR_JOIN_MASK: HOST_NAME(emit_with_operands)(selector, join_mask, op); break;
     case IR_SIGNS ... IR_FINISH: HOST_NAME(select_modifier)(selector, op); break;
     case IR_FIXUP: HOST_NAME(select_fixup)(selector, op); break;
     case IR_DPP ... IR_MOVE_RELATIVE: HOST_NAME(select_cross_lane)(selector, op); break;

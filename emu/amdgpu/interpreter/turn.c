@@ -87,7 +87,7 @@ static uint64_t choose_waves(struct gang *gang, struct turn *turn)
 static struct block *block_at(struct gang *gang, uint64_t pc)
 {
     uint32_t mode = gang->rows[ROW_MODE][__builtin_ctz(gang->active)];
-    struct block *block = code_cache_find(gang->thread->code, pc, mode, gang->dispatch->vgpr_count);
+    struct block *block = code_cache_find(gang->thread->code, pc, mode, dispatch_code_key(gang->dispatch));
     return block && block->uops ? block : predecode_block(gang, pc);
 }
 
@@ -140,7 +140,7 @@ static bool run_uops(struct gang *gang, const struct uop *uop)
 /* Runs the active waves for as long as they stay together, and no others are due. */
 static bool run_active(struct gang *gang, struct block *block, struct turn *turn)
 {
-    uint64_t waves = (uint64_t)__builtin_popcount(gang->active);
+    uint64_t waves = count_waves(gang, gang->active);
     while (block) {
         if (!run_uops(gang, block->uops))
             return false;

@@ -20,7 +20,7 @@ typedef const struct uop *uop_handler(struct gang *gang, const struct uop *uop);
 struct uop {
     uop_handler *run;
     int32_t dst, mask_dst, src[MAX_LANE_SOURCES];
-    int32_t exec;    /* the row of the lanes to write: EXEC, unless DPP narrows it */
+    int32_t exec;    /* the row of the lanes to write: ROW_SLOT_EXEC, unless DPP narrows it */
     uint8_t high;    /* a bit for each source that is an upper half, and one at DST_HALF */
     uint8_t in_rows; /* a bit for each source that is scalar */
     union {          /* by the handler's family */

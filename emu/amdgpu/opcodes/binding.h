@@ -112,6 +112,7 @@ struct lane_call {
     const struct amdgpu_operation *operation;
     struct alu_mode mode;
     lane_set wanted, flags;
+    unsigned first_lane; /* its number in the wave */
     struct lanes src[MAX_LANE_SOURCES], results;
 };
 
@@ -122,6 +123,7 @@ static inline void start_lane_call(struct lane_call *call, const struct amdgpu_o
     call->operation = operation;
     call->mode = mode;
     call->wanted = wanted;
+    call->first_lane = 0;
 }
 
 /* What one of those lanes gives. */

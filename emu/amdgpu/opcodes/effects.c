@@ -36,6 +36,13 @@ bool indexes_vgprs(uint32_t opcode)
     return (binding_of(opcode)->flags & BINDING_INDEXED) && amdgpu_opcodes[opcode].vector;
 }
 
+bool is_access_by_halves(const struct amdgpu_operation *operation)
+{
+    const enum memory_action action = memory_of(operation->opcode)->action;
+    return operation->encoding != ENCODING_SMEM && action != ACTION_NONE && action != ACTION_FENCE &&
+           action != ACTION_NOTHING && action != ACTION_COUNT_LANES;
+}
+
 bool may_poll(const struct amdgpu_operation *operation)
 {
     if (!is_memory_operation(operation))
@@ -67,7 +74,7 @@ static void add_read(struct effects *effects, struct ir_value value, unsigned ha
 
 static void read_row(struct effects *effects, unsigned row, enum use_role role)
 {
-    add_read(effects, ir_scalar(row, 1), HALF_BOTH, role);
+    add_read(effects, ir_scalar(row, rows_from(row, effects->features)), HALF_BOTH, role);
 }
 
 static void read_operand(struct effects *effects, const struct amdgpu_operand *operand, unsigned halves,
@@ -89,7 +96,7 @@ static void add_write(struct effects *effects, struct ir_value value, unsigned h
 
 static void obey_exec(struct effects *effects)
 {
-    effects->mask = ir_scalar(SGPR_EXEC_LO, 1);
+    effects->mask = exec_mask();
     read_row(effects, SGPR_EXEC_LO, USE_IMPLICIT);
 }
 
@@ -104,7 +111,8 @@ static void add_implicit_registers(struct effects *effects, const struct binding
         read_row(effects, rows[take_lowest(&rest)], USE_IMPLICIT);
     for (uint32_t rest = binding->defs; rest;) {
         unsigned row = rows[take_lowest(&rest)];
-        add_write(effects, ir_scalar(row, 1), HALF_BOTH, row == ROW_SCC ? USE_VALUE : USE_IMPLICIT);
+        add_write(effects, ir_scalar(row, rows_from(row, effects->features)), HALF_BOTH,
+                  row == ROW_SCC ? USE_VALUE : USE_IMPLICIT);
     }
 }
 
@@ -147,6 +155,8 @@ static void describe_lanewise(struct effects *effects, const struct amdgpu_opera
         add_write(effects, operand_registers(&operation->sdst), HALF_BOTH, USE_MASK);
     else if (binding->has_flag || binding->flags & BINDING_NONZERO)
         add_write(effects, ir_scalar(ROW_SCC, 1), HALF_BOTH, USE_VALUE);
+    if (operation->writes_exec)
+        add_write(effects, ir_scalar(SGPR_EXEC_LO, halves_of(effects->features)), HALF_BOTH, USE_MASK);
     if (binding->flags & (BINDING_SAVEEXEC | BINDING_WREXEC))
         add_write(effects, operand_registers(&sources[binding->flags & BINDING_REVERSED ? 0 : 1]), HALF_BOTH,
                   USE_VALUE);
@@ -228,8 +238,8 @@ bool may_write_global_memory(const struct amdgpu_operation *operation)
            operation->encoding != ENCODING_DS && operation->encoding != ENCODING_SCRATCH;
 }
 
-static void read_address(struct effects *effects, const struct amdgpu_features *features,
-                         const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+static void read_address(struct effects *effects, const struct amdgpu_operation *operation,
+                         const struct memory_opcode *opcode)
 {
     const unsigned components = operation->image_component_count;
     for (unsigned i = 0; i < operation->image_address_count; i++)
@@ -240,12 +250,12 @@ static void read_address(struct effects *effects, const struct amdgpu_features *
     read_operand(effects, &operation->base, HALF_BOTH, USE_ADDRESS);
     read_operand(effects, &operation->scalar_offset, HALF_BOTH, USE_ADDRESS);
     if (operation->encoding == ENCODING_DS && (opcode->adds_lane || opcode->action == ACTION_COUNT_LANES))
-        add_read(effects, ir_scalar(SGPR_M0, 1), features->m0_lds_address_bits > 16 ? HALF_BOTH : HALF_LOW,
+        add_read(effects, ir_scalar(SGPR_M0, 1), effects->features->m0_lds_address_bits > 16 ? HALF_BOTH : HALF_LOW,
                  USE_ADDRESS);
 }
 
-static void describe_data(struct effects *effects, const struct amdgpu_features *features,
-                          const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+static void describe_data(struct effects *effects, const struct amdgpu_operation *operation,
+                          const struct memory_opcode *opcode)
 {
     const bool is_half = opcode->half != WHOLE_REGISTER && opcode->channels <= 1;
     const bool is_narrow = is_half || (opcode->bits && opcode->bits <= 16);
@@ -257,15 +267,15 @@ static void describe_data(struct effects *effects, const struct amdgpu_features 
     if (operation->encoding == ENCODING_DS)
         read_operand(effects, &operation->data1, HALF_BOTH, USE_VALUE);
     add_write(effects, operand_registers(&operation->dst),
-              is_half && !features->sram_ecc && !operation->memory.tfe ? half : HALF_BOTH, USE_VALUE);
+              is_half && !effects->features->sram_ecc && !operation->memory.tfe ? half : HALF_BOTH, USE_VALUE);
     /* A descriptor of another kind makes a buffer instruction do nothing, and an image's d16 may leave a half. */
     if (operation->dst.kind == OPERAND_VGPR &&
         (operation->encoding == ENCODING_BUFFER || operation->encoding == ENCODING_IMAGE))
         effects->flags |= IR_MERGES;
 }
 
-static void describe_memory(struct effects *effects, const struct amdgpu_features *features,
-                            const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
+static void describe_memory(struct effects *effects, const struct amdgpu_operation *operation,
+                            const struct memory_opcode *opcode)
 {
     const enum memory_action action = opcode->action;
     if (action == ACTION_FENCE || action == ACTION_NOTHING) {
@@ -278,8 +288,8 @@ static void describe_memory(struct effects *effects, const struct amdgpu_feature
             read_operand(effects, &operation->src[i], HALF_BOTH, i == 0 ? USE_ADDRESS : USE_VALUE);
         return;
     }
-    read_address(effects, features, operation, opcode);
-    describe_data(effects, features, operation, opcode);
+    read_address(effects, operation, opcode);
+    describe_data(effects, operation, opcode);
     if (action == ACTION_ATOMIC)
         read_row(effects, ROW_MODE, USE_IMPLICIT);
     else if (action == ACTION_LOAD_BLOCK || action == ACTION_STORE_BLOCK)
@@ -295,13 +305,14 @@ void effects_of(const struct amdgpu_features *features, const struct amdgpu_oper
 {
     const struct binding *binding = binding_of_operation(operation);
     effects->flags = binding->effects | (operation->dpp.kind == DPP_NONE ? 0 : EFFECT_CROSS_LANE | IR_MERGES);
+    effects->features = features;
     effects->mask = (struct ir_value){0};
     effects->read_count = effects->write_count = 0;
     switch (binding->shape) {
     case SHAPE_UNSUPPORTED: effects->flags = IR_MAY_FAULT | IR_EXITS; break;
     case SHAPE_NOTHING: effects->flags |= ordering_of(features, operation) == ORDERING_NONE ? 0 : EFFECT_FENCE; break;
     case SHAPE_CALL: describe_call(effects, operation, binding); break;
-    case SHAPE_MEMORY: describe_memory(effects, features, operation, &binding->memory); break;
+    case SHAPE_MEMORY: describe_memory(effects, operation, &binding->memory); break;
     default: describe_lanewise(effects, operation, binding); break;
     }
     add_implicit_registers(effects, binding);

@@ -26,7 +26,7 @@ static inline uint32_t bits_of_halves(unsigned halves)
 
 enum use_role {
     USE_VALUE,
-    USE_MASK,      /* an SGPR with a bit for each lane */
+    USE_MASK,      /* an SGPR, or in wave64 a pair, with a bit for each lane */
     USE_ADDRESS,   /* of memory or of code, or the index of a register */
     USE_CONDITION, /* of a branch */
     USE_IMPLICIT,  /* EXEC, MODE or M0, where it steers the operation and is no operand */
@@ -41,7 +41,11 @@ struct register_use {
 
 enum { MAX_READS = AMDGPU_MAX_IMAGE_ADDRESSES + 4, MAX_WRITES = IR_OUTPUTS };
 
+/* As an operation's mask, EXEC has both its rows, whatever the wave size. */
+static inline struct ir_value exec_mask(void) { return ir_scalar(SGPR_EXEC_LO, 2); }
+
 struct effects {
+    const struct amdgpu_features *features;
     /* enum ir_effect and enum amdgpu_effect. Under IR_MERGES the result depends on what the written VGPRs held, though
      * `reads` does not list them. IR_READS_ANY and IR_WRITES_ANY reach only the file of the operation's `dst`. */
     uint32_t flags;
@@ -93,6 +97,8 @@ static inline bool is_memory_operation(const struct amdgpu_operation *operation)
            (operation->encoding >= ENCODING_DS && operation->encoding <= ENCODING_TENSOR);
 }
 
+/* Whether it is an access that each half of a wave64 makes for its own lanes, the lower half first. */
+bool is_access_by_halves(const struct amdgpu_operation *operation);
 /* EFFECT_POLLS. */
 bool may_poll(const struct amdgpu_operation *operation);
 /* IR_WRITES_MEMORY, for a memory operation that can reach more than LDS and scratch with it. */
@@ -102,7 +108,8 @@ bool indexes_vgprs(uint32_t opcode);
 /* Whether an access goes past the caches of its own compute unit, as atomic and volatile ones do. */
 bool is_coherent(const struct amdgpu_instruction *instruction);
 
-/* A branch is taken if whether `row` is nonzero equals `on_nonzero`. The row of any other operation is SGPR_NULL. */
+/* A branch is taken if whether the register at `row` is nonzero equals `on_nonzero`. The row of any other operation is
+ * SGPR_NULL. */
 struct condition {
     unsigned row;
     bool on_nonzero;

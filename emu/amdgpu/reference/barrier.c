@@ -31,8 +31,8 @@ static uint8_t members_in_m0(const struct wave *wave)
 bool execute_barrier(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     (void)instruction;
-    gang_signal_workgroups(wave->gang, 1U << wave->slot);
-    gang_wait(wave->gang, 1U << wave->slot, BARRIER_WORKGROUP);
+    gang_signal_workgroups(wave->gang, wave_slots(wave));
+    gang_wait(wave->gang, wave_slots(wave), BARRIER_WORKGROUP);
     return true;
 }
 
@@ -45,7 +45,7 @@ bool execute_barrier_signal(struct wave *wave, const struct amdgpu_instruction *
     if (operation->opcode == OP_S_BARRIER_SIGNAL_ISFIRST)
         wave_set_sgpr(wave, ROW_SCC, barrier && barrier->signals == 0);
     if (id == BARRIER_ID_WORKGROUP) {
-        gang_signal_workgroups(wave->gang, 1U << wave->slot);
+        gang_signal_workgroups(wave->gang, wave_slots(wave));
     } else if (id == BARRIER_ID_CLUSTER) {
         barrier->signals++;
         try_cluster_barrier(workgroup - workgroup->rank);
@@ -63,11 +63,11 @@ bool execute_barrier_wait(struct wave *wave, const struct amdgpu_instruction *in
 {
     int id = (int16_t)instruction->operations[0].immediate;
     if (id == BARRIER_ID_WORKGROUP)
-        gang_wait(wave->gang, 1U << wave->slot, BARRIER_WORKGROUP);
+        gang_wait(wave->gang, wave_slots(wave), BARRIER_WORKGROUP);
     else if (id == BARRIER_ID_CLUSTER)
-        gang_wait(wave->gang, 1U << wave->slot, BARRIER_CLUSTER);
+        gang_wait(wave->gang, wave_slots(wave), BARRIER_CLUSTER);
     else if (id >= 0 && wave->joined_barrier)
-        gang_wait(wave->gang, 1U << wave->slot, BARRIER_NAMED);
+        gang_wait(wave->gang, wave_slots(wave), BARRIER_NAMED);
     return true;
 }
 
@@ -84,7 +84,7 @@ bool execute_barrier_join(struct wave *wave, const struct amdgpu_instruction *in
     int id = barrier_id(wave, &instruction->operations[0].src[0]);
     uint32_t joined = is_named(id) ? (uint32_t)id : 0;
     if (joined != wave->joined_barrier)
-        wave->gang->completed[BARRIER_NAMED] &= ~(1U << wave->slot);
+        wave->gang->completed[BARRIER_NAMED] &= ~wave_slots(wave);
     wave->joined_barrier = joined;
     return true;
 }

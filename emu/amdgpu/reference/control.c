@@ -6,7 +6,7 @@
 bool execute_branch(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     struct condition condition = branch_condition(instruction->operations[0].opcode);
-    if ((wave_sgpr(wave, condition.row) != 0) == condition.on_nonzero)
+    if (wave_is_nonzero(wave, condition.row) == condition.on_nonzero)
         wave->next_pc = branch_target(wave->pc, instruction);
     return true;
 }
@@ -45,7 +45,7 @@ bool execute_get_pc(struct wave *wave, const struct amdgpu_instruction *instruct
 bool execute_end(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     (void)instruction;
-    gang_end_waves(wave->gang, 1U << wave->slot);
+    gang_end_waves(wave->gang, wave_slots(wave));
     return true;
 }
 

@@ -3,20 +3,39 @@
 #include "emu/amdgpu/reference/lane_permutation.h"
 #include "isa/amdgpu/opcodes.h"
 
-static void write_permuted(struct wave *wave, unsigned dst, const vreg *source,
+/* A register of a whole wave. */
+struct wave_values {
+    uint32_t of[MAX_LANES];
+};
+
+static struct wave_values read_values(const struct wave *wave, const struct amdgpu_operand *operand)
+{
+    struct wave_values values = {0};
+    for (unsigned lane = 0; lane < wave_lanes(wave); lane++)
+        values.of[lane] = wave_read_lane(wave, operand, 0, lane);
+    return values;
+}
+
+static void write_values(struct wave *wave, unsigned dst, const struct wave_values *values, wave_mask lanes)
+{
+    for (; lanes; lanes &= lanes - 1)
+        *wave_lane(wave, dst, (unsigned)__builtin_ctzll(lanes)) = values->of[__builtin_ctzll(lanes)];
+}
+
+static void write_permuted(struct wave *wave, unsigned dst, struct wave_values source,
                            const struct lane_permutation *permutation)
 {
-    lane_set exec = wave_exec(wave), readable = readable_lanes(permutation, exec);
-    vreg result;
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        result.u32[lane] = readable >> lane & 1 ? source->u32[permutation->sources.u32[lane]] : 0;
-    wave_write_lanes(wave, dst, &result, written_lanes(permutation, exec, readable));
+    const wave_mask exec = wave_whole_exec(wave), readable = readable_lanes(permutation, exec);
+    struct wave_values result;
+    for (unsigned lane = 0; lane < MAX_LANES; lane++)
+        result.of[lane] = readable >> lane & 1 ? source.of[permutation->sources[lane]] : 0;
+    write_values(wave, dst, &result, written_lanes(permutation, exec, readable));
 }
 
 bool execute_read_lane(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = instruction->operations;
-    unsigned lane = wave_read_scalar(wave, &operation->src[1]) % WAVE_LANES;
+    unsigned lane = wave_read_scalar(wave, &operation->src[1]) % wave_lanes(wave);
     wave_write_scalar(wave, &operation->dst, wave_read_lane(wave, &operation->src[0], 0, lane));
     return true;
 }
@@ -24,7 +43,7 @@ bool execute_read_lane(struct wave *wave, const struct amdgpu_instruction *instr
 bool execute_read_first_lane(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = instruction->operations;
-    unsigned lane = wave_exec(wave) ? (unsigned)__builtin_ctz(wave_exec(wave)) : 0;
+    unsigned lane = wave_whole_exec(wave) ? (unsigned)__builtin_ctzll(wave_whole_exec(wave)) : 0;
     wave_write_scalar(wave, &operation->dst, wave_read_lane(wave, &operation->src[0], 0, lane));
     return true;
 }
@@ -32,8 +51,8 @@ bool execute_read_first_lane(struct wave *wave, const struct amdgpu_instruction 
 bool execute_write_lane(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = instruction->operations;
-    unsigned lane = wave_read_scalar(wave, &operation->src[1]) % WAVE_LANES;
-    wave->vgprs[operation->dst.index].u32[lane] = (uint32_t)wave_read_scalar(wave, &operation->src[0]);
+    unsigned lane = wave_read_scalar(wave, &operation->src[1]) % wave_lanes(wave);
+    *wave_lane(wave, operation->dst.index, lane) = (uint32_t)wave_read_scalar(wave, &operation->src[0]);
     return true;
 }
 
@@ -46,14 +65,14 @@ bool execute_permute_rows(struct wave *wave, const struct amdgpu_instruction *in
 {
     const struct amdgpu_operation *operation = instruction->operations;
     struct lane_permutation permutation = row_permutation(operation);
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
+    for (unsigned lane = 0; lane < wave_lanes(wave); lane++) {
         unsigned place = lane % ROW_LANES;
         uint32_t select = selects_by_lane(operation->opcode)
                               ? wave_read_lane(wave, &operation->src[1], 0, lane)
                               : wave_read_lane(wave, &operation->src[1 + place / 8], 0, lane) >> 4 * (place % 8);
-        permutation.sources.u32[lane] += select % ROW_LANES;
+        permutation.sources[lane] += select % ROW_LANES;
     }
-    write_permuted(wave, operation->dst.index, &wave->vgprs[operation->src[0].index], &permutation);
+    write_permuted(wave, operation->dst.index, read_values(wave, &operation->src[0]), &permutation);
     return true;
 }
 
@@ -68,7 +87,7 @@ bool execute_permute_groups(struct wave *wave, const struct amdgpu_instruction *
 {
     const struct amdgpu_operation *operation = instruction->operations;
     uint32_t amount = (uint32_t)wave_read_scalar(wave, &operation->src[1]), mask = group_mask(wave, &operation->src[2]);
-    struct lane_permutation permutation = {.has_source = ALL_LANES, .enabled = ALL_LANES, .fetch_inactive = true};
+    struct lane_permutation permutation = exchange_permutation(0, WHOLE_MASK);
     for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
         uint32_t place = lane & mask, source = lane;
         if (operation->opcode == OP_V_PERMLANE_BCAST_B32)
@@ -79,20 +98,35 @@ bool execute_permute_groups(struct wave *wave, const struct amdgpu_instruction *
             source = lane + amount;
         else if (operation->opcode == OP_V_PERMLANE_XOR_B32 && (lane ^ amount) <= (lane | mask))
             source = lane ^ amount;
-        permutation.sources.u32[lane] = source % WAVE_LANES;
+        permutation.sources[lane] = source % WAVE_LANES;
     }
-    write_permuted(wave, operation->dst.index, &wave->vgprs[operation->src[0].index], &permutation);
+    write_permuted(wave, operation->dst.index, read_values(wave, &operation->src[0]), &permutation);
     return true;
 }
 
-/* The first source's lower row and the destination's upper row change places. */
+/* The first source's even rows and the destination's odd rows change places. */
 bool execute_swap_rows(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = instruction->operations;
-    vreg dst = wave->vgprs[operation->dst.index], source = wave->vgprs[operation->src[0].index];
-    struct lane_permutation lower = other_row_permutation(0), upper = other_row_permutation(1);
-    write_permuted(wave, operation->src[0].index, &dst, &lower);
-    write_permuted(wave, operation->dst.index, &source, &upper);
+    const struct amdgpu_operand *registers[] = {&operation->src[0], &operation->dst};
+    const struct wave_values before[] = {read_values(wave, registers[0]), read_values(wave, registers[1])};
+    const unsigned size = swapped_row_lanes(operation->opcode);
+    for (unsigned odd = 0; odd < 2; odd++) {
+        const struct lane_permutation permutation = exchange_permutation(size, alternate_groups(size, odd));
+        write_permuted(wave, registers[odd]->index, before[!odd], &permutation);
+    }
+    return true;
+}
+
+unsigned swapped_row_lanes(uint32_t opcode) { return opcode == OP_V_PERMLANE16_SWAP_B32 ? ROW_LANES : WAVE_LANES; }
+
+/* It does nothing in wave32. */
+bool execute_swap_halves(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    const struct amdgpu_operation *operation = instruction->operations;
+    const struct lane_permutation permutation =
+        exchange_permutation(WAVE_LANES, instruction->features->wave64 ? WHOLE_MASK : 0);
+    write_permuted(wave, operation->dst.index, read_values(wave, &operation->src[0]), &permutation);
     return true;
 }
 
@@ -100,23 +134,25 @@ bool execute_swizzle(struct wave *wave, const struct amdgpu_instruction *instruc
 {
     const struct amdgpu_operation *operation = instruction->operations;
     struct lane_permutation permutation = swizzle_permutation((uint16_t)operation->memory.offset);
-    write_permuted(wave, operation->dst.index, &wave->vgprs[operation->address.index], &permutation);
+    write_permuted(wave, operation->dst.index, read_values(wave, &operation->address), &permutation);
     return true;
 }
 
-static unsigned addressed_lane(const struct wave *wave, const struct amdgpu_operation *operation, unsigned lane)
+static struct lane_permutation read_addresses(const struct wave *wave, const struct amdgpu_operation *operation)
 {
-    uint32_t address = wave_read_lane(wave, &operation->address, 0, lane) + (uint32_t)operation->memory.offset;
-    return address / sizeof(uint32_t) % WAVE_LANES;
+    struct lane_permutation permutation = addressed_permutation(operation->opcode, wave->gang->features);
+    for (unsigned lane = 0; lane < wave_lanes(wave); lane++) {
+        uint32_t address = wave_read_lane(wave, &operation->address, 0, lane) + (uint32_t)operation->memory.offset;
+        permutation.sources[lane] += address / sizeof(uint32_t) % reach_of(&permutation);
+    }
+    return permutation;
 }
 
 bool execute_gather_lanes(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = instruction->operations;
-    struct lane_permutation permutation = gather_permutation(operation->opcode);
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        permutation.sources.u32[lane] = addressed_lane(wave, operation, lane);
-    write_permuted(wave, operation->dst.index, &wave->vgprs[operation->data.index], &permutation);
+    const struct lane_permutation permutation = read_addresses(wave, operation);
+    write_permuted(wave, operation->dst.index, read_values(wave, &operation->data), &permutation);
     return true;
 }
 
@@ -124,11 +160,12 @@ bool execute_gather_lanes(struct wave *wave, const struct amdgpu_instruction *in
 bool execute_scatter_lanes(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = instruction->operations;
-    vreg result = {0};
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        if (wave_exec(wave) >> lane & 1)
-            result.u32[addressed_lane(wave, operation, lane)] = wave_read_lane(wave, &operation->data, 0, lane);
-    wave_write_lanes(wave, operation->dst.index, &result, wave_exec(wave));
+    const struct lane_permutation receivers = read_addresses(wave, operation);
+    struct wave_values result = {0};
+    for (unsigned lane = 0; lane < wave_lanes(wave); lane++)
+        if (wave_whole_exec(wave) >> lane & 1)
+            result.of[receivers.sources[lane]] = wave_read_lane(wave, &operation->data, 0, lane);
+    write_values(wave, operation->dst.index, &result, wave_whole_exec(wave));
     return true;
 }
 
@@ -137,10 +174,10 @@ bool execute_swap(struct wave *wave, const struct amdgpu_instruction *instructio
     const struct amdgpu_operation *operation = instruction->operations;
     const struct amdgpu_operand *a = &operation->dst, *b = &operation->src[0];
     unsigned halves = operation->opcode == OP_V_SWAP_B16 ? 1 : 2;
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        for (unsigned half = 0; half < halves && wave_exec(wave) >> lane & 1; half++) {
-            uint16_t *in_a = &wave->vgprs[a->index].u16[2 * lane + half + a->high];
-            uint16_t *in_b = &wave->vgprs[b->index].u16[2 * lane + half + b->high];
+    for (unsigned lane = 0; lane < wave_lanes(wave); lane++)
+        for (unsigned half = 0; half < halves && wave_whole_exec(wave) >> lane & 1; half++) {
+            uint16_t *in_a = (uint16_t *)wave_lane(wave, a->index, lane) + half + a->high;
+            uint16_t *in_b = (uint16_t *)wave_lane(wave, b->index, lane) + half + b->high;
             uint16_t kept = *in_a;
             *in_a = *in_b;
             *in_b = kept;
@@ -172,15 +209,9 @@ bool execute_move_relative(struct wave *wave, const struct amdgpu_instruction *i
         return true;
     if (operation->opcode == OP_V_SWAPREL_B32)
         return execute_swap(wave, &moved);
-    vreg value;
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        value.u32[lane] = wave_read_lane(wave, &operation->src[0], 0, lane);
-    if (operation->dpp.kind == DPP_NONE) {
-        wave_write_lanes(wave, operation->dst.index, &value, wave_exec(wave));
-    } else {
-        struct lane_permutation permutation = dpp_permutation(&operation->dpp);
-        write_permuted(wave, operation->dst.index, &value, &permutation);
-    }
+    const struct lane_permutation permutation =
+        operation->dpp.kind == DPP_NONE ? exchange_permutation(0, WHOLE_MASK) : dpp_permutation(&operation->dpp);
+    write_permuted(wave, operation->dst.index, read_values(wave, &operation->src[0]), &permutation);
     return true;
 }
 

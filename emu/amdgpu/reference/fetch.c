@@ -5,6 +5,15 @@
 #include "isa/amdgpu/decode.h"
 #include "isa/amdgpu/opcodes.h"
 
+static void place_agprs(struct amdgpu_operation *operation, uint32_t agpr_offset)
+{
+    for (unsigned i = 0; i <= AMDGPU_MAX_SOURCES; i++) {
+        struct amdgpu_operand *operand = i < AMDGPU_MAX_SOURCES ? &operation->src[i] : &operation->dst;
+        if (operand->kind == OPERAND_VGPR && operand->index >= FIRST_AGPR)
+            operand->index += agpr_offset - FIRST_AGPR;
+    }
+}
+
 /* Each of these two raises `*end` past the VGPRs that it meets. */
 static void place_operand(struct amdgpu_operand *operand, uint32_t mode, uint32_t *end)
 {
@@ -42,11 +51,13 @@ bool drops_vgpr_msb_setting(const struct amdgpu_instruction *instruction)
     return shadows_vgpr_msb_setting(instruction) && instruction->size > SETREG_IMM32_SIZE;
 }
 
-static bool decode(const struct amdgpu_features *features, const uint8_t *code, size_t size, uint32_t mode,
+static bool decode(const struct dispatch *dispatch, const uint8_t *code, size_t size, uint32_t mode,
                    struct amdgpu_instruction *instruction, uint32_t *end)
 {
-    if (!amdgpu_decode(features, code, size, instruction))
+    if (!amdgpu_decode(dispatch->features, code, size, instruction))
         return false;
+    if (dispatch->agpr_offset)
+        place_agprs(instruction->operations, dispatch->agpr_offset);
     if (shadows_vgpr_msb_setting(instruction))
         absorb_dropped_setting(code, size, instruction);
     *end = 0;
@@ -60,14 +71,15 @@ static bool recall_or_decode(const struct gang *gang, uint64_t pc, const uint8_t
 {
     struct decode_cache *cache = gang->thread->decoded;
     if (!cache || size < AMDGPU_MAX_INSTRUCTION_SIZE)
-        return decode(gang->features, code, size, mode, instruction, end);
+        return decode(gang->dispatch, code, size, mode, instruction, end);
     struct decoded_bytes *known = &cache->entries[pc / sizeof(uint32_t) % DECODE_CACHE_ENTRIES];
-    if (!known->is_valid || known->mode != mode || known->instruction.features != gang->features ||
-        memcmp(known->bytes, code, sizeof known->bytes) != 0) {
+    if (!known->is_valid || known->mode != mode || known->agpr_offset != gang->dispatch->agpr_offset ||
+        known->instruction.features != gang->features || memcmp(known->bytes, code, sizeof known->bytes) != 0) {
         memcpy(known->bytes, code, sizeof known->bytes);
         known->mode = mode;
+        known->agpr_offset = gang->dispatch->agpr_offset;
         known->is_valid =
-            decode(gang->features, known->bytes, sizeof known->bytes, mode, &known->instruction, &known->vgpr_end);
+            decode(gang->dispatch, known->bytes, sizeof known->bytes, mode, &known->instruction, &known->vgpr_end);
     }
     /* Most instructions have one operation, and the room for the other is nearly half of the structure. */
     memcpy(instruction, &known->instruction, offsetof(struct amdgpu_instruction, operations[1]));

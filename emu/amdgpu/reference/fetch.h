@@ -12,14 +12,14 @@ struct decode_cache {
     struct decoded_bytes {
         uint8_t bytes[AMDGPU_MAX_INSTRUCTION_SIZE];
         bool is_valid;
-        uint32_t mode, vgpr_end;
+        uint32_t mode, agpr_offset, vgpr_end;
         struct amdgpu_instruction instruction;
     } entries[DECODE_CACHE_ENTRIES];
 };
 
 enum fetch_result { FETCH_OK, FETCH_NO_CODE, FETCH_MISALIGNED, FETCH_INVALID, FETCH_UNALLOCATED_VGPR };
 
-/* Decodes, and extends the VGPR numbers by the bits in `mode`. */
+/* Decodes, extends the VGPR numbers by the bits in `mode`, and puts the AGPRs after the VGPRs. */
 enum fetch_result gang_fetch(const struct gang *gang, uint64_t pc, uint32_t mode,
                              struct amdgpu_instruction *instruction);
 

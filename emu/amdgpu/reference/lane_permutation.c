@@ -29,23 +29,47 @@ static int row_source(uint32_t control, int place)
     }
 }
 
+static bool crosses_rows(const struct amdgpu_dpp *dpp)
+{
+    return dpp->kind == DPP_16 && ((dpp->control >= DPP_WAVE_SHL && dpp->control <= DPP_WAVE_ROR) ||
+                                   dpp->control == DPP_ROW_BCAST15 || dpp->control == DPP_ROW_BCAST31);
+}
+
+/* The lane that a lane reads, which may lie outside the wave. The first rows of a broadcast read themselves. */
+static int wave_source(uint32_t control, int lane)
+{
+    switch (control) {
+    case DPP_WAVE_SHL: return lane + 1;
+    case DPP_WAVE_ROL: return (lane + 1) % MAX_LANES;
+    case DPP_WAVE_SHR: return lane - 1;
+    case DPP_WAVE_ROR: return (lane + MAX_LANES - 1) % MAX_LANES;
+    case DPP_ROW_BCAST15: return lane < ROW_LANES ? lane : lane - lane % ROW_LANES - 1;
+    default: return lane < WAVE_LANES ? lane : LAST_LANE;
+    }
+}
+
+/* Negative if there is none. */
+static int dpp_source(const struct amdgpu_dpp *dpp, int lane)
+{
+    if (dpp->kind == DPP_8)
+        return lane - lane % DPP8_LANES + (int)(dpp->control >> 3 * (lane % DPP8_LANES) & 7);
+    if (crosses_rows(dpp))
+        return wave_source(dpp->control, lane) < MAX_LANES ? wave_source(dpp->control, lane) : -1;
+    const int place = row_source(dpp->control, lane % ROW_LANES);
+    return place >= 0 && place < ROW_LANES ? lane - lane % ROW_LANES + place : -1;
+}
+
 struct lane_permutation dpp_permutation(const struct amdgpu_dpp *dpp)
 {
-    struct lane_permutation permutation = {.fetch_inactive = dpp->fetch_inactive,
+    struct lane_permutation permutation = {.crosses_halves = crosses_rows(dpp),
+                                           .fetch_inactive = dpp->fetch_inactive,
                                            .zero_fill = dpp->kind == DPP_8 || dpp->bound_control};
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
-        unsigned row = lane / ROW_LANES, place = lane % ROW_LANES;
-        bool has_source = true, enabled = true;
-        if (dpp->kind == DPP_8) {
-            permutation.sources.u32[lane] = lane - lane % DPP8_LANES + (dpp->control >> 3 * (lane % DPP8_LANES) & 7);
-        } else {
-            int source = row_source(dpp->control, (int)place);
-            has_source = source >= 0 && source < ROW_LANES;
-            enabled = (dpp->row_mask >> row & 1) && (dpp->bank_mask >> place / QUAD_LANES & 1);
-            permutation.sources.u32[lane] = has_source ? row * ROW_LANES + (unsigned)source : lane;
-        }
-        permutation.has_source |= (lane_set)has_source << lane;
-        permutation.enabled |= (lane_set)enabled << lane;
+    for (int lane = 0; lane < MAX_LANES; lane++) {
+        const int source = dpp_source(dpp, lane);
+        const bool enabled = dpp->row_mask >> lane / ROW_LANES & dpp->bank_mask >> lane % ROW_LANES / QUAD_LANES & 1;
+        permutation.sources[lane] = (uint32_t)(source >= 0 ? source : lane);
+        permutation.has_source |= (wave_mask)(source >= 0) << lane;
+        permutation.enabled |= (wave_mask)enabled << lane;
     }
     return permutation;
 }
@@ -76,9 +100,9 @@ static unsigned swizzle_source(uint16_t pattern, unsigned lane)
 
 struct lane_permutation swizzle_permutation(uint16_t pattern)
 {
-    struct lane_permutation permutation = {.has_source = ALL_LANES, .enabled = ALL_LANES, .zero_fill = true};
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        permutation.sources.u32[lane] = swizzle_source(pattern, lane);
+    struct lane_permutation permutation = {.has_source = WHOLE_MASK, .enabled = WHOLE_MASK, .zero_fill = true};
+    for (unsigned lane = 0; lane < MAX_LANES; lane++)
+        permutation.sources[lane] = lane - lane % WAVE_LANES + swizzle_source(pattern, lane % WAVE_LANES);
     return permutation;
 }
 
@@ -86,36 +110,42 @@ struct lane_permutation row_permutation(const struct amdgpu_operation *operation
 {
     enum { OP_SEL_FETCH_INACTIVE = 1, OP_SEL_BOUND_CONTROL = 2 };
     bool across = operation->opcode == OP_V_PERMLANEX16_B32 || operation->opcode == OP_V_PERMLANEX16_VAR_B32;
-    struct lane_permutation permutation = {.has_source = ALL_LANES,
-                                           .enabled = ALL_LANES,
+    struct lane_permutation permutation = {.has_source = WHOLE_MASK,
+                                           .enabled = WHOLE_MASK,
                                            .fetch_inactive = operation->op_sel & OP_SEL_FETCH_INACTIVE,
                                            .zero_fill = operation->op_sel & OP_SEL_BOUND_CONTROL};
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        permutation.sources.u32[lane] = ((lane / ROW_LANES) ^ across) * ROW_LANES;
+    for (unsigned lane = 0; lane < MAX_LANES; lane++)
+        permutation.sources[lane] = ((lane / ROW_LANES) ^ across) * ROW_LANES;
     return permutation;
 }
 
-struct lane_permutation gather_permutation(uint32_t opcode)
+struct lane_permutation addressed_permutation(uint32_t opcode, const struct amdgpu_features *features)
 {
-    return (struct lane_permutation){.has_source = ALL_LANES,
-                                     .enabled = ALL_LANES,
-                                     .fetch_inactive = opcode == OP_DS_BPERMUTE_FI_B32,
-                                     .zero_fill = true};
+    struct lane_permutation permutation = {.has_source = WHOLE_MASK,
+                                           .enabled = WHOLE_MASK,
+                                           .crosses_halves = features->wave64 && features->wave_wide_bpermute,
+                                           .fetch_inactive = opcode == OP_DS_BPERMUTE_FI_B32,
+                                           .zero_fill = true};
+    for (unsigned lane = 0; lane < MAX_LANES; lane++)
+        permutation.sources[lane] = lane & -reach_of(&permutation);
+    return permutation;
 }
 
-struct lane_permutation other_row_permutation(unsigned row)
+struct lane_permutation exchange_permutation(unsigned flipped, wave_mask enabled)
 {
     struct lane_permutation permutation = {
-        .has_source = ALL_LANES, .enabled = (lane_set)low_bits(ROW_LANES) << row * ROW_LANES, .fetch_inactive = true};
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        permutation.sources.u32[lane] = lane ^ ROW_LANES;
+        .has_source = WHOLE_MASK, .enabled = enabled, .crosses_halves = flipped >= WAVE_LANES, .fetch_inactive = true};
+    for (unsigned lane = 0; lane < MAX_LANES; lane++)
+        permutation.sources[lane] = lane ^ flipped;
     return permutation;
 }
 
-lane_set readable_lanes(const struct lane_permutation *permutation, lane_set exec)
+wave_mask alternate_groups(unsigned size, bool odd) { return WHOLE_MASK / ((UINT64_C(1) << size) + 1) << odd * size; }
+
+wave_mask readable_lanes(const struct lane_permutation *permutation, wave_mask exec)
 {
-    lane_set active = 0;
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        active |= (exec >> permutation->sources.u32[lane] & 1) << lane;
-    return permutation->has_source & (permutation->fetch_inactive ? ALL_LANES : active);
+    wave_mask active = 0;
+    for (unsigned lane = 0; lane < MAX_LANES; lane++)
+        active |= (exec >> permutation->sources[lane] & 1) << lane;
+    return permutation->has_source & (permutation->fetch_inactive ? WHOLE_MASK : active);
 }

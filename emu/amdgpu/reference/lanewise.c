@@ -219,7 +219,7 @@ static void read_lanes(const struct wave *wave, const struct amdgpu_operand *ope
         uint64_t scalar = wave_read_scalar(wave, operand);
         fill_lanes(bits, scalar);
         for (unsigned lane = 0; type == LANE_MASK && lane < WAVE_LANES; lane++)
-            bits->of[lane] = scalar >> lane & 1;
+            bits->of[lane] = scalar >> wave_lane_number(wave, lane) & 1;
         return;
     }
     const vreg low = wave->vgprs[operand->index]; /* a copy cannot overlap `bits`, so the loop is vectorised */
@@ -233,15 +233,20 @@ static void read_lanes(const struct wave *wave, const struct amdgpu_operand *ope
     }
 }
 
-/* Moves a source between lanes, and gives those that are still written. */
-static lane_set apply_dpp(const struct amdgpu_dpp *dpp, lane_set exec, struct lanes *bits)
+/* Moves a source between lanes, and leaves wanted those that are still written. */
+static void apply_dpp(const struct wave *wave, const struct amdgpu_dpp *dpp, struct lane_call halves[], unsigned source)
 {
-    struct lane_permutation permutation = dpp_permutation(dpp);
-    struct lanes before = *bits;
-    lane_set readable = readable_lanes(&permutation, exec);
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        bits->of[lane] = readable >> lane & 1 ? before.of[permutation.sources.u32[lane]] : 0;
-    return written_lanes(&permutation, exec, readable);
+    const struct lane_permutation permutation = dpp_permutation(dpp);
+    const unsigned count = halves_of(wave->gang->features);
+    const wave_mask exec = wave_whole_exec(wave), readable = readable_lanes(&permutation, exec);
+    uint64_t before[MAX_HALVES * WAVE_LANES];
+    for (unsigned half = 0; half < count; half++) {
+        memcpy(&before[half * WAVE_LANES], &halves[half].src[source], sizeof(struct lanes));
+        halves[half].wanted = half_of_mask(written_lanes(&permutation, exec, readable), half);
+    }
+    for (unsigned lane = 0; lane < count * WAVE_LANES; lane++)
+        halves[lane / WAVE_LANES].src[source].of[lane % WAVE_LANES] =
+            readable >> lane & 1 ? before[permutation.sources[lane]] : 0;
 }
 
 /* Writes one dword of each result. */
@@ -280,22 +285,31 @@ static void write_lanes(struct wave *wave, const struct amdgpu_operand *dst, con
 
 void execute_vector(struct wave *wave, const struct amdgpu_operation *operation, const struct binding *binding)
 {
+    const unsigned count = halves_of(wave->gang->features);
+    const struct alu_mode mode = operation_mode(operation, binding, wave_alu_mode(wave));
     struct amdgpu_operand sources[MAX_LANE_SOURCES];
-    struct lane_call call;
-    start_lane_call(&call, operation, operation_mode(operation, binding, wave_alu_mode(wave)), wave_exec(wave));
+    struct lane_call halves[MAX_HALVES];
     collect_sources(operation, binding, sources);
-    for (unsigned i = 0; i < binding->source_count; i++)
-        read_lanes(wave, &sources[i], binding->sources[i], &call.src[i]);
-    if (operation->dpp.kind != DPP_NONE) {
-        bool is_reversed = binding->flags & BINDING_REVERSED;
-        call.wanted = apply_dpp(&operation->dpp, call.wanted, &call.src[operation->dpp.source ^ is_reversed]);
+    for (unsigned half = 0; half < count; half++) {
+        start_lane_call(&halves[half], operation, mode, wave_exec(wave + half));
+        halves[half].first_lane = half * WAVE_LANES;
+        for (unsigned i = 0; i < binding->source_count; i++)
+            read_lanes(wave + half, &sources[i], binding->sources[i], &halves[half].src[i]);
     }
+    if (operation->dpp.kind != DPP_NONE)
+        apply_dpp(wave, &operation->dpp, halves, operation->dpp.source ^ !!(binding->flags & BINDING_REVERSED));
 
-    compute(&call, sources, binding);
-    if (binding->result != LANE_NONE)
-        write_lanes(wave, &operation->dst, binding, call.wanted, &call.results);
+    wave_mask flags = 0;
+    for (unsigned half = 0; half < count; half++) {
+        compute(&halves[half], sources, binding);
+        if (binding->result != LANE_NONE)
+            write_lanes(wave + half, &operation->dst, binding, halves[half].wanted, &halves[half].results);
+        flags |= (wave_mask)halves[half].flags << half * WAVE_LANES;
+    }
     if (binding->has_flag)
-        wave_write_scalar(wave, &operation->sdst, call.flags);
+        wave_write_scalar(wave, &operation->sdst, flags);
+    for (unsigned half = 0; operation->writes_exec && half < count; half++)
+        wave_set_sgpr(wave, SGPR_EXEC_LO + half, half_of_mask(flags, half));
 }
 
 void execute_scalar(struct wave *wave, const struct amdgpu_operation *operation, const struct binding *binding)

@@ -17,6 +17,14 @@ static bool refuse(struct wave *wave, const struct amdgpu_operation *operation)
                      facts->graphics ? "graphics " : "", facts->name);
 }
 
+static bool execute_upper_half(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    if (!instruction->features->wave64 || !is_access_by_halves(instruction->operations))
+        return true;
+    wave[1].pc = wave->pc;
+    return execute_memory(wave + 1, instruction);
+}
+
 static bool execute_single(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = &instruction->operations[0];
@@ -25,7 +33,7 @@ static bool execute_single(struct wave *wave, const struct amdgpu_instruction *i
     case SHAPE_VECTOR: execute_vector(wave, operation, binding); return true;
     case SHAPE_SCALAR: execute_scalar(wave, operation, binding); return true;
     case SHAPE_CALL: return binding->execute(wave, instruction);
-    case SHAPE_MEMORY: return execute_memory(wave, instruction);
+    case SHAPE_MEMORY: return execute_memory(wave, instruction) && execute_upper_half(wave, instruction);
     case SHAPE_NOTHING: keep_order(wave->gang, instruction); return true;
     default: return refuse(wave, operation);
     }
@@ -59,7 +67,7 @@ bool wave_execute(struct wave *wave, const struct amdgpu_instruction *instructio
     wave->next_pc = wave->pc + instruction->size;
     if (!(instruction->count == 2 ? execute_pair(wave, instruction) : execute_single(wave, instruction)))
         return false;
-    wave->pc = wave->next_pc;
+    wave->pc = wave[wave->to_twin].pc = wave->next_pc;
     return true;
 }
 
@@ -69,10 +77,15 @@ bool gang_execute_by_reference(struct gang *gang, slot_set slots, uint64_t pc)
         return true;
     struct amdgpu_instruction instruction;
     enum fetch_result fetched = gang_fetch(gang, pc, gang->rows[ROW_MODE][__builtin_ctz(slots)], &instruction);
-    while (slots) {
-        struct wave *wave = &gang->waves[take_lowest(&slots)];
+    if (fetched != FETCH_OK) {
+        gang->waves[__builtin_ctz(slots)].pc = pc;
+        return wave_fail_fetch(&gang->waves[__builtin_ctz(slots)], fetched);
+    }
+    const bool is_by_halves = gang->upper_slots && is_access_by_halves(instruction.operations);
+    for (slot_set rest = is_by_halves ? slots : lower_slots(gang, slots); rest;) {
+        struct wave *wave = &gang->waves[take_lowest(&rest)];
         wave->pc = pc;
-        if (!(fetched == FETCH_OK ? wave_execute(wave, &instruction) : wave_fail_fetch(wave, fetched)))
+        if (!(is_by_halves ? execute_memory(wave, &instruction) : wave_execute(wave, &instruction)))
             return false;
     }
     return true;
@@ -96,7 +109,7 @@ bool wave_step(struct wave *wave)
 
 bool gang_take_reference_turn(struct gang *gang)
 {
-    for (slot_set rest = gang_runnable(gang); rest;) {
+    for (slot_set rest = lower_slots(gang, gang_runnable(gang)); rest;) {
         unsigned slot = take_lowest(&rest);
         for (unsigned count = 0; count < REFERENCE_TURN && gang_runnable(gang) >> slot & 1; count++)
             if (!wave_step(&gang->waves[slot]))

@@ -7,7 +7,7 @@
 reference_handler wave_execute;
 
 /* Executes the instruction at `pc` on each of the waves, uncounted and unseen by the step's hooks. The interpreter's
- * handlers leave faults and rare cases to this. */
+ * handlers leave faults and rare cases to this. Of an access that goes by halves, they may leave a single half. */
 bool gang_execute_by_reference(struct gang *gang, slot_set slots, uint64_t pc);
 
 /* Gives each runnable wave a turn. False if one fails. */

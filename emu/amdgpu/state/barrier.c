@@ -40,10 +40,10 @@ void try_named_barrier(struct workgroup *workgroup, unsigned id)
         return;
     for (unsigned i = 0; i < workgroup->gang_count; i++) {
         struct gang *gang = &workgroup->first_gang[i];
-        for (slot_set rest = workgroup->slots[i]; rest;) {
-            unsigned slot = take_lowest(&rest);
-            if (gang->waves[slot].joined_barrier == id)
-                release(gang, 1U << slot, BARRIER_NAMED);
+        for (slot_set rest = lower_slots(gang, workgroup->slots[i]); rest;) {
+            const struct wave *wave = &gang->waves[take_lowest(&rest)];
+            if (wave->joined_barrier == id)
+                release(gang, wave_slots(wave), BARRIER_NAMED);
         }
     }
 }
@@ -64,7 +64,7 @@ void gang_signal_workgroups(struct gang *gang, slot_set slots)
     while (slots) {
         struct workgroup *workgroup;
         slot_set taken = take_workgroup(gang, &slots, &workgroup);
-        workgroup->barrier.signals += __builtin_popcount(taken);
+        workgroup->barrier.signals += count_waves(gang, taken);
         try_workgroup_barrier(workgroup);
     }
 }
@@ -81,9 +81,9 @@ void gang_end_waves(struct gang *gang, slot_set slots)
     while (slots) {
         struct workgroup *workgroup;
         slot_set taken = take_workgroup(gang, &slots, &workgroup);
-        workgroup->barrier.members -= __builtin_popcount(taken);
+        workgroup->barrier.members -= count_waves(gang, taken);
         if (taken & gang->signalled)
-            workgroup->barrier.signals -= __builtin_popcount(taken & gang->signalled);
+            workgroup->barrier.signals -= count_waves(gang, taken & gang->signalled);
         try_workgroup_barrier(workgroup);
         if (workgroup->barrier.members == 0) {
             struct workgroup *first = workgroup - workgroup->rank;

@@ -6,7 +6,8 @@
 
 struct wave;
 
-enum { WAVE_LANES = 32 };
+/* Of a wave32, or of one half of a wave64. */
+enum { WAVE_LANES = 32, MAX_HALVES = 2 };
 enum { MAX_USER_SGPRS = 32, MAX_WORKGROUP_ITEMS = 1024, MAX_CLUSTER_WORKGROUPS = 16, MAX_VGPRS = 1024 };
 
 /* Flat addresses within 4 GiB of these reach LDS and scratch. */
@@ -45,7 +46,15 @@ struct dispatch {
 
 static inline uint32_t volume(const uint32_t sides[3]) { return sides[0] * sides[1] * sides[2]; }
 
+static inline unsigned halves_of(const struct amdgpu_features *features) { return 1U + features->wave64; }
+
 static inline uint32_t dispatch_waves_per_workgroup(const struct dispatch *dispatch)
 {
-    return (volume(dispatch->block) + WAVE_LANES - 1) / WAVE_LANES;
+    return (volume(dispatch->block) - 1) / wave_size(dispatch->features) + 1;
+}
+
+/* All of a dispatch that decides what code means, as one number. */
+static inline uint32_t dispatch_code_key(const struct dispatch *dispatch)
+{
+    return (dispatch->vgpr_count << 16 | dispatch->agpr_offset) << 1 | dispatch->features->wave64;
 }

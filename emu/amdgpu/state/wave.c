@@ -53,8 +53,7 @@ uint64_t wave_read_scalar(const struct wave *wave, const struct amdgpu_operand *
         return operand->count > 1 ? wave_sgpr_pair(wave, operand->index) : wave_sgpr(wave, operand->index);
     if (operand->kind != OPERAND_SPECIAL || operand_is_constant(operand))
         return operand_constant(operand);
-    uint32_t value = wave_sgpr(wave, special_source_row(operand));
-    return operand->index == SOURCE_SCC ? value : value == 0;
+    return wave_is_nonzero(wave, special_source_row(operand)) == (operand->index == SOURCE_SCC);
 }
 
 void wave_write_scalar(struct wave *wave, const struct amdgpu_operand *operand, uint64_t value)
@@ -69,7 +68,7 @@ void wave_write_scalar(struct wave *wave, const struct amdgpu_operand *operand, 
 uint32_t wave_read_lane(const struct wave *wave, const struct amdgpu_operand *operand, unsigned dword, unsigned lane)
 {
     if (operand->kind == OPERAND_VGPR)
-        return wave->vgprs[operand->index + dword].u32[lane];
+        return *wave_lane(wave, operand->index + dword, lane);
     if (operand->kind == OPERAND_SGPR)
         return dword < operand->count ? wave_sgpr(wave, operand->index + dword) : 0;
     return dword < 2 ? (uint32_t)(wave_read_scalar(wave, operand) >> 32 * dword) : 0;
@@ -86,7 +85,8 @@ void wave_add_place(const struct wave *wave, uint64_t pc, int lane)
 {
     hexwave_error *error = &wave->gang->thread->error;
     module_add_place(wave->gang->dispatch->module, pc, error);
-    error_add_wave(error, wave->workgroup->id, wave->number, lane);
+    error_add_wave(error, wave->workgroup->id, wave->number,
+                   lane == NO_LANE ? lane : (int)wave_lane_number(wave, (unsigned)lane));
 }
 
 bool wave_fail(struct wave *wave, hexwave_status status, int lane, const char *format, ...)

@@ -1,7 +1,10 @@
 /* The state of waves, and what the reference works with.
  *
  * Waves live in gangs. The fast interpreter runs those waves of a gang that stand at one pc together, so a gang keeps
- * each scalar register as a row with one slot for each wave: a scalar instruction is then one host vector operation. */
+ * each scalar register as a row with one slot for each wave: a scalar instruction is then one host vector operation.
+ *
+ * A wave64 takes two slots, an even one and the next, whose scalar registers are kept equal. A `struct wave` is one
+ * slot, and the lower half stands for the whole wave. */
 #pragma once
 
 #include "emu/amdgpu/state/dispatch.h"
@@ -13,16 +16,21 @@
 
 enum { GANG_SLOTS = 16, NARROWEST_GANG = 2 };
 
-/* One bit for each lane of a wave, and one for each wave of a gang. */
+/* One bit for each lane of a slot, for each lane of a whole wave, and for each slot of a gang. */
 typedef uint32_t lane_set;
+typedef uint64_t wave_mask;
 typedef uint32_t slot_set;
 #define ALL_LANES UINT32_MAX
+#define WHOLE_MASK UINT64_MAX
+
+static inline lane_set half_of_mask(wave_mask mask, unsigned half) { return (lane_set)(mask >> half * WAVE_LANES); }
 
 /* The rows of a gang: the scalar registers under their own numbers, then these. Row SGPR_NULL is always zero. */
 enum {
     ROW_SCC = SGPR_FILE_SIZE, /* 0 or 1 */
     ROW_MODE,
-    ROW_DISCARD,                                   /* two rows that take the writes to `null` */
+    ROW_SLOT_EXEC, /* for the interpreter, which keeps it up to date: the half of EXEC that is the slot's own */
+    ROW_DISCARD,   /* two rows that take the writes to `null` */
     ROW_FIRST_TEMPORARY = ROW_DISCARD + 2,         /* for use within one instruction */
     ROW_FIRST_CONSTANT = ROW_FIRST_TEMPORARY + 28, /* the pool of constants, alike in every slot */
     GANG_ROWS = ROW_FIRST_CONSTANT + 512,
@@ -71,6 +79,8 @@ struct wave {
     uint64_t next_pc;  /* a reference handler changes this to jump */
     uint32_t number;   /* within its workgroup */
     uint32_t slot;     /* within its gang */
+    uint16_t half;     /* 1 for the upper half of a wave64, else 0 */
+    int16_t to_twin;   /* from its slot to the other half's; 0 in wave32 */
     slot_set peers;    /* the slots of its gang that its workgroup has */
     uint32_t joined_barrier; /* a named barrier, or 0 */
     uint64_t clock;          /* the last time that it read */
@@ -84,8 +94,9 @@ struct gang {
     bool full_exec;  /* every one of them has all lanes on */
     bool is_plain;   /* and besides, their slots are consecutive */
 
-    uint8_t *vgprs;     /* v0 of slot 0 */
-    size_t wave_stride; /* bytes from there to the next slot's */
+    slot_set upper_slots; /* those of upper halves: the odd ones, or none */
+    uint8_t *vgprs;       /* v0 of slot 0 */
+    size_t wave_stride;   /* bytes from there to the next slot's */
     const struct dispatch *dispatch;
     const struct space *space;
     const struct amdgpu_features *features;
@@ -107,6 +118,23 @@ static inline slot_set gang_runnable(const struct gang *gang)
 {
     return gang->live &
            ~(gang->waiting[BARRIER_NAMED] | gang->waiting[BARRIER_WORKGROUP] | gang->waiting[BARRIER_CLUSTER]);
+}
+
+/* One slot for each wave. */
+static inline slot_set lower_slots(const struct gang *gang, slot_set slots) { return slots & ~gang->upper_slots; }
+static inline unsigned count_waves(const struct gang *gang, slot_set slots)
+{
+    return (unsigned)__builtin_popcount(lower_slots(gang, slots));
+}
+/* Leaves out the halves whose twins are not in the set. */
+static inline slot_set whole_waves(const struct gang *gang, slot_set slots)
+{
+    const slot_set lone = (slots ^ slots << 1) & gang->upper_slots;
+    return slots & ~(lone | lone >> 1);
+}
+static inline slot_set wave_slots(const struct wave *wave)
+{
+    return 1U << wave->slot | 1U << (wave->slot + (unsigned)wave->to_twin);
 }
 
 static inline void gang_fill_row(struct gang *gang, unsigned row, uint32_t value)
@@ -132,9 +160,38 @@ static inline uint64_t wave_sgpr_pair(const struct wave *wave, unsigned row)
 static inline void wave_set_sgpr(struct wave *wave, unsigned row, uint32_t value)
 {
     if (row != SGPR_NULL)
-        wave->scalars[row * GANG_SLOTS] = value;
+        wave->scalars[row * GANG_SLOTS] = wave->scalars[(int)row * GANG_SLOTS + wave->to_twin] = value;
 }
-static inline lane_set wave_exec(const struct wave *wave) { return wave_sgpr(wave, SGPR_EXEC_LO); }
+
+/* Either half may be given to these two. */
+static inline lane_set wave_exec(const struct wave *wave) { return wave_sgpr(wave, SGPR_EXEC_LO + wave->half); }
+static inline unsigned wave_lane_number(const struct wave *wave, unsigned lane)
+{
+    return wave->half * WAVE_LANES + lane;
+}
+
+/* These see all the lanes of a wave, from its lower half. */
+static inline unsigned wave_lanes(const struct wave *wave) { return wave_size(wave->gang->features); }
+static inline wave_mask wave_read_mask(const struct wave *wave, unsigned row)
+{
+    return wave_sgpr_pair(wave, row) & low_bits(wave_lanes(wave));
+}
+static inline wave_mask wave_whole_exec(const struct wave *wave) { return wave_read_mask(wave, SGPR_EXEC_LO); }
+static inline uint32_t *wave_lane(const struct wave *wave, unsigned vgpr, unsigned lane)
+{
+    return &wave[lane / WAVE_LANES].vgprs[vgpr].u32[lane % WAVE_LANES];
+}
+
+/* How many rows a register has from `row` on: VCC and EXEC have one for each half. */
+static inline unsigned rows_from(unsigned row, const struct amdgpu_features *features)
+{
+    return row == SGPR_VCC_LO || row == SGPR_EXEC_LO ? halves_of(features) : 1;
+}
+static inline bool wave_is_nonzero(const struct wave *wave, unsigned row)
+{
+    return wave_sgpr(wave, row) | wave_sgpr(wave, row + rows_from(row, wave->gang->features) - 1);
+}
+
 static inline struct alu_mode wave_alu_mode(const struct wave *wave)
 {
     return alu_mode_of(wave_sgpr(wave, ROW_MODE), wave->gang->features);
@@ -159,11 +216,11 @@ uint64_t wave_read_scalar(const struct wave *wave, const struct amdgpu_operand *
 void wave_write_scalar(struct wave *wave, const struct amdgpu_operand *operand, uint64_t value);
 /* One dword of any operand in one lane, with no modifier or half select applied. */
 uint32_t wave_read_lane(const struct wave *wave, const struct amdgpu_operand *operand, unsigned dword, unsigned lane);
-/* Writes the given lanes of a VGPR. */
+/* Writes the given lanes of a VGPR, in one half. */
 void wave_write_lanes(struct wave *wave, unsigned vgpr, const vreg *value, lane_set lanes);
 
-/* Executes one instruction on one wave. The VGPR numbers in `instruction` already include s_set_vgpr_msb's bits and
- * are known to be allocated. It returns true, or else what one of the functions below returns. */
+/* Executes one instruction on one whole wave. The VGPR numbers in `instruction` already include s_set_vgpr_msb's bits
+ * and are known to be allocated. It returns true, or else what one of the functions below returns. */
 typedef bool reference_handler(struct wave *wave, const struct amdgpu_instruction *instruction);
 
 enum { NO_LANE = -1 };

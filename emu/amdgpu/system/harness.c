@@ -5,10 +5,9 @@
 #include "emu/amdgpu/system/scheduler/initial_state.h"
 #include "emu/amdgpu/system/scheduler/rounds.h"
 #include "emu/support/error.h"
+#include "isa/amdgpu/decode.h"
 
 #include <stdlib.h>
-
-static const uint32_t end_program = 0xbfb00000; /* s_endpgm, on every target */
 
 struct harness {
     struct space space;
@@ -18,16 +17,30 @@ struct harness {
     struct limits limits;
     struct dispatcher dispatcher;
     struct worker *worker;
+    uint32_t end_program;
     size_t code_size;
-    uint8_t code[HARNESS_MAX_CODE_BYTES + sizeof end_program];
+    uint8_t code[HARNESS_MAX_CODE_BYTES + sizeof(uint32_t)];
 };
+
+static uint32_t encode_end_program(const struct amdgpu_features *features)
+{
+    static const uint32_t since_gfx11 = 0xbfb00000, before = 0xbf810000;
+    struct amdgpu_instruction instruction;
+    return amdgpu_decode(features, (const uint8_t *)&before, sizeof before, &instruction) &&
+                   instruction.operations->opcode == OP_S_ENDPGM
+               ? before
+               : since_gfx11;
+}
 
 static bool set_up(struct harness *harness, const struct harness_options *options, hexwave_error *error)
 {
     const uint32_t workgroups = options->workgroup_count ? options->workgroup_count : 1;
+    const struct amdgpu_features *features =
+        options->wave64 ? features_with_lanes(options->target, 64) : features_of(options->target);
+    harness->end_program = encode_end_program(features);
     harness->module = (hexwave_module){.target = options->target, .space = &harness->space, .guest = &amdgpu_guest};
     harness->dispatch = (struct dispatch){.module = &harness->module,
-                                          .features = features_of(options->target),
+                                          .features = features,
                                           .entry = HARNESS_CODE_ADDRESS,
                                           .mode = ALU_KEEP_DENORMALS << MODE_DENORMALS32_SHIFT |
                                                   ALU_KEEP_DENORMALS << MODE_DENORMALS16_64_SHIFT,
@@ -35,19 +48,19 @@ static bool set_up(struct harness *harness, const struct harness_options *option
                                           .lds_bytes = options->lds_bytes,
                                           .scratch_bytes = options->scratch_bytes,
                                           .grid = {workgroups, 1, 1},
-                                          .block = {options->wave_count * WAVE_LANES, 1, 1},
+                                          .block = {options->wave_count * wave_size(features), 1, 1},
                                           .workitem_id_axes = 1,
                                           .keeps_registers = true};
     harness->dispatcher = (struct dispatcher){.dispatch = &harness->dispatch,
                                               .plan = plan_launch(&harness->dispatch, options->vgpr_count, 1),
                                               .limits = &harness->limits};
     harness->dispatcher.plan.units_per_batch = workgroups;
-    harness->dispatcher.plan.gang_width = workgroups * options->wave_count;
+    harness->dispatcher.plan.gang_width = workgroups * options->wave_count * halves_of(features);
     harness->worker = worker_create(options->host);
     if (!harness->worker || !worker_begin(harness->worker, &harness->dispatcher, 0))
         return fail_no_memory(error);
     batch_start(&harness->worker->batches[0], 0, workgroups);
-    memcpy(harness->code, &end_program, sizeof end_program);
+    memcpy(harness->code, &harness->end_program, sizeof harness->end_program);
     struct region code = {HARNESS_CODE_ADDRESS, sizeof harness->code, harness->code, ACCESS_READ | ACCESS_EXECUTE,
                           "the code"};
     return space_add(&harness->space, code, error);
@@ -75,15 +88,15 @@ void harness_destroy(struct harness *harness)
 
 struct wave *harness_wave(struct harness *harness, unsigned index)
 {
-    return &harness->worker->batches[0].gangs->waves[index];
+    return &harness->worker->batches[0].gangs->waves[index * halves_of(harness->dispatch.features)];
 }
 struct space *harness_space(struct harness *harness) { return &harness->space; }
 
 static void load_code(struct harness *harness, const void *code, size_t size)
 {
-    memset(harness->code, 0, harness->code_size + sizeof end_program);
+    memset(harness->code, 0, harness->code_size + sizeof harness->end_program);
     memcpy(harness->code, code, size);
-    memcpy(harness->code + size, &end_program, sizeof end_program);
+    memcpy(harness->code + size, &harness->end_program, sizeof harness->end_program);
     harness->code_size = size;
     if (harness->worker->thread.code)
         code_cache_clear(harness->worker->thread.code);

@@ -11,7 +11,8 @@ struct harness_options {
     enum host host;
     uint32_t wave_count; /* of each workgroup */
     uint32_t vgpr_count, lds_bytes, scratch_bytes;
-    uint32_t workgroup_count; /* 0 stands for 1. All their waves form one gang, so there are at most GANG_SLOTS */
+    uint32_t workgroup_count; /* 0 stands for 1. All their waves form one gang, so they have at most GANG_SLOTS slots */
+    bool wave64;              /* which the target must have. A target without wave32 runs in wave64 either way */
 };
 
 struct harness;
@@ -20,7 +21,8 @@ struct harness;
 struct harness *harness_create(const struct harness_options *options, hexwave_error *error);
 void harness_destroy(struct harness *harness);
 
-/* Its registers, LDS and scratch are the caller's to set and read. Nothing clears them between runs. */
+/* The lower half, in wave64. Its registers, LDS and scratch are the caller's to set and read. Nothing clears them
+ * between runs. */
 struct wave *harness_wave(struct harness *harness, unsigned index);
 /* The caller adds regions for global memory here, above the code. */
 struct space *harness_space(struct harness *harness);

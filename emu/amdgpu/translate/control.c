@@ -13,9 +13,17 @@ static struct ir_op *emit_exit(struct translator *translator, unsigned opcode)
 void translate_branch(struct translator *translator, struct amdgpu_operation *operation)
 {
     const struct condition condition = branch_condition(operation->opcode);
+    struct ir_value tested = ir_scalar(condition.row, 1);
+    if (rows_from(condition.row, translator->instruction->features) == 2) {
+        tested = new_temporary(translator, IR_SCALAR, 1);
+        struct ir_op *either = emit_op(translator, IR_LANEWISE + OP_S_OR_B32);
+        either->out[0] = tested;
+        either->in[0] = ir_scalar(condition.row, 1);
+        either->in[1] = ir_scalar(condition.row + 1, 1);
+    }
     struct ir_op *op = emit_exit(translator, IR_BRANCH);
     op->immediate = branch_target(translator->pc, translator->instruction);
-    op->mask = ir_scalar(condition.row, 1);
+    op->mask = tested;
     op->negated = !condition.on_nonzero;
 }
 

@@ -28,17 +28,25 @@ void translate_permute_rows(struct translator *translator, struct amdgpu_operati
 void translate_swap_rows(struct translator *translator, struct amdgpu_operation *operation)
 {
     const struct ir_value registers[] = {ir_vector(operation->src[0].index, 1), ir_vector(operation->dst.index, 1)};
+    const uint8_t distance = (uint8_t)swapped_row_lanes(operation->opcode);
     struct ir_op bundle[2];
     for (unsigned row = 0; row < 2; row++)
-        bundle[row] = (struct ir_op){IR_OTHER_ROW,
+        bundle[row] = (struct ir_op){IR_EXCHANGE,
                                      .effects = IR_MERGES | EFFECT_CROSS_LANE,
                                      .out = {registers[row]},
                                      .in = {registers[!row]},
                                      .mask = exec_mask(),
-                                     .immediate = row,
+                                     .immediate = (union immediate){.exchange = {distance, {row == 0, row == 1}}}.bits,
                                      .pc = translator->pc,
                                      .instruction = translator->instruction};
     translator->has_failed |= !ir_sequence_bundle(&translator->block, bundle, 2, &translator->temporaries);
+}
+
+void translate_swap_halves(struct translator *translator, struct amdgpu_operation *operation)
+{
+    if (translator->instruction->features->wave64)
+        emit_instruction(translator, IR_EXCHANGE, operation)->immediate =
+            (union immediate){.exchange = {WAVE_LANES, {true, true}}}.bits;
 }
 
 void translate_swap(struct translator *translator, struct amdgpu_operation *operation)

@@ -72,6 +72,28 @@ static uint64_t immediate_with(const struct lanewise *lanewise, struct lane_fiel
     return (union immediate){.mode = others | denormals, .fields = fields}.bits;
 }
 
+/* Lane masks */
+
+static bool splits_masks(const struct lanewise *lanewise)
+{
+    return lanewise->binding->shape == SHAPE_VECTOR && lanewise->translator->instruction->features->wave64;
+}
+
+static struct ir_value split_mask(struct translator *translator, const struct amdgpu_operand *operand)
+{
+    const struct ir_value pair = source_value(translator, operand, 2);
+    return emit_unary(translator, IR_SPLIT_MASK, new_temporary(translator, IR_SCALAR, 1), pair)->out[0];
+}
+
+static void join_masks(const struct lanewise *lanewise, struct ir_value halves)
+{
+    const struct amdgpu_operation *operation = lanewise->operation;
+    if (operation->sdst.kind == OPERAND_SGPR)
+        emit_unary(lanewise->translator, IR_JOIN_MASK, ir_scalar(operation->sdst.index, 2), halves);
+    if (operation->writes_exec)
+        emit_unary(lanewise->translator, IR_JOIN_MASK, exec_mask(), halves);
+}
+
 /* Sources */
 
 static struct ir_op *modify(struct translator *translator, unsigned opcode, struct ir_value value, uint64_t immediate)
@@ -130,6 +152,8 @@ static struct ir_value translate_source(const struct lanewise *lanewise, const s
     struct translator *translator = lanewise->translator;
     const struct binding *binding = lanewise->binding;
     const unsigned count = is_64_bit(type) ? 2 : 1;
+    if (type == LANE_MASK && splits_masks(lanewise))
+        return typed(split_mask(translator, operand), type, false);
     if (operand_is_constant(operand)) {
         const uint64_t bits = prepare_source(operand_constant(operand), operand, type, binding, lanewise->mode);
         return typed(constant_value(translator, bits, count), type, false);
@@ -166,7 +190,7 @@ static struct ir_value translate_dpp(struct translator *translator, struct amdgp
     }
     source->index = moved.index;
     const struct lane_permutation permutation = dpp_permutation(&operation->dpp);
-    return permutation.zero_fill && permutation.enabled == ALL_LANES ? exec_mask() : written;
+    return permutation.zero_fill && permutation.enabled == WHOLE_MASK ? exec_mask() : written;
 }
 
 /* Results */
@@ -241,7 +265,8 @@ static void add_vector_results(const struct lanewise *lanewise, struct ir_op *ke
     kernel->effects = is_half ? IR_MERGES : 0;
     kernel->out[0] = typed(destination_of(&operation->dst), binding->result,
                            is_half && (operation->dst.high || (binding->flags & BINDING_HIGH)));
-    kernel->out[1] = destination_of(&operation->sdst);
+    kernel->out[1] = binding->has_flag && splits_masks(lanewise) ? new_temporary(lanewise->translator, IR_SCALAR, 1)
+                                                                 : destination_of(&operation->sdst);
     /* The result is finished after the flag is written, and must not see that in EXEC. */
     lanewise->translator->has_failed |= binding->result != LANE_NONE && ir_overlap(kernel->out[1], kernel->mask);
     if (operation->opcode == OP_V_MAD_U64_U32 || operation->opcode == OP_V_MAD_CO_U64_U32) {
@@ -315,6 +340,8 @@ static void translate_operation(struct translator *translator, struct amdgpu_ope
         emit_fixup(translator, &kernel);
     if (has_result)
         finish_result(&lanewise, &kernel);
+    if (binding->has_flag && splits_masks(&lanewise))
+        join_masks(&lanewise, kernel.out[1]);
 }
 
 /* Stand-ins with the raw operands are put in order, and each is then expanded with its modifiers. */

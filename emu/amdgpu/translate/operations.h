@@ -16,7 +16,6 @@ enum {
 enum { TYPE_HIGH = 1 << 4, FIRST_FREE_TYPE_BIT = TYPE_HIGH << 1 };
 
 static inline enum lane_type type_of(struct ir_value value) { return value.type % TYPE_HIGH; }
-static inline struct ir_value exec_mask(void) { return ir_scalar(SGPR_EXEC_LO, 1); }
 
 /* What IR_CONSTANT values index. It outlasts a block; a constant that does not fit is set in a temporary. */
 struct constant_pool {
@@ -26,6 +25,10 @@ struct constant_pool {
 enum amdgpu_ir_opcode {
     IR_SET = IR_FIRST_GUEST_OPCODE, /* a scalar = immediate */
 
+    /* wave64. A lanewise operation takes and gives a lane mask in one temporary, which holds each slot's own half. */
+    IR_SPLIT_MASK, /* from a pair to such a temporary */
+    IR_JOIN_MASK,  /* and back */
+
     /* Modifiers, on vectors or on scalars. */
     IR_SIGNS,  /* `masks` applied to in[0], or to its upper dword */
     IR_HALVES, /* `masks` applied to a pair of halves, in[0] and in[1] */
@@ -33,8 +36,8 @@ enum amdgpu_ir_opcode {
     IR_FLUSH,  /* denormals to zero; for f16, in the halves where the immediate has ones */
     IR_FINISH, /* omod and clamp */
 
-    IR_DPP,       /* moves in[0] between lanes; out[1] gets those that it wrote */
-    IR_OTHER_ROW, /* the row of lanes in `immediate` reads the other one */
+    IR_DPP,      /* moves in[0] between lanes; out[1] gets those that it wrote */
+    IR_EXCHANGE, /* each lane reads another of in[0], as `exchange` says */
 
     /* Whole instructions. in[i] is src[i], other reads follow those, and the rest is in `instruction`. */
     IR_SWIZZLE,
@@ -104,8 +107,16 @@ struct guard_fields {
     uint8_t encoding, shift; /* by which the address register is scaled */
 };
 
+/* A lane's source differs from it in the bit `distance`. Only the lanes in which that bit is one of `sides` are
+ * written. */
+struct exchange_fields {
+    uint8_t distance;
+    bool sides[2];
+};
+
 union immediate {
     uint64_t bits;
+    struct exchange_fields exchange;
     struct bit_masks masks;
     struct {
         uint32_t mode; /* the MODE that the operation computes under */

@@ -5,16 +5,15 @@
 
 static inline uint32_t ref_count_lanes_below(uint32_t mask, uint32_t addend, unsigned lane)
 {
-    for (unsigned below = 0; below < lane; below++)
+    for (unsigned below = 0; below < lane && below < 32; below++)
         addend += mask >> below & 1;
     return addend;
 }
 
-/* The mask stands for lanes 32 to 63, and none of those is below a lane of wave32. */
-static inline uint32_t ref_count_upper_lanes_below(uint32_t mask, uint32_t addend)
+/* The mask stands for lanes 32 to 63. */
+static inline uint32_t ref_count_upper_lanes_below(uint32_t mask, uint32_t addend, unsigned lane)
 {
-    (void)mask;
-    return addend;
+    return lane < 32 ? addend : ref_count_lanes_below(mask, addend, lane - 32);
 }
 
 /* The ds_bpermute address of one place in this lane's group, whose width is a power of two. */

@@ -5,13 +5,12 @@
 
 ALWAYS_INLINE vec vec_count_lanes_below(vec mask, vec addend, vec lane)
 {
-    return vec_count_ones_b32(mask & low_ones(lane), addend);
+    return vec_count_ones_b32(mask & (low_ones(lane) | -(lane >> 5)), addend);
 }
 
-ALWAYS_INLINE vec vec_count_upper_lanes_below(vec mask, vec addend)
+ALWAYS_INLINE vec vec_count_upper_lanes_below(vec mask, vec addend, vec lane)
 {
-    (void)mask;
-    return addend;
+    return vec_count_ones_b32(mask & low_ones(lane) & -(lane >> 5), addend);
 }
 
 ALWAYS_INLINE vec vec_address_in_group(vec place, vec width, vec lane)

@@ -15,6 +15,16 @@ struct code {
     size_t size;
 };
 
+static struct harness_options options_for(const char *name)
+{
+    char processor[32] = {0};
+    const char *suffix = strstr(name, "-w64");
+    memcpy(processor, name, suffix ? (size_t)(suffix - name) : strlen(name));
+    const struct target *target = target_named(processor);
+    cr_assert(target, "%s", name);
+    return (struct harness_options){.target = target, .wave64 = suffix || features_of(target)->wave64};
+}
+
 /* Each piece goes in a section of its own, so that one run of the assembler serves them all. */
 static void assemble(const char *target, const struct snippet *snippets, size_t count, struct code *codes)
 {
@@ -26,8 +36,11 @@ static void assemble(const char *target, const struct snippet *snippets, size_t 
             fputc(*c == '|' ? '\n' : *c, source);
     }
     fclose(source);
-    must_succeed(RUN("llvm-mc-22", "-triple=amdgcn", "-mcpu", target, "-mattr=+real-true16", "-filetype=obj",
-                     "snippets.s", "-o", "snippets.o"));
+    const struct harness_options options = options_for(target);
+    must_succeed(
+        RUN("llvm-mc-22", "-triple=amdgcn", "-mcpu", options.target->name,
+            strncmp(target, "gfx11", 5) != 0 && strncmp(target, "gfx12", 5) != 0 ? "-mattr=" : "-mattr=+real-true16",
+            options.wave64 ? "-mattr=+wavefrontsize64" : "-mattr=", "-filetype=obj", "snippets.s", "-o", "snippets.o"));
 
     const char *object = read_file("snippets.o", NULL);
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)object;
@@ -41,15 +54,14 @@ static void assemble(const char *target, const struct snippet *snippets, size_t 
 
 static struct harness *new_harness(const char *name, enum host host, unsigned waves)
 {
-    const struct target *target = target_named(name);
+    struct harness_options options = options_for(name);
+    const unsigned addressable = features_of(options.target)->addressable_vgprs;
+    options.host = host;
+    options.wave_count = waves;
+    options.vgpr_count = addressable > FIRST_AGPR || strstr(name, "gfx9") ? MAX_VGPRS : 64;
+    options.lds_bytes = LDS_BYTES;
     hexwave_error error;
-    struct harness *harness =
-        harness_create(&(struct harness_options){.target = target,
-                                                 .host = host,
-                                                 .wave_count = waves,
-                                                 .vgpr_count = features_of(target)->vgpr_msb ? MAX_VGPRS : 64,
-                                                 .lds_bytes = LDS_BYTES},
-                       &error);
+    struct harness *harness = harness_create(&options, &error);
     cr_assert(harness, "%s", error.message);
     return harness;
 }
@@ -59,7 +71,7 @@ static void check_answers(const struct snippet *snippet, const struct wave *wave
     for (const struct answer *answer = snippet->answers; answer < snippet->answers + MAX_ANSWERS && answer->place;
          answer++) {
         uint32_t got =
-            answer->place == IN_ROW ? wave_sgpr(wave, answer->number) : wave->vgprs[answer->number].u32[answer->lane];
+            answer->place == IN_ROW ? wave_sgpr(wave, answer->number) : *wave_lane(wave, answer->number, answer->lane);
         cr_expect_eq(got, answer->value, "%s (%s): %c%u[%u] is %#x, want %#x", snippet->why, host_name(host),
                      answer->place == IN_ROW ? 's' : 'v', answer->number, answer->lane, got, answer->value);
     }
@@ -130,18 +142,18 @@ static uint32_t varied_value(uint64_t *random)
 
 static struct harness *run_varied(const char *target, enum host host, struct code code, uint64_t seed)
 {
-    unsigned waves = 1 + seed % GANG_SLOTS;
+    unsigned waves = 1 + seed % (GANG_SLOTS >> options_for(target).wave64);
     struct harness *harness = new_harness(target, host, waves);
     uint64_t random = seed;
     for (unsigned i = 0; i < waves; i++) {
         struct wave *wave = harness_wave(harness, i);
-        if (seed % 3 == 0)
-            wave_set_sgpr(wave, SGPR_EXEC_LO, next_random(&random));
+        for (unsigned half = 0; seed % 3 == 0 && half < halves_of(wave->gang->features); half++)
+            wave_set_sgpr(wave, SGPR_EXEC_LO + half, next_random(&random));
         for (unsigned number = 0; number < VARIED_REGISTERS; number++) {
             wave_set_sgpr(wave, number,
                           i && number % 2 ? wave_sgpr(harness_wave(harness, 0), number) : varied_value(&random));
-            for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-                wave->vgprs[number].u32[lane] = varied_value(&random);
+            for (unsigned lane = 0; lane < wave_lanes(wave); lane++)
+                *wave_lane(wave, number, lane) = varied_value(&random);
         }
     }
     hexwave_error error;
@@ -167,9 +179,9 @@ void check_hosts_agree(const char *target, const struct snippet *snippets, size_
             if (!host_available(host))
                 continue;
             struct harness *harness = run_varied(target, host, codes[i], i);
-            for (unsigned wave = 0; wave <= i % GANG_SLOTS; wave++)
-                cr_assert(same_registers(harness_wave(reference, wave), harness_wave(harness, wave)),
-                          "%s differs in wave %u on: %s", host_name(host), wave, snippets[i].code);
+            for (unsigned slot = 0; slot < GANG_SLOTS && harness_wave(harness, 0)[slot].vgprs; slot++)
+                cr_assert(same_registers(harness_wave(reference, 0) + slot, harness_wave(harness, 0) + slot),
+                          "%s differs in slot %u on: %s", host_name(host), slot, snippets[i].code);
             harness_destroy(harness);
         }
         harness_destroy(reference);

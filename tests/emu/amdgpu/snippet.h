@@ -1,4 +1,5 @@
-/* Runs a few lines of assembly on one wave, on every host, and compares registers with known answers. */
+/* Runs a few lines of assembly on one wave, on every host, and compares registers with known answers. A target's
+ * name may end in -w64, for wave64. */
 #pragma once
 
 #include "emu/amdgpu/state/wave.h"

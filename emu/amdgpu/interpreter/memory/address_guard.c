@@ -334,7 +334,7 @@ ALWAYS_INLINE slot_set slots_with_all_lanes(const struct gang *gang)
     slot_set full = 0;
     UNROLLED
     for (int slot = 0; slot < GANG_SLOTS; slot += VEC_LANES)
-        full |= (slot_set)bits_of_mask32(eq_i32(load_vec(&gang->rows[SGPR_EXEC_LO][slot]), ~(vec){0})) << slot;
+        full |= (slot_set)bits_of_mask32(eq_i32(load_vec(&gang->rows[ROW_SLOT_EXEC][slot]), ~(vec){0})) << slot;
     return full & gang->active;
 }
 
@@ -396,7 +396,7 @@ ALWAYS_INLINE void check_in_full(struct gang *gang, struct address_guard *guard,
         guard->patterned = guard->scattered = 0;
         return;
     }
-    guard->patterned = full ? find_patterned(gang, guard, full, addressing) : 0;
+    guard->patterned = full ? whole_waves(gang, find_patterned(gang, guard, full, addressing)) : 0;
     if (addressing != LDS_OFFSETS && guard->patterned)
         predict_addresses(guard);
 
@@ -408,7 +408,7 @@ ALWAYS_INLINE void check_in_full(struct gang *gang, struct address_guard *guard,
                 scattered &= ~(1u << slot);
         }
     }
-    guard->scattered = scattered;
+    guard->scattered = whole_waves(gang, scattered);
 }
 
 /* True if all is as it was last time. It calls nothing, so it needs no stack frame. */

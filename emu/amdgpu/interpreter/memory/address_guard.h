@@ -4,7 +4,9 @@
  * - patterned: all lanes are on, and lie relative to lane 0 as they did before. One comparison shows that, one range
  *   check covers the wave, and the pattern says how to move the data without gathering.
  * - scattered: the active lanes lie anywhere in one region.
- * - the rest, faults among them, are left to the reference. */
+ * - the rest, faults among them, are left to the reference.
+ *
+ * Both halves of a wave64 go the same way, so that the lower one writes first. */
 #pragma once
 
 #include "emu/amdgpu/interpreter/uop.h"
@@ -89,7 +91,7 @@ ALWAYS_INLINE void update_region(struct known_region *known, const struct space 
 
 ALWAYS_INLINE uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
-ALWAYS_INLINE lane_set slot_exec(const struct gang *gang, unsigned slot) { return gang->rows[SGPR_EXEC_LO][slot]; }
+ALWAYS_INLINE lane_set slot_exec(const struct gang *gang, unsigned slot) { return gang->rows[ROW_SLOT_EXEC][slot]; }
 
 ALWAYS_INLINE mask32 lanes_of_part(lane_set lanes, int part) { return mask32_of_bits(lanes >> part * VEC_LANES); }
 

@@ -1,4 +1,5 @@
 /* Scalar loads. Waves mostly agree on the address, and then one load fills a row for the whole gang. */
+#include "emu/amdgpu/interpreter/lanewise.h"
 #include "emu/amdgpu/interpreter/memory/gather.h"
 #include "emu/amdgpu/interpreter/select.h"
 #include "emu/amdgpu/reference/memory/scalar_address.h"
@@ -68,8 +69,9 @@ ALWAYS_INLINE void write_slots(uint32_t *row, int slot, slot_set slots, vec valu
     store_vec(row + slot, select_i32(mask32_of_bits(slots >> slot), value, load_vec(row + slot)));
 }
 
-/* A row is filled as a vector load fills a register, with waves for lanes. */
-ALWAYS_INLINE void gather_rows(uint32_t *rows, slot_set slots, const uint8_t *origin,
+/* A row is filled as a vector load fills a register, with waves for lanes. An upper half takes what its lower half has
+ * read, since another thread may write between the two. */
+ALWAYS_INLINE void gather_rows(const struct gang *gang, uint32_t *rows, slot_set slots, const uint8_t *origin,
                                const int32_t distances[GANG_SLOTS], unsigned count)
 {
     const unsigned at_once = count < MAX_DWORDS ? count : MAX_DWORDS;
@@ -79,7 +81,8 @@ ALWAYS_INLINE void gather_rows(uint32_t *rows, slot_set slots, const uint8_t *or
             load_anywhere(values, origin + first * sizeof(uint32_t), distances + slot, at_once * sizeof(uint32_t));
             UNROLLED
             for (size_t i = 0; i < at_once; i++)
-                write_slots(rows + (first + i) * GANG_SLOTS, slot, slots, values[i]);
+                write_slots(rows + (first + i) * GANG_SLOTS, slot, slots,
+                            own_halves(gang, slot / VEC_LANES, values[i], from_lower_slots(values[i])));
         }
     }
 }
@@ -100,6 +103,7 @@ static TOUCHES_GUEST_MEMORY slot_set load_each(struct gang *gang, struct scalar_
     const struct scalar_load load = *kept; /* which no store to a row can then be thought to change */
     const uint64_t room = room_for(&load.region, bytes);
     uint32_t *rows = gang_row(gang, load.destination);
+    const size_t twin = gang->features->wave64;
     slot_set elsewhere = 0;
     while (slots) {
         size_t slot = take_lowest(&slots);
@@ -110,7 +114,7 @@ static TOUCHES_GUEST_MEMORY slot_set load_each(struct gang *gang, struct scalar_
             continue;
         }
         for (size_t i = 0; i < count; i++)
-            rows[i * GANG_SLOTS + slot] =
+            rows[i * GANG_SLOTS + slot] = rows[i * GANG_SLOTS + slot + twin] =
                 read_element(&load, load.region.data + within + i * element_bytes, element_bytes);
     }
     return elsewhere;
@@ -120,7 +124,7 @@ static TOUCHES_GUEST_MEMORY slot_set load_each(struct gang *gang, struct scalar_
 OUT_OF_LINE const struct uop *load_anyhow(struct gang *gang, const struct uop *uop)
 {
     struct scalar_load *load = uop->data;
-    slot_set slots = gang->active;
+    slot_set slots = lower_slots(gang, gang->active);
     for (slot_set before = 0; slots && slots != before;) {
         before = slots;
         slots = load_each(gang, load, slots);
@@ -142,7 +146,7 @@ ALWAYS_INLINE bool gather_scalars(struct gang *gang, const struct uop *uop, uint
                                                             room_for(&load->region, (uint64_t)element_bytes * count)))
         return false;
     KEEP_IN_MEMORY(distances);
-    gather_rows(gang_row(gang, load->destination), gang->active, load->region.data + (within - below), distances,
+    gather_rows(gang, gang_row(gang, load->destination), gang->active, load->region.data + (within - below), distances,
                 count);
     return true;
 }

@@ -56,7 +56,7 @@ ALWAYS_INLINE int half_shift_of(const struct vector_access *access, unsigned byt
 }
 
 ALWAYS_INLINE void store_adjacent_waves(const struct gang *gang, const struct vector_access *access, unsigned which,
-                                        unsigned bytes)
+                                        slot_set slots, unsigned bytes)
 {
     const struct address_guard *guard = access->guard;
     const uint8_t *registers = (const uint8_t *)gang_vgpr(gang, 0, access->registers[which]);
@@ -66,7 +66,7 @@ ALWAYS_INLINE void store_adjacent_waves(const struct gang *gang, const struct ve
     UNROLLED
     for (int part = 0; part < VREG_PARTS; part++)
         starts[part] = (ptrdiff_t)access->offsets[which] + guard->pattern.offsets.i32[part * VEC_LANES];
-    for (slot_set slots = guard->patterned; slots;) {
+    while (slots) {
         unsigned slot = take_lowest(&slots);
         uint8_t *origin = guard->origins[slot];
         UNROLLED
@@ -74,6 +74,15 @@ ALWAYS_INLINE void store_adjacent_waves(const struct gang *gang, const struct ve
             store_adjacent(origin + starts[part], (const vreg *)(registers + slot * wave_stride), part, half_shift,
                            bytes);
     }
+}
+
+/* A lower half writes to both its addresses before the upper half does to either. */
+ALWAYS_INLINE void store_patterned(const struct gang *gang, const struct vector_access *access, slot_set slots,
+                                   unsigned bytes)
+{
+    for (slot_set now = access->address_count > 1 ? lower_slots(gang, slots) : slots; slots; now = slots &= ~now)
+        for (unsigned which = 0; which < access->address_count; which++)
+            store_adjacent_waves(gang, access, which, now, bytes);
 }
 
 ALWAYS_INLINE void store_by_lanes(const struct gang *gang, const struct vector_access *access, slot_set slots,
@@ -108,8 +117,7 @@ ALWAYS_INLINE void store_by_lanes(const struct gang *gang, const struct vector_a
         const struct vector_access *access = uop->data;                                                                \
         slot_set placed = access->guard->patterned | access->guard->scattered;                                         \
         slot_set adjacent = bytes != 12 && access->guard->pattern.part_stride == bytes ? access->guard->patterned : 0; \
-        for (unsigned which = 0; adjacent && which < access->address_count; which++)                                   \
-            store_adjacent_waves(gang, access, which, bytes);                                                          \
+        store_patterned(gang, access, adjacent, bytes);                                                                \
         if (placed != adjacent)                                                                                        \
             store_by_lanes_##bytes(gang, access, placed & ~adjacent);                                                  \
         prefetch_ahead(access);                                                                                        \

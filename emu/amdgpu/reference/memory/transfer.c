@@ -117,13 +117,13 @@ bool execute_atomic(struct wave *wave, const struct amdgpu_operation *operation,
 bool execute_count_lanes(struct wave *wave, const struct amdgpu_operation *operation,
                          const struct memory_opcode *opcode)
 {
-    lane_set lanes = wave_exec(wave);
-    uint64_t value = (uint64_t)__builtin_popcount(lanes);
+    wave_mask lanes = wave_whole_exec(wave);
+    uint64_t value = (uint64_t)__builtin_popcountll(lanes);
     struct atomic_rule rule = {opcode->atomic, (uint8_t)opcode->bits};
     if (lanes && !place_update(wave, locate(wave, operation, NO_LANE, 0, 0, opcode_bytes(opcode)), rule, &value, 0))
         return false;
-    while (lanes)
-        return_value(wave, operation, 0, 1, take_lowest(&lanes), value);
+    for (; lanes; lanes &= lanes - 1)
+        *wave_lane(wave, operation->dst.index, (unsigned)__builtin_ctzll(lanes)) = (uint32_t)value;
     return true;
 }
 

@@ -11,6 +11,7 @@ enum {
     BATCH_LDS_BUDGET = 256 << 10,
     MIN_PREFERRED_WIDTH = 8, /* fewer waves lose more to dispatch than they gain from the cache */
     CACHE_LINE = 64,
+    ODD_SLOTS = 0xaaaa,
 };
 
 static uint32_t divide_up(uint32_t a, uint32_t b) { return (a + b - 1) / b; }
@@ -19,19 +20,20 @@ struct plan plan_launch(const struct dispatch *dispatch, uint32_t vgprs_used, ui
 {
     struct plan plan = {.block = {dispatch->block[0], dispatch->block[1], dispatch->block[2]},
                         .item_id_axes = dispatch->workitem_id_axes,
-                        .waves_per_workgroup = dispatch_waves_per_workgroup(dispatch),
+                        .halves = halves_of(dispatch->features),
+                        .slots_per_workgroup = dispatch_waves_per_workgroup(dispatch) * halves_of(dispatch->features),
                         .workgroups_per_unit = dispatch->cluster[0] ? volume(dispatch->cluster) : 1,
                         .vgpr_count = dispatch->vgpr_count,
                         .lds_bytes = dispatch->lds_bytes,
                         .scratch_bytes = dispatch->scratch_bytes};
     uint64_t fitting = GANG_REGISTER_BUDGET / (MAX(vgprs_used, 1) * sizeof(vreg));
-    uint32_t width = (uint32_t)MIN(MAX(fitting, MIN_PREFERRED_WIDTH), GANG_SLOTS);
-    uint32_t unit_waves = plan.waves_per_workgroup * plan.workgroups_per_unit;
+    uint32_t width = (uint32_t)MIN(MAX(fitting, MIN_PREFERRED_WIDTH), GANG_SLOTS) & -plan.halves;
+    uint32_t unit_slots = plan.slots_per_workgroup * plan.workgroups_per_unit;
     uint64_t by_lds = BATCH_LDS_BUDGET / MAX((uint64_t)plan.lds_bytes * plan.workgroups_per_unit, 1);
-    uint64_t most = MAX(MIN(width / unit_waves, by_lds), 1), batches = (share + most - 1) / most;
+    uint64_t most = MAX(MIN(width / unit_slots, by_lds), 1), batches = (share + most - 1) / most;
     plan.units_per_batch = (uint32_t)((share + batches - 1) / batches); /* so that the threads get even shares */
-    uint32_t waves = unit_waves * plan.units_per_batch;
-    plan.gang_width = divide_up(waves, divide_up(waves, width));
+    uint32_t slots = unit_slots * plan.units_per_batch;
+    plan.gang_width = (uint32_t)align_up(divide_up(slots, divide_up(slots, width)), plan.halves);
     return plan;
 }
 
@@ -48,13 +50,13 @@ static size_t wave_stride(const struct plan *plan)
 
 static size_t state_size(const struct plan *plan)
 {
-    return plan->waves_per_workgroup * sizeof(vreg) + plan_waves(plan) * wave_stride(plan) +
+    return plan->slots_per_workgroup * sizeof(vreg) + plan_slots(plan) * wave_stride(plan) +
            plan_workgroups(plan) * (lds_stride(plan) + sizeof(struct workgroup));
 }
 
 size_t plan_memory(const struct plan *plan)
 {
-    return state_size(plan) + divide_up(plan_waves(plan), plan->gang_width) * sizeof(struct gang);
+    return state_size(plan) + divide_up(plan_slots(plan), plan->gang_width) * sizeof(struct gang);
 }
 
 static bool reserve(struct mapping *mapping, size_t size)
@@ -70,12 +72,12 @@ static bool reserve(struct mapping *mapping, size_t size)
     return true;
 }
 
-static void place_waves(struct batch *batch, struct workgroup *workgroup, uint32_t first_wave)
+static void place_waves(struct batch *batch, struct workgroup *workgroup, uint32_t first_slot)
 {
     const struct plan *plan = &batch->plan;
-    workgroup->first_gang = &batch->gangs[first_wave / plan->gang_width];
-    for (uint32_t number = 0; number < plan->waves_per_workgroup; number++) {
-        uint32_t index = first_wave + number, slot = index % plan->gang_width;
+    workgroup->first_gang = &batch->gangs[first_slot / plan->gang_width];
+    for (uint32_t place = 0; place < plan->slots_per_workgroup; place++) {
+        uint32_t half = place % plan->halves, index = first_slot + place, slot = index % plan->gang_width;
         struct gang *gang = &batch->gangs[index / plan->gang_width];
         workgroup->gang_count = (uint32_t)(gang - workgroup->first_gang) + 1;
         workgroup->slots[workgroup->gang_count - 1] |= 1U << slot;
@@ -86,8 +88,10 @@ static void place_waves(struct batch *batch, struct workgroup *workgroup, uint32
                                           .scratch = plan->scratch_bytes ? (uint8_t *)batch->scratch_pages.start +
                                                                                index * scratch_stride(plan)
                                                                          : NULL,
-                                          .number = number,
-                                          .slot = slot};
+                                          .number = place / plan->halves,
+                                          .slot = slot,
+                                          .half = (uint16_t)half,
+                                          .to_twin = (int16_t)(plan->halves - 1 - 2 * half)};
     }
     for (uint32_t i = 0; i < workgroup->gang_count; i++)
         for (slot_set rest = workgroup->slots[i]; rest;)
@@ -103,32 +107,32 @@ static bool lay_out(struct batch *batch, const struct plan *plan)
         memset(batch->state_pages.start, 0, state_size(plan));
     batch->plan = (struct plan){0};
     batch->gang_count = 0;
-    uint32_t gang_count = divide_up(plan_waves(plan), plan->gang_width);
+    uint32_t gang_count = divide_up(plan_slots(plan), plan->gang_width);
     if (!reserve(&batch->gang_pages, gang_count * sizeof(struct gang)) ||
         !reserve(&batch->state_pages, state_size(plan)) ||
-        !reserve(&batch->scratch_pages, plan_waves(plan) * scratch_stride(plan)))
+        !reserve(&batch->scratch_pages, plan_slots(plan) * scratch_stride(plan)))
         return false;
     batch->plan = *plan;
     batch->gangs = batch->gang_pages.start;
     batch->gang_count = gang_count;
 
     vreg *item_ids = batch->state_pages.start;
-    number_items(item_ids, plan->block, plan->item_id_axes);
+    number_items(item_ids, plan->block, plan);
     batch->item_ids = item_ids;
-    uint8_t *registers = (uint8_t *)(item_ids + plan->waves_per_workgroup);
+    uint8_t *registers = (uint8_t *)(item_ids + plan->slots_per_workgroup);
     for (uint32_t i = 0; i < gang_count; i++) {
         batch->gangs[i].wave_stride = wave_stride(plan);
         batch->gangs[i].vgprs =
             registers + i * plan->gang_width * wave_stride(plan) + VECTOR_TEMPORARIES * sizeof(vreg);
     }
-    uint8_t *lds = registers + plan_waves(plan) * wave_stride(plan);
+    uint8_t *lds = registers + plan_slots(plan) * wave_stride(plan);
     batch->workgroups = (struct workgroup *)(lds + plan_workgroups(plan) * lds_stride(plan));
     for (uint32_t i = 0; i < plan_workgroups(plan); i++) {
         batch->workgroups[i] = (struct workgroup){.lds = lds + i * lds_stride(plan),
                                                   .lds_bytes = plan->lds_bytes,
                                                   .rank = i % plan->workgroups_per_unit,
                                                   .cluster_size = plan->workgroups_per_unit};
-        place_waves(batch, &batch->workgroups[i], i * plan->waves_per_workgroup);
+        place_waves(batch, &batch->workgroups[i], i * plan->slots_per_workgroup);
     }
     return true;
 }
@@ -142,6 +146,7 @@ bool batch_prepare(struct batch *batch, const struct plan *plan, const struct di
         gang->dispatch = dispatch;
         gang->space = dispatch->module->space;
         gang->features = dispatch->features;
+        gang->upper_slots = dispatch->features->wave64 ? ODD_SLOTS : 0;
         gang->shares_memory = shares_memory;
         gang->thread = thread;
         gang->live = 0;

@@ -6,7 +6,8 @@
 /* How a launch is cut up. Its unit is the cluster, which without clusters is one workgroup. */
 struct plan {
     uint32_t block[3], item_id_axes;
-    uint32_t waves_per_workgroup, workgroups_per_unit, units_per_batch;
+    uint32_t halves; /* of a wave */
+    uint32_t slots_per_workgroup, workgroups_per_unit, units_per_batch;
     uint32_t gang_width; /* the slots in use */
     uint32_t vgpr_count, lds_bytes, scratch_bytes;
 };
@@ -16,7 +17,7 @@ static inline uint32_t plan_workgroups(const struct plan *plan)
 {
     return plan->units_per_batch * plan->workgroups_per_unit;
 }
-static inline uint32_t plan_waves(const struct plan *plan) { return plan_workgroups(plan) * plan->waves_per_workgroup; }
+static inline uint32_t plan_slots(const struct plan *plan) { return plan_workgroups(plan) * plan->slots_per_workgroup; }
 
 /* `vgprs_used` may be a guess. `share` is how many units there are for each thread. */
 struct plan plan_launch(const struct dispatch *dispatch, uint32_t vgprs_used, uint64_t share);
@@ -35,7 +36,7 @@ struct batch {
     struct gang *gangs;
     uint32_t gang_count;
     struct workgroup *workgroups;
-    const vreg *item_ids; /* v0 for each wave of a whole workgroup */
+    const vreg *item_ids; /* v0 for each slot of a whole workgroup */
     struct mapping gang_pages, state_pages, scratch_pages;
     uint64_t polls; /* since it started, or since it last made room for another */
 };

@@ -104,7 +104,7 @@ static bool run_workers(struct executor *executor, const struct dispatch *dispat
     struct plan plan = plan_launch(dispatch, vgprs_used(dispatch, run->kernel), share);
     uint64_t claim = share / plan.units_per_batch / MIN_CLAIMS_PER_THREAD;
     claim = claim < 1 ? 1 : claim > MAX_BATCHES_PER_CLAIM ? MAX_BATCHES_PER_CLAIM : claim;
-    claim = claim * plan_waves(&plan) > MAX_WAVES_PER_CLAIM ? MAX_WAVES_PER_CLAIM / plan_waves(&plan) : claim;
+    claim = claim * plan_slots(&plan) > MAX_WAVES_PER_CLAIM ? MAX_WAVES_PER_CLAIM / plan_slots(&plan) : claim;
     executor->dispatcher = (struct dispatcher){.dispatch = dispatch,
                                                .plan = plan,
                                                .limits = &run->limits,

@@ -8,10 +8,10 @@
 enum { ITEM_ID_BITS = 10 };
 enum { TTMP6 = SGPR_TTMP0 + 6, TTMP7, TTMP8, TTMP9 };
 
-void number_items(vreg *waves, const uint32_t sides[3], uint32_t axes)
+void number_items(vreg *slots, const uint32_t sides[3], const struct plan *plan)
 {
-    uint32_t *next = waves->u32, kept = (uint32_t)low_bits(ITEM_ID_BITS * axes);
-    memset(&waves[(volume(sides) - 1) / WAVE_LANES], 0, sizeof(vreg));
+    uint32_t *next = slots->u32, kept = (uint32_t)low_bits(ITEM_ID_BITS * plan->item_id_axes);
+    memset(&slots[(volume(sides) - 1) / WAVE_LANES & -plan->halves], 0, plan->halves * sizeof(vreg));
     for (uint32_t z = 0; z < sides[2]; z++)
         for (uint32_t y = 0; y < sides[1]; y++)
             for (uint32_t x = 0; x < sides[0]; x++)
@@ -80,8 +80,9 @@ static void name_workgroup(struct start *start, const struct gang *gang, const s
 static void start_wave(struct wave *wave, const struct start *start)
 {
     enum { INFO_NUMBER_SHIFT = 20, INFO_FIRST_SHIFT = 31, TTMP8_NUMBER_SHIFT = 25, TTMP8_GRID_VALID = 1 << 30 };
-    uint32_t number = wave->number, lanes = MIN(start->items - number * WAVE_LANES, WAVE_LANES);
-    wave_set_sgpr(wave, SGPR_EXEC_LO, (lane_set)low_bits(lanes));
+    const uint32_t number = wave->number, place = number * halves_of(wave->gang->features) + wave->half;
+    const uint32_t lanes = MIN(start->items - MIN(place * WAVE_LANES, start->items), WAVE_LANES);
+    wave_set_sgpr(wave, SGPR_EXEC_LO + wave->half, (lane_set)low_bits(lanes));
     for (unsigned i = 0; i < start->id_count; i++)
         wave_set_sgpr(wave, start->id_rows[i], start->ids[i]);
     wave_set_sgpr(wave, start->number_row, number << TTMP8_NUMBER_SHIFT | TTMP8_GRID_VALID);
@@ -91,7 +92,7 @@ static void start_wave(struct wave *wave, const struct start *start)
     wave->pc = start->entry;
     wave->joined_barrier = 0;
     wave->clock = 0;
-    wave->vgprs[0] = start->item_ids[number];
+    wave->vgprs[0] = start->item_ids[place];
     memset(&wave->vgprs[1], 0, start->dirty_bytes);
     clean_scratch(wave);
 }
@@ -112,19 +113,19 @@ static void start_workgroup(const struct batch *batch, struct workgroup *workgro
                           .dirty_bytes = (MAX(dirty_vgprs, 1) - 1) * sizeof(vreg)};
     vreg partial_ids[MAX_WORKGROUP_ITEMS / WAVE_LANES];
     if (start.items != volume(dispatch->block)) {
-        number_items(partial_ids, sides, batch->plan.item_id_axes);
+        number_items(partial_ids, sides, &batch->plan);
         start.item_ids = partial_ids;
     }
     name_workgroup(&start, batch->gangs, position);
-    uint32_t waves = workgroup->wave_count = (start.items + WAVE_LANES - 1) / WAVE_LANES;
+    workgroup->wave_count = (start.items - 1) / wave_size(dispatch->features) + 1;
     workgroup_reset_barriers(workgroup);
     if (workgroup->lds_bytes)
         memset(workgroup->lds, 0, workgroup->lds_bytes);
 
-    for (uint32_t i = 0; waves; i++) {
+    for (uint32_t i = 0, left = workgroup->wave_count * batch->plan.halves; left; i++) {
         struct gang *gang = &workgroup->first_gang[i];
         slot_set rest = workgroup->slots[i];
-        for (; rest && waves; waves--)
+        for (; rest && left; left--)
             start_wave(&gang->waves[take_lowest(&rest)], &start);
         gang->live |= workgroup->slots[i] & ~rest;
     }

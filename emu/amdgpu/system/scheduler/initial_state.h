@@ -6,8 +6,8 @@
 /* Starts `count` consecutive units, at most plan.units_per_batch. */
 void batch_start(struct batch *batch, uint64_t first_unit, uint32_t count);
 
-/* Fills in v0 for each wave of a workgroup. Lanes past the last work-item get zero. */
-void number_items(vreg *waves, const uint32_t sides[3], uint32_t axes);
+/* Fills in v0 for each slot of a workgroup. Lanes past the last work-item get zero. */
+void number_items(vreg *slots, const uint32_t sides[3], const struct plan *plan);
 
 static inline void clean_scratch(struct wave *wave)
 {

@@ -32,7 +32,7 @@ enum {
 
 void residency_plan(struct residency *residency, const struct plan *plan, bool has_private_memory)
 {
-    const uint64_t fitting = MIN(MAX_RESIDENT_WAVES / plan_waves(plan), MAX_RESIDENT_BYTES / plan_memory(plan));
+    const uint64_t fitting = MIN(MAX_RESIDENT_WAVES / plan_slots(plan), MAX_RESIDENT_BYTES / plan_memory(plan));
     *residency = (struct residency){.max_extra_batches = (uint32_t)MIN(fitting, MAX_BATCHES - 1),
                                     .batches_each = (uint32_t)(FIRST_ALLOWANCE_BYTES / plan_memory(plan)) + 1,
                                     .has_private_memory = has_private_memory};

@@ -11,7 +11,7 @@ static bool fail_deadlock(struct worker *worker, const struct batch *batch)
     fail(&worker->thread.error, HEXWAVE_TRAPPED, "deadlock: these waves wait at a barrier that cannot complete");
     unsigned count = 0;
     for (const struct gang *gang = batch->gangs; gang < batch->gangs + batch->gang_count; gang++)
-        for (slot_set rest = gang->live; rest; count++) {
+        for (slot_set rest = lower_slots(gang, gang->live); rest; count++) {
             const struct wave *wave = &gang->waves[take_lowest(&rest)];
             if (count < MAX_WAVES_REPORTED)
                 wave_add_place(wave, wave->pc - sizeof(uint32_t), NO_LANE); /* it stands after the wait */

@@ -52,7 +52,7 @@ static struct hash hash_batch(const struct batch *batch)
 static bool run_round(const struct batch *batch, int64_t *budget)
 {
     for (struct gang *gang = batch->gangs; gang < batch->gangs + batch->gang_count; gang++) {
-        for (slot_set rest = gang_runnable(gang); rest;) {
+        for (slot_set rest = lower_slots(gang, gang_runnable(gang)); rest;) {
             struct wave *wave = &gang->waves[take_lowest(&rest)];
             for (uint64_t before = 0; wave->pc > before && gang_runnable(gang) >> wave->slot & 1 && *budget > 0;
                  --*budget) {
