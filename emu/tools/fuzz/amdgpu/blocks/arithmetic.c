@@ -93,13 +93,15 @@ static unsigned write_copy(struct program *program, unsigned code, const unsigne
         return 2;
     if (choice == 2 && code % 2 == 0) { /* a product whose high word may be dead */
         unsigned carry = one_in(program, 4) ? SGPR_VCC_LO : SGPR_NULL, input = any_input(program);
-        uint32_t opcode = opcode_pool_has(as->pool, OP_V_MAD_U64_U32) ? OP_V_MAD_U64_U32 : OP_V_MAD_CO_U64_U32;
+        uint32_t opcode = either(program, OP_V_MAD_U64_U32, OP_V_MAD_CO_U64_U32);
         struct encoder product = encode(as, opcode, OPERANDS(code, carry, sources[0], input, work_range(program, 2)));
-        encoder_set_modifier(&product, MEMBER(clamp), one_in(program, 4));
+        encoder_set_modifier(&product, MEMBER(clamp), one_in(program, 3));
         assemble(as, product);
         if (carry != SGPR_NULL)
             observe(program, carry);
         observe(program, code);
+        if (one_in(program, 2))
+            overwrite(program, code + 1);
         return 2;
     }
     if (choice == 3 && code % 2 == 0 && opcode_pool_has(as->pool, OP_V_MOV_B64)) {

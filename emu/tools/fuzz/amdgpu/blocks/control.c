@@ -7,11 +7,6 @@ static void write_statement(struct program *program);
 
 static unsigned saved_sgpr(const struct program *program) { return SAVED_SGPR + 2 * program->depth; }
 
-static uint32_t either(const struct program *program, uint32_t opcode, uint32_t other_name)
-{
-    return opcode_pool_has(&program->pool, opcode) ? opcode : other_name;
-}
-
 /* The statements within another, which run `trips` times for each time that it does. */
 static void write_body(struct program *program, bool is_uniform, unsigned trips)
 {
@@ -92,13 +87,18 @@ static void write_barrier(struct program *program)
     assemble_immediate(as, OP_S_BARRIER_WAIT, WORKGROUP_BARRIER);
 }
 
+/* For assemble_label, like a branch. */
+static uint32_t assemble_call(struct program *program, unsigned return_sgpr)
+{
+    EMIT(&program->as, either(program, OP_S_CALL_B64, OP_S_CALL_I64), return_sgpr);
+    return program->as.test->code_size;
+}
+
 /* A function lies in line, and its return comes back to a branch over it. */
 uint32_t enter_function(struct program *program, unsigned return_sgpr)
 {
-    struct assembler *as = &program->as;
-    EMIT(as, either(program, OP_S_CALL_B64, OP_S_CALL_I64), return_sgpr);
-    uint32_t call = as->test->code_size, over = assemble_branch(as, OP_S_BRANCH);
-    assemble_label(as, call);
+    uint32_t call = assemble_call(program, return_sgpr), over = assemble_branch(&program->as, OP_S_BRANCH);
+    assemble_label(&program->as, call);
     return over;
 }
 
@@ -123,11 +123,19 @@ void end_basic_block(struct program *program)
         assemble_conditional_branch(&program->as);
 }
 
-static void write_call(struct program *program) 
+/* Waves come from two places, so they meet in the function and part at its return. */
+static void write_call(struct program *program)
 {
+    struct assembler *as = &program->as;
+    uint32_t skip = write_skip(program), first_call = assemble_call(program, saved_sgpr(program));
+    observe(program, any_input(program));
+    uint32_t end = assemble_branch(as, OP_S_BRANCH);
+    assemble_label(as, skip);
     uint32_t function = enter_function(program, saved_sgpr(program));
+    assemble_label(as, first_call);
     write_body(program, true, 1);
     leave_function(program, saved_sgpr(program), function);
+    assemble_label(as, end);
 }
 
 static void write_wave_if(struct program *program)

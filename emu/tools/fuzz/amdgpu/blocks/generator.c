@@ -99,7 +99,9 @@ static void fill_scalars(struct wave_state state)
             fuzz_one_in(state.draw, 4) ? amdgpu_draw_lane_mask(state.draw) : fuzz_bits(state.draw);
     *dwords_of(state, SGPR_VCC_LO) = amdgpu_draw_lane_mask(state.draw);
     *dwords_of(state, LOCATION_SCC) = fuzz_below(state.draw, 2);
-    *dwords_of(state, LOCATION_MODE) = state.program->mode;
+    *dwords_of(state, LOCATION_MODE) = fuzz_one_in(state.draw, 64)
+                                           ? amdgpu_draw_float_mode(state.program->as.rules.features, state.draw)
+                                           : state.program->mode;
     *dwords_of(state, STEP_SGPR) = fuzz_below(state.draw, MAX_STEP) & -MAX_LANE_BYTES;
     *dwords_of(state, WAVE_TRIPS_SGPR) = fuzz_below(state.draw, 1 << MAX_TRIPS);
 }
@@ -130,8 +132,9 @@ static unsigned window_of(struct wave_state state, const struct pointer *pointer
 /* What all the waves of one state have in common about a pointer. */
 struct pointer_state {
     enum lane_pattern patterns[2];
-    bool is_shared;  /* waves have the same base, and read the same constant data */
-    bool is_clipped; /* by its descriptor */
+    unsigned stray_lane; /* if a wave has that lane, it breaks the pattern */
+    bool is_shared;      /* waves have the same base, and read the same constant data */
+    bool is_clipped;     /* by its descriptor */
 };
 
 static void set_pointer(struct wave_state state, const struct pointer *pointer, struct pointer_state common)
@@ -154,6 +157,8 @@ static void set_pointer(struct wave_state state, const struct pointer *pointer, 
                                     amdgpu_lane_element(pattern, lane, LANE_SPAN / pointer->element_bytes, state.draw);
             high[lane] = start >> 32;
         }
+        if (common.stray_lane < WAVE_LANES)
+            low[common.stray_lane] = start + LANE_SPAN - pointer->element_bytes;
     }
     uint64_t words[2] = {MEMORY_ADDRESS + in_base, MEMORY_ADDRESS + in_base + MAX_STEP};
     if (pointer->addressing == BUFFER_OFFSET) {
@@ -174,6 +179,7 @@ static void set_pointers(struct wave_state state)
         for (unsigned set = 0; set < ARRAY_LEN(common.patterns); set++)
             if (fuzz_one_in(state.draw, set ? 3 : 8))
                 common.patterns[set] = fuzz_below(state.draw, LANE_PATTERNS);
+        common.stray_lane = fuzz_below(state.draw, 12 * WAVE_LANES);
         common.is_shared = !fuzz_one_in(state.draw, 3);
         common.is_clipped = fuzz_one_in(state.draw, 3);
         for (state.wave = 0; state.wave < state.program->layout->setting; state.wave++)

@@ -194,7 +194,7 @@ void retire(struct program *program, unsigned first_code, unsigned count)
 void interfere(struct program *program, unsigned first_code, unsigned count)
 {
     unsigned code = first_code + below(program, count);
-    switch (below(program, 13)) {
+    switch (below(program, 14)) {
     case 0:
     case 1: toggle_lanes(program); break;
     case 2:
@@ -207,6 +207,7 @@ void interfere(struct program *program, unsigned first_code, unsigned count)
     case 9:
     case 10: use(program, code); break;
     case 11: end_basic_block(program); break;
+    case 12: move_with_dpp(program, code, any_input(program)); break;
     default: assemble_immediate(&program->as, one_in(program, 2) ? OP_S_NOP : OP_S_DELAY_ALU, 0); break;
     }
 }

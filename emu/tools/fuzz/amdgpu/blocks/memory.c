@@ -247,7 +247,9 @@ void write_overrun(struct program *program)
     unsigned first = work_range(program, 8);
     write_access(program, load, (struct pointer_use){pointer}, first);
     bool is_scaled = program->as.rules.features->scale_offset && pointer->addressing == GLOBAL_OFFSET;
-    write_access(program, load, (struct pointer_use){pointer, is_scaled ? 0 : WINDOW_BYTES - any_offset(program), is_scaled}, first + 4);
+    write_access(program, load,
+                 (struct pointer_use){pointer, is_scaled ? 0 : WINDOW_BYTES - any_offset(program), is_scaled},
+                 first + 4);
     observe(program, first + 4);
 }
 

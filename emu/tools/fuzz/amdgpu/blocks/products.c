@@ -148,7 +148,8 @@ void write_dot_product(struct program *program)
     retire(program, first, 2 * half);
 }
 
-/* Puts the terms of each sum together. Sometimes one more sum follows the first, and is a factor of later ones. */
+/* Puts the terms of each sum together. Sometimes one more sum follows the first, and is a factor of later ones; or the
+ * second starts from the first. */
 static void order_by_sums(struct program *program, struct terms *terms, unsigned sums)
 {
     const struct terms by_depth = *terms;
@@ -161,6 +162,8 @@ static void order_by_sums(struct program *program, struct terms *terms, unsigned
         for (unsigned k = 0; k < depth && sum == 0 && feeds_factor; k++)
             add_term(program, terms, (struct term){factor, any_input(program), vgpr_code(INPUT_VGPR)}, k == 0);
     }
+    if (!feeds_factor && one_in(program, 2))
+        terms->terms[depth].addend = terms->terms[0].sum;
 }
 
 /* The sums of a row share one factor of each term, and those of a column the other. */

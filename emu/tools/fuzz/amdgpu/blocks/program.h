@@ -34,7 +34,7 @@ enum {
     FULL_EXEC_SGPR,                           /* EXEC, while a statement has narrowed it */
     RETURN_SGPR,                              /* a pair */
     SAVED_SGPR = RETURN_SGPR + 2,             /* a pair for each depth: a counter, EXEC, MODE or a return address */
-    STEP_SGPR = SAVED_SGPR + 2 * MAX_DEPTH, /* a scalar offset */
+    STEP_SGPR = SAVED_SGPR + 2 * MAX_DEPTH,   /* a scalar offset */
     POINTER_SGPR = 64,                        /* each pointer has two bases, or a descriptor */
     SGPRS_PER_POINTER = 4,
 };
@@ -90,6 +90,11 @@ struct program {
 
 static inline unsigned below(struct program *program, unsigned bound) { return fuzz_below(program->as.draw, bound); }
 static inline bool one_in(struct program *program, unsigned odds) { return fuzz_one_in(program->as.draw, odds); }
+
+static inline uint32_t either(const struct program *program, uint32_t opcode, uint32_t other_name)
+{
+    return opcode_pool_has(&program->pool, opcode) ? opcode : other_name;
+}
 
 /* These give operand codes. */
 static inline unsigned any_work(struct program *program) { return vgpr_code(below(program, WORK_VGPRS)); }
