@@ -171,6 +171,15 @@ Test(rewrites, more_constants_than_rows)
                                {V(1, 0, 219900), V(2, 0, 219900), V(3, 0, 219900)}});
 }
 
+/* The sum is dead, but its modifiers stay, since a relative move might read any register. */
+Test(rewrites, modifiers_of_a_dead_operation)
+{
+    CHECK_SNIPPETS("gfx1201", {"4 times 3, where inputs alone are flushed",
+                               "s_denorm_mode 2 | v_cvt_f32_u32 v1, 2 | v_cvt_f32_u32 v2, 3 | v_add_f32 v3, -v1, v1 | "
+                               "v_mul_f32 v3, 4.0, v2 | v_mov_b32 v4, v3 | v_not_b32 v5, v4 | v_movrels_b32 v6, v1",
+                               {V(3, 0, 0x41400000)}});
+}
+
 #define CHECK_REWRITTEN(text, ...) check_rewritten("gfx1201", text, (const uint16_t[]){__VA_ARGS__, IR_NOTHING})
 #define LANEWISE(name) (IR_LANEWISE + OP_##name)
 
