@@ -10,6 +10,7 @@ from scripts.tables.rows import Function, Language, parse_expression
 
 FOLDER = ROOT / "emu/hexagon/opcodes/rows/scalar"
 SUPERINSTRUCTIONS = ROOT / "emu/hexagon/interpreter/superinstructions.txt"
+FUSING_FLAGS = {"first": "second", "before_conditional": "conditional", "before_access": "access"}
 
 MAX_INPUTS = 7  # of a micro-op
 TEMPORARIES = ("a", "b")
@@ -75,8 +76,10 @@ class Statement:
 class Superinstruction:
     name: str
     formula: Formula | None  # None if it is written by hand
-    leads: bool
-    follows: bool
+    flags: frozenset[str]
+
+    def fuses_with(self, following: "Superinstruction") -> bool:
+        return any(before in self.flags and after in following.flags for before, after in FUSING_FLAGS.items())
 
 
 def is_value(text: str) -> bool:
@@ -200,7 +203,8 @@ def read_formulas() -> Iterator[tuple[Opcode, list[Statement]]]:
 
 
 def read_superinstructions() -> Iterator[Superinstruction]:
-    for row in Language(has_shapes=False, flags={"first", "second", "quick"}).read_table(SUPERINSTRUCTIONS).rows:
+    flags = {*FUSING_FLAGS, *FUSING_FLAGS.values(), "quick"}
+    for row in Language(has_shapes=False, flags=flags).read_table(SUPERINSTRUCTIONS).rows:
         parser = Parser(row.line, None, "quick" in row.flags)
         formula = next(parser.statements(row.semantic)).formula if row.semantic else None
-        yield Superinstruction(row.opcodes[0], formula, "first" in row.flags, "second" in row.flags)
+        yield Superinstruction(row.opcodes[0], formula, frozenset(row.flags))

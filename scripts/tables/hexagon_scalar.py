@@ -201,7 +201,7 @@ def component_definition(name: str, formula: Formula) -> str:
 
 def interpreter_files(tables: Tables, components: list[Superinstruction]) -> dict[str, str]:
     names = [each.name for each in components]
-    pairs = [(a.name, b.name) for a in components if a.leads for b in components if b.follows]
+    pairs = [(a.name, b.name) for a in components for b in components if a.fuses_with(b)]
     alone = (f"[COMPONENT_{name}] = alone_{name}" for name in names)
     fused = (f"[COMPONENT_{a}][COMPONENT_{b}] = hexagon_{a}_then_{b}" for a, b in pairs)
     handlers = [

@@ -35,7 +35,7 @@ def registers_of(operands: list[Operand]) -> list[Operand]:
 
 
 def has_variants(row: Row) -> bool:
-    return row.shape in ("lanes", "whole")
+    return row.shape in ("lanes", "whole") and row.opcode.predicate is None
 
 
 def cached_result(row: Row) -> str:
@@ -85,7 +85,7 @@ def body(row: Row, is_vector: bool) -> list[str]:
     else:
         kind = TYPES[row.shape, len(results)][is_vector]
         parameters = ", int part" if row.shape == "lanes" else ""
-        arguments = [cached_result(row)] if is_vector and has_variants(row) else []
+        arguments = [cached_result(row)] if is_vector and row.shape in ("lanes", "whole") else []
         if len(results) == 2:
             shape, arguments = f"{shape}_2", arguments + results
     statement = f"{'' if kind == 'void' else 'return '}{expression(row, is_vector)};"

@@ -9,9 +9,10 @@ ALWAYS_INLINE struct uop *refill(const struct operands *o)
     return next ? continue_at(o, next) : uop_fault(o->u);
 }
 
-__attribute__((noinline)) DEFINE_VARIANT(retry_load, 0, 0, refill)
+__attribute__((noinline)) static variant_handler retry_load;
+DEFINE_VARIANT(retry_load, 0, 0, refill)
 
-    ALWAYS_INLINE struct uop *finish(const struct operands *o, bool is_done)
+ALWAYS_INLINE struct uop *finish(const struct operands *o, bool is_done)
 {
     return is_done ? go_on(o, CONTINUES) : call_variant(o, retry_load, o->u);
 }

@@ -31,13 +31,15 @@ ALWAYS_INLINE struct uop *miss(struct operands *o, enum access access, enum link
     return go_on(o, linkage);
 }
 
-__attribute__((noinline)) DEFINE_VARIANT(load_missed, 0, 0, miss, ACCESS_READ, CONTINUES) __attribute__((noinline))
-DEFINE_VARIANT(store_missed, 0, 0, miss, ACCESS_WRITE, CONTINUES) __attribute__((noinline))
-DEFINE_PLAIN(plain_load_missed, miss, ACCESS_READ, PLAIN) __attribute__((noinline))
+__attribute__((noinline)) static variant_handler load_missed, store_missed;
+__attribute__((noinline)) static uop_handler plain_load_missed, plain_store_missed;
+DEFINE_VARIANT(load_missed, 0, 0, miss, ACCESS_READ, CONTINUES)
+DEFINE_VARIANT(store_missed, 0, 0, miss, ACCESS_WRITE, CONTINUES)
+DEFINE_PLAIN(plain_load_missed, miss, ACCESS_READ, PLAIN)
 DEFINE_PLAIN(plain_store_missed, miss, ACCESS_WRITE, PLAIN)
 
-    ALWAYS_INLINE
-    struct uop *load(struct operands *o, enum linkage linkage, enum memory_type type, unsigned size, bool advances)
+ALWAYS_INLINE struct uop *load(struct operands *o, enum linkage linkage, enum memory_type type, unsigned size,
+                               bool advances)
 {
     uint8_t *from;
     if (!hits_tlb(o, type, size, advances, &from))
