@@ -67,19 +67,20 @@ struct relations {
     uint32_t exits;
 };
 
-/* Registers hashed to a bit each. Most operations share none, which this shows quickly. */
+/* A bit for each register's number modulo 64, with vectors starting halfway. Values whose signatures share no bit
+ * cannot overlap, which settles most pairs of operations quickly. */
 static uint64_t signature_of(struct ir_value value)
 {
     if (!ir_is_register(value))
         return 0;
-    uint64_t bits = value.count == 1 ? 1 : value.count < 64 ? (UINT64_C(1) << value.count) - 1 : UINT64_MAX;
+    uint64_t bits = value.count < 64 ? (UINT64_C(1) << value.count) - 1 : UINT64_MAX;
     unsigned first = value.index + (value.file == IR_VECTOR ? 32 : 0);
     return bits << first % 64 | bits >> -first % 64;
 }
 
 static void relate(struct relations *relations, const struct ir_op *bundle, unsigned count)
 {
-    enum { ORDERING = IR_EXITS | IR_WRITES_ANY | IR_MAY_FAULT };
+    enum { ORDERING = IR_EXITS | IR_WRITES_ANY | IR_MAY_FAULT }; /* `follows` goes by registers for all others */
     uint64_t read[IR_MAX_BUNDLE], written[IR_MAX_BUNDLE];
     relations->exits = 0;
     for (unsigned i = 0; i < count; i++) {
