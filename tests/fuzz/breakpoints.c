@@ -57,8 +57,10 @@ __attribute__((constructor)) static void set_breakpoints(void)
     const char *path = getenv("HEXWAVE_BREAKPOINTS");
     int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
     struct stat facts;
-    if (file < 0 || fstat(file, &facts) != 0 ||
-        (breakpoints = mmap(NULL, facts.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)) == MAP_FAILED)
+    if (file < 0 || fstat(file, &facts) != 0)
+        err(2, "cannot open $HEXWAVE_BREAKPOINTS");
+    breakpoints = mmap(NULL, facts.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (breakpoints == MAP_FAILED)
         err(2, "cannot map $HEXWAVE_BREAKPOINTS");
     close(file);
     count = facts.st_size / sizeof *breakpoints;

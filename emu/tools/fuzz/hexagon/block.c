@@ -1,5 +1,5 @@
 /* A block is structured code: snippets within branches, calls and loops. Each block uses only some kinds of each, so
- * that those come thick, and so that some blocks run straight for longer than a trace may. */
+ * that those come thick, and so that some blocks run straight for longer than a superblock may. */
 #include "emu/tools/fuzz/hexagon/block.h"
 
 #include "emu/tools/fuzz/hexagon/snippets.h"
@@ -44,8 +44,7 @@ static enum hex_opcode draw_branch(const struct block_builder *b)
     static const uint16_t common[] = {HEX_J2_jump,  HEX_J2_jumpt,  HEX_J2_jumpf,
                                       HEX_J2_jumpr, HEX_J2_jumprt, HEX_J2_jumptnew};
     struct fuzz_draw *draw = b->packetizer.draw;
-    return fuzz_one_in(draw, 2) ? common[fuzz_below(draw, ARRAY_LEN(common))]
-                                : hexagon_draw_opcode(b->packetizer.pool, ROLE_BRANCH, draw);
+    return fuzz_one_in(draw, 2) ? DRAW_FROM(draw, common) : hexagon_draw_opcode(b->packetizer.pool, ROLE_BRANCH, draw);
 }
 
 static void add_forward_branch(struct scope scope)
@@ -58,8 +57,7 @@ static void add_forward_branch(struct scope scope)
 /* It leaves the case, which shows every register as it is here. */
 static void add_side_exit(struct scope scope)
 {
-    struct fuzz_draw *draw = draw_of(scope);
-    uint32_t predicate = fuzz_below(draw, PREDICATE_REGISTERS);
+    uint32_t predicate = fuzz_below(draw_of(scope), PREDICATE_REGISTERS);
     APPEND(scope.builder, J2_jumpt, predicate, hexagon_next_address(scope.builder) + FUZZ_MAX_CODE_BYTES);
 }
 
@@ -75,6 +73,10 @@ static void add_calls(struct scope scope)
     uint32_t function = hexagon_place_label(b);
     *reserved |= 1u << HEX_LR;
     add_body(scope);
+    if (fuzz_one_in(draw_of(scope), 2)) { /* a branch just before the return */
+        uint32_t branch = hexagon_next_address(b), end = add_branch(b, draw_branch(b));
+        hexagon_resolve_branches(b, branch, end, hexagon_place_label(b));
+    }
     *reserved &= ~(1u << HEX_LR);
     APPEND(b, J2_jumpr, HEX_LR);
     hexagon_resolve_branches(b, start, function, hexagon_place_label(b));
@@ -94,7 +96,7 @@ static void add_streaming_access(struct block_builder *b, unsigned cursor)
                                        HEX_V6_vL32Ub_pi, HEX_V6_vS32b_pi,   HEX_V6_vS32Ub_pi};
     struct fuzz_draw *draw = b->packetizer.draw;
     struct hex_packet packet = {.count = 1};
-    packet.instructions[0] = hexagon_draw_instruction(&b->packetizer, opcodes[fuzz_below(draw, ARRAY_LEN(opcodes))]);
+    packet.instructions[0] = hexagon_draw_instruction(&b->packetizer, DRAW_FROM(draw, opcodes));
     const struct addressing *addressing = &b->packetizer.pool->addressing[packet.instructions[0].opcode];
     uint32_t *operands = packet.instructions[0].operands;
     operands[addressing->base] = cursor;
@@ -139,7 +141,7 @@ static void add_hardware_loop(struct scope scope)
     APPEND(b, A2_tfr, BLOCK_CURSOR + scope.depth, BLOCK_ROOT + loop);
     uint32_t operands[HEX_MAX_OPERANDS] = {hexagon_next_address(b) + sizeof(uint32_t),
                                            fuzz_below(draw, MOST_TRIPS + 1)};
-    hexagon_append_instruction(b, loop ? HEX_J2_loop1i : inner[fuzz_below(draw, ARRAY_LEN(inner))], operands);
+    hexagon_append_instruction(b, loop ? HEX_J2_loop1i : DRAW_FROM(draw, inner), operands);
     *reserved |= controls;
     add_loop_body(scope);
     end_hardware_loop(b, loop);
@@ -166,7 +168,7 @@ static void add_counted_loop(struct scope scope)
 /* Blocks */
 
 /* A block has one of the first few at least. */
-enum { MAIN_STATEMENTS = 9 };
+enum { MAIN_STATEMENTS = 10 };
 
 static const struct statement {
     void (*add_snippet)(struct block_builder *b);
@@ -183,6 +185,8 @@ static const struct statement {
     {hexagon_add_conditionals, NULL, 4, 30},
     {hexagon_add_dual_access, NULL, 4, 30},
     {hexagon_add_dependency_chains, NULL, 8, 25},
+    {hexagon_add_compounds, NULL, 2, 10},
+    {hexagon_add_locked_update, NULL, 1, 10},
     {hexagon_add_address_arithmetic, NULL, 4, 50},
     {hexagon_add_to_checksum, NULL, 4, 50},
     {NULL, add_forward_branch, 6, 40},
@@ -230,11 +234,11 @@ bool hexagon_draw_block(struct block_builder *b)
     struct scope scope = {b, draw_choices(draw)};
     if (!(scope.choices & low_bits(MAIN_STATEMENTS)))
         return false;
-    /* The limits of a trace are reached only by full packets with nothing else between them. */
+    /* The limits of a superblock are reached only by full packets with nothing else between them. */
     b->fills_packets = fuzz_one_in(draw, 32);
     if (b->fills_packets)
         scope.choices = 1u << hexagon_draw_member(draw, scope.choices & low_bits(MAIN_STATEMENTS));
-    add_statements(scope, b->fills_packets ? LONGEST : lengths[fuzz_below(draw, ARRAY_LEN(lengths))]);
+    add_statements(scope, b->fills_packets ? LONGEST : DRAW_FROM(draw, lengths));
     if (fuzz_one_in(draw, 2))
         APPEND(b, A2_tfrcrr, BLOCK_SCRATCH, CONTROL_INSTRUCTION_COUNT);
     return !b->has_failed && b->test->code_size > 0;
@@ -261,7 +265,7 @@ void hexagon_draw_block_state(const struct sources *sources, struct fuzz_draw *d
     hexagon_draw_memory(draw, test);
     *fuzz_location(test, LOCATION_R + BLOCK_ROOT) = draw_root(draw);
     *fuzz_location(test, LOCATION_R + BLOCK_ROOT + 1) = draw_root(draw);
-    *fuzz_location(test, LOCATION_R + BLOCK_INDEX) = fuzz_below(draw, 4) * WIDEST_ACCESS;
+    *fuzz_location(test, LOCATION_R + BLOCK_INDEX) = hexagon_draw_index(draw);
     *fuzz_location(test, hexagon_location_of(HEX_FILE_C, CONTROL_GP)) = hexagon_draw_near_address(draw) & -GP_ALIGNMENT;
     *fuzz_location(test, hexagon_location_of(HEX_FILE_C, CONTROL_FRAMELIMIT)) = 0;
     /* The interpreter keeps no hidden bits until it meets some. */

@@ -28,13 +28,14 @@ struct block_builder {
     struct hex_span last_result;
     struct sources sources;
     struct fuzz_case *test;
-    bool fills_packets; /* as far as it can, so that a trace has the most operations */
+    bool fills_packets; /* as far as it can, so that a superblock has the most operations */
     bool has_failed;    /* the code is too long, or a target too far */
 };
 
 void hexagon_start_block(struct block_builder *b, const struct opcode_pool *pool, struct fuzz_draw *draw,
                          struct fuzz_case *test);
 static inline uint32_t hexagon_next_address(const struct block_builder *b) { return CASE_CODE + b->test->code_size; }
+static inline uint32_t hexagon_draw_index(struct fuzz_draw *draw) { return fuzz_below(draw, 4) * WIDEST_ACCESS; }
 
 /* These two append what they are given, and nothing else. */
 void hexagon_append_packet(struct block_builder *b, struct hex_packet *packet);

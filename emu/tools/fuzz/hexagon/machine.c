@@ -20,6 +20,7 @@ struct case_machine {
     uint8_t known_masks[VECTOR_PREDICATES][VREG_BYTES];
     uint8_t code[FUZZ_MAX_CODE_BYTES];
     uint32_t memory[CASE_MEMORY_BYTES / sizeof(uint32_t)];
+    uint8_t margin[VREG_BYTES]; /* so that a store which should have faulted gives a difference, and no crash */
 };
 
 static void find_places(struct case_machine *machine, uint32_t location_count, uint32_t **places)

@@ -13,7 +13,7 @@ enum { HOT_REGISTERS = 4, LOOP_PREDICATE = 3 };
 struct packetizer hexagon_start_packetizer(const struct opcode_pool *pool, struct fuzz_draw *draw)
 {
     static const uint8_t hot_ranges[] = {0, 4, 16, 20, 28};
-    return (struct packetizer){pool, draw, hot_ranges[fuzz_below(draw, ARRAY_LEN(hot_ranges))]};
+    return (struct packetizer){pool, draw, DRAW_FROM(draw, hot_ranges)};
 }
 
 /* Operands */

@@ -16,7 +16,7 @@ static enum role draw_role(struct fuzz_draw *draw, bool has_vectors)
                                      ROLE_SCALAR_MEMORY, ROLE_SUBINSTRUCTION, ROLE_BRANCH, ROLE_PREDICATE_PRODUCER};
     if (has_vectors && !fuzz_one_in(draw, 4))
         return fuzz_one_in(draw, 3) ? ROLE_VECTOR_MEMORY : ROLE_VECTOR;
-    return scalar[fuzz_below(draw, ARRAY_LEN(scalar))];
+    return DRAW_FROM(draw, scalar);
 }
 
 static void fill_packet(const struct packetizer *packetizer, struct hex_packet *packet, bool has_vectors)
@@ -37,7 +37,7 @@ static bool start_loop(const struct packetizer *packetizer, struct hex_packet *p
 {
     static const uint16_t starters[] = {HEX_J2_loop0i, HEX_J2_loop0i, HEX_J2_ploop1si, HEX_J2_ploop2si,
                                         HEX_J2_ploop3si};
-    if (!hexagon_add_to_packet(packetizer, packet, starters[fuzz_below(packetizer->draw, ARRAY_LEN(starters))]))
+    if (!hexagon_add_to_packet(packetizer, packet, DRAW_FROM(packetizer->draw, starters)))
         return false;
     packet->instructions[0].operands[1] = fuzz_below(packetizer->draw, MAX_LOOP_COUNT + 1);
     return true;
@@ -73,7 +73,7 @@ bool hexagon_draw_sequence(const struct opcode_pool *pool, struct fuzz_draw *dra
 {
     static const uint8_t shapes[] = {SHAPE_ALONE,  SHAPE_ALONE,  SHAPE_ALONE,    SHAPE_ALONE,
                                      SHAPE_PACKET, SHAPE_PACKET, SHAPE_SEQUENCE, SHAPE_LOOP};
-    enum shape shape = shapes[fuzz_below(draw, ARRAY_LEN(shapes))];
+    enum shape shape = DRAW_FROM(draw, shapes);
     /* Nothing may read last bits that another implementation is free to choose. */
     if (pool->purpose != FOR_HOSTS && !fuzz_describe_opcode(pool->layout->target, opcode).exact)
         shape = SHAPE_ALONE;

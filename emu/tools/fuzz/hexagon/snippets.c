@@ -95,12 +95,25 @@ static enum hex_opcode qfloat_or_other(const struct block_builder *b)
     return fuzz_one_in(draw, 4) ? DRAW_FROM(draw, others) : draw_for_role(b, ROLE_QFLOAT);
 }
 
+static enum hex_opcode compound(const struct block_builder *b)
+{
+    static const uint16_t opcodes[] = {HEX_L4_add_memopw_io, HEX_L2_loadbzw4_io, HEX_C2_ccombinewt, HEX_C2_ccombinewf};
+    return DRAW_FROM(b->packetizer.draw, opcodes);
+}
+
 void hexagon_add_common_scalar(struct block_builder *b) { add_packet(b, 1, common_scalar); }
 void hexagon_add_common_packet(struct block_builder *b) { add_packet(b, HEX_SLOTS, common_scalar); }
 void hexagon_add_common_vectors(struct block_builder *b) { add_packet(b, HEX_SLOTS, common_vector); }
 void hexagon_add_any_scalars(struct block_builder *b) { add_packet(b, HEX_SLOTS, any_scalar); }
 void hexagon_add_any_vectors(struct block_builder *b) { add_packet(b, HEX_SLOTS, any_vector); }
 void hexagon_add_qfloats(struct block_builder *b) { add_packet(b, 2, qfloat_or_other); }
+void hexagon_add_compounds(struct block_builder *b) { add_packet(b, 2 * HEX_SLOTS, compound); }
+
+void hexagon_add_locked_update(struct block_builder *b)
+{
+    APPEND(b, L2_loadw_locked, BLOCK_SCRATCH, BLOCK_ROOT + fuzz_one_in(b->packetizer.draw, 8));
+    APPEND(b, S2_storew_locked, 0, BLOCK_ROOT, BLOCK_CHECKSUM);
+}
 
 void hexagon_add_conditionals(struct block_builder *b)
 {
@@ -147,6 +160,8 @@ void hexagon_add_address_arithmetic(struct block_builder *b)
         pair.operands[1] = hexagon_draw_member(draw, b->packetizer.pointers);
         pair.operands[2] = hexagon_draw_member(draw, b->packetizer.pointers);
         add_alone(b, pair);
+    } else if (fuzz_one_in(draw, 8)) {
+        APPEND(b, A2_tfrsi, BLOCK_INDEX, hexagon_draw_index(draw));
     } else if (!(b->packetizer.reserved.files[HEX_FILE_R] >> pair.operands[1] & 1)) {
         hexagon_derive_pointer(b, pair.operands[1]);
     }

@@ -12,11 +12,14 @@ void hexagon_add_common_vectors(struct block_builder *b);
 void hexagon_add_any_scalars(struct block_builder *b);
 void hexagon_add_any_vectors(struct block_builder *b);
 void hexagon_add_qfloats(struct block_builder *b);
+/* Instructions of several operations each, of which a superblock holds fewer than its limit of packets. */
+void hexagon_add_compounds(struct block_builder *b);
+void hexagon_add_locked_update(struct block_builder *b);
 /* Instructions that mostly share one condition. */
 void hexagon_add_conditionals(struct block_builder *b);
 /* Two accesses in a packet, so that the second can fault after the first has stored. */
 void hexagon_add_dual_access(struct block_builder *b);
-/* Copies and sums of pointers. */
+/* Copies and sums of pointers, and constant indices. */
 void hexagon_add_address_arithmetic(struct block_builder *b);
 /* One HVX opcode, once for each way in which its inputs can come straight from the instructions before it. */
 void hexagon_add_dependency_chains(struct block_builder *b);
