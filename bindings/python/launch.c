@@ -204,7 +204,7 @@ static int to_inspection_options(PyObject *fields, void *to)
     hexwave_trace *trace = &options->inspection.trace;
     uint32_t *id = options->workgroup;
     int profiles, traces, has_workgroup;
-    if (!PyArg_ParseTuple(fields, "ppp(III)IIzKK", &profiles, &traces, &has_workgroup, &id[0], &id[1], &id[2],
+    if (!PyArg_ParseTuple(fields, "ppp(III)IKzKK", &profiles, &traces, &has_workgroup, &id[0], &id[1], &id[2],
                           &trace->waves, &trace->lanes, &trace->symbol, &trace->skip, &trace->count))
         return false;
     options->inspection.profile.write = profiles ? print_guest_text : NULL;

@@ -1,73 +1,16 @@
 """Checked AMDGPU launches: a planted bug of each kind beside the same kernel without it, on both interpreters."""
 
-import functools
-import re
-import subprocess
-
 import hexwave
 import numpy as np
 import pytest
+from checked_launches import BRANCH, STORED, assert_says, check_assembly, findings
 
 TARGETS = ("gfx1100", "gfx1201", "gfx1250")
-PROLOGUE = """
-.text
-.globl test
-.p2align 8
-.type test,@function
-test:
-    s_load_b64 s[4:5], s[0:1], 0
-    v_lshlrev_b32 v1, 2, v0
-    {wait}
-"""
-EPILOGUE = """
-    s_endpgm
-.size test, . - test
-.rodata
-.p2align 6
-.amdhsa_kernel test
-    .amdhsa_kernarg_size 8
-    .amdhsa_group_segment_fixed_size 1024
-    .amdhsa_private_segment_fixed_size 64
-    .amdhsa_enable_private_segment 1
-    .amdhsa_user_sgpr_kernarg_segment_ptr 1
-    .amdhsa_wavefront_size32 1
-    .amdhsa_next_free_vgpr {vgprs}
-    .amdhsa_next_free_sgpr 32
-.end_amdhsa_kernel
-"""
 
 
 @pytest.fixture(params=["auto", "scalar"])
 def host(request):
     return request.param
-
-
-def findings(module, kernel, *arguments, **options):
-    try:
-        module.run(kernel, *arguments, check=True, **options)
-    except hexwave.Finding as finding:
-        return finding.report
-    return ""
-
-
-def assert_says(report, *phrases):
-    """With no phrases there must be no finding, and otherwise just one."""
-    assert len(re.findall(r"^\S", report, re.MULTILINE)) == bool(phrases), report
-    assert all(phrase in report for phrase in phrases), report
-
-
-@functools.cache
-def assemble(text, target):
-    """s[4:5] points to 1024 words, v1 is four times the work-item's number, and a semicolon ends an instruction."""
-    wait = "s_waitcnt lgkmcnt(0)" if target == "gfx1100" else "s_wait_kmcnt 0"
-    source = PROLOGUE.format(wait=wait) + text.replace(";", "\n") + EPILOGUE.format(vgprs=272 if "msb" in text else 48)
-    command = ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", f"-mcpu={target}", "-filetype=obj"]
-    return subprocess.check_output(command, input=source.encode())
-
-
-def check_assembly(text, target, host, block=32):
-    module = hexwave.load(assemble(text, target), host=host)
-    return findings(module, "test", np.arange(1024, dtype=np.uint32), block=block)
 
 
 LOAD2, LOAD3 = "global_load_b32 v2, v1, s[4:5];", "global_load_b32 v3, v1, s[4:5] offset:512;"
@@ -109,8 +52,6 @@ WAITS = [
     ("gfx1250", TENSOR + "s_wait_asynccnt 0; ds_load_b32 v2, v1", ["tensor_load_to_lds", "tensorcnt"]),
     ("gfx1250", TENSOR + "s_wait_tensorcnt 0; ds_load_b32 v2, v1; s_wait_dscnt 0" + STORE2, []),
 ]
-STORED = "is stored to global memory"
-BRANCH = "s_cbranch_scc1 1; s_nop 0"
 WMMA = "".join(f"v_mov_b32 v{i}, 0;" for i in range(8, 16)) + "v_wmma_f32_16x16x16_f16 v[16:23], v[8:11], v[12:15], "
 UNDEFINED = [
     ("v_add_nc_u32 v3, 1, v9; v_mul_lo_u32 v2, v3, v0" + STORE2, [STORED, "from v9", "v_add_nc_u32"]),

@@ -271,7 +271,10 @@ def test_a_trace_that_nothing_reads_stops_the_run():
         ([*GPU, "--trace-workgroup", "0,1"], "cannot trace workgroup (0,1,0): the grid is 1,1,1"),
         ([*GPU, "--trace-workgroup", "x"], "--trace-workgroup takes"),
         ([*GPU, "--trace-wave", "0,2"], "cannot trace wave 2"),
-        ([*GPU, "--trace-lane", 32], "each from 0 to 31"),
+        ([*GPU, "--trace-lane", 32], "cannot trace lane 32: a wave's last is lane 31"),
+        ([*GPU, "--trace-lane", 64], "each from 0 to 63"),
+        ([*GPU, "--trace-wave", 32], "each from 0 to 31"),
+        ([*DSP, "--trace-lane", "1,33"], "cannot trace word 33"),
         ([*GPU, "--callgrind", "y.npy"], "write the same file"),
         ([*DSP, "--trace-symbol", "h"], "no function 'h'"),
         ([*DSP, "--trace-wave", 0], "no workgroups or waves"),
@@ -427,5 +430,5 @@ def test_python_narrows_a_trace(capsys):
     trace = capsys.readouterr().err
     assert re.findall("workgroup.*", trace) == ["workgroup (1,2,0), wave 1"]
     assert "v1[3] = 3.0" in trace
-    with pytest.raises(hexwave.BadInput, match="a lane is 32"):
-        module.run("k", np.zeros(64, np.float32), block=64, trace={"lanes": [32]})
+    with pytest.raises(hexwave.BadInput, match="a lane is 64"):
+        module.run("k", np.zeros(64, np.float32), block=64, trace={"lanes": [64]})

@@ -121,7 +121,7 @@ def _inspection(options: RunOptions) -> tuple[object, ...]:
         "workgroup" in trace,
         tuple(_unsigned(number, "a workgroup's id") for number in (x, y, z)),
         sum(1 << _unsigned(wave, "a wave", 5) for wave in set(trace.get("waves", ()))),
-        sum(1 << _unsigned(lane, "a lane", 5) for lane in set(trace.get("lanes", ()))),
+        sum(1 << _unsigned(lane, "a lane", 6) for lane in set(trace.get("lanes", ()))),
         trace.get("symbol"),
         _unsigned(trace.get("skip", 0), "skip", 64),
         _unsigned(trace.get("count", 0), "count", 64),

@@ -13,7 +13,8 @@
 const struct footprint *footprint_for(struct checked_insn *insn, unsigned side, const struct wave_shadow *wave,
                                       const struct lane_addresses *addresses)
 {
-    struct footprint **footprint = &insn->footprints[side][wave->wave->number % FOOTPRINT_WAYS];
+    const unsigned way = (wave->wave->number * wave->halves + wave->half) % FOOTPRINT_WAYS;
+    struct footprint **footprint = &insn->footprints[side][way];
     if (!*footprint)
         *footprint = calloc(1, sizeof **footprint);
     if (*footprint)
@@ -235,31 +236,25 @@ static void note_order(struct access_check *access, enum record_kind kind)
     if (returns && (kind == RECORD_ATOMIC || insn->synchronises))
         order_observe(wave, access->reaches_global);
     if (kind == RECORD_WRITE && access->reaches_global) {
-        wave->has_stored = true;
-        wave->has_stores_outstanding |= !insn->synchronises;
+        wave->order->has_stored = true;
+        wave->order->has_stores_outstanding |= !insn->synchronises;
     }
     if (kind == RECORD_ATOMIC && insn->memory->atomic == ATOMIC_ARRIVE_ONCE)
         order_retire_transfers(wave, COUNTER_ASYNC, 0); /* whoever sees it arrive may use what they brought */
 }
 
-static void check_wave(struct access_check *access, struct wave_shadow *wave)
+static void check_half(struct access_check *access, struct wave_shadow *wave, enum record_kind kind)
 {
-    struct checked_insn *insn = access->insn;
-    enum record_kind kind = record_kind_of(insn->memory);
+    const struct checked_insn *insn = access->insn;
     enum memory_action action = insn->memory->action;
     access->recorder = (struct recorder){wave, kind, kind == RECORD_WRITE ? bytes_changed_by_store : NULL, access};
     access->lanes = wave_exec(wave->wave);
-    access->lanes = action == ACTION_LOAD_TRANSPOSED && access->lanes ? ALL_LANES : access->lanes;
+    if (action == ACTION_LOAD_TRANSPOSED && wave_whole_exec(wave->wave))
+        access->lanes = ALL_LANES;
     access->lds_lanes = 0;
-    access->is_recorded = !insn->synchronises && !is_locking(insn->memory);
-    access->reaches_global = access->knows_changes = false;
-    if (wave->awaits_signal)
-        order_wake(wave);
-    if (insn->counters >= 1 << COUNTER_ASYNC)
-        wave->transfers[__builtin_ctz(insn->counters) - COUNTER_ASYNC].issued++;
-    if (kind != RECORD_READ && access->operation->encoding != ENCODING_DS)
-        order_signal(wave);
-
+    access->knows_changes = false;
+    if (wave->half && (action == ACTION_FENCE || access->operation->encoding == ENCODING_SMEM))
+        return;
     if (action == ACTION_FENCE && is_invalidation(access->operation->opcode))
         order_at_invalidation(wave);
     else if (action == ACTION_LOAD_SCALAR)
@@ -270,6 +265,27 @@ static void check_wave(struct access_check *access, struct wave_shadow *wave)
         check_copy_to_lds(access);
     else if (action != ACTION_FENCE && access->lanes)
         check_vector_access(access);
+}
+
+/* `lanes` gets those that each counter of loads stands for. */
+static void check_wave(struct access_check *access, struct wave_shadow *wave, lane_set lanes[LOAD_COUNTERS][GANG_SLOTS])
+{
+    const struct checked_insn *insn = access->insn;
+    const enum record_kind kind = record_kind_of(insn->memory);
+    access->is_recorded = !insn->synchronises && !is_locking(insn->memory);
+    access->reaches_global = false;
+    if (wave->order->awaits_signal)
+        order_wake(wave);
+    if (insn->counters)
+        wave->order->transfers[__builtin_ctz(insn->counters)].issued++;
+    if (kind != RECORD_READ && access->operation->encoding != ENCODING_DS)
+        order_signal(wave);
+    for (struct wave_shadow *half = wave; half < wave + wave->halves; half++) {
+        check_half(access, half, kind);
+        lanes[COUNTER_LOAD][half->wave->slot] = access->lanes & ~access->lds_lanes;
+        lanes[COUNTER_DS][half->wave->slot] =
+            access->operation->encoding == ENCODING_FLAT ? access->lds_lanes : access->lanes;
+    }
     note_order(access, kind);
 }
 
@@ -279,14 +295,12 @@ void check_access(struct gang_shadow *gang, slot_set slots, struct checked_insn 
     access.insn = insn;
     access.operation = insn->decoded.operations;
     access.unstored = 0;
-    bool is_flat = access.operation->encoding == ENCODING_FLAT;
     lane_set lanes[LOAD_COUNTERS][GANG_SLOTS] = {0};
     for (slot_set rest = slots; rest;) {
-        unsigned slot = take_lowest(&rest);
-        check_wave(&access, &gang->waves[slot]);
-        access.unstored |= 1U << slot;
-        lanes[COUNTER_LOAD][slot] = access.lanes & ~access.lds_lanes;
-        lanes[COUNTER_DS][slot] = is_flat ? access.lds_lanes : access.lanes;
+        struct wave_shadow *wave = &gang->waves[__builtin_ctz(rest)];
+        check_wave(&access, wave, lanes);
+        access.unstored |= wave->whole_slots;
+        rest &= ~(slot_set)wave->whole_slots;
     }
     for (unsigned counter = 0; counter < LOAD_COUNTERS; counter++)
         if (insn->counters >> counter & 1)

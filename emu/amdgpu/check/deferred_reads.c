@@ -21,25 +21,31 @@ static void drop_outdated(struct workgroup_shadow *group)
         group->deferred_count = 0;
 }
 
-slot_set defer_reads(struct gang_shadow *gang, slot_set slots, struct checked_insn *insn)
+static void defer_read(struct wave_shadow *wave, const struct checked_insn *insn)
+{
+    struct workgroup_shadow *group = wave->group;
+    struct deferred_read *read = &group->deferred[group->deferred_count++];
+    read->wave = wave;
+    read->record = record_of(wave, RECORD_READ);
+    read->lanes = wave_exec(wave->wave);
+    memcpy(read->offsets, &wave->wave->vgprs[insn->decoded.operations[0].address.index], sizeof read->offsets);
+    group->deferred_phase = read->record.phase > group->deferred_phase ? read->record.phase : group->deferred_phase;
+}
+
+slot_set defer_reads(struct gang_shadow *gang, slot_set lower_halves, struct checked_insn *insn)
 {
     slot_set left = 0;
-    while (slots) {
-        unsigned slot = take_lowest(&slots);
-        struct wave_shadow *wave = &gang->waves[slot];
+    while (lower_halves) {
+        struct wave_shadow *wave = &gang->waves[take_lowest(&lower_halves)];
         struct workgroup_shadow *group = wave->group;
         drop_outdated(group);
-        if (wave->waited < group->quiet_from || group->deferred_count == MAX_DEFERRED_READS ||
+        if (wave->order->waited < group->quiet_from || group->deferred_count + wave->halves > MAX_DEFERRED_READS ||
             !is_all_defined(group, wave->wave->workgroup->lds_bytes)) {
-            left |= 1U << slot;
+            left |= wave->whole_slots;
             continue;
         }
-        struct deferred_read *read = &group->deferred[group->deferred_count++];
-        read->wave = wave;
-        read->record = record_of(wave, RECORD_READ);
-        read->lanes = wave_exec(wave->wave);
-        memcpy(read->offsets, &wave->wave->vgprs[insn->decoded.operations[0].address.index], sizeof read->offsets);
-        group->deferred_phase = wave->phase > group->deferred_phase ? wave->phase : group->deferred_phase;
+        for (unsigned half = 0; half < wave->halves; half++)
+            defer_read(wave + half, insn);
     }
     return left;
 }

@@ -4,7 +4,7 @@
 
 #include "emu/amdgpu/check/state.h"
 
-/* Gives the waves whose read it has not been able to put off. Their results must be defined already. */
-slot_set defer_reads(struct gang_shadow *gang, slot_set slots, struct checked_insn *insn);
+/* Gives the slots whose read it has not been able to put off. Their results must be defined already. */
+slot_set defer_reads(struct gang_shadow *gang, slot_set lower_halves, struct checked_insn *insn);
 /* Enters those that are listed in the history, as must be done before any write. */
 void enter_deferred_reads(struct workgroup_shadow *group);

@@ -15,19 +15,19 @@ void order_observe(struct wave_shadow *wave, bool is_global)
     struct workgroup_clocks *clocks = &wave->group->clocks;
     clocks->observed = tick(wave);
     clocks->observed_globally = is_global ? clocks->observed : clocks->observed_globally;
-    wave->has_observed |= is_global;
+    wave->order->has_observed |= is_global;
 }
 
 /* The invalidation that follows a barrier is that barrier's, and acquires nothing from other workgroups. */
 void order_at_invalidation(struct wave_shadow *wave)
 {
-    if (wave->has_observed)
+    if (wave->order->has_observed)
         wave->group->clocks.acquired = wave->group->clocks.observed_globally;
 }
 
 void order_signal(struct wave_shadow *wave)
 {
-    if (!wave->has_stores_outstanding)
+    if (!wave->order->has_stores_outstanding)
         release(wave);
 }
 
@@ -42,12 +42,12 @@ void order_wake(struct wave_shadow *wave)
         raise_to(&clocks->observed_globally, signal);
         raise_to(&clocks->acquired, signal);
     }
-    wave->awaits_signal = false;
+    wave->order->awaits_signal = false;
 }
 
 void order_retire_transfers(struct wave_shadow *wave, enum counter counter, unsigned limit)
 {
-    struct transfers *transfers = &wave->transfers[counter - COUNTER_ASYNC];
+    struct transfers *transfers = &wave->order->transfers[counter];
     if (transfers->issued - transfers->retired <= limit)
         return;
     transfers->retired = transfers->issued - limit;
@@ -61,8 +61,8 @@ void order_retire_transfers(struct wave_shadow *wave, enum counter counter, unsi
 
 void order_at_wait(struct wave_shadow *wave, const struct checked_insn *insn)
 {
-    wave->has_stores_outstanding &= insn->wait_for[COUNTER_STORE] != 0;
-    for (unsigned counter = COUNTER_ASYNC; counter < COUNTER_COUNT; counter++)
+    wave->order->has_stores_outstanding &= insn->wait_for[COUNTER_STORE] != 0;
+    for (unsigned counter = 0; counter < COUNTER_COUNT; counter++)
         if (insn->wait_for[counter] != NO_WAIT)
             order_retire_transfers(wave, counter, insn->wait_for[counter]);
 }
@@ -79,14 +79,14 @@ static void arrive(struct wave_shadow *wave, const struct checked_insn *insn)
 {
     struct workgroup_shadow *group = wave->group;
     struct arrival own = {insn, wave->wave->number};
-    wave->has_stored = wave->has_observed = false;
-    if (++wave->phase > group->phases) {
-        group->phases = wave->phase;
+    wave->order->has_stored = wave->order->has_observed = false;
+    if (++wave->order->phase > group->phases) {
+        group->phases = wave->order->phase;
         group->first_arrival = own;
         if (group->early_end.insn)
             report_barrier(wave, own, group->early_end);
         group->early_end.insn = NULL;
-    } else if (wave->phase == group->phases && insn->pc != group->first_arrival.insn->pc) {
+    } else if (wave->order->phase == group->phases && insn->pc != group->first_arrival.insn->pc) {
         report_barrier(wave, group->first_arrival, own);
     }
 }
@@ -98,7 +98,7 @@ void order_at_barrier(struct wave_shadow *wave, const struct checked_insn *insn)
     bool does_both = operation->opcode == OP_S_BARRIER, waits = operation->opcode == OP_S_BARRIER_WAIT;
     int32_t id = waits ? (int16_t)operation->immediate : (int32_t)operand_constant(&operation->src[0]);
     if (!does_both && id != BARRIER_ID_WORKGROUP) {
-        wave->awaits_signal |= waits;
+        wave->order->awaits_signal |= waits;
         if (!waits) {
             release(wave);
             wave->gang->check->last_signal = tick(wave);
@@ -108,7 +108,7 @@ void order_at_barrier(struct wave_shadow *wave, const struct checked_insn *insn)
     if (!waits)
         arrive(wave, insn);
     if (waits || does_both) {
-        wave->waited = wave->phase;
+        wave->order->waited = wave->order->phase;
         raise_floor(wave->group);
     }
 }
@@ -119,11 +119,11 @@ void order_at_end(struct wave_shadow *wave, const struct checked_insn *insn)
 {
     struct workgroup_shadow *group = wave->group;
     struct arrival own = {insn, wave->wave->number};
-    for (unsigned counter = COUNTER_ASYNC; counter < COUNTER_COUNT; counter++)
+    for (unsigned counter = 0; counter < COUNTER_COUNT; counter++)
         order_retire_transfers(wave, counter, 0);
-    if (wave->has_stored && wave->phase < group->phases)
+    if (wave->order->has_stored && wave->order->phase < group->phases)
         report_barrier(wave, group->first_arrival, own);
-    else if (wave->has_stored)
+    else if (wave->order->has_stored)
         group->early_end = own;
-    wave->waited = UINT32_MAX;
+    wave->order->waited = UINT32_MAX;
 }

@@ -23,7 +23,7 @@ static inline struct record record_of(const struct wave_shadow *wave, enum recor
 {
     return (struct record){.insn = wave->gang->insn->number,
                            .workgroup = wave->group->number,
-                           .phase = wave->phase,
+                           .phase = wave->order->phase,
                            .tick = wave->gang->check->clocks.now,
                            .wave = (uint8_t)wave->wave->number,
                            .kind = (uint8_t)kind};

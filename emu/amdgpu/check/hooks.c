@@ -45,6 +45,7 @@ static struct checked_insn *find_insn(const struct gang *gang, uint64_t pc, uint
     insn->next_in_bucket = *bucket;
     describe_insn(insn);
     insn->synchronises |= looks_atomic(insn, gang);
+    check->loads_into_lds |= decoded->operations->memory.lds;
     const char *violation = amdgpu_pair_violation(decoded);
     if (violation)
         report_pair(check, insn, violation);
@@ -62,18 +63,30 @@ static struct register_summary summary_of(const struct gang_shadow *gang, const 
     return all;
 }
 
-static void for_each_wave(struct gang_shadow *gang, slot_set slots, const struct checked_insn *insn,
+static void for_each_slot(struct gang_shadow *gang, slot_set slots, const struct checked_insn *insn,
                           void (*check)(struct wave_shadow *wave, const struct checked_insn *insn))
 {
     while (slots)
         check(&gang->waves[take_lowest(&slots)], insn);
 }
 
+/* Gives `check` the lower half of each wave. */
+static void for_each_wave(const struct gang *gang, slot_set slots, const struct checked_insn *insn,
+                          void (*check)(struct wave_shadow *wave, const struct checked_insn *insn))
+{
+    for_each_slot(gang->shadow, lower_slots(gang, slots), insn, check);
+}
+
+static slot_set with_twins(const struct gang *gang, slot_set slots)
+{
+    return slots | (slots << 1 & gang->upper_slots) | (slots & gang->upper_slots) >> 1;
+}
+
 /* Defines the results in those of the waves that write all of them, and gives the others. */
 static slot_set define_whole_results(struct gang *gang, slot_set slots, const struct checked_insn *insn)
 {
     const struct use *results = insn->uses + insn->read_count, *end = insn->uses + insn->use_count;
-    if (insn->kind != KIND_VECTOR && insn->kind != KIND_SCALAR)
+    if ((insn->kind != KIND_VECTOR && insn->kind != KIND_SCALAR) || insn->keeps_bits)
         return slots;
     for (const struct use *result = results; result < end; result++)
         if (result->halves != HALF_BOTH)
@@ -83,18 +96,20 @@ static slot_set define_whole_results(struct gang *gang, slot_set slots, const st
         unsigned slot = take_lowest(&rest);
         partial |= (slot_set)(gang->rows[ROW_SLOT_EXEC][slot] != ALL_LANES) << slot;
     }
+    partial = with_twins(gang, partial);
     for (const struct use *result = results; result < end; result++)
         gang->shadow->summaries[result->reg].undefined &= (uint16_t)~(slots & ~partial);
     return partial;
 }
 
-static void check_wait(struct gang_shadow *gang, slot_set slots, const struct checked_insn *insn)
+static void check_wait(const struct gang *gang, slot_set slots, const struct checked_insn *insn)
 {
     const uint8_t *limits = insn->wait_for;
     for (unsigned counter = 0; counter < LOAD_COUNTERS; counter++)
         if (limits[counter] != NO_WAIT)
-            waits_retire(gang, counter, slots, limits[counter]);
-    if ((limits[COUNTER_STORE] & limits[COUNTER_ASYNC] & limits[COUNTER_TENSOR]) != NO_WAIT)
+            waits_retire(gang->shadow, counter, slots, limits[counter]);
+    if ((limits[COUNTER_STORE] & limits[COUNTER_ASYNC] & limits[COUNTER_TENSOR]) != NO_WAIT ||
+        gang->shadow->check->loads_into_lds)
         for_each_wave(gang, slots, insn, order_at_wait);
 }
 
@@ -103,7 +118,7 @@ static void check_memory(struct gang *gang, slot_set slots, struct checked_insn 
     slot_set left = slots;
     if (insn->is_lds_load && !insn->synchronises && !(slots & results.undefined) &&
         !may_overhang(insn, gang->dispatch->lds_bytes))
-        left = defer_reads(gang->shadow, slots, insn);
+        left = defer_reads(gang->shadow, lower_slots(gang, slots), insn);
     if (left != slots)
         waits_issue(gang->shadow, COUNTER_DS, slots & ~left, insn, gang->rows[ROW_SLOT_EXEC]);
     if (left)
@@ -116,26 +131,26 @@ static void check_slowly(struct gang *gang, slot_set slots, struct checked_insn 
     struct gang_shadow *shadow = gang->shadow;
     shadow->insn = insn;
     if (!is_reported(insn, FINDING_EARLY_USE))
-        for_each_wave(shadow, slots & (sources.pending | results.pending), insn, waits_check_uses);
-    slot_set tainted = insn->kind == KIND_RELATIVE ? slots : slots & sources.undefined;
+        for_each_slot(shadow, slots & (sources.pending | results.pending), insn, waits_check_uses);
+    slot_set tainted = insn->kind == KIND_RELATIVE ? slots : with_twins(gang, slots & sources.undefined);
     if (insn->kind >= KIND_CONTROL)
-        for_each_wave(shadow, tainted, insn, check_undefined_sinks);
+        for_each_slot(shadow, tainted, insn, check_undefined_sinks);
     if (insn->kind == KIND_MEMORY) {
         check_memory(gang, slots, insn, results);
         return;
     }
-    slot_set overwritten = slots & results.undefined & ~tainted;
-    for_each_wave(shadow, tainted | (overwritten ? define_whole_results(gang, overwritten, insn) : 0), insn,
+    slot_set overwritten = with_twins(gang, slots & results.undefined) & ~tainted;
+    for_each_wave(gang, tainted | (overwritten ? define_whole_results(gang, overwritten, insn) : 0), insn,
                   propagate_undefined);
 
     if (insn->counters)
         waits_issue(shadow, (enum counter)__builtin_ctz(insn->counters), slots, insn, gang->rows[ROW_SLOT_EXEC]);
     if (insn->kind == KIND_WAIT)
-        check_wait(shadow, slots, insn);
+        check_wait(gang, slots, insn);
     else if (insn->kind == KIND_BARRIER)
-        for_each_wave(shadow, slots, insn, order_at_barrier);
+        for_each_wave(gang, slots, insn, order_at_barrier);
     else if (insn->kind == KIND_END)
-        for_each_wave(shadow, slots, insn, order_at_end);
+        for_each_wave(gang, slots, insn, order_at_end);
 }
 
 /* Most instructions use only registers that are defined and loaded in every wave, and then cost no more than this. */
@@ -166,8 +181,10 @@ static struct probe probe_of(const struct gang *gang, uint64_t pc, uint32_t mode
 static void check_step(struct wave *wave, const struct amdgpu_instruction *decoded)
 {
     struct checked_insn *insn = find_insn(wave->gang, wave->pc, wave_sgpr(wave, ROW_MODE), decoded);
+    for (unsigned half = 0; half < halves_of(decoded->features); half++) /* only the interpreter keeps this row */
+        wave->gang->rows[ROW_SLOT_EXEC][wave->slot + half] = wave_exec(wave + half);
     if (insn)
-        check_insn(wave->gang, 1U << wave->slot, insn);
+        check_insn(wave->gang, wave_slots(wave), insn);
 }
 
 void check_attach(struct reference_hooks *reference, struct interpreter_hooks *interpreter)

@@ -32,6 +32,8 @@ static bool is_float(enum lane_type type)
 
 static bool operation_taints_all(const struct amdgpu_operation *operation, const struct binding *binding)
 {
+    if (operation->sdwa.is_used)
+        return false;
     switch (operation->opcode) {
     case OP_V_MOV_B32:
     case OP_V_MOV_B16:
@@ -48,7 +50,7 @@ static bool operation_taints_all(const struct amdgpu_operation *operation, const
 static bool has_plain_addresses(const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
 {
     switch (opcode->action) {
-    case ACTION_LOAD:
+    case ACTION_LOAD: return !operation->memory.lds;
     case ACTION_STORE:
     case ACTION_LOAD_BLOCK:
     case ACTION_STORE_BLOCK:
@@ -97,6 +99,7 @@ static void add_uses(struct checked_insn *insn, unsigned half, const struct regi
                 .if_clear = is_chosen && use->source == 0,
                 .if_set = is_chosen && use->source == 1,
                 .is_upper = is_wide_sum(operation->opcode) && (dword > 0 || use->role == USE_MASK),
+                .idle_halves = use->role == USE_MASK && use->value.count == MAX_HALVES ? 1U << !dword : 0,
                 .role = use->role,
             };
     }
@@ -109,6 +112,7 @@ static void classify_access(struct checked_insn *insn)
     insn->kind = opcode->action == ACTION_NOTHING ? KIND_CONTROL : KIND_MEMORY;
     if (opcode->action == ACTION_NOTHING || opcode->action == ACTION_FENCE)
         return;
+    insn->is_transfer = operation->memory.lds || insn->counters >= 1 << COUNTER_ASYNC;
     insn->needs_reference = !has_plain_addresses(operation, opcode);
     insn->synchronises = opcode->action != ACTION_ATOMIC && is_coherent(&insn->decoded);
     insn->is_lds_load = operation->encoding == ENCODING_DS && opcode->action == ACTION_LOAD && !opcode->adds_lane;
@@ -129,6 +133,8 @@ static void classify(struct checked_insn *insn, unsigned half)
                      : operation->dpp.kind == DPP_NONE ? KIND_VECTOR
                                                        : KIND_CROSS_LANE;
         insn->taints_all = (half == 0 || insn->taints_all) && operation_taints_all(operation, binding);
+        insn->keeps_bits = operation->sdwa.is_used && operation->dst.kind == OPERAND_VGPR &&
+                           operation->sdwa.dst_unused == SDWA_PRESERVE;
     }
 }
 

@@ -17,7 +17,8 @@ struct use {
     /* Of a selection's sources: it is read only in the lanes where the mask is clear, or set. */
     bool if_clear : 1, if_set : 1;
     bool is_upper : 1; /* of a wide sum: as a source it cannot reach the lower result, and as a result it is not that */
-    uint8_t role;      /* enum use_role */
+    uint8_t idle_halves : 2; /* of a wave64: each register of a lane mask is one half's alone */
+    uint8_t role;            /* enum use_role */
 };
 
 enum insn_kind {
@@ -48,6 +49,8 @@ struct checked_insn {
     uint8_t wait_for[COUNTER_COUNT]; /* how many a wait lets stay in each counter, or NO_WAIT */
     uint8_t reported;                /* a bit for each finding_kind that needs no more looking for */
     bool taints_all;                 /* a source that is wholly undefined makes all its operation's results so */
+    bool keeps_bits;                 /* its result leaves some bytes of the destination as they are */
+    bool is_transfer;                /* between global memory and LDS, until its counter has been waited for */
     bool needs_reference;            /* its addresses are learnt from the reference, through check_place */
     bool is_lds_load;                /* a plain one, whose addresses are in a VGPR */
     bool synchronises;               /* a plain load or store that is, or may be, an atomic one */

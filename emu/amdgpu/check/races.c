@@ -47,7 +47,7 @@ static void note_transfer(struct wave_shadow *wave, struct record *record, uint6
                           uint32_t count)
 {
     record->counter = (uint8_t)__builtin_ctz(wave->gang->insn->counters);
-    struct transfers *transfers = &wave->transfers[record->counter - COUNTER_ASYNC];
+    struct transfers *transfers = &wave->order->transfers[record->counter];
     record->tick = transfers->issued;
     for (const struct piece *piece = pieces; piece < pieces + count; piece++) {
         uint32_t line = (uint32_t)((int64_t)(address / LINE_BYTES) + piece->line);
@@ -60,7 +60,7 @@ static void note_transfer(struct wave_shadow *wave, struct record *record, uint6
 static void note_lds_write(const struct wave_shadow *wave, enum record_kind kind)
 {
     struct workgroup_shadow *group = wave->group;
-    uint32_t quiet_from = is_transfer(kind) ? UINT32_MAX : wave->phase + 1;
+    uint32_t quiet_from = is_transfer(kind) ? UINT32_MAX : wave->order->phase + 1;
     if (group->deferred_count)
         enter_deferred_reads(group);
     group->quiet_from = quiet_from > group->quiet_from ? quiet_from : group->quiet_from;
@@ -81,7 +81,7 @@ void record_pieces(const struct recorder *recorder, const struct region *region,
     struct history *history = region ? &check->history : wave->group->history;
     struct visit visit;
     visit.record = recorder->earlier ? *recorder->earlier : record_of(wave, recorder->kind);
-    visit.waited = wave->waited;
+    visit.waited = wave->order->waited;
     visit.group = &wave->group->clocks;
     visit.launch = &check->clocks;
     visit.changes = is_reported(wave->gang->insn, FINDING_RACE) ? NULL : recorder->changes;

@@ -25,7 +25,7 @@ static void check_global_place(struct wave_shadow *wave, enum record_kind kind, 
     if (!region || !region_holds(region, store.address, store.size) || wave->gang->insn->synchronises)
         return;
     store.to = region->data + (store.address - region->base);
-    wave->has_stored |= kind == RECORD_WRITE;
+    wave->order->has_stored |= kind == RECORD_WRITE;
     record_range(&(struct recorder){wave, kind, store.from ? bytes_changed_by_write : NULL, &store}, region,
                  store.address, store.size);
 }
@@ -61,7 +61,7 @@ struct place check_place(struct wave *wave, struct place place, uint64_t size, u
         place.kind = PLACE_CLIPPED;
     } else if (insn->needs_reference && place.kind == PLACE_GLOBAL) {
         check_global_place(shadow, kind, (struct global_access){place.address, size, from});
-    } else if (insn->needs_reference && place.kind == PLACE_LDS && insn->counters >= 1 << COUNTER_ASYNC) {
+    } else if (insn->needs_reference && place.kind == PLACE_LDS && insn->is_transfer) {
         check_transfer_place(shadow, kind, place, size);
     }
     return place;

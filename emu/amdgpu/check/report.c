@@ -8,7 +8,7 @@ struct name {
     char text[32];
 };
 
-static struct name name_of(unsigned reg)
+static struct name name_of(const struct wave_shadow *wave, unsigned reg)
 {
     static const char *const memories[] = {"LDS", "scratch", "past the end of a buffer"};
     struct name name;
@@ -16,7 +16,7 @@ static struct name name_of(unsigned reg)
     if (reg >= FROM_LDS)
         text_add(&text, "%s", memories[reg - FROM_LDS]);
     else if (reg >= FIRST_VGPR)
-        text_add(&text, "v%u", reg - FIRST_VGPR);
+        print_vgpr_name(&text, wave->wave->gang->dispatch, reg - FIRST_VGPR);
     else
         print_row_name(&text, reg);
     return name;
@@ -24,7 +24,8 @@ static struct name name_of(unsigned reg)
 
 static void add_own_wave(hexwave_error *finding, const struct wave_shadow *wave, int lane)
 {
-    error_add_wave(finding, wave->wave->workgroup->id, wave->wave->number, lane);
+    error_add_wave(finding, wave->wave->workgroup->id, wave->wave->number,
+                   lane == NO_LANE ? lane : (int)wave_lane_number(wave->wave, (unsigned)lane));
 }
 
 /* Gives the pc of the instruction in hand, or 0 if that has had a finding of this kind. */
@@ -45,7 +46,7 @@ void report_undefined(const struct wave_shadow *wave, int lane, struct origin or
     if (!finding)
         return;
     add_own_wave(finding, wave, lane);
-    finding_add_origin(findings, pc, origin.insn->pc, name_of(origin.source).text);
+    finding_add_origin(findings, pc, origin.insn->pc, name_of(wave, origin.source).text);
     finding_end(findings);
 }
 
@@ -70,7 +71,7 @@ void report_early_use(const struct wave_shadow *wave, unsigned reg, bool is_writ
     uint64_t pc = claim_finding(wave, FINDING_EARLY_USE);
     hexwave_error *finding = pc ? finding_begin(findings, FINDING_EARLY_USE, pc, load->pc,
                                                 "missing wait: %s is %s before its load has been waited for",
-                                                name_of(reg).text, is_write ? "overwritten" : "read")
+                                                name_of(wave, reg).text, is_write ? "overwritten" : "read")
                                 : NULL;
     if (!finding)
         return;

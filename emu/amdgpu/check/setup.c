@@ -18,8 +18,8 @@ struct batch_shadow {
     struct line *lines;
     uint64_t *defined;
     struct deferred_read *deferred;
-    struct shadow *shadows; /* each wave's registers, then its scratch */
-    size_t shadows_per_wave;
+    struct shadow *shadows; /* each slot's registers, then its scratch */
+    size_t shadows_per_slot;
 };
 
 /* Gives the offset of the next `count` items. */
@@ -38,7 +38,7 @@ static struct batch_shadow *create_shadow(struct kernel_check *check, uint32_t g
                                   .group_count = group_count,
                                   .line_count = dispatch->lds_bytes / LINE_BYTES + 1,
                                   .register_count = FIRST_VGPR + dispatch->vgpr_count};
-    shadow.shadows_per_wave = shadow.register_count + dispatch->scratch_bytes / sizeof(uint32_t);
+    shadow.shadows_per_slot = shadow.register_count + dispatch->scratch_bytes / sizeof(uint32_t);
     uint32_t all_lines = shadow.group_count * shadow.line_count;
     shadow.history = (struct history){.capacity = all_lines * LOCAL_RECORDS_PER_LINE, .is_local = true};
     size_t gangs = set_aside(&shadow.size, gang_count, sizeof *shadow.gangs);
@@ -47,9 +47,8 @@ static struct batch_shadow *create_shadow(struct kernel_check *check, uint32_t g
     size_t defined = set_aside(&shadow.size, all_lines, sizeof *shadow.defined);
     size_t deferred = set_aside(&shadow.size, (size_t)shadow.group_count * MAX_DEFERRED_READS, sizeof *shadow.deferred);
     size_t records = set_aside(&shadow.size, shadow.history.capacity, sizeof *shadow.history.records);
-    size_t shadows =
-        set_aside(&shadow.size, shadow.shadows_per_wave * shadow.group_count * dispatch_waves_per_workgroup(dispatch),
-                  sizeof *shadow.shadows);
+    size_t slots = (size_t)group_count * dispatch_waves_per_workgroup(dispatch) * halves_of(dispatch->features);
+    size_t shadows = set_aside(&shadow.size, shadow.shadows_per_slot * slots, sizeof *shadow.shadows);
     char *start = pages_reserve(shadow.size);
     if (!start)
         return NULL;
@@ -101,6 +100,24 @@ static void start_groups(struct batch_shadow *shadow, const struct workgroup *wo
     }
 }
 
+static void start_slot(struct wave *wave, struct workgroup_shadow *group, struct shadow *registers,
+                       struct shadow *scratch)
+{
+    struct wave_shadow *shadow = shadow_of_wave(wave), *lower = shadow - wave->half;
+    *shadow = (struct wave_shadow){.wave = wave,
+                                   .gang = wave->gang->shadow,
+                                   .group = group,
+                                   .scalars = wave->half ? lower->scalars : registers,
+                                   .vectors = registers,
+                                   .scratch = scratch,
+                                   .order = &lower->lower_order,
+                                   .own_slot = (uint16_t)(1U << wave->slot),
+                                   .whole_slots = (uint16_t)wave_slots(wave),
+                                   .half = (uint8_t)wave->half,
+                                   .halves = (uint8_t)halves_of(wave->gang->features)};
+    group->waves[wave->number] = shadow->order;
+}
+
 bool check_start(struct kernel_check *check, struct gang *gangs, uint32_t gang_count,
                  const struct workgroup *workgroups, uint32_t workgroup_count)
 {
@@ -120,12 +137,10 @@ bool check_start(struct kernel_check *check, struct gang *gangs, uint32_t gang_c
         gang->shadow->check = check;
         gang->shadow->batch = shadow;
         start_gang(gang->shadow, gang, shadow->register_count);
-        for (slot_set rest = gang->live; rest; next += shadow->shadows_per_wave) {
+        for (slot_set rest = gang->live; rest; next += shadow->shadows_per_slot) {
             struct wave *wave = &gang->waves[take_lowest(&rest)];
             struct workgroup_shadow *group = &shadow->groups[wave->workgroup - workgroups];
-            group->waves[wave->number] = shadow_of_wave(wave);
-            *shadow_of_wave(wave) =
-                (struct wave_shadow){wave, gang->shadow, group, next, next + shadow->register_count};
+            start_slot(wave, group, next, next + shadow->register_count);
         }
     }
     return true;

@@ -5,7 +5,24 @@
 
 static inline bool has_undefined_bits(const struct wave_shadow *wave, unsigned reg)
 {
-    return wave->gang->summaries[reg].undefined >> wave->wave->slot & 1;
+    return wave->gang->summaries[reg].undefined & wave->own_slot;
+}
+
+/* The slots that see this slot's copy of a register. */
+static inline uint16_t slots_sharing(const struct wave_shadow *wave, unsigned reg)
+{
+    return reg >= FIRST_VGPR ? wave->own_slot : wave->whole_slots;
+}
+
+static inline struct shadow *stored_shadow(const struct wave_shadow *wave, unsigned reg)
+{
+    return &(reg >= FIRST_VGPR ? wave->vectors : wave->scalars)[reg];
+}
+
+/* Whether the slot's lanes have anything to do with a use. */
+static inline bool takes_part(const struct wave_shadow *wave, struct use use)
+{
+    return !(use.idle_halves >> wave->half & 1);
 }
 
 static inline void shadow_fill(struct shadow *shadow, lane_set undefined)
@@ -19,8 +36,8 @@ static inline void shadow_fill(struct shadow *shadow, lane_set undefined)
  * call shadow_commit. */
 static inline struct shadow *shadow_of(struct wave_shadow *wave, unsigned reg)
 {
-    struct shadow *shadow = &wave->registers[reg];
-    uint16_t slot = (uint16_t)(1U << wave->wave->slot), *unwritten = &wave->gang->unwritten[reg];
+    struct shadow *shadow = stored_shadow(wave, reg);
+    uint16_t slot = slots_sharing(wave, reg), *unwritten = &wave->gang->unwritten[reg];
     if (!has_undefined_bits(wave, reg))
         shadow_fill(shadow, 0);
     else if (*unwritten & slot)
@@ -31,8 +48,8 @@ static inline struct shadow *shadow_of(struct wave_shadow *wave, unsigned reg)
 
 static inline void shadow_commit(struct wave_shadow *wave, unsigned reg)
 {
-    const struct shadow *shadow = &wave->registers[reg];
-    uint16_t slot = (uint16_t)(1U << wave->wave->slot), *undefined = &wave->gang->summaries[reg].undefined;
+    const struct shadow *shadow = stored_shadow(wave, reg);
+    uint16_t slot = slots_sharing(wave, reg), *undefined = &wave->gang->summaries[reg].undefined;
     bool has_any = shadow->lanes[0] || (reg >= FIRST_VGPR && shadow->lanes[1]);
     *undefined = has_any ? *undefined | slot : *undefined & (uint16_t)~slot;
 }
@@ -77,7 +94,7 @@ static inline struct origin origin_of(const struct shadow *shadow, const struct 
 /* The lanes among `lanes` for which a use has undefined bits. */
 static inline lane_set undefined_lanes(struct wave_shadow *wave, struct use use, lane_set lanes)
 {
-    if (!has_undefined_bits(wave, use.reg))
+    if (!has_undefined_bits(wave, use.reg) || !takes_part(wave, use))
         return 0;
     const struct shadow *shadow = shadow_of(wave, use.reg);
     if (use.reg >= FIRST_VGPR)
@@ -91,7 +108,7 @@ static inline lane_set undefined_lanes(struct wave_shadow *wave, struct use use,
 static inline void write_result(struct wave_shadow *wave, struct use use, lane_set written, lane_set undefined,
                                 struct origin origin)
 {
-    if (!undefined && !has_undefined_bits(wave, use.reg))
+    if ((!undefined && !has_undefined_bits(wave, use.reg)) || !takes_part(wave, use))
         return;
     struct shadow *shadow = shadow_of(wave, use.reg);
     if (use.reg >= FIRST_VGPR)
@@ -113,4 +130,11 @@ static inline void write_results(struct wave_shadow *wave, const struct checked_
 static inline void define_results(struct wave_shadow *wave, const struct checked_insn *insn, lane_set written)
 {
     write_results(wave, insn, written, 0, (struct origin){0});
+}
+
+/* In every lane of a wave, from its lower half. */
+static inline void define_all_results(struct wave_shadow *wave, const struct checked_insn *insn)
+{
+    for (unsigned half = 0; half < wave->halves; half++)
+        define_results(wave + half, insn, ALL_LANES);
 }

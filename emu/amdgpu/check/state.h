@@ -21,7 +21,7 @@ struct shadow {
     uint32_t bits[WAVE_LANES];
 };
 
-/* Transfers to or from LDS, counted from the wave's start, and the lines that the outstanding ones may have reached. */
+/* A counter's operations since the wave's start, and the lines of LDS that outstanding transfers may have reached. */
 struct transfers {
     uint32_t issued, retired;
     uint32_t first_line, end_line;
@@ -39,7 +39,7 @@ enum { MAX_DEFERRED_READS = 1024 };
 struct workgroup_shadow {
     uint32_t number; /* in the grid, x fastest */
     uint32_t wave_count;
-    struct wave_shadow *waves[MAX_WORKGROUP_ITEMS / WAVE_LANES];
+    const struct wave_order *waves[MAX_WORKGROUP_ITEMS / WAVE_LANES];
     struct history *history; /* of its batch's LDS */
     struct line *lines;
     uint64_t *defined; /* a bit for each byte of LDS */
@@ -58,20 +58,28 @@ struct workgroup_shadow {
     } first_arrival, early_end; /* at the last of them; a wave that ended with work done since its last barrier */
 };
 
-struct wave_shadow {
-    struct wave *wave;
-    struct gang_shadow *gang;
-    struct workgroup_shadow *group;
-    struct shadow *registers; /* reach them through shadow_of */
-    struct shadow *scratch;
-    uint32_t scratch_ready; /* the dwords of that which have been initialised */
-
+/* Where a whole wave stands among the others. */
+struct wave_order {
     uint32_t phase, waited; /* its signals of the workgroup's barrier, and its waits for that */
     bool has_stored;        /* to global memory, in this phase */
     bool has_stores_outstanding;
     bool has_observed;  /* a signal from another wave through global memory, since its last barrier or acquire */
     bool awaits_signal; /* it has waited for a named or a cluster barrier, and made no access since */
-    struct transfers transfers[COUNTER_COUNT - COUNTER_ASYNC];
+    struct transfers transfers[COUNTER_COUNT];
+};
+
+/* One slot's. The halves of a wave64 share the lower one's `scalars` and `order`. */
+struct wave_shadow {
+    struct wave *wave;
+    struct gang_shadow *gang;
+    struct workgroup_shadow *group;
+    struct shadow *scalars, *vectors; /* by register: reach them through shadow_of */
+    struct shadow *scratch;
+    struct wave_order *order;
+    uint32_t scratch_ready;         /* the dwords of `scratch` that have been initialised */
+    uint16_t own_slot, whole_slots; /* as sets */
+    uint8_t half, halves;
+    struct wave_order lower_order;
 };
 
 /* An operation that some waves have issued together, and not yet waited for. */
@@ -103,8 +111,10 @@ struct gang_shadow {
     struct load_queue queues[LOAD_COUNTERS];
 };
 
-/* What is known of one of an instruction's registers while it is tried. */
+/* What is known of one of an instruction's registers, in one slot, while it is tried. */
 struct trial {
+    struct wave_shadow *holder;
+    unsigned reg;
     vreg saved, undefined, first_result, differences;
 };
 
@@ -124,7 +134,8 @@ struct kernel_check {
     struct history history; /* of global memory */
     struct line **lines;    /* for each region of the address space, made on first need */
 
-    struct trial trials[MAX_USES];
+    bool loads_into_lds; /* some instruction does, so waits for loads must look for transfers */
+    struct trial trials[MAX_HALVES * MAX_USES];
 };
 
 static inline struct wave_shadow *shadow_of_wave(const struct wave *wave)

@@ -46,42 +46,64 @@ static void write_undefined(struct wave_shadow *wave, unsigned reg, const vreg *
     shadow_commit(wave, reg);
 }
 
-static void try_once(struct wave *wave, const struct checked_insn *insn, struct trial *trials, unsigned round)
+/* Lists the instruction's registers from `first` to `end`: each VGPR once for each half. Returns the list's end. */
+static struct trial *list_trials(struct trial *trial, struct wave_shadow *wave, const struct use *first,
+                                 const struct use *end)
 {
-    for (unsigned i = 0; i < insn->use_count; i++) {
-        vreg value;
-        for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-            value.u32[lane] = with_garbage(trials[i].saved.u32[lane], trials[i].undefined.u32[lane], round,
-                                           insn->uses[i].reg * WAVE_LANES + lane);
-        write_register(wave, insn->uses[i].reg, &value);
-    }
-    uint64_t pc = wave->pc;
+    for (const struct use *use = first; use < end; use++)
+        for (unsigned half = 0; half < (use->reg >= FIRST_VGPR ? wave->halves : 1); half++, trial++) {
+            trial->holder = wave + half;
+            trial->reg = use->reg;
+            read_register(wave[half].wave, use->reg, &trial->saved);
+            read_undefined(wave + half, use->reg, &trial->undefined);
+            trial->differences = (vreg){0};
+        }
+    return trial;
+}
+
+static void put_garbage(const struct trial *trial, unsigned round)
+{
+    const unsigned first_place = (trial->holder->half * REGISTER_COUNT + trial->reg) * WAVE_LANES;
+    vreg value;
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+        value.u32[lane] = with_garbage(trial->saved.u32[lane], trial->undefined.u32[lane], round, first_place + lane);
+    write_register(trial->holder->wave, trial->reg, &value);
+}
+
+static void note_differences(struct trial *trial, unsigned round)
+{
+    vreg result;
+    read_register(trial->holder->wave, trial->reg, &result);
+    if (round == 0)
+        trial->first_result = result;
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+        trial->differences.u32[lane] |= result.u32[lane] ^ trial->first_result.u32[lane];
+}
+
+static void execute_in_place(struct wave *wave, const struct checked_insn *insn)
+{
+    const uint64_t pc = wave->pc, twin_pc = wave[wave->to_twin].pc;
     wave_execute(wave, &insn->decoded);
+    wave[wave->to_twin].pc = twin_pc;
     wave->pc = pc;
-    for (struct trial *trial = trials + insn->read_count; trial < trials + insn->use_count; trial++) {
-        vreg result;
-        read_register(wave, insn->uses[trial - trials].reg, &result);
-        if (round == 0)
-            trial->first_result = result;
-        for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-            trial->differences.u32[lane] |= result.u32[lane] ^ trial->first_result.u32[lane];
-    }
 }
 
 /* The results' registers get garbage too, so that what stays unwritten in them stays undefined. */
 void try_out(struct wave_shadow *wave, const struct checked_insn *insn, struct origin origin)
 {
     struct trial *trials = wave->gang->check->trials;
-    for (unsigned i = 0; i < insn->use_count; i++) {
-        read_register(wave->wave, insn->uses[i].reg, &trials[i].saved);
-        read_undefined(wave, insn->uses[i].reg, &trials[i].undefined);
-        trials[i].differences = (vreg){0};
+    struct trial *results = list_trials(trials, wave, insn->uses, insn->uses + insn->read_count);
+    struct trial *end = list_trials(results, wave, insn->uses + insn->read_count, insn->uses + insn->use_count);
+    for (unsigned round = 0; round < GARBAGE_ROUNDS; round++) {
+        for (const struct trial *trial = trials; trial < end; trial++)
+            put_garbage(trial, round);
+        execute_in_place(wave->wave, insn);
+        for (struct trial *trial = results; trial < end; trial++)
+            note_differences(trial, round);
     }
-    for (unsigned round = 0; round < GARBAGE_ROUNDS; round++)
-        try_once(wave->wave, insn, trials, round);
-    for (unsigned i = 0; i < insn->use_count; i++) {
-        write_register(wave->wave, insn->uses[i].reg, &trials[i].saved);
-        if (i >= insn->read_count)
-            write_undefined(wave, insn->uses[i].reg, &trials[i].differences, origin);
+    for (const struct trial *trial = trials; trial < end; trial++) {
+        write_register(trial->holder->wave, trial->reg, &trial->saved);
+        if (trial >= results)
+            write_undefined(trial->holder, trial->reg, &trial->differences, origin);
     }
 }

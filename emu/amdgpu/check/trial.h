@@ -5,5 +5,5 @@
 
 #include "emu/amdgpu/check/state.h"
 
-/* Sets the shadows of its results, and leaves the registers as they were. */
+/* Sets the shadows of its results in the whole wave, given the lower half, and leaves the registers as they were. */
 void try_out(struct wave_shadow *wave, const struct checked_insn *insn, struct origin origin);

@@ -13,8 +13,18 @@ static lane_set lanes_read(const struct wave *wave, const struct checked_insn *i
         return ALL_LANES;
     if (!use.if_set && !use.if_clear)
         return wave_exec(wave);
-    lane_set mask = (lane_set)wave_read_scalar(wave, &insn->decoded.operations[use.operation].src[2]);
+    lane_set mask = half_of_mask(wave_read_scalar(wave, &insn->decoded.operations[use.operation].src[2]), wave->half);
     return wave_exec(wave) & (use.if_set ? mask : ~mask);
+}
+
+/* Whether a branch's condition is not zero, whatever its undefined bits hold. */
+static bool is_surely_nonzero(struct wave_shadow *wave, const struct checked_insn *insn)
+{
+    uint32_t known = 0;
+    for (const struct use *use = insn->uses; use < insn->uses + insn->read_count; use++)
+        if (use->role == USE_CONDITION)
+            known |= wave_sgpr(wave->wave, use->reg) & ~shadow_of(wave, use->reg)->lanes[0];
+    return known;
 }
 
 void check_undefined_sinks(struct wave_shadow *wave, const struct checked_insn *insn)
@@ -25,11 +35,9 @@ void check_undefined_sinks(struct wave_shadow *wave, const struct checked_insn *
         if (use->role != USE_ADDRESS && use->role != USE_CONDITION)
             continue;
         lane_set lanes = undefined_lanes(wave, *use, is_per_lane ? wave_exec(wave->wave) : ALL_LANES);
-        if (!lanes)
+        if (!lanes || (use->role == USE_CONDITION && is_surely_nonzero(wave, insn)))
             continue;
         const struct shadow *shadow = shadow_of(wave, use->reg);
-        if (use->role == USE_CONDITION && wave_sgpr(wave->wave, use->reg) & ~shadow->lanes[0])
-            continue; /* it is not zero, whatever those bits hold */
         report_undefined(wave, use->reg >= FIRST_VGPR ? __builtin_ctz(lanes) : NO_LANE,
                          origin_of(shadow, insn, use->reg),
                          insn->kind == KIND_CONTROL ? "decides a branch" : "is used in an address");
@@ -78,29 +86,44 @@ static lane_set lanes_written(const struct wave *wave, const struct checked_insn
     return half_of_mask(written_lanes(&permutation, whole, readable_lanes(&permutation, whole)), wave->half);
 }
 
+/* Both halves read before either writes: a lane mask may overwrite a scalar source. */
 static void follow_arithmetic(struct wave_shadow *wave, const struct checked_insn *insn)
 {
-    struct taint taint = find_taint(wave, insn);
-    bool is_tainted = taint.upper[0] || taint.upper[1];
-    if (is_tainted && !(insn->taints_all && taint.is_whole && insn->kind != KIND_CROSS_LANE)) {
-        try_out(wave, insn, taint.origins[!taint.upper[0]]);
+    const unsigned halves = insn->kind == KIND_SCALAR ? 1 : wave->halves;
+    struct taint taints[MAX_HALVES];
+    for (unsigned half = 0; half < halves; half++) {
+        const struct taint *taint = &taints[half];
+        taints[half] = find_taint(wave + half, insn);
+        bool is_tainted = taint->upper[0] || taint->upper[1];
+        if (is_tainted && !(insn->taints_all && taint->is_whole && insn->kind != KIND_CROSS_LANE)) {
+            try_out(wave, insn, taint->origins[!taint->upper[0]]);
+            return;
+        }
+    }
+    if (insn->keeps_bits) {
+        try_out(wave, insn, shadow_of(wave, insn->uses[insn->read_count].reg)->origin);
         return;
     }
-    lane_set written = lanes_written(wave->wave, insn);
-    for (const struct use *use = insn->uses + insn->read_count; use < insn->uses + insn->use_count; use++)
-        write_result(wave, *use, written, (use->is_upper ? taint.upper : taint.lower)[use->operation],
-                     taint.origins[use->operation]);
+    for (unsigned half = 0; half < halves; half++) {
+        const struct taint *taint = &taints[half];
+        lane_set written = lanes_written(wave[half].wave, insn);
+        for (const struct use *use = insn->uses + insn->read_count; use < insn->uses + insn->use_count; use++)
+            write_result(wave + half, *use, written, (use->is_upper ? taint->upper : taint->lower)[use->operation],
+                         taint->origins[use->operation]);
+    }
 }
 
 /* Compilers spill SGPRs into the lanes of a VGPR, so these two are frequent, and must keep every bit. */
 static void follow_lane_move(struct wave_shadow *wave, const struct checked_insn *insn)
 {
     const struct amdgpu_operation *operation = insn->decoded.operations;
-    lane_set exec = wave_exec(wave->wave);
+    const wave_mask exec = wave_whole_exec(wave->wave);
     unsigned lane = operation->opcode != OP_V_READFIRSTLANE_B32
-                        ? (unsigned)(wave_read_scalar(wave->wave, &operation->src[1]) % WAVE_LANES)
-                    : exec ? (unsigned)__builtin_ctz(exec)
+                        ? (unsigned)(wave_read_scalar(wave->wave, &operation->src[1]) % wave_lanes(wave->wave))
+                    : exec ? (unsigned)__builtin_ctzll(exec)
                            : 0;
+    wave += lane / WAVE_LANES;
+    lane %= WAVE_LANES;
     uint32_t bits = 0;
     struct origin origin = {0};
     for (const struct use *use = insn->uses; use < insn->uses + insn->read_count; use++) {
@@ -138,8 +161,9 @@ static void follow_matrix(struct wave_shadow *wave, const struct checked_insn *i
     const struct amdgpu_operation *operation = insn->decoded.operations;
     struct taint taint = find_taint(wave, insn);
     struct matrix_form form = matrix_form_of(operation, insn->decoded.features);
-    if (!taint.upper[0] || form.tiles != 1 || dot_type_bits(form.c) != 32 || dot_type_bits(form.d) != 32) {
-        define_results(wave, insn, ALL_LANES);
+    if (wave->halves > 1 || !taint.upper[0] || form.tiles != 1 || dot_type_bits(form.c) != 32 ||
+        dot_type_bits(form.d) != 32) {
+        define_all_results(wave, insn);
         return;
     }
     lane_set rows = undefined_in(wave, &operation->src[0], 0, operation->src[0].count);
@@ -170,10 +194,19 @@ static void follow_relative(struct wave_shadow *wave, const struct checked_insn 
                                                               : OP_S_MOV_B64;
     describe_insn(&moved);
     follow_arithmetic(wave, &moved);
-    for (unsigned i = moved.read_count; i < moved.use_count; i++) {
-        struct origin *origin = &shadow_of(wave, moved.uses[i].reg)->origin;
-        origin->insn = origin->insn == &moved ? insn : origin->insn;
-    }
+    for (unsigned half = 0; half < wave->halves; half++)
+        for (unsigned i = moved.read_count; i < moved.use_count; i++) {
+            struct origin *origin = &shadow_of(wave + half, moved.uses[i].reg)->origin;
+            origin->insn = origin->insn == &moved ? insn : origin->insn;
+        }
+}
+
+static void report_undefined_exec(struct wave_shadow *wave, const struct checked_insn *insn)
+{
+    const uint16_t reg = SGPR_EXEC_LO + wave->half;
+    const struct shadow *exec = shadow_of(wave, reg);
+    report_undefined(wave, __builtin_ctz(exec->lanes[0]), origin_of(exec, insn, reg), "decides a branch, through EXEC");
+    write_result(wave, (struct use){reg}, ALL_LANES, 0, exec->origin);
 }
 
 void propagate_undefined(struct wave_shadow *wave, const struct checked_insn *insn)
@@ -186,12 +219,9 @@ void propagate_undefined(struct wave_shadow *wave, const struct checked_insn *in
     case KIND_WRITE_LANE: follow_lane_move(wave, insn); break;
     case KIND_MATRIX: follow_matrix(wave, insn); break;
     case KIND_RELATIVE: follow_relative(wave, insn); break;
-    default: define_results(wave, insn, ALL_LANES); break;
+    default: define_all_results(wave, insn); break;
     }
-    if (UNLIKELY(has_undefined_bits(wave, SGPR_EXEC_LO))) {
-        const struct shadow *exec = shadow_of(wave, SGPR_EXEC_LO);
-        report_undefined(wave, __builtin_ctz(exec->lanes[0]), origin_of(exec, insn, SGPR_EXEC_LO),
-                         "decides a branch, through EXEC");
-        write_result(wave, (struct use){SGPR_EXEC_LO}, ALL_LANES, 0, exec->origin);
-    }
+    for (unsigned half = 0; half < wave->halves; half++)
+        if (UNLIKELY(has_undefined_bits(wave, SGPR_EXEC_LO + half)))
+            report_undefined_exec(wave + half, insn);
 }

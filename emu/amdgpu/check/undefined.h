@@ -6,5 +6,5 @@
 
 /* Reports undefined addresses and conditions among the instruction's uses. */
 void check_undefined_sinks(struct wave_shadow *wave, const struct checked_insn *insn);
-/* Gives the instruction's results their shadows, before it runs. */
+/* Gives the instruction's results their shadows in the whole wave, before it runs. It takes the lower half. */
 void propagate_undefined(struct wave_shadow *wave, const struct checked_insn *insn);

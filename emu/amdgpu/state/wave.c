@@ -17,6 +17,12 @@ void print_row_name(struct text *text, unsigned row)
         text_add(text, "s%u", row);
 }
 
+void print_vgpr_name(struct text *text, const struct dispatch *dispatch, unsigned number)
+{
+    const bool is_agpr = dispatch->agpr_offset && number >= dispatch->agpr_offset;
+    text_add(text, "%c%u", is_agpr ? 'a' : 'v', is_agpr ? number - dispatch->agpr_offset : number);
+}
+
 bool operand_is_constant(const struct amdgpu_operand *operand)
 {
     bool varies = operand->index == SOURCE_VCCZ || operand->index == SOURCE_EXECZ || operand->index == SOURCE_SCC;

@@ -14,6 +14,11 @@ bool inspector_check_launch(const struct dispatch *dispatch, const hexwave_launc
     if (id && (id[0] >= grid[0] || id[1] >= grid[1] || id[2] >= grid[2]))
         return fail(error, HEXWAVE_BAD_INPUT, "cannot trace workgroup (%u,%u,%u): the grid is %u,%u,%u", id[0], id[1],
                     id[2], grid[0], grid[1], grid[2]);
+    const unsigned last_lane = wave_size(dispatch->features) - 1;
+    const uint64_t absent_lanes = trace->lanes & ~low_bits(last_lane + 1);
+    if (absent_lanes)
+        return fail(error, HEXWAVE_BAD_INPUT, "cannot trace lane %d: a wave's last is lane %u",
+                    __builtin_ctzll(absent_lanes), last_lane);
     unsigned last_wave = dispatch_waves_per_workgroup(dispatch) - 1;
     uint32_t absent = trace->waves & ~(uint32_t)low_bits(last_wave + 1);
     return !absent || fail(error, HEXWAVE_BAD_INPUT, "cannot trace wave %d: a workgroup's last is wave %u",
@@ -35,7 +40,7 @@ static bool execute(struct wave *wave, const struct amdgpu_instruction *instruct
     if (inspector->counters) {
         struct block_counter *counter = block_counters_single(inspector->counters, wave->pc);
         counter->runs++;
-        counter->lanes += (uint64_t)__builtin_popcount(wave_exec(wave));
+        counter->lanes += (uint64_t)__builtin_popcountll(wave_whole_exec(wave));
     }
     struct tracer *tracer = inspector->inspection->tracer;
     return tracer ? wave_execute_traced(wave, instruction, tracer) : wave_execute(wave, instruction);
@@ -45,7 +50,7 @@ static void note_store(const struct wave *wave, struct place place, const void *
 {
     static const char *const memories[] = {[PLACE_GLOBAL] = "global", [PLACE_LDS] = "LDS", [PLACE_SCRATCH] = "scratch"};
     struct inspection *inspection = wave->gang->thread->inspector->inspection;
-    int lane = place.lane == NO_LANE ? WHOLE_WAVE : place.lane;
+    int lane = place.lane == NO_LANE ? WHOLE_WAVE : (int)wave_lane_number(wave, (unsigned)place.lane);
     if (inspection->tracer)
         tracer_add_store(inspection->tracer, (struct store){memories[place.kind], place.address, size, bytes, lane});
     if (place.kind == PLACE_GLOBAL && inspection->watches.count > 0)
@@ -53,11 +58,13 @@ static void note_store(const struct wave *wave, struct place place, const void *
                      (struct writer){wave_id_of(wave), wave->pc, lane});
 }
 
-void inspector_attach(struct host_thread *thread, unsigned number, struct inspection *inspection,
-                      struct interpreter_hooks *hooks)
+void inspector_attach(struct host_thread *thread, unsigned number, const struct dispatch *dispatch,
+                      struct inspection *inspection, struct interpreter_hooks *hooks)
 {
     thread->inspector->inspection = inspection;
     thread->inspector->counters = hooks->counters = inspection->counters ? &inspection->counters[number] : NULL;
+    if (hooks->counters)
+        hooks->counters->wave_size = wave_size(dispatch->features);
     thread->hooks.execute = execute;
     thread->hooks.on_write = note_store;
     hooks->needs_reference = inspection->watches.count > 0 ? may_write_global_memory : NULL;

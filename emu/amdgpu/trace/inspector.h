@@ -10,14 +10,14 @@
 /* One thread's. */
 struct inspector {
     struct inspection *inspection;
-    struct block_counters *counters; /* NULL without a profile */
-    vreg old_vgprs[MAX_VGPRS];       /* as they were before the instruction that is being traced */
+    struct block_counters *counters;       /* NULL without a profile */
+    vreg old_vgprs[MAX_HALVES][MAX_VGPRS]; /* as they were before the instruction that is being traced */
 };
 
-/* Refuses a trace of a workgroup or wave that the launch does not have. */
+/* Refuses a trace of a workgroup, wave or lane that the launch does not have. */
 bool inspector_check_launch(const struct dispatch *dispatch, const hexwave_launch *launch, hexwave_error *error);
 /* Sets up `thread->inspector`, and the hooks, for the launch's thread with this number. */
-void inspector_attach(struct host_thread *thread, unsigned number, struct inspection *inspection,
-                      struct interpreter_hooks *hooks);
+void inspector_attach(struct host_thread *thread, unsigned number, const struct dispatch *dispatch,
+                      struct inspection *inspection, struct interpreter_hooks *hooks);
 /* Whether the gang holds a traced wave, and so must take its turn by the reference. */
 bool inspector_follows(const struct gang *gang);

@@ -7,14 +7,14 @@
 #include "isa/amdgpu/opcodes.h"
 
 #include <ctype.h>
-#include <stdio.h>
 
 enum { SCALAR_ROWS = ROW_MODE + 1 };
 
 struct snapshot {
     uint32_t scalars[SCALAR_ROWS];
     uint32_t vgpr_count;
-    const vreg *vgprs;
+    wave_mask exec;
+    const vreg *vgprs[MAX_HALVES];
 };
 
 static void read_scalars(const struct wave *wave, uint32_t scalars[SCALAR_ROWS])
@@ -27,8 +27,10 @@ static void take_snapshot(const struct wave *wave, struct snapshot *snapshot)
 {
     read_scalars(wave, snapshot->scalars);
     snapshot->vgpr_count = gang_vgprs_in_use(wave->gang);
-    snapshot->vgprs =
-        memcpy(wave->gang->thread->inspector->old_vgprs, wave->vgprs, snapshot->vgpr_count * sizeof(vreg));
+    snapshot->exec = wave_whole_exec(wave);
+    for (unsigned half = 0; half < halves_of(wave->gang->features); half++)
+        snapshot->vgprs[half] = memcpy(wave->gang->thread->inspector->old_vgprs[half], wave[half].vgprs,
+                                       snapshot->vgpr_count * sizeof(vreg));
 }
 
 static bool covers(const struct amdgpu_operand *operand, enum amdgpu_operand_kind kind, unsigned number)
@@ -64,14 +66,17 @@ static void add_vgprs(struct tracer *tracer, const struct wave *wave, const stru
 {
     for (unsigned number = 0; number < before->vgpr_count; number++) {
         const struct amdgpu_operation *writer = writer_of(instruction, OPERAND_VGPR, number);
-        const uint32_t *values = wave->vgprs[number].u32;
-        lane_set lanes = changed_words(before->vgprs[number].u32, values, WAVE_LANES);
-        if (writer && writer->opcode != OP_V_WRITELANE_B32)
-            lanes |= before->scalars[SGPR_EXEC_LO];
+        wave_mask lanes = writer && writer->opcode != OP_V_WRITELANE_B32 ? before->exec : 0;
+        uint32_t values[MAX_HALVES * WAVE_LANES];
+        for (unsigned half = 0; half < halves_of(wave->gang->features); half++) {
+            const uint32_t *now = memcpy(values + half * WAVE_LANES, &wave[half].vgprs[number], sizeof(vreg));
+            lanes |= (wave_mask)changed_words(before->vgprs[half][number].u32, now, WAVE_LANES) << half * WAVE_LANES;
+        }
         if (!lanes)
             continue;
         char name[16];
-        snprintf(name, sizeof name, "v%u", number);
+        struct text text = text_in(name, sizeof name);
+        print_vgpr_name(&text, wave->gang->dispatch, number);
         tracer_add_words(tracer, (struct traced_words){name, values, lanes & tracer_lanes(tracer),
                                                        .are_floats = writer && makes_f32(writer)});
     }
@@ -85,6 +90,31 @@ static void add_scalar(struct tracer *tracer, unsigned row, uint32_t value)
     tracer_add_register(tracer, name, value);
 }
 
+/* A lane mask of wave64 is shown as one number, with lane 0 last. */
+static void add_mask(struct tracer *tracer, const struct wave *wave, unsigned row)
+{
+    char name[32];
+    struct text text = text_in(name, sizeof name);
+    if (row == SGPR_VCC_LO || row == SGPR_EXEC_LO)
+        text_add(&text, "%s", row == SGPR_VCC_LO ? "vcc" : "exec");
+    else
+        text_add(&text, "s[%u:%u]", row, row + 1);
+    tracer_add_pair(tracer, name, wave_sgpr_pair(wave, row));
+}
+
+static bool starts_mask(const struct amdgpu_instruction *instruction, unsigned row)
+{
+    const struct amdgpu_operand *mask = &instruction->operations[0].sdst;
+    return rows_from(row, instruction->features) > 1 ||
+           (mask->kind == OPERAND_SGPR && mask->count > 1 && mask->index == row && row < SGPR_GENERAL_COUNT);
+}
+
+static bool is_written(const struct wave *wave, const struct amdgpu_instruction *instruction,
+                       const struct snapshot *before, unsigned row)
+{
+    return wave_sgpr(wave, row) != before->scalars[row] || writer_of(instruction, OPERAND_SGPR, row);
+}
+
 static void add_scalars(struct tracer *tracer, const struct wave *wave, const struct amdgpu_instruction *instruction,
                         const struct snapshot *before)
 {
@@ -93,20 +123,24 @@ static void add_scalars(struct tracer *tracer, const struct wave *wave, const st
     const struct amdgpu_operand *dst = &instruction->operations[0].dst;
     bool is_tuple = dst->kind == OPERAND_SGPR && dst->count > 1 && dst->index + dst->count <= SGPR_GENERAL_COUNT;
     if (is_tuple)
-        tracer_add_words(tracer,
-                         (struct traced_words){"s", &after[dst->index], (uint32_t)low_bits(dst->count), dst->index});
-    for (unsigned row = 0; row < SCALAR_ROWS; row++)
-        if (!(is_tuple && covers(dst, OPERAND_SGPR, row)) &&
-            (after[row] != before->scalars[row] || writer_of(instruction, OPERAND_SGPR, row)))
+        tracer_add_words(tracer, (struct traced_words){"s", &after[dst->index], low_bits(dst->count), dst->index});
+    for (unsigned row = 0; row < SCALAR_ROWS; row++) {
+        if (starts_mask(instruction, row)) {
+            if (is_written(wave, instruction, before, row) || is_written(wave, instruction, before, row + 1))
+                add_mask(tracer, wave, row);
+            row++;
+        } else if (!(is_tuple && covers(dst, OPERAND_SGPR, row)) && is_written(wave, instruction, before, row)) {
             add_scalar(tracer, row, after[row]);
+        }
+    }
 }
 
 /* Whether it is vector work for other lanes than those that the trace is narrowed to. */
-static bool is_for_other_lanes(const struct wave *wave, const struct amdgpu_operation *operation, lane_set lanes)
+static bool is_for_other_lanes(const struct wave *wave, const struct amdgpu_operation *operation, wave_mask lanes)
 {
     struct effects effects;
     effects_of(wave->gang->features, operation, &effects);
-    return effects.mask.file != IR_NONE && lanes != ALL_LANES && !(wave_exec(wave) & lanes);
+    return effects.mask.file != IR_NONE && low_bits(wave_lanes(wave)) & ~lanes && !(wave_whole_exec(wave) & lanes);
 }
 
 static bool execute_shown(struct wave *wave, const struct amdgpu_instruction *instruction, struct tracer *tracer)

@@ -106,6 +106,11 @@ struct thread_inspection *hexagon_inspection_start(struct thread *t, const struc
         fail(error, HEXWAVE_BAD_INPUT, "Hexagon code has no workgroups or waves to narrow a trace to");
         return NULL;
     }
+    if (trace->lanes > UINT32_MAX) {
+        fail(error, HEXWAVE_BAD_INPUT, "cannot trace word %d: an HVX vector has at most 32",
+             32 + __builtin_ctzll(trace->lanes >> 32));
+        return NULL;
+    }
     struct thread_inspection *state = aligned_alloc(_Alignof(struct thread_inspection), sizeof *state);
     if (!state) {
         fail_no_memory(error);

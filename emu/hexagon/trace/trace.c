@@ -72,7 +72,7 @@ void hexagon_trace_registers(struct tracer *tracer, const struct thread *t, cons
 
     char name[MAX_NAME];
     unsigned bytes = t->machine.vector_bytes;
-    uint32_t lanes = tracer_lanes(tracer) & (uint32_t)low_bits(bytes / sizeof(uint32_t));
+    uint64_t lanes = tracer_lanes(tracer) & low_bits(bytes / sizeof(uint32_t));
     for (unsigned n = 0; n < VECTOR_REGISTERS; n++)
         if (is_vector_shown(before->v, t->v, certain[HEX_FILE_V], n, bytes))
             tracer_add_words(tracer, (struct traced_words){name_of(HEX_FILE_V, n, name), t->v[n].u32, lanes});

@@ -15,7 +15,7 @@ typedef struct hexwave_trace {
     hexwave_sink sink;         /* gets the text as it comes, on stream 2 */
     const uint32_t *workgroup; /* x, y and z; default: all */
     uint32_t waves;            /* a bit for each wave of a workgroup; default: all */
-    uint32_t lanes;            /* a bit for each lane, or for each word of an HVX vector; default: all */
+    uint64_t lanes;            /* a bit for each lane, or for each word of an HVX vector; default: all */
     const char *symbol;        /* only the code of this function */
     uint64_t skip, count;      /* of the instructions that those leave; default: none skipped, and no end */
 } hexwave_trace;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HOTTEST_SHOWN = 10, WAVE_SIZE = 32 };
+enum { HOTTEST_SHOWN = 10 };
 
 struct annotator {
     const struct cost_table *table;
@@ -21,7 +21,10 @@ static double share(const struct costs *costs, enum cost part, enum cost whole)
 {
     return percent(costs->of[part], (double)costs->of[whole]);
 }
-static double lane_use(const struct costs *costs) { return share(costs, COST_LANES, COST_VECTOR) / WAVE_SIZE; }
+static double lane_use(const struct annotator *annotator, const struct costs *costs)
+{
+    return percent(costs->of[COST_LANES], (double)costs->of[COST_VECTOR] * annotator->table->wave_size);
+}
 
 static void add_totals(struct annotator *annotator)
 {
@@ -34,7 +37,7 @@ static void add_totals(struct annotator *annotator)
                 share(total, COST_VECTOR, COST_INSTRUCTIONS));
     if (annotator->has_lanes)
         sink_printf(out, ", with %.1f%% of their lanes active\n  %" PRIu64 " VALU operations, %.1f%% dual-issued",
-                    lane_use(total), total->of[COST_VALU], share(total, COST_DUAL, COST_VALU));
+                    lane_use(annotator, total), total->of[COST_VALU], share(total, COST_DUAL, COST_VALU));
     sink_printf(out, "\n");
 }
 
@@ -60,7 +63,7 @@ static void add_columns(struct annotator *annotator, const struct costs *costs)
     sink_printf(out, "%12" PRIu64 " %5.1f%%", costs->of[COST_ISSUES],
                 percent(costs->of[COST_ISSUES], (double)annotator->table->total.of[COST_ISSUES]));
     if (annotator->has_lanes) {
-        add_percent_if(out, costs->of[COST_VECTOR], lane_use(costs));
+        add_percent_if(out, costs->of[COST_VECTOR], lane_use(annotator, costs));
         add_percent_if(out, costs->of[COST_DUAL], share(costs, COST_DUAL, COST_VALU));
     } else {
         sink_printf(out, " %6.1f", (double)costs->of[COST_INSTRUCTIONS] / (double)costs->of[COST_ISSUES]);

@@ -15,6 +15,7 @@ struct block_counter {
 struct block_counters {
     void *index;
     struct block_counter *newest;
+    unsigned wave_size; /* AMDGPU */
     bool is_incomplete; /* memory ran out, and `spare` took the counts */
     struct block_counter spare;
 };

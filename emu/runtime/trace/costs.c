@@ -81,6 +81,7 @@ bool cost_table_fill(struct cost_table *table, const hexwave_module *module, con
     for (size_t thread = 0; thread < threads; thread++) {
         if (counters[thread].is_incomplete)
             return false;
+        table->wave_size = counters[thread].wave_size ? counters[thread].wave_size : table->wave_size;
         for (const struct block_counter *counter = counters[thread].newest; counter; counter = counter->older)
             if (!add_block(table, counter))
                 return false;

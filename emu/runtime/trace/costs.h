@@ -34,6 +34,7 @@ struct cost_table {
     struct cost_entry *all; /* by address */
     size_t count, capacity;
     struct costs total;
+    unsigned wave_size; /* AMDGPU */
 };
 
 /* Gathers each thread's counters. False if there is no memory, or was none for a counter. */

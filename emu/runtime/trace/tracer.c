@@ -91,9 +91,9 @@ bool tracer_covers(const struct tracer *tracer, uint64_t pc)
            (!tracer->only_symbol || symbols_at(&tracer->module->symbols, pc) == tracer->only_symbol);
 }
 
-uint32_t tracer_lanes(const struct tracer *tracer)
+uint64_t tracer_lanes(const struct tracer *tracer)
 {
-    return tracer->options.lanes ? tracer->options.lanes : UINT32_MAX;
+    return tracer->options.lanes ? tracer->options.lanes : UINT64_MAX;
 }
 
 /* Instructions */
@@ -227,6 +227,12 @@ void tracer_add_register(struct tracer *tracer, const char *name, uint32_t value
     sink_printf(&tracer->out, VALUE_INDENT "%s = %08x\n", name, value);
 }
 
+void tracer_add_pair(struct tracer *tracer, const char *name, uint64_t value)
+{
+    finish_stores(tracer);
+    sink_printf(&tracer->out, VALUE_INDENT "%s = %016" PRIx64 "\n", name, value);
+}
+
 /* With the fewest digits that give the same bits back, and never so that it could be taken for hexadecimal. */
 static void add_float(struct buffered_sink *out, uint32_t bits)
 {
@@ -265,7 +271,8 @@ void tracer_add_words(struct tracer *tracer, struct traced_words words)
 {
     finish_stores(tracer);
     for (uint64_t rest = words.shown; rest;) {
-        unsigned first = (unsigned)__builtin_ctzll(rest), length = (unsigned)__builtin_ctzll(~(rest >> first));
+        unsigned first = (unsigned)__builtin_ctzll(rest);
+        unsigned length = rest == UINT64_MAX ? 64 : (unsigned)__builtin_ctzll(~(rest >> first));
         unsigned alike = 1;
         while (alike < length && words.values[first + alike] == words.values[first])
             alike++;

@@ -15,7 +15,7 @@ struct tracer *tracer_create(const hexwave_module *module, const hexwave_trace *
 bool tracer_follows(const struct tracer *tracer, struct wave_id who);
 bool tracer_covers(const struct tracer *tracer, uint64_t pc);
 /* The lanes whose values are shown. */
-uint32_t tracer_lanes(const struct tracer *tracer);
+uint64_t tracer_lanes(const struct tracer *tracer);
 
 /* Prints the instruction that is about to run and returns true, unless the options leave it out. `routine` names what
  * stands in for guest code there, or is NULL. What it writes is then added, up to tracer_end. */
@@ -25,12 +25,13 @@ void tracer_end(struct tracer *tracer);
 /* Does nothing outside an instruction that is shown. */
 void tracer_add_store(struct tracer *tracer, struct store store);
 void tracer_add_register(struct tracer *tracer, const char *name, uint32_t value);
+void tracer_add_pair(struct tracer *tracer, const char *name, uint64_t value);
 
-/* Up to 32 words: the lanes of a vector register, or neighbours in a register file. */
+/* Up to 64 words: the lanes of a vector register, or neighbours in a register file. */
 struct traced_words {
     const char *name;
     const uint32_t *values;
-    uint32_t shown;       /* a bit for each */
+    uint64_t shown;       /* a bit for each */
     unsigned first_index; /* what values[0] is called */
     bool are_floats;
 };

@@ -50,7 +50,7 @@ static void attach(struct worker *worker, unsigned number)
         check_attach(&worker->thread.hooks, &hooks);
     if (worker->dispatcher->inspection) {
         worker->thread.inspector = &worker->inspector;
-        inspector_attach(&worker->thread, number, worker->dispatcher->inspection, &hooks);
+        inspector_attach(&worker->thread, number, worker->dispatcher->dispatch, worker->dispatcher->inspection, &hooks);
     }
     set_interpreter_hooks(worker->thread.code, hooks);
 }

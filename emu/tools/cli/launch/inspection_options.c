@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { SET_MEMBERS = 32 };
+enum { MOST_WAVES = 32, MOST_LANES = 64 };
 
 void inspection_add_options(struct syntax *syntax, struct inspection_options *options)
 {
@@ -27,17 +27,17 @@ void inspection_add_options(struct syntax *syntax, struct inspection_options *op
     syntax_add(syntax, rows, ARRAY_LEN(rows));
 }
 
-static bool parse_set(const char *option, const char *text, uint32_t *set, hexwave_error *error)
+/* A bit for each number, all of which must be below `limit`. */
+static bool parse_set(const char *option, const char *text, unsigned limit, uint64_t *set, hexwave_error *error)
 {
     if (!text)
         return true;
-    uint64_t members[SET_MEMBERS];
-    size_t count = parse_unsigned_list(text, ',', members, SET_MEMBERS), taken = 0;
-    for (; taken < count && members[taken] < SET_MEMBERS; taken++)
-        *set |= 1U << members[taken];
+    uint64_t members[MOST_LANES];
+    size_t count = parse_unsigned_list(text, ',', members, limit), taken = 0;
+    for (; taken < count && members[taken] < limit; taken++)
+        *set |= UINT64_C(1) << members[taken];
     return (count > 0 && taken == count) ||
-           fail(error, HEXWAVE_BAD_INPUT, "--%s takes N[,N...], each from 0 to %d, not '%s'", option, SET_MEMBERS - 1,
-                text);
+           fail(error, HEXWAVE_BAD_INPUT, "--%s takes N[,N...], each from 0 to %u, not '%s'", option, limit - 1, text);
 }
 
 static bool parse_workgroup(struct inspection_options *options, hexwave_error *error)
@@ -83,9 +83,12 @@ bool inspection_options_open(struct inspection_options *options, struct cli_laun
 {
     hexwave_inspection *inspection = &options->inspection;
     hexwave_trace *trace = &inspection->trace;
-    if (!parse_workgroup(options, error) || !parse_set("trace-wave", options->waves_text, &trace->waves, error) ||
-        !parse_set("trace-lane", options->lanes_text, &trace->lanes, error) || !open_callgrind(options, error))
+    uint64_t waves = 0;
+    if (!parse_workgroup(options, error) || !parse_set("trace-wave", options->waves_text, MOST_WAVES, &waves, error) ||
+        !parse_set("trace-lane", options->lanes_text, MOST_LANES, &trace->lanes, error) ||
+        !open_callgrind(options, error))
         return false;
+    trace->waves = (uint32_t)waves;
     if (options->traces || trace->workgroup || trace->waves || trace->lanes || trace->symbol || trace->skip ||
         trace->count)
         trace->sink = (hexwave_sink){write_trace, launch->loaded.device};
