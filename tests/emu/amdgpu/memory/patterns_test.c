@@ -181,29 +181,29 @@ Test(patterns, lds)
             "ds_store_2addr_b32 v1, v8, v12 offset0:3 offset1:1|ds_store_2addr_b64 v1, v[8:9], v[14:15] offset1:20");
 }
 
-/* Memory gets varied floats. Clearing the loads' registers at the end lets them lend, but for `kept`. */
-#define LENDING(loads, between, kept)                                                                              \
+/* Memory gets varied floats. Clearing the loads' registers at the end lets them fold, but for `kept`. */
+#define FOLDING(loads, between, kept)                                                                              \
     "ds_store_b128 v1, v[20:23]|global_store_b128 v1, v[24:27], s[0:1]|" loads "|v_fmac_f32 v16, v8, v10|" between \
     "|v_fmac_f32 v16, v11, v9|v_fma_f32 v17, s8, v8, v18|v_fmac_f32 v17, v9, v19|v_mov_b32 v30, " kept             \
     "|v_mov_b64 v[8:9], 0|v_mov_b64 v[10:11], 0"
 #define PAIRS "ds_load_2addr_b32 v[8:9], v1 offset1:2|ds_load_2addr_b32 v[10:11], v1 offset0:3 offset1:1"
 
-Test(patterns, loads_that_lend_to_products)
+Test(patterns, folded_loads)
 {
     COMPARE(
-        "gfx1250", LENDING(PAIRS, "", "0"), LENDING("ds_load_b128 v[8:11], v1", "", "0"),
-        LENDING("ds_load_b64 v[8:9], v6|global_load_b32 v10, v[2:3], off|global_load_b32 v11, v[2:3], off offset:8", "",
+        "gfx1250", FOLDING(PAIRS, "", "0"), FOLDING("ds_load_b128 v[8:11], v1", "", "0"),
+        FOLDING("ds_load_b64 v[8:9], v6|global_load_b32 v10, v[2:3], off|global_load_b32 v11, v[2:3], off offset:8", "",
                 "0"),
-        LENDING("flat_load_b32 v8, v[4:5]|flat_load_b32 v9, v[4:5] offset:4|ds_load_2addr_b32 v[10:11], v1 offset1:1",
+        FOLDING("flat_load_b32 v8, v[4:5]|flat_load_b32 v9, v[4:5] offset:4|ds_load_2addr_b32 v[10:11], v1 offset1:1",
                 "v_add_nc_u32 v1, 4, v1", "0"));
 }
 
 Test(patterns, loads_that_must_not_lend)
 {
-    COMPARE("gfx1250", LENDING(PAIRS, "", "v9"), LENDING(PAIRS, "ds_store_b128 v1, v[24:27]", "0"),
-            LENDING(PAIRS, "v_fma_f32 v18, -v11, v19, v18", "0"), LENDING(PAIRS, "v_fma_f32 v18, v19, v19, v8", "0"),
-            LENDING(PAIRS, "s_and_b32 exec_lo, exec_lo, 0xffff", "0"), LENDING(PAIRS, "ds_load_u16_d16_hi v9, v1", "0"),
-            LENDING(PAIRS, "s_denorm_mode 0", "0") "|s_denorm_mode 15",
+    COMPARE("gfx1250", FOLDING(PAIRS, "", "v9"), FOLDING(PAIRS, "ds_store_b128 v1, v[24:27]", "0"),
+            FOLDING(PAIRS, "v_fma_f32 v18, -v11, v19, v18", "0"), FOLDING(PAIRS, "v_fma_f32 v18, v19, v19, v8", "0"),
+            FOLDING(PAIRS, "s_and_b32 exec_lo, exec_lo, 0xffff", "0"), FOLDING(PAIRS, "ds_load_u16_d16_hi v9, v1", "0"),
+            FOLDING(PAIRS, "s_denorm_mode 0", "0") "|s_denorm_mode 15",
             PAIRS "|v_fmac_f32 v16, v8, v10|v_fmac_f32 v16, v9, v11");
 }
 
