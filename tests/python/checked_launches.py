@@ -33,9 +33,7 @@ test:
 .end_amdhsa_kernel
 """
 ARCHITECTED_SCRATCH = ".amdhsa_enable_private_segment 1;"
-BUFFER_SCRATCH = (
-    ".amdhsa_user_sgpr_private_segment_buffer 1; .amdhsa_system_sgpr_private_segment_wavefront_offset 1;"
-)
+BUFFER_SCRATCH = ".amdhsa_user_sgpr_private_segment_buffer 1; .amdhsa_system_sgpr_private_segment_wavefront_offset 1;"
 
 
 def findings(module, kernel, *arguments, **options):
