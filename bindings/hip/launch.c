@@ -97,7 +97,7 @@ static hipError_t run(const struct runtime *runtime, hexwave_module *module, con
     if (!finished && error.status != HEXWAVE_FINDING)
         exit_with(runtime, &error);
     if (launch->check || launch->count_opcodes)
-        exec_shm_add_launch(runtime->shm, runtime->target, &result, !finished);
+        exec_shm_add_launch(runtime->shm, runtime->gpu.processor, &result, !finished);
     return finished ? hipSuccess : explain(hipSuccess, "%s", error.message);
 }
 

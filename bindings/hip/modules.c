@@ -1,18 +1,21 @@
 #include "bindings/hip/modules.h"
 
 #include "bindings/hip/properties.h"
+#include "emu/support/array.h"
 #include "emu/support/error.h"
+#include "emu/support/file.h"
 #include "emu/support/target_name.h"
 #include "emu/support/text.h"
+#include "semantics/bits.h"
 
+#include <dlfcn.h>
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-static const char default_target[] = "gfx1250";
 
 /* One of the two is set. */
 struct image {
@@ -39,19 +42,40 @@ static hexwave_module *load(const struct runtime *runtime, struct image image, c
 /* No device goes by a generic name. */
 static void adopt_target(struct runtime *runtime, const char *built)
 {
-    runtime->target = strcmp(built, "gfx11-generic") == 0   ? "gfx1100"
-                      : strcmp(built, "gfx12-generic") == 0 ? "gfx1201"
-                                                            : built;
-    runtime->target_is_guessed = runtime->target != built;
+    static const char *const members[][2] = {{"gfx9-generic", "gfx900"},     {"gfx9-4-generic", "gfx942"},
+                                             {"gfx10-1-generic", "gfx1010"}, {"gfx10-3-generic", "gfx1030"},
+                                             {"gfx11-generic", "gfx1100"},   {"gfx12-generic", "gfx1201"}};
+    char target[sizeof runtime->gpu.target];
+    snprintf(target, sizeof target, "%s", built);
+    for (size_t i = 0; i < ARRAY_LEN(members); i++)
+        if (has_prefix(built, members[i][0]))
+            snprintf(target, sizeof target, "%s%s", members[i][1], after_prefix(built, members[i][0]));
+    hexwave_error error;
+    if (!hexwave_describe_gpu(target, &runtime->gpu, &error))
+        exit_with(runtime, &error);
+    runtime->target = runtime->gpu.target;
+    runtime->target_is_guessed = strcmp(target, built) != 0;
+}
+
+static bool choose_gpu(struct image image, hexwave_gpu *gpu)
+{
+    if (!image.path)
+        return hexwave_choose_gpu(&image.bytes, NULL, 1, gpu);
+    struct file file = {0};
+    bool chosen = file_open(image.path, &file, &(hexwave_error){0}) &&
+                  hexwave_choose_gpu((const void *[]){file.bytes}, &file.size, 1, gpu);
+    file_close(&file);
+    return chosen;
 }
 
 static bool load_into(struct runtime *runtime, struct code *code, struct image image, hexwave_error *error)
 {
-    code->module = load(runtime, image, runtime->target, error);
+    hexwave_gpu newest;
+    code->module = load(runtime, image, runtime->target ?: choose_gpu(image, &newest) ? newest.target : NULL, error);
     if (!code->module)
         return false;
     if (!runtime->target)
-        adopt_target(runtime, hexwave_module_target(code->module));
+        adopt_target(runtime, hexwave_module_target_id(code->module));
     if (!hexwave_module_construct(code->module, &runtime->launch, error))
         exit_with(runtime, error);
     return true;
@@ -70,27 +94,54 @@ static bool try_fat_binary(struct runtime *runtime, struct code *code, hexwave_e
     return true;
 }
 
+/* The executable or library that holds it. */
+static const void *owner_of(const struct code *code)
+{
+    Dl_info info;
+    return dladdr(code->bundle, &info) ? info.dli_fbase : NULL;
+}
+
+/* Settles the target by the fat binaries from `code` on that have one owner. Returns the one after them. */
+static struct code *consult_owner(struct runtime *runtime, struct code *code)
+{
+    const void **bundles = NULL, *owner = owner_of(code);
+    size_t count = 0, capacity = 0;
+    for (; code && owner_of(code) == owner; code = code->next)
+        if (!ARRAY_APPEND(bundles, count, capacity, code->bundle))
+            exit_with(runtime, &(hexwave_error){HEXWAVE_BAD_INPUT, "out of memory while choosing a target"});
+    hexwave_gpu newest;
+    if (hexwave_choose_gpu(bundles, NULL, count, &newest))
+        adopt_target(runtime, newest.target);
+    free((void *)bundles);
+    return code;
+}
+
+/* The executable registers after its libraries, which may have code for other GPUs. */
+static void choose_target(struct runtime *runtime)
+{
+    for (struct code *code = runtime->fat_binaries; code && !runtime->target;)
+        code = consult_owner(runtime, code);
+}
+
 void load_fat_binary(struct runtime *runtime, struct code *code)
 {
     hexwave_error error;
+    choose_target(runtime);
     if (code->module || try_fat_binary(runtime, code, &error))
         return;
     error_add(&error,
               "\n  the program's kernels cannot be loaded: choose another --target, or build them with "
               "--offload-arch=%s",
-              runtime->target ? runtime->target : default_target);
+              runtime->gpu.target);
     exit_with(runtime, &error);
 }
 
-/* The executable registers after its libraries, which may have code for other GPUs alone. */
-const char *settle_target(struct runtime *runtime)
+const hexwave_gpu *settle_target(struct runtime *runtime)
 {
-    hexwave_error error;
-    for (struct code *code = runtime->fat_binaries; code && !runtime->target; code = code->next)
-        try_fat_binary(runtime, code, &error);
+    choose_target(runtime);
     if (!runtime->target && runtime->fat_binaries)
         load_fat_binary(runtime, runtime->fat_binaries);
-    return runtime->target ? runtime->target : default_target;
+    return &runtime->gpu;
 }
 
 static const hexwave_kernel *kernel_named(const hexwave_module *module, const char *name)

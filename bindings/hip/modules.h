@@ -40,8 +40,8 @@ struct stub {
 
 /* Ends the process if it cannot: the program would otherwise run on with no kernel doing anything. */
 void load_fat_binary(struct runtime *runtime, struct code *code);
-/* The GPU that the program sees: the one asked for, else the first that it has code for. */
-const char *settle_target(struct runtime *runtime);
+/* The GPU that the program sees: the one asked for, else the newest that it has code for. */
+const hexwave_gpu *settle_target(struct runtime *runtime);
 /* These two give NULL without memory. */
 struct code *create_code(struct runtime *runtime);
 struct function *add_function(struct runtime *runtime, struct code *code, const void *stub, const char *name);

@@ -3,6 +3,7 @@
 #include "bindings/hip/modules.h"
 #include "semantics/bits.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,13 +39,17 @@ struct properties {
 
 size_t total_memory(void) { return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE); }
 
-/* A name is gfx, the major version's two digits, and then the minor's unless it is generic. */
+/* A name is gfx, the major version, and a digit each for the minor and the stepping. A generic one may lack a minor. */
 struct gpu gpu_of(struct runtime *runtime)
 {
-    const char *name = settle_target(runtime), *digits = name + strlen("gfx");
-    unsigned major = 10 * (digits[0] - '0') + digits[1] - '0', minor = digits[2] == '-' ? 0 : digits[2] - '0';
-    bool is_gfx125 = major == 12 && minor == 5;
-    return (struct gpu){name, major, minor, (is_gfx125 ? 320 : 64) * 1024, is_gfx125};
+    const hexwave_gpu *gpu = settle_target(runtime);
+    const char *digits = gpu->processor + strlen("gfx");
+    unsigned major = *digits++ - '0';
+    if (major == 1)
+        major = 10 + *digits++ - '0';
+    digits += *digits == '-';
+    unsigned minor = isdigit((unsigned char)*digits) ? *digits - '0' : 0;
+    return (struct gpu){major, minor, gpu->wave_size, gpu->vgprs, gpu->lds_bytes, gpu->has_clusters};
 }
 
 /* A multiprocessor is a host thread, which is sure to hold only one workgroup at a time. */
@@ -53,59 +58,59 @@ static struct properties properties_of(struct runtime *runtime)
     struct gpu gpu = gpu_of(runtime);
     unsigned processors = hexwave_device_threads(runtime->device);
     return (struct properties){{
-        {2, {600, NONE}, 4, 2},                                  /* asyncEngineCount */
-        {3, {400, 388}, 4, 1},                                   /* canMapHostMemory */
-        {4, {684, NONE}, 4, 1},                                  /* canUseHostPointerForRegisteredMem */
-        {5, {348, 308}, 4, KILOHERTZ},                           /* clockRate */
-        {8, {576, 360}, 4, 1},                                   /* concurrentKernels */
-        {9, {676, 780}, 4, 1},                                   /* concurrentManagedAccess */
-        {12, {384, NONE}, 4, 1},                                 /* deviceOverlap */
-        {14, {632, NONE}, 4, 1},                                 /* globalL1CacheSupported */
-        {15, {664, NONE}, 4, 1},                                 /* hostNativeAtomicSupported */
-        {19, {616, 340}, 4, L2_BYTES},                           /* l2CacheSize */
-        {20, {636, NONE}, 4, 1},                                 /* localL1CacheSupported */
-        {23, {360, 328}, 4, gpu.major},                          /* major */
-        {24, {652, 772}, 4, 1},                                  /* managedMemory */
-        {25, {712, NONE}, 4, 1},                                 /* maxBlocksPerMultiProcessor */
-        {26, {324, 284}, 4, MAX_BLOCK},                          /* maxThreadsDim[0] */
-        {27, {328, 288}, 4, MAX_BLOCK},                          /* maxThreadsDim[1] */
-        {28, {332, 292}, 4, MAX_BLOCK},                          /* maxThreadsDim[2] */
-        {29, {336, 296}, 4, INT32_MAX},                          /* maxGridSize[0] */
-        {30, {340, 300}, 4, UINT16_MAX},                         /* maxGridSize[1] */
-        {31, {344, 304}, 4, UINT16_MAX},                         /* maxGridSize[2] */
-        {56, {320, 280}, 4, MAX_BLOCK},                          /* maxThreadsPerBlock */
-        {57, {624, 344}, 4, MAX_BLOCK},                          /* maxThreadsPerMultiProcessor */
-        {58, {312, 712}, 8, INT32_MAX},                          /* memPitch */
-        {59, {612, 316}, 4, 256},                                /* memoryBusWidth */
-        {60, {608, 312}, 4, KILOHERTZ},                          /* memoryClockRate */
-        {61, {364, 332}, 4, gpu.minor},                          /* minor */
-        {63, {388, 336}, 4, processors},                         /* multiProcessorCount */
-        {67, {584, 368}, 4, PCI_BUS},                            /* pciBusID */
-        {70, {620, NONE}, 4, L2_BYTES},                          /* persistingL2CacheMaxSize */
-        {71, {304, 272}, 4, REGISTERS},                          /* regsPerBlock */
-        {72, {648, NONE}, 4, REGISTERS},                         /* regsPerMultiprocessor */
-        {74, {296, 264}, 8, gpu.lds_bytes},                      /* sharedMemPerBlock */
-        {75, {696, NONE}, 8, gpu.lds_bytes},                     /* sharedMemPerBlockOptin */
-        {76, {640, NONE}, 8, gpu.lds_bytes},                     /* sharedMemPerMultiprocessor */
-        {78, {628, NONE}, 4, 1},                                 /* streamPrioritiesSupported */
-        {79, {568, NONE}, 8, PITCH_ALIGNMENT},                   /* surfaceAlignment */
-        {81, {368, 720}, 8, PITCH_ALIGNMENT},                    /* textureAlignment */
-        {82, {376, 728}, 8, PITCH_ALIGNMENT},                    /* texturePitchAlignment */
-        {83, {352, 320}, 8, INT32_MAX},                          /* totalConstMem */
-        {84, {288, 256}, 8, total_memory()},                     /* totalGlobalMem */
-        {85, {604, NONE}, 4, 1},                                 /* unifiedAddressing */
-        {87, {308, 276}, 4, WAVE_SIZE},                          /* warpSize */
-        {88, {744, NONE}, 4, 1},                                 /* memoryPoolsSupported */
-        {90, {728, NONE}, 4, 1},                                 /* hostRegisterSupported */
-        {10000, {1424, 352}, 4, KILOHERTZ},                      /* clockInstructionRate */
-        {10002, {1416, 376}, 8, gpu.lds_bytes},                  /* maxSharedMemoryPerMultiProcessor */
-        {10015, {NONE, NONE}, 4, processors},                    /* PhysicalMultiProcessorCount */
-        {10016, {NONE, NONE}, 4, 1},                             /* FineGrainSupport */
-        {10017, {NONE, NONE}, 4, 100000},                        /* WallClockRate */
-        {10018, {NONE, NONE}, 4, 1},                             /* NumberOfXccs */
-        {10019, {NONE, NONE}, 4, gpu.has_clusters ? 1024 : 256}, /* MaxAvailableVgprsPerThread */
-        {NONE, {772, NONE}, 4, gpu.has_clusters},                /* clusterLaunch */
-        {NONE, {1428, 356}, 4, ARCHITECTURE_FLAGS},              /* arch */
+        {2, {600, NONE}, 4, 2},                     /* asyncEngineCount */
+        {3, {400, 388}, 4, 1},                      /* canMapHostMemory */
+        {4, {684, NONE}, 4, 1},                     /* canUseHostPointerForRegisteredMem */
+        {5, {348, 308}, 4, KILOHERTZ},              /* clockRate */
+        {8, {576, 360}, 4, 1},                      /* concurrentKernels */
+        {9, {676, 780}, 4, 1},                      /* concurrentManagedAccess */
+        {12, {384, NONE}, 4, 1},                    /* deviceOverlap */
+        {14, {632, NONE}, 4, 1},                    /* globalL1CacheSupported */
+        {15, {664, NONE}, 4, 1},                    /* hostNativeAtomicSupported */
+        {19, {616, 340}, 4, L2_BYTES},              /* l2CacheSize */
+        {20, {636, NONE}, 4, 1},                    /* localL1CacheSupported */
+        {23, {360, 328}, 4, gpu.major},             /* major */
+        {24, {652, 772}, 4, 1},                     /* managedMemory */
+        {25, {712, NONE}, 4, 1},                    /* maxBlocksPerMultiProcessor */
+        {26, {324, 284}, 4, MAX_BLOCK},             /* maxThreadsDim[0] */
+        {27, {328, 288}, 4, MAX_BLOCK},             /* maxThreadsDim[1] */
+        {28, {332, 292}, 4, MAX_BLOCK},             /* maxThreadsDim[2] */
+        {29, {336, 296}, 4, INT32_MAX},             /* maxGridSize[0] */
+        {30, {340, 300}, 4, UINT16_MAX},            /* maxGridSize[1] */
+        {31, {344, 304}, 4, UINT16_MAX},            /* maxGridSize[2] */
+        {56, {320, 280}, 4, MAX_BLOCK},             /* maxThreadsPerBlock */
+        {57, {624, 344}, 4, MAX_BLOCK},             /* maxThreadsPerMultiProcessor */
+        {58, {312, 712}, 8, INT32_MAX},             /* memPitch */
+        {59, {612, 316}, 4, 256},                   /* memoryBusWidth */
+        {60, {608, 312}, 4, KILOHERTZ},             /* memoryClockRate */
+        {61, {364, 332}, 4, gpu.minor},             /* minor */
+        {63, {388, 336}, 4, processors},            /* multiProcessorCount */
+        {67, {584, 368}, 4, PCI_BUS},               /* pciBusID */
+        {70, {620, NONE}, 4, L2_BYTES},             /* persistingL2CacheMaxSize */
+        {71, {304, 272}, 4, REGISTERS},             /* regsPerBlock */
+        {72, {648, NONE}, 4, REGISTERS},            /* regsPerMultiprocessor */
+        {74, {296, 264}, 8, gpu.lds_bytes},         /* sharedMemPerBlock */
+        {75, {696, NONE}, 8, gpu.lds_bytes},        /* sharedMemPerBlockOptin */
+        {76, {640, NONE}, 8, gpu.lds_bytes},        /* sharedMemPerMultiprocessor */
+        {78, {628, NONE}, 4, 1},                    /* streamPrioritiesSupported */
+        {79, {568, NONE}, 8, PITCH_ALIGNMENT},      /* surfaceAlignment */
+        {81, {368, 720}, 8, PITCH_ALIGNMENT},       /* textureAlignment */
+        {82, {376, 728}, 8, PITCH_ALIGNMENT},       /* texturePitchAlignment */
+        {83, {352, 320}, 8, INT32_MAX},             /* totalConstMem */
+        {84, {288, 256}, 8, total_memory()},        /* totalGlobalMem */
+        {85, {604, NONE}, 4, 1},                    /* unifiedAddressing */
+        {87, {308, 276}, 4, gpu.wave_size},         /* warpSize */
+        {88, {744, NONE}, 4, 1},                    /* memoryPoolsSupported */
+        {90, {728, NONE}, 4, 1},                    /* hostRegisterSupported */
+        {10000, {1424, 352}, 4, KILOHERTZ},         /* clockInstructionRate */
+        {10002, {1416, 376}, 8, gpu.lds_bytes},     /* maxSharedMemoryPerMultiProcessor */
+        {10015, {NONE, NONE}, 4, processors},       /* PhysicalMultiProcessorCount */
+        {10016, {NONE, NONE}, 4, 1},                /* FineGrainSupport */
+        {10017, {NONE, NONE}, 4, 100000},           /* WallClockRate */
+        {10018, {NONE, NONE}, 4, 1},                /* NumberOfXccs */
+        {10019, {NONE, NONE}, 4, gpu.vgprs},        /* MaxAvailableVgprsPerThread */
+        {NONE, {772, NONE}, 4, gpu.has_clusters},   /* clusterLaunch */
+        {NONE, {1428, 356}, 4, ARCHITECTURE_FLAGS}, /* arch */
     }};
 }
 
@@ -114,7 +119,7 @@ HIP_API hipError_t hipDeviceGetName(char *name, int capacity, int device)
     hipError_t result = check_device(device) ?: check_value(name && capacity > 0);
     if (result != hipSuccess)
         return result;
-    snprintf(name, (size_t)capacity, "hexwave %s", settle_target(runtime_enter()));
+    snprintf(name, (size_t)capacity, "hexwave %s", settle_target(runtime_enter())->processor);
     return runtime_leave(hipSuccess);
 }
 
@@ -136,7 +141,7 @@ static hipError_t get_properties(char *bytes, int device, enum layout layout)
     if (layout == R0600)
         hipDeviceGetUuid(bytes + NAME_SIZE, device);
     struct runtime *runtime = runtime_enter();
-    snprintf(bytes + layouts[layout].target_name, NAME_SIZE, "%s", settle_target(runtime));
+    snprintf(bytes + layouts[layout].target_name, NAME_SIZE, "%s", settle_target(runtime)->complete_target);
     struct properties properties = properties_of(runtime);
     for (const struct property *property = properties.all; property->size; property++)
         if (property->offset[layout] != NONE)

@@ -3,11 +3,11 @@
 
 #include "bindings/hip/runtime.h"
 
-enum { MAX_BLOCK = 1024, WAVE_SIZE = 32, PITCH_ALIGNMENT = 256 };
+enum { MAX_BLOCK = 1024, PITCH_ALIGNMENT = 256 };
 
 struct gpu {
-    const char *name;
     unsigned major, minor;
+    uint32_t wave_size, vgprs;
     uint32_t lds_bytes; /* for a workgroup */
     bool has_clusters;
 };

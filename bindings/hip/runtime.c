@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+static const char default_target[] = "gfx1250";
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct runtime the_runtime;
 static bool follows_command;
@@ -29,6 +31,8 @@ static void start(struct runtime *runtime)
         exit_with(runtime, &error);
     const struct exec_settings *settings = runtime->shm ? &runtime->shm->settings : &defaults;
     runtime->target = *settings->target ? settings->target : NULL;
+    if (!hexwave_describe_gpu(runtime->target ? runtime->target : default_target, &runtime->gpu, &error))
+        exit_with(runtime, &error);
     runtime->device = hexwave_device_create(
         &(hexwave_device_options){*settings->host ? settings->host : NULL, settings->threads}, &error);
     if (!runtime->device)

@@ -9,6 +9,7 @@ struct runtime {
     hexwave_device *device;
     hexwave_launch launch;                               /* the settings that every launch starts from */
     const char *target;                                  /* NULL until it is named, or a module settles it */
+    hexwave_gpu gpu;                                     /* of that target, or until then of the default */
     bool target_is_guessed;                              /* from generic code */
     struct exec_shm *shm;                                /* NULL outside `hexwave exec` */
     void *allocations, *functions, *variables, *handles; /* search trees */

@@ -264,9 +264,10 @@ PyObject *native_run_raw(PyObject *self, PyObject *arguments)
     PyObject *capsule;
     Py_ssize_t code_size;
     Py_buffer user_data;
-    if (!PyArg_ParseTuple(arguments, "OsO&n(III)(III)O&y*III", &capsule, &launch.target, to_pointer, &launch.code,
+    if (!PyArg_ParseTuple(arguments, "OsO&n(III)(III)O&y*IIII", &capsule, &launch.target, to_pointer, &launch.code,
                           &code_size, &grid[0], &grid[1], &grid[2], &block[0], &block[1], &block[2], to_pointer,
-                          &launch.arguments, &user_data, &launch.rsrc1, &launch.rsrc2, &launch.scratch_bytes))
+                          &launch.arguments, &user_data, &launch.rsrc1, &launch.rsrc2, &launch.rsrc3,
+                          &launch.scratch_bytes))
         return NULL;
     launch.code_size = (size_t)code_size;
     launch.user_data = user_data.buf;

@@ -47,8 +47,9 @@ static PyObject *native_load(PyObject *self, PyObject *arguments)
     const char *content, *language;
     Py_ssize_t size;
     PyObject *flags;
-    if (!PyArg_ParseTuple(arguments, "yz#zzzIO!zI", &options.name, &content, &size, &language, &options.target,
-                          &options.kernel, &options.hvx_length, &PyTuple_Type, &flags, &device.host, &device.threads))
+    if (!PyArg_ParseTuple(arguments, "yz#zzzIIO!zI", &options.name, &content, &size, &language, &options.target,
+                          &options.kernel, &options.hvx_length, &options.wave_size, &PyTuple_Type, &flags, &device.host,
+                          &device.threads))
         return NULL;
     struct loaded *loaded = PyMem_Calloc(1, sizeof *loaded);
     if (!loaded)
@@ -116,8 +117,8 @@ static PyObject *describe_parameters(const hexwave_kernel *kernel)
 
 static PyObject *describe_kernel(const hexwave_kernel *kernel)
 {
-    return Py_BuildValue("sNIIII", kernel->name, describe_parameters(kernel), kernel->vgprs, kernel->sgprs,
-                         kernel->lds_bytes, kernel->scratch_bytes);
+    return Py_BuildValue("sNIIIIII", kernel->name, describe_parameters(kernel), kernel->vgprs, kernel->sgprs,
+                         kernel->lds_bytes, kernel->scratch_bytes, kernel->wave_size, kernel->agprs);
 }
 
 static PyObject *native_describe(PyObject *self, PyObject *capsule)
@@ -129,7 +130,8 @@ static PyObject *native_describe(PyObject *self, PyObject *capsule)
     PyObject *kernels = PyList_New(0);
     for (size_t i = 0; hexwave_module_kernel(loaded->module, i); i++)
         append(&kernels, describe_kernel(hexwave_module_kernel(loaded->module, i)));
-    return Py_BuildValue("ssN", hexwave_module_target(loaded->module), hexwave_device_host(loaded->device), kernels);
+    return Py_BuildValue("sssN", hexwave_module_target(loaded->module), hexwave_module_target_id(loaded->module),
+                         hexwave_device_host(loaded->device), kernels);
 }
 
 static PyObject *native_parameters(PyObject *self, PyObject *arguments)

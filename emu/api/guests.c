@@ -2,19 +2,45 @@
 
 #include "emu/support/error.h"
 
-const struct target *find_target(const char *name, hexwave_error *error)
+static void fail_settings(const char *name, const struct target *target, hexwave_error *error)
 {
-    const struct target *target = target_named(name);
-    if (!target) {
-        fail(error, HEXWAVE_BAD_INPUT, "unsupported target '%s'; the targets are", name);
-        for (size_t i = 0; i < target_count; i++)
-            error_add(error, "%s%s", i == 0 || targets[i].guest != targets[i - 1].guest ? "\n  " : " ",
-                      targets[i].name);
-    }
-    return target;
+    bool sramecc = target_has_setting(target, SRAMECC), xnack = target_has_setting(target, XNACK);
+    fail(error, HEXWAVE_BAD_INPUT, "unsupported target '%s': %s takes %s", name, target->name,
+         sramecc ? ":sramecc+ or :sramecc-, and :xnack+ or :xnack-"
+         : xnack ? ":xnack+ or :xnack-"
+                 : "no suffix");
 }
 
-bool hexwave_check_target(const char *target, hexwave_error *error) { return find_target(target, error) != NULL; }
+struct target_id find_target_id(const char *name, hexwave_error *error)
+{
+    struct target_id id = target_id_named(name);
+    if (id.target)
+        return id;
+    if (target_of_id(name)) {
+        fail_settings(name, target_of_id(name), error);
+        return id;
+    }
+    fail(error, HEXWAVE_BAD_INPUT, "unsupported target '%s'; the targets are", name);
+    for (size_t i = 0; i < target_count; i++)
+        error_add(error, "%s%s", i == 0 || targets[i].guest != targets[i - 1].guest ? "\n  " : " ", targets[i].name);
+    return id;
+}
+
+const struct target *find_target(const char *name, hexwave_error *error)
+{
+    struct target_id id = find_target_id(name, error);
+    if (id.target && id.settings[SRAMECC] == SETTING_OFF) {
+        fail(error, HEXWAVE_BAD_INPUT, "sramecc- applies only to a kernel's launch: give the target as %s",
+             id.target->name);
+        return NULL;
+    }
+    return id.target;
+}
+
+bool hexwave_check_target(const char *target, hexwave_error *error)
+{
+    return find_target_id(target, error).target != NULL;
+}
 
 const struct guest_interface *interface_of(enum guest guest)
 {

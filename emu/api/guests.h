@@ -2,7 +2,10 @@
 #pragma once
 
 #include "emu/runtime/guest.h"
+#include "isa/target_id.h"
 
-/* Fails with the list of supported targets. */
+/* Its `target` is NULL on failure, which lists the supported targets. */
+struct target_id find_target_id(const char *name, hexwave_error *error);
+/* For tools that work on a processor as it is usually set up. Refuses a setting that would change results. */
 const struct target *find_target(const char *name, hexwave_error *error);
 const struct guest_interface *interface_of(enum guest guest);

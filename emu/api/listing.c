@@ -9,7 +9,7 @@
 size_t hexwave_disassemble(const char *target_name, const void *code, size_t size, uint64_t address, char *text,
                            size_t capacity)
 {
-    const struct target *target = target_named(target_name);
+    const struct target *target = target_of_id(target_name);
     struct text line = text_in(text, capacity);
     struct decoded decoded;
     return target && interface_of(target->guest)->decode(target, code, size, address, &decoded, &line) ? decoded.size
@@ -74,7 +74,7 @@ static void visit_opcodes(const hexwave_device *device, const struct target *tar
 bool hexwave_target_opcodes(const hexwave_device *device, const char *target_name, hexwave_opcode_visitor *visit,
                             void *context, hexwave_error *error)
 {
-    const struct target *target = find_target(target_name, error);
+    const struct target *target = find_target_id(target_name, error).target;
     if (target)
         visit_opcodes(device, target, NULL, visit, context);
     return target != NULL;

@@ -17,6 +17,8 @@ static bool settle_options(const hexwave_module_options *given, const char *name
         options->name = name;
     if (options->hvx_length != 0 && options->hvx_length != 64 && options->hvx_length != 128)
         return fail(error, HEXWAVE_BAD_INPUT, "the HVX length is 64 or 128 bytes, not %u", options->hvx_length);
+    if (options->wave_size != 0 && options->wave_size != 32 && options->wave_size != 64)
+        return fail(error, HEXWAVE_BAD_INPUT, "the wave size is 32 or 64, not %u", options->wave_size);
     return !options->target || hexwave_check_target(options->target, error);
 }
 
@@ -43,9 +45,7 @@ hexwave_module *hexwave_module_load(hexwave_device *device, const void *bytes, s
     hexwave_module_options settled;
     if (!settle_options(options, "the module", &settled, error) || !check_no_flags(&settled, error))
         return NULL;
-    if (size == HEXWAVE_SIZE_FROM_HEADERS)
-        size = size_from_headers(bytes);
-    return load(device, (struct file){bytes, size}, &settled, error);
+    return load(device, image_of(bytes, size), &settled, error);
 }
 
 static bool read_or_compile(const char *path, const hexwave_module_options *options, struct compilation *built,
@@ -111,6 +111,7 @@ void hexwave_module_destroy(hexwave_module *module)
 }
 
 const char *hexwave_module_target(const hexwave_module *module) { return module->target->name; }
+const char *hexwave_module_target_id(const hexwave_module *module) { return module->id_name.text; }
 bool hexwave_module_is_program(const hexwave_module *module) { return module->is_program; }
 
 const char *hexwave_module_file(const hexwave_module *module, size_t index)

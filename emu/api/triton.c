@@ -14,7 +14,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { WAVE_SIZE = 32, MAX_WARPS = 32, MAX_CTAS = 16 };
+enum { MAX_WARPS = 32, MAX_CTAS = 16 };
 
 /* Triton appends these to every kernel's parameters: global scratch, then the profiler's. */
 enum { TRITON_POINTERS = 2 };
@@ -39,7 +39,7 @@ static bool unpack(json_t *root, struct fields *f, hexwave_error *error)
 {
     json_t *scratch = NULL, *profile = NULL; /* null in some releases */
     json_error_t problem;
-    *f = (struct fields){.warp_size = WAVE_SIZE, .ctas = 1};
+    *f = (struct fields){.ctas = 1};
     if (json_unpack_ex(root, &problem, 0, "{s:I, s:I, s?I, s?I, s?s, s?s, s?o, s?o}", "num_warps", &f->warps, "shared",
                        &f->shared, "num_ctas", &f->ctas, "warp_size", &f->warp_size, "name", &f->name, "arch", &f->arch,
                        "global_scratch_size", &scratch, "profile_scratch_size", &profile) != 0)
@@ -49,22 +49,26 @@ static bool unpack(json_t *root, struct fields *f, hexwave_error *error)
     if (f->warps < 1 || f->warps > MAX_WARPS || f->ctas < 1 || f->ctas > MAX_CTAS ||
         (uint64_t)(f->shared | f->scratch | f->profile) > UINT32_MAX)
         return fail(error, HEXWAVE_BAD_INPUT, "num_warps, num_ctas, shared or a scratch size is out of range");
-    return f->warp_size == WAVE_SIZE ||
-           fail(error, HEXWAVE_BAD_INPUT, "warp_size is %lld, and only wave32 is supported", f->warp_size);
+    return true;
+}
+
+static bool disagree(const char *field, hexwave_error *error)
+{
+    return fail(error, HEXWAVE_BAD_INPUT, "%s disagrees with the code object: they are of different builds", field);
 }
 
 static bool require(uint32_t required[3], uint32_t size, const char *field, hexwave_error *error)
 {
     const uint32_t sizes[3] = {size, 1, 1};
     if (required[0] && memcmp(required, sizes, sizeof sizes) != 0)
-        return fail(error, HEXWAVE_BAD_INPUT, "%s disagrees with the code object: they are of different builds", field);
+        return disagree(field, error);
     memcpy(required, sizes, sizeof sizes);
     return true;
 }
 
 static bool take_fields(hexwave_module *module, const struct fields *f, hexwave_error *error)
 {
-    if (f->arch && strcmp(f->arch, module->target->name) != 0)
+    if (f->arch && target_of_id(f->arch) != module->target)
         return fail(error, HEXWAVE_BAD_INPUT, "it is for %s, but the code object is for %s", f->arch,
                     module->target->name);
     const hexwave_kernel *named = f->name ? hexwave_module_find_kernel(module, f->name, error) : NULL;
@@ -79,7 +83,9 @@ static bool take_fields(hexwave_module *module, const struct fields *f, hexwave_
             continue;
         if (named || module->kernel_count == 1)
             module->triton->kernel = kernel;
-        if (!require(kernel->required_block, f->warps * WAVE_SIZE, "num_warps", error) ||
+        if (f->warp_size && f->warp_size != kernel->wave_size)
+            return disagree("warp_size", error);
+        if (!require(kernel->required_block, f->warps * kernel->wave_size, "num_warps", error) ||
             (f->ctas > 1 && !require(kernel->required_cluster, f->ctas, "num_ctas", error)))
             return false;
     }

@@ -4,7 +4,7 @@
 #include "emu/runtime/device.h"
 #include "emu/runtime/symbols.h"
 #include "emu/support/string_list.h"
-#include "isa/target.h"
+#include "isa/target_id.h"
 #include "isa/text.h"
 
 struct code_section {
@@ -29,6 +29,8 @@ struct hexwave_module {
 
     const struct guest_interface *guest;
     hexwave_device *device;
+    struct target_id id; /* `target`, with the settings that the options or the code state */
+    struct target_id_name id_name;
     char *name;
     struct string_list files;          /* that it was made from */
     hexwave_module *next;              /* a host binary's next code object, which this one owns */

@@ -18,7 +18,13 @@
     .wave64 = true,                            \
     .user_sgpr_count_bits = 5
 
+/* How a wave starts on gfx8 to gfx10, but for gfx90a and its successors. */
+#define CLASSIC_START                          \
+    .unpacked_item_ids = true,                 \
+    .sets_up_scratch = true
+
 #define GCN_LIMITS                             \
+    CLASSIC_START,                             \
     .addressable_vgprs = 256,                  \
     .vgpr_granule = 4,                         \
     .lds_bytes = 64 << 10,                     \
@@ -37,6 +43,8 @@
     GFX9_FEATURES,                             \
     .aligned_vgprs = true,                     \
     .sram_ecc = true,                          \
+    .agpr_file = AGPRS_UNIFIED,                \
+    .preload_prologue = true,                  \
     .addressable_vgprs = 512,                  \
     .vgpr_granule = 8
 
@@ -44,6 +52,7 @@
     GFX90A_FEATURES
 
 #define GFX10_FEATURES                         \
+    CLASSIC_START,                             \
     CLASSIC_FEATURES,                          \
     .memory_bases_register = true
 
@@ -51,6 +60,7 @@
     .status_has_scc = true,                    \
     .memory_bases_register = true,             \
     .ieee_mode = true,                         \
+    .numbers_waves = true,                     \
     .wmma_256_bit = true,                      \
     .dot_unit = DOT_UNIT_GFX11,                \
     .sums_smem_buffer_offsets = true,          \
@@ -62,6 +72,7 @@
     .vopd_shares_reads = true,                 \
     .prints_zero_smem_offset = true,           \
     .architected_sgprs = true,                 \
+    .numbers_waves = true,                     \
     .shader_cycles_hi_lo = true,               \
     .wave_wide_bpermute = true,                \
     .ieee2019_atomics = true,                  \
@@ -86,9 +97,11 @@ static const struct amdgpu_features table[AMDGPU_FAMILY_COUNT][2] = {
         .sram_ecc = true),
     [FAMILY_GFX908] = WAVE64_ONLY(FAMILY_GFX908, GFX9_FEATURES, GCN_LIMITS,
         .matrix_core = MATRIX_CORE_GFX908,
+        .agpr_file = AGPRS_SEPARATE,
         .sram_ecc = true),
     [FAMILY_GFX90A] = WAVE64_ONLY(FAMILY_GFX90A, GFX90A_FEATURES,
         .matrix_core = MATRIX_CORE_GFX90A,
+        .sets_up_scratch = true,
         .lds_bytes = 64 << 10,
         .lds_granule = 512,
         .m0_lds_address_bits = 16),
@@ -105,7 +118,8 @@ static const struct amdgpu_features table[AMDGPU_FAMILY_COUNT][2] = {
     [FAMILY_GFX10_1] = BOTH_WAVE_SIZES(FAMILY_GFX10_1, GFX10_FEATURES, RDNA_LIMITS),
     [FAMILY_GFX1011] = BOTH_WAVE_SIZES(FAMILY_GFX1011, GFX10_FEATURES, RDNA_LIMITS),
     [FAMILY_GFX1013] = BOTH_WAVE_SIZES(FAMILY_GFX1013, GFX10_FEATURES, RDNA_LIMITS),
-    [FAMILY_GFX10_3] = BOTH_WAVE_SIZES(FAMILY_GFX10_3, GFX10_FEATURES, RDNA_LIMITS),
+    [FAMILY_GFX10_3] = BOTH_WAVE_SIZES(FAMILY_GFX10_3, GFX10_FEATURES, RDNA_LIMITS,
+        .numbers_waves = true),
     [FAMILY_GFX11] = BOTH_WAVE_SIZES(FAMILY_GFX11, GFX11_FEATURES, RDNA_LIMITS),
     [FAMILY_GFX11_5] = BOTH_WAVE_SIZES(FAMILY_GFX11_5, GFX11_FEATURES, RDNA_LIMITS),
     [FAMILY_GFX12] = BOTH_WAVE_SIZES(FAMILY_GFX12, GFX12_FEATURES, RDNA_LIMITS,

@@ -20,6 +20,9 @@ enum buffer_layout {
 enum matrix_core { NO_MATRIX_CORE, MATRIX_CORE_GFX908, MATRIX_CORE_GFX90A, MATRIX_CORE_GFX942, MATRIX_CORE_GFX950 };
 enum image_layout { NO_IMAGES, IMAGE_LAYOUT_GFX11, IMAGE_LAYOUT_GFX12 };
 
+/* gfx908 has a file of AGPRs as large as that of its VGPRs. Later, a kernel divides one file between them. */
+enum agpr_file { NO_AGPRS, AGPRS_SEPARATE, AGPRS_UNIFIED };
+
 struct amdgpu_features {
     enum amdgpu_family family; /* chooses rows of the encoding tables */
     bool wave64;               /* the one feature that a kernel chooses: a lane mask is a pair of SGPRs */
@@ -38,6 +41,11 @@ struct amdgpu_features {
     bool vgpr_msb;          /* MODE extends the numbers of VGPRs past 255 */
     bool architected_sgprs; /* trap registers, in place of system SGPRs, name the workgroup and the wave */
     bool clusters;
+    enum agpr_file agpr_file;
+    bool unpacked_item_ids; /* in v0, v1 and v2, in place of ten bits each of v0 */
+    bool sets_up_scratch;   /* the kernel does, from user SGPRs: flat scratch is not architected */
+    bool preload_prologue;  /* a kernel with preloaded arguments starts 256 bytes past its entry */
+    bool numbers_waves;     /* in bits 20 and up of the workgroup's info; else the ordered append term does */
     bool status_has_scc;
     bool memory_bases_register;
     bool shader_cycles_hi_lo; /* 64 bits in two registers, in place of 20 in one */

@@ -35,7 +35,6 @@ def launch(name, block=1, path=b"gfx1201.hsaco", extra=None):
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("exec")
     builds = {"gfx1201": ["gfx1201"], "gfx1100": ["gfx1100"], "gfx700": ["gfx700"]}
-    builds["wave64"] = ["gfx1201", "-mwavefrontsize64"]
     source = "#define get_global_id(axis) __builtin_amdgcn_workitem_id_x()\n" + KERNELS
     for name, (target, *flags) in builds.items():
         command = ["clang-22", "-x", "cl", "-", "-O1", "--target=amdgcn-amd-amdhsa", "-nogpulib", f"-mcpu={target}"]
@@ -56,7 +55,6 @@ SKIPPED_WORK = {
     "an unsupported call": (SKIP, 2, "hipGraphLaunch"),
     "a cooperative launch": ("hip.hipLaunchCooperativeKernel_spt()", 2, "hipLaunchCooperativeKernel_spt"),
     "run-time compilation": ("hip.hiprtcCreateProgram()", 2, "libhiprtc"),
-    "wave64": ("launch(b'race', path=b'wave64.hsaco')", 2, "wave64"),
     "a GPU that is not emulated": ("launch(b'race', path=b'gfx700.hsaco')", 2, "gfx700"),
     "too few packed bytes": (
         "n = ctypes.c_size_t(4); at = ctypes.addressof(n); launch(b'race', extra=(c_void_p * 5)(1, at, 2, at, 3))",

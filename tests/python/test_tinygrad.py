@@ -109,8 +109,8 @@ def test_failures_are_exceptions_and_leave_the_device_usable():
     with pytest.raises(hexwave.BadAccess, match="global_store_b32"):
         launch(assemble("s_mov_b64 s[0:1], 0"))
     code = assemble("v_mov_b32 v1, 1")
-    with pytest.raises(hexwave.BadInput, match="'cdna' is not supported"):
-        launch(code, arch="cdna")
+    with pytest.raises(hexwave.BadInput, match="'gcn' is not supported"):
+        launch(code, arch="gcn")
     assert launch(code) == [1]
 
 

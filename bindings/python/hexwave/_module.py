@@ -34,6 +34,8 @@ class Kernel:
     sgprs: int
     lds_bytes: int
     scratch_bytes: int
+    wave_size: int
+    agprs: int
 
 
 class Stats(NamedTuple):
@@ -51,6 +53,7 @@ class LoadOptions(TypedDict, total=False):
     target: str
     kernel: str  # picks among the code objects of a host executable
     hvx_length: Literal[64, 128]
+    wave_size: Literal[32, 64]
     flags: Sequence[str]  # for clang
     host: str
     threads: int
@@ -144,13 +147,14 @@ class Module:
             options.get("target"),
             options.get("kernel"),
             _unsigned(options.get("hvx_length", 0), "hvx_length"),
+            _unsigned(options.get("wave_size", 0), "wave_size"),
             _strings(options.get("flags", ()), "flags"),
             options.get("host"),
             _unsigned(options.get("threads", 0), "threads"),
         )
         self._lock = LaunchLock()
         self._declared: dict[str | None, list[Declared]] = {}
-        self.target, self.host, kernels = _native.describe(self._handle)
+        self.target, self.target_id, self.host, kernels = _native.describe(self._handle)
         self.kernels = {
             kernel: Kernel(kernel, tuple(Parameter(PARAMETER_KINDS[p[0]], *p[1:4]) for p in parameters), *resources)
             for kernel, parameters, *resources in kernels

@@ -4,6 +4,7 @@ from typing import TypeAlias
 _Sizes: TypeAlias = tuple[int, ...]
 _Result: TypeAlias = tuple[int, float, dict[str, int], int, int, int, int, int]
 _Parameter: TypeAlias = tuple[int, str | None, str | None, int, str | None]
+_Kernel: TypeAlias = tuple[str, list[_Parameter], int, int, int, int, int, int]
 
 def load(
     name: bytes,
@@ -12,12 +13,13 @@ def load(
     target: str | None,
     kernel: str | None,
     hvx_length: int,
+    wave_size: int,
     flags: tuple[bytes, ...],
     host: str | None,
     threads: int,
     /,
 ) -> object: ...
-def describe(module: object, /) -> tuple[str, str, list[tuple[str, list[_Parameter], int, int, int, int]]]: ...
+def describe(module: object, /) -> tuple[str, str, str, list[_Kernel]]: ...
 def parameters(module: object, kernel: str | None, /) -> list[_Parameter]: ...
 def set_triton(module: object, json: str, signature: tuple[bytes, ...], /) -> None: ...
 def run(
@@ -52,6 +54,7 @@ def run_raw(
     user_data: array[int],
     rsrc1: int,
     rsrc2: int,
+    rsrc3: int,
     scratch_bytes: int,
     /,
 ) -> _Result: ...

@@ -21,14 +21,17 @@ _AMD_EMULATOR = "test.mockgpu.amd.emu"
 _DSP_EMULATOR = "qemu-hexagon-static"
 
 # Some "rdna3" tests need the scalar floats of gfx1151, which has all of gfx1100.
-_TARGETS = {"rdna3": "gfx1151", "rdna4": "gfx1201"}
+_TARGETS = {"rdna3": "gfx1151", "rdna4": "gfx1201", "cdna": "gfx950"}
 
 # tinygrad's instruction tests are written for the assembler's default mode, which flushes f32 denormals.
-_ALL_VGPRS, _KEEP_F16_AND_F64_DENORMALS, _DX10_CLAMP, _IEEE = 31, 3 << 18, 1 << 21, 1 << 23
+_KEEP_F16_AND_F64_DENORMALS, _KEEP_ALL_DENORMALS, _DX10_CLAMP, _IEEE = 3 << 18, 15 << 16, 1 << 21, 1 << 23
 _ASSEMBLER_RSRC1 = {
-    "rdna3": _ALL_VGPRS | _KEEP_F16_AND_F64_DENORMALS | _DX10_CLAMP | _IEEE,
-    "rdna4": _ALL_VGPRS | _KEEP_F16_AND_F64_DENORMALS,
+    "rdna3": _KEEP_F16_AND_F64_DENORMALS | _DX10_CLAMP | _IEEE,
+    "rdna4": _KEEP_F16_AND_F64_DENORMALS,
+    "cdna": _KEEP_F16_AND_F64_DENORMALS | _DX10_CLAMP | _IEEE,
 }
+_ALL_VGPRS = {"rdna3": 31, "rdna4": 31, "cdna": 63}  # in RSRC1
+_HALF_ARE_AGPRS = 63  # in RSRC3
 _DEFAULT_RSRC2 = 14 << 1 | 0b11 << 7  # 14 user SGPRs, then the workgroup's x and y
 
 _device = functools.cache(_native.create_device)
@@ -39,8 +42,8 @@ def _drivers_rsrc1() -> int:
     """The mock driver does not pass COMPUTE_PGM_RSRC1 on, so the kernel's float mode is read from its registers."""
     for frame, _ in traceback.walk_stack(sys._getframe()):
         if rsrc2_number := frame.f_globals.get("regCOMPUTE_PGM_RSRC2"):
-            return int(frame.f_locals["self"].gpu.regs[rsrc2_number - 1]) | _ALL_VGPRS
-    return 0  # some other caller, which gets LLVM's default
+            return int(frame.f_locals["self"].gpu.regs[rsrc2_number - 1])
+    return _KEEP_ALL_DENORMALS | _DX10_CLAMP | _IEEE  # some other caller, which gets LLVM's default
 
 
 def run_asm(
@@ -49,7 +52,7 @@ def run_asm(
 ) -> int:  # fmt: skip
     """Runs the code at the host address `lib`, and returns 0 or raises. The parameters have tinygrad's names."""
     if arch not in _TARGETS:
-        raise BadInput(f"tinygrad's architecture '{arch}' is not supported; hexwave runs {' and '.join(_TARGETS)}")
+        raise BadInput(f"tinygrad's architecture '{arch}' is not supported; hexwave runs {', '.join(_TARGETS)}")
     grid, block = (gx, gy, gz), (lx, ly, lz)
     if 0 in grid:  # the C API would take it for 1
         return 0
@@ -66,8 +69,9 @@ def run_asm(
         block,
         args_ptr,
         words,
-        rsrc1,
+        rsrc1 | _ALL_VGPRS[arch],
         rsrc2,
+        _HALF_ARE_AGPRS,
         scratch_size,
     )
     return 0

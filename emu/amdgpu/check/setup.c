@@ -66,7 +66,7 @@ static struct batch_shadow *create_shadow(struct kernel_check *check, uint32_t g
 static void start_gang(struct gang_shadow *shadow, const struct gang *gang, uint32_t register_count)
 {
     const struct dispatch *dispatch = gang->dispatch;
-    unsigned given = dispatch->user_sgpr_count + dispatch->wants_workgroup_info;
+    unsigned given = dispatch->user_sgpr_count + dispatch->wants_workgroup_info + dispatch->wants_scratch_offset;
     for (unsigned axis = 0; axis < 3 && !gang->features->architected_sgprs; axis++)
         given += dispatch->wants_workgroup_id[axis];
     for (unsigned reg = 0; reg < register_count; reg++) {
@@ -75,8 +75,8 @@ static void start_gang(struct gang_shadow *shadow, const struct gang *gang, uint
     }
     memset(shadow->summaries, 0, given * sizeof *shadow->summaries);
     memset(&shadow->summaries[SGPR_TTMP0], 0, (SGPR_M0 - SGPR_TTMP0) * sizeof *shadow->summaries);
-    shadow->summaries[SGPR_EXEC_LO] = shadow->summaries[SGPR_EXEC_HI] = shadow->summaries[FIRST_VGPR] =
-        (struct register_summary){0};
+    shadow->summaries[SGPR_EXEC_LO] = shadow->summaries[SGPR_EXEC_HI] = (struct register_summary){0};
+    memset(&shadow->summaries[FIRST_VGPR], 0, dispatch_item_id_vgprs(dispatch) * sizeof *shadow->summaries);
 
     shadow->loads_overlap = false;
     for (unsigned counter = 0; counter < LOAD_COUNTERS; counter++)

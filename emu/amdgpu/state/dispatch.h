@@ -15,7 +15,7 @@ enum { MAX_USER_SGPRS = 32, MAX_WORKGROUP_ITEMS = 1024, MAX_CLUSTER_WORKGROUPS =
 #define PRIVATE_APERTURE (UINT64_C(1) << 61) /* gfx1250 tells scratch apart by bits 58 and up */
 
 /* A launch, as the hardware's dispatcher sees it. Each wave starts with the user SGPRs, the system SGPRs or
- * trap registers that name its workgroup and cluster, the work-item ids in v0, EXEC and MODE. The rest is zero. */
+ * trap registers that name its workgroup and cluster, the work-item ids from v0 on, EXEC and MODE. The rest is zero. */
 struct dispatch {
     const hexwave_module *module;           /* for its target, its address space and reports */
     const struct amdgpu_features *features; /* the target's, at the kernel's wave size */
@@ -34,8 +34,8 @@ struct dispatch {
     uint32_t user_sgprs[MAX_USER_SGPRS];
     uint32_t user_sgpr_count;
     /* Which system SGPRs follow the user ones, in this order. Architected SGPRs take the place of the ids. */
-    bool wants_workgroup_id[3], wants_workgroup_info;
-    uint32_t workitem_id_axes; /* 1 to 3: how many of x, y and z are packed into v0 */
+    bool wants_workgroup_id[3], wants_workgroup_info, wants_scratch_offset;
+    uint32_t workitem_id_axes; /* 1 to 3: how many of x, y and z a wave gets */
     bool keeps_registers;      /* they are read after the waves have ended */
 
     /* Answers s_sendmsg MSG_INTERRUPT, on the wave's own thread. May be NULL. Fails as a reference handler does
@@ -43,6 +43,12 @@ struct dispatch {
     bool (*interrupt)(struct wave *wave);
     void *context; /* the launcher's own */
 };
+
+/* How many VGPRs hold the work-item ids. */
+static inline uint32_t dispatch_item_id_vgprs(const struct dispatch *dispatch)
+{
+    return dispatch->features->unpacked_item_ids ? dispatch->workitem_id_axes : 1;
+}
 
 static inline uint32_t volume(const uint32_t sides[3]) { return sides[0] * sides[1] * sides[2]; }
 

@@ -23,8 +23,8 @@ static bool fail_unsupported_target(const struct elf_file *file, hexwave_error *
     char name[32];
     if (!metadata_processor(file, name, sizeof name))
         snprintf(name, sizeof name, "number %#x", file->header.e_flags & 0xff);
-    return fail(error, HEXWAVE_BAD_INPUT, "unsupported target %s: hexwave runs the gfx11, gfx12 and gfx1250 families",
-                name);
+    return fail(error, HEXWAVE_BAD_INPUT,
+                "unsupported target %s: hexwave runs the GPUs that LLVM 22 knows from gfx801 on", name);
 }
 
 static bool check_header(hexwave_module *module, const struct elf_file *file, hexwave_error *error)
@@ -45,6 +45,17 @@ static bool check_header(hexwave_module *module, const struct elf_file *file, he
     return true;
 }
 
+/* Where the metadata does not say, the descriptor does. */
+static void find_wave_sizes(struct amdgpu_module *module)
+{
+    for (size_t i = 0; i < module->base.kernel_count; i++) {
+        struct started_kernel read;
+        hexwave_kernel *kernel = &module->base.kernels[i];
+        if (!kernel->wave_size && descriptor_read(&module->base, module->metadata.details[i].descriptor_symbol, &read))
+            kernel->wave_size = read.lanes;
+    }
+}
+
 static bool read_code_object(struct amdgpu_module *module, const struct elf_file *file, hexwave_error *error)
 {
     hexwave_module *base = &module->base;
@@ -58,6 +69,7 @@ static bool read_code_object(struct amdgpu_module *module, const struct elf_file
     base->kernel_count = module->metadata.kernel_count;
     base->constructor_count = module->metadata.constructor_count;
     base->destructor_count = module->metadata.destructor_count;
+    find_wave_sizes(module);
     module->started =
         calloc(base->kernel_count + base->constructor_count + base->destructor_count + 1, sizeof *module->started);
     return module->started || fail_no_memory(error);

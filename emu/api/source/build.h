@@ -19,7 +19,7 @@ struct build {
 
     const char *target_id;
     const struct target *target;
-    unsigned hvx_length; /* 0 while nothing states it */
+    unsigned hvx_length, wave_size; /* each 0 while nothing states it */
     bool is_code_object_v4;
 };
 
@@ -30,7 +30,7 @@ static inline bool has_hvx(const struct build *build)
     return build->target->guest == GUEST_HEXAGON && !is_tiny_core && !build->flags.has_no_hvx;
 }
 
-/* Reads what the file states, and settles the target and the HVX length. */
+/* Reads what the file states, and settles the target, the wave size and the HVX length. */
 bool choose_machine(struct build *build, hexwave_error *error);
 /* If clang failed because the file is for another GPU, says that in place of an error for each directive. */
 void blame_other_target(const struct build *build, hexwave_error *error);

@@ -30,6 +30,8 @@ static void add_hexagon_flags(struct string_list *command, const struct build *b
 static void add_amdgpu_flags(struct string_list *command, const struct build *build)
 {
     string_list_add(command, "-nogpulib");
+    if (build->wave_size == 64)
+        string_list_add(command, "-mwavefrontsize64");
     if (build->is_code_object_v4)
         string_list_add(command, "-DHEXWAVE_CODE_OBJECT_V4");
     if (build->language == HIP) {

@@ -117,7 +117,8 @@ static bool run_build(struct build *build, struct compilation *compilation, hexw
     compilation->options = *build->options;
     compilation->options.compiler_flags = NULL;
     compilation->options.hvx_length = build->hvx_length;
-    if (build->language >= ASSEMBLY && *build->flags.target_id) /* or the file's .attribute would outrank the flag */
+    /* Or the file's .attribute would outrank the flag. */
+    if (build->language >= ASSEMBLY && *build->flags.target_id && !compilation->options.target)
         compilation->options.target = build->target->name;
     return !compilation->inputs.out_of_memory || fail_no_memory(error);
 }

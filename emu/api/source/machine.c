@@ -5,6 +5,7 @@
 #include "emu/support/error.h"
 #include "emu/support/target_name.h"
 #include "emu/support/text.h"
+#include "isa/amdgpu/features.h"
 
 #include <string.h>
 
@@ -12,8 +13,10 @@
 
 static const char *default_target(const struct build *build)
 {
-    if (build->language <= PLAIN_C)
-        return build->language == PLAIN_C ? "hexagonv73" : "gfx1250";
+    if (build->language == PLAIN_C)
+        return "hexagonv73";
+    if (build->language <= HIP)
+        return build->wave_size == 64 ? "gfx1201" : "gfx1250";
     return *build->file.triple_processor ? build->file.triple_processor : NULL;
 }
 
@@ -26,9 +29,7 @@ static bool triple_is_for(const char *triple, enum guest guest)
 /* Code for a generic processor stays as it is, and the loader judges whether it suits the target. */
 static bool file_suits(const struct build *build, const char *asked)
 {
-    const struct target *target = target_of_id(asked);
-    return strstr(build->file.target_id, "-generic") ||
-           (target && target_id_names(build->file.target_id, target->name));
+    return strstr(build->file.target_id, "-generic") || same_processor(build->file.target_id, asked);
 }
 
 static bool refuse_other_target(const struct build *build, hexwave_error *error)
@@ -46,17 +47,19 @@ static bool refuse_flagged_target(const struct build *build, const char *flagged
 static bool choose_target(struct build *build, hexwave_error *error)
 {
     const char *given = build->options->target, *flagged = build->flags.target_id, *stated = build->file.target_id;
-    if (given && *flagged && !target_id_names(flagged, given))
+    if (given && *flagged && !same_processor(flagged, given))
         return refuse_flagged_target(build, flagged, error);
     const char *asked = *flagged ? flagged : given;
     build->target_id = *stated && (!asked || file_suits(build, asked)) ? stated : asked ? asked : default_target(build);
+    if (build->language == IR && asked && same_processor(asked, stated)) /* IR names no settings beside it */
+        build->target_id = asked;
     if (!triple_is_for(build->file.triple, GUEST_AMDGPU) && !triple_is_for(build->file.triple, GUEST_HEXAGON))
         return fail(error, HEXWAVE_BAD_INPUT, "%s is for %s, not AMDGPU or Hexagon", build->path, build->file.triple);
     if (!build->target_id)
         return fail(error, HEXWAVE_BAD_INPUT, "%s does not state one target: give --target", build->path);
     build->target = target_of_id(build->target_id);
     if (!build->target)
-        return find_target(build->target_id, error) != NULL;
+        return hexwave_check_target(build->target_id, error);
     if (build->target->guest == GUEST_HEXAGON && build->language <= HIP)
         return fail(error, HEXWAVE_BAD_INPUT, "%s needs an AMDGPU target, not %s", build->path, build->target_id);
     if (given && build->target->guest == GUEST_HEXAGON && build->flags.hvx_version > build->target->version)
@@ -76,17 +79,36 @@ static bool is_for_earlier_hexagon(const struct build *build)
 /* The attributes of IR's functions override clang's flags, so IR that has them cannot be retargeted. */
 static bool check_ir_target(const struct build *build, hexwave_error *error)
 {
-    const struct stated_target *file = &build->file, *flags = &build->flags;
+    const struct stated_target *file = &build->file;
     if (!triple_is_for(file->triple, build->target->guest) ||
         (*file->target_id && !file_suits(build, build->target_id) && !is_for_earlier_hexagon(build)))
         return refuse_other_target(build, error);
     if (build->options->target && build->target->guest == GUEST_HEXAGON && file->hvx_version > build->target->version)
         return fail(error, HEXWAVE_BAD_INPUT, "%s is for HVX v%u, which %s lacks: leave out the target", build->path,
                     file->hvx_version, build->target_id);
-    if (file->wave_size && flags->wave_size && file->wave_size != flags->wave_size)
-        return fail(error, HEXWAVE_BAD_INPUT, "%s is for wave%u, but the compiler's flags say wave%u", build->path,
-                    file->wave_size, flags->wave_size);
     return true;
+}
+
+/* The wave size */
+
+static bool choose_wave_size(struct build *build, hexwave_error *error)
+{
+    unsigned given = build->options->wave_size, flagged = build->flags.wave_size, stated = build->file.wave_size;
+    if (given && flagged && given != flagged)
+        return fail(error, HEXWAVE_BAD_INPUT, "the wave size is given as %u, but the compiler's flags say %u", given,
+                    flagged);
+    build->wave_size = given ? given : flagged ? flagged : stated;
+    return !stated || stated == build->wave_size ||
+           fail(error, HEXWAVE_BAD_INPUT, "%s is for wave%u, but %s wave%u", build->path, stated,
+                given ? "the options say" : "the compiler's flags say", build->wave_size);
+}
+
+/* Builds for several GPUs give all of them -mno-wavefrontsize64, which means nothing to those without wave32. */
+static bool check_wave_size(const struct build *build, hexwave_error *error)
+{
+    unsigned lanes = build->wave_size == 64 ? 64 : build->options->wave_size;
+    return !lanes || (build->target->guest == GUEST_AMDGPU && features_with_lanes(build->target, lanes)) ||
+           fail(error, HEXWAVE_BAD_INPUT, "%s has no wave%u", build->target->name, lanes);
 }
 
 /* The HVX length */
@@ -155,8 +177,9 @@ static bool read_source(struct build *build, hexwave_error *error)
 
 bool choose_machine(struct build *build, hexwave_error *error)
 {
-    return read_source(build, error) && choose_target(build, error) &&
-           (build->language != IR || check_ir_target(build, error)) && choose_hvx_length(build, error);
+    return read_source(build, error) && choose_wave_size(build, error) && choose_target(build, error) &&
+           check_wave_size(build, error) && (build->language != IR || check_ir_target(build, error)) &&
+           choose_hvx_length(build, error);
 }
 
 void blame_other_target(const struct build *build, hexwave_error *error)

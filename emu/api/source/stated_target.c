@@ -26,18 +26,10 @@ static void copy_id(char id[MAX_TARGET_ID], const char *text)
     snprintf(id, MAX_TARGET_ID, "%.*s", (int)strcspn(text, ",\"' \t\r\n"), text);
 }
 
-bool target_id_names(const char *target_id, const char *processor)
+bool same_processor(const char *a, const char *b)
 {
-    const char *rest = after_prefix(target_id, processor);
-    return rest && (!*rest || *rest == ':');
-}
-
-const struct target *target_of_id(const char *target_id)
-{
-    for (size_t i = 0; i < target_count; i++)
-        if (target_id_names(target_id, targets[i].name))
-            return &targets[i];
-    return NULL;
+    size_t length = strcspn(a, ":");
+    return length == strcspn(b, ":") && strncmp(a, b, length) == 0;
 }
 
 /* Flags */
@@ -75,7 +67,9 @@ static void choose_offload_arch(char chosen[MAX_TARGET_ID], const char *list, co
     for (; list; list = past(list, ",")) {
         char id[MAX_TARGET_ID];
         copy_id(id, list);
-        if (!*chosen || (wanted && target_id_names(id, wanted)) || (!target_of_id(chosen) && target_of_id(id)))
+        struct target_id device = target_id_named(wanted ? wanted : ""), built = target_id_named(id);
+        bool is_wanted = device.target && device.target == built.target && target_id_runs(device, built);
+        if (!*chosen || is_wanted || (!target_of_id(chosen) && built.target))
             copy_id(chosen, id);
     }
 }
@@ -150,7 +144,8 @@ static void state_hvx_length(struct reading *reading, unsigned *stated, unsigned
 static void read_features(struct reading *reading, const char *features)
 {
     struct stated_target *stated = reading->stated;
-    stated->wave_size = strstr(features, "+wavefrontsize64") ? 64 : 32;
+    if (past(features, "+wavefrontsize"))
+        stated->wave_size = number_at(past(features, "+wavefrontsize"));
     for (const char *at = past(features, "+hvx-length"); at; at = past(at, "+hvx-length"))
         state_hvx_length(reading, &stated->hvx_length, number_at(at));
     for (const char *at = past(features, "+hvxv"); at; at = past(at, "+hvxv"))
@@ -232,10 +227,20 @@ static void read_attribute(struct reading *reading, const char *text)
         reading->has_audio = value;
 }
 
+/* The directive may also take an expression, which states nothing here. */
+static void state_wave_size(struct reading *reading, const char *is_wave32)
+{
+    is_wave32 += strspn(is_wave32, " \t");
+    if (isdigit((unsigned char)*is_wave32))
+        reading->stated->wave_size = number_at(is_wave32) ? 32 : 64;
+}
+
 static void read_assembly_line(struct reading *reading, const char *line)
 {
     if ((after_prefix(line, ".amdgcn_target") || after_prefix(line, "amdhsa.target:")) && strstr(line, "-gfx"))
         state_target(reading, strstr(line, "-gfx") + 1);
+    else if (after_prefix(line, ".amdhsa_wavefront_size32"))
+        state_wave_size(reading, after_prefix(line, ".amdhsa_wavefront_size32"));
     else if (after_prefix(line, ".attribute"))
         read_attribute(reading, after_prefix(line, ".attribute"));
 }

@@ -1,7 +1,7 @@
 /* What compiler flags, LLVM IR and assembly state about the machine that they are for. */
 #pragma once
 
-#include "isa/target.h"
+#include "isa/target_id.h"
 
 #include <hexwave/hexwave.h>
 
@@ -11,7 +11,7 @@ enum { MAX_TARGET_ID = 64 };
 struct stated_target {
     char triple[MAX_TARGET_ID];
     char triple_processor[MAX_TARGET_ID]; /* gfx1151, if the triple starts with amdgpu11.51 */
-    char target_id[MAX_TARGET_ID];        /* a processor and any features, as in gfx1250:xnack- */
+    char target_id[MAX_TARGET_ID];        /* a processor and any features, as in gfx90a:xnack- */
     unsigned wave_size;
     unsigned hvx_version, hvx_length;
     bool has_no_hvx, has_hvx_ieee_fp;
@@ -31,7 +31,5 @@ bool read_ir(const char *path, struct stated_target *stated, hexwave_error *erro
 /* Conditional assembly may name several targets, which counts as none. */
 bool read_assembly(const char *path, struct stated_target *stated, hexwave_error *error);
 
-/* Whether the id is that processor's, with or without features. */
-bool target_id_names(const char *target_id, const char *processor);
-/* NULL if the processor is not emulated. */
-const struct target *target_of_id(const char *target_id);
+/* Of two target IDs, whatever their settings. */
+bool same_processor(const char *a, const char *b);

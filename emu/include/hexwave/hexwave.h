@@ -113,6 +113,23 @@ typedef struct hexwave_type {
 /* From the letter and the size of a NumPy type, as in "f4". "V2" and "V1", as ml_dtypes has them, are floats. */
 hexwave_type hexwave_type_of_numpy(char kind, uint32_t size);
 
+/* GPUs */
+
+/* A target is a processor, and on some GPUs its settings too, as LLVM has them: gfx90a or gfx90a:sramecc+:xnack-. */
+typedef struct hexwave_gpu {
+    const char *processor;
+    char target[48];          /* with the settings that were stated */
+    char complete_target[48]; /* with the others too, as GPUs are usually set up */
+    uint32_t wave_size;       /* the compiler's default */
+    uint32_t lds_bytes, vgprs;
+    bool has_clusters;
+} hexwave_gpu;
+
+bool hexwave_describe_gpu(const char *target, hexwave_gpu *gpu, hexwave_error *error);
+/* Of the targets that these code objects and bundles have code for, finds the newest that runs as many of them as any
+ * does. `sizes` may be NULL, for HEXWAVE_SIZE_FROM_HEADERS. False if none has code for a supported target. */
+bool hexwave_choose_gpu(const void *const *images, const size_t *sizes, size_t count, hexwave_gpu *gpu);
+
 /* Modules */
 
 typedef struct hexwave_module hexwave_module;
@@ -124,6 +141,7 @@ typedef struct hexwave_module_options {
     unsigned hvx_length; /* 64 or 128; default: what the file shows, else 128, or before v66 a failure to run */
     const char *const *compiler_flags; /* more flags for clang, ending in NULL */
     bool forces_hvx_length;            /* use `hvx_length` even if a binary shows that it is for the other */
+    unsigned wave_size; /* 32 or 64: what source is compiled for, and a binary's kernels must have; default: any */
 } hexwave_module_options;
 
 /* For a size: take it from the headers of the one code object or bundle, which must then be trustworthy. */
@@ -143,7 +161,9 @@ bool hexwave_is_source(const char *path);
 hexwave_module *hexwave_module_compile(hexwave_device *device, const char *source, const char *language,
                                        const hexwave_module_options *options, hexwave_error *error);
 void hexwave_module_destroy(hexwave_module *module);
+/* The processor alone, and the same with the settings that the options or the code state. */
 const char *hexwave_module_target(const hexwave_module *module);
+const char *hexwave_module_target_id(const hexwave_module *module);
 /* True for a Hexagon executable, which a launch without a kernel name runs from its entry point. */
 bool hexwave_module_is_program(const hexwave_module *module);
 /* The paths that hexwave_module_open read: the file, what it includes, and Triton's files. NULL past the last. */
@@ -178,6 +198,8 @@ typedef struct hexwave_kernel {
     uint32_t required_block[3]; /* zero unless the metadata fixes it */
     uint32_t max_block, vgprs, sgprs, lds_bytes, scratch_bytes;
     uint32_t required_cluster[3]; /* zero unless the metadata fixes it */
+    uint32_t wave_size;
+    uint32_t agprs; /* from gfx90a on, `vgprs` includes them */
 } hexwave_kernel;
 
 /* NULL once `index` is past the last. */

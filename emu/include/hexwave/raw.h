@@ -24,12 +24,14 @@ typedef struct hexwave_raw_launch {
     /* COMPUTE_PGM_RSRC1, for the float modes and the VGPR count. Default: round to nearest, keep denormals, IEEE mode,
      * and every register. */
     uint32_t rsrc1;
-    /* COMPUTE_PGM_RSRC2, for the user SGPR count, the workgroup ids and the size of LDS. v0 always has all three ids.
-     */
+    /* COMPUTE_PGM_RSRC2, for the user SGPR count, the workgroup ids and the size of LDS. A wave always gets all three
+     * work-item ids. */
     uint32_t rsrc2;
     uint32_t scratch_bytes; /* for each lane */
     uint64_t max_instructions;
     hexwave_poll poll;
+    uint32_t wave_size; /* default: 32 where the target has it, else 64 */
+    uint32_t rsrc3;     /* COMPUTE_PGM_RSRC3, for where the AGPRs start from gfx90a on; read only with `rsrc1` */
 } hexwave_raw_launch;
 
 /* Returns when the code has finished. Each launch reads the code afresh. `result` may be NULL. */

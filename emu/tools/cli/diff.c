@@ -97,6 +97,7 @@ static bool open_diff(struct diff *diff, char **operands, hexwave_error *error)
     struct load_options *b = &diff->builds[BUILD_B].options;
     b->kernel = diff->only_b.kernel ? diff->only_b.kernel : b->kernel;
     b->target = diff->only_b.target ? diff->only_b.target : b->target;
+    b->wave_size = diff->only_b.wave_size ? diff->only_b.wave_size : b->wave_size;
     b->compiler_flags = diff->only_b.compiler_flags.items ? diff->only_b.compiler_flags : b->compiler_flags;
     /* Where only one of the two is source, --cflag is for that one. */
     if (hexwave_is_source(operands[0]) && !hexwave_is_source(operands[1]) && !diff->only_b.compiler_flags.items)
@@ -257,6 +258,8 @@ bool diff_command(char **argv, int *exit_status, hexwave_error *error)
         {
             {"b-kernel", "NAME", "for B, in place of --kernel", .text = &diff.only_b.kernel},
             {"b-target", "NAME", "for B, in place of --target", .text = &diff.only_b.target},
+            {"b-wave-size", "32|64", "for B, in place of --wave-size", .number = &diff.only_b.wave_size, .least = 32,
+             .most = 64},
             {"b-cflag", "FLAG", "for B, in place of every --cflag", .list = &diff.only_b.compiler_flags},
         },
     };

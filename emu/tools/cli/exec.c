@@ -193,7 +193,7 @@ bool exec_command(char **argv, int *exit_status, hexwave_error *error)
         "usage: hexwave exec [OPTIONS] PROGRAM [ARG...]\n\nRuns a dynamically linked HIP program. Limits apply to each "
         "launch.\n",
         {
-            {"target", "NAME", "the GPU; default: the first that the program has code for",
+            {"target", "NAME", "the GPU; default: the newest that the program has code for",
              .text = &request.load.target},
             {"host", "NAME", "auto, scalar, avx2, avx512 or neon", .text = &request.load.host},
             {"stats", "FILE", "writes the totals of all launches as JSON", .text = &request.stats_path},

@@ -53,12 +53,14 @@ static void print_sample_argument(const hexwave_parameter *parameter, size_t num
         printf("value:arg%zu.bin", number);
 }
 
-static void print_invocation(const char *path, const char *target, const char *kernel)
+static void print_invocation(const char *path, const struct load_options *options, const char *kernel)
 {
     printf("  hexwave run");
     print_word(path);
-    if (target)
-        printf(" --target %s", target);
+    if (options->target)
+        printf(" --target %s", options->target);
+    if (options->wave_size)
+        printf(" --wave-size %" PRIu64, options->wave_size);
     if (kernel) {
         printf(" --kernel");
         print_word(kernel);
@@ -86,13 +88,16 @@ static void print_sample_arguments(const hexwave_kernel *kernel)
     putchar('\n');
 }
 
-static void print_kernel(const char *path, const char *target, const hexwave_kernel *kernel)
+static void print_kernel(const char *path, const struct load_options *options, const hexwave_kernel *kernel)
 {
-    printf("\n%s\n  %" PRIu32 " VGPRs, %" PRIu32 " SGPRs, %" PRIu32 " bytes of LDS, %" PRIu32
-           " bytes of scratch a work-item, up to %" PRIu32 " work-items\n",
-           kernel->name, kernel->vgprs, kernel->sgprs, kernel->lds_bytes, kernel->scratch_bytes, kernel->max_block);
+    printf("\n%s\n  wave%" PRIu32 ", %" PRIu32 " VGPRs, ", kernel->name, kernel->wave_size, kernel->vgprs);
+    if (kernel->agprs)
+        printf("%" PRIu32 " AGPRs, ", kernel->agprs);
+    printf("%" PRIu32 " SGPRs, %" PRIu32 " bytes of LDS, %" PRIu32 " bytes of scratch a work-item, up to %" PRIu32
+           " work-items\n",
+           kernel->sgprs, kernel->lds_bytes, kernel->scratch_bytes, kernel->max_block);
     print_parameters(kernel, "  ");
-    print_invocation(path, target, kernel->name);
+    print_invocation(path, options, kernel->name);
     const uint32_t *cluster = kernel->required_cluster;
     if (cluster[0])
         printf(" --grid %u,%u,%u --cluster %u,%u,%u", cluster[0], cluster[1], cluster[2], cluster[0], cluster[1],
@@ -105,7 +110,7 @@ static void print_kernel(const char *path, const char *target, const hexwave_ker
     print_sample_arguments(kernel);
 }
 
-static void print_functions(const char *path, const char *target, const hexwave_module *module)
+static void print_functions(const char *path, const struct load_options *options, const hexwave_module *module)
 {
     const hexwave_kernel *first = hexwave_module_is_program(module) ? NULL : hexwave_module_kernel(module, 0);
     puts("\nfunctions");
@@ -114,18 +119,18 @@ static void print_functions(const char *path, const char *target, const hexwave_
         print_parameters(hexwave_module_kernel(module, i), "    ");
     }
     putchar('\n');
-    print_invocation(path, target, first ? first->name : NULL);
+    print_invocation(path, options, first ? first->name : NULL);
     print_sample_arguments(first);
 }
 
-static void print_module(const char *path, const char *target, const hexwave_module *module)
+static void print_module(const char *path, const struct load_options *options, const hexwave_module *module)
 {
-    printf("%s: %s\n", path, hexwave_module_target(module));
+    printf("%s: %s\n", path, hexwave_module_target_id(module));
     if (!is_gpu_target(hexwave_module_target(module)))
-        print_functions(path, target, module);
+        print_functions(path, options, module);
     else
         for (size_t i = 0; hexwave_module_kernel(module, i); i++)
-            print_kernel(path, target, hexwave_module_kernel(module, i));
+            print_kernel(path, options, hexwave_module_kernel(module, i));
 }
 
 bool info_command(char **argv, int *exit_status, hexwave_error *error)
@@ -139,7 +144,7 @@ bool info_command(char **argv, int *exit_status, hexwave_error *error)
                 (argv[0] || fail(error, HEXWAVE_BAD_INPUT, "give a FILE; see --help")) &&
                 loaded_open(&loaded, &options, argv[0], error);
     if (done)
-        print_module(argv[0], options.target, loaded.module);
+        print_module(argv[0], &options, loaded.module);
     loaded_close(&loaded);
     string_list_free(&options.compiler_flags);
     return done;

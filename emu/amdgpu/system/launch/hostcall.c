@@ -186,7 +186,7 @@ static bool serve_ready_packets(struct hostcall *hostcall, struct wave *wave)
         if (packet->service != SERVICE_PRINTF)
             return wave_fail(wave, HEXWAVE_BAD_INSTRUCTION, NO_LANE,
                              "unsupported hostcall service %u: only printf and assert are served", packet->service);
-        for (int lane = 0; lane < WAVE_LANES; lane++)
+        for (int lane = 0; lane < PAYLOAD_LANES; lane++)
             if (packet->lanes >> lane & 1 && !serve_lane(hostcall, payloads[index].lanes[lane]))
                 return wave_fail(wave, HEXWAVE_TRAPPED, lane, "a printf message is malformed, or longer than 1 MiB");
         link = packet->next;

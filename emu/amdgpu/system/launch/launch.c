@@ -1,5 +1,6 @@
 #include "emu/amdgpu/system/launch/launch.h"
 
+#include "emu/amdgpu/state/scratch.h"
 #include "emu/amdgpu/system/launch/arguments.h"
 #include "emu/amdgpu/system/launch/geometry.h"
 #include "emu/amdgpu/system/launch/services.h"
@@ -13,6 +14,7 @@
 enum {
     KERNARG_PADDING = 64, /* loads are widened past the last argument */
     PACKET_KERNEL_DISPATCH = 2,
+    PRIVATE_BUFFER_SGPRS = 4,
 };
 
 /* HSA's kernel dispatch packet. */
@@ -42,6 +44,7 @@ struct preparation {
     const struct run *run;
     const struct kernel_details *details;
     const struct kernel_descriptor *descriptor;
+    uint64_t descriptor_address;
     struct launch_memory *memory;
     uint64_t address; /* of `memory` */
     size_t kernarg_bytes;
@@ -111,7 +114,7 @@ static bool place_arguments(struct preparation *launch, hexwave_error *error)
     };
     if (!write_arguments(&area, module, launch->run, launch->details, error))
         return false;
-    uint32_t limit = features_of(module->target)->lds_bytes;
+    uint32_t limit = launch->dispatch.features->lds_bytes;
     if (area.lds_bytes > limit)
         return fail(error, HEXWAVE_BAD_INPUT, "a workgroup would need %" PRIu64 " bytes of LDS, and %s has %u",
                     area.lds_bytes, module->target->name, limit);
@@ -128,7 +131,7 @@ static void write_packet(struct preparation *launch)
         .dimensions = (uint16_t)grid_dimensions(dispatch),
         .scratch_bytes = dispatch->scratch_bytes,
         .lds_bytes = dispatch->lds_bytes,
-        .kernel_object = dispatch->entry - launch->descriptor->entry_offset,
+        .kernel_object = launch->descriptor_address,
         .kernarg_address = kernarg_address(launch),
     };
     for (unsigned axis = 0; axis < 3; axis++) {
@@ -165,6 +168,7 @@ static void write_hidden_arguments(const struct preparation *launch)
 static bool set_user_sgprs(struct preparation *launch, hexwave_error *error)
 {
     const struct kernel_descriptor *descriptor = launch->descriptor;
+    const struct amdgpu_features *features = launch->dispatch.features;
     const struct {
         enum kernel_property property;
         unsigned count;
@@ -174,10 +178,15 @@ static bool set_user_sgprs(struct preparation *launch, hexwave_error *error)
         {WANTS_QUEUE_POINTER, 2, queue_address(launch)},
         {WANTS_KERNARG_POINTER, 2, kernarg_address(launch)},
         {WANTS_DISPATCH_ID, 2, launch->module->launch_count},
+        {WANTS_FLAT_SCRATCH_INIT, 2, flat_scratch_init(features, launch->dispatch.scratch_bytes)},
         {WANTS_SCRATCH_SIZE, 1, launch->dispatch.scratch_bytes},
     };
     uint32_t *sgprs = launch->dispatch.user_sgprs;
     unsigned count = 0;
+    if (descriptor->properties & WANTS_PRIVATE_BUFFER) {
+        private_segment_buffer(sgprs, features);
+        count = PRIVATE_BUFFER_SGPRS;
+    }
     for (size_t i = 0; i < ARRAY_LEN(order); i++) {
         if (descriptor->properties & order[i].property) {
             memcpy(sgprs + count, &order[i].value, order[i].count * sizeof *sgprs);
@@ -214,8 +223,7 @@ bool launch_kernel(struct amdgpu_module *module, struct run *run, hexwave_error 
                     run->kernel->name, details->unknown_hidden);
     if (!resolve_globals(module, run->launch, error))
         return false;
-    if (!kernel->entry &&
-        !descriptor_find(&module->base, details->descriptor_symbol, &kernel->descriptor, &kernel->entry, error))
+    if (!kernel->entry && !descriptor_find(&module->base, details->descriptor_symbol, kernel, error))
         return fail_within(error, run->kernel->name);
 
     struct preparation launch = {
@@ -223,10 +231,13 @@ bool launch_kernel(struct amdgpu_module *module, struct run *run, hexwave_error 
         .run = run,
         .details = details,
         .descriptor = &kernel->descriptor,
-        .dispatch = {.module = &module->base, .features = features_of(module->base.target), .entry = kernel->entry},
+        .descriptor_address = kernel->address,
+        .dispatch = {.module = &module->base,
+                     .features = device_features(module->base.id, kernel->lanes, &module->own_features),
+                     .entry = kernel->entry},
     };
-    apply_rsrc1(&launch.dispatch, kernel->descriptor.rsrc1, features_of(module->base.target));
-    apply_rsrc2(&launch.dispatch, kernel->descriptor.rsrc2, features_of(module->base.target));
+    apply_rsrc1_and_3(&launch.dispatch, kernel->descriptor.rsrc1, kernel->descriptor.rsrc3);
+    apply_rsrc2(&launch.dispatch, kernel->descriptor.rsrc2);
     if (!clear_launch_memory(&launch, error) || !place_arguments(&launch, error) ||
         !set_geometry(&launch.dispatch, run->launch, run->kernel, details, error) ||
         !set_scratch(&launch.dispatch, kernel->descriptor.scratch_bytes,

@@ -24,16 +24,18 @@ struct raw_module {
     struct space space;
     struct executor *executor;
     const hexwave_raw_launch *launch;
+    const struct amdgpu_features *features;
+    /* For device_features. Decoded instructions point at them, so each family has its own. */
+    struct amdgpu_features own_features[AMDGPU_FAMILY_COUNT];
 };
 
-static bool set_registers(struct dispatch *dispatch, const hexwave_raw_launch *launch,
-                          const struct amdgpu_features *features, hexwave_error *error)
+static bool set_registers(struct dispatch *dispatch, const hexwave_raw_launch *launch, hexwave_error *error)
 {
-    dispatch->mode = KEEP_ALL_DENORMALS | ieee_mode_bits(features);
-    dispatch->vgpr_count = features->addressable_vgprs;
+    dispatch->mode = KEEP_ALL_DENORMALS | ieee_mode_bits(dispatch->features);
+    allocate_every_vgpr(dispatch);
     if (launch->rsrc1)
-        apply_rsrc1(dispatch, launch->rsrc1, features);
-    apply_rsrc2(dispatch, launch->rsrc2, features);
+        apply_rsrc1_and_3(dispatch, launch->rsrc1, launch->rsrc3);
+    apply_rsrc2(dispatch, launch->rsrc2);
     dispatch->workitem_id_axes = 3;
 
     uint64_t arguments = (uintptr_t)launch->arguments;
@@ -52,12 +54,11 @@ static bool run_raw_module(hexwave_module *module, struct run *run, hexwave_erro
     const hexwave_raw_launch *launch = raw->launch;
     struct dispatch dispatch = {
         .module = module,
-        .features = features_of(module->target),
+        .features = raw->features,
         .entry = (uintptr_t)launch->code,
-        .lds_bytes = rsrc2_lds_bytes(launch->rsrc2, features_of(module->target)),
+        .lds_bytes = rsrc2_lds_bytes(launch->rsrc2, raw->features),
     };
-    if (!set_registers(&dispatch, launch, features_of(module->target), error) ||
-        !set_scratch(&dispatch, launch->scratch_bytes, false, error) ||
+    if (!set_registers(&dispatch, launch, error) || !set_scratch(&dispatch, launch->scratch_bytes, false, error) ||
         !set_geometry(&dispatch, run->launch, run->kernel, &(struct kernel_details){0}, error))
         return false;
     executor_forget_code(raw->executor); /* the caller may have written other code to the same place */
@@ -105,7 +106,8 @@ static struct region host_region(uint64_t start, uint64_t end, unsigned allowed,
 bool hexwave_run_raw(hexwave_device *device, const hexwave_raw_launch *launch, hexwave_result *result,
                      hexwave_error *error)
 {
-    const struct target *target = launch->target ? target_named(launch->target) : NULL;
+    struct target_id id = target_id_named(launch->target ? launch->target : "");
+    const struct target *target = id.target;
     uint64_t start = (uintptr_t)launch->code;
     if (!target || target->guest != GUEST_AMDGPU)
         return fail(error, HEXWAVE_BAD_INPUT, "raw code needs a supported AMDGPU target, such as gfx1100");
@@ -119,12 +121,18 @@ bool hexwave_run_raw(hexwave_device *device, const hexwave_raw_launch *launch, h
     if (!raw)
         return false;
 
+    raw->kernel.wave_size = launch->wave_size ? launch->wave_size : wave_size(features_of(target));
+    raw->features = device_features(id, raw->kernel.wave_size, &raw->own_features[target->family]);
+    if (!raw->features)
+        return fail(error, HEXWAVE_BAD_INPUT, "%s has no waves of %u lanes", target->name, launch->wave_size);
+
     uint64_t end = start + launch->code_size;
     raw->regions[0] = host_region(FIRST_HOST_ADDRESS, start, ACCESS_READ | ACCESS_WRITE, "host memory");
     raw->regions[1] = host_region(start, end, ACCESS_READ | ACCESS_WRITE | ACCESS_EXECUTE, CODE_NAME);
     raw->regions[2] = host_region(end, SHARED_APERTURE, ACCESS_READ | ACCESS_WRITE, "host memory");
     raw->space.revision++;
     raw->base.target = target;
+    raw->base.id = id;
     raw->base.load_bias = start;
     raw->launch = launch;
     hexwave_launch ordinary = {.max_instructions = launch->max_instructions, .poll = launch->poll};

@@ -31,13 +31,28 @@ enum kernel_property {
 static inline unsigned preload_length(const struct kernel_descriptor *descriptor) { return descriptor->preload & 0x7f; }
 static inline unsigned preload_offset(const struct kernel_descriptor *descriptor) { return descriptor->preload >> 7; }
 
-/* Reads the descriptor of that symbol and finds the kernel's entry. Refuses a kernel that hexwave cannot start. */
-bool descriptor_find(const hexwave_module *module, const char *symbol, struct kernel_descriptor *descriptor,
-                     uint64_t *entry, hexwave_error *error);
+/* The features of the module's device in waves of that many lanes. They may lie in `storage`. NULL if it has none. */
+const struct amdgpu_features *device_features(struct target_id device, unsigned lanes, struct amdgpu_features *storage);
 
-/* These set the fields of a dispatch that COMPUTE_PGM_RSRC1 and COMPUTE_PGM_RSRC2 decide. */
-void apply_rsrc1(struct dispatch *dispatch, uint32_t rsrc1, const struct amdgpu_features *features);
-void apply_rsrc2(struct dispatch *dispatch, uint32_t rsrc2, const struct amdgpu_features *features);
+/* A descriptor as it was read, and what follows from it. */
+struct started_kernel {
+    struct kernel_descriptor descriptor;
+    uint64_t address; /* of the descriptor */
+    uint64_t entry;   /* where waves start */
+    unsigned lanes;
+};
+
+/* Reads the descriptor of that symbol, but for the entry. False if there is none. */
+bool descriptor_read(const hexwave_module *module, const char *symbol, struct started_kernel *kernel);
+/* Also finds the entry, and refuses a kernel that hexwave cannot start. */
+bool descriptor_find(const hexwave_module *module, const char *symbol, struct started_kernel *kernel,
+                     hexwave_error *error);
+
+/* These set what COMPUTE_PGM_RSRC1 to 3 decide of a dispatch that has its features. */
+void apply_rsrc1_and_3(struct dispatch *dispatch, uint32_t rsrc1, uint32_t rsrc3);
+void apply_rsrc2(struct dispatch *dispatch, uint32_t rsrc2);
+/* In place of the first, for code that comes with neither register. */
+void allocate_every_vgpr(struct dispatch *dispatch);
 
 /* The LDS that RSRC2 grants. Only a runtime fills in that field: it is zero in a descriptor. */
 uint32_t rsrc2_lds_bytes(uint32_t rsrc2, const struct amdgpu_features *features);

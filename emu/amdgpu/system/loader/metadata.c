@@ -176,6 +176,8 @@ static bool read_kernel(struct metadata *metadata, const msgpack_object *map, he
         .name = copy_text(metadata, member(map, ".name")),
         .max_block = number(member(map, ".max_flat_workgroup_size")),
         .vgprs = number(member(map, ".vgpr_count")),
+        .agprs = number(member(map, ".agpr_count")),
+        .wave_size = number(member(map, ".wavefront_size")),
         .sgprs = number(member(map, ".sgpr_count")),
         .lds_bytes = number(member(map, ".group_segment_fixed_size")),
         .scratch_bytes = number(member(map, ".private_segment_fixed_size")),
@@ -267,7 +269,7 @@ static bool read_notes(const struct elf_file *file, document_reader *reader, voi
     return true;
 }
 
-/* "amdgcn-amd-amdhsa--gfx942:xnack-" gives "gfx942". */
+/* "amdgcn-amd-amdhsa--gfx705" gives "gfx705". */
 static bool read_processor(void *context, const msgpack_object *document, hexwave_error *error)
 {
     (void)error;

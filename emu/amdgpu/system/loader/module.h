@@ -5,17 +5,13 @@
 #include "emu/amdgpu/system/loader/metadata.h"
 #include "emu/amdgpu/system/loader/object.h"
 
-/* A kernel's descriptor is read at its first launch, so that a listing of any code object works. */
-struct started_kernel {
-    struct kernel_descriptor descriptor;
-    uint64_t entry; /* 0 until then */
-};
-
 struct amdgpu_module {
     hexwave_module base;
     struct loaded_object object;
     struct metadata metadata;
-    struct started_kernel *started; /* in step with the kernels */
+    /* In step with the kernels. Each gets its entry at its first launch, so that a listing of any code object works. */
+    struct started_kernel *started;
+    struct amdgpu_features own_features; /* for device_features. Only wave64 processors need it */
 
     /* Made on first need, and kept so that a repeated launch allocates nothing. */
     struct executor *executor;

@@ -2,11 +2,15 @@
 
 #include "emu/amdgpu/state/barrier.h"
 #include "emu/amdgpu/state/host_thread.h"
+#include "emu/amdgpu/state/scratch.h"
 
 #include <sys/param.h>
 
 enum { ITEM_ID_BITS = 10 };
 enum { TTMP6 = SGPR_TTMP0 + 6, TTMP7, TTMP8, TTMP9 };
+enum { INFO_APPEND_TERM_SHIFT = 6, INFO_NUMBER_SHIFT = 20, INFO_FIRST_SHIFT = 31 };
+
+_Static_assert(SCRATCH_WAVE_OFFSET == 0, "the last system SGPR is left as a wave starts with it");
 
 void number_items(vreg *slots, const uint32_t sides[3], const struct plan *plan)
 {
@@ -26,6 +30,7 @@ static void start_gang(struct gang *gang)
         gang_fill_row(gang, i, dispatch->user_sgprs[i]);
     gang_fill_row(gang, ROW_MODE, dispatch->mode);
     gang_reset_scheduling(gang, 0);
+    gang->thread->vgprs_touched = MAX(gang->thread->vgprs_touched, dispatch_item_id_vgprs(dispatch));
 }
 
 /* Where a workgroup lies: its unit in the grid of units, and itself in that unit. */
@@ -48,6 +53,7 @@ struct start {
     uint32_t items;
     uint64_t entry;
     size_t dirty_bytes; /* of each wave's VGPRs, from v1 on */
+    uint32_t item_id_vgprs, info_number_shift;
     uint32_t id_count, id_rows[3], ids[3];
     unsigned info_row;   /* each of these two is SGPR_NULL if it is not wanted */
     unsigned number_row; /* has the wave's number */
@@ -74,12 +80,20 @@ static void name_workgroup(struct start *start, const struct gang *gang, const s
                 add_id(start, next++, position->unit[axis]);
     }
     start->number_row = gang->features->architected_sgprs ? TTMP8 : SGPR_NULL;
+    start->info_number_shift = gang->features->numbers_waves ? INFO_NUMBER_SHIFT : INFO_APPEND_TERM_SHIFT;
     start->info_row = dispatch->wants_workgroup_info ? next : SGPR_NULL;
+}
+
+static void unpack_item_ids(vreg *vgprs, uint32_t axes)
+{
+    for (unsigned axis = axes; axis-- > 0;)
+        for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+            vgprs[axis].u32[lane] = (uint32_t)bit_field(vgprs[0].u32[lane], axis * ITEM_ID_BITS, ITEM_ID_BITS);
 }
 
 static void start_wave(struct wave *wave, const struct start *start)
 {
-    enum { INFO_NUMBER_SHIFT = 20, INFO_FIRST_SHIFT = 31, TTMP8_NUMBER_SHIFT = 25, TTMP8_GRID_VALID = 1 << 30 };
+    enum { TTMP8_NUMBER_SHIFT = 25, TTMP8_GRID_VALID = 1 << 30 };
     const uint32_t number = wave->number, place = number * halves_of(wave->gang->features) + wave->half;
     const uint32_t lanes = MIN(start->items - MIN(place * WAVE_LANES, start->items), WAVE_LANES);
     wave_set_sgpr(wave, SGPR_EXEC_LO + wave->half, (lane_set)low_bits(lanes));
@@ -87,13 +101,15 @@ static void start_wave(struct wave *wave, const struct start *start)
         wave_set_sgpr(wave, start->id_rows[i], start->ids[i]);
     wave_set_sgpr(wave, start->number_row, number << TTMP8_NUMBER_SHIFT | TTMP8_GRID_VALID);
     wave_set_sgpr(wave, start->info_row,
-                  (uint32_t)(number == 0) << INFO_FIRST_SHIFT | number << INFO_NUMBER_SHIFT |
+                  (uint32_t)(number == 0) << INFO_FIRST_SHIFT | number << start->info_number_shift |
                       wave->workgroup->wave_count);
     wave->pc = start->entry;
     wave->joined_barrier = 0;
     wave->clock = 0;
     wave->vgprs[0] = start->item_ids[place];
     memset(&wave->vgprs[1], 0, start->dirty_bytes);
+    if (start->item_id_vgprs > 1)
+        unpack_item_ids(wave->vgprs, start->item_id_vgprs);
     clean_scratch(wave);
 }
 
@@ -110,6 +126,7 @@ static void start_workgroup(const struct batch *batch, struct workgroup *workgro
     struct start start = {.item_ids = batch->item_ids,
                           .items = volume(sides),
                           .entry = dispatch->entry,
+                          .item_id_vgprs = dispatch_item_id_vgprs(dispatch),
                           .dirty_bytes = (MAX(dirty_vgprs, 1) - 1) * sizeof(vreg)};
     vreg partial_ids[MAX_WORKGROUP_ITEMS / WAVE_LANES];
     if (start.items != volume(dispatch->block)) {

@@ -11,6 +11,17 @@
 #define HEXWAVE_CONSTANT __constant
 #endif
 
+/* No macro gives the wave size, but a builtin exists only where the target has its feature. */
+#if __has_builtin(__builtin_amdgcn_ballot_w32)
+#define HEXWAVE_WAVE_SIZE 32
+#define HEXWAVE_BALLOT(vote) __builtin_amdgcn_ballot_w32(vote)
+#define HEXWAVE_LANE __builtin_amdgcn_mbcnt_lo(~0u, 0)
+#else
+#define HEXWAVE_WAVE_SIZE 64
+#define HEXWAVE_BALLOT(vote) __builtin_amdgcn_ballot_w64(vote)
+#define HEXWAVE_LANE __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0))
+#endif
+
 #define HEXWAVE_FIELD(base, type, offset) ((HEXWAVE_CONSTANT type *)((HEXWAVE_CONSTANT char *)(base) + (offset)))
 #define HEXWAVE_HIDDEN(type, offset) HEXWAVE_FIELD(__builtin_amdgcn_implicitarg_ptr(), type, offset)
 #define HEXWAVE_PACKET(type, offset) HEXWAVE_FIELD(__builtin_amdgcn_dispatch_ptr(), type, offset)

@@ -7,7 +7,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
-enum { LANES = 32, WORKLOAD_BUFFERS = 3 };
+enum { HVX_LANES = 32, WORKLOAD_BUFFERS = 3 };
 
 static const struct workload {
     const char *name, *target;
@@ -22,7 +22,7 @@ static const struct workload {
 
 struct lane_tally {
     const hexwave_result *result;
-    uint64_t operations;
+    uint64_t lanes, operations;
 };
 
 static void tally_lanes(void *context, const hexwave_opcode *opcode)
@@ -30,7 +30,7 @@ static void tally_lanes(void *context, const hexwave_opcode *opcode)
     struct lane_tally *tally = context;
     for (size_t i = 0; opcode->vector && i < tally->result->opcode_count; i++)
         if (strcmp(tally->result->opcodes[i].opcode, opcode->name) == 0)
-            tally->operations += LANES * tally->result->opcodes[i].count;
+            tally->operations += tally->lanes * tally->result->opcodes[i].count;
 }
 
 /* What the buffers held before the first run. */
@@ -65,7 +65,8 @@ static bool sample_runs(const struct loaded *loaded, hexwave_launch launch, cons
                         size_t count, struct measurement *measurement, hexwave_error *error)
 {
     hexwave_result result;
-    struct lane_tally tally = {&result};
+    const hexwave_kernel *kernel = hexwave_module_find_kernel(loaded->module, launch.kernel, error);
+    struct lane_tally tally = {&result, kernel && kernel->wave_size ? kernel->wave_size : HVX_LANES};
     launch.output = (hexwave_sink){0};
     launch.count_opcodes = true;
     if (!run_to_success(loaded, &launch, &result, error) ||
@@ -153,12 +154,13 @@ static bool measure_workload(const struct loaded *loaded, const struct workload 
 }
 
 /* NULL if the workload does not suit the target that was asked for. */
-static const char *target_for(const struct workload *workload, const char *asked)
+static const char *target_for(const struct workload *workload, const struct load_options *options)
 {
+    const char *asked = options->target;
     if (*workload->target)
         return !asked || strcmp(asked, workload->target) == 0 ? workload->target : NULL;
     if (!asked)
-        return workload->groups ? "gfx1250" : "hexagonv73";
+        return !workload->groups ? "hexagonv73" : options->wave_size == 64 ? "gfx1201" : "gfx1250";
     return is_gpu_target(asked) == (workload->groups != 0) ? asked : NULL;
 }
 
@@ -170,7 +172,8 @@ bool bench_workloads(const struct load_options *options, const char *only, size_
     for (const struct workload *workload = workloads; done && workload < workloads + ARRAY_LEN(workloads); workload++) {
         /* Full debug information changes how LLVM schedules Hexagon code. */
         hexwave_module_options module = {.name = workload->name,
-                                         .target = target_for(workload, options->target),
+                                         .target = target_for(workload, options),
+                                         .wave_size = workload->groups ? options->wave_size : 0,
                                          .compiler_flags = (const char *[]){"-gline-tables-only", NULL}};
         if (!module.target || fnmatch(only, workload->name, 0) != 0)
             continue;

@@ -8,8 +8,10 @@
 void load_add_options(struct syntax *syntax, struct load_options *options)
 {
     const struct option_row rows[] = {
-        {"target", "NAME", "gfx1100, gfx1201, gfx1250, hexagonv60 to hexagonv81 and their kin",
+        {"target", "NAME", "gfx803 to gfx1250, as in gfx942 or gfx90a:xnack-; hexagonv60 to hexagonv81",
          .text = &options->target},
+        {"wave-size", "32|64", "lanes in a wave, for a source file", .number = &options->wave_size, .least = 32,
+         .most = 64},
         {"hvx-length", "64|128", "HVX register bytes, where the file does not show them",
          .number = &options->hvx_length, .least = 64, .most = 128},
         {"force-hvx-length", "64|128", "the same, whatever a binary shows", .number = &options->forced_hvx_length,
@@ -48,6 +50,7 @@ bool loaded_open_module(struct loaded *loaded, const struct load_options *option
     hexwave_module_options module = {.target = options->target,
                                      .kernel = options->kernel,
                                      .hvx_length = options->forced_hvx_length ?: options->hvx_length,
+                                     .wave_size = options->wave_size,
                                      .forces_hvx_length = options->forced_hvx_length != 0,
                                      .compiler_flags = (const char *const *)options->compiler_flags.items};
     loaded->module = hexwave_module_open(loaded->device, path, &module, error);

@@ -62,8 +62,6 @@ Test(loader, undefined_globals_are_bound_at_each_launch)
 
 Test(loader, what_cannot_run_is_refused_by_name)
 {
-    BUILD("gfx1100", "k.cl", relocated, "-cl-std=CL2.0", "-mwavefrontsize64");
-    expect_failure(look_up(0), HEXWAVE_BAD_INPUT, "wave64");
     build_source("gfx700", "k.cl", relocated, (const char *const[]){"-cl-std=CL2.0", NULL});
     cr_assert_not(load_built());
     expect_failure(session.error.status, HEXWAVE_BAD_INPUT, "unsupported target gfx700");

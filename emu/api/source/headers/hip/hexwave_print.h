@@ -47,8 +47,9 @@ static __device__ __attribute__((noinline, nodebug)) uint64_t send(uint64_t lead
                                                                    bool is_last)
 {
     buffer *shared = (buffer *)HEXWAVE_HOSTCALL_BUFFER;
-    uint32_t lane = __builtin_amdgcn_mbcnt_lo(~0u, 0), lanes = __builtin_amdgcn_ballot_w32(true);
-    bool is_first = lane == (uint32_t)__builtin_ctz(lanes);
+    uint32_t lane = HEXWAVE_LANE;
+    uint64_t lanes = HEXWAVE_BALLOT(true);
+    bool is_first = lane == (uint32_t)__builtin_ctzll(lanes);
     uint64_t link = is_first ? pop(shared, &shared->free_stack) : 0;
     uint32_t index = __builtin_amdgcn_readfirstlane((uint32_t)(link & shared->index_mask));
     packet *header = &shared->packets[index];

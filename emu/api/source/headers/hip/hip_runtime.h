@@ -23,7 +23,10 @@ HEXWAVE_AXES(gridDim, hexwave_group_count);
 
 /* No int, as in HIP 7: that decides which overload a call such as min(warpSize, 1u) takes. */
 static constexpr struct {
-    __host__ __device__ __attribute__((always_inline, nodebug)) constexpr operator int() const { return 32; }
+    __host__ __device__ __attribute__((always_inline, nodebug)) constexpr operator int() const
+    {
+        return HEXWAVE_WAVE_SIZE;
+    }
 } warpSize{};
 
 /* Under HIP's name, which is part of a kernel's mangled name. */
@@ -103,8 +106,10 @@ HEXWAVE_INLINE T atomicCAS(T *place, typename hexwave_same<T>::type seen, typena
     return seen;
 }
 
-HEXWAVE_INLINE unsigned __lane_id() { return __builtin_amdgcn_mbcnt_lo(~0u, 0); }
-HEXWAVE_INLINE unsigned long long __ballot(int vote) { return __builtin_amdgcn_ballot_w32(vote != 0); }
+HEXWAVE_INLINE unsigned __lane_id() { return HEXWAVE_LANE; }
+HEXWAVE_INLINE unsigned long long __ballot(int vote) { return HEXWAVE_BALLOT(vote != 0); }
+HEXWAVE_INLINE unsigned long long __activemask() { return __ballot(1); }
+HEXWAVE_INLINE unsigned long long __lanemask_lt() { return (1ull << __lane_id()) - 1; }
 HEXWAVE_INLINE int __any(int vote) { return __ballot(vote) != 0; }
 HEXWAVE_INLINE int __all(int vote) { return __ballot(!vote) == 0; }
 
@@ -137,7 +142,9 @@ HEXWAVE_SHUFFLE(__shfl_xor, int flipped, (self ^ flipped) < ((self + width) & -w
 HEXWAVE_INLINE unsigned __popc(unsigned a) { return __builtin_popcount(a); }
 HEXWAVE_INLINE unsigned __popcll(unsigned long long a) { return __builtin_popcountll(a); }
 HEXWAVE_INLINE int __clz(int a) { return a ? __builtin_clz(a) : 32; }
+HEXWAVE_INLINE int __clzll(long long a) { return a ? __builtin_clzll(a) : 64; }
 HEXWAVE_INLINE int __ffs(int a) { return __builtin_ffs(a); }
+HEXWAVE_INLINE int __ffsll(long long a) { return __builtin_ffsll(a); }
 HEXWAVE_INLINE int __float_as_int(float a) { return __builtin_bit_cast(int, a); }
 HEXWAVE_INLINE float __int_as_float(int a) { return __builtin_bit_cast(float, a); }
 HEXWAVE_INLINE unsigned __float_as_uint(float a) { return __builtin_bit_cast(unsigned, a); }
