@@ -17,7 +17,10 @@ hexwave_host_sources(
     interpreter/cross_lane.c
     interpreter/fixup.c
     interpreter/fma_chains.c
-    interpreter/matrix.c
+    interpreter/matrix/lines.c
+    interpreter/matrix/mfma.c
+    interpreter/matrix/multiply.c
+    interpreter/matrix/plan.c
     interpreter/memory/address_guard.c
     interpreter/memory/atomic.c
     interpreter/memory/load.c

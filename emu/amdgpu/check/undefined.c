@@ -161,7 +161,7 @@ static void follow_matrix(struct wave_shadow *wave, const struct checked_insn *i
     const struct amdgpu_operation *operation = insn->decoded.operations;
     struct taint taint = find_taint(wave, insn);
     struct matrix_form form = matrix_form_of(operation, insn->decoded.features);
-    if (wave->halves > 1 || !taint.upper[0] || form.tiles != 1 || dot_type_bits(form.c) != 32 ||
+    if (wave->halves > 1 || !taint.upper[0] || form.rows != TILE || dot_type_bits(form.c) != 32 ||
         dot_type_bits(form.d) != 32) {
         define_all_results(wave, insn);
         return;
@@ -172,8 +172,8 @@ static void follow_matrix(struct wave_shadow *wave, const struct checked_insn *i
     for (unsigned i = 0; i < ARRAY_LEN(results); i++)
         results[i] = columns | columns << TILE | columns >> TILE | undefined_in(wave, &operation->src[2], i, i + 1);
     for (unsigned row = 0; row < TILE; row++) {
-        struct matrix_place place = place_of_row(&form, form.d, row);
-        results[place.position] |= (rows | rows >> TILE) >> row & 1 ? half << place.half * TILE : 0;
+        struct matrix_place place = place_of_row(&form, form.d, 0, row);
+        results[place.position] |= (rows | rows >> TILE) >> row & 1 ? half << place.lane : 0;
     }
     for (unsigned i = 0; i < ARRAY_LEN(results); i++)
         write_result(wave, insn->uses[insn->read_count + i], ALL_LANES, results[i], taint.origins[0]);

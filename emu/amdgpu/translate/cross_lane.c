@@ -1,6 +1,5 @@
 /* Instructions that reach other lanes or indexed registers, and those whose operands are wide tuples. */
 #include "emu/amdgpu/reference/cross_lane.h"
-#include "emu/amdgpu/reference/matrix.h"
 #include "emu/amdgpu/reference/matrix_layout.h"
 #include "emu/amdgpu/translate/builder.h"
 
@@ -75,15 +74,11 @@ void translate_tuple(struct translator *translator, struct amdgpu_operation *ope
 
 void translate_matrix(struct translator *translator, struct amdgpu_operation *operation)
 {
-    enum { E8M0_ONE = 0x7f, FIRST_SCALE = 3 };
     const struct amdgpu_features *features = translator->instruction->features;
     const enum amdgpu_operand_kind c = operation->src[2].kind;
-    translator->has_failed = !matrix_fields_are_valid(operation) ||
+    translator->has_failed = invalid_matrix_field(operation) ||
                              (c != OPERAND_VGPR && c != OPERAND_INLINE && c != OPERAND_LITERAL) ||
                              (alu_mode_of(translator->mode, features).saturate_f16 &&
                               dot_type_bits(matrix_form_of(operation, features).d) == 16);
-    for (unsigned i = FIRST_SCALE; i < AMDGPU_MAX_SOURCES; i++)
-        if (is_neutral_scale(&operation->src[i]))
-            operation->src[i].value = E8M0_ONE;
     emit_instruction(translator, IR_MATRIX, operation);
 }

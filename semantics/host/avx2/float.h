@@ -26,6 +26,10 @@ ALWAYS_INLINE vec f64_from_f32(vec a, int half)
 {
     return (vec)_mm256_cvtps_pd(half ? _mm256_extractf128_ps((x86_f32)a, 1) : _mm256_castps256_ps128((x86_f32)a));
 }
+ALWAYS_INLINE vec f64_from_i32(vec a, int half)
+{
+    return (vec)_mm256_cvtepi32_pd(half ? _mm256_extracti128_si256((x86_int)a, 1) : _mm256_castsi256_si128((x86_int)a));
+}
 ALWAYS_INLINE vec f32_from_f64(vec lower, vec upper)
 {
     return (vec)_mm256_set_m128(_mm256_cvtpd_ps((x86_f64)upper), _mm256_cvtpd_ps((x86_f64)lower));

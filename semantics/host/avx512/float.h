@@ -19,6 +19,11 @@ ALWAYS_INLINE vec f64_from_f32(vec a, int half)
 {
     return (vec)_mm512_cvtps_pd(half ? _mm512_extractf32x8_ps((x86_f32)a, 1) : _mm512_castps512_ps256((x86_f32)a));
 }
+ALWAYS_INLINE vec f64_from_i32(vec a, int half)
+{
+    return (vec)_mm512_cvtepi32_pd(half ? _mm512_extracti64x4_epi64((x86_int)a, 1)
+                                        : _mm512_castsi512_si256((x86_int)a));
+}
 ALWAYS_INLINE vec f32_from_f64(vec lower, vec upper)
 {
     return (vec)_mm512_insertf32x8(_mm512_castps256_ps512(_mm512_cvtpd_ps((x86_f64)lower)),

@@ -25,6 +25,10 @@ ALWAYS_INLINE vec f64_from_f32(vec a, int half)
 {
     return (vec)(half ? vcvt_high_f64_f32((float32x4_t)a) : vcvt_f64_f32(vget_low_f32((float32x4_t)a)));
 }
+ALWAYS_INLINE vec f64_from_i32(vec a, int half)
+{
+    return (vec)vcvtq_f64_s64(half ? vmovl_high_s32((int32x4_t)a) : vmovl_s32(vget_low_s32((int32x4_t)a)));
+}
 ALWAYS_INLINE vec f32_from_f64(vec lower, vec upper)
 {
     return (vec)vcvt_high_f32_f64(vcvt_f32_f64((float64x2_t)lower), (float64x2_t)upper);

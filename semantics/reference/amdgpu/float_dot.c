@@ -1,5 +1,6 @@
 #include "semantics/reference/amdgpu/float_dot.h"
 
+#include "semantics/reference/amdgpu/dot_format.h"
 #include "semantics/reference/float/soft.h"
 
 enum {
@@ -9,23 +10,9 @@ enum {
     NO_EXPONENT = -10000,
 };
 
-ALWAYS_INLINE struct float_format format_of(enum dot_type type)
-{
-    switch (type) {
-    case DOT_FP8: return FORMAT_E4M3;
-    case DOT_BF8: return FORMAT_E5M2;
-    case DOT_FP6: return FORMAT_E2M3;
-    case DOT_BF6: return FORMAT_E3M2;
-    case DOT_FP4: return FORMAT_E2M1;
-    case DOT_F16: return FORMAT_F16;
-    case DOT_BF16: return FORMAT_BF16;
-    default: return FORMAT_F32;
-    }
-}
-
 static struct soft unpack(enum dot_type type, uint32_t bits)
 {
-    return soft_unpack(format_of(type), bits, &(struct soft_env){0});
+    return soft_unpack(dot_float_format(type), bits, &(struct soft_env){0});
 }
 
 static int larger(int a, int b) { return a > b ? a : b; }
@@ -42,18 +29,18 @@ static bool flushes(struct dot_step step, enum dot_type type) { return step.gfx1
 
 ALWAYS_INLINE struct soft unpack_term(struct dot_step step, enum dot_type type, uint32_t bits)
 {
-    return soft_unpack(format_of(type), bits, &(struct soft_env){.flush_inputs = flushes(step, type)});
+    return soft_unpack(dot_float_format(type), bits, &(struct soft_env){.flush_inputs = flushes(step, type)});
 }
 
 ALWAYS_INLINE bool is_special(enum dot_type type, uint32_t bits)
 {
-    return (bits & format_magnitude_mask(format_of(type))) > format_largest(format_of(type));
+    return (bits & format_magnitude_mask(dot_float_format(type))) > format_largest(dot_float_format(type));
 }
 
 /* A finite number, on a grid `places` below its stored exponent, which for a denormal is above its leading bit. */
 ALWAYS_INLINE struct term stored_term(struct dot_step step, enum dot_type type, uint32_t bits, int places)
 {
-    struct float_format format = format_of(type);
+    struct float_format format = dot_float_format(type);
     int field = (int)bit_field(bits, format.fraction_bits, format.exponent_bits);
     uint64_t significand = (bits & low_bits(format.fraction_bits)) | (uint64_t)(field != 0) << format.fraction_bits;
     bool is_kept = (field != 0) | !flushes(step, type);
@@ -132,7 +119,7 @@ static uint32_t factor_nan(enum dot_type type)
 
 static uint32_t invalid_nan(enum dot_type type)
 {
-    return soft_convert(format_of(type), FORMAT_F32, DOT_INVALID_NAN, &(struct soft_env){0});
+    return soft_convert(dot_float_format(type), FORMAT_F32, DOT_INVALID_NAN, &(struct soft_env){0});
 }
 
 /* Some operand is infinite or NaN, so the finite products do not count. */
@@ -150,12 +137,12 @@ ALWAYS_INLINE uint32_t special_step(struct dot_step step, const uint32_t *a, con
     }
 
     if (!soft_is_nan(infinities) && soft_is_nan(acc))
-        return soft_pack(format_of(step.sum), acc, &env);
+        return soft_pack(dot_float_format(step.sum), acc, &env);
     if (soft_is_infinite(acc))
         infinities = soft_add(infinities, acc, &env);
     if (soft_is_nan(infinities))
         return dot_type_bits(step.a) == 8 ? factor_nan(step.sum) : invalid_nan(step.sum);
-    return soft_pack(format_of(step.sum), infinities, &env);
+    return soft_pack(dot_float_format(step.sum), infinities, &env);
 }
 
 ALWAYS_INLINE uint32_t dot_step(struct dot_step step, const uint32_t *a, const uint32_t *b, uint32_t acc)
@@ -177,9 +164,9 @@ ALWAYS_INLINE uint32_t dot_step(struct dot_step step, const uint32_t *a, const u
         terms.products[i] = product_term(step, a[i], b[i]);
         terms.grid = larger(terms.grid, terms.products[i].grid);
     }
-    int64_t total =
-        step.gfx11 ? sum_gfx11(&terms, step.count)
-                   : sum_gfx12(&terms, step.count, dot_type_bits(step.a) == 8 ? 4 : 2, 1 - format_of(step.sum).bias);
+    int64_t total = step.gfx11 ? sum_gfx11(&terms, step.count)
+                               : sum_gfx12(&terms, step.count, dot_type_bits(step.a) == 8 ? 4 : 2,
+                                           1 - dot_float_format(step.sum).bias);
     return round_sum(step, soft_scale(soft_from_signed(total), terms.grid));
 }
 
@@ -230,7 +217,7 @@ static struct soft run_chain(struct dot_chain chain, const uint32_t *a, const ui
 static uint32_t chain_result(struct dot_chain chain, struct soft sum)
 {
     struct soft_env env = {.saturate = chain.saturate_f16 && chain.result != DOT_F32};
-    return soft_is_nan(sum) ? invalid_nan(chain.result) : soft_pack(format_of(chain.result), sum, &env);
+    return soft_is_nan(sum) ? invalid_nan(chain.result) : soft_pack(dot_float_format(chain.result), sum, &env);
 }
 
 uint32_t ref_dot_chain(struct dot_chain chain, const uint32_t *a, const uint32_t *b, uint32_t acc)
@@ -240,9 +227,8 @@ uint32_t ref_dot_chain(struct dot_chain chain, const uint32_t *a, const uint32_t
 
 static struct soft unpack_scale(enum scale_type type, uint8_t byte)
 {
-    enum { E8M0_BIAS = 127, E8M0_NAN = 0xff };
     if (type == SCALE_E8M0)
-        return byte == E8M0_NAN ? soft_nan() : soft_make(false, 1, byte - E8M0_BIAS);
+        return byte == E8M0_NAN ? soft_nan() : soft_make(false, 1, byte - E8M0_ONE);
     return soft_unpack(type == SCALE_E5M3 ? FORMAT_E5M3 : FORMAT_E4M3, byte, &(struct soft_env){0});
 }
 

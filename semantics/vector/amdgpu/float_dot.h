@@ -25,7 +25,8 @@ struct dot_format {
 
 ALWAYS_INLINE struct dot_format dot_format_of(enum dot_type type)
 {
-    static const struct dot_format formats[] = {{4, 3}, {5, 2}, {2, 3}, {3, 2}, {2, 1}, {5, 10}, {8, 7}, {8, 23}};
+    static const struct dot_format formats[] = {{4, 3}, {5, 2},  {2, 3},  {3, 2}, {2, 1}, {5, 10},
+                                                {8, 7}, {8, 23}, {8, 23}, {4, 3}, {5, 2}};
     return formats[type];
 }
 

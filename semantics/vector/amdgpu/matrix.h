@@ -11,6 +11,15 @@ typedef union line {
     uint32_t u32[LINE_LENGTH];
 } line;
 
+ALWAYS_INLINE vec part_of_lines(const line *lines, unsigned i) { return ((const vec *)lines)[i]; }
+
+/* The exponent field that the least normal number of a type has as an f32. */
+static inline uint32_t least_exponent_field(enum dot_type type)
+{
+    const int exponent_bits = dot_format_of(type).exponent_bits;
+    return 129 - (1u << (exponent_bits - 1)) - (type == DOT_FP8_FNUZ || type == DOT_BF8_FNUZ);
+}
+
 /* As many rows at once as the host has registers for, with room to spare. */
 enum { BLOCK_ROWS = VEC_BYTES == 64 ? 16 : 4 };
 
@@ -23,10 +32,10 @@ ALWAYS_INLINE vec tile_round(enum dot_type type, vec sum)
 
 /* to[row] = from[row] + a[k][row] * b[k] for each k below `count`, as f32 FMAs in order.
  * Where A is sparse, `picks` says which line of `b` each of its elements meets; else it is NULL.
- * Odd rows use the lines `odd_offset` further on in both `a` and `b`.
+ * There are 1, 2 or 4 `copies` of `a` and `b`, 16 lines apart, which the rows take turns to use.
  * With `in_registers`, the lines are those of C and D themselves: rows R and R + 8 are neighbours, and D is rounded. */
 ALWAYS_INLINE void tile_multiply_add(line *to, const line *from, bool in_registers, const line *a, const line *b,
-                                     const line *picks, unsigned odd_offset, unsigned count)
+                                     const line *picks, unsigned copies, unsigned count)
 {
     for (int first = 0; first < LINE_LENGTH; first += BLOCK_ROWS) {
         vec block[BLOCK_ROWS][LINE_PARTS];
@@ -39,7 +48,7 @@ ALWAYS_INLINE void tile_multiply_add(line *to, const line *from, bool in_registe
             UNROLLED
         for (int i = 0; i < BLOCK_ROWS; i++) {
             int row = in_registers ? first / 2 + i / 2 + i % 2 * (LINE_LENGTH / 2) : first + i;
-            unsigned at = k + i % 2 * odd_offset;
+            unsigned at = k + (i & (copies - 1)) * LINE_LENGTH;
             const line *met = &b[picks ? picks[k].u32[row] : at];
             UNROLLED
             for (int part = 0; part < LINE_PARTS; part++)
@@ -60,6 +69,18 @@ ALWAYS_INLINE vec tile_halves_from_fp8(vec bytes)
     vec halves = shr_i16(bytes, 1) & 0xbf80bf80; /* the sign is copied into the spare exponent bit, and cleared there */
     return halves |
            ((halves + 0x00800080) & 0x40004000); /* it is set again by a carry out of a magnitude of all ones */
+}
+
+/* An FNUZ number in the low byte of each lane, as an f32. Any NaN will do. */
+ALWAYS_INLINE vec tile_widen_fnuz(enum dot_type type, vec bytes)
+{
+    const struct dot_format format = dot_format_of(type);
+    const vec magnitude = bytes & 0x7f,
+              normal = (magnitude << (23 - format.fraction_bits)) + ((least_exponent_field(type) - 1) << 23);
+    const vec denormal = sub_f32(add_f32(normal, normal), splat_i32(least_exponent_field(type) << 23));
+    const vec value = select_i32(gt_i32(splat_i32(1 << format.fraction_bits), magnitude), denormal, normal);
+    return select_i32(eq_i32(bytes << 24, splat_i32(DOT_SIGN)), splat_i32(DOT_INVALID_NAN),
+                      value | (bytes << 24 & DOT_SIGN));
 }
 
 /* Adds a sum of integer products, which an f32 holds exactly, to an i32. */
@@ -90,7 +111,7 @@ struct factor_line {
 
 /* The same product as tile_multiply_add, in steps of gfx11's or gfx12's dot unit. Every factor is finite. */
 ALWAYS_INLINE void tile_dot_steps(bool gfx11, enum dot_type sum, int step, line *sums, const struct factor_line *a,
-                                  const struct factor_line *b, const line *picks)
+                                  const struct factor_line *b, const line *picks, unsigned copies)
 {
     /* Rows are the inner loop, because one row's steps would each wait for the last. */
     for (int k = 0; k < LINE_LENGTH; k += step)
@@ -99,7 +120,7 @@ ALWAYS_INLINE void tile_dot_steps(bool gfx11, enum dot_type sum, int step, line 
                 struct factor x[8], y[8];
                 UNROLLED
                 for (int i = 0; i < step; i++) {
-                    int at = k + i + (gfx11 ? row % 2 * LINE_LENGTH : 0);
+                    int at = k + i + (row & (int)(copies - 1)) * LINE_LENGTH;
                     const struct factor_line *met = &b[!gfx11 && picks ? (int)picks[at].u32[row] : at];
                     x[i] = (struct factor){splat_i32(a[at].significand.u32[row]), splat_i32(a[at].exponent.u32[row]),
                                            splat_i32(a[at].sign.u32[row])};

@@ -204,7 +204,7 @@ static void forgive_sums(struct comparison *comparison, unsigned wave)
     struct elements results = results_of(comparison, wave);
     struct tolerance tolerance = comparison->tolerance;
     for (unsigned lane = 0; lane < results.lanes; lane++) {
-        for (unsigned i = 0; i < form.tiles * TILE * TILE / WAVE_LANES; i++) {
+        for (unsigned i = 0; i < form.blocks * form.rows * form.columns / form.lanes; i++) {
             double magnitudes = fuzz_magnitude(comparison->format, read_element(&comparison->probed, results, lane, i));
             tolerance.absolute = form.products * (0x1p-23 * magnitudes + 0x1p-149);
             forgive(comparison, results, lane, i, tolerance);

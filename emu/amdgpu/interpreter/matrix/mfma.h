@@ -1,0 +1,7 @@
+/* MFMA and SMFMAC on floats. Both functions return false, with no register changed, if the reference must do it. */
+#pragma once
+
+#include "emu/amdgpu/interpreter/matrix/lines.h"
+
+bool HOST_NAME(sum_in_matrix_core)(const struct multiply *multiply, const line *picks, line *sums);
+bool HOST_NAME(multiply_f64)(const struct multiply *multiply);

@@ -1,0 +1,189 @@
+/* The fast path for the matrix instructions: unpack A and B to lines, multiply tiles, pack D. */
+#include "emu/amdgpu/interpreter/matrix/mfma.h"
+#include "emu/amdgpu/interpreter/select.h"
+
+enum { MAX_A_LINES = 2 * MAX_K, MAX_DOT_UNIT_LINES = 64 };
+
+struct operands {
+    line a[MAX_A_LINES], b[MAX_K];
+    const line *picks;
+};
+
+/* Adds the products of the step from `first` on to one tile of sums. */
+static void multiply_add(const struct matrix_plan *plan, const struct operands *operands, unsigned tile, unsigned first,
+                         line *sums)
+{
+    const struct matrix_form *form = &plan->form;
+    const unsigned at = plan->strips[tile].a + first;
+    const line *a = &operands->a[at], *b = &operands->b[plan->strips[tile].b];
+    if (operands->picks)
+        tile_multiply_add(sums, sums, false, a, b, operands->picks + at, 1, form->step);
+    else if (form->replicated)
+        tile_multiply_add(sums, sums, false, a, b + first, NULL, form->lanes / TILE, form->step);
+    else
+        tile_multiply_add(sums, sums, false, a, b + first, NULL, 1, form->step);
+}
+
+static void sum_integers(const struct matrix_plan *plan, const struct operands *operands, unsigned tile, line *sums)
+{
+    for (unsigned first = 0; first < plan->form.products; first += plan->form.step) {
+        line products[TILE] = {0};
+        multiply_add(plan, operands, tile, first, products);
+        for (int row = 0; row < TILE; row++)
+            UNROLLED
+        for (int part = 0; part < LINE_PARTS; part++)
+            sums[row].parts[part] =
+                tile_add_integer(sums[row].parts[part], products[row].parts[part], plan->form.clamp);
+    }
+}
+
+static void sum_scaled(const struct multiply *multiply, const struct operands *operands, unsigned tile, line *sums)
+{
+    const struct matrix_form *form = &multiply->plan->form;
+    vec totals[TILE][2 * LINE_PARTS];
+    for (int row = 0; row < TILE; row++)
+        UNROLLED
+    for (int i = 0; i < 2 * LINE_PARTS; i++)
+        totals[row][i] = f64_from_f32(sums[row].parts[i / 2], i % 2);
+    for (unsigned span = 0; span < form->products / form->step; span++) {
+        line products[TILE] = {0};
+        multiply_add(multiply->plan, operands, tile, span * form->step, products);
+        line a_scales = HOST_NAME(read_scales)(multiply, 0, tile, span);
+        line b_scales = HOST_NAME(read_scales)(multiply, 1, 0, span);
+        for (int row = 0; row < TILE; row++)
+            UNROLLED
+        for (int i = 0; i < 2 * LINE_PARTS; i++) {
+            vec scale =
+                mul_f64(splat_f64(f32_from_bits(a_scales.u32[row])), f64_from_f32(b_scales.parts[i / 2], i % 2));
+            totals[row][i] = fma_f64(f64_from_f32(products[row].parts[i / 2], i % 2), scale, totals[row][i]);
+        }
+    }
+    for (int row = 0; row < TILE; row++)
+        UNROLLED
+    for (int part = 0; part < LINE_PARTS; part++)
+        sums[row].parts[part] = f32_from_f64(totals[row][2 * part], totals[row][2 * part + 1]);
+}
+
+static void negate_products(const struct matrix_form *form, line *a)
+{
+    for (unsigned k = 0; k < form->products; k++)
+        UNROLLED
+    for (int part = 0; part < LINE_PARTS; part++)
+        a[k].parts[part] ^= form->negate_product[k % 2] ? DOT_SIGN : 0;
+}
+
+/* Each way of summing keeps its large frame to itself. */
+static __attribute__((noinline)) void sum_in_f32(const struct multiply *multiply, const line *picks, line *sums)
+{
+    const struct matrix_plan *plan = multiply->plan;
+    const struct matrix_form *form = &plan->form;
+    struct operands operands;
+    operands.picks = picks;
+    HOST_NAME(unpack_factor)(multiply, 0, operands.a);
+    HOST_NAME(unpack_factor)(multiply, 1, operands.b);
+    if (form->negate_product[0] || form->negate_product[1])
+        negate_products(form, operands.a);
+    for (unsigned tile = 0; tile < plan->tiles; tile++)
+        if (form->arithmetic == MATRIX_INTEGER)
+            sum_integers(plan, &operands, tile, &sums[tile * TILE]);
+        else if (form->arithmetic == MATRIX_SCALED)
+            sum_scaled(multiply, &operands, tile, &sums[tile * TILE]);
+        else
+            multiply_add(plan, &operands, tile, 0, &sums[tile * TILE]);
+}
+
+ALWAYS_INLINE void run_dot_unit(const struct matrix_form *form, enum dot_type sum, line *sums,
+                                const struct factor_line *a, const struct factor_line *b, const line *picks)
+{
+    if (form->arithmetic == MATRIX_GFX11)
+        tile_dot_steps(true, sum, 2, sums, a, b, picks, form->lanes / TILE);
+    else if (sum == DOT_F32 && form->step == 8)
+        tile_dot_steps(false, sum, 8, sums, a, b, picks, 1);
+    else
+        tile_dot_steps(false, sum, 4, sums, a, b, picks, 1);
+}
+
+static __attribute__((noinline)) bool sum_in_dot_unit(const struct multiply *multiply, const line *picks, line *sums)
+{
+    const struct matrix_form *form = &multiply->plan->form;
+    struct factor_line a[MAX_DOT_UNIT_LINES], b[MAX_DOT_UNIT_LINES];
+    if (!HOST_NAME(unpack_dot_factor)(multiply, 0, a) || !HOST_NAME(unpack_dot_factor)(multiply, 1, b))
+        return false;
+    if (form->d == DOT_F32)
+        run_dot_unit(form, DOT_F32, sums, a, b, picks);
+    else if (form->d == DOT_F16)
+        run_dot_unit(form, DOT_F16, sums, a, b, picks);
+    else
+        run_dot_unit(form, DOT_BF16, sums, a, b, picks);
+    return true;
+}
+
+/* False, with nothing written, if the reference must do it. */
+static __attribute__((noinline)) bool multiply_in_wave(const struct multiply *multiply)
+{
+    const struct matrix_form *form = &multiply->plan->form;
+    if (form->d == DOT_F64)
+        return HOST_NAME(multiply_f64)(multiply);
+    line sums[MAX_SUM_LINES], pick_lines[MAX_K / 2];
+    const line *picks = form->sparse ? pick_lines : NULL;
+    if (picks)
+        HOST_NAME(unpack_picks)(multiply, pick_lines);
+    HOST_NAME(read_c)(multiply, sums);
+    bool is_done = true;
+    if (form->arithmetic == MATRIX_GFX11 || form->arithmetic == MATRIX_GFX12)
+        is_done = sum_in_dot_unit(multiply, picks, sums);
+    else if (form->is_mfma && form->arithmetic != MATRIX_INTEGER)
+        is_done = HOST_NAME(sum_in_matrix_core)(multiply, picks, sums);
+    else
+        sum_in_f32(multiply, picks, sums);
+    if (is_done)
+        HOST_NAME(write_d)(multiply, sums);
+    return is_done;
+}
+
+static const struct uop *run_matrix(struct gang *gang, const struct uop *uop)
+{
+    const struct matrix_plan *plan = uop->data;
+    slot_set rare = 0;
+    for (slot_set rest = lower_slots(gang, gang->active); rest;) {
+        const struct multiply multiply = {plan, gang, take_lowest(&rest)};
+        rare |= (slot_set)!multiply_in_wave(&multiply) << multiply.slot;
+    }
+    if (rare && !gang_execute_by_reference(gang, rare, plan->pc))
+        return NULL;
+    NEXT(gang, uop);
+}
+
+static __attribute__((noinline)) void chain_in_wave(struct gang *gang, unsigned slot, const struct matrix_plan *plan)
+{
+    const struct multiply multiply = {plan, gang, slot};
+    line a[MAX_K], b[MAX_K];
+    HOST_NAME(unpack_factor)(&multiply, 0, a);
+    HOST_NAME(unpack_factor)(&multiply, 1, b);
+    tile_multiply_add((line *)gang_vgpr(gang, slot, plan->d), (const line *)gang_vgpr(gang, slot, plan->c), true, a, b,
+                      NULL, 1, plan->form.step);
+}
+
+/* gfx1250's usual form, whose sums go straight from C to the host's registers, and from there to D. */
+static const struct uop *run_plain_chain(struct gang *gang, const struct uop *uop)
+{
+    for (slot_set rest = gang->active; rest;)
+        chain_in_wave(gang, take_lowest(&rest), uop->data);
+    NEXT(gang, uop);
+}
+
+static bool is_plain_chain(const struct matrix_plan *plan)
+{
+    const struct matrix_form *form = &plan->form;
+    const bool spares_c = plan->d <= plan->c || plan->d >= plan->c + vgpr_offset(TILE / 2); /* until it has been read */
+    return spares_c && form->arithmetic == MATRIX_CHAIN && form->c == DOT_F32 && form->d == DOT_F32 &&
+           plan->tiles == 1 && !form->sparse && !plan->c_is_constant && !form->abs_c && !form->negate_c &&
+           !form->negate_product[0] && !form->negate_product[1];
+}
+
+void HOST_NAME(select_matrix)(struct selector *selector, const struct ir_op *op)
+{
+    struct matrix_plan *plan = code_cache_allocate(selector->cache, sizeof *plan);
+    HOST_NAME(plan_matrix)(plan, op);
+    code_cache_emit(selector->cache, is_plain_chain(plan) ? run_plain_chain : run_matrix)->data = plan;
+}

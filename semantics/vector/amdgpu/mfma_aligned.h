@@ -1,0 +1,292 @@
+/* The matrix cores of gfx942 and gfx950, on lines as tile_multiply_add has them.
+ *
+ * A product is exact in f32. Scaled by a power of two so that its group's grid is 1, and converted to an integer, it is
+ * cut as the hardware cuts it. The exponent of a group, its top, is the largest sum of two factors' stored exponents.
+ */
+#pragma once
+
+#include "semantics/vector/amdgpu/matrix.h"
+
+enum {
+    SCALE_SPAN = 32,
+    TOP_FRACTION_BITS = 24, /* a sum of products is in units of 2^(top - 24) */
+    /* With moderate factors and sums, every scaling by a power of two stays within f32's normal range. */
+    LEAST_MODERATE_FACTOR = -28,
+    GREATEST_MODERATE_FACTOR = 16,
+    LEAST_MODERATE_SUM = 2 * LEAST_MODERATE_FACTOR,
+    GREATEST_MODERATE_SUM = 45,
+};
+
+/* Whether each element is zero, or has an exponent that a moderate sum may. */
+static inline bool lines_are_moderate(const line *lines, unsigned count)
+{
+    vec least = ~(vec){0}, greatest = {0};
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < count * LINE_PARTS; i++) {
+        const vec magnitude = part_of_lines(lines, i) << 1;
+        least = min_u32(least, magnitude - 1);
+        greatest = max_u32(greatest, magnitude);
+    }
+    return !any_mask32(gt_u32(splat_i32((127u + LEAST_MODERATE_SUM) << 24), least) |
+                       gt_u32(greatest, splat_i32((128u + GREATEST_MODERATE_SUM) << 24)));
+}
+
+/* Whether adding the `kept` bits of any element to `pivot` is exact, and changes only its low `bits`. */
+ALWAYS_INLINE bool lines_are_short(const line *lines, unsigned count, uint32_t kept, float pivot, int bits)
+{
+    vec inexact = {0}, units = {0};
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < count * LINE_PARTS; i++) {
+        const vec x = part_of_lines(lines, i) & kept, moved = add_f32(x, splat_f32(pivot));
+        inexact |= sub_f32(moved, splat_f32(pivot)) ^ x;
+        units |= moved ^ splat_f32(pivot);
+    }
+    return !any_mask32(ne_i32(inexact | units >> bits, (vec){0}));
+}
+
+/* Eighths below 16 have products in 64ths, which no grid cuts, and 128 of them add up to less than 2^15. The first line
+ * settles it for most data. */
+static inline bool lines_are_short_factors(const line *lines, unsigned count)
+{
+    return lines_are_short(lines, 1, ~DOT_SIGN, 0x1p20f, 7) && lines_are_short(lines, count, ~DOT_SIGN, 0x1p20f, 7);
+}
+
+/* 64ths of at most 2^16 in magnitude, but not -0. */
+static inline bool lines_are_short_sums(const line *lines, unsigned count)
+{
+    return lines_are_short(lines, count, UINT32_MAX, 0x1.8p17f, 23);
+}
+
+/* Scales a span of lines, and with them `least`, the exponent field of their denormals. False if that underflows. */
+static inline bool lines_scale(line *lines, line *least, line scales)
+{
+    mask32 underflows = mask32_of_bits(0);
+    for (int part = 0; part < LINE_PARTS; part++) {
+        const vec scale = scales.parts[part], field = least->parts[part] + (scale << 1 >> 24) - 127;
+        vec magnitudes = {0};
+        for (int k = 0; k < SCALE_SPAN; k++) {
+            magnitudes |= lines[k].parts[part] << 1;
+            lines[k].parts[part] = mul_f32(lines[k].parts[part], scale);
+        }
+        underflows |= ne_i32(magnitudes, (vec){0}) & gt_i32(splat_i32(4), field);
+        least->parts[part] = min_i32(max_i32(field, splat_i32(1)), splat_i32(254));
+    }
+    return !any_mask32(underflows);
+}
+
+/* The stored exponents of each four lines, as the signed bytes of one. A zero has the least. False unless the factors
+ * are moderate, but for f32 denormals, which pass for zeros. */
+static inline bool lines_pack_exponents(line *packed, const line *lines, const line *least, unsigned count)
+{
+    vec lowest = ~(vec){0}, highest = {0};
+    for (unsigned k = 0; k < count; k += 4)
+        UNROLLED
+    for (int part = 0; part < LINE_PARTS; part++) {
+        const vec low = select_bits(splat_i32(0xff), lines[k].parts[part] >> 23, lines[k + 1].parts[part] >> 15);
+        const vec high = select_bits(splat_i32(0xff0000), lines[k + 2].parts[part] >> 7, lines[k + 3].parts[part] << 1);
+        const vec fields = select_bits(splat_i32(0xffff), low, high);
+        const vec stored = max_u8(fields, least[k / SCALE_SPAN].parts[part] * 0x01010101);
+        lowest = min_u8(lowest, sub_i8(fields, splat_i8(1)));
+        highest = max_u8(highest, stored);
+        packed[k / 4].parts[part] =
+            select_i8(eq_i8(fields, (vec){0}), splat_i8(INT8_MIN), sub_i8(stored, splat_i8(127)));
+    }
+    return !any_mask8(gt_u8(splat_i8(126 + LEAST_MODERATE_FACTOR), lowest) |
+                      gt_u8(highest, splat_i8(127 + GREATEST_MODERATE_FACTOR)));
+}
+
+/* The products of a step so far, for each row of a tile. */
+struct product_sums {
+    line units[LINE_LENGTH], tops[LINE_LENGTH];
+};
+
+ALWAYS_INLINE vec power_of_two(vec exponent) { return (exponent + 127) << 23; }
+
+/* The units of `group` have only the step's fraction bits. */
+static inline void merge_group(struct product_sums *sums, const struct product_sums *group, struct mfma_step step,
+                               bool is_first)
+{
+    for (int row = 0; row < LINE_LENGTH; row++)
+        UNROLLED
+    for (int part = 0; part < LINE_PARTS; part++) {
+        vec units = group->units[row].parts[part] << (TOP_FRACTION_BITS - step.fraction_bits),
+            top = group->tops[row].parts[part];
+        if (!is_first) {
+            const vec earlier = sums->tops[row].parts[part], both = max_i32(top, earlier);
+            units = shr_each_i32(units, dot_shift_count(both - top)) +
+                    shr_each_i32(sums->units[row].parts[part], dot_shift_count(both - earlier));
+            top = both;
+        }
+        sums->units[row].parts[part] = units;
+        sums->tops[row].parts[part] = top;
+    }
+}
+
+/* One half of the lanes of units + addend, as f64 rounded down to 31 bits of fraction. */
+ALWAYS_INLINE vec wide_total(vec units, vec addend, int half)
+{
+    const vec total = add_f64(f64_from_i32(units, half), f64_from_f32(addend, half)), cut = splat_i64((1 << 21) - 1);
+    return select_i64(lt_f64(total, (vec){0}), add_i64(total, cut), total) & ~cut;
+}
+
+/* Tops and products are separate loops, since one long chain of operations for each row would keep the host waiting. */
+ALWAYS_INLINE void sum_moderate_group(struct product_sums *restrict sums, int fraction_bits, const line *a,
+                                      const line *a_exponents, const line *b, const line *b_exponents)
+{
+    for (int part = 0; part < LINE_PARTS; part++) {
+#pragma GCC unroll 4
+        for (int row = 0; row < LINE_LENGTH; row++) {
+            vec tops = max_i8(add_sat_i8(splat_i32(a_exponents[0].u32[row]), b_exponents[0].parts[part]),
+                              add_sat_i8(splat_i32(a_exponents[1].u32[row]), b_exponents[1].parts[part]));
+            tops = max_i8(tops, tops << 8);
+            tops = max_i8(tops, tops << 16);
+            sums->tops[row].parts[part] = max_i32(shr_i32(tops, 24), splat_i32(LEAST_MODERATE_SUM));
+        }
+        for (int row = 0; row < LINE_LENGTH; row++) {
+            const vec scale = (127 + (uint32_t)fraction_bits - sums->tops[row].parts[part]) << 23;
+            vec units[2] = {0};
+            UNROLLED
+            for (int k = 0; k < MFMA_GROUP; k++)
+                units[k % 2] += i32_from_f32(mul_f32(mul_f32(splat_i32(a[k].u32[row]), b[k].parts[part]), scale));
+            sums->units[row].parts[part] = units[0] + units[1];
+        }
+    }
+}
+
+/* A single group is too small to matter beside an addend that f64 could not add it to. Several need their lowest bits
+ * cleared, which the hardware drops there anyway. */
+ALWAYS_INLINE void add_moderate_sums(line *restrict accs, const struct product_sums *sums, bool is_narrow)
+{
+    for (int row = 0; row < LINE_LENGTH; row++)
+        UNROLLED
+    for (int part = 0; part < LINE_PARTS; part++) {
+        const vec top = sums->tops[row].parts[part] << 23;
+        const vec scaled = mul_f32(accs[row].parts[part], splat_f32(0x1p24f) - top);
+        vec addend = floor_f32(scaled), units = sums->units[row].parts[part];
+        if (is_narrow) {
+            addend = select_i32(gt_i32(splat_f32(0.5f), scaled & ~DOT_SIGN), (vec){0}, addend);
+            units = select_i32(gt_i32(scaled & ~DOT_SIGN, splat_f32(0x1p41f)), units & ~0xffu, units);
+        }
+        accs[row].parts[part] = mul_f32(f32_from_f64(wide_total(units, addend, 0), wide_total(units, addend, 1)),
+                                        splat_f32(0x1p-24f) + top);
+    }
+}
+
+/* A step of whole groups, on dense and moderate factors and moderate sums. */
+static inline void tile_moderate_step(struct mfma_step step, line *accs, const line *a, const line *a_exponents,
+                                      const line *b, const line *b_exponents)
+{
+    struct product_sums sums, group;
+    for (unsigned k = 0; k < step.count; k += MFMA_GROUP) {
+        sum_moderate_group(&group, step.fraction_bits, a + k, a_exponents + k / 4, b + k, b_exponents + k / 4);
+        if (step.count > MFMA_GROUP)
+            merge_group(&sums, &group, step, k == 0);
+    }
+    if (step.count > MFMA_GROUP)
+        add_moderate_sums(accs, &sums, true);
+    else
+        add_moderate_sums(accs, &group, false);
+}
+
+/* The operands of a step. A sparse A meets twice as many lines of B, which `picks` numbers from `first_pick`. */
+struct step_lines {
+    const line *a, *a_least, *b, *b_least, *picks;
+    unsigned first_pick;
+};
+
+/* A number as twice its significand, and its stored exponent. */
+struct split_line {
+    line significand, exponent;
+};
+
+ALWAYS_INLINE vec doubled_significand(vec x, vec field) { return mul_f32(x, (255 - field) << 23); }
+
+/* Returns the lanes that are infinite or NaN. */
+static inline mask32 split_lines(struct split_line *split, const line *lines, const line *least, unsigned count)
+{
+    mask32 special = mask32_of_bits(0);
+    for (unsigned k = 0; k < count; k++)
+        UNROLLED
+    for (int part = 0; part < LINE_PARTS; part++) {
+        const vec x = lines[k].parts[part], field = max_i32(x << 1 >> 24, least->parts[part]);
+        split[k].significand.parts[part] = doubled_significand(x, field);
+        split[k].exponent.parts[part] =
+            select_i32(eq_i32(x << 1, (vec){0}), splat_i32(ZERO_FACTOR_EXPONENT), field - 127);
+        special |= dot_is_special(DOT_F32, x);
+    }
+    return special;
+}
+
+ALWAYS_INLINE void sum_any_group(struct product_sums *sums, int count, int fraction_bits, const struct split_line *a,
+                                 const struct split_line *b, const line *picks, unsigned first_pick)
+{
+    for (int row = 0; row < LINE_LENGTH; row++)
+        for (int part = 0; part < LINE_PARTS; part++) {
+            vec products[MFMA_GROUP], exponents[MFMA_GROUP], top = splat_i32(2 * ZERO_FACTOR_EXPONENT), units = {0};
+            UNROLLED
+            for (int k = 0; k < count; k++) {
+                const struct split_line *met = &b[picks ? picks[k].u32[row] - first_pick : (unsigned)k];
+                products[k] = mul_f32(splat_i32(a[k].significand.u32[row]), met->significand.parts[part]);
+                exponents[k] = a[k].exponent.u32[row] + met->exponent.parts[part];
+                top = max_i32(top, exponents[k]);
+            }
+            const vec bias = 127 - 2 + (uint32_t)fraction_bits - top;
+            UNROLLED
+            for (int k = 0; k < count; k++)
+                units += i32_from_f32(mul_f32(products[k], max_i32(exponents[k] + bias, (vec){0}) << 23));
+            sums->units[row].parts[part] = units;
+            sums->tops[row].parts[part] = top;
+        }
+}
+
+/* The units of the products first give up what lies 32 bits below the accumulator, or 31 below the normal range. */
+ALWAYS_INLINE vec add_any_sum(vec acc, vec units, vec top, bool drops_far_addend)
+{
+    const vec field = max_i32(acc << 1 >> 24, splat_i32(1)), exponent = field - 127;
+    const vec raised = max_i32(max_i32(top, exponent - 8), splat_i32(-133));
+    units = shr_each_i32(units, dot_shift_count(raised - top));
+    const vec above = max_i32(exponent - raised, splat_i32(-60));
+    vec addend = floor_f32(mul_f32(doubled_significand(acc, field), power_of_two(above + TOP_FRACTION_BITS - 1)));
+    if (drops_far_addend)
+        addend = select_i32(gt_i32(splat_i32(-MFMA_FAR_ADDEND), above), (vec){0}, addend);
+
+    const vec grid = raised - TOP_FRACTION_BITS, first = shr_i32(grid, 1);
+    vec halves[2];
+    UNROLLED
+    for (int half = 0; half < 2; half++)
+        halves[half] =
+            mul_f64(wide_total(units, addend, half),
+                    mul_f64(f64_from_f32(power_of_two(first), half), f64_from_f32(power_of_two(grid - first), half)));
+    const vec result = add_f32(f32_from_f64(halves[0], halves[1]), (vec){0});
+    return select_i32(dot_is_special(DOT_F32, acc), tile_round(DOT_F32, acc), result);
+}
+
+/* Any step. False if a factor is not finite, a product may overflow, or a sum would have to be saturated. */
+static inline bool tile_aligned_step(struct mfma_step step, line *accs, const struct step_lines *lines, bool saturates)
+{
+    struct split_line a[SCALE_SPAN], b[SCALE_SPAN];
+    mask32 special = split_lines(a, lines->a, lines->a_least, step.count) |
+                     split_lines(b, lines->b, lines->b_least, lines->picks ? 2 * step.count : step.count);
+    if (any_mask32(special))
+        return false;
+    struct product_sums sums, group;
+    for (unsigned k = 0; k < step.count; k += MFMA_GROUP) {
+        if (step.count < MFMA_GROUP)
+            sum_any_group(&group, MFMA_GROUP / 2, step.fraction_bits, a, b, NULL, 0);
+        else if (lines->picks)
+            sum_any_group(&group, MFMA_GROUP, step.fraction_bits, a + k, b, lines->picks + k, lines->first_pick);
+        else
+            sum_any_group(&group, MFMA_GROUP, step.fraction_bits, a + k, b + k, NULL, 0);
+        merge_group(&sums, &group, step, k == 0);
+    }
+    for (int row = 0; row < LINE_LENGTH; row++)
+        for (int part = 0; part < LINE_PARTS; part++) {
+            const vec top = sums.tops[row].parts[part];
+            vec *acc = &accs[row].parts[part];
+            *acc = add_any_sum(*acc, sums.units[row].parts[part], top, step.drops_far_addend);
+            special |= gt_i32(top, splat_i32(126));
+            if (saturates)
+                special |= dot_is_special(DOT_F32, *acc);
+        }
+    return !any_mask32(special);
+}
