@@ -12,16 +12,16 @@ size_t hexwave_disassemble(const char *target_name, const void *code, size_t siz
     const struct target *target = target_of_id(target_name);
     struct text line = text_in(text, capacity);
     struct decoded decoded;
-    return target && interface_of(target->guest)->decode(target, code, size, address, &decoded, &line) ? decoded.size
-                                                                                                       : 0;
+    return target && interface_of(target->guest)->decode(target, 0, code, size, address, &decoded, &line) ? decoded.size
+                                                                                                          : 0;
 }
 
 /* What does not decode is passed over one word at a time, with no opcodes. */
 static struct decoded decode_at(const hexwave_module *module, const struct code_section *section, uint64_t offset,
-                                struct text *text)
+                                unsigned wave_size, struct text *text)
 {
     struct decoded decoded;
-    if (module->guest->decode(module->target, section->bytes + offset, section->size - offset,
+    if (module->guest->decode(module->target, wave_size, section->bytes + offset, section->size - offset,
                               section->address + offset - module->load_bias, &decoded, text))
         return decoded;
     return (struct decoded){.size = sizeof(uint32_t)};
@@ -31,17 +31,19 @@ static void put(hexwave_sink sink, const char *text) { sink.write(sink.context, 
 
 static void list_section(const hexwave_module *module, const struct code_section *section, hexwave_sink sink)
 {
+    unsigned wave_size = module_wave_size_at(module, section->address);
     for (uint64_t offset = 0; offset < section->size;) {
         uint64_t address = section->address + offset;
         const struct symbol *symbol = symbols_at(&module->symbols, address);
         if (symbol && symbol->address == address) {
+            wave_size = module_wave_size_at(module, address);
             put(sink, "\n");
             put(sink, symbol->name);
             put(sink, ":\n");
         }
         char instruction[MAX_DISASSEMBLY], line[MAX_DISASSEMBLY + 32];
         struct text text = text_in(instruction, sizeof instruction);
-        struct decoded decoded = decode_at(module, section, offset, &text);
+        struct decoded decoded = decode_at(module, section, offset, wave_size, &text);
         text = text_in(line, sizeof line);
         text_add(&text, "%8" PRIx64 ":  %s\n", address - module->load_bias,
                  decoded.opcode_count ? instruction : "<invalid>");
@@ -84,7 +86,7 @@ static void mark_opcodes(const hexwave_module *module, bool *used)
 {
     for (size_t i = 0; i < module->section_count; i++)
         for (uint64_t offset = 0; offset < module->sections[i].size;) {
-            struct decoded decoded = decode_at(module, &module->sections[i], offset, NULL);
+            struct decoded decoded = decode_at(module, &module->sections[i], offset, 0, NULL);
             for (unsigned k = 0; k < decoded.opcode_count; k++)
                 used[decoded.opcodes[k]] = true;
             offset += decoded.size;

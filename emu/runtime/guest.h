@@ -26,8 +26,8 @@ struct guest_interface {
     /* Binds those of the launch's globals that the module leaves undefined, refuses unknown ones, and runs. */
     bool (*run)(hexwave_module *module, struct run *run, hexwave_error *error);
 
-    /* False if the bytes do not decode. `text` may be NULL. */
-    bool (*decode)(const struct target *target, const uint8_t *code, size_t size, uint64_t address,
+    /* False if the bytes do not decode. `text` may be NULL, and `wave_size` 0 for the target's usual one. */
+    bool (*decode)(const struct target *target, unsigned wave_size, const uint8_t *code, size_t size, uint64_t address,
                    struct decoded *decoded, struct text *text);
     /* Opcodes are numbered from 0 to below this. */
     uint32_t (*opcode_count)(const struct target *target);

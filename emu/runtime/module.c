@@ -5,6 +5,17 @@
 #include "emu/support/error.h"
 
 #include <inttypes.h>
+#include <string.h>
+
+unsigned module_wave_size_at(const hexwave_module *module, uint64_t pc)
+{
+    const unsigned usual = module->kernel_count ? module->kernels->wave_size : 0;
+    const struct symbol *symbol = symbols_at(&module->symbols, pc);
+    for (size_t i = 1; symbol && i < module->kernel_count; i++)
+        if (module->kernels[i].wave_size != usual && strcmp(module->kernels[i].name, symbol->name) == 0)
+            return module->kernels[i].wave_size;
+    return usual;
+}
 
 bool module_decode(const hexwave_module *module, uint64_t pc, struct decoded *decoded, struct text *text)
 {
@@ -12,8 +23,8 @@ bool module_decode(const hexwave_module *module, uint64_t pc, struct decoded *de
     if (!region || !(region->allowed & ACCESS_EXECUTE))
         return false;
     uint64_t offset = pc - region->base;
-    return module->guest->decode(module->target, region->data + offset, region->size - offset, pc - module->load_bias,
-                                 decoded, text);
+    return module->guest->decode(module->target, module_wave_size_at(module, pc), region->data + offset,
+                                 region->size - offset, pc - module->load_bias, decoded, text);
 }
 
 void module_add_place(const hexwave_module *module, uint64_t pc, hexwave_error *error)

@@ -52,6 +52,8 @@ struct decoded {
     unsigned opcode_count;
 };
 
+/* That of the kernel which holds the code, or else of the first kernel. 0 if there is none. */
+unsigned module_wave_size_at(const hexwave_module *module, uint64_t pc);
 /* As the guest's `decode`, at a guest address. Also false where there is no code. */
 bool module_decode(const hexwave_module *module, uint64_t pc, struct decoded *decoded, struct text *text);
 

@@ -5,12 +5,13 @@
 #include "isa/amdgpu/opcodes.h"
 #include "isa/amdgpu/print.h"
 
-bool amdgpu_describe_code(const struct target *target, const uint8_t *code, size_t size, uint64_t address,
-                          struct decoded *decoded, struct text *text)
+bool amdgpu_describe_code(const struct target *target, unsigned wave_size, const uint8_t *code, size_t size,
+                          uint64_t address, struct decoded *decoded, struct text *text)
 {
     (void)address; /* branches print their raw offset */
     struct amdgpu_instruction instruction;
-    if (!amdgpu_decode(features_of(target), code, size, &instruction))
+    const struct amdgpu_features *features = features_with_lanes(target, wave_size);
+    if (!amdgpu_decode(features ? features : features_of(target), code, size, &instruction))
         return false;
     decoded->size = instruction.size;
     decoded->opcode_count = instruction.count;

@@ -4,7 +4,7 @@
 #include "emu/runtime/guest.h"
 #include "isa/text.h"
 
-bool amdgpu_describe_code(const struct target *target, const uint8_t *code, size_t size, uint64_t address,
-                          struct decoded *decoded, struct text *text);
+bool amdgpu_describe_code(const struct target *target, unsigned wave_size, const uint8_t *code, size_t size,
+                          uint64_t address, struct decoded *decoded, struct text *text);
 uint32_t amdgpu_opcode_count(const struct target *target);
 bool amdgpu_describe_opcode(const struct target *target, uint32_t opcode, hexwave_opcode *description);

@@ -6,9 +6,10 @@
 #include "isa/hexagon/print.h"
 
 /* A packet of the target's opcodes that cannot issue still decodes, so that a fault report can show it. */
-bool hexagon_decode(const struct target *target, const uint8_t *code, size_t size, uint64_t address,
+bool hexagon_decode(const struct target *target, unsigned wave_size, const uint8_t *code, size_t size, uint64_t address,
                     struct decoded *decoded, struct text *text)
 {
+    (void)wave_size;
     struct hex_packet packet;
     if (hex_decode(code, size, (uint32_t)address, &packet) != HEX_DECODED)
         return false;

@@ -163,7 +163,7 @@ size_t fuzz_case_decode(const struct fuzz_case *test, size_t offset, struct deco
     const struct target *target = test->layout->target;
     if (offset >= test->code_size ||
         !interface_of(target->guest)
-             ->decode(target, test->code + offset, test->code_size - offset, offset, decoded, text))
+             ->decode(target, 0, test->code + offset, test->code_size - offset, offset, decoded, text))
         return 0;
     return decoded->size;
 }
