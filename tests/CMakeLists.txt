@@ -44,6 +44,6 @@ endif()
 
 # For scripts/unreached-handlers, which learns from the map which source each function is from.
 add_executable(hexwave_with_breakpoints EXCLUDE_FROM_ALL
-    fuzz/breakpoints.c ${command_sources} ${HEXWAVE_OBJECTS})
+    fuzz/breakpoints.c $<TARGET_OBJECTS:hexwave_command> ${HEXWAVE_OBJECTS})
 target_link_libraries(hexwave_with_breakpoints PRIVATE hexwave_settings)
 target_link_options(hexwave_with_breakpoints PRIVATE -no-pie LINKER:-Map=$<TARGET_FILE:hexwave_with_breakpoints>.map)

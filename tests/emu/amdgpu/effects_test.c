@@ -176,9 +176,11 @@ static bool try_instruction(const struct amdgpu_instruction *instruction, struct
         complain("faults", "");
 
     disturb(before, &read);
-    if (run(before, &disturbed_after) != status)
+    const bool ends_alike = run(before, &disturbed_after) == status;
+    if (!ends_alike)
         complain("ends differently when what it does not read changes", "");
-    else if (status == HEXWAVE_OK && (place = difference(&after, &disturbed_after, &written, true)))
+    place = ends_alike && status == HEXWAVE_OK ? difference(&after, &disturbed_after, &written, true) : NULL;
+    if (place)
         complain("reads more than is stated, or keeps some of ", place);
     return status == HEXWAVE_OK;
 }

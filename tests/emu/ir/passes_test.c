@@ -124,7 +124,8 @@ static struct ir_op random_op(uint32_t effects)
     for (int accepted = IR_SCALAR; accepted < IR_FILE_COUNT; accepted++)
         op.accepts[accepted] = below(8) ? 3 : below(4);
     if (op.opcode == MIX)
-        op.effects = effects & (1U << below(16) | 1U << below(16));
+        for (int i = 0; i < 2; i++)
+            op.effects |= effects & 1U << below(16);
     op.effects |= op.opcode == IR_ADD_IMMEDIATE ? IR_OFFSETS_INPUT : 0;
     if (ir_is_masked(&op)) /* one mask is a condition, and the other has a bit for each lane */
         op.mask.index = file == IR_SCALAR ? 0 : 1;

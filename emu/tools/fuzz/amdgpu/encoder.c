@@ -236,7 +236,8 @@ static unsigned draw_dpp(struct operand_draw *state, unsigned vgpr_code)
 void encoder_draw_dpp(struct encoder *encoder, unsigned src0_code, struct fuzz_draw *draw)
 {
     if ((form_of(encoder)->flags & ROW_DPP) && src0_code >= CODE_VGPR)
-        encoder_set_operand(encoder, MEMBER(src[0]), draw_dpp(&(struct operand_draw){encoder, .draw = draw}, src0_code));
+        encoder_set_operand(encoder, MEMBER(src[0]),
+                            draw_dpp(&(struct operand_draw){encoder, .draw = draw}, src0_code));
 }
 
 /* A short format's signs lie after it, where only DPP16 has room for them. */
