@@ -8,10 +8,10 @@ endforeach()
 list(TRANSFORM amdgpu_files PREPEND emu/amdgpu/opcodes/rows/ OUTPUT_VARIABLE amdgpu_outputs)
 list(TRANSFORM amdgpu_files PREPEND emu/amdgpu/interpreter/rows/ OUTPUT_VARIABLE amdgpu_host_outputs)
 hexwave_generate(MODULE scripts.tables.amdgpu_bindings
-    INPUTS isa/amdgpu/encodings.txt ${amdgpu_tables}
+    INPUTS isa/amdgpu/encodings.txt isa/amdgpu/meanings.txt ${amdgpu_tables}
     OUTPUTS ${amdgpu_outputs} emu/amdgpu/translate/rows.c)
 hexwave_generate(MODULE scripts.tables.amdgpu_handlers
-    INPUTS isa/amdgpu/encodings.txt ${amdgpu_tables} HOST_OUTPUTS ${amdgpu_host_outputs})
+    INPUTS isa/amdgpu/encodings.txt isa/amdgpu/meanings.txt ${amdgpu_tables} HOST_OUTPUTS ${amdgpu_host_outputs})
 
 hexwave_host_sources(
     interpreter/cross_lane.c

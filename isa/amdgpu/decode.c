@@ -34,6 +34,7 @@ static bool is_special_source(unsigned code, const struct amdgpu_features *featu
 static bool decode_sgpr(unsigned code, struct amdgpu_operand *operand)
 {
     unsigned count = operand->count;
+    operand->index = code;
     if (code == SGPR_NULL) {
         operand->kind = OPERAND_NULL;
         return true;
@@ -43,6 +44,21 @@ static bool decode_sgpr(unsigned code, struct amdgpu_operand *operand)
         return count == 1 || (count == 2 && code % 2 == 0);
     operand->index = code & -(count > 2 ? 4 : count);
     return operand->index + count <= (code < SGPR_TTMP0 ? SGPR_GENERAL_COUNT : TTMP_END);
+}
+
+/* The number that instruction.h gives a scalar register's code. */
+static unsigned sgpr_of_code(unsigned code, enum register_codes codes)
+{
+    enum { OLD_M0 = 124, OLD_NULL = 125, GFX8_TTMP0 = 112, CODE_RESERVED = 209 };
+    if (codes == REGISTER_CODES_GFX11 || code < SGPR_TTMP0 || code >= SGPR_EXEC_LO)
+        return code;
+    if (code == OLD_M0)
+        return SGPR_M0;
+    if (code == OLD_NULL)
+        return codes == REGISTER_CODES_GFX10 ? SGPR_NULL : CODE_RESERVED;
+    if (codes == REGISTER_CODES_GFX8)
+        return code >= GFX8_TTMP0 ? code - GFX8_TTMP0 + SGPR_TTMP0 : code - SGPR_TTMP0 + SGPR_TBA;
+    return code;
 }
 
 static bool decode_literal(struct decoder *decoder, bool is_long, struct amdgpu_operand *operand)
@@ -85,13 +101,20 @@ static unsigned source_code(const struct decoder *decoder, const struct amdgpu_o
     case FROM_FIELD: break;
     case FROM_VCC: return SGPR_VCC_LO;
     case FROM_EXEC: return SGPR_EXEC_LO;
+    case FROM_NULL: return SGPR_NULL;
     case FROM_ZERO: return CODE_INLINE_ZERO;
     default: return form->type == VALUE_F64 ? CODE_LITERAL64 : CODE_LITERAL;
     }
-    unsigned code = amdgpu_bits_of(decoder->words, form->bits) << form->shift;
+    const uint32_t *words = decoder->words;
+    unsigned code = amdgpu_bits_of(words, form->bits) << form->shift;
     if (decoder->has_dpp && form->member == offsetof(struct amdgpu_operation, src[0]))
-        return CODE_VGPR + (uint8_t)decoder->words[decoder->format_words];
-    return form->bits.width < 9 && (form->classes & CLASS_VGPR) ? CODE_VGPR + code : code;
+        return CODE_VGPR + (uint8_t)words[decoder->format_words];
+    if (form->bits.width < 9 && (form->classes & (CLASS_VGPR | CLASS_AGPR)) &&
+        !amdgpu_optional_bit(words, form->scalar_bit))
+        return CODE_VGPR + code;
+    if (form->explicit_bit && !amdgpu_optional_bit(words, form->explicit_bit))
+        return SGPR_VCC_LO;
+    return form->off_code && code == form->off_code ? SGPR_NULL : sgpr_of_code(code, decoder->features->register_codes);
 }
 
 static bool is_packed(enum amdgpu_value_type type) { return type >= VALUE_PK_B16 && type <= VALUE_PK_F32; }
@@ -105,7 +128,7 @@ static bool decode_operand(struct decoder *decoder, const struct amdgpu_operand_
         .index = code % CODE_VGPR,
         .kind = OPERAND_VGPR,
         .type = form->type,
-        .count = form->count,
+        .count = form->type == VALUE_MASK && decoder->features->wave64 ? 2 : form->count,
         .msb_field = form->msb_field,
         .high = amdgpu_optional_bit(words, form->high_bit),
         .neg = has_signs && amdgpu_optional_bit(words, form->neg_bit),
@@ -129,30 +152,37 @@ static bool decode_operand(struct decoder *decoder, const struct amdgpu_operand_
         operand->high = operand->index >= VGPR_HIGH_HALF;
         operand->index %= VGPR_HIGH_HALF;
     }
-    return form->classes & CLASS_VGPR;
+    if (form->acc_bit ? amdgpu_optional_bit(words, form->acc_bit) : form->classes & CLASS_AGPR)
+        operand->index += FIRST_AGPR;
+    return form->classes & (CLASS_VGPR | CLASS_AGPR);
 }
 
-static bool is_dpp16_control(unsigned control)
+static bool is_dpp16_control(unsigned control, const struct amdgpu_features *features)
 {
     bool is_shift = control > DPP_ROW_SHL && control < DPP_ROW_ROR + 16 && control % 16 != 0;
-    return control < DPP_ROW_SHL || is_shift || control == DPP_ROW_MIRROR || control == DPP_ROW_HALF_MIRROR ||
-           (control >= DPP_ROW_SHARE && control < DPP_ROW_XMASK + 16);
+    if (control < DPP_ROW_SHL || is_shift || control == DPP_ROW_MIRROR || control == DPP_ROW_HALF_MIRROR)
+        return true;
+    if (!features->dpp_wave_patterns)
+        return control >= DPP_ROW_SHARE && control < DPP_ROW_XMASK + 16;
+    return (control >= DPP_WAVE_SHL && control <= DPP_WAVE_ROR && control % 4 == 0) || control == DPP_ROW_BCAST15 ||
+           control == DPP_ROW_BCAST31 || (features->dpp_row_newbcast && control / 16 == DPP_ROW_SHARE / 16);
 }
 
-static bool decode_dpp(struct decoder *decoder, enum amdgpu_encoding encoding, struct amdgpu_dpp *dpp)
+static bool decode_dpp(struct decoder *decoder, enum amdgpu_encoding encoding, unsigned flags, struct amdgpu_dpp *dpp)
 {
+    const bool has_dpp8 = !decoder->features->dpp_wave_patterns;
     unsigned code = amdgpu_bits_of(decoder->words, (struct amdgpu_bits){is_short_vector(encoding) ? 0 : 32, 9});
     const uint32_t *word = decoder->words + decoder->format_words;
     if (code == CODE_DPP16) {
         *dpp = (struct amdgpu_dpp){
             .kind = DPP_16,
             .control = amdgpu_bits_of(word, (struct amdgpu_bits){8, 9}),
-            .fetch_inactive = amdgpu_optional_bit(word, 18),
+            .fetch_inactive = has_dpp8 && amdgpu_optional_bit(word, 18),
             .bound_control = amdgpu_optional_bit(word, 19),
             .bank_mask = amdgpu_bits_of(word, (struct amdgpu_bits){24, 4}),
             .row_mask = amdgpu_bits_of(word, (struct amdgpu_bits){28, 4}),
         };
-    } else if (code == CODE_DPP8 || code == CODE_DPP8_FETCH_INACTIVE) {
+    } else if (has_dpp8 && (code == CODE_DPP8 || code == CODE_DPP8_FETCH_INACTIVE)) {
         *dpp = (struct amdgpu_dpp){
             .kind = DPP_8,
             .control = *word >> 8,
@@ -165,7 +195,21 @@ static bool decode_dpp(struct decoder *decoder, enum amdgpu_encoding encoding, s
     }
     decoder->has_dpp = true;
     decoder->extra_words = 1;
-    return dpp->kind == DPP_8 || is_dpp16_control(dpp->control);
+    if ((flags & ROW_DPP64) && dpp->control / 16 != DPP_ROW_SHARE / 16)
+        return false;
+    return dpp->kind == DPP_8 || is_dpp16_control(dpp->control, decoder->features);
+}
+
+/* Completes what the modifiers have set. False if a selection is reserved. */
+static bool decode_sdwa(const uint32_t *words, const struct amdgpu_form *form, struct amdgpu_operation *operation)
+{
+    struct amdgpu_sdwa *sdwa = &operation->sdwa;
+    const struct amdgpu_operand_form *operand = &amdgpu_operand_forms[form->first_operand];
+    for (unsigned i = 0; i < form->operand_count; i++, operand++)
+        if (amdgpu_optional_bit(words, operand->sext_bit))
+            sdwa->sign_extends[amdgpu_operand_at(operation, operand) - operation->src] = true;
+    return sdwa->source_selects[0] <= SDWA_DWORD && sdwa->source_selects[1] <= SDWA_DWORD &&
+           sdwa->dst_select <= SDWA_DWORD && sdwa->dst_unused <= SDWA_PRESERVE;
 }
 
 static void decode_modifiers(const uint32_t *words, const struct amdgpu_form *form, struct amdgpu_operation *operation)
@@ -188,14 +232,15 @@ static void decode_modifiers(const uint32_t *words, const struct amdgpu_form *fo
 
 static bool fits_vgprs(const struct amdgpu_operand *operand)
 {
-    return operand->kind != OPERAND_VGPR || operand->index + operand->count <= VGPR_FIELD_COUNT;
+    return operand->kind != OPERAND_VGPR || operand->index % FIRST_AGPR + operand->count <= VGPR_FIELD_COUNT;
 }
 
 static bool decode_operation(struct decoder *decoder, unsigned row_number, struct amdgpu_operation *operation)
 {
     const struct amdgpu_row *row = &amdgpu_rows[row_number];
     const struct amdgpu_form *form = &amdgpu_forms[row->form];
-    enum amdgpu_encoding encoding = amdgpu_formats[row->format].encoding;
+    const struct amdgpu_format *format = &amdgpu_formats[row->format];
+    enum amdgpu_encoding encoding = format->encoding;
     static const struct amdgpu_operation empty;
     *operation = empty;
     operation->mnemonic = row->opcode;
@@ -203,25 +248,29 @@ static bool decode_operation(struct decoder *decoder, unsigned row_number, struc
     operation->encoding = encoding;
     operation->source_count = form->source_count;
     operation->row = row_number;
+    operation->writes_exec = form->flags & ROW_EXEC;
+    operation->memory.lds = form->flags & ROW_TO_LDS;
+    if (format->is_sdwa)
+        operation->sdwa = (struct amdgpu_sdwa){true, {SDWA_DWORD, SDWA_DWORD}, SDWA_DWORD};
 
     uint32_t stray_bits = 0;
     for (unsigned i = 0; i < MAX_FORMAT_WORDS; i++)
         stray_bits |= (decoder->words[i] ^ form->preset[i]) & form->checked[i];
-    if (stray_bits || ((form->flags & ROW_DPP) && !decode_dpp(decoder, encoding, &operation->dpp)))
+    if (stray_bits || ((form->flags & ROW_DPP) && !decode_dpp(decoder, encoding, form->flags, &operation->dpp)))
         return false;
     operation->dpp.source = decoder->has_dpp && (form->flags & ROW_DPP_SRC1);
-    if (encoding == ENCODING_IMAGE && !decoder->features->vimage_encoding)
-        decoder->extra_words = decoder->words[0] & IMAGE11_SCATTERED_ADDRESS;
+    if (encoding == ENCODING_IMAGE)
+        decoder->extra_words = amdgpu_bits_of(decoder->words, format->address_words);
 
-    bool has_signs = !is_short_vector(encoding) || operation->dpp.kind == DPP_16;
+    bool has_signs = !is_short_vector(encoding) || operation->dpp.kind == DPP_16 || format->is_sdwa;
     const struct amdgpu_operand_form *operands = &amdgpu_operand_forms[form->first_operand];
     for (unsigned i = 0; i < form->operand_count; i++)
         if (!decode_operand(decoder, &operands[i], has_signs, amdgpu_operand_at(operation, &operands[i])))
             return false;
     decode_modifiers(decoder->words, form, operation);
-    if (encoding >= ENCODING_VOP3P && !(form->flags & ROW_GRAPHICS))
+    if ((encoding >= ENCODING_VOP3P || encoding == ENCODING_SMEM) && !(form->flags & ROW_GRAPHICS))
         amdgpu_settle_widths(decoder->words, decoder->features, operation);
-    return true;
+    return !format->is_sdwa || decode_sdwa(decoder->words, form, operation);
 }
 
 /* Y's field lacks its lowest bit, which is the opposite of X's. */
@@ -235,8 +284,9 @@ static void complete_y_destination(const struct amdgpu_operation *x, struct amdg
 
 static unsigned find_row(const struct decoder *decoder, const struct amdgpu_format *format)
 {
-    return amdgpu_row_index[format->first_index[decoder->features->family] +
-                            amdgpu_bits_of(decoder->words, format->opcode)];
+    unsigned number = amdgpu_bits_of(decoder->words, format->opcode) |
+                      amdgpu_bits_of(decoder->words, format->opcode_top) << format->opcode.width;
+    return amdgpu_row_index[format->first_index[decoder->features->family][decoder->features->wave64] + number];
 }
 
 static bool decode_as(struct decoder *decoder, const struct amdgpu_format *format, struct amdgpu_instruction *result)

@@ -1,4 +1,4 @@
-/* Bytes to instructions, for wave32. */
+/* Bytes to instructions. */
 #pragma once
 
 #include "isa/amdgpu/instruction.h"

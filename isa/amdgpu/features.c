@@ -10,10 +10,12 @@
 
 /* What gfx8 to gfx10 have in common. */
 #define CLASSIC_FEATURES                       \
+    .message_operations = true,                \
     .status_has_scc = true,                    \
     .ieee_mode = true
 
 #define GCN_FEATURES                           \
+    .dpp_wave_patterns = true,                 \
     CLASSIC_FEATURES,                          \
     .wave64 = true,                            \
     .user_sgpr_count_bits = 5
@@ -32,14 +34,18 @@
     .m0_lds_address_bits = 16
 
 #define GFX8_FEATURES                          \
+    .register_codes = REGISTER_CODES_GFX8,     \
     GCN_FEATURES
 
 #define GFX9_FEATURES                          \
+    .register_codes = REGISTER_CODES_GFX9,     \
+    .swizzle_fft_rotate = true,                \
     GCN_FEATURES,                              \
     .memory_bases_register = true,             \
     .prints_zero_smem_offset = true
 
 #define GFX90A_FEATURES                        \
+    .dpp_row_newbcast = true,                  \
     GFX9_FEATURES,                             \
     .aligned_vgprs = true,                     \
     .sram_ecc = true,                          \
@@ -53,10 +59,14 @@
 
 #define GFX10_FEATURES                         \
     CLASSIC_START,                             \
+    .register_codes = REGISTER_CODES_GFX10,    \
+    .swizzle_fft_rotate = true,                \
     CLASSIC_FEATURES,                          \
     .memory_bases_register = true
 
 #define GFX11_FEATURES                         \
+    .register_codes = REGISTER_CODES_GFX11,    \
+    .swizzle_fft_rotate = true,                \
     .status_has_scc = true,                    \
     .memory_bases_register = true,             \
     .ieee_mode = true,                         \
@@ -68,6 +78,8 @@
     .image_layout = IMAGE_LAYOUT_GFX11
 
 #define GFX12_FEATURES                         \
+    .register_codes = REGISTER_CODES_GFX11,    \
+    .swizzle_fft_rotate = true,                \
     .vimage_encoding = true,                   \
     .vopd_shares_reads = true,                 \
     .prints_zero_smem_offset = true,           \

@@ -4,10 +4,13 @@
 
 #include "isa/target.h"
 
-/* A bit for each enum amdgpu_family. */
+/* A bit for each enum amdgpu_family, and two that leave out a wave size. */
 typedef uint32_t amdgpu_family_set;
+enum { NOT_IN_WAVE32 = 1 << 29, NOT_IN_WAVE64 = 1 << 30 };
+_Static_assert(1 << AMDGPU_FAMILY_COUNT <= NOT_IN_WAVE32, "a set of families has too few bits");
 
 /* These say which form a unit or a descriptor takes. They are named for the first processor to have it. */
+enum register_codes { REGISTER_CODES_GFX8, REGISTER_CODES_GFX9, REGISTER_CODES_GFX10, REGISTER_CODES_GFX11 };
 enum dot_unit { DOT_UNIT_GFX11, DOT_UNIT_GFX12 };
 enum buffer_layout {
     BUFFER_LAYOUT_GFX8,
@@ -28,6 +31,11 @@ struct amdgpu_features {
     bool wave64;               /* the one feature that a kernel chooses: a lane mask is a pair of SGPRs */
 
     /* Encodings. */
+    enum register_codes register_codes; /* how the scalar registers past the general ones are numbered */
+    bool dpp_wave_patterns;             /* wave_shl and its like and row_bcast, but no DPP8, fi or row_xmask */
+    bool dpp_row_newbcast;              /* row_share, under that name */
+    bool swizzle_fft_rotate;
+    bool message_operations; /* s_sendmsg has an operation and a stream beside a 4-bit message */
     bool literals_64_bit;
     bool vimage_encoding;         /* an image instruction always lists its address registers one by one */
     bool vopd_shares_reads;       /* the halves of a pair may read one VGPR, and two moves any banks */
@@ -82,5 +90,5 @@ static inline unsigned wave_size(const struct amdgpu_features *features) { retur
 
 static inline bool is_in_families(const struct amdgpu_features *features, amdgpu_family_set families)
 {
-    return families >> features->family & 1;
+    return (families >> features->family & 1) && !(families & (features->wave64 ? NOT_IN_WAVE64 : NOT_IN_WAVE32));
 }

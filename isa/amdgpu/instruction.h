@@ -31,12 +31,15 @@ enum amdgpu_encoding {
     ENCODING_GRAPHICS, /* export, interpolation and LDS-direct: only the opcode and size are decoded */
 };
 
-/* The scalar registers, numbered as gfx11 and gfx12 encode them. */
+/* The scalar registers, numbered as gfx11 and gfx12 encode them, whatever the family. */
 enum {
+    SGPR_FLAT_SCRATCH = 102, /* these two pairs take the place of s102 to s105 on gfx8 and gfx9 */
+    SGPR_XNACK_MASK = 104,
     SGPR_GENERAL_COUNT = 106,
     SGPR_VCC_LO = 106,
     SGPR_VCC_HI = 107,
     SGPR_TTMP0 = 108,
+    SGPR_TBA = 120,  /* gfx8 has this pair and tma after its twelve trap registers */
     SGPR_NULL = 124, /* reads as zero at any width, and drops writes: it has the kind OPERAND_NULL */
     SGPR_M0 = 125,
     SGPR_EXEC_LO = 126,
@@ -101,7 +104,8 @@ struct amdgpu_operand {
     uint8_t count;  /* 32-bit registers; 1 for a half */
     /* Which of s_set_vgpr_msb's four fields extends a VGPR's number: an amdgpu_msb_field. */
     uint8_t msb_field : 3;
-    /* A 16-bit operand is its register's upper half. In VOP3P, the low result reads the upper element (op_sel). */
+    /* A 16-bit operand is its register's upper half, by op_sel or its number. In VOP3P, the low result reads the upper
+     * element (op_sel). */
     bool high : 1;
     bool neg : 1; /* in VOP3P, neg_lo */
     bool abs : 1; /* applies before `neg` */
@@ -154,20 +158,25 @@ struct amdgpu_sdwa {
 struct amdgpu_memory_fields {
     int32_t offset;           /* extended as the encoding says; for DS, all 16 bits */
     uint8_t offset0, offset1; /* the two-address DS instructions', not scaled */
-    uint8_t cache_policy;     /* gfx11: glc 1, slc 2, dlc 4. Later: th in bits 0-2, scope in 3-4, nv in 5 */
-    uint8_t format;           /* of a typed buffer instruction */
-    uint8_t dmask, dim;       /* images */
+    /* Up to gfx11: glc or sc0 1, slc or nt 2, and dlc, scc or sc1 4. Later: th in bits 0-2, scope in 3-4, nv in 5. */
+    uint8_t cache_policy;
+    /* Of a typed buffer instruction, as the family's descriptors number it. Up to gfx9 it is dfmt + 16 * nfmt. */
+    uint8_t format;
+    /* Images. Up to gfx9 there is no `dim`: the descriptor's type and `da` say how many address registers are read.
+     * `image_address_count` is then 1, and `image_addresses` goes on with the registers that follow. */
+    uint8_t dmask, dim;
+    bool da;
     bool scale_offset, gds, offen, idxen, tfe, lwe, d16, a16, r128;
     bool lds; /* a load's values go to LDS, at M0, and it has no `dst` */
 };
 
 /* gfx1250's WMMA, and MFMA. */
 struct amdgpu_matrix_fields {
-    uint8_t a_format, b_format;             /* 0 fp8, 1 bf8, 2 fp6, 3 bf6, 4 fp4 */
-    uint8_t a_scale_row, b_scale_row;       /* 0 or 1 */
+    uint8_t a_format, b_format;             /* 0 fp8, 1 bf8, 2 fp6, 3 bf6, 4 fp4; an f8f6f4 MFMA's cbsz and blgp */
+    uint8_t a_scale_row, b_scale_row;       /* 0 or 1; in a scaled MFMA, the byte of the scale, 0 to 3 */
     uint8_t a_scale_format, b_scale_format; /* 0 e8, 1 e5m3, 2 e4m3 */
     uint8_t index_key;                      /* SWMMAC, gfx12 too */
-    uint8_t cbsz, abid, blgp;               /* MFMA and SMFMAC, as encoded */
+    uint8_t cbsz, abid, blgp;               /* MFMA and SMFMAC, as encoded; blgp is `neg` for f64 from gfx942 on */
 };
 
 enum { AMDGPU_MAX_SOURCES = 5, AMDGPU_MAX_IMAGE_ADDRESSES = 13 };
@@ -175,18 +184,21 @@ enum { AMDGPU_MAX_SOURCES = 5, AMDGPU_MAX_IMAGE_ADDRESSES = 13 };
 /* One operation: a whole instruction, or half of a VOPD pair.
  *
  * Implicit operands are made explicit:
- * - VOPC and the carry operations have `sdst` (vcc_lo in the short forms); v_cmpx has exec_lo there.
+ * - VOPC and the carry operations have `sdst` (vcc_lo in the short forms); from gfx10, v_cmpx has exec_lo there.
  * - The mask of v_cndmask and a carry in are src[2]. v_div_fmas has vcc_lo in src[3].
- * - An accumulator (v_fmac, v_dot2acc, s_fmac, SWMMAC's D) is repeated in src[2]; SWMMAC's index is src[3].
+ * - An accumulator (v_fmac, v_mac, v_dot2acc, s_fmac, a sparse matrix product's D) is repeated in src[2], and a
+ *   sparse product's index is src[3].
+ * - A scalar memory instruction with no register offset has null there.
  * - fmaak and fmamk have their constant in src[2] and src[1], so that both are src[0] * src[1] + src[2].
  * - v_dual_bitop2_b32 has an inline 0 in src[2].
- * - Scaled WMMA has its scales in src[3] and src[4].
+ * - Scaled WMMA and MFMA have their scales in src[3] and src[4].
  * - SOPK reads its register as src[0] (s_cmpk, s_addk, s_mulk, s_setreg) and writes it as `dst`. Where simm16 is a
  *   number (s_movk, s_cmovk, s_cmpk, s_addk, s_mulk) it is also the next source, as an extended literal.
  * SCC, M0 and the EXEC of the saveexec family stay implicit. */
 struct amdgpu_operation {
     /* Both are amdgpu_opcodes (isa/amdgpu/opcodes.h). The mnemonic is what is printed and counted, less _e32, _e64 and
-     * _dpp. The opcode is what runs: the same, or for a VOPD half the plain one that does its work. */
+     * _dpp. The opcode is what runs: the same, or today's name for it (meanings.txt), or for a VOPD half the plain
+     * one that does its work. */
     uint16_t mnemonic, opcode;
     uint8_t encoding; /* amdgpu_encoding */
     uint8_t source_count;

@@ -6,6 +6,8 @@
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
+enum { USUAL_BUFFER_FORMAT = 1 };
+
 struct counter {
     const char *name;
     struct amdgpu_bits bits;
@@ -51,11 +53,19 @@ static void print_hwreg(struct text *text, uint32_t value, const struct amdgpu_f
 
 static void print_message(struct text *text, uint32_t value, const struct amdgpu_features *features)
 {
-    const char *name = value_name(STYLE_MESSAGE, (uint8_t)value, features);
-    if (name)
+    const bool has_parts = features->message_operations;
+    const unsigned number = piece_of(value, 0, has_parts ? 4 : 8), operation = has_parts ? piece_of(value, 4, 3) : 0;
+    const unsigned stream = has_parts ? piece_of(value, 8, 2) : 0;
+    /* The name of a message that has streams ends in that of the first. */
+    const char *name = value_name(STYLE_MESSAGE, number | operation << 4, features);
+    if (name && stream == 0)
         text_add(text, "sendmsg(%s)", name);
+    else if (name && strstr(name, ", 0"))
+        text_add(text, "sendmsg(%.*s%u)", (int)strlen(name) - 1, name, stream);
+    else if (value == (number | operation << 4 | stream << 8))
+        text_add(text, "sendmsg(%u, %u, %u)", number, operation, stream);
     else
-        text_add(text, value <= UINT8_MAX ? "sendmsg(%u, 0, 0)" : "%u", value);
+        text_add(text, "%u", value);
 }
 
 static void print_version(struct text *text, uint32_t value, const struct amdgpu_features *features)
@@ -94,10 +104,17 @@ static void print_counters(struct text *text, uint32_t value, const struct count
     }
 }
 
-static void print_waitcnt(struct text *text, uint32_t value)
+static void print_waitcnt(struct text *text, uint32_t value, const struct amdgpu_features *features)
 {
-    static const struct counter counters[] = {{"vmcnt", {10, 6}}, {"expcnt", {0, 3}}, {"lgkmcnt", {4, 6}}};
-    print_counters(text, value, counters, COUNT(counters));
+    static const struct counter counters[][3] = {
+        [REGISTER_CODES_GFX8] = {{"vmcnt", {0, 4}}, {"expcnt", {4, 3}}, {"lgkmcnt", {8, 4}}},
+        [REGISTER_CODES_GFX9] = {{"vmcnt", {14, 6}}, {"expcnt", {4, 3}}, {"lgkmcnt", {8, 4}}},
+        [REGISTER_CODES_GFX10] = {{"vmcnt", {14, 6}}, {"expcnt", {4, 3}}, {"lgkmcnt", {8, 6}}},
+        [REGISTER_CODES_GFX11] = {{"vmcnt", {10, 6}}, {"expcnt", {0, 3}}, {"lgkmcnt", {4, 6}}},
+    };
+    if (features->register_codes == REGISTER_CODES_GFX9 || features->register_codes == REGISTER_CODES_GFX10)
+        value = piece_of(value, 0, 14) | piece_of(value, 0, 4) << 14 | piece_of(value, 14, 2) << 18; /* join vmcnt */
+    print_counters(text, value, counters[features->register_codes], COUNT(*counters));
 }
 
 static void print_depctr(struct text *text, uint32_t value)
@@ -163,12 +180,12 @@ static void print_bitmask_swizzle(struct text *text, uint32_t value)
     }
 }
 
-static void print_swizzle(struct text *text, uint32_t value)
+static void print_swizzle(struct text *text, uint32_t value, const struct amdgpu_features *features)
 {
     enum { QUAD = 0x8000, ROTATE = 0xc000, FFT = 0xe000 };
-    if (value >= FFT) {
+    if (value >= FFT && features->swizzle_fft_rotate) {
         text_add(text, "swizzle(FFT,%u)", piece_of(value, 0, 5));
-    } else if (value >= ROTATE) {
+    } else if (value >= ROTATE && features->swizzle_fft_rotate) {
         text_add(text, "swizzle(ROTATE,%u,%u)", piece_of(value, 10, 1), piece_of(value, 5, 5));
     } else if (value > QUAD + UINT8_MAX) {
         text_add(text, "%u", value);
@@ -181,6 +198,28 @@ static void print_swizzle(struct text *text, uint32_t value)
     }
 }
 
+static void print_gpr_index_mode(struct text *text, uint32_t value)
+{
+    static const char *const operands[] = {"SRC0", "SRC1", "SRC2", "DST"};
+    if (value >> COUNT(operands)) {
+        text_add(text, "0x%x", value);
+        return;
+    }
+    text_add(text, "gpr_idx(");
+    for (unsigned i = 0; i < COUNT(operands); i++)
+        if (piece_of(value, i, 1))
+            text_add(text, "%s%s", piece_of(value, 0, i) ? "," : "", operands[i]);
+    text_add(text, ")");
+}
+
+/* A part that has its usual value is left out. */
+static void print_split_format(struct text *text, uint32_t value, const struct amdgpu_features *features)
+{
+    const char *data = value % 16 == USUAL_BUFFER_FORMAT ? "" : value_name(STYLE_DATA_FORMAT, value % 16, features);
+    const char *number = value < 16 ? "" : value_name(STYLE_NUMBER_FORMAT, value & ~15u, features);
+    text_add(text, "[%s%s%s]", data, *data && *number ? "," : "", number);
+}
+
 void amdgpu_print_immediate(const struct amdgpu_instruction *instruction, const struct amdgpu_modifier_form *form,
                             struct text *text)
 {
@@ -190,6 +229,8 @@ void amdgpu_print_immediate(const struct amdgpu_instruction *instruction, const 
                                                 "MATRIX_SCALE_FMT_E4M3"};
     static const char *const dimensions[] = {"1D",       "2D",       "3D",      "CUBE",
                                              "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"};
+    static const char *const selects[] = {"BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"};
+    static const char *const unused[] = {"UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE"};
     uint32_t value = amdgpu_modifier_value(instruction->words, form);
     const char *name = NULL;
     switch (form->style) {
@@ -206,13 +247,17 @@ void amdgpu_print_immediate(const struct amdgpu_instruction *instruction, const 
         else
             text_add(text, "%u", value);
         break;
+    case STYLE_SPLIT_FORMAT: print_split_format(text, value, instruction->features); break;
+    case STYLE_SDWA_SELECT: print_choice(text, selects, COUNT(selects), value); break;
+    case STYLE_SDWA_UNUSED: print_choice(text, unused, COUNT(unused), value); break;
+    case STYLE_GPR_INDEX: print_gpr_index_mode(text, value); break;
     case STYLE_DIMENSION: text_add(text, "SQ_RSRC_IMG_%s", dimensions[value]); break;
-    case STYLE_SWIZZLE: print_swizzle(text, value); break;
+    case STYLE_SWIZZLE: print_swizzle(text, value, instruction->features); break;
     case STYLE_HWREG: print_hwreg(text, value, instruction->features); break;
     case STYLE_MESSAGE: print_message(text, value, instruction->features); break;
     case STYLE_DEPCTR: print_depctr(text, value); break;
     case STYLE_DELAY: print_delay(text, value); break;
-    case STYLE_WAITCNT: print_waitcnt(text, value); break;
+    case STYLE_WAITCNT: print_waitcnt(text, value, instruction->features); break;
     case STYLE_VERSION: print_version(text, value, instruction->features); break;
     default: text_add(text, "%d", (int32_t)value); break;
     }
@@ -267,24 +312,44 @@ static void print_list(const struct amdgpu_instruction *instruction, const struc
     text_add(text, "]");
 }
 
+static void print_cache_bits(struct text *text, enum amdgpu_style style, uint32_t value)
+{
+    static const char *const names[][3] = {{"glc", "slc", "dlc"}, {"glc", "slc", "scc"}, {"sc0", "nt", "sc1"}};
+    for (unsigned i = 0; i < COUNT(*names); i++)
+        if (piece_of(value, i, 1))
+            text_add(text, " %s", names[style - STYLE_CACHE_BITS][i]);
+}
+
+static bool is_usual_value(enum amdgpu_style style, uint32_t value)
+{
+    switch (style) {
+    case STYLE_DIMENSION:
+    case STYLE_SDWA_SELECT:
+    case STYLE_SDWA_UNUSED: return false;
+    case STYLE_BUFFER_FORMAT:
+    case STYLE_SPLIT_FORMAT: return value == USUAL_BUFFER_FORMAT;
+    default: return value == 0;
+    }
+}
+
 void amdgpu_print_modifier(const struct amdgpu_instruction *instruction, const struct amdgpu_modifier_form *form,
                            struct text *text)
 {
     static const char *const output_modifiers[] = {"", " mul:2", " mul:4", " div:2"};
-    enum { USUAL_BUFFER_FORMAT = 1 };
     uint32_t value = amdgpu_modifier_value(instruction->words, form);
     switch (form->style) {
     case STYLE_FLAG: text_add(text, "%s%s", value ? " " : "", value ? form->name : ""); break;
     case STYLE_LIST: print_list(instruction, form, text); break;
     case STYLE_OMOD: text_add(text, "%s", output_modifiers[value]); break;
     case STYLE_CACHE_BITS:
-        text_add(text, "%s%s%s", value & 1 ? " glc" : "", value & 2 ? " slc" : "", value & 4 ? " dlc" : "");
-        break;
+    case STYLE_SCC:
+    case STYLE_SC0: print_cache_bits(text, form->style, value); break;
+    case STYLE_HIDDEN: break;
     case STYLE_LOAD:
     case STYLE_STORE:
     case STYLE_ATOMIC: print_cache_policy(text, form->style, value); break;
     default:
-        if (form->style == STYLE_DIMENSION || value != (form->style == STYLE_BUFFER_FORMAT ? USUAL_BUFFER_FORMAT : 0)) {
+        if (!is_usual_value(form->style, value)) {
             text_add(text, " %s:", form->name);
             amdgpu_print_immediate(instruction, form, text);
         }
@@ -292,28 +357,35 @@ void amdgpu_print_modifier(const struct amdgpu_instruction *instruction, const s
     }
 }
 
-static void print_dpp16_control(struct text *text, uint32_t control)
+static void print_dpp16_control(struct text *text, uint32_t control, const struct amdgpu_features *features)
 {
     static const char *const names[] = {"row_shl", "row_shr", "row_ror", NULL, NULL, "row_share", "row_xmask"};
+    static const char *const wave_names[] = {"wave_shl", "wave_rol", "wave_shr", "wave_ror"};
     if (control < DPP_ROW_SHL) {
         text_add(text, " quad_perm:[");
         print_lane_selects(text, control, 4, 2);
         text_add(text, "]");
     } else if (control == DPP_ROW_MIRROR || control == DPP_ROW_HALF_MIRROR) {
         text_add(text, control == DPP_ROW_MIRROR ? " row_mirror" : " row_half_mirror");
+    } else if (control >= DPP_WAVE_SHL && control <= DPP_WAVE_ROR) {
+        text_add(text, " %s:1", wave_names[(control - DPP_WAVE_SHL) / 4]);
+    } else if (control == DPP_ROW_BCAST15 || control == DPP_ROW_BCAST31) {
+        text_add(text, " row_bcast:%u", control == DPP_ROW_BCAST15 ? 15 : 31);
+    } else if (control >= DPP_ROW_SHARE && features->dpp_row_newbcast) {
+        text_add(text, " row_newbcast:%u", control % 16);
     } else {
         text_add(text, " %s:%u", names[(control - DPP_ROW_SHL) / 16], control % 16);
     }
 }
 
-void amdgpu_print_dpp(const struct amdgpu_dpp *dpp, struct text *text)
+void amdgpu_print_dpp(const struct amdgpu_features *features, const struct amdgpu_dpp *dpp, struct text *text)
 {
     if (dpp->kind == DPP_8) {
         text_add(text, " dpp8:[");
         print_lane_selects(text, dpp->control, 8, 3);
         text_add(text, "]");
     } else {
-        print_dpp16_control(text, dpp->control);
+        print_dpp16_control(text, dpp->control, features);
         text_add(text, " row_mask:0x%x bank_mask:0x%x%s", dpp->row_mask, dpp->bank_mask,
                  dpp->bound_control ? " bound_ctrl:1" : "");
     }

@@ -1,4 +1,4 @@
-/* One number for each mnemonic, shared by all families. */
+/* One number for each mnemonic, and for each meaning that is none, shared by all families. */
 #pragma once
 
 #include "isa/amdgpu/instruction.h"
@@ -9,9 +9,12 @@
 struct amdgpu_opcode_facts {
     const char *name;
     amdgpu_family_set families;
-    uint16_t meaning; /* as in amdgpu_operation */
+    uint16_t meaning; /* the opcode that runs for it, in the last family that has it */
     bool vector;      /* it works on vector registers */
     bool graphics;    /* export, interpolation, LDS-direct, sampling or ray tracing */
 };
 
 extern const struct amdgpu_opcode_facts amdgpu_opcodes[AMDGPU_OPCODE_COUNT];
+
+/* The opcode that runs for a mnemonic in this family. */
+enum amdgpu_opcode amdgpu_meaning(const struct amdgpu_features *features, enum amdgpu_opcode mnemonic);

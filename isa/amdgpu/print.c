@@ -48,6 +48,35 @@ static const char *scalar_name(const struct amdgpu_operand *operand)
     }
 }
 
+/* The pairs that gfx8 and gfx9 have in place of general and trap registers. */
+static const char *pair_name(const struct amdgpu_operand *operand, enum register_codes codes)
+{
+    if (codes > REGISTER_CODES_GFX9 || operand->count > 2)
+        return NULL;
+    switch (operand->index & ~1u) {
+    case SGPR_FLAT_SCRATCH: return "flat_scratch";
+    case SGPR_XNACK_MASK: return "xnack_mask";
+    case SGPR_TBA: return codes == REGISTER_CODES_GFX8 ? "tba" : NULL;
+    case SGPR_TBA + 2: return codes == REGISTER_CODES_GFX8 ? "tma" : NULL;
+    default: return NULL;
+    }
+}
+
+static void print_scalar(struct text *text, const struct amdgpu_operand *operand, enum register_codes codes)
+{
+    if (scalar_name(operand))
+        text_add(text, "%s", scalar_name(operand));
+    else if (pair_name(operand, codes))
+        text_add(text, "%s%s", pair_name(operand, codes),
+                 operand->count == 2  ? ""
+                 : operand->index % 2 ? "_hi"
+                                      : "_lo");
+    else if (operand->index >= SGPR_TTMP0)
+        print_registers(text, "ttmp", operand->index - SGPR_TTMP0, operand->count);
+    else
+        print_registers(text, "s", operand->index, operand->count);
+}
+
 static void print_inline(struct text *text, unsigned code, enum amdgpu_value_type type)
 {
     static const char *const floats[] = {"0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"};
@@ -114,21 +143,17 @@ static void print_value(const struct printer *printer, const struct amdgpu_opera
     switch (operand->kind) {
     case OPERAND_NONE: text_add(text, "off"); break;
     case OPERAND_VGPR:
-        print_registers(text, "v", operand->index, operand->count);
+        if ((form->classes & CLASS_AGPR) && operand->index >= FIRST_AGPR)
+            print_registers(text, "a", operand->index - FIRST_AGPR, operand->count);
+        else
+            print_registers(text, "v", operand->index, operand->count);
         if (form->classes & CLASS_HALF)
             text_add(text, operand->high ? ".h" : ".l");
         break;
     case OPERAND_INLINE: print_inline(text, operand->index, printed_type(printer, form)); break;
     case OPERAND_LITERAL:
     case OPERAND_LITERAL64: print_literal(printer, form, operand); break;
-    default:
-        if (scalar_name(operand))
-            text_add(text, "%s", scalar_name(operand));
-        else if (operand->index >= SGPR_TTMP0)
-            print_registers(text, "ttmp", operand->index - SGPR_TTMP0, operand->count);
-        else
-            print_registers(text, "s", operand->index, operand->count);
-        break;
+    default: print_scalar(text, operand, printer->instruction->features->register_codes); break;
     }
 }
 
@@ -143,7 +168,9 @@ static void print_with_signs(const struct printer *printer, const struct amdgpu_
     struct printer value_printer = *printer;
     value_printer.text = &value_text;
     print_value(&value_printer, form, operand);
-    if (operand->abs)
+    if (amdgpu_optional_bit(printer->instruction->words, form->sext_bit))
+        text_add(printer->text, "sext(%s)", value);
+    else if (operand->abs)
         text_add(printer->text, "%s|%s|", neg ? "-" : "", value);
     else if (neg && (value[0] == '-' || isdigit((unsigned char)value[0]))) /* a minus would be part of the number */
         text_add(printer->text, "neg(%s)", value);
@@ -230,7 +257,7 @@ static void print_operand(struct printer *printer, const struct amdgpu_operand_f
 static const char *suffix_of(const struct amdgpu_operation *operation, unsigned flags)
 {
     if (operation->dpp.kind == DPP_NONE)
-        return flags & ROW_E32 ? "_e32" : flags & ROW_E64 ? "_e64" : "";
+        return flags & ROW_E32 ? "_e32" : flags & ROW_E64 ? "_e64" : flags & ROW_SDWA ? "_sdwa" : "";
     if (operation->encoding == ENCODING_VOPC)
         return "";
     return operation->encoding >= ENCODING_VOP3 ? "_e64_dpp" : "_dpp";
@@ -255,7 +282,7 @@ static void print_operation(const struct amdgpu_instruction *instruction, const 
             amdgpu_print_modifier(instruction, modifier, text);
     }
     if (operation->dpp.kind != DPP_NONE)
-        amdgpu_print_dpp(&operation->dpp, text);
+        amdgpu_print_dpp(instruction->features, &operation->dpp, text);
 }
 
 void amdgpu_print(const struct amdgpu_instruction *instruction, struct text *text)

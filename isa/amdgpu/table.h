@@ -43,6 +43,7 @@ enum amdgpu_operand_origin {
     FROM_FIELD,
     FROM_VCC,
     FROM_EXEC,
+    FROM_NULL,
     FROM_ZERO,
     FROM_LITERAL,
     FROM_SIGNED, /* SOPK's immediate */
@@ -55,6 +56,7 @@ enum amdgpu_operand_class {
     CLASS_SCALAR = 4,
     CLASS_INLINE = 8,
     CLASS_LITERAL = 16,
+    CLASS_AGPR = 32,
 };
 
 struct amdgpu_operand_form {
@@ -68,7 +70,9 @@ struct amdgpu_operand_form {
     uint8_t count, msb_field;
     /* Optional bits. A half with no `high_bit` is chosen by the top bit of its register number. */
     uint8_t neg_bit, abs_bit, high_bit, high_for_high_bit, neg_high_bit;
-    bool splat; /* an inline constant fills both halves */
+    uint8_t sext_bit, scalar_bit, acc_bit, explicit_bit; /* see formats.toml */
+    uint8_t off_code;                                    /* optional too */
+    bool splat;                                          /* an inline constant fills both halves */
     bool hidden;
 };
 
@@ -91,10 +95,15 @@ enum amdgpu_style {
     STYLE_SCALE_ROW,
     STYLE_SCALE_FORMAT,
     STYLE_CACHE_BITS,
+    STYLE_SCC,
+    STYLE_SC0,
     STYLE_LOAD,
     STYLE_STORE,
     STYLE_ATOMIC,
     STYLE_BUFFER_FORMAT,
+    STYLE_SPLIT_FORMAT,
+    STYLE_DATA_FORMAT,
+    STYLE_NUMBER_FORMAT,
     STYLE_DIMENSION,
     STYLE_SWIZZLE,
     STYLE_HWREG,
@@ -103,6 +112,10 @@ enum amdgpu_style {
     STYLE_DELAY,
     STYLE_WAITCNT,
     STYLE_VERSION,
+    STYLE_GPR_INDEX,
+    STYLE_SDWA_SELECT,
+    STYLE_SDWA_UNUSED,
+    STYLE_HIDDEN,
 };
 
 enum { MAX_FIELD_PIECES = 4, MODIFIER_FOLLOWS = 0xff };
@@ -140,6 +153,10 @@ enum amdgpu_row_flag {
     ROW_LEVEL = 32,
     ROW_GRAPHICS = 64,
     ROW_DPP_SRC1 = 128,
+    ROW_SDWA = 256,
+    ROW_DPP64 = 512,
+    ROW_EXEC = 1024,
+    ROW_TO_LDS = 2048,
 };
 
 enum { MAX_FORMAT_WORDS = 4 };
@@ -150,9 +167,10 @@ struct amdgpu_form {
     uint32_t checked[MAX_FORMAT_WORDS]; /* those of them that must be so */
     uint16_t first_operand, first_modifier;
     uint8_t operand_count, modifier_count, source_count;
-    uint8_t flags; /* amdgpu_row_flag */
+    uint16_t flags; /* amdgpu_row_flag */
 };
 
+/* Rows are in the order of their opcodes. */
 struct amdgpu_row {
     uint16_t opcode, meaning, number, form;
     uint8_t format;
@@ -161,12 +179,14 @@ struct amdgpu_row {
 
 struct amdgpu_format {
     uint32_t mask, match; /* of the first dword */
-    struct amdgpu_bits opcode;
+    struct amdgpu_bits opcode, opcode_top;
+    struct amdgpu_bits address_words; /* how many more dwords list an image's address registers */
     uint8_t encoding, size;
     uint8_t address_enable_bit; /* optional */
     bool is_second_half;        /* of VOPD; it follows the first half's format */
-    /* Where amdgpu_row_index lists its opcodes, for each family that has the format. */
-    uint16_t first_index[AMDGPU_FAMILY_COUNT];
+    bool is_sdwa;
+    /* Where amdgpu_row_index lists its opcodes, by family and `wave64`. */
+    uint16_t first_index[AMDGPU_FAMILY_COUNT][2];
 };
 
 enum { FORMAT_PREFIX_BITS = 9, NO_ROW = 0xffff };
@@ -184,7 +204,7 @@ extern const uint8_t amdgpu_first_format[AMDGPU_FAMILY_COUNT][1 << FORMAT_PREFIX
 struct amdgpu_named_value {
     amdgpu_family_set families;
     uint8_t style, value;
-    char name[38];
+    char name[58];
 };
 
 extern const struct amdgpu_named_value amdgpu_named_values[];

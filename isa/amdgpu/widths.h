@@ -6,6 +6,3 @@
 /* Sets them in an operation whose fields are decoded. */
 void amdgpu_settle_widths(const uint32_t *words, const struct amdgpu_features *features,
                           struct amdgpu_operation *operation);
-
-/* gfx11 lists an image's address registers in a third dword if this bit is set. */
-enum { IMAGE11_SCATTERED_ADDRESS = 1 };

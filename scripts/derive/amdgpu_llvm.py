@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 CODE_SIZE = 24
-SUFFIX = re.compile(r"(_e32|_e64)?(_dpp)?$")
+SUFFIX = re.compile(r"(_e32|_e64)?(_dpp|_sdwa)?$")
 
 
 @dataclass
@@ -32,12 +32,12 @@ class Answer:
         return [word.split()[0] for word in words if word.strip()]
 
     def type_of(self, register: int) -> int:
-        return next(kind for name, kind in self.operands if re.match(rf"[VS]GPR{register}(_|$)", name))
+        return next(kind for name, kind in self.operands if re.match(rf"[VSA]GPR{register}(_|$)", name))
 
 
 class Disassembler:
-    def __init__(self, probe: Path, cpu: str) -> None:
-        self.command = [str(probe), cpu]
+    def __init__(self, probe: Path, cpu: str, features: str) -> None:
+        self.command = [str(probe), cpu, features]
         self.process = self.start()
 
     def start(self) -> subprocess.Popen[str]:

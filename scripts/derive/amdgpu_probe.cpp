@@ -1,4 +1,4 @@
-// Shows how LLVM decodes AMDGPU bytes. Usage: probe CPU, with one string of hex digits on each input line.
+// Shows how LLVM decodes AMDGPU bytes. Usage: probe CPU FEATURES, with one string of hex digits on each input line.
 // Each answer is a line of tab-separated columns: size, text, LLVM's name, the number of results, then each operand
 // as REGISTER-OR-NUMBER/TYPE. It is empty if the bytes do not decode.
 #include "llvm/ADT/StringExtras.h"
@@ -36,7 +36,7 @@ static void print_operands(const MCInst &instruction, const MCInstrDesc &descrip
 
 int main(int argc, char **argv)
 {
-    if (argc != 2)
+    if (argc != 3)
         return 2;
     LLVMInitializeAMDGPUTargetInfo();
     LLVMInitializeAMDGPUTargetMC();
@@ -46,7 +46,7 @@ int main(int argc, char **argv)
     const Target *target = TargetRegistry::lookupTarget(triple, error);
     MCRegisterInfo *registers = target->createMCRegInfo(triple);
     MCAsmInfo *syntax = target->createMCAsmInfo(*registers, triple, MCTargetOptions());
-    MCSubtargetInfo *subtarget = target->createMCSubtargetInfo(triple, argv[1], "+real-true16");
+    MCSubtargetInfo *subtarget = target->createMCSubtargetInfo(triple, argv[1], argv[2]);
     MCInstrInfo *instructions = target->createMCInstrInfo();
     MCContext context(triple, syntax, registers, subtarget);
     MCDisassembler *disassembler = target->createMCDisassembler(*subtarget, context);

@@ -9,14 +9,14 @@ from scripts.tables.amdgpu_encodings import Modifier, Operand, Row
 from scripts.tables.amdgpu_formats import Format, modifier_facts
 
 VGPR, INLINE_ONE, LITERAL, DPP16 = 256, 129, 255, 250
-IDENTITY_DPP = 0xFF00E400
+IDENTITY_DPP, BROADCAST_DPP = 0xFF00E400, 0xFF015100
 MARK_LITERAL = 0x12345678
 SHORT_FORMATS = ("vop1", "vop2", "vopc")
 MEMORY_ENCODINGS = ("smem", "ds", "flat", "global", "scratch", "buffer", "image", "tensor")
-GRAPHICS = re.compile(r"image_(sample|gather|bvh|get_lod|msaa)|ds_bvh")
+GRAPHICS = re.compile(r"image_(sample|gather|bvh|get_lod|msaa)|ds_bvh|v_interp")
 
 # From these on, a format's opcode numbers are the prefixes of other formats.
-FIRST_PREFIX = {"sop2": 96, "sopk": 29, "vop2": 62}
+FIRST_PREFIX = {"sop2": 96, "sopk": 29, "vop2": 62, "vop2_sdwa8": 62, "vop2_sdwa9": 62, "vop3_8": 896}
 
 # Each field is given a register of its own, by which it is recognised in the text.
 MARKS = {"dst": 16, "vdata": 16, "sdst": 8, "src0": 32, "src1": 64, "src2": 80, "src3": 96, "src4": 100}
@@ -33,6 +33,7 @@ NO_INLINE_TYPE = 24
 IMMEDIATE_STYLES = [
     ("hwreg", "hwreg"),
     ("sendmsg", "message"),
+    ("gpr_idx\\(", "gpr_index"),
     ("depctr", "depctr"),
     ("instid0", "delay"),
     (r"vmcnt\(", "waitcnt"),
@@ -44,7 +45,7 @@ IMMEDIATE_STYLES = [
 
 
 def register_in(word: str, mark: int) -> re.Match[str] | None:
-    return re.search(rf"\b([vs])(?:{mark}\b(\.[lh])?|\[{mark}:(\d+)\])", word)
+    return re.search(rf"\b([vsa])(?:{mark}\b(\.[lh])?|\[{mark}:(\d+)\])", word)
 
 
 class Examination:
@@ -65,9 +66,9 @@ class Examination:
     def mark_operands(self) -> list[str]:
         """Gives each field that the opcode has its mark, and names those fields."""
         found = []
-        for name, place in self.layout.operands.items():
-            for value in (VGPR + MARKS[name], MARKS[name])[len(place.bits) < 9 :]:
-                code = place.put(self.code, value)
+        for name in self.layout.operands:
+            for value in (VGPR + MARKS[name], MARKS[name])[not self.layout.takes_any_source(name) :]:
+                code = self.layout.put_operand(self.code, name, value)
                 answer = self.ask(code)
                 if answer and any(register_in(word, MARKS[name]) and "/*" not in word for word in answer.words):
                     self.code, self.answer = code, answer
@@ -75,36 +76,45 @@ class Examination:
                     break
         return found
 
-    def with_dpp(self) -> int:
-        return (
-            self.layout.operands["src0"].put(self.code, DPP16) | (IDENTITY_DPP | MARKS["src0"]) << 8 * self.layout.size
-        )
+    def with_dpp(self, control: int = IDENTITY_DPP) -> int:
+        return self.layout.operands["src0"].put(self.code, DPP16) | (control | MARKS["src0"]) << 8 * self.layout.size
 
-    def has_dpp(self) -> bool:
-        vector = self.layout.encoding in (*SHORT_FORMATS, "vop3", "vop3p")
-        return vector and "quad_perm" in self.text(self.with_dpp())
+    def dpp_flags(self) -> list[str]:
+        if self.layout.encoding not in (*SHORT_FORMATS, "vop3", "vop3p") or not self.layout.literals:
+            return []
+        if "quad_perm" in self.text(self.with_dpp()):
+            return ["dpp"]
+        return ["dpp", "dpp64"] if "row_newbcast" in self.text(self.with_dpp(BROADCAST_DPP)) else []
+
+    def may_be_agpr(self, name: str, position: int) -> bool:
+        if self.layout.encoding in MEMORY_ENCODINGS and name != "address":
+            return name in self.layout.acc  # LLVM cannot decode it in a few returning atomics
+        answer = self.ask(self.code | 1 << self.layout.acc[name]) if name in self.layout.acc else None
+        return bool(answer and answer.words[position].startswith("a"))
 
     def classes(self, name: str, position: int, register: re.Match[str]) -> str:
         place = self.layout.operands[name]
-        classes = ("h" if register[2] else "v") if register[1] == "v" else ""
-        if classes and len(place.bits) < 9:
+        classes = {"v": "h" if register[2] else "v", "a": "a", "s": ""}[register[1]]
+        classes += "a" if classes == "v" and self.may_be_agpr(name, position) else ""
+        if classes and not self.layout.takes_any_source(name):
             return classes
 
         def shown(value: int) -> str:
-            answer = self.ask(place.put(self.code, value) | MARK_LITERAL << 8 * self.layout.size)
+            answer = self.ask(self.layout.put_operand(self.code, name, value) | MARK_LITERAL << 8 * self.layout.size)
             return answer.words[position] if answer and answer.clean else ""
 
         classes += "s" if register_in(shown(MARKS[name]), MARKS[name]) else ""
         if len(place.bits) >= 8 and name != "dst":
             classes += "i" if shown(INLINE_ONE) == "1" else ""
-            classes += "l" if "5678" in shown(LITERAL) else ""
+            classes += "l" if self.layout.literals and "5678" in shown(LITERAL) else ""
         return classes
 
     def sign_modifiers(self, name: str, position: int, marked: list[str]) -> str:
         code = self.with_dpp() if self.layout.name in SHORT_FORMATS else self.code
         letters = ""
-        for letter, bits, sign in (("n", self.layout.neg, "-"), ("a", self.layout.abs, "|")):
-            if name in bits and not (letter == "a" and "sdst" in marked):
+        signs = [("n", self.layout.neg, "-"), ("a", self.layout.abs, "|"), ("x", self.layout.sext or self.layout.neg, "sext")]
+        for letter, bits, sign in signs:
+            if name in bits and not (letter == "a" and "sdst" in marked and not self.layout.is_sdwa):
                 answer = self.ask(code | 1 << bits[name])
                 letters += letter if answer and answer.words[position].startswith(sign) else ""
         return letters
@@ -126,7 +136,9 @@ class Examination:
                     operands.append(
                         Operand(name, name, classes, kind, count, self.sign_modifiers(name, position, marked))
                     )
-            if word == "vcc_lo":
+            if word == "off" and "address" in marked and all(operand.role != "address" for operand in operands):
+                operands.append(Operand("address", "address", "v", "b32"))  # a scalar base has taken its place
+            elif word in ("vcc_lo", "vcc"):
                 operands.append(Operand("vcc", "vcc", "s", "mask"))
             elif "5678" in word:
                 operands.append(Operand("literal", "literal", "l", "b32"))
@@ -165,6 +177,8 @@ class Examination:
             return Modifier("cache", found[1].lower())
         if "scope:" in shown or " nv" in shown:
             return Modifier("cache", "load")
+        if found := re.search(" (scc|sc0)", shown):
+            return Modifier("cache", found[1])
         return Modifier("cache") if re.search(" (glc|slc|dlc)", shown) else None
 
     def offset(self) -> Modifier | None:
@@ -184,6 +198,8 @@ class Examination:
             return special[name]()
         place = self.layout.modifiers[name]
         value = min(2, (1 << len(place.bits)) - 1)
+        if name == "format" and "BUF_DATA_FORMAT" in self.text(place.put(self.code, value)):
+            return Modifier(name, "split_format")
         expected = {"omod": " mul:4", "byte_sel": " byte_sel:2"}.get(keyword, rf" {keyword}\b")
         return Modifier(name) if re.search(expected, self.text(place.put(self.code, value))) else None
 
@@ -200,8 +216,8 @@ class Examination:
                 row.modifiers.append(modifier)
                 is_list = modifier_facts(name)[0] == "list"
                 used |= sum(1 << place.bits[int(i)] for i in modifier.style if i != "-") if is_list else place.mask
-        row.flags += re.findall(r"_(e32|e64)$", self.answer.text.split()[0])
-        row.flags += ["dpp"] if row.operands and self.has_dpp() else []
+        row.flags += re.findall(r"_(e32|e64|sdwa)$", self.answer.text.split()[0])
+        row.flags += self.dpp_flags()
         if self.layout.encoding in MEMORY_ENCODINGS and re.match(r"(?!ds_)\w+_atomic", self.mnemonic):
             row.flags.append("atomic")
         if half_of(self.layout) is None:
@@ -230,7 +246,7 @@ def examine(llvm: Disassembler, layout: Format, number: int) -> tuple[Row, int] 
         return None
     for code in starting_points(layout, number):
         answer = llvm.ask(code, half_of(layout))
-        if answer and answer.clean and answer.size >= layout.size:
+        if answer and answer.clean and answer.size >= layout.size and layout.is_sdwa == ("src0_sel" in answer.text):
             examination = Examination(llvm, layout, code, answer)
             return examination.row(number), examination.answer.results
     return None

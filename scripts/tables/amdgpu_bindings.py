@@ -1,6 +1,6 @@
 """Writes each AMDGPU row as a struct binding, with its reference, and the tables that find it by opcode."""
 
-from scripts.tables.amdgpu_encodings import meaning_of, opcode_names
+from scripts.tables.amdgpu_meanings import opcode_names, usual_meanings
 from scripts.tables.amdgpu_rows import EFFECTS, FIELDS, IMPLICIT, WIDTHS, Binding, Table, read_tables
 from scripts.tables.c_source import Definitions, array, array_of_arrays, bit_set, braces, c_file
 from scripts.tables.files import write_outputs
@@ -88,7 +88,7 @@ def index_file(tables: list[Table]) -> str:
             for opcode in binding.opcodes:
                 places.setdefault(opcode, braces(number, i))
     names = ["amdgpu_no_binding", *(f"amdgpu_{table.name}_bindings" for table in tables)]
-    rows = (f"[OP_{name.upper()}] = {places.get(meaning_of(name), braces())}" for name in opcode_names())
+    rows = (f"[OP_{name.upper()}] = {places.get(usual_meanings()[name], braces())}" for name in opcode_names())
     lines = [
         array_of_arrays("const struct binding", "amdgpu_binding_tables", names),
         "const struct binding amdgpu_no_binding[] = {{.shape = SHAPE_UNSUPPORTED}};",

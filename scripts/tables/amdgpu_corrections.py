@@ -3,8 +3,9 @@
 from copy import deepcopy
 from fnmatch import fnmatchcase
 
-from scripts.tables.amdgpu_encodings import Modifier, Row, read_rows
+from scripts.tables.amdgpu_encodings import Modifier, Row
 from scripts.tables.amdgpu_formats import FOLDER
+from scripts.tables.amdgpu_meanings import rows_with_meanings
 from scripts.tables.files import read_lines
 
 
@@ -29,7 +30,7 @@ def correct(row: Row, correction: str) -> bool:
 
 
 def corrected_rows() -> list[Row]:
-    rows = deepcopy(read_rows())
+    rows = deepcopy(rows_with_meanings())
     for line in read_lines(FOLDER / "corrections.txt"):
         mnemonics, formats, *corrections = line.text.split()
         for name in mnemonics.split(","):

@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, field
 from functools import cache
 
-from scripts.tables.amdgpu_formats import FOLDER, read_formats
+from scripts.tables.amdgpu_formats import FOLDER, families_text, parse_families, read_formats
 from scripts.tables.files import read_lines
 
 FLAGS = ("e32", "e64", "dpp", "atomic", "coordinates", "level", "graphics")
+FLAGS += ("sdwa", "dpp64", "exec", "to_lds", "wave32", "wave64")
 TYPE_REGISTERS = {"b64": 2, "i64": 2, "f64": 2, "pk_b32": 2, "pk_f32": 2}
 
 # The VOPD halves that are not named after the opcode that does their work.
@@ -21,7 +22,7 @@ HALF_MEANINGS = {
 @dataclass
 class Operand:
     role: str
-    source: str  # a field of the format, or vcc, exec, zero, literal, signed or unsigned
+    source: str  # a field of the format, or vcc, exec, null, zero, literal, signed or unsigned
     classes: str
     type: str
     count: int = 1
@@ -59,6 +60,7 @@ class Row:
     modifiers: list[Modifier] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
     preset: int = 0
+    meaning: str = ""  # from meanings.txt
 
     @property
     def encoding(self) -> str:
@@ -70,7 +72,7 @@ class Row:
         return " ".join(map(str, [*self.operands, *self.modifiers, *self.flags, *preset]))
 
     def __str__(self) -> str:
-        return f"{self.mnemonic:28} {self.format:9} {self.number:3} {','.join(self.families):15} {self.details}"
+        return f"{self.mnemonic:28} {self.format:14} {self.number:3} {families_text(self.families):15} {self.details}"
 
 
 def meaning_of(mnemonic: str) -> str:
@@ -79,7 +81,7 @@ def meaning_of(mnemonic: str) -> str:
 
 def parse_row(line: str) -> Row:
     mnemonic, format_name, number, families, *words = line.split()
-    row = Row(mnemonic, format_name, int(number), families.split(","))
+    row = Row(mnemonic, format_name, int(number), parse_families(families))
     for word in words:
         if found := re.fullmatch(r"(\()?(\w+)(?:=(\w+))?:(\w+):(\w+)(?:\*(\d+))?(?::(\w+))?\)?", word):
             hidden, role, source, classes, kind, count, modifiers = found.groups("")
@@ -99,8 +101,3 @@ def parse_row(line: str) -> Row:
 @cache
 def read_rows() -> list[Row]:
     return [parse_row(line.text) for line in read_lines(FOLDER / "encodings.txt")]
-
-
-def opcode_names() -> list[str]:
-    """Every mnemonic; its index is its amdgpu_opcode."""
-    return sorted({row.mnemonic for row in read_rows()})

@@ -2,8 +2,10 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from itertools import groupby
 from typing import Any
 
 from scripts.tables.files import ROOT
@@ -12,6 +14,17 @@ FOLDER = ROOT / "isa/amdgpu"
 # In the order of enum amdgpu_family.
 FAMILIES = ("8", "8.1", "9", "904", "906", "908", "90a", "942", "950")
 FAMILIES += ("10.1", "1011", "1013", "10.3", "11", "11.5", "12", "12.5")
+
+
+def parse_families(text: str) -> list[str]:
+    """Names and ranges, such as `8-950,10.3`."""
+    ranges = [[FAMILIES.index(end) for end in part.split("-")] for part in text.split(",")]
+    return [family for ends in ranges for family in FAMILIES[ends[0] : ends[-1] + 1]]
+
+
+def families_text(families: Iterable[str]) -> str:
+    runs = [list(run) for is_in, run in groupby(FAMILIES, set(families).__contains__) if is_in]
+    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 2 else ",".join(run) for run in runs)
 
 
 @dataclass(frozen=True)
@@ -46,9 +59,30 @@ class Format:
     neg: dict[str, int]
     abs: dict[str, int]
     high: dict[str, int]
+    sext: dict[str, int]
+    scalar: dict[str, int]
+    acc: dict[str, int]
+    explicit: dict[str, int]
+    off: dict[str, int]
     checked: int
     address_enable: int
+    address_words: Field
+    literals: bool
     seeds: tuple[int, ...]
+
+    @property
+    def is_sdwa(self) -> bool:
+        return "src0_sel" in self.modifiers
+
+    def takes_any_source(self, name: str) -> bool:
+        """Whether an operand's field can name both VGPRs and what is scalar."""
+        return len(self.operands[name].bits) == 9 or name in self.scalar
+
+    def put_operand(self, code: int, name: str, value: int) -> int:
+        """`value` is as in a 9-bit field."""
+        if name in self.scalar:
+            code = Field(((self.scalar[name], 1),)).put(code, value < 256)
+        return self.operands[name].put(code, value)
 
 
 def parse_field(text: str) -> Field:
@@ -81,7 +115,7 @@ def read_formats() -> dict[str, Format]:
         formats[name] = Format(
             name=name,
             encoding=entry.get("encoding", name),
-            families=tuple(entry["families"].split(",")) if "families" in entry else FAMILIES,
+            families=tuple(parse_families(entry["families"])) if "families" in entry else FAMILIES,
             size=entry["size"],
             mask=int(pattern.replace("0", "1").replace(".", "0"), 2),
             match=int(pattern.replace(".", "0"), 2),
@@ -91,8 +125,15 @@ def read_formats() -> dict[str, Format]:
             neg=entry.get("neg", {}),
             abs=entry.get("abs", {}),
             high=entry.get("high", {}),
+            sext=entry.get("sext", {}),
+            scalar=entry.get("scalar", {}),
+            acc=entry.get("acc", {}),
+            explicit=entry.get("explicit", {}),
+            off=entry.get("off", {}),
             checked=parse_field(entry.get("checked", "")).mask,
             address_enable=entry.get("address_enable", 0),
+            address_words=parse_field(entry.get("address_words", "0:0")),
+            literals=entry.get("literals", True),
             seeds=tuple(int(str(seed), 0) for seed in entry.get("seeds", [0])),
         )
     return formats

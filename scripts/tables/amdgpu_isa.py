@@ -1,17 +1,21 @@
 """Turns the AMDGPU encoding tables into the C that isa/amdgpu/table.h and opcodes.h declare."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from itertools import product
 
 from scripts.tables.amdgpu_corrections import corrected_rows
-from scripts.tables.amdgpu_encodings import Modifier, Operand, Row, meaning_of, opcode_names
-from scripts.tables.amdgpu_formats import FAMILIES, FOLDER, Format, modifier_facts, read_formats
+from scripts.tables.amdgpu_encodings import Modifier, Operand, Row
+from scripts.tables.amdgpu_formats import FAMILIES, FOLDER, Format, modifier_facts, parse_families, read_formats
+from scripts.tables.amdgpu_meanings import opcode_names, usual_meanings
 from scripts.tables.c_source import array, bit_set, braces, c_file, enum
 from scripts.tables.files import read_lines, write_outputs
 
 NO_ROW = 0xFFFF
 PREFIX_BITS = 9
 CLASSES = {"v": "CLASS_VGPR", "h": "CLASS_VGPR | CLASS_HALF", "s": "CLASS_SCALAR", "i": "CLASS_INLINE"}
-CLASSES |= {"l": "CLASS_LITERAL"}
+CLASSES |= {"l": "CLASS_LITERAL", "a": "CLASS_AGPR"}
+WAVE_SIZES = ("wave32", "wave64")
 MSB_OF_FIELD = {"dst": "DST", "vdata": "DST", "address": "SRC0", "data": "SRC1", "data1": "SRC2", "src2": "SRC2"}
 MSB_OF_ROLE = {"src0": "SRC0", "src1": "SRC1", "src2": "SRC2"}
 # The lists of VOP3P, and the member of amdgpu_operand_form that each fills.
@@ -37,6 +41,16 @@ def family_bits(families: Iterable[str]) -> int:
     return sum(1 << FAMILIES.index(family) for family in set(families))
 
 
+def wave_sizes(row: Row) -> list[str]:
+    return [size for size in WAVE_SIZES if size in row.flags] or list(WAVE_SIZES)
+
+
+def family_set(rows: list[Row]) -> str:
+    """The families and wave sizes that have any of these rows."""
+    lacking = [f"NOT_IN_{size.upper()}" for size in WAVE_SIZES if all(size not in wave_sizes(row) for row in rows)]
+    return " | ".join([hex(family_bits(each for row in rows for each in row.families)), *lacking])
+
+
 def words(value: int) -> str:
     return braces(*(hex(value >> shift & 0xFFFFFFFF) for shift in range(0, 128, 32)))
 
@@ -46,7 +60,11 @@ def modifier_bits(row: Row, layout: Format, operand: Operand) -> dict[str, int]:
     field = operand.source
     bits = {"neg_bit": layout.neg[field]} if "n" in operand.modifiers else {}
     bits |= {"abs_bit": layout.abs[field]} if "a" in operand.modifiers else {}
-    bits |= {"high_bit": layout.high[field]} if "h" in operand.classes and layout.high else {}
+    bits |= {"sext_bit": (layout.sext or layout.neg)[field]} if "x" in operand.modifiers else {}
+    bits |= {"high_bit": layout.high[field]} if "h" in operand.classes + operand.modifiers and layout.high else {}
+    bits |= {"acc_bit": layout.acc[field]} if operand.classes.startswith("va") else {}
+    bits |= {"scalar_bit": layout.scalar[field]} if field in layout.scalar else {}
+    bits |= {"explicit_bit": layout.explicit[field]} if field in layout.explicit else {}
     if row.encoding in ("vop3p", "vop3px") and field.startswith("src"):
         for modifier in row.modifiers:
             if modifier.name in LIST_MEMBERS and field[-1] in modifier.style:
@@ -72,6 +90,7 @@ def operand_form(row: Row, layout: Format, operand: Operand) -> str:
         operand.count,
         "MSB_" + (MSB_OF_FIELD.get(operand.source) or MSB_OF_ROLE.get(operand.role, "NONE")),
         **modifier_bits(row, layout, operand),
+        off_code=layout.off.get(operand.source, 0),
         splat=int(operand.type.startswith("splat")),
         hidden=int(operand.hidden),
     )
@@ -95,7 +114,7 @@ def modifier_form(layout: Format, modifier: Modifier) -> str:
         "STYLE_" + (style if style == "list" else modifier.style or style).upper(),
         "MODIFIER_FOLLOWS" if modifier.position is None else modifier.position,
         *([f"MEMBER_SIZE({member})", f"MEMBER({member})"] if member else []),
-        is_added=int(modifier.is_added),
+        is_added=int(modifier.is_added and modifier.style != "hidden"),
     )
 
 
@@ -116,7 +135,8 @@ def row_tables(rows: list[Row]) -> list[str]:
     lines = []
     for row in rows:
         layout = formats[row.format]
-        key = (row.format, repr((row.operands, row.modifiers, row.flags, row.preset)))
+        flags = [flag for flag in row.flags if flag not in WAVE_SIZES]
+        key = (row.format, repr((row.operands, row.modifiers, flags, row.preset)))
         if key not in form_numbers:
             form = braces(
                 words(row.preset),
@@ -126,12 +146,12 @@ def row_tables(rows: list[Row]) -> list[str]:
                 len(row.operands),
                 len(row.modifiers),
                 sum(operand.role.startswith("src") for operand in row.operands),
-                bit_set("ROW_", row.flags),
+                bit_set("ROW_", flags),
             )
             form_numbers[key] = forms.add([form])
-        opcodes = [f"OP_{name.upper()}" for name in (row.mnemonic, meaning_of(row.mnemonic))]
+        opcodes = [f"OP_{name.upper()}" for name in (row.mnemonic, row.meaning)]
         form_number, format_number = form_numbers[key], list(formats).index(row.format)
-        lines.append(braces(*opcodes, row.number, form_number, format_number, family_bits(row.families)))
+        lines.append(braces(*opcodes, row.number, form_number, format_number, family_set([row])))
     return [
         array("const struct amdgpu_operand_form amdgpu_operand_forms[]", operands.items),
         array("const struct amdgpu_modifier_form amdgpu_modifier_forms[]", modifiers.items),
@@ -151,15 +171,23 @@ def first_format(family: str, prefix: int) -> int:
 
 
 def format_tables(rows: list[Row]) -> list[str]:
-    found = {(row.format, each, row.number): i for i, row in enumerate(rows) for each in row.families}
+    found: dict[tuple[str, str, str], dict[int, int]] = defaultdict(dict)
+    for i, row in enumerate(rows):
+        for family, size in product(row.families, wave_sizes(row)):
+            found[row.format, family, size][row.number] = i
     index = Pool()
     lines = []
     for name, layout in read_formats().items():
         numbers = range(1 << len(layout.opcode.bits))
-        starts = [index.add(str(found.get((name, each, n), NO_ROW)) for n in numbers) for each in FAMILIES]
-        place = [hex(layout.mask), hex(layout.match), braces(*layout.opcode.pieces[0])]
+        starts = [
+            braces(*(index.add(str(found[name, each, size].get(n, NO_ROW)) for n in numbers) for size in WAVE_SIZES))
+            for each in FAMILIES
+        ]
+        opcode = [braces(*piece) for piece in (*layout.opcode.pieces, (0, 0))[:2]]
+        place = [hex(layout.mask), hex(layout.match), *opcode, braces(*layout.address_words.pieces[0])]
         facts = [f"ENCODING_{layout.encoding.upper()}", layout.size]
-        lines.append(braces(*place, *facts, layout.address_enable, int(name.endswith("_y")), braces(*starts)))
+        facts += [layout.address_enable, int(name.endswith("_y")), int(layout.is_sdwa)]
+        lines.append(braces(*place, *facts, braces(*starts)))
     prefixes = [braces(*(first_format(each, prefix) for prefix in range(1 << PREFIX_BITS))) for each in FAMILIES]
     return [
         array("const struct amdgpu_format amdgpu_formats[]", lines),
@@ -172,20 +200,22 @@ def format_tables(rows: list[Row]) -> list[str]:
 def opcode_table(rows: list[Row]) -> str:
     by_name: dict[str, list[Row]] = {name: [] for name in opcode_names()}
     for row in rows:
-        by_name[row.mnemonic].append(row)
+        for name in {row.mnemonic, row.meaning}:
+            by_name[name].append(row)
     lines = []
-    for name, own in by_name.items():
-        families = family_bits(each for row in own for each in row.families)
-        graphics = "graphics" in own[0].flags
-        vector = graphics or any(set(operand.classes) & set("vh") for operand in own[0].operands)
-        lines.append(braces(f'"{name}"', families, f"OP_{meaning_of(name).upper()}", int(vector), int(graphics)))
+    for name, related in by_name.items():
+        own = [row for row in related if row.mnemonic == name]
+        graphics = "graphics" in related[0].flags
+        vector = graphics or any(set(operand.classes) & set("vha") for operand in (own or related)[0].operands)
+        meaning = f"OP_{usual_meanings()[name].upper()}"
+        lines.append(braces(f'"{name}"', family_set(own), meaning, int(vector), int(graphics)))
     return array("const struct amdgpu_opcode_facts amdgpu_opcodes[]", lines)
 
 
 def named_values() -> list[str]:
     lines = [
-        braces(family_bits(families.split(",")), f"STYLE_{kind.upper()}", value, f'"{name}"')
-        for kind, value, name, families in (line.text.split() for line in read_lines(FOLDER / "names.txt"))
+        braces(family_bits(parse_families(families)), f"STYLE_{kind.upper()}", value, f'"{" ".join(name)}"')
+        for kind, value, *name, families in (line.text.split() for line in read_lines(FOLDER / "names.txt"))
     ]
     count = f"const size_t amdgpu_named_value_count = {len(lines)};"
     return [array("const struct amdgpu_named_value amdgpu_named_values[]", lines), count]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from scripts.tables import rows
-from scripts.tables.amdgpu_encodings import opcode_names
+from scripts.tables.amdgpu_meanings import opcode_names
 from scripts.tables.files import ROOT, Line
 
 FOLDER = ROOT / "emu/amdgpu/opcodes/rows"

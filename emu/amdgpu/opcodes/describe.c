@@ -27,7 +27,7 @@ bool amdgpu_describe_opcode(const struct target *target, uint32_t opcode, hexwav
     const struct amdgpu_opcode_facts *facts = &amdgpu_opcodes[opcode];
     if (!is_in_families(features_of(target), facts->families))
         return false;
-    const struct binding *binding = binding_of(opcode);
+    const struct binding *binding = binding_of(amdgpu_meaning(features_of(target), opcode));
     const bool executed = binding->shape != SHAPE_UNSUPPORTED;
     *description = (hexwave_opcode){
         .name = facts->name,

@@ -44,6 +44,7 @@ void encoder_use_row(struct encoder *encoder, const struct amdgpu_row *row)
     for (unsigned i = 0; i < MAX_FORMAT_WORDS; i++)
         encoder->words[i] |= form_of(encoder)->preset[i];
     encoder_set_bits(encoder, format_of(encoder)->opcode, row->number);
+    encoder_set_bits(encoder, format_of(encoder)->opcode_top, row->number >> format_of(encoder)->opcode.width);
 }
 
 void encoder_set_operand(struct encoder *encoder, size_t member, unsigned code)
