@@ -258,7 +258,7 @@ static const char *suffix_of(const struct amdgpu_operation *operation, unsigned 
 {
     if (operation->dpp.kind == DPP_NONE)
         return flags & ROW_E32 ? "_e32" : flags & ROW_E64 ? "_e64" : flags & ROW_SDWA ? "_sdwa" : "";
-    if (operation->encoding == ENCODING_VOPC)
+    if (operation->encoding == ENCODING_VOPC || operation->source_count == 0)
         return "";
     return operation->encoding >= ENCODING_VOP3 ? "_e64_dpp" : "_dpp";
 }

@@ -10,6 +10,7 @@ from scripts.tables.amdgpu_formats import Format, modifier_facts
 
 VGPR, INLINE_ONE, LITERAL, DPP16 = 256, 129, 255, 250
 IDENTITY_DPP, BROADCAST_DPP = 0xFF00E400, 0xFF015100
+BUFFER_GLC = 1 << 14
 MARK_LITERAL = 0x12345678
 SHORT_FORMATS = ("vop1", "vop2", "vopc")
 MEMORY_ENCODINGS = ("smem", "ds", "flat", "global", "scratch", "buffer", "image", "tensor")
@@ -216,6 +217,8 @@ class Examination:
                 row.modifiers.append(modifier)
                 is_list = modifier_facts(name)[0] == "list"
                 used |= sum(1 << place.bits[int(i)] for i in modifier.style if i != "-") if is_list else place.mask
+        if self.layout.encoding == "buffer" and " lds glc" in self.text(self.code | BUFFER_GLC):
+            row.modifiers.sort(key=lambda modifier: modifier.name == "cache")
         row.flags += re.findall(r"_(e32|e64|sdwa)$", self.answer.text.split()[0])
         row.flags += self.dpp_flags()
         if self.layout.encoding in MEMORY_ENCODINGS and re.match(r"(?!ds_)\w+_atomic", self.mnemonic):
