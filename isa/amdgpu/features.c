@@ -16,6 +16,7 @@
 
 #define GCN_FEATURES                           \
     .dpp_wave_patterns = true,                 \
+    .gcn_float_atomics = true,                 \
     CLASSIC_FEATURES,                          \
     .wave64 = true,                            \
     .user_sgpr_count_bits = 5
@@ -35,14 +36,22 @@
 
 #define GFX8_FEATURES                          \
     .register_codes = REGISTER_CODES_GFX8,     \
+    .buffer_layout = BUFFER_LAYOUT_GFX8,       \
+    .image_layout = IMAGE_LAYOUT_GFX8,         \
+    .waitcnt_layout = WAITCNT_GFX8,            \
+    .m0_limits_lds = true,                     \
     GCN_FEATURES
 
 #define GFX9_FEATURES                          \
     .register_codes = REGISTER_CODES_GFX9,     \
     .swizzle_fft_rotate = true,                \
     GCN_FEATURES,                              \
+    .buffer_layout = BUFFER_LAYOUT_GFX9,       \
+    .waitcnt_layout = WAITCNT_GFX9,            \
     .memory_bases_register = true,             \
     .prints_zero_smem_offset = true
+
+#define GFX9_IMAGES .image_layout = IMAGE_LAYOUT_GFX9
 
 #define GFX90A_FEATURES                        \
     .dpp_row_newbcast = true,                  \
@@ -55,12 +64,16 @@
     .vgpr_granule = 8
 
 #define GFX942_FEATURES                        \
+    .sc_cache_bits = true,                     \
     GFX90A_FEATURES
 
 #define GFX10_FEATURES                         \
     CLASSIC_START,                             \
     .register_codes = REGISTER_CODES_GFX10,    \
     .swizzle_fft_rotate = true,                \
+    .buffer_layout = BUFFER_LAYOUT_GFX10,      \
+    .image_layout = IMAGE_LAYOUT_GFX10,        \
+    .waitcnt_layout = WAITCNT_GFX10,           \
     CLASSIC_FEATURES,                          \
     .memory_bases_register = true
 
@@ -74,6 +87,7 @@
     .wmma_256_bit = true,                      \
     .dot_unit = DOT_UNIT_GFX11,                \
     .sums_smem_buffer_offsets = true,          \
+    .waitcnt_layout = WAITCNT_GFX11,           \
     .buffer_layout = BUFFER_LAYOUT_GFX11,      \
     .image_layout = IMAGE_LAYOUT_GFX11
 
@@ -90,6 +104,7 @@
     .ieee2019_atomics = true,                  \
     .dot_unit = DOT_UNIT_GFX12,                \
     .extended_wait_counts = true,              \
+    .waitcnt_layout = WAITCNT_GFX11,           \
     .cache_scopes = true,                      \
     .stores_repeat_first_channel = true
 
@@ -103,15 +118,15 @@ static const struct amdgpu_features table[AMDGPU_FAMILY_COUNT][2] = {
     [FAMILY_GFX8] = WAVE64_ONLY(FAMILY_GFX8, GFX8_FEATURES, GCN_LIMITS,
         .unpacked_d16 = true),
     [FAMILY_GFX8_1] = WAVE64_ONLY(FAMILY_GFX8_1, GFX8_FEATURES, GCN_LIMITS),
-    [FAMILY_GFX9] = WAVE64_ONLY(FAMILY_GFX9, GFX9_FEATURES, GCN_LIMITS),
-    [FAMILY_GFX904] = WAVE64_ONLY(FAMILY_GFX904, GFX9_FEATURES, GCN_LIMITS),
-    [FAMILY_GFX906] = WAVE64_ONLY(FAMILY_GFX906, GFX9_FEATURES, GCN_LIMITS,
+    [FAMILY_GFX9] = WAVE64_ONLY(FAMILY_GFX9, GFX9_FEATURES, GFX9_IMAGES, GCN_LIMITS),
+    [FAMILY_GFX904] = WAVE64_ONLY(FAMILY_GFX904, GFX9_FEATURES, GFX9_IMAGES, GCN_LIMITS),
+    [FAMILY_GFX906] = WAVE64_ONLY(FAMILY_GFX906, GFX9_FEATURES, GFX9_IMAGES, GCN_LIMITS,
         .sram_ecc = true),
-    [FAMILY_GFX908] = WAVE64_ONLY(FAMILY_GFX908, GFX9_FEATURES, GCN_LIMITS,
+    [FAMILY_GFX908] = WAVE64_ONLY(FAMILY_GFX908, GFX9_FEATURES, GFX9_IMAGES, GCN_LIMITS,
         .matrix_core = MATRIX_CORE_GFX908,
         .agpr_file = AGPRS_SEPARATE,
         .sram_ecc = true),
-    [FAMILY_GFX90A] = WAVE64_ONLY(FAMILY_GFX90A, GFX90A_FEATURES,
+    [FAMILY_GFX90A] = WAVE64_ONLY(FAMILY_GFX90A, GFX90A_FEATURES, GFX9_IMAGES,
         .matrix_core = MATRIX_CORE_GFX90A,
         .sets_up_scratch = true,
         .lds_bytes = 64 << 10,
@@ -126,7 +141,7 @@ static const struct amdgpu_features table[AMDGPU_FAMILY_COUNT][2] = {
         .matrix_core = MATRIX_CORE_GFX950,
         .lds_bytes = 160 << 10,
         .lds_granule = 1280,
-        .m0_lds_address_bits = 18),
+        .m0_lds_address_bits = 16),
     [FAMILY_GFX10_1] = BOTH_WAVE_SIZES(FAMILY_GFX10_1, GFX10_FEATURES, RDNA_LIMITS),
     [FAMILY_GFX1011] = BOTH_WAVE_SIZES(FAMILY_GFX1011, GFX10_FEATURES, RDNA_LIMITS),
     [FAMILY_GFX1013] = BOTH_WAVE_SIZES(FAMILY_GFX1013, GFX10_FEATURES, RDNA_LIMITS),

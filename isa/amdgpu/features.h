@@ -21,7 +21,16 @@ enum buffer_layout {
     BUFFER_LAYOUT_GFX1250,
 };
 enum matrix_core { NO_MATRIX_CORE, MATRIX_CORE_GFX908, MATRIX_CORE_GFX90A, MATRIX_CORE_GFX942, MATRIX_CORE_GFX950 };
-enum image_layout { NO_IMAGES, IMAGE_LAYOUT_GFX11, IMAGE_LAYOUT_GFX12 };
+enum image_layout {
+    NO_IMAGES,
+    IMAGE_LAYOUT_GFX8,
+    IMAGE_LAYOUT_GFX9,
+    IMAGE_LAYOUT_GFX10,
+    IMAGE_LAYOUT_GFX11,
+    IMAGE_LAYOUT_GFX12,
+};
+/* Which fields s_waitcnt has. Under the first two, vmcnt counts stores as well as loads. */
+enum waitcnt_layout { WAITCNT_GFX8, WAITCNT_GFX9, WAITCNT_GFX10, WAITCNT_GFX11 };
 
 /* gfx908 has a file of AGPRs as large as that of its VGPRs. Later, a kernel divides one file between them. */
 enum agpr_file { NO_AGPRS, AGPRS_SEPARATE, AGPRS_UNIFIED };
@@ -76,7 +85,11 @@ struct amdgpu_features {
     bool sums_smem_buffer_offsets;     /* before their low bits are dropped */
     bool stores_repeat_first_channel;  /* in the channels that are not given, in place of zero */
     bool unpacked_d16;                 /* each 16-bit channel of a texel has a register of its own */
+    bool m0_limits_lds;                /* DS instructions are clipped at the address in M0 */
+    bool sc_cache_bits;                /* sc0 and sc1 give a scope, in place of glc and scc */
+    bool gcn_float_atomics;            /* outside LDS they ignore MODE; minimum and maximum flush only to compare */
     uint8_t m0_lds_address_bits;
+    enum waitcnt_layout waitcnt_layout;
     enum buffer_layout buffer_layout;
     enum image_layout image_layout;
 };

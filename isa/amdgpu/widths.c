@@ -1,5 +1,7 @@
 #include "isa/amdgpu/widths.h"
 
+#include "isa/amdgpu/opcodes.h"
+
 static void set_count(struct amdgpu_operand *operand, unsigned count)
 {
     if (count == 0) {
@@ -89,6 +91,24 @@ static void settle_matrix(const struct amdgpu_features *features, struct amdgpu_
         operation->src[1].count = registers[operation->matrix.b_format] >> features->wave64;
 }
 
+/* A plain load with the `lds` bit does what CDNA 3 has opcodes for. */
+static uint16_t meaning_into_lds(uint16_t opcode)
+{
+    static const uint16_t forms[][4] = {
+        {OP_GLOBAL_LOAD_LDS_UBYTE, OP_BUFFER_LOAD_U8, OP_GLOBAL_LOAD_U8, OP_SCRATCH_LOAD_U8},
+        {OP_GLOBAL_LOAD_LDS_SBYTE, OP_BUFFER_LOAD_I8, OP_GLOBAL_LOAD_I8, OP_SCRATCH_LOAD_I8},
+        {OP_GLOBAL_LOAD_LDS_USHORT, OP_BUFFER_LOAD_U16, OP_GLOBAL_LOAD_U16, OP_SCRATCH_LOAD_U16},
+        {OP_GLOBAL_LOAD_LDS_SSHORT, OP_BUFFER_LOAD_I16, OP_GLOBAL_LOAD_I16, OP_SCRATCH_LOAD_I16},
+        {OP_GLOBAL_LOAD_LDS_DWORD, OP_BUFFER_LOAD_B32, OP_GLOBAL_LOAD_B32, OP_SCRATCH_LOAD_B32},
+        {OP_GLOBAL_LOAD_LDS_DWORDX3, OP_BUFFER_LOAD_B96, OP_GLOBAL_LOAD_B96, OP_SCRATCH_LOAD_B96},
+        {OP_GLOBAL_LOAD_LDS_DWORDX4, OP_BUFFER_LOAD_B128, OP_GLOBAL_LOAD_B128, OP_SCRATCH_LOAD_B128},
+    };
+    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++)
+        if (opcode == forms[i][1] || opcode == forms[i][2] || opcode == forms[i][3])
+            return forms[i][0];
+    return opcode;
+}
+
 void amdgpu_settle_widths(const uint32_t *words, const struct amdgpu_features *features,
                           struct amdgpu_operation *operation)
 {
@@ -96,6 +116,8 @@ void amdgpu_settle_widths(const uint32_t *words, const struct amdgpu_features *f
     unsigned flags = amdgpu_forms[row->form].flags;
     if (operation->memory.lds || ((flags & ROW_ATOMIC) && !(operation->memory.cache_policy & CACHE_RETURNS)))
         set_count(&operation->dst, 0);
+    if (operation->memory.lds)
+        operation->opcode = meaning_into_lds(operation->opcode);
 
     switch (operation->encoding) {
     case ENCODING_VOP3P:

@@ -34,7 +34,7 @@ FLAGS = {
 }
 MEMORY_FIELDS = {  # of struct memory_opcode
     *("bits=", "half=", "atomic=", "transposition=", "pair_stride=", "channels="),
-    *("is_signed", "adds_lane", "is_typed", "has_level", "unconverted"),
+    *("is_signed", "adds_lane", "is_typed", "has_level", "unconverted", "is_private"),
 }
 
 

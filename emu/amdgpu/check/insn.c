@@ -50,7 +50,7 @@ static bool operation_taints_all(const struct amdgpu_operation *operation, const
 static bool has_plain_addresses(const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
 {
     switch (opcode->action) {
-    case ACTION_LOAD: return !operation->memory.lds;
+    case ACTION_LOAD:
     case ACTION_STORE:
     case ACTION_LOAD_BLOCK:
     case ACTION_STORE_BLOCK:
@@ -143,7 +143,7 @@ void describe_insn(struct checked_insn *insn)
     const struct amdgpu_instruction *decoded = &insn->decoded;
     struct effects effects[ARRAY_LEN(decoded->operations)];
     insn->memory = memory_of(decoded->operations->opcode);
-    insn->counters = (uint8_t)counters_raised_by(decoded->operations);
+    insn->counters = (uint8_t)counters_raised_by(decoded->features, decoded->operations);
     insn->use_count = 0;
     for (unsigned half = 0; half < decoded->count; half++) {
         classify(insn, half);

@@ -71,7 +71,8 @@ void describe_insn(struct checked_insn *insn);
 
 static inline bool is_invalidation(uint32_t opcode)
 {
-    return memory_of(opcode)->action == ACTION_FENCE && opcode != OP_GLOBAL_WB;
+    return memory_of(opcode)->action == ACTION_FENCE && opcode != OP_GLOBAL_WB && opcode != OP_BUFFER_WBL2 &&
+           opcode != OP_S_DCACHE_WB && opcode != OP_S_DCACHE_WB_VOL;
 }
 
 static inline bool is_barrier(uint32_t opcode)

@@ -78,6 +78,7 @@ struct block *predecode_block(struct gang *gang, uint64_t pc)
     block->uops = (struct uop *)cache->bottom;
 
     struct translator translator = {{cache->ops, 0, MAX_BLOCK_OPS}, &cache->constants, HOST_ORDERING, mode, mode};
+    translator.has_private_buffer = gang->features->sets_up_scratch && gang->dispatch->scratch_bytes;
     const uint64_t end = translate_block(cache, &translator, gang, block);
     const struct rewriter rewriter = {&translator.block, &cache->constants, cache->host, gang, translator.mode};
     if (cache->hooks.before_instruction) /* with probes between instructions, the other passes would find nothing */

@@ -67,9 +67,14 @@ enum memory_action {
     ACTION_LOAD_TRANSPOSED,
     ACTION_COPY_TO_LDS,
     ACTION_COPY_FROM_LDS,
-    ACTION_COUNT_LANES, /* one atomic for the wave, whose operand is the number of active lanes */
+    ACTION_LOAD_TO_LDS, /* lane after lane, from the address in M0 */
+    ACTION_STORE_FROM_LDS,
+    ACTION_COMBINE_IN_LDS, /* an atomic whose operand is in LDS too */
+    ACTION_COUNT_LANES,    /* one atomic for the wave, whose operand is the number of active lanes */
     ACTION_LOAD_SCALAR,
     ACTION_LOAD_SCALAR_BUFFER,
+    ACTION_STORE_SCALAR, /* through a descriptor, if its base is one */
+    ACTION_SCALAR_ATOMIC,
     ACTION_LOAD_TEXEL, /* with format conversion, from a buffer or an image */
     ACTION_STORE_TEXEL,
     ACTION_DESCRIBE_IMAGE,
@@ -81,7 +86,18 @@ enum memory_action {
 
 enum register_half { WHOLE_REGISTER, LOW_HALF, HIGH_HALF };
 
-enum transposition { TRANSPOSE_16, TRANSPOSE_8, TRANSPOSE_8_LDS, TRANSPOSE_6, TRANSPOSE_4 };
+/* By the bits of an element, and which lanes exchange them. */
+enum transposition {
+    TRANSPOSE_16,
+    TRANSPOSE_8,
+    TRANSPOSE_8_LDS,
+    TRANSPOSE_6,
+    TRANSPOSE_4,
+    TRANSPOSE_MFMA_16,
+    TRANSPOSE_MFMA_8,
+    TRANSPOSE_MFMA_6,
+    TRANSPOSE_MFMA_4,
+};
 
 struct memory_opcode {
     uint16_t bits;         /* for each lane and address */
@@ -95,6 +111,7 @@ struct memory_opcode {
     bool adds_lane; /* the address is four times the lane's number, in place of a VGPR */
     bool is_typed;  /* the instruction gives the format, not the descriptor */
     bool has_level, unconverted;
+    bool is_private; /* a scalar access to scratch */
 };
 
 /* The registers that a row may name under `uses` and `defs`. */

@@ -40,7 +40,7 @@ bool is_access_by_halves(const struct amdgpu_operation *operation)
 {
     const enum memory_action action = memory_of(operation->opcode)->action;
     return operation->encoding != ENCODING_SMEM && action != ACTION_NONE && action != ACTION_FENCE &&
-           action != ACTION_NOTHING && action != ACTION_COUNT_LANES;
+           action != ACTION_NOTHING && action != ACTION_COUNT_LANES && action != ACTION_LOAD_TRANSPOSED;
 }
 
 bool may_poll(const struct amdgpu_operation *operation)
@@ -56,10 +56,12 @@ bool may_poll(const struct amdgpu_operation *operation)
 
 bool is_coherent(const struct amdgpu_instruction *instruction)
 {
-    enum { GLC = 1, SCOPE = 3 << 3 };
+    enum { GLC = 1, SC1 = 4, SCOPE = 3 << 3 };
     const struct amdgpu_operation *operation = instruction->operations;
     if (instruction->features->cache_scopes)
         return operation->memory.cache_policy & SCOPE;
+    if (instruction->features->sc_cache_bits)
+        return operation->memory.cache_policy & (GLC | SC1);
     return operation->dst.kind != OPERAND_NONE && operation->memory.cache_policy & GLC;
 }
 
@@ -222,6 +224,7 @@ static uint32_t action_flags(enum memory_action action)
     case ACTION_LOAD_TRANSPOSED: return IR_READS_MEMORY | IR_MERGES | EFFECT_CROSS_LANE;
     case ACTION_STORE:
     case ACTION_STORE_BLOCK:
+    case ACTION_STORE_SCALAR:
     case ACTION_STORE_TEXEL: return IR_WRITES_MEMORY;
     case ACTION_NONE:
     case ACTION_FENCE:
@@ -235,23 +238,30 @@ bool may_write_global_memory(const struct amdgpu_operation *operation)
 {
     const enum memory_action action = memory_of(operation->opcode)->action;
     return (action_flags(action) & IR_WRITES_MEMORY) && action != ACTION_COPY_TO_LDS && action != ACTION_LOAD_TENSOR &&
-           operation->encoding != ENCODING_DS && operation->encoding != ENCODING_SCRATCH;
+           action != ACTION_LOAD_TO_LDS && operation->encoding != ENCODING_DS &&
+           operation->encoding != ENCODING_SCRATCH;
 }
 
 static void read_address(struct effects *effects, const struct amdgpu_operation *operation,
                          const struct memory_opcode *opcode)
 {
+    enum { MAX_COORDINATES = 4 };
     const unsigned components = operation->image_component_count;
     for (unsigned i = 0; i < operation->image_address_count; i++)
         add_read(effects, ir_vector(operation->image_addresses[i], 1),
                  operation->memory.a16 && 2 * i + 1 == components ? HALF_LOW : HALF_BOTH, USE_ADDRESS);
     if (operation->encoding != ENCODING_IMAGE)
         read_operand(effects, &operation->address, HALF_BOTH, USE_ADDRESS);
+    else if (effects->features->image_layout < IMAGE_LAYOUT_GFX10) /* the descriptor may ask for any of these */
+        add_read(effects, ir_vector(operation->image_addresses[0], MAX_COORDINATES), HALF_BOTH, USE_IMPLICIT);
     read_operand(effects, &operation->base, HALF_BOTH, USE_ADDRESS);
     read_operand(effects, &operation->scalar_offset, HALF_BOTH, USE_ADDRESS);
     if (operation->encoding == ENCODING_DS && (opcode->adds_lane || opcode->action == ACTION_COUNT_LANES))
         add_read(effects, ir_scalar(SGPR_M0, 1), effects->features->m0_lds_address_bits > 16 ? HALF_BOTH : HALF_LOW,
                  USE_ADDRESS);
+    else if (opcode->action == ACTION_LOAD_TO_LDS || opcode->action == ACTION_STORE_FROM_LDS || operation->memory.lds ||
+             (operation->encoding == ENCODING_DS && effects->features->m0_limits_lds))
+        read_row(effects, SGPR_M0, USE_ADDRESS);
 }
 
 static void describe_data(struct effects *effects, const struct amdgpu_operation *operation,
@@ -259,6 +269,8 @@ static void describe_data(struct effects *effects, const struct amdgpu_operation
 {
     const bool is_half = opcode->half != WHOLE_REGISTER && opcode->channels <= 1;
     const bool is_narrow = is_half || (opcode->bits && opcode->bits <= 16);
+    const bool keeps_rest =
+        is_half && !effects->features->sram_ecc && !effects->features->unpacked_d16 && !operation->memory.tfe;
     const unsigned half = half_at(opcode->half == HIGH_HALF);
     if (opcode->action == ACTION_COPY_TO_LDS || opcode->action == ACTION_COPY_FROM_LDS)
         read_operand(effects, &operation->data, HALF_BOTH, USE_ADDRESS);
@@ -266,8 +278,7 @@ static void describe_data(struct effects *effects, const struct amdgpu_operation
         read_operand(effects, &operation->data, is_narrow ? half : HALF_BOTH, USE_VALUE);
     if (operation->encoding == ENCODING_DS)
         read_operand(effects, &operation->data1, HALF_BOTH, USE_VALUE);
-    add_write(effects, operand_registers(&operation->dst),
-              is_half && !effects->features->sram_ecc && !operation->memory.tfe ? half : HALF_BOTH, USE_VALUE);
+    add_write(effects, operand_registers(&operation->dst), keeps_rest ? half : HALF_BOTH, USE_VALUE);
     /* A descriptor of another kind makes a buffer instruction do nothing, and an image's d16 may leave a half. */
     if (operation->dst.kind == OPERAND_VGPR &&
         (operation->encoding == ENCODING_BUFFER || operation->encoding == ENCODING_IMAGE))
@@ -290,7 +301,8 @@ static void describe_memory(struct effects *effects, const struct amdgpu_operati
     }
     read_address(effects, operation, opcode);
     describe_data(effects, operation, opcode);
-    if (action == ACTION_ATOMIC)
+    effects->flags |= operation->memory.lds ? IR_WRITES_MEMORY : 0;
+    if (action == ACTION_ATOMIC || action == ACTION_COMBINE_IN_LDS)
         read_row(effects, ROW_MODE, USE_IMPLICIT);
     else if (action == ACTION_LOAD_BLOCK || action == ACTION_STORE_BLOCK)
         read_row(effects, SGPR_M0, USE_IMPLICIT);

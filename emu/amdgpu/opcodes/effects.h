@@ -29,7 +29,7 @@ enum use_role {
     USE_MASK,      /* an SGPR, or in wave64 a pair, with a bit for each lane */
     USE_ADDRESS,   /* of memory or of code, or the index of a register */
     USE_CONDITION, /* of a branch */
-    USE_IMPLICIT,  /* EXEC, MODE or M0, where it steers the operation and is no operand */
+    USE_IMPLICIT,  /* EXEC, MODE or M0, where it steers the operation and is no operand; or a possible coordinate */
 };
 
 struct register_use {

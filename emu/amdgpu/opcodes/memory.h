@@ -13,6 +13,9 @@ static inline unsigned opcode_bytes(const struct memory_opcode *opcode) { return
 static inline unsigned opcode_dwords(const struct memory_opcode *opcode) { return (opcode->bits + 31u) / 32; }
 static inline unsigned opcode_addresses(const struct memory_opcode *opcode) { return opcode->pair_stride ? 2 : 1; }
 
+/* From one lane's place in LDS to the next's, where M0 gives the first. A narrow value is extended to a dword. */
+static inline unsigned lds_lane_stride(const struct memory_opcode *opcode) { return opcode->bits > 32 ? 16 : 4; }
+
 /* LLVM widens 8- and 16-bit loads and atomics to these, on the aligned dword that holds them. */
 static inline bool opcode_may_be_widened(const struct memory_opcode *opcode)
 {

@@ -6,8 +6,9 @@ bool is_fence_due(bool *is_owed, const struct amdgpu_instruction *instruction, e
 {
     const struct amdgpu_operation *operation = instruction->operations;
     const enum ordering ordering = ordering_of(instruction->features, operation);
-    const bool is_due = *is_owed && ordering == ORDERING_NONE && is_memory_operation(operation) &&
-                        operation->encoding != ENCODING_DS && operation->encoding != ENCODING_SCRATCH;
+    const bool is_due = (*is_owed || follows_earlier_stores(instruction)) && ordering == ORDERING_NONE &&
+                        is_memory_operation(operation) && operation->encoding != ENCODING_DS &&
+                        operation->encoding != ENCODING_SCRATCH;
     *is_owed = (*is_owed && !is_due) || ordering > host;
     return is_due;
 }

@@ -5,7 +5,7 @@
 #include "emu/amdgpu/translate/operations.h"
 #include "emu/ir/liveness.h"
 
-/* The caller sets the first group of members, and `mode` and `stored_mode` alike. The rest start as zero. */
+/* The caller sets the first group of members, `mode` and `stored_mode` alike, and the hint. The rest start as zero. */
 struct translator {
     struct ir_block block;
     struct constant_pool *constants;
@@ -14,6 +14,7 @@ struct translator {
     uint32_t mode;        /* constant changes of MODE are followed here */
     uint32_t stored_mode; /* and reach the register only before something reads it */
     bool owes_fence;
+    bool has_private_buffer; /* a hint: scratch is there, and lies behind a buffer descriptor */
 
     /* For the instruction in hand. */
     uint64_t pc;

@@ -8,6 +8,7 @@ enum {
     INTEGERS = 1 << TEXEL_UINT | 1 << TEXEL_SINT,
     FLOATS = 1 << TEXEL_FLOAT,
     NARROW = NORMALISED | SCALED | INTEGERS,
+    FLOAT_PART = 7,
     SELECT_BITS = 3,
     SMALL_FLOAT_EXPONENT_BITS = 5,
 };
@@ -16,15 +17,16 @@ enum {
 static const struct layout {
     uint8_t widths[TEXEL_CHANNELS];
     uint8_t numbers;
+    uint8_t numbers_before_gfx11; /* besides those */
 } layouts[] = {
     {{8}, NARROW},
     {{16}, NARROW | FLOATS},
     {{8, 8}, NARROW},
     {{32}, INTEGERS | FLOATS},
     {{16, 16}, NARROW | FLOATS},
-    {{11, 11, 10}, FLOATS},
-    {{10, 11, 11}, FLOATS},
-    {{2, 10, 10, 10}, NORMALISED | INTEGERS},
+    {{11, 11, 10}, FLOATS, NARROW},
+    {{10, 11, 11}, FLOATS, NARROW},
+    {{2, 10, 10, 10}, NORMALISED | INTEGERS, SCALED},
     {{10, 10, 10, 2}, NARROW},
     {{8, 8, 8, 8}, NARROW},
     {{32, 32}, INTEGERS | FLOATS},
@@ -33,12 +35,15 @@ static const struct layout {
     {{32, 32, 32, 32}, INTEGERS | FLOATS},
 };
 
-bool texel_format_of(unsigned code, struct texel_format *format)
+bool texel_format_of(enum texel_numbering numbering, unsigned code, struct texel_format *format)
 {
     unsigned next = 1;
-    for (size_t i = 0; i < ARRAY_LEN(layouts); i++) {
+    for (unsigned i = 0; i < ARRAY_LEN(layouts); i++) {
+        const unsigned numbers =
+            layouts[i].numbers | (numbering == TEXELS_OF_GFX11 ? 0 : layouts[i].numbers_before_gfx11);
         for (unsigned number = 0; number <= TEXEL_FLOAT; number++) {
-            if (layouts[i].numbers >> number & 1 && next++ == code) {
+            const unsigned parts = (i + 1) | (number == TEXEL_FLOAT ? FLOAT_PART : number) << TEXEL_LAYOUT_BITS;
+            if (numbers >> number & 1 && (numbering == TEXELS_BY_PARTS ? parts : next++) == code) {
                 memcpy(format->widths, layouts[i].widths, sizeof format->widths);
                 format->number = (uint8_t)number;
                 return true;
@@ -48,11 +53,11 @@ bool texel_format_of(unsigned code, struct texel_format *format)
     return false;
 }
 
-unsigned texel_format_code(struct texel_format format)
+unsigned texel_format_code(enum texel_numbering numbering, struct texel_format format)
 {
     struct texel_format candidate;
-    for (unsigned code = 1; texel_format_of(code, &candidate); code++)
-        if (memcmp(&candidate, &format, sizeof format) == 0)
+    for (unsigned code = 1; code < TEXEL_CODES; code++)
+        if (texel_format_of(numbering, code, &candidate) && memcmp(&candidate, &format, sizeof format) == 0)
             return code;
     return 0;
 }

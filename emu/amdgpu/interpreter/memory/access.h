@@ -16,9 +16,10 @@ struct vector_access {
     int32_t registers[2];  /* vgpr_offsets of the data for each address; an atomic's two operands */
     int32_t offsets[2];    /* the instruction's own */
     int32_t result;        /* an atomic's vgpr_offset, or NO_REGISTER */
-    int32_t address, base; /* scratch and flat: a vgpr_offset or NO_REGISTER; scratch: a row_offset */
+    int32_t address, base; /* where scratch may be meant: a vgpr_offset or NO_REGISTER, and a row_offset */
+    int32_t scalar_offset; /* a buffer's row_offset */
     uint8_t address_count, bytes, shift;
-    bool is_lds, is_flat, is_coherent;
+    bool is_lds, is_flat, is_buffer, is_coherent;
     struct memory_opcode opcode;
     uint32_t kept_bits;          /* of its register, by a load of one half */
     struct atomic_rule rules[2]; /* in global memory, and in LDS */
@@ -37,14 +38,15 @@ uop_handler *HOST_NAME(load_handler)(const struct vector_access *access);
 uop_handler *HOST_NAME(store_handler)(const struct vector_access *access);
 uop_handler *HOST_NAME(atomic_handler)(const struct vector_access *access);
 uop_handler *HOST_NAME(scratch_handler)(const struct vector_access *access);
-uop_handler HOST_NAME(fold_or_load), HOST_NAME(load_rows), HOST_NAME(load_transposed), HOST_NAME(copy_with_lds);
+uop_handler HOST_NAME(fold_or_load), HOST_NAME(load_rows), HOST_NAME(load_transposed), HOST_NAME(copy_with_lds),
+    HOST_NAME(load_to_lds);
 
 /* Move `bytes` for each lane, which is a width that some load has, between memory and consecutive registers. */
 void HOST_NAME(gather_lanes)(vreg *destination, const uint8_t *origin, const vreg *offsets, unsigned bytes);
 void HOST_NAME(scatter_registers)(uint8_t *origin, const vreg *offsets, lane_set lanes, const vreg *data,
                                   unsigned bytes);
 
-/* Runs the waves that the guard could not place: flat accesses to scratch, and then the reference. */
+/* Runs the waves that the guard could not place: flat and buffer accesses to scratch, and then the reference. */
 bool HOST_NAME(access_rest)(struct gang *gang, const struct vector_access *access, slot_set slots);
 
 /* Starts fetching what the patterned waves will access two runs from now. */

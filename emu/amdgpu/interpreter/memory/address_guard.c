@@ -34,15 +34,28 @@ struct wave_base {
 
 ALWAYS_INLINE uint64_t remaining(uint64_t total, uint64_t used) { return total > used ? total - used : 0; }
 
-/* Any but a plain buffer of bytes leaves every lane undecided. */
+ALWAYS_INLINE struct buffer_resource buffer_in(struct gang *gang, const struct address_guard *guard, unsigned slot)
+{
+    return buffer_resource_of(row_pair(gang, guard->base, slot), row_pair(gang, guard->base + row_offset(2), slot),
+                              gang->features);
+}
+
+/* Where a lane has an index, its position in the buffer is below the first of these, or else one of them. */
+#define UNDECIDED_POSITION (UINT32_C(1) << 30)
+#define CLIPPED_POSITION (UINT32_C(1) << 31)
+
+/* Any but a plain buffer of bytes or records leaves every lane undecided. */
 ALWAYS_INLINE struct wave_base buffer_base(struct gang *gang, const struct address_guard *guard, unsigned slot)
 {
-    struct buffer_resource buffer = buffer_resource_of(
-        row_pair(gang, guard->base, slot), row_pair(gang, guard->base + row_offset(2), slot), gang->features);
+    struct buffer_resource buffer = buffer_in(gang, guard, slot);
     uint64_t skipped = gang_row(gang, guard->scalar_offset)[slot];
-    if (!buffer.is_buffer || !buffer.is_bound || buffer.check != CHECK_BYTES || buffer.swizzle_bytes ||
-        buffer.adds_lane)
+    const bool is_swizzled =
+        buffer.swizzle_bytes && (guard->is_indexed || gang->features->buffer_layout == BUFFER_LAYOUT_GFX1250);
+    if (!buffer.is_buffer || !buffer.is_bound || is_swizzled || buffer.adds_lane ||
+        (guard->is_indexed ? check_with_index(&buffer, gang->features) > CHECK_INDEX : buffer.check != CHECK_BYTES))
         return (struct wave_base){0, 0, ALL_VALUES};
+    if (guard->is_indexed)
+        return (struct wave_base){buffer.base + skipped, UNDECIDED_POSITION, CLIPPED_POSITION};
     return (struct wave_base){
         .base = buffer.base + skipped,
         .value_end = least(remaining(buffer.records + 1, skipped + (uint32_t)guard->reach_end),
@@ -380,11 +393,13 @@ ALWAYS_INLINE slot_set find_patterned(struct gang *gang, struct address_guard *g
 }
 
 /* The first wave speaks for all, since access_rest is right whatever the addresses. */
-ALWAYS_INLINE bool seems_private(const struct gang *gang, const struct address_guard *guard)
+ALWAYS_INLINE bool seems_private(struct gang *gang, const struct address_guard *guard, enum addressing addressing)
 {
     const unsigned slot = (unsigned)__builtin_ctz(gang->active);
+    if (addressing == BUFFER_OFFSETS)
+        return (uint16_t)gang_row(gang, guard->base + row_offset(1))[slot] == SCRATCH_BACKING >> 32;
     const lane_set exec = slot_exec(gang, slot);
-    return guard->is_flat && exec &&
+    return addressing == POINTERS && guard->is_flat && exec &&
            gang_vgpr(gang, slot, guard->address)[1].u32[__builtin_ctz(exec)] >= PRIVATE_APERTURE >> 32;
 }
 
@@ -392,7 +407,7 @@ ALWAYS_INLINE void check_in_full(struct gang *gang, struct address_guard *guard,
 {
     const slot_set full = slots_with_all_lanes(gang);
     guard->is_routine = guard->has_plain_offsets = false;
-    if (addressing == POINTERS && seems_private(gang, guard)) {
+    if (seems_private(gang, guard, addressing)) {
         guard->patterned = guard->scattered = 0;
         return;
     }
@@ -445,3 +460,41 @@ GUARD_HANDLER(guard_lds, LDS_OFFSETS)
 GUARD_HANDLER(guard_pointers, POINTERS)
 GUARD_HANDLER(guard_offsets, BASE_OFFSETS)
 GUARD_HANDLER(guard_buffer, BUFFER_OFFSETS)
+
+/* On gfx8. Compilers set a limit that clips nothing, so any other is left to the reference. */
+const struct uop *HOST_NAME(guard_limited_lds)(struct gang *gang, const struct uop *uop)
+{
+    struct address_guard *guard = uop->data;
+    const int32_t m0 = row_offset(SGPR_M0);
+    if (LIKELY(rows_agree(gang, m0, 1, gang->active) &&
+               lds_limit_in(gang_row(gang, m0)[__builtin_ctz(gang->active)]) >= gang->dispatch->lds_bytes))
+        return HOST_NAME(guard_lds)(gang, uop);
+    guard->patterned = guard->scattered = 0;
+    guard->is_routine = guard->has_plain_offsets = false;
+    NEXT(gang, uop);
+}
+
+const struct uop *HOST_NAME(guard_indexed_buffer)(struct gang *gang, const struct uop *uop)
+{
+    const struct address_guard *guard = uop->data;
+    for (slot_set slots = gang->active; slots;) {
+        const unsigned slot = take_lowest(&slots);
+        const struct buffer_resource buffer = buffer_in(gang, guard, slot);
+        const uint32_t index_end = UNDECIDED_POSITION / 2 >> (31 - __builtin_clz(buffer.stride | 1)) >> 1;
+        const uint32_t offset_end = check_with_index(&buffer, gang->features) == CHECK_INDEX
+                                        ? UNDECIDED_POSITION / 2
+                                        : (uint32_t)remaining(buffer.stride + 1, (uint32_t)guard->reach_end);
+        const vreg *indices = gang_vgpr(gang, slot, guard->indices);
+        UNROLLED
+        for (int part = 0; part < VREG_PARTS; part++) {
+            const vec index = load_part(indices, part);
+            const vec offset = guard->has_offsets ? load_part(indices + 1, part) : (vec){0};
+            const vec position = select_i32(gt_u32(splat_i32(index_end), index) & gt_u32(splat_i32(offset_end), offset),
+                                            index * buffer.stride + offset, splat_i32(UNDECIDED_POSITION));
+            store_part(
+                gang_vgpr(gang, slot, guard->address), part,
+                select_i32(gt_u32(splat_i32((uint32_t)buffer.records), index), position, splat_i32(CLIPPED_POSITION)));
+        }
+    }
+    return HOST_NAME(guard_buffer)(gang, uop);
+}

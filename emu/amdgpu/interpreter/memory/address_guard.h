@@ -66,6 +66,10 @@ struct address_guard {
     uint32_t alignment_mask;        /* of the widest atomic among them; lanes must agree in these bits */
     bool is_flat;
 
+    /* A buffer access with an index: `address` is then a temporary, which the guard fills. */
+    bool is_indexed, has_offsets;
+    int32_t indices; /* vgpr_offset; any offsets follow them */
+
     ptrdiff_t lookahead; /* how far the addresses will have moved two runs from now; 0 if that is not worth knowing */
     uint32_t earlier_origins[3]; /* the low bits of the first wave's, latest first */
 
@@ -77,7 +81,8 @@ struct address_guard {
     uint32_t misses; /* runs since a wave last matched the pattern */
 };
 
-uop_handler HOST_NAME(guard_lds), HOST_NAME(guard_pointers), HOST_NAME(guard_offsets), HOST_NAME(guard_buffer);
+uop_handler HOST_NAME(guard_lds), HOST_NAME(guard_limited_lds), HOST_NAME(guard_pointers), HOST_NAME(guard_offsets),
+    HOST_NAME(guard_buffer), HOST_NAME(guard_indexed_buffer);
 
 /* Makes `known` the region that allows this access, or else empty. */
 void HOST_NAME(find_region)(struct known_region *known, const struct space *space, uint64_t address, unsigned rights);

@@ -75,7 +75,9 @@ ALWAYS_INLINE uint64_t combine(const struct wave_update *update, int operation, 
         uint64_t sum = bytes == 4 ? bits_of_f32(f32_from_bits((uint32_t)old) + f32_from_bits((uint32_t)operand))
                                   : bits_of_f64(f64_from_bits(old) + f64_from_bits(operand));
         const bool flushes =
-            bytes == 4 && (is_denormal((uint32_t)old) || is_denormal((uint32_t)operand)) && update->rule.flush_inputs;
+            bytes == 4 &&
+            (is_denormal((uint32_t)old) || is_denormal((uint32_t)operand) || is_denormal((uint32_t)sum)) &&
+            (update->rule.flush_inputs || update->rule.flush_outputs);
         if (LIKELY(!isnan(float_value(sum, bytes)) && !flushes))
             return sum;
         break;
@@ -208,8 +210,8 @@ TOUCHES_GUEST_MEMORY OUT_OF_LINE lane_set add_float_row(struct wave_update updat
         if (is_f32) {
             store_part(&sums, part, add_f32(old, operand));
             rare |= is_nan_f32(load_part(&sums, part));
-            if (update.rule.flush_inputs)
-                rare |= are_denormal(old) | are_denormal(operand);
+            if (update.rule.flush_inputs || update.rule.flush_outputs)
+                rare |= are_denormal(old) | are_denormal(operand) | are_denormal(load_part(&sums, part));
         } else {
             const vec low = add_low_halves(old, operand, is_bf16, &rare);
             store_part(&sums, part, join_i16(low, add_low_halves(old >> 16, operand >> 16, is_bf16, &rare)));

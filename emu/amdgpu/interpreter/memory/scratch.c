@@ -1,5 +1,6 @@
 /* Scratch. Each dword of private memory is a row with a word for each lane, so a common offset is a register copy. */
 #include "emu/amdgpu/interpreter/memory/access.h"
+#include "emu/amdgpu/reference/memory/buffer_resource.h"
 
 /* `words` holds the lanes' aligned words, and `shifts` where the access starts in each. */
 ALWAYS_INLINE vec loaded_value(const struct vector_access *access, vec words, vec shifts, vec old)
@@ -195,8 +196,85 @@ static const struct uop *reload_dwords(struct gang *gang, const struct uop *uop)
     return run_spill(gang, uop, true, dwords_of(uop));
 }
 
+/* Up to gfx10, scratch lies behind a buffer descriptor. False for any other buffer. */
+ALWAYS_INLINE bool find_private_start(struct gang *gang, const struct vector_access *access, unsigned slot,
+                                      uint32_t *start)
+{
+    const struct buffer_resource buffer = buffer_resource_of(
+        row_pair(gang, access->base, slot), row_pair(gang, access->base + row_offset(2), slot), gang->features);
+    const bool is_private =
+        is_private_buffer(&buffer, gang_row(gang, access->scalar_offset)[slot], gang->features, start);
+    *start += (uint32_t)access->offsets[0];
+    return is_private;
+}
+
+ALWAYS_INLINE bool have_one_start(struct gang *gang, const struct vector_access *access, slot_set slots)
+{
+    return rows_agree(gang, access->base, 4, slots) && rows_agree(gang, access->scalar_offset, 1, slots);
+}
+
+/* Whether every lane of the gang has this in its address register, as for a local variable. */
+static bool all_have_offset(const struct gang *gang, const struct vector_access *access, uint32_t offset)
+{
+    vec wrong = {0};
+    for (slot_set slots = gang->active; slots;) {
+        const vreg *address = gang_vgpr(gang, take_lowest(&slots), access->address);
+        UNROLLED
+        for (int part = 0; part < VREG_PARTS; part++)
+            wrong |= load_part(address, part) ^ offset;
+    }
+    return is_zero(wrong);
+}
+
+/* Returns the waves that it has done. */
+OUT_OF_LINE slot_set access_through_buffer(struct gang *gang, const struct vector_access *access, slot_set slots)
+{
+    const unsigned first = (unsigned)__builtin_ctz(slots);
+    const bool is_alike = have_one_start(gang, access, slots);
+    uint32_t start;
+    bool is_private = find_private_start(gang, access, first, &start);
+    if (is_alike && is_private && slots == gang->active && gang->full_exec && access->bytes == sizeof(uint32_t) &&
+        access->address != NO_REGISTER) {
+        const uint32_t offset = gang_vgpr(gang, first, access->address)->u32[0];
+        if (all_have_offset(gang, access, offset) &&
+            copy_rows(gang, access, start + offset, access->opcode.action == ACTION_LOAD, 1, false))
+            return slots;
+    }
+    slot_set done = 0;
+    while (slots) {
+        const unsigned slot = take_lowest(&slots);
+        is_private = is_alike ? is_private : find_private_start(gang, access, slot, &start);
+        done |= (slot_set)(is_private && access_wave(gang, access, slot, start)) << slot;
+    }
+    return done;
+}
+
+/* A buffer access without an address register. */
+ALWAYS_INLINE const struct uop *run_buffer_spill(struct gang *gang, const struct uop *uop, bool is_load)
+{
+    const struct vector_access *access = uop->data;
+    uint32_t start;
+    if (access->bytes != sizeof(uint32_t) || !have_one_start(gang, access, gang->active) ||
+        !find_private_start(gang, access, (unsigned)__builtin_ctz(gang->active), &start) ||
+        !(gang->full_exec ? copy_rows(gang, access, start, is_load, 1, false)
+                          : copy_rows(gang, access, start, is_load, 1, true)))
+        return after_access(gang, uop, 0);
+    NEXT(gang, uop);
+}
+
+static const struct uop *spill_to_buffer(struct gang *gang, const struct uop *uop)
+{
+    return run_buffer_spill(gang, uop, false);
+}
+static const struct uop *reload_from_buffer(struct gang *gang, const struct uop *uop)
+{
+    return run_buffer_spill(gang, uop, true);
+}
+
 uop_handler *HOST_NAME(scratch_handler)(const struct vector_access *access)
 {
+    if (access->is_buffer)
+        return access->opcode.action == ACTION_LOAD ? reload_from_buffer : spill_to_buffer;
     if (access->address != NO_REGISTER || access->bytes < sizeof(uint32_t))
         return access_scratch;
     if (access->opcode.action == ACTION_LOAD)
@@ -255,8 +333,10 @@ static bool access_variable(struct gang *gang, const struct vector_access *acces
 
 bool HOST_NAME(access_rest)(struct gang *gang, const struct vector_access *access, slot_set slots)
 {
-    const bool may_reach_scratch =
-        access->is_flat && access->address != NO_REGISTER && access->opcode.action != ACTION_ATOMIC;
+    const bool is_plain = access->opcode.action == ACTION_LOAD || access->opcode.action == ACTION_STORE;
+    const bool may_reach_scratch = is_plain && access->is_flat && access->address != NO_REGISTER;
+    if (is_plain && access->is_buffer && !(access->guard && access->guard->is_indexed))
+        slots &= ~access_through_buffer(gang, access, slots);
     if (may_reach_scratch && slots == gang->active && access_variable(gang, access))
         return true;
     for (slot_set rest = may_reach_scratch ? slots : 0; rest;) {

@@ -18,9 +18,12 @@ void HOST_NAME(select_guard)(struct selector *selector, const struct ir_op *op)
     uop_handler *handler = HOST_NAME(guard_pointers);
     if (fields.encoding == ENCODING_DS) {
         guard->sign_bit = sign_bit;
-        handler = HOST_NAME(guard_lds);
+        handler = instruction_of(op)->features->m0_limits_lds ? HOST_NAME(guard_limited_lds) : HOST_NAME(guard_lds);
     } else if (fields.encoding == ENCODING_BUFFER) {
-        handler = HOST_NAME(guard_buffer);
+        guard->is_indexed = operation_of(op)->memory.idxen;
+        guard->has_offsets = operation_of(op)->memory.offen;
+        guard->indices = offset_of(op->in[IN_DATA]);
+        handler = guard->is_indexed ? HOST_NAME(guard_indexed_buffer) : HOST_NAME(guard_buffer);
     } else if (op->in[IN_ADDRESS].count == 1) {
         guard->sign_bit = instruction_of(op)->features->signed_gvs_offset ? sign_bit : 0;
         handler = HOST_NAME(guard_offsets);
@@ -58,20 +61,24 @@ static void describe_access(struct vector_access *access, const struct selector 
         second += vgpr_offset((int)opcode_dwords(opcode));
     if (op->in[IN_DATA1].file == IR_VECTOR)
         second = offset_of(op->in[IN_DATA1]);
+    const bool is_buffer = fields.encoding == ENCODING_BUFFER;
     *access = (struct vector_access){
         .guard = op->opcode == IR_SCRATCH ? NULL : selector->guards[fields.number],
         .pc = op->pc,
         .registers = {first, second},
         .offsets = {immediate_offset(operation, 0), immediate_offset(operation, 1)},
         .result = register_of(op->out[0]),
-        .address =
-            op->opcode == IR_SCRATCH || op->in[IN_ADDRESS].count == 2 ? register_of(op->in[IN_ADDRESS]) : NO_REGISTER,
+        .address = op->opcode == IR_SCRATCH || is_buffer || op->in[IN_ADDRESS].count == 2
+                       ? register_of(op->in[IN_ADDRESS])
+                       : NO_REGISTER,
         .base = offset_of(op->in[IN_BASE]),
+        .scalar_offset = offset_of(op->in[IN_SCALAR_OFFSET]),
         .address_count = (uint8_t)opcode_addresses(opcode),
         .bytes = (uint8_t)opcode_bytes(opcode),
         .shift = fields.shift,
         .is_lds = fields.encoding == ENCODING_DS,
         .is_flat = fields.encoding == ENCODING_FLAT,
+        .is_buffer = is_buffer,
         .is_coherent = is_coherent(op->instruction),
         .opcode = *opcode,
     };
@@ -93,6 +100,7 @@ static uop_handler *handler_for(const struct ir_op *op, const struct vector_acce
     case ACTION_STORE: return HOST_NAME(store_handler)(access);
     case ACTION_ATOMIC: return HOST_NAME(atomic_handler)(access);
     case ACTION_LOAD_TRANSPOSED: return HOST_NAME(load_transposed);
+    case ACTION_LOAD_TO_LDS: return HOST_NAME(load_to_lds);
     default: return HOST_NAME(copy_with_lds);
     }
 }

@@ -47,7 +47,7 @@ ALWAYS_INLINE void set_part(struct texel_places *places, int part, mask32 inside
 ALWAYS_INLINE vec coordinates(const struct wave *wave, const struct amdgpu_operation *operation, unsigned n, int part)
 {
     unsigned dword = operation->memory.a16 ? n / 2 : n;
-    vec value = dword < operation->image_address_count
+    vec value = dword < image_address_registers(wave, operation)
                     ? load_part(&wave->vgprs[operation->image_addresses[dword]], part)
                     : (vec){0};
     return operation->memory.a16 ? even_u16(value >> n % 2 * 16) : value;
@@ -66,8 +66,8 @@ static bool place_in_image(const struct wave *wave, const struct texel_access *a
     for (int part = 0; part < VREG_PARTS; part++) {
         unsigned next = 0;
         vec x = coordinates(wave, operation, next++, part);
-        vec y = dim_has_y(operation->memory.dim) ? coordinates(wave, operation, next++, part) : (vec){0};
-        vec slice = dim_has_slice(operation->memory.dim) ? coordinates(wave, operation, next++, part) : (vec){0};
+        vec y = dim_has_y(access->view.dim) ? coordinates(wave, operation, next++, part) : (vec){0};
+        vec slice = dim_has_slice(access->view.dim) ? coordinates(wave, operation, next++, part) : (vec){0};
         vec level = memory_of(operation->opcode)->has_level ? coordinates(wave, operation, next, part) : (vec){0};
         mask32 inside = lanes_of_part(wave_exec(wave), part) & gt_u32(splat_i32(image->width), x) &
                         gt_u32(splat_i32(image->height), y) &
@@ -77,7 +77,7 @@ static bool place_in_image(const struct wave *wave, const struct texel_access *a
     return true;
 }
 
-/* Only gfx11 and gfx12 have these instructions. */
+/* gfx1250, with its other rules, has none of these instructions. */
 static bool place_in_buffer(const struct wave *wave, const struct texel_access *access, struct texel_places *places)
 {
     const struct amdgpu_operation *operation = &access->operation;
@@ -94,18 +94,21 @@ static bool place_in_buffer(const struct wave *wave, const struct texel_access *
         return false;
 
     const uint32_t records = (uint32_t)buffer->records, bytes_left = records > skipped ? records - skipped : 0;
+    const bool checks_position = buffer->check == CHECK_POSITION;
     const uint32_t index_end = buffer->check <= CHECK_INDEX                   ? records
                                : buffer->check == CHECK_NOT_EMPTY && !records ? 0
                                                                               : UINT32_MAX;
-    const uint32_t offset_end = buffer->check == CHECK_INDEX_AND_OFFSET ? buffer->stride
-                                : buffer->check == CHECK_BYTES          ? bytes_left
-                                                                        : UINT32_MAX;
+    const uint32_t offset_end = buffer->check == CHECK_INDEX_AND_OFFSET           ? buffer->stride
+                                : buffer->check == CHECK_BYTES || checks_position ? bytes_left
+                                                                                  : UINT32_MAX;
     places->base = buffer->base + skipped;
     for (int part = 0; part < VREG_PARTS; part++) {
         vec index = load_part(indices, part), offset = load_part(offsets, part) + (uint32_t)operation->memory.offset;
+        vec position = index * buffer->stride + offset;
+        vec end = (checks_position ? position : offset) + texel_bytes(access->view.format);
         mask32 inside = lanes_of_part(wave_exec(wave), part) & gt_u32(splat_i32(index_end), index) &
-                        ~gt_u32(offset + texel_bytes(access->view.format), splat_i32(offset_end));
-        set_part(places, part, inside, index * buffer->stride + offset);
+                        ~gt_u32(end, splat_i32(offset_end));
+        set_part(places, part, inside, position);
     }
     return true;
 }
@@ -158,16 +161,20 @@ static void load_texels(struct wave *wave, const struct texel_access *access, co
     vreg words[MAX_TEXEL_BYTES / 4], *destination = &wave->vgprs[operation->dst.index];
     HOST_NAME(gather_lanes)(words, origin, &places->offsets, texel_bytes(view->format));
 
-    unsigned n = memory_of(operation->opcode)->half == HIGH_HALF;
+    const struct amdgpu_features *features = wave->gang->features;
+    const bool is_high = memory_of(operation->opcode)->half == HIGH_HALF;
+    unsigned n = is_high;
     for (uint32_t channels = view->channels; channels; n++) {
         const unsigned selector = selector_of(view, take_lowest(&channels));
-        vreg *reg = destination + (view->halves ? n / 2 : n);
+        vreg *reg = destination + (n >> view->is_packed);
+        const bool keeps_rest =
+            half_of_channel(view, n, features) != WHOLE_REGISTER && !(is_high && features->sram_ecc);
         UNROLLED
         for (int part = 0; part < VREG_PARTS; part++) {
             vec value = selected_channel(view, selector, words, part, lanes_of_part(places->lanes, part)),
-                old = load_part(reg, part);
+                old = keeps_rest ? load_part(reg, part) : (vec){0};
             if (view->halves)
-                value = n % 2 ? join_i16(old, value) : join_i16(value, n == 0 ? old >> 16 : (vec){0});
+                value = n & view->is_packed ? join_i16(old, value) : join_i16(value, old >> 16);
             write_lanes(reg, part, exec, value);
         }
     }
@@ -190,7 +197,7 @@ ALWAYS_INLINE vec channel_to_store(const struct wave *wave, const struct texel_a
     else if (!wave->gang->features->stores_repeat_first_channel)
         return (vec){0};
     const vreg *data = &wave->vgprs[access->operation.data.index];
-    return view->halves ? load_part(data + n / 2, part) >> n % 2 * 16 : load_part(data + n, part);
+    return view->is_packed ? load_part(data + n / 2, part) >> n % 2 * 16 : load_part(data + n, part);
 }
 
 static void store_texels(const struct wave *wave, const struct texel_access *access, uint8_t *origin,

@@ -12,8 +12,9 @@ typedef bool memory_handler(struct wave *wave, const struct amdgpu_operation *op
 
 memory_handler execute_load, execute_store, execute_atomic, execute_count_lanes;
 memory_handler execute_load_block, execute_store_block, execute_copy_to_lds, execute_copy_from_lds;
+memory_handler execute_load_to_lds, execute_store_from_lds, execute_combine_in_lds;
 memory_handler execute_load_transposed;
-memory_handler execute_load_scalar, execute_load_scalar_buffer;
+memory_handler execute_load_scalar, execute_store_scalar, execute_scalar_atomic;
 memory_handler execute_load_texel, execute_store_texel, execute_image_atomic, execute_describe_image;
 memory_handler execute_tensor;
 

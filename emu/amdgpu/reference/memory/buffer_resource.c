@@ -8,10 +8,19 @@ struct buffer_access {
 
 struct buffer_resource read_buffer_resource(const struct wave *wave, const struct amdgpu_operation *operation)
 {
-    bool in_registers = operation->resource.kind == OPERAND_SGPR;
-    return buffer_resource_of(in_registers ? wave_sgpr_pair(wave, operation->resource.index) : 0,
-                              in_registers ? wave_sgpr_pair(wave, operation->resource.index + 2) : 0,
-                              wave->gang->features);
+    enum { STRIDE_BITS = 14 };
+    const struct amdgpu_features *features = wave->gang->features;
+    const bool in_registers = operation->resource.kind == OPERAND_SGPR;
+    struct buffer_resource buffer =
+        buffer_resource_of(in_registers ? wave_sgpr_pair(wave, operation->resource.index) : 0,
+                           in_registers ? wave_sgpr_pair(wave, operation->resource.index + 2) : 0, features);
+    if (features->buffer_layout >= BUFFER_LAYOUT_GFX10)
+        return buffer;
+    if (operation->memory.idxen)
+        buffer.check = check_with_index(&buffer, features);
+    if (buffer.adds_lane && !memory_of(operation->opcode)->channels) /* the format's bits then extend the stride */
+        buffer.stride |= (uint32_t)bit_field(buffer.format, 0, TEXEL_LAYOUT_BITS) << STRIDE_BITS;
+    return buffer;
 }
 
 static uint64_t interleaved(const struct buffer_resource *buffer, uint64_t index, uint64_t offset)
@@ -21,8 +30,8 @@ static uint64_t interleaved(const struct buffer_resource *buffer, uint64_t index
            offset % bytes;
 }
 
-static bool find_on_rdna(const struct buffer_resource *buffer, struct buffer_access access, bool has_index,
-                         uint64_t *position)
+static bool find_in_records(const struct buffer_resource *buffer, struct buffer_access access, bool has_index,
+                            uint64_t *position)
 {
     bool swizzled = buffer->swizzle_bytes && has_index;
     uint64_t end = access.offset + access.size;
@@ -32,6 +41,8 @@ static bool find_on_rdna(const struct buffer_resource *buffer, struct buffer_acc
     case CHECK_INDEX_AND_OFFSET: return access.index < buffer->records && end <= buffer->stride;
     case CHECK_INDEX: return access.index < buffer->records;
     case CHECK_NOT_EMPTY: return buffer->records != 0;
+    case CHECK_POSITION: return *position + access.size <= buffer->records;
+    case CHECK_NOTHING: return true;
     default:
         if (swizzled && buffer->stride)
             return access.index + access.scalar_offset < buffer->records && end <= buffer->stride;
@@ -58,18 +69,26 @@ struct place locate_in_buffer(const struct wave *wave, const struct amdgpu_opera
                               uint32_t skip, uint32_t size)
 {
     const struct amdgpu_memory_fields *fields = &operation->memory;
+    const struct amdgpu_features *features = wave->gang->features;
     struct buffer_resource buffer = read_buffer_resource(wave, operation);
-    struct buffer_access access = {.size = size, .index = buffer.adds_lane ? (uint64_t)lane : 0};
-    if (fields->idxen)
-        access.index = *lane_register(wave, &operation->address, 0, lane);
+    struct buffer_access access = {.size = size,
+                                   .index = buffer.adds_lane ? wave_lane_number(wave, (unsigned)lane) : 0};
+    if (fields->idxen) /* from gfx11 on, in place of the lane's number */
+        access.index = *lane_register(wave, &operation->address, 0, lane) +
+                       (features->buffer_layout < BUFFER_LAYOUT_GFX11 ? access.index : 0);
     if (fields->offen)
         access.offset = *lane_register(wave, &operation->address, fields->idxen, lane);
     if (operation->scalar_offset.kind != OPERAND_NONE)
         access.scalar_offset = (uint32_t)wave_read_scalar(wave, &operation->scalar_offset);
 
+    uint32_t start;
+    if (!fields->idxen && is_private_buffer(&buffer, (uint32_t)access.scalar_offset, features, &start))
+        return (struct place){PLACE_SCRATCH, start + (uint32_t)access.offset + (uint32_t)fields->offset + skip, lane,
+                              (unsigned)lane};
+
     uint64_t position;
     bool inside;
-    if (wave->gang->features->buffer_layout == BUFFER_LAYOUT_GFX1250) {
+    if (features->buffer_layout == BUFFER_LAYOUT_GFX1250) {
         const struct memory_opcode *opcode = memory_of(operation->opcode);
         access.offset += (uint32_t)fields->offset + (uint64_t)skip;
         if (!fields->idxen && opcode->bits > 32 && opcode->action != ACTION_ATOMIC)
@@ -77,7 +96,7 @@ struct place locate_in_buffer(const struct wave *wave, const struct amdgpu_opera
         inside = find_on_gfx1250(&buffer, access, &position) && fields->offset >= 0;
     } else {
         access.offset = (uint32_t)(access.offset + (uint32_t)fields->offset) + (uint64_t)skip;
-        inside = find_on_rdna(&buffer, access, fields->idxen || buffer.adds_lane, &position);
+        inside = find_in_records(&buffer, access, fields->idxen || buffer.adds_lane, &position);
     }
     return (struct place){inside && buffer.is_bound ? PLACE_GLOBAL : PLACE_CLIPPED, buffer.base + position, lane};
 }

@@ -18,9 +18,14 @@ static memory_handler *const handlers[] = {
     [ACTION_LOAD_TRANSPOSED] = execute_load_transposed,
     [ACTION_COPY_TO_LDS] = execute_copy_to_lds,
     [ACTION_COPY_FROM_LDS] = execute_copy_from_lds,
+    [ACTION_LOAD_TO_LDS] = execute_load_to_lds,
+    [ACTION_STORE_FROM_LDS] = execute_store_from_lds,
+    [ACTION_COMBINE_IN_LDS] = execute_combine_in_lds,
     [ACTION_COUNT_LANES] = execute_count_lanes,
     [ACTION_LOAD_SCALAR] = execute_load_scalar,
-    [ACTION_LOAD_SCALAR_BUFFER] = execute_load_scalar_buffer,
+    [ACTION_LOAD_SCALAR_BUFFER] = execute_load_scalar,
+    [ACTION_STORE_SCALAR] = execute_store_scalar,
+    [ACTION_SCALAR_ATOMIC] = execute_scalar_atomic,
     [ACTION_LOAD_TEXEL] = execute_load_texel,
     [ACTION_STORE_TEXEL] = execute_store_texel,
     [ACTION_DESCRIBE_IMAGE] = execute_describe_image,
@@ -37,8 +42,7 @@ bool execute_memory(struct wave *wave, const struct amdgpu_instruction *instruct
     if (operation->memory.gds)
         return wave_fail(wave, HEXWAVE_BAD_INSTRUCTION, NO_LANE, "unsupported instruction %s on the global data share",
                          amdgpu_opcodes[operation->mnemonic].name);
-    if (opcode->action == ACTION_FENCE)
-        keep_order(wave->gang, instruction);
+    keep_order(wave->gang, instruction);
     if (operation->encoding == ENCODING_BUFFER && opcode->action != ACTION_FENCE &&
         !read_buffer_resource(wave, operation).is_buffer)
         return true;

@@ -1,4 +1,4 @@
-/* Image descriptors of gfx11 and gfx12, for linear images. */
+/* Image descriptors, for linear images. */
 #pragma once
 
 #include "isa/amdgpu/features.h"
@@ -7,31 +7,35 @@ enum {
     IMAGE_RESOURCE_BYTES = 32,
     IMAGE_RESOURCE_WORDS = 8,
     IMAGE_BASE_ALIGNMENT = 256,
-    IMAGE_UNPADDED_MARK = 0x68657877
+    IMAGE_UNPADDED_MARK = 0x68657877,
+    GFX8_LINEAR_ALIGNED = 8,
+    GFX8_LINEAR_GENERAL = 31,
 };
 
 enum image_field {
     IMAGE_BASE_256,
     IMAGE_FORMAT,
+    IMAGE_NUMBER_FORMAT, /* where formats have two parts */
     IMAGE_MAX_MIP,
     IMAGE_WIDTH,
     IMAGE_HEIGHT,
     IMAGE_SELECTORS,
     IMAGE_BASE_LEVEL,
     IMAGE_LAST_LEVEL,
-    IMAGE_SWIZZLE_MODE,
+    IMAGE_SWIZZLE_MODE, /* on gfx8, an index into the driver's table of tilings */
     IMAGE_TYPE,
-    IMAGE_PITCH, /* of 1D and 2D images, in the bits where others have the depth */
+    IMAGE_PITCH, /* from gfx10 on only of 1D and 2D images, in the bits where others have the depth */
     IMAGE_DEPTH,
     IMAGE_BASE_ARRAY,
-    /* The hardware can only pad the rows of a 3D or array image. hexwave's own descriptors are of unpadded arrays, and
-     * say so with this value in a word that linear images leave zero. */
+    IMAGE_LAST_ARRAY,
+    /* From gfx10 on, the hardware can only pad the rows of a 3D or array image. hexwave's own descriptors are of
+     * unpadded arrays, and say so with this value in a word that linear images leave zero. */
     IMAGE_UNPADDED,
     IMAGE_FIELD_COUNT
 };
 
 struct image_field_bits {
-    uint8_t first, width;
+    uint8_t first, width; /* no bits, where a processor lacks the field */
 };
 
 struct image_field_bits image_field_bits(enum image_field field, const struct amdgpu_features *features);

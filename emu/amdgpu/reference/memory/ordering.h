@@ -25,6 +25,7 @@ static inline void fence_guest_memory(const struct gang *gang)
 /* For the reference. */
 static inline void keep_order(const struct gang *gang, const struct amdgpu_instruction *instruction)
 {
-    if (gang->shares_memory && ordering_of(instruction->features, instruction->operations) > HOST_ORDERING)
+    if (gang->shares_memory && (ordering_of(instruction->features, instruction->operations) > HOST_ORDERING ||
+                                follows_earlier_stores(instruction)))
         fence_guest_memory(gang);
 }

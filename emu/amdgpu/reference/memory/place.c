@@ -7,9 +7,21 @@
 
 #include <inttypes.h>
 
-static struct place lds_place(uint32_t base, uint32_t offset, int lane)
+struct place lds_place(const struct wave *wave, uint32_t base, uint32_t offset, int lane)
 {
-    return (struct place){is_predicating_address(base) ? PLACE_CLIPPED : PLACE_LDS, base + offset, lane};
+    const bool is_past_limit =
+        wave->gang->features->m0_limits_lds && base + offset >= lds_limit_in(wave_sgpr(wave, SGPR_M0));
+    return (struct place){is_predicating_address(base) || is_past_limit ? PLACE_CLIPPED : PLACE_LDS, base + offset,
+                          lane};
+}
+
+struct place locate_transfer(const struct wave *wave, const struct amdgpu_operation *operation, int lane)
+{
+    const uint32_t m0 = wave_sgpr(wave, SGPR_M0);
+    const uint32_t address =
+        lds_transfer_start(m0, operation->memory.offset, operation->encoding == ENCODING_BUFFER, wave->gang->features) +
+        wave_lane_number(wave, (unsigned)lane) * lds_lane_stride(memory_of(operation->opcode));
+    return (struct place){is_predicating_address(m0) ? PLACE_CLIPPED : PLACE_LDS, address, lane};
 }
 
 static struct place locate_lds(const struct wave *wave, const struct amdgpu_operation *operation, int lane,
@@ -17,9 +29,12 @@ static struct place locate_lds(const struct wave *wave, const struct amdgpu_oper
 {
     const struct memory_opcode *opcode = memory_of(operation->opcode);
     if (!opcode->adds_lane && opcode->action != ACTION_COUNT_LANES)
-        return lds_place(*lane_register(wave, &operation->address, 0, lane), offset, lane);
+        return lds_place(wave, *lane_register(wave, &operation->address, 0, lane), offset, lane);
     uint32_t base = wave_sgpr(wave, SGPR_M0) & low_bits(wave->gang->features->m0_lds_address_bits);
-    return lds_place(base, offset + (opcode->adds_lane ? sizeof(uint32_t) * lane : 0), lane);
+    return (struct place){
+        PLACE_LDS,
+        (uint32_t)(base + offset + (opcode->adds_lane ? sizeof(uint32_t) * wave_lane_number(wave, (unsigned)lane) : 0)),
+        lane};
 }
 
 /* The VGPR's part of an address that has a scalar base. */
@@ -27,7 +42,7 @@ static uint64_t lane_offset(const struct wave *wave, const struct amdgpu_operati
 {
     const struct memory_opcode *opcode = memory_of(operation->opcode);
     if (opcode->adds_lane)
-        return sizeof(uint32_t) * lane;
+        return sizeof(uint32_t) * wave_lane_number(wave, (unsigned)lane);
     if (operation->address.kind != OPERAND_VGPR)
         return 0;
     uint32_t offset = *lane_register(wave, &operation->address, 0, lane);
@@ -93,6 +108,10 @@ static bool fail_global(struct wave *wave, struct place place, uint64_t size, en
                   "\n  that address is in the %s aperture, which only a flat instruction reaches, and only if its "
                   "address lies there before its offset is added",
                   meant == PLACE_SCRATCH ? "scratch" : "LDS");
+    else if (place.address - SCRATCH_BACKING <= UINT32_MAX)
+        error_add(&wave->gang->thread->error,
+                  "\n  that address stands for the wave's scratch, which a buffer instruction reaches only as the "
+                  "private segment's descriptor lays it out, with a scalar offset of whole dwords for each lane");
     return false;
 }
 

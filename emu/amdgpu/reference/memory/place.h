@@ -56,6 +56,24 @@ static inline uint32_t *lane_register(const struct wave *wave, const struct amdg
 struct place locate(const struct wave *wave, const struct amdgpu_operation *operation, int lane, unsigned which,
                     uint32_t skip, uint32_t size);
 
+/* Where a transfer between memory and LDS has a wave's first lane, given M0. */
+static inline uint32_t lds_transfer_start(uint32_t m0, int32_t offset, bool is_buffer,
+                                          const struct amdgpu_features *features)
+{
+    enum { SMALL_LDS_BITS = 16, LARGE_LDS_BITS = 18 };
+    const unsigned bits = features->lds_bytes > 1 << SMALL_LDS_BITS ? LARGE_LDS_BITS : SMALL_LDS_BITS;
+    return (m0 & (uint32_t)low_bits(bits) & (is_buffer ? UINT32_MAX : ~3u)) + (uint32_t)offset;
+}
+
+/* And where it has one lane. */
+struct place locate_transfer(const struct wave *wave, const struct amdgpu_operation *operation, int lane);
+
+/* gfx8 clips DS instructions at this address. */
+static inline uint32_t lds_limit_in(uint32_t m0) { return m0 & 0x1ffff; }
+
+/* Of any DS instruction's bytes, once its address is known. */
+struct place lds_place(const struct wave *wave, uint32_t base, uint32_t offset, int lane);
+
 /* How many of `size` bytes to move: all, unless the access may be a widened one and is an aligned dword that starts
  * inside a buffer or LDS and ends outside. The other bytes then read as zero, and are not written. */
 unsigned bytes_to_move(const struct wave *wave, struct place place, unsigned size, bool may_be_widened);

@@ -17,15 +17,24 @@ static inline unsigned scalar_element_bytes(const struct memory_opcode *opcode)
     return opcode->bits < 32 ? opcode_bytes(opcode) : sizeof(uint32_t);
 }
 
+static inline bool has_scalar_descriptor(const struct amdgpu_operation *operation)
+{
+    return operation->base.count == 4;
+}
+
 static inline struct scalar_addressing scalar_addressing_of(const struct amdgpu_operation *operation,
                                                             const struct amdgpu_features *features)
 {
     const struct memory_opcode *opcode = memory_of(operation->opcode);
-    const bool is_buffer = opcode->action == ACTION_LOAD_SCALAR_BUFFER;
+    enum { PRIVATE_SCALE = 64 };
+    const bool is_buffer = has_scalar_descriptor(operation);
     const uint64_t mask = -(uint64_t)scalar_element_bytes(opcode);
+    const uint32_t scale = opcode->is_private                             ? PRIVATE_SCALE
+                           : operation->memory.scale_offset && !is_buffer ? opcode_bytes(opcode)
+                                                                          : 1;
     const uint64_t offset_mask = is_buffer && features->sums_smem_buffer_offsets ? UINT64_MAX : mask;
     return (struct scalar_addressing){(uint64_t)(int64_t)operation->memory.offset & offset_mask, mask, offset_mask,
-                                      operation->memory.scale_offset && !is_buffer ? opcode_bytes(opcode) : 1};
+                                      scale};
 }
 
 /* What to add to the aligned base. */

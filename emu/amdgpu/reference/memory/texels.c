@@ -12,7 +12,7 @@ static uint32_t coordinate(const struct wave *wave, const struct amdgpu_operatio
 {
     unsigned dword = operation->memory.a16 ? n / 2 : n;
     uint32_t value =
-        dword < operation->image_address_count ? wave->vgprs[operation->image_addresses[dword]].u32[lane] : 0;
+        dword < image_address_registers(wave, operation) ? wave->vgprs[operation->image_addresses[dword]].u32[lane] : 0;
     return operation->memory.a16 ? (uint16_t)(value >> n % 2 * 16) : value;
 }
 
@@ -20,7 +20,7 @@ static struct place locate_in_image(const struct wave *wave, const struct amdgpu
                                     const struct texel_view *view, int lane)
 {
     const struct image_resource *image = &view->image;
-    unsigned dim = operation->memory.dim, size = texel_bytes(view->format), next = 0;
+    unsigned dim = view->dim, size = texel_bytes(view->format), next = 0;
     uint64_t x = coordinate(wave, operation, next++, lane);
     uint64_t y = dim_has_y(dim) ? coordinate(wave, operation, next++, lane) : 0;
     uint64_t slice =
@@ -43,16 +43,16 @@ static struct place locate_texel(const struct wave *wave, const struct amdgpu_op
     return locate_in_buffer(wave, operation, lane, 0, texel_bytes(view->format));
 }
 
-/* Of three halves, the last is padded with zero. A lone half leaves the rest of its register alone. */
 static void write_channels(struct wave *wave, const struct amdgpu_operation *operation, const struct texel_view *view,
                            int lane, const uint32_t values[TEXEL_CHANNELS])
 {
     unsigned n = memory_of(operation->opcode)->half == HIGH_HALF;
+    if (n && wave->gang->features->sram_ecc)
+        *lane_register(wave, &operation->dst, 0, lane) = 0;
     for (uint32_t channels = view->channels; channels; n++) {
         uint32_t value = values[take_lowest(&channels)];
-        enum register_half half = !view->halves || n == 2 ? WHOLE_REGISTER : n % 2 ? HIGH_HALF : LOW_HALF;
-        write_half(lane_register(wave, &operation->dst, view->halves ? n / 2 : n, lane), half,
-                   view->halves ? (uint16_t)value : value);
+        write_half(lane_register(wave, &operation->dst, n >> view->is_packed, lane),
+                   half_of_channel(view, n, wave->gang->features), view->halves ? (uint16_t)value : value);
     }
 }
 
@@ -63,10 +63,10 @@ static void read_channels(const struct wave *wave, const struct amdgpu_operation
     for (unsigned channel = 0; channel < TEXEL_CHANNELS; channel++) {
         bool given = view->channels >> channel & 1;
         unsigned n = given ? next++ : first;
-        uint32_t reg = *lane_register(wave, &operation->data, view->halves ? n / 2 : n, lane);
+        uint32_t reg = *lane_register(wave, &operation->data, n >> view->is_packed, lane);
         values[channel] = !given && !wave->gang->features->stores_repeat_first_channel ? 0
-                          : view->halves                                               ? (uint16_t)(reg >> n % 2 * 16)
-                                                                                       : reg;
+                          : view->halves ? (uint16_t)(reg >> (n & view->is_packed) * 16)
+                                         : reg;
     }
 }
 
@@ -86,6 +86,11 @@ bool execute_load_texel(struct wave *wave, const struct amdgpu_operation *operat
         if (view.is_bound)
             ref_read_texel(view.format, view.selectors, view.halves, place.kind == PLACE_CLIPPED ? NULL : bytes,
                            values);
+        if (operation->memory.lds) {
+            if (!place_write(wave, locate_transfer(wave, operation, lane), values, sizeof *values))
+                return false;
+            continue;
+        }
         write_channels(wave, operation, &view, lane, values);
         clear_status(wave, operation, lane);
     }

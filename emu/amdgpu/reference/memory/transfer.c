@@ -8,21 +8,31 @@ static unsigned checked_bytes(const struct amdgpu_operation *operation, const st
     return operation->encoding == ENCODING_BUFFER && opcode->bits > 32 ? sizeof(uint32_t) : opcode_bytes(opcode);
 }
 
+/* `values` holds zeros so far. */
+static bool read_lane(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode,
+                      int lane, uint32_t values[MAX_LANE_BYTES / 4])
+{
+    const unsigned size = checked_bytes(operation, opcode);
+    for (unsigned which = 0; which < opcode_addresses(opcode); which++)
+        for (unsigned skip = 0; skip < opcode_bytes(opcode); skip += size) {
+            struct place place = locate(wave, operation, lane, which, skip, size);
+            if (!place_read(wave, place, &values[which * opcode_dwords(opcode) + skip / 4],
+                            bytes_to_move(wave, place, size, opcode_may_be_widened(opcode))))
+                return false;
+        }
+    if (opcode->is_signed)
+        values[0] = (uint32_t)sign_extend(values[0], opcode->bits);
+    return true;
+}
+
 bool execute_load(struct wave *wave, const struct amdgpu_operation *operation, const struct memory_opcode *opcode)
 {
-    unsigned size = checked_bytes(operation, opcode), dwords = opcode_dwords(opcode);
+    const unsigned dwords = opcode_dwords(opcode);
     for (lane_set lanes = wave_exec(wave); lanes;) {
         int lane = take_lowest(&lanes);
         uint32_t values[MAX_LANE_BYTES / 4] = {0};
-        for (unsigned which = 0; which < opcode_addresses(opcode); which++)
-            for (unsigned skip = 0; skip < opcode_bytes(opcode); skip += size) {
-                struct place place = locate(wave, operation, lane, which, skip, size);
-                if (!place_read(wave, place, &values[which * dwords + skip / 4],
-                                bytes_to_move(wave, place, size, opcode_may_be_widened(opcode))))
-                    return false;
-            }
-        if (opcode->is_signed)
-            values[0] = (uint32_t)sign_extend(values[0], opcode->bits);
+        if (!read_lane(wave, operation, opcode, lane, values))
+            return false;
         if (wave->gang->features->sram_ecc)
             *lane_register(wave, &operation->dst, 0, lane) = 0;
         for (unsigned dword = 0; dword < dwords * opcode_addresses(opcode); dword++)
@@ -114,6 +124,29 @@ bool execute_atomic(struct wave *wave, const struct amdgpu_operation *operation,
     return true;
 }
 
+/* The operand lies a signed number of dwords after the word that changes. The instruction's offset gives that number,
+ * or with its top bit says that the address register's upper bits do. */
+bool execute_combine_in_lds(struct wave *wave, const struct amdgpu_operation *operation,
+                            const struct memory_opcode *opcode)
+{
+    enum { DISTANCE_BITS = 15, ADDRESS_BITS = 17 };
+    const struct atomic_rule rule = with_float_rules((struct atomic_rule){opcode->atomic, (uint8_t)opcode->bits},
+                                                     operation, true, wave_alu_mode(wave), wave->gang->features);
+    const uint32_t offset = (uint32_t)operation->memory.offset;
+    const bool is_in_register = bit_field(offset, DISTANCE_BITS, 1);
+    for (lane_set lanes = wave_exec(wave); lanes;) {
+        const int lane = take_lowest(&lanes);
+        const uint32_t given = *lane_register(wave, &operation->address, 0, lane);
+        const uint32_t address = is_in_register ? (uint32_t)bit_field(given, 0, ADDRESS_BITS) : given;
+        const uint32_t distance = (uint32_t)sign_extend(is_in_register ? given >> ADDRESS_BITS : offset, DISTANCE_BITS);
+        uint64_t value = 0;
+        if (!place_read(wave, lds_place(wave, address, distance * 4, lane), &value, opcode_bytes(opcode)) ||
+            !place_update(wave, lds_place(wave, address, 0, lane), rule, &value, 0))
+            return false;
+    }
+    return true;
+}
+
 bool execute_count_lanes(struct wave *wave, const struct amdgpu_operation *operation,
                          const struct memory_opcode *opcode)
 {
@@ -155,6 +188,35 @@ bool execute_store_block(struct wave *wave, const struct amdgpu_operation *opera
                              lane_register(wave, &operation->data, dword, lane), size))
                 return false;
         }
+    }
+    return true;
+}
+
+/* What a descriptor clips arrives as zero. */
+bool execute_load_to_lds(struct wave *wave, const struct amdgpu_operation *operation,
+                         const struct memory_opcode *opcode)
+{
+    for (lane_set lanes = wave_exec(wave); lanes;) {
+        const int lane = take_lowest(&lanes);
+        const struct place to = locate_transfer(wave, operation, lane);
+        uint32_t values[MAX_LANE_BYTES / 4] = {0};
+        if (to.kind != PLACE_CLIPPED && (!read_lane(wave, operation, opcode, lane, values) ||
+                                         !place_write(wave, to, values, opcode_dwords(opcode) * sizeof *values)))
+            return false;
+    }
+    return true;
+}
+
+bool execute_store_from_lds(struct wave *wave, const struct amdgpu_operation *operation,
+                            const struct memory_opcode *opcode)
+{
+    const unsigned size = opcode_bytes(opcode);
+    for (lane_set lanes = wave_exec(wave); lanes;) {
+        const int lane = take_lowest(&lanes);
+        uint32_t value;
+        if (!place_read(wave, locate_transfer(wave, operation, lane), &value, size) ||
+            !place_write(wave, locate(wave, operation, lane, 0, 0, size), &value, size))
+            return false;
     }
     return true;
 }

@@ -1,5 +1,6 @@
 #include "emu/amdgpu/system/launch/image_object.h"
 
+#include "emu/amdgpu/reference/memory/buffer_resource.h"
 #include "emu/amdgpu/reference/memory/words.h"
 #include "emu/support/error.h"
 #include "semantics/reference/amdgpu/texel.h"
@@ -8,7 +9,7 @@
 
 enum { WORD_OF_CHANNEL_TYPE = IMAGE_RESOURCE_WORDS, WORD_OF_CHANNEL_ORDER, WORD_OF_WIDTH };
 
-static unsigned format_code(const hexwave_image *image)
+static unsigned format_code(const hexwave_image *image, enum texel_numbering numbering)
 {
     struct texel_format format = {.number = image->channel_kind == 'f'   ? TEXEL_FLOAT
                                             : image->channel_kind == 'i' ? TEXEL_SINT
@@ -17,7 +18,7 @@ static unsigned format_code(const hexwave_image *image)
         !strchr("fiu", image->channel_kind))
         return 0;
     memset(format.widths, 8 * image->channel_bytes, image->channels);
-    return texel_format_code(format);
+    return texel_format_code(numbering, format);
 }
 
 /* Missing channels read as 0, 0, 0, 1. */
@@ -54,8 +55,10 @@ bool image_object_build(uint32_t words[IMAGE_OBJECT_WORDS], const struct amdgpu_
                         hexwave_error *error)
 {
     if (features->image_layout == NO_IMAGES)
-        return fail(error, HEXWAVE_BAD_INPUT, "the gfx1250 family has no image instructions");
-    if (!format_code(image))
+        return fail(error, HEXWAVE_BAD_INPUT, "this processor has no image instructions");
+    const bool has_parts = texel_numbering_of(features) == TEXELS_BY_PARTS;
+    const unsigned code = format_code(image, texel_numbering_of(features));
+    if (!code)
         return fail(error, HEXWAVE_BAD_INPUT,
                     "an image needs 1, 2 or 4 channels of f16, f32 or integers of up to 32 bits, or 3 of 32 bits");
     if (address % IMAGE_BASE_ALIGNMENT)
@@ -64,7 +67,10 @@ bool image_object_build(uint32_t words[IMAGE_OBJECT_WORDS], const struct amdgpu_
     uint32_t height = image->height ? image->height : 1, depth = image->depth ? image->depth : 1;
     uint64_t fields[IMAGE_FIELD_COUNT] = {
         [IMAGE_BASE_256] = address / IMAGE_BASE_ALIGNMENT,
-        [IMAGE_FORMAT] = format_code(image),
+        [IMAGE_FORMAT] = has_parts ? bit_field(code, 0, TEXEL_LAYOUT_BITS) : code,
+        [IMAGE_NUMBER_FORMAT] = code >> TEXEL_LAYOUT_BITS,
+        [IMAGE_SWIZZLE_MODE] = features->image_layout == IMAGE_LAYOUT_GFX8 ? GFX8_LINEAR_GENERAL : 0,
+        [IMAGE_PITCH] = features->image_layout < IMAGE_LAYOUT_GFX10 ? image->width - UINT64_C(1) : 0,
         [IMAGE_WIDTH] = image->width - UINT64_C(1),
         [IMAGE_HEIGHT] = height - 1,
         [IMAGE_SELECTORS] = selectors_for(image->channels),
@@ -79,9 +85,12 @@ bool image_object_build(uint32_t words[IMAGE_OBJECT_WORDS], const struct amdgpu_
         fields[IMAGE_DEPTH] = height - 1;
         fields[IMAGE_HEIGHT] = 0;
     }
+    fields[IMAGE_LAST_ARRAY] = is_array ? fields[IMAGE_DEPTH] : 0;
     memset(words, 0, IMAGE_OBJECT_WORDS * sizeof *words);
     for (enum image_field field = 0; field < IMAGE_FIELD_COUNT; field++) {
         struct image_field_bits bits = image_field_bits(field, features);
+        if (!bits.width)
+            continue;
         if (fields[field] >> bits.width)
             return fail(error, HEXWAVE_BAD_INPUT, "an image of %u x %u x %u is empty, or too large for a descriptor",
                         image->width, height, depth);

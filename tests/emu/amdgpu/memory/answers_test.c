@@ -1,74 +1,13 @@
-/* Answers worked out by hand, on every host. machine.h gives the starting state. */
-#include "tests/emu/amdgpu/memory/machine.h"
+/* Answers worked out by hand, in wave32 on gfx11 and later. */
+#include "tests/emu/amdgpu/memory/examples.h"
 #include "tests/support/process.h"
 
 #include <criterion/criterion.h>
-
-enum where { END, IN_VGPR, IN_SGPR, IN_GLOBAL, IN_LDS };
-
-struct answer {
-    enum where where;
-    unsigned index, lane;
-    uint32_t value;
-};
-
-#define V(reg, lane, value) {IN_VGPR, reg, lane, value}
-#define S(reg, value) {IN_SGPR, reg, 0, value}
-#define GLOBAL(word, value) {IN_GLOBAL, word, 0, value}
-#define LDS(word, value) {IN_LDS, word, 0, value}
-
-struct example {
-    const char *why, *targets, *source;
-    struct answer answers[6];
-    hexwave_status status;
-    const char *message;
-};
 
 #define ALL "gfx1100 gfx1201 gfx1250"
 #define RDNA "gfx1100 gfx1201"
 #define WORDS "v_lshlrev_b32 v1, 2, v0|"
 #define DENORMALS WORDS "v_mov_b32 v2, 5|global_store_b32 v1, v2, s[0:1]|ds_store_b32 v1, v2|"
-
-static uint32_t value_at(const struct machine *machine, struct answer answer)
-{
-    switch (answer.where) {
-    case IN_VGPR: return machine->wave->vgprs[answer.index].u32[answer.lane];
-    case IN_SGPR: return wave_sgpr(machine->wave, answer.index);
-    case IN_GLOBAL: return machine->global[answer.index];
-    default: return ((const uint32_t *)machine->wave->workgroup->lds)[answer.index];
-    }
-}
-
-static void check_on(const struct example *example, const char *target)
-{
-    struct program program = assemble(target, example->source);
-    for (enum host host = 0; host < HOST_COUNT; host++) {
-        if (!host_available(host))
-            continue;
-        struct machine *machine = machine_create(target, host, 1);
-        hexwave_status status = machine_run(machine, &program);
-        cr_expect_eq(status, example->status, "%s (%s, %s): status %d: %s", example->why, target, host_name(host),
-                     status, machine->error.message);
-        cr_expect(!example->message || strstr(machine->error.message, example->message), "%s: %s", example->why,
-                  machine->error.message);
-        for (size_t i = 0; i < ARRAY_LEN(example->answers) && example->answers[i].where; i++) {
-            uint32_t got = value_at(machine, example->answers[i]);
-            cr_expect_eq(got, example->answers[i].value, "%s (%s, %s), answer %zu: got %#x, want %#x", example->why,
-                         target, host_name(host), i, got, example->answers[i].value);
-        }
-        machine_destroy(machine);
-    }
-}
-
-static void check(const struct example *examples, size_t count)
-{
-    static const char *const names[] = {"gfx1100", "gfx1201", "gfx1250"};
-    enter_scratch_folder();
-    for (size_t i = 0; i < count; i++)
-        for (size_t target = 0; target < ARRAY_LEN(names); target++)
-            if (strstr(examples[i].targets, names[target]))
-                check_on(&examples[i], names[target]);
-}
 
 Test(memory, global_and_scalar)
 {
@@ -141,7 +80,7 @@ Test(memory, global_and_scalar)
          "global_inv|global_wb|s_prefetch_data s[8:9], 0, null, 0|s_mov_b32 s8, 1",
          {S(8, 1)}},
     };
-    check(examples, ARRAY_LEN(examples));
+    check_examples(examples, ARRAY_LEN(examples));
 }
 
 Test(memory, lds_scratch_and_flat)
@@ -201,7 +140,7 @@ Test(memory, lds_scratch_and_flat)
          "s_mov_b32 m0, 8|s_mov_b32 exec_lo, 0xf0|ds_append v2 offset:4",
          {V(2, 4, 0x90d00003), V(2, 3, 0), LDS(3, 0x90d00007)}},
     };
-    check(examples, ARRAY_LEN(examples));
+    check_examples(examples, ARRAY_LEN(examples));
 }
 
 Test(memory, atomics)
@@ -278,7 +217,7 @@ Test(memory, atomics)
          "3|ds_atomic_barrier_arrive_rtn_b64 v[4:5], v1, v[2:3]",
          {V(4, 0, 1), V(4, 1, 0), LDS(0, 0xe0000001), LDS(1, 1)}},
     };
-    check(examples, ARRAY_LEN(examples));
+    check_examples(examples, ARRAY_LEN(examples));
 }
 
 Test(memory, buffers)
@@ -334,7 +273,7 @@ Test(memory, buffers)
          "format:[BUF_FMT_8_8_SINT]",
          {GLOBAL(0, 0x80c0807f)}},
     };
-    check(examples, ARRAY_LEN(examples));
+    check_examples(examples, ARRAY_LEN(examples));
 }
 
 /* A 4 x 3 x 2 image of one 32-bit unsigned channel, with rows padded as each family pads them. */
@@ -362,7 +301,7 @@ Test(memory, images)
          IMAGE("0xc0280020") "s_bitset1_b32 s11, 20|image_load v4, [v0, v1, v2], s[8:15] dmask:1 dim:SQ_RSRC_IMG_3D",
          .status = HEXWAVE_BAD_INSTRUCTION, .message = "tiled"},
     };
-    check(examples, ARRAY_LEN(examples));
+    check_examples(examples, ARRAY_LEN(examples));
 }
 
 /* A 4 x 3 tile of dwords, from a tensor of 3 x 2 with rows 16 apart, at LDS address 0. */
@@ -407,7 +346,7 @@ Test(memory, gfx1250_tiles)
          TILE "s_bitset1_b32 s8, 31|s_mov_b32 s20, 0x50001|tensor_load_to_lds s[8:11], s[12:19], s[20:23], s[24:27]",
          {LDS(0, 0x80c00010), LDS(4, 0), LDS(8, 0x80c00000)}},
     };
-    check(examples, ARRAY_LEN(examples));
+    check_examples(examples, ARRAY_LEN(examples));
 }
 
 Test(memory, tensor_load_as_triton_encodes_it)
@@ -419,6 +358,6 @@ Test(memory, tensor_load_as_triton_encodes_it)
     *byte_7 = 0;
     struct machine *machine = machine_create("gfx1250", host_best(), 1);
     cr_assert_eq(machine_run(machine, &program), HEXWAVE_OK, "%s", machine->error.message);
-    cr_expect_eq(value_at(machine, (struct answer)LDS(4, 0)), 0x80c00010);
+    cr_expect_eq(((const uint32_t *)machine->wave->workgroup->lds)[4], 0x80c00010);
     machine_destroy(machine);
 }

@@ -1,5 +1,6 @@
 #include "tests/emu/amdgpu/memory/machine.h"
 
+#include "emu/amdgpu/state/scratch.h"
 #include "tests/support/process.h"
 
 #include <criterion/criterion.h>
@@ -15,11 +16,23 @@ static void describe_buffer(struct wave *wave, bool is_gfx1250)
     wave_set_sgpr(wave, 7, is_gfx1250 ? 0 : format_and_byte_check);
 }
 
+enum { MAX_NAME = 32 };
+
+/* Returns whether it asks for wave64. */
+static bool split_name(const char *target, char processor[MAX_NAME])
+{
+    snprintf(processor, MAX_NAME, "%.*s", (int)strcspn(target, "-"), target);
+    return strstr(target, "-w64") != NULL;
+}
+
 struct machine *machine_create(const char *target, enum host host, unsigned wave_count)
 {
     struct machine *machine = calloc(1, sizeof *machine);
     cr_assert(machine);
-    struct harness_options options = {target_named(target), host, wave_count, VGPR_COUNT, LDS_BYTES, SCRATCH_BYTES};
+    char processor[MAX_NAME];
+    const bool wave64 = split_name(target, processor);
+    struct harness_options options = {target_named(processor), host, wave_count, VGPR_COUNT, LDS_BYTES, SCRATCH_BYTES,
+                                      .wave64 = wave64};
     machine->harness = harness_create(&options, &machine->error);
     machine->global = malloc(GLOBAL_BYTES);
     cr_assert(machine->harness && machine->global, "%s", machine->error.message);
@@ -37,6 +50,12 @@ struct machine *machine_create(const char *target, enum host host, unsigned wave
         wave_set_sgpr(wave, 0, (uint32_t)GLOBAL_BASE);
         wave_set_sgpr(wave, 1, GLOBAL_BASE >> 32);
         describe_buffer(wave, features_of(options.target)->buffer_layout == BUFFER_LAYOUT_GFX1250);
+        uint32_t words[4];
+        private_segment_buffer(words, wave->gang->features);
+        for (unsigned n = 0; n < ARRAY_LEN(words); n++)
+            wave_set_sgpr(wave, 48 + n, words[n]);
+        for (unsigned lane = 0; lane < wave_lanes(wave); lane++)
+            *wave_lane(wave, 0, lane) = lane;
     }
     return machine;
 }
@@ -50,14 +69,16 @@ void machine_destroy(struct machine *machine)
 
 struct program assemble(const char *target, const char *source)
 {
-    char *lines = strdup(source), processor[32];
+    char *lines = strdup(source), processor[MAX_NAME], option[2 * MAX_NAME];
     cr_assert(lines);
     for (char *bar; (bar = strchr(lines, '|')) != NULL;)
         *bar = '\n';
     write_text("test.s", lines);
     free(lines);
-    snprintf(processor, sizeof processor, "-mcpu=%s", target);
-    const char *text = must_succeed(RUN("llvm-mc-22", "-triple=amdgcn", processor, "-show-encoding", "test.s")).output;
+    const char *wave_size = split_name(target, processor) ? "-mattr=+wavefrontsize64" : "-mattr=";
+    snprintf(option, sizeof option, "-mcpu=%s", processor);
+    const char *text =
+        must_succeed(RUN("llvm-mc-22", "-triple=amdgcn", option, wave_size, "-show-encoding", "test.s")).output;
 
     struct program program = {0};
     for (char *next; (next = strstr(text, "encoding: [")) != NULL; text = next)

@@ -20,7 +20,8 @@ struct program {
 };
 
 /* Word n of global memory holds 0x80c00000 + n, and of LDS 0x90d00000 + n. s[0:1] points to global memory, s[4:7] is a
- * plain buffer of all of it, and v0 is the lane's number. */
+ * plain buffer of all of it, s[48:51] is the private segment's, and v0 is the lane's number. A target's name may end in
+ * -w64. */
 struct machine *machine_create(const char *target, enum host host, unsigned wave_count);
 void machine_destroy(struct machine *machine);
 

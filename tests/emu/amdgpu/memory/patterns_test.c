@@ -31,14 +31,20 @@ static struct layout draw_layout(unsigned *seed)
 static void set_addresses(struct wave *wave, struct layout layout, uint32_t start, unsigned space, unsigned *seed)
 {
     for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
-        uint32_t place = lane ^ layout.swizzle;
+        uint32_t place = wave_lane_number(wave, lane) ^ layout.swizzle;
         uint32_t offset = start + place % layout.row_lanes * layout.lane_stride +
                           place / layout.row_lanes * layout.row_stride + 8 * draw(seed, layout.jitter);
         uint64_t owner = wave->gang->features->globally_addressable_scratch ? (uint64_t)lane << 52 : 0;
         uint64_t flat[] = {GLOBAL_BASE + offset, SHARED_APERTURE + offset, PRIVATE_APERTURE + owner + offset % 200};
         uint64_t chosen = flat[space < ARRAY_LEN(flat) ? space : lane % ARRAY_LEN(flat)];
-        uint32_t values[] = {lane,         offset,       (uint32_t)flat[0], flat[0] >> 32, (uint32_t)chosen,
-                             chosen >> 32, offset % 200, offset / 8};
+        uint32_t values[] = {wave_lane_number(wave, lane),
+                             offset,
+                             (uint32_t)flat[0],
+                             flat[0] >> 32,
+                             (uint32_t)chosen,
+                             chosen >> 32,
+                             offset % 200,
+                             offset / 8};
         for (size_t i = 0; i < ARRAY_LEN(values); i++)
             wave->vgprs[i].u32[lane] = values[i];
     }
@@ -50,6 +56,11 @@ static void set_typed_descriptors(struct wave *wave, unsigned *seed)
     uint64_t base = GLOBAL_BASE + wave->number * SHARE;
     uint32_t format = 1 + draw(seed, 63), swizzle = draw(seed, 2) ? 07654 : draw(seed, 010000);
     uint32_t check = draw(seed, 4), stride = 4 * draw(seed, 8), type = 8 + draw(seed, 6), is_flat = type < 10;
+    const bool has_parts = wave->gang->features->buffer_layout < BUFFER_LAYOUT_GFX10;
+    if (has_parts) { /* four bytes, or two or four halves, of any kind that they all have */
+        format = draw(seed, 6) | (const uint32_t[]){5, 10, 12}[draw(seed, 3)] << 3;
+        check = 0;
+    }
     const uint32_t buffer[] = {(uint32_t)base, (uint32_t)(base >> 32) | stride << 16, draw(seed, 64),
                                swizzle | format << 12 | check << 28};
     const uint32_t image[] = {
@@ -63,6 +74,7 @@ static void set_typed_descriptors(struct wave *wave, unsigned *seed)
         wave_set_sgpr(wave, 40 + i, image[i]);
 }
 
+/* s8 is a small offset, s52 the same as a stack pointer holds it, and s53 an address in LDS. */
 static void set_round(struct machine *machine, struct layout layout, unsigned seed)
 {
     unsigned space = draw(&seed, 4);
@@ -71,28 +83,36 @@ static void set_round(struct machine *machine, struct layout layout, unsigned se
     for (unsigned i = 0; i < WAVES; i++) {
         struct wave *wave = harness_wave(machine->harness, i);
         uint32_t own_start = at_the_end && i == WAVES - 1 ? SHARE - 4 * draw(&seed, 200) : start;
-        set_addresses(wave, draw(&seed, 8) ? layout : draw_layout(&seed), i * SHARE + own_start, space, &seed);
-        for (unsigned reg = FIRST_DATA_VGPR; reg < VGPR_COUNT; reg++)
-            for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-                wave->vgprs[reg].u32[lane] = (uint32_t)rand_r(&seed) * 7;
-        const lane_set partial[] = {0, 1u << draw(&seed, 32), ALL_LANES << draw(&seed, 32), (lane_set)rand_r(&seed),
-                                    ALL_LANES};
-        wave_set_sgpr(wave, SGPR_EXEC_LO, some_partial ? partial[draw(&seed, ARRAY_LEN(partial))] : ALL_LANES);
+        const struct layout own_layout = draw(&seed, 8) ? layout : draw_layout(&seed);
+        for (struct wave *half = wave; half < wave + halves_of(wave->gang->features); half++) {
+            set_addresses(half, own_layout, i * SHARE + own_start, space, &seed);
+            for (unsigned reg = FIRST_DATA_VGPR; reg < VGPR_COUNT; reg++)
+                for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+                    half->vgprs[reg].u32[lane] = (uint32_t)rand_r(&seed) * 7;
+            const lane_set partial[] = {0, 1u << draw(&seed, 32), ALL_LANES << draw(&seed, 32), (lane_set)rand_r(&seed),
+                                        ALL_LANES};
+            wave_set_sgpr(wave, SGPR_EXEC_LO + half->half,
+                          some_partial ? partial[draw(&seed, ARRAY_LEN(partial))] : ALL_LANES);
+        }
         set_typed_descriptors(wave, &seed);
         uint32_t records = clipping ? i * SHARE + start + draw(&seed, 600) : GLOBAL_BYTES;
         bool is_gfx1250 = wave->gang->features->buffer_layout == BUFFER_LAYOUT_GFX1250;
         wave_set_sgpr(wave, 5, (uint32_t)(GLOBAL_BASE >> 32) | (is_gfx1250 ? records << 25 : 0));
         wave_set_sgpr(wave, 6, is_gfx1250 ? records >> 7 : records);
         wave_set_sgpr(wave, 8, 8 * (space % 2 ? 3 : draw(&seed, 4)));
+        wave_set_sgpr(wave, 52, wave_sgpr(wave, 8) * wave_lanes(wave));
+        wave_set_sgpr(wave, 53, i * SHARE + own_start);
     }
 }
+
+static unsigned slot_count(const struct machine *machine) { return WAVES * halves_of(machine->wave->gang->features); }
 
 static bool same_state(const struct machine *a, const struct machine *b)
 {
     bool same = memcmp(a->global, b->global, GLOBAL_BYTES) == 0 &&
                 memcmp(a->wave->workgroup->lds, b->wave->workgroup->lds, LDS_BYTES) == 0;
-    for (unsigned i = 0; i < WAVES; i++) {
-        const struct wave *x = harness_wave(a->harness, i), *y = harness_wave(b->harness, i);
+    for (unsigned i = 0; i < slot_count(a); i++) {
+        const struct wave *x = a->wave + i, *y = b->wave + i;
         same &= memcmp(x->vgprs, y->vgprs, VGPR_COUNT * sizeof(vreg)) == 0 &&
                 memcmp(x->scratch, y->scratch, SCRATCH_BYTES * WAVE_LANES) == 0 && x->scratch_dirty == y->scratch_dirty;
         for (unsigned sgpr = 0; sgpr < SGPR_GENERAL_COUNT; sgpr++)
@@ -106,8 +126,8 @@ static void copy_state(struct machine *to, const struct machine *from)
 {
     memcpy(to->global, from->global, GLOBAL_BYTES);
     memcpy(to->wave->workgroup->lds, from->wave->workgroup->lds, LDS_BYTES);
-    for (unsigned i = 0; i < WAVES; i++) {
-        struct wave *x = harness_wave(to->harness, i), *y = harness_wave(from->harness, i);
+    for (unsigned i = 0; i < slot_count(to); i++) {
+        struct wave *x = to->wave + i, *y = from->wave + i;
         memcpy(x->scratch, y->scratch, SCRATCH_BYTES * WAVE_LANES);
         x->scratch_dirty = y->scratch_dirty;
         for (unsigned sgpr = 0; sgpr < SGPR_GENERAL_COUNT; sgpr++)
@@ -281,4 +301,63 @@ Test(patterns, tiles)
     COMPARE("gfx1250", "ds_load_tr16_b128 v[0:3], v1",
             "ds_load_tr8_b64 v[8:9], v1|global_load_tr8_b64 v[10:11], v[2:3], off",
             "global_load_async_to_lds_b128 v1, v[2:3], off offset:16|global_store_async_from_lds_b32 v1, v1, s[0:1]");
+}
+
+Test(patterns, wave64)
+{
+    COMPARE("gfx1201-w64", LOADS("global", "v[2:3], off"), STORES("global", "v1, ", ", s[0:1]"), LOADS("ds", "v1"),
+            STORES("ds", "v1, ", ""), LOADS("flat", "v[4:5]"), STORES("scratch", "v6, ", ", off"),
+            LOADS("buffer", "v1, s[4:7], s8 offen"), "ds_add_rtn_u32 v8, v1, v9|ds_add_f32 v1, v10",
+            "global_load_tr_b128 v[2:3], v[2:3], off|global_load_tr_b64 v8, v1, s[0:1]");
+}
+
+Test(patterns, private_segment_buffers)
+{
+    static const char *const names[] = {"gfx803", "gfx90a", "gfx1030"};
+    for (size_t i = 0; i < ARRAY_LEN(names); i++)
+        COMPARE(names[i],
+                "buffer_store_dword v8, off, s[48:51], s52 offset:8|buffer_load_dword v9, off, s[48:51], 0 offset:32|"
+                "buffer_store_dwordx2 v[10:11], off, s[48:51], s52|buffer_load_sbyte v12, off, s[48:51], s52 offset:3",
+                "buffer_store_dword v8, v6, s[48:51], 0 offen offset:4|buffer_store_short v9, v6, s[48:51], s52 offen|"
+                "buffer_load_dwordx4 v[10:13], v6, s[48:51], 0 offen",
+                "v_mov_b32 v7, s8|buffer_store_dword v8, v7, s[48:51], 0 offen|"
+                "buffer_load_dword v7, v7, s[48:51], s52 offen",
+                "buffer_load_dword v8, off, s[4:7], s8|buffer_load_dwordx2 v[10:11], v1, s[4:7], s8 offen");
+}
+
+Test(patterns, indexed_buffers)
+{
+    static const char *const names[] = {"gfx803", "gfx942", "gfx1030", "gfx1100-w64"};
+    for (size_t i = 0; i < ARRAY_LEN(names); i++)
+        COMPARE(
+            names[i], "buffer_load_dwordx2 v[0:1], v0, s[32:35], s8 idxen offset:4",
+            "v_and_b32 v40, 63, v40|v_and_b32 v41, 12, v41|buffer_store_dword v8, v[40:41], s[32:35], 0 idxen offen|"
+            "buffer_atomic_add v9, v0, s[32:35], 0 idxen|buffer_load_ushort v10, v40, s[32:35], 0 idxen");
+}
+
+Test(patterns, lds_below_m0)
+{
+    COMPARE("gfx803", "s_mov_b32 m0, -1|ds_read_b32 v8, v1|s_add_u32 m0, s53, 100|ds_read_b32 v9, v1|"
+                      "ds_write_b64 v1, v[10:11]|s_mov_b32 m0, -1|ds_write_b8 v1, v12");
+}
+
+Test(patterns, older_texels)
+{
+    static const char *const names[] = {"gfx810", "gfx900", "gfx906"};
+    for (size_t i = 0; i < ARRAY_LEN(names); i++)
+        COMPARE(names[i], TEXEL_INPUTS "buffer_store_format_xyzw v[12:15], v0, s[32:35], s8 idxen|"
+                                       "buffer_load_format_d16_xyz v[16:17], v0, s[32:35], 0 idxen|"
+                                       "buffer_load_format_d16_x v18, v6, s[32:35], s8 offen");
+    COMPARE("gfx906", "buffer_load_format_d16_hi_x v18, v0, s[32:35], 0 idxen");
+    COMPARE("gfx803", TEXEL_INPUTS "buffer_store_format_d16_xyz v[13:15], v0, s[32:35], 0 idxen|"
+                                   "buffer_load_format_d16_xyzw v[16:19], v[40:41], s[32:35], s8 idxen offen");
+}
+
+Test(patterns, cdna_tiles)
+{
+    COMPARE("gfx950", "ds_read_b64_tr_b16 v[0:1], v1", "ds_read_b64_tr_b8 v[8:9], v1 offset:8",
+            "ds_read_b64_tr_b4 v[8:9], v1|ds_read_b96_tr_b6 v[0:2], v1",
+            "s_mov_b32 m0, s53|buffer_load_dword v1, s[4:7], s8 offen offset:8 lds",
+            "s_mov_b32 m0, s53|buffer_load_dwordx4 v1, s[4:7], 0 offen lds|global_load_lds_dwordx3 v[2:3], off",
+            "s_mov_b32 m0, s53|buffer_load_sbyte v1, s[4:7], 0 offen lds|global_load_lds_ushort v1, s[0:1] offset:256");
 }
