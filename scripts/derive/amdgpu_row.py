@@ -213,7 +213,8 @@ class Examination:
         used = sum(self.layout.operands[o.source].mask for o in row.operands if o.source in self.layout.operands)
         operand_bits = used
         for name, place in self.layout.modifiers.items():
-            if not place.mask & operand_bits and (modifier := self.modifier(name)):
+            is_narrower = any(found.name == f"{name}.wide" for found in row.modifiers)
+            if not is_narrower and not place.mask & operand_bits and (modifier := self.modifier(name)):
                 row.modifiers.append(modifier)
                 is_list = modifier_facts(name)[0] == "list"
                 used |= sum(1 << place.bits[int(i)] for i in modifier.style if i != "-") if is_list else place.mask

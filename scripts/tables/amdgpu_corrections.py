@@ -19,6 +19,11 @@ def correct(row: Row, correction: str) -> bool:
     if correction == "dpp=src1":
         row.flags.append("dpp_src1")
         return "dpp" in row.flags
+    if correction.startswith("scalar="):
+        sources = [operand for operand in row.operands if operand.role == correction.removeprefix("scalar=")]
+        for source in sources:
+            source.classes += "si"
+        return bool(sources)
     kind, reading = correction.removeprefix("inline=").split(":")
     sources = [operand for operand in row.operands if operand.type == kind and "i" in operand.classes]
     for source in sources:
