@@ -144,39 +144,60 @@ static void follow_lane_move(struct wave_shadow *wave, const struct checked_insn
     shadow_commit(wave, reg);
 }
 
-/* The lanes in which any of an operand's registers from `first` to `end` has undefined bits. */
-static lane_set undefined_in(struct wave_shadow *wave, const struct amdgpu_operand *operand, unsigned first,
-                             unsigned end)
+/* The lanes of the whole wave in which any of an operand's registers from `first` to `end` has undefined bits. */
+static wave_mask undefined_in(struct wave_shadow *wave, const struct amdgpu_operand *operand, unsigned first,
+                              unsigned end)
 {
-    lane_set lanes = 0;
-    for (unsigned i = first; i < end && operand->kind == OPERAND_VGPR; i++)
-        lanes |= undefined_lanes(wave, (struct use){(uint16_t)(FIRST_VGPR + operand->index + i), HALF_BOTH}, ALL_LANES);
+    wave_mask lanes = 0;
+    for (unsigned half = 0; half < wave->halves; half++)
+        for (unsigned i = first; i < end && operand->kind == OPERAND_VGPR; i++) {
+            const struct use use = {(uint16_t)(FIRST_VGPR + operand->index + i), HALF_BOTH};
+            lanes |= (wave_mask)undefined_lanes(wave + half, use, ALL_LANES) << half * WAVE_LANES;
+        }
     return lanes;
 }
 
+/* A bit for each row of A (`factor` 0) or column of B (1), block by block, that has undefined bits. */
+static wave_mask undefined_lines(struct wave_shadow *wave, const struct matrix_form *form,
+                                 const struct amdgpu_operand *operand, unsigned factor)
+{
+    const wave_mask lanes = undefined_in(wave, operand, 0, operand->count);
+    wave_mask lines = 0;
+    for (unsigned lane = 0; lanes && lane < lanes_with_factor(form, factor); lane++)
+        lines |= (lanes >> (factor ? broadcast_b_lane : broadcast_a_lane)(form, lane) & 1)
+                 << lane % (form->blocks * form->columns);
+    return lines;
+}
+
 /* Undefined bits in a row of A or a column of B stay in that row or column. Trying it out would be too slow, so it is
- * followed only where each element of C and D has a register of its own. */
+ * followed only where no elements of C or D share a register, and no two rows of A a lane. */
 static void follow_matrix(struct wave_shadow *wave, const struct checked_insn *insn)
 {
     const struct amdgpu_operation *operation = insn->decoded.operations;
     struct taint taint = find_taint(wave, insn);
-    struct matrix_form form = matrix_form_of(operation, insn->decoded.features);
-    if (wave->halves > 1 || !taint.upper[0] || form.rows != TILE || dot_type_bits(form.c) != 32 ||
-        dot_type_bits(form.d) != 32) {
+    if (!taint.upper[0] && wave->halves > 1)
+        taint = find_taint(wave + 1, insn);
+    const struct matrix_form form = matrix_form_of(operation, insn->decoded.features);
+    const unsigned words = dot_type_bits(form.d) / 32;
+    if (!taint.upper[0] || form.rows != form.columns || !words || invalid_matrix_field(operation)) {
         define_all_results(wave, insn);
         return;
     }
-    lane_set rows = undefined_in(wave, &operation->src[0], 0, operation->src[0].count);
-    lane_set columns = undefined_in(wave, &operation->src[1], 0, operation->src[1].count);
-    lane_set results[TILE / 2], half = (lane_set)low_bits(TILE);
-    for (unsigned i = 0; i < ARRAY_LEN(results); i++)
-        results[i] = columns | columns << TILE | columns >> TILE | undefined_in(wave, &operation->src[2], i, i + 1);
-    for (unsigned row = 0; row < TILE; row++) {
-        struct matrix_place place = place_of_row(&form, form.d, 0, row);
-        results[place.position] |= (rows | rows >> TILE) >> row & 1 ? half << place.lane : 0;
+    const wave_mask rows = undefined_lines(wave, &form, &operation->src[0], 0);
+    const wave_mask columns = undefined_lines(wave, &form, &operation->src[1], 1);
+    wave_mask results[MAX_SUMS / 64] = {0};
+    for (unsigned i = 0; i < operation->dst.count; i += words)
+        results[i / words] = undefined_in(wave, &operation->src[2], i, i + words);
+    for (unsigned line = 0; line < form.blocks * form.rows; line++) {
+        const unsigned row = line % form.rows;
+        const struct matrix_place place = place_of_row(&form, form.d, line / form.rows, row);
+        results[place.position] |= bit_field(rows >> line & 1 ? UINT64_MAX : columns, line - row, form.columns)
+                                   << place.lane;
     }
-    for (unsigned i = 0; i < ARRAY_LEN(results); i++)
-        write_result(wave, insn->uses[insn->read_count + i], ALL_LANES, results[i], taint.origins[0]);
+    for (unsigned half = 0; half < wave->halves; half++)
+        for (unsigned i = 0; i < operation->dst.count; i++)
+            write_result(wave + half, insn->uses[insn->read_count + i], ALL_LANES,
+                         half_of_mask(results[i / words], half), taint.origins[0]);
 }
 
 /* It is followed as the plain move that M0 makes of it. */

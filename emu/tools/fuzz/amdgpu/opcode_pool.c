@@ -11,9 +11,9 @@ static const struct {
     const char *pattern;
     enum opcode_class class;
 } classes[] = {
-    {"v_*mma[c_]*", OPCODE_MATRIX},     {"s_*branch*", OPCODE_BRANCH}, {"s_call_*", OPCODE_BRANCH},
-    {"s_s[ew]*pc_[bi]64", OPCODE_JUMP}, {"s_add_pc_i64", OPCODE_JUMP}, {"[vd]*", OPCODE_PLAIN},
-    {"s_*barrier*", OPCODE_BARRIER},
+    {"v_*mfma*", OPCODE_MATRIX}, {"v_*mma[c_]*", OPCODE_MATRIX},     {"s_*branch*", OPCODE_BRANCH},
+    {"s_call_*", OPCODE_BRANCH}, {"s_s[ew]*pc_[bi]64", OPCODE_JUMP}, {"s_add_pc_i64", OPCODE_JUMP},
+    {"[vd]*", OPCODE_PLAIN},     {"s_*barrier*", OPCODE_BARRIER},
 };
 
 /* What compilers emit most, and so what an interpreter is most likely to treat specially in a sequence. */
