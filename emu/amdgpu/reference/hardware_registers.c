@@ -1,5 +1,6 @@
 /* s_getreg, s_setreg, and the instructions that set fields of MODE. */
 #include "emu/amdgpu/reference/control.h"
+#include "emu/amdgpu/state/scratch.h"
 #include "isa/amdgpu/opcodes.h"
 
 enum hardware_register {
@@ -7,6 +8,8 @@ enum hardware_register {
     REGISTER_STATUS = 2,
     REGISTER_IB_STS = 7,
     REGISTER_MEMORY_BASES = 15,
+    REGISTER_FLAT_SCRATCH_LO = 20,
+    REGISTER_FLAT_SCRATCH_HI = 21,
     REGISTER_HW_ID1 = 23,
     REGISTER_HW_ID2 = 24,
     REGISTER_SCHEDULING_MODE = 26,
@@ -124,6 +127,10 @@ static bool read_register(struct wave *wave, unsigned id, uint32_t *value)
     case REGISTER_MEMORY_BASES:
         *value = (uint32_t)(SHARED_APERTURE >> APERTURE_SHIFT << 16 | PRIVATE_APERTURE >> APERTURE_SHIFT);
         return features->memory_bases_register;
+    case REGISTER_FLAT_SCRATCH_LO:
+    case REGISTER_FLAT_SCRATCH_HI:
+        *value = (uint32_t)(SCRATCH_BACKING >> (id == REGISTER_FLAT_SCRATCH_HI ? 32 : 0));
+        return features->register_codes == REGISTER_CODES_GFX10;
     case REGISTER_IB_STS2:
         *value = (uint32_t)in_cluster << IB_STS2_CLUSTER_SHIFT | wave->workgroup->rank << IB_STS2_RANK_SHIFT;
         return true;
@@ -145,13 +152,22 @@ bool execute_get_register(struct wave *wave, const struct amdgpu_instruction *in
     return true;
 }
 
+/* gfx10's prologue points FLAT_SCRATCH at the wave's scratch, which is the one place that it can have here. */
+static bool confirms_flat_scratch(struct wave *wave, struct field field, uint64_t value)
+{
+    uint32_t old;
+    return (field.id == REGISTER_FLAT_SCRATCH_LO || field.id == REGISTER_FLAT_SCRATCH_HI) &&
+           wave->gang->features->register_codes == REGISTER_CODES_GFX10 && read_register(wave, field.id, &old) &&
+           with_field(old, field.offset, field.width, value) == old;
+}
+
 bool execute_set_register(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     struct field field = field_of(instruction->operations);
     uint64_t value = wave_read_scalar(wave, &instruction->operations[0].src[0]);
     if (field.id == REGISTER_MODE)
         wave_set_sgpr(wave, ROW_MODE, written_mode(wave_sgpr(wave, ROW_MODE), instruction, value));
-    else if (field.id != REGISTER_SCHEDULING_MODE)
+    else if (field.id != REGISTER_SCHEDULING_MODE && !confirms_flat_scratch(wave, field, value))
         return wave_fail(wave, HEXWAVE_BAD_INSTRUCTION, NO_LANE, "unsupported write of hardware register %u", field.id);
     return true;
 }

@@ -126,6 +126,13 @@ Test(generations, scratch)
          "buffer_store_dword v0, off, s[48:51], 0 offset:8|s_getreg_b32 s8, hwreg(15, 0, 16)|s_lshl_b32 s8, s8, 16|"
          "v_mov_b32 v2, 8|v_mov_b32 v3, s8|flat_load_dword v4, v[2:3]",
          {V(4, 50, 50)}},
+        {"gfx10 sets FLAT_SCRATCH by s_setreg",
+         "gfx1030",
+         "s_and_b32 s8, s49, 0xffff|s_setreg_b32 hwreg(HW_REG_FLAT_SCR_LO), s48|"
+         "s_setreg_b32 hwreg(HW_REG_FLAT_SCR_HI), s8|s_getreg_b32 s9, hwreg(HW_REG_FLAT_SCR_HI)",
+         {S(9, 0x8000)}},
+        {"but not to another place", "gfx1030", "s_setreg_b32 hwreg(HW_REG_FLAT_SCR_HI), s1",
+         .status = HEXWAVE_BAD_INSTRUCTION},
         {"an access past the lane's stack is a fault", "gfx803 gfx90a gfx1030",
          "buffer_store_dword v0, off, s[48:51], 0 offset:256", .status = HEXWAVE_BAD_ACCESS,
          .message = "stack has 256"},
