@@ -12,7 +12,7 @@ import pytest
 from hexwave.tinygrad import run_asm
 
 HEXWAVE = Path(os.environ["HEXWAVE"])
-TARGETS = {"rdna3": "gfx1100", "rdna4": "gfx1201"}
+TARGETS = {"rdna3": "gfx1100", "rdna4": "gfx1201", "cdna": "gfx950"}
 TWO_USER_SGPRS_THEN_WORKGROUP_X = 2 << 1 | 1 << 7
 LDS_512_BYTES = 1 << 15
 
@@ -46,7 +46,7 @@ def test_qemus_options_are_refused():
 
 def assemble(body, arch="rdna3"):
     """`body` leaves a value in v1, which goes to the work-item's word at s[0:1]."""
-    source = f"{body}\nv_lshlrev_b32 v2, 2, v0\nglobal_store_b32 v2, v1, s[0:1]\ns_endpgm\n"
+    source = f"{body}\nv_lshlrev_b32 v2, 2, v0\nglobal_store_dword v2, v1, s[0:1]\ns_endpgm\n"
     command = ["llvm-mc-22", "-triple=amdgcn", f"-mcpu={TARGETS[arch]}", "-filetype=obj"]
     elf = subprocess.run(command, input=source.encode(), stdout=subprocess.PIPE, check=True).stdout
     command = ["llvm-objcopy-22", "-O", "binary", "--only-section=.text", "-", "-"]
@@ -68,6 +68,15 @@ def test_new_code_at_an_old_address_is_what_runs():
         code = assemble(f"v_add_nc_u32 v1, {addend}, v0", arch)
         place[: len(code)] = code
         assert launch(place, items=items, arch=arch) == list(range(addend, addend + items))
+
+
+def test_cdna_has_64_lanes_and_every_register():
+    body = """
+        v_mbcnt_lo_u32_b32 v255, -1, 0
+        v_accvgpr_write_b32 a255, -1
+        v_accvgpr_read_b32 v1, a255
+        v_mbcnt_hi_u32_b32 v1, v1, v255"""
+    assert launch(assemble(body, "cdna"), items=70, arch="cdna") == [item % 64 for item in range(70)]
 
 
 def test_a_launch_sees_nothing_of_the_one_before():

@@ -96,7 +96,7 @@ static void start_wave(struct wave *wave, const struct start *start)
     enum { TTMP8_NUMBER_SHIFT = 25, TTMP8_GRID_VALID = 1 << 30 };
     const uint32_t number = wave->number, place = number * halves_of(wave->gang->features) + wave->half;
     const uint32_t lanes = MIN(start->items - MIN(place * WAVE_LANES, start->items), WAVE_LANES);
-    wave_set_sgpr(wave, SGPR_EXEC_LO + wave->half, (lane_set)low_bits(lanes));
+    wave_set_sgpr(wave, SGPR_EXEC_LO + wave->half, lanes ? (lane_set)low_bits(lanes) : 0);
     for (unsigned i = 0; i < start->id_count; i++)
         wave_set_sgpr(wave, start->id_rows[i], start->ids[i]);
     wave_set_sgpr(wave, start->number_row, number << TTMP8_NUMBER_SHIFT | TTMP8_GRID_VALID);
