@@ -3,7 +3,7 @@
 
 #include "semantics/float_format.h"
 
-enum { TUPLE_SOURCES = 3, MAX_TUPLE_DWORDS = 16, TUPLE_SCALE_BIAS = 127, TUPLE_SCALE_NAN = 255 };
+enum { TUPLE_SOURCES = 3, MAX_TUPLE_DWORDS = 32, TUPLE_SCALE_BIAS = 127, TUPLE_SCALE_NAN = 255 };
 
 /* Elements lie side by side, the first lowest. */
 enum tuple_kind {
@@ -20,7 +20,14 @@ struct tuple_operation {
     unsigned small_bits, wide_bits; /* of an element */
     struct float_format small, wide;
     bool clamp;
+    bool has_f32_scale; /* widening takes the exponent of the lane's own f32, in place of an E8M0 */
+    bool interleaves;   /* narrowing takes its elements from two sources in turn */
 };
+
+static inline unsigned tuple_scale_source(const struct tuple_operation *operation)
+{
+    return operation->kind == TUPLE_NARROW_AT_RANDOM || operation->interleaves ? 2 : 1;
+}
 
 /* The lower of a look-up's sources has this many dwords. */
 static inline unsigned tuple_low_table_dwords(const struct tuple_operation *operation)

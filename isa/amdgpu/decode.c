@@ -335,3 +335,13 @@ bool amdgpu_decode(const struct amdgpu_features *features, const uint8_t *code, 
     }
     return false;
 }
+
+bool amdgpu_accumulates(const struct amdgpu_operation *operation)
+{
+    const struct amdgpu_form *form = &amdgpu_forms[amdgpu_rows[operation->row].form];
+    const struct amdgpu_operand_form *first = &amdgpu_operand_forms[form->first_operand];
+    for (const struct amdgpu_operand_form *operand = first; operand < first + form->operand_count; operand++)
+        if (amdgpu_operand_at(operation, operand) == &operation->src[2])
+            return operand->hidden && operand->origin == FROM_FIELD;
+    return false;
+}

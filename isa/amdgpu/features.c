@@ -18,6 +18,8 @@
     .dpp_wave_patterns = true,                 \
     .gcn_float_atomics = true,                 \
     CLASSIC_FEATURES,                          \
+    .single_hw_id = true,                      \
+    .vgpr_index_mode = true,                   \
     .wave64 = true,                            \
     .user_sgpr_count_bits = 5
 
@@ -40,7 +42,8 @@
     .image_layout = IMAGE_LAYOUT_GFX8,         \
     .waitcnt_layout = WAITCNT_GFX8,            \
     .m0_limits_lds = true,                     \
-    GCN_FEATURES
+    GCN_FEATURES,                              \
+    .half_results = HALF_RESULTS_GFX8
 
 #define GFX9_FEATURES                          \
     .register_codes = REGISTER_CODES_GFX9,     \
@@ -48,6 +51,7 @@
     GCN_FEATURES,                              \
     .buffer_layout = BUFFER_LAYOUT_GFX9,       \
     .waitcnt_layout = WAITCNT_GFX9,            \
+    .half_results = HALF_RESULTS_GFX9,         \
     .memory_bases_register = true,             \
     .prints_zero_smem_offset = true
 
@@ -56,6 +60,7 @@
 #define GFX90A_FEATURES                        \
     .dpp_row_newbcast = true,                  \
     GFX9_FEATURES,                             \
+    .packed_scalar_pairs = true,               \
     .aligned_vgprs = true,                     \
     .sram_ecc = true,                          \
     .agpr_file = AGPRS_UNIFIED,                \
@@ -65,7 +70,9 @@
 
 #define GFX942_FEATURES                        \
     .sc_cache_bits = true,                     \
-    GFX90A_FEATURES
+    GFX90A_FEATURES,                           \
+    .saturates_fp8_infinity = true,            \
+    .xcc_id_register = true
 
 #define GFX10_FEATURES                         \
     CLASSIC_START,                             \
@@ -75,11 +82,13 @@
     .image_layout = IMAGE_LAYOUT_GFX10,        \
     .waitcnt_layout = WAITCNT_GFX10,           \
     CLASSIC_FEATURES,                          \
+    .half_results = HALF_RESULTS_GFX10,        \
     .memory_bases_register = true
 
 #define GFX11_FEATURES                         \
     .register_codes = REGISTER_CODES_GFX11,    \
     .swizzle_fft_rotate = true,                \
+    .dealloc_vgprs_message = true,             \
     .status_has_scc = true,                    \
     .memory_bases_register = true,             \
     .ieee_mode = true,                         \
@@ -94,6 +103,7 @@
 #define GFX12_FEATURES                         \
     .register_codes = REGISTER_CODES_GFX11,    \
     .swizzle_fft_rotate = true,                \
+    .dealloc_vgprs_message = true,             \
     .vimage_encoding = true,                   \
     .vopd_shares_reads = true,                 \
     .prints_zero_smem_offset = true,           \
@@ -134,6 +144,7 @@ static const struct amdgpu_features table[AMDGPU_FAMILY_COUNT][2] = {
         .m0_lds_address_bits = 16),
     [FAMILY_GFX942] = WAVE64_ONLY(FAMILY_GFX942, GFX942_FEATURES,
         .matrix_core = MATRIX_CORE_GFX942,
+        .fnuz_fp8 = true,
         .lds_bytes = 64 << 10,
         .lds_granule = 512,
         .m0_lds_address_bits = 16),

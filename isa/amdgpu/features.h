@@ -12,6 +12,7 @@ _Static_assert(1 << AMDGPU_FAMILY_COUNT <= NOT_IN_WAVE32, "a set of families has
 /* These say which form a unit or a descriptor takes. They are named for the first processor to have it. */
 enum register_codes { REGISTER_CODES_GFX8, REGISTER_CODES_GFX9, REGISTER_CODES_GFX10, REGISTER_CODES_GFX11 };
 enum dot_unit { DOT_UNIT_GFX11, DOT_UNIT_GFX12 };
+enum half_results { HALF_RESULTS_GFX11, HALF_RESULTS_GFX8, HALF_RESULTS_GFX9, HALF_RESULTS_GFX10 };
 enum buffer_layout {
     BUFFER_LAYOUT_GFX8,
     BUFFER_LAYOUT_GFX9,
@@ -63,6 +64,10 @@ struct amdgpu_features {
     bool sets_up_scratch;   /* the kernel does, from user SGPRs: flat scratch is not architected */
     bool preload_prologue;  /* a kernel with preloaded arguments starts 256 bytes past its entry */
     bool numbers_waves;     /* in bits 20 and up of the workgroup's info; else the ordered append term does */
+    bool vgpr_index_mode;   /* MODE has the bits GPR_IDX_EN and VSKIP */
+    bool single_hw_id;      /* one register, in place of HW_ID1 and HW_ID2 */
+    bool xcc_id_register;
+    bool dealloc_vgprs_message; /* before it, its number is a geometry shader's */
     bool status_has_scc;
     bool memory_bases_register;
     bool shader_cycles_hi_lo; /* 64 bits in two registers, in place of 20 in one */
@@ -72,6 +77,10 @@ struct amdgpu_features {
     bool wmma_256_bit;       /* each half of the wave holds all of A and B */
     bool wave_wide_bpermute; /* in wave64, ds_bpermute and ds_permute reach past their own half */
     bool ieee2019_atomics;   /* float minimum and maximum prefer numbers; only DS instructions heed MODE */
+    bool fnuz_fp8;
+    bool saturates_fp8_infinity;    /* under FP16_OVFL, as well as what overflows */
+    bool packed_scalar_pairs;       /* a scalar source of a packed 32-bit operation has two dwords, and not just one */
+    enum half_results half_results; /* which 16-bit results zero the upper half of their register */
     enum dot_unit dot_unit;
     enum matrix_core matrix_core; /* how MFMA sums */
 

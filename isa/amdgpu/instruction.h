@@ -205,6 +205,7 @@ struct amdgpu_operation {
 
     bool clamp;
     bool writes_exec; /* up to gfx9, v_cmpx writes EXEC as well as `sdst` */
+    bool is_indexed;  /* set by fetching in VGPR indexing mode: M0 moves its VGPRs */
     uint8_t omod;     /* 0 none, 1 times 2, 2 times 4, 3 halved */
     /* VOP3's four bits as encoded (VOP3P's three), for the operations that give them a meaning of their own:
      * v_permlane16's fi and bound_ctrl, the fp8 conversions' word select, gfx11 WMMA's half. */

@@ -20,6 +20,7 @@ EFFECTS = {
     "may_fault": "IR_MAY_FAULT",
     "stateful": "IR_UNNAMED",
     "reaches_memory": "IR_READS_MEMORY | IR_WRITES_MEMORY",
+    "any_sgpr": "IR_READS_ANY | IR_WRITES_ANY",
     "cross_lane": "EFFECT_CROSS_LANE",
     "polls": "EFFECT_POLLS",
 }

@@ -122,7 +122,9 @@ static void classify(struct checked_insn *insn, unsigned half)
 {
     const struct amdgpu_operation *operation = &insn->decoded.operations[half];
     const struct binding *binding = binding_of_operation(operation);
-    if (binding->shape == SHAPE_MEMORY) {
+    if (operation->is_indexed) {
+        insn->kind = KIND_RELATIVE;
+    } else if (binding->shape == SHAPE_MEMORY) {
         classify_access(insn);
     } else if (binding->shape == SHAPE_UNSUPPORTED || binding->shape == SHAPE_NOTHING) {
         insn->kind = wait_limits(insn->decoded.features, operation, insn->wait_for) ? KIND_WAIT : KIND_CONTROL;

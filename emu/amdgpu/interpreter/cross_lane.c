@@ -212,21 +212,28 @@ static const struct uop *write_lane(struct gang *gang, const struct uop *uop)
     NEXT(gang, uop);
 }
 
+/* A field counts only if M0 has its enabling bits. */
+struct relative_move {
+    struct relative_fields fields;
+    uint32_t source_enable, dst_enable;
+};
+
 static const struct uop *move_relative(struct gang *gang, const struct uop *uop)
 {
-    const struct relative_fields fields = *(const struct relative_fields *)uop->data;
+    const struct relative_move move = *(const struct relative_move *)uop->data;
     uint32_t vgpr_count = gang->dispatch->vgpr_count;
     struct cursor cursor, *at = &cursor;
     open_cursor(at, gang, uop);
     for (slot_set rest = gang->active; rest;) {
         enter_wave(at, take_lowest(&rest), true);
         uint32_t m0 = *in_sgprs(at, row_offset(SGPR_M0));
-        uint32_t source = (uint32_t)(uop->src[0] / VREG_BYTES) + (m0 & fields.source_mask);
-        uint32_t dst = (uint32_t)(uop->dst / VREG_BYTES) + (m0 >> fields.dst_shift & fields.dst_mask);
+        uint32_t source = (uint32_t)(uop->src[0] / VREG_BYTES), dst = (uint32_t)(uop->dst / VREG_BYTES);
+        source += ~m0 & move.source_enable ? 0 : m0 & move.fields.source_mask;
+        dst += ~m0 & move.dst_enable ? 0 : m0 >> move.fields.dst_shift & move.fields.dst_mask;
         if (dst >= vgpr_count)
             continue;
         at->dst = vgpr_offset((int)dst);
-        if (fields.source_mask)
+        if (move.fields.source_mask)
             at->src[0] = source < vgpr_count ? vgpr_offset((int)source) : 0;
         for (at->part = 0; at->part < VREG_PARTS; at->part++)
             put32(at, vgpr32(at, 0));
@@ -285,8 +292,11 @@ void HOST_NAME(select_cross_lane)(struct selector *selector, const struct ir_op 
         uop->src[1] = offset_of(op->in[IN_ADDRESS]);
     }
     if (op->opcode == IR_MOVE_RELATIVE) {
-        struct relative_fields *fields = uop->data = code_cache_allocate(selector->cache, sizeof *fields);
-        *fields = relative_fields_of(operation->opcode);
+        struct relative_move *move = uop->data = code_cache_allocate(selector->cache, sizeof *move);
+        const struct relative_fields by_index = {.source_mask = operation->src[0].kind == OPERAND_VGPR ? M0_INDEX : 0,
+                                                 .dst_mask = M0_INDEX};
+        *move = operation->is_indexed ? (struct relative_move){by_index, M0_INDEXES_SRC0, M0_INDEXES_DST}
+                                      : (struct relative_move){relative_fields_of(operation->opcode)};
         uop->dst = vgpr_offset(operation->dst.index); /* which is no output, if M0 moves it */
     }
 }

@@ -20,6 +20,7 @@ struct cursor {
     struct alu_mode mode;
     struct lane_fields fields;
     struct bit_masks masks;
+    struct subword_move move;
     uint32_t constant;
 
     uint8_t *wave;                         /* the current wave's v0 */
@@ -49,6 +50,7 @@ ALWAYS_INLINE void open_cursor(struct cursor *at, struct gang *gang, const struc
     at->mode = uop->mode;
     at->fields = uop->fields;
     at->masks = uop->masks;
+    at->move = uop->move;
     at->constant = uop->constant;
 }
 
@@ -132,10 +134,16 @@ ALWAYS_INLINE void put_dword(const struct cursor *at, vec *to, vec value)
         put_blended(at, to, value);
 }
 ALWAYS_INLINE void put32(const struct cursor *at, vec value) { put_dword(at, in_wave(at, at->dst), value); }
+/* Writes the bits of `mask`, and keeps or zeroes the others. */
+ALWAYS_INLINE void put_bits(const struct cursor *at, vec mask, vec value)
+{
+    const vec kept = ~mask & splat_i32(-(at->high >> DST_MERGES & 1));
+    put32(at, (value & mask) | (*in_wave(at, at->dst) & kept));
+}
 ALWAYS_INLINE void put16(const struct cursor *at, vec value)
 {
     vec shift = half_shift(at, DST_HALF);
-    put32(at, select_bits(splat_i32(UINT16_MAX) << shift, value << shift, *in_wave(at, at->dst)));
+    put_bits(at, splat_i32(UINT16_MAX) << shift, value << shift);
 }
 ALWAYS_INLINE void put64(const struct cursor *at, struct vec64 value)
 {

@@ -82,6 +82,7 @@ struct uop *HOST_NAME(emit_with_operands)(struct selector *selector, uop_handler
     uop->mask_dst = destination_of(op->out[1]);
     uop->exec = ir_is_masked(op) && !ir_same(op->mask, exec_mask()) ? offset_of(op->mask) : row_offset(ROW_SLOT_EXEC);
     uop->high = op->out[0].type & TYPE_HIGH ? 1 << DST_HALF : 0;
+    uop->high |= op->effects & IR_MERGES ? 1 << DST_MERGES : 0;
     for (unsigned i = 0; i < MAX_LANE_SOURCES; i++) {
         uop->src[i] = offset_of(op->in[i]);
         uop->high |= !!(op->in[i].type & TYPE_HIGH) << i;

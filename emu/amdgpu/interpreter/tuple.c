@@ -42,7 +42,9 @@ static void compute_part(const struct tuple_plan *plan, const struct gang *gang,
     }
     case TUPLE_NARROW:
     case TUPLE_NARROW_AT_RANDOM: {
-        vec scale = sources[tuple.kind == TUPLE_NARROW ? 1 : 2][0], random = sources[1][0];
+        vec scale = sources[tuple_scale_source(&tuple)][0], random = sources[1][0];
+        for (unsigned i = tuple.interleaves ? tuple.count : 0; i--;)
+            sources[0][i] = sources[i % 2][i / 2];
         for (unsigned i = 0; i < tuple.count; i++, random = vec_next_random(random))
             vec_narrow_element(tuple, sources[0], i, random, scale, plan->mode, result);
         break;
@@ -161,8 +163,9 @@ void HOST_NAME(select_tuple)(struct selector *selector, const struct ir_op *op)
     for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
         struct scale_place place = tuple_scale_place(&plan->tuple, operation->byte_select, lane);
         /* A scalar is spread only over the lanes that are on. */
-        plan->scale_lanes.u32[lane] = operation->src[1].kind == OPERAND_VGPR ? place.lane : lane;
-        plan->scale_shifts.u32[lane] = 8 * place.byte;
+        const bool is_own = plan->tuple.has_f32_scale || operation->src[1].kind != OPERAND_VGPR;
+        plan->scale_lanes.u32[lane] = is_own ? lane : place.lane;
+        plan->scale_shifts.u32[lane] = plan->tuple.has_f32_scale ? F32_FRACTION_BITS : 8 * place.byte;
     }
     HOST_NAME(emit_with_operands)(selector, handler_for(&plan->tuple), op)->data = plan;
 }

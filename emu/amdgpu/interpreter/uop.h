@@ -21,7 +21,7 @@ struct uop {
     uop_handler *run;
     int32_t dst, mask_dst, src[MAX_LANE_SOURCES];
     int32_t exec;    /* the row of the lanes to write: ROW_SLOT_EXEC, unless DPP narrows it */
-    uint8_t high;    /* a bit for each source that is an upper half, and one at DST_HALF */
+    uint8_t high;    /* a bit for each source that is an upper half, one at DST_HALF, and one at DST_MERGES */
     uint8_t in_rows; /* a bit for each source that is scalar */
     union {          /* by the handler's family */
         struct {
@@ -29,12 +29,13 @@ struct uop {
             struct lane_fields fields;
         };
         struct bit_masks masks;
+        struct subword_move move;
         uint32_t constant;
         void *data; /* in the code cache, which belongs to one thread: a handler may keep a cache of its own there */
     };
 };
 
-enum { DST_HALF = MAX_LANE_SOURCES };
+enum { DST_HALF = MAX_LANE_SOURCES, DST_MERGES };
 
 static inline int32_t vgpr_offset(int number) { return number * (int32_t)sizeof(vreg); }
 static inline int32_t row_offset(unsigned row) { return (int32_t)(row * GANG_SLOTS * sizeof(uint32_t)); }

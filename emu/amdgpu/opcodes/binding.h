@@ -225,6 +225,26 @@ static inline bool holds_two_halves(enum lane_type type, const struct binding *b
            (is_16_bit(type) && (binding->flags & BINDING_PACKED));
 }
 
+static inline bool has_two_dwords(const struct binding *binding)
+{
+    return (binding->flags & BINDING_PACKED) && !is_16_bit(binding->result);
+}
+
+/* Some bits of a register, and how the others are filled. */
+struct subword {
+    uint8_t offset, width;
+    uint8_t rest; /* sdwa_unused */
+};
+
+/* What SDWA takes from the semantic's source of that number, to be extended to a dword. */
+struct subword source_subword(const struct amdgpu_operation *operation, const struct binding *binding, unsigned source);
+/* Where a vector result goes in its register. The width is 32 for one that is written whole. */
+struct subword result_subword(const struct amdgpu_features *features, const struct amdgpu_operation *operation,
+                              const struct binding *binding);
+
+/* The dword of a pair that serves the lower or the upper result of a packed 32-bit operation, with its sign. */
+struct amdgpu_operand packed_dword(const struct amdgpu_features *features, struct amdgpu_operand pair, bool upper);
+
 /* The operands behind the binding's sources, in the semantic's order. In a scalar operation SCC is a special source. */
-void collect_sources(const struct amdgpu_operation *operation, const struct binding *binding,
-                     struct amdgpu_operand sources[MAX_LANE_SOURCES]);
+void collect_sources(const struct amdgpu_features *features, const struct amdgpu_operation *operation,
+                     const struct binding *binding, struct amdgpu_operand sources[MAX_LANE_SOURCES]);

@@ -127,12 +127,10 @@ static void read_source(struct effects *effects, const struct amdgpu_operand *so
         read_operand(effects, source, half_at(source->high) | half_at(source->high_for_high), USE_VALUE);
     } else if (is_16_bit(type) || (binding->flags & BINDING_MIXED && source->high_for_high)) {
         read_operand(effects, source, half_at(source->high), USE_VALUE);
-    } else if (binding->flags & BINDING_PACKED &&
-               (source->kind != OPERAND_VGPR || source->high == source->high_for_high)) {
-        struct amdgpu_operand element = *source; /* it serves both results */
-        element.index += source->kind == OPERAND_VGPR && source->high;
-        element.count = 1;
-        read_operand(effects, &element, HALF_BOTH, USE_VALUE);
+    } else if (binding->flags & BINDING_PACKED) {
+        const struct amdgpu_operand low = packed_dword(effects->features, *source, false),
+                                    high = packed_dword(effects->features, *source, true);
+        read_operand(effects, low.kind == high.kind && low.index != high.index ? source : &low, HALF_BOTH, USE_VALUE);
     } else {
         read_operand(effects, source, HALF_BOTH, type == LANE_MASK ? USE_MASK : USE_VALUE);
     }
@@ -142,17 +140,21 @@ static void describe_lanewise(struct effects *effects, const struct amdgpu_opera
                               const struct binding *binding)
 {
     struct amdgpu_operand sources[MAX_LANE_SOURCES];
-    collect_sources(operation, binding, sources);
+    collect_sources(effects->features, operation, binding, sources);
     for (unsigned i = 0; i < binding->source_count; i++) {
         struct register_use *read = &effects->reads[effects->read_count];
-        read_source(effects, &sources[i], binding->sources[i], binding);
+        const struct subword part = source_subword(operation, binding, i);
+        if (part.width < 32)
+            read_operand(effects, &sources[i], half_at(part.offset >= 16), USE_VALUE);
+        else
+            read_source(effects, &sources[i], binding->sources[i], binding);
         read->source = (uint8_t)i;
     }
 
     const bool is_vector = binding->shape == SHAPE_VECTOR;
-    const bool is_half = is_vector && is_16_bit(binding->result) && !(binding->flags & BINDING_PACKED);
-    add_write(effects, operand_registers(&operation->dst),
-              is_half ? half_at(operation->dst.high || binding->flags & BINDING_HIGH) : HALF_BOTH, USE_VALUE);
+    const struct subword part = result_subword(effects->features, operation, binding);
+    const bool merges = is_vector && part.rest == SDWA_PRESERVE;
+    add_write(effects, operand_registers(&operation->dst), merges ? half_at(part.offset >= 16) : HALF_BOTH, USE_VALUE);
     if (is_vector && binding->has_flag)
         add_write(effects, operand_registers(&operation->sdst), HALF_BOTH, USE_MASK);
     else if (binding->has_flag || binding->flags & BINDING_NONZERO)
@@ -172,6 +174,7 @@ static void describe_indexed(struct effects *effects, const struct amdgpu_operat
 {
     const struct relative_fields fields = relative_fields_of(operation->opcode);
     read_row(effects, SGPR_M0, USE_ADDRESS);
+    effects->flags |= operation->sdwa.is_used ? IR_MERGES : 0;
     effects->flags |= (fields.source_mask ? IR_READS_ANY : 0) | (fields.dst_mask ? IR_WRITES_ANY | IR_MERGES : 0);
     read_operand(effects, &operation->src[0], HALF_BOTH, USE_VALUE);
     if (!fields.dst_mask)
@@ -328,4 +331,8 @@ void effects_of(const struct amdgpu_features *features, const struct amdgpu_oper
     default: describe_lanewise(effects, operation, binding); break;
     }
     add_implicit_registers(effects, binding);
+    if (operation->is_indexed) {
+        effects->flags |= IR_READS_ANY | IR_WRITES_ANY | IR_MERGES;
+        read_row(effects, SGPR_M0, USE_ADDRESS);
+    }
 }

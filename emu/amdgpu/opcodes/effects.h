@@ -47,7 +47,8 @@ static inline struct ir_value exec_mask(void) { return ir_scalar(SGPR_EXEC_LO, 2
 struct effects {
     const struct amdgpu_features *features;
     /* enum ir_effect and enum amdgpu_effect. Under IR_MERGES the result depends on what the written VGPRs held, though
-     * `reads` does not list them. IR_READS_ANY and IR_WRITES_ANY reach only the file of the operation's `dst`. */
+     * `reads` does not list them. IR_READS_ANY and IR_WRITES_ANY reach only the VGPRs if it is a vector
+     * operation, and else only the SGPRs. */
     uint32_t flags;
     /* EXEC, if VGPRs are written and memory is reached only in its lanes; `reads` then lists it too. Scalar results are
      * written whatever it holds. */
@@ -129,3 +130,6 @@ struct relative_fields {
 };
 
 struct relative_fields relative_fields_of(uint32_t opcode);
+
+/* In VGPR indexing mode M0 has the index, and a bit for each source and for the destination that it moves. */
+enum { M0_INDEX = 0xff, M0_INDEXED_SHIFT = 12, M0_INDEXES_SRC0 = 1 << M0_INDEXED_SHIFT, M0_INDEXES_DST = 1 << 15 };

@@ -79,7 +79,8 @@ bool execute_message(struct wave *wave, const struct amdgpu_instruction *instruc
     unsigned message = (unsigned)bit_field(instruction->operations[0].immediate, 0, MESSAGE_BITS);
     if (message == MESSAGE_INTERRUPT)
         return !dispatch->interrupt || dispatch->interrupt(wave);
-    return message == MESSAGE_DEALLOCATE_VGPRS || refuse_message(wave, message);
+    return (message == MESSAGE_DEALLOCATE_VGPRS && instruction->features->dealloc_vgprs_message) ||
+           refuse_message(wave, message);
 }
 
 uint64_t wave_read_clock(struct wave *wave)

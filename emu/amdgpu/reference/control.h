@@ -7,7 +7,8 @@
 reference_handler execute_branch, execute_call, execute_jump, execute_add_pc, execute_get_pc, execute_end, execute_kill,
     execute_trap, execute_halt;
 reference_handler execute_message, execute_query, execute_read_clock, execute_allocate_vgprs;
-reference_handler execute_set_mode, execute_get_register, execute_set_register;
+reference_handler execute_fork, execute_join, execute_begin_halves, execute_end_halves;
+reference_handler execute_set_index, execute_set_skipping, execute_set_mode, execute_get_register, execute_set_register;
 
 enum { MESSAGE_INTERRUPT = 1, MESSAGE_DEALLOCATE_VGPRS = 3, MESSAGE_BITS = 8 };
 
@@ -21,6 +22,13 @@ bool shadows_vgpr_msb_setting(const struct amdgpu_instruction *instruction);
 unsigned vgpr_msb_immediate(uint32_t mode);
 /* Whether an s_getreg reads just the number of the wave's cluster, which is 1 in a launch with clusters and else 0. */
 bool reads_cluster_id(const struct amdgpu_operation *operation);
+
+/* An s_set_gpr_idx instruction makes M0 (M0 & kept) | set | (source & M0_INDEX). */
+struct index_setting {
+    uint32_t kept, set;
+    const struct amdgpu_operand *source;
+};
+struct index_setting index_setting_of(const struct amdgpu_operation *operation);
 
 /* Each read is later than the wave's last, whatever the host: there is no model of time. */
 uint64_t wave_read_clock(struct wave *wave);

@@ -1,6 +1,8 @@
 #include "emu/amdgpu/reference/cross_lane.h"
 
 #include "emu/amdgpu/reference/lane_permutation.h"
+#include "emu/amdgpu/reference/lanewise.h"
+#include "isa/amdgpu/decode.h"
 #include "isa/amdgpu/opcodes.h"
 
 /* A register of a whole wave. */
@@ -185,20 +187,43 @@ bool execute_swap(struct wave *wave, const struct amdgpu_instruction *instructio
     return true;
 }
 
-bool displace_operands(const struct wave *wave, struct amdgpu_operation *operation, uint32_t register_count)
+static void displace_source(struct amdgpu_operand *source, uint32_t distance, uint32_t register_count)
 {
-    struct relative_fields fields = relative_fields_of(operation->opcode);
-    uint32_t m0 = wave_sgpr(wave, SGPR_M0);
-    struct amdgpu_operand *source = &operation->src[0], *dst = &operation->dst;
-    if (fields.source_mask && (source->kind == OPERAND_VGPR || source->kind == OPERAND_SGPR)) {
-        uint32_t index = source->index + (m0 & fields.source_mask);
-        source->index = (uint16_t)(index <= register_count - source->count ? index : 0);
-    }
-    if (!fields.dst_mask)
-        return true;
-    uint32_t index = dst->index + (m0 >> fields.dst_shift & fields.dst_mask);
+    uint32_t index = source->index + distance;
+    source->index = (uint16_t)(index <= register_count - source->count ? index : 0);
+}
+
+static bool displace_destination(struct amdgpu_operand *dst, uint32_t distance, uint32_t register_count)
+{
+    uint32_t index = dst->index + distance;
     dst->index = (uint16_t)index;
     return index <= register_count - dst->count;
+}
+
+/* An accumulator moves with the destination that it is. */
+static bool apply_index(uint32_t m0, struct amdgpu_operation *operation, uint32_t vgpr_count)
+{
+    operation->is_indexed = false;
+    for (unsigned i = 0; i < 3; i++) {
+        const uint32_t bit = i == 2 && amdgpu_accumulates(operation) ? M0_INDEXES_DST : M0_INDEXES_SRC0 << i;
+        if (operation->src[i].kind == OPERAND_VGPR && (m0 & bit))
+            displace_source(&operation->src[i], m0 & M0_INDEX, vgpr_count);
+    }
+    return operation->dst.kind != OPERAND_VGPR || !(m0 & M0_INDEXES_DST) ||
+           displace_destination(&operation->dst, m0 & M0_INDEX, vgpr_count);
+}
+
+bool displace_operands(const struct wave *wave, struct amdgpu_operation *operation, uint32_t register_count)
+{
+    if (operation->is_indexed)
+        return apply_index(wave_sgpr(wave, SGPR_M0), operation, register_count);
+    struct relative_fields fields = relative_fields_of(operation->opcode);
+    uint32_t m0 = wave_sgpr(wave, SGPR_M0);
+    struct amdgpu_operand *source = &operation->src[0];
+    if (fields.source_mask && (source->kind == OPERAND_VGPR || source->kind == OPERAND_SGPR))
+        displace_source(source, m0 & fields.source_mask, register_count);
+    return !fields.dst_mask ||
+           displace_destination(&operation->dst, m0 >> fields.dst_shift & fields.dst_mask, register_count);
 }
 
 bool execute_move_relative(struct wave *wave, const struct amdgpu_instruction *instruction)
@@ -209,9 +234,7 @@ bool execute_move_relative(struct wave *wave, const struct amdgpu_instruction *i
         return true;
     if (operation->opcode == OP_V_SWAPREL_B32)
         return execute_swap(wave, &moved);
-    const struct lane_permutation permutation =
-        operation->dpp.kind == DPP_NONE ? exchange_permutation(0, WHOLE_MASK) : dpp_permutation(&operation->dpp);
-    write_permuted(wave, operation->dst.index, read_values(wave, &operation->src[0]), &permutation);
+    execute_vector(wave, operation, binding_of(OP_V_MOV_B32));
     return true;
 }
 

@@ -89,6 +89,18 @@ static bool recall_or_decode(const struct gang *gang, uint64_t pc, const uint8_t
     return known->is_valid;
 }
 
+/* What is skipped keeps its mnemonic, and does nothing. */
+static void apply_vector_modes(struct amdgpu_operation *operation, uint32_t mode)
+{
+    const bool is_alu = operation->encoding >= ENCODING_VOP1 && operation->encoding <= ENCODING_VOP3PX;
+    if ((mode & MODE_SKIPS_VECTORS) && operation->encoding >= ENCODING_VOP1) {
+        operation->opcode = OP_V_NOP;
+        operation->encoding = ENCODING_VOP1;
+    } else {
+        operation->is_indexed = is_alu && (mode & MODE_INDEXES_VGPRS);
+    }
+}
+
 enum fetch_result gang_fetch(const struct gang *gang, uint64_t pc, uint32_t mode,
                              struct amdgpu_instruction *instruction)
 {
@@ -103,7 +115,9 @@ enum fetch_result gang_fetch(const struct gang *gang, uint64_t pc, uint32_t mode
         return FETCH_INVALID;
     if (end > gang->dispatch->vgpr_count)
         return FETCH_UNALLOCATED_VGPR;
-    if (indexes_vgprs(instruction->operations[0].opcode))
+    if (gang->features->vgpr_index_mode && (mode & (MODE_INDEXES_VGPRS | MODE_SKIPS_VECTORS)))
+        apply_vector_modes(instruction->operations, mode);
+    if (instruction->operations[0].is_indexed || indexes_vgprs(instruction->operations[0].opcode))
         end = gang->dispatch->vgpr_count;
     if (gang->thread->vgprs_touched < end)
         gang->thread->vgprs_touched = end;

@@ -19,7 +19,8 @@ struct decode_cache {
 
 enum fetch_result { FETCH_OK, FETCH_NO_CODE, FETCH_MISALIGNED, FETCH_INVALID, FETCH_UNALLOCATED_VGPR };
 
-/* Decodes, extends the VGPR numbers by the bits in `mode`, and puts the AGPRs after the VGPRs. */
+/* Decodes, puts the AGPRs after the VGPRs, and applies `mode`: its high bits for the numbers of VGPRs, VGPR indexing
+ * and VSKIP. */
 enum fetch_result gang_fetch(const struct gang *gang, uint64_t pc, uint32_t mode,
                              struct amdgpu_instruction *instruction);
 

@@ -6,10 +6,12 @@
 enum hardware_register {
     REGISTER_MODE = 1,
     REGISTER_STATUS = 2,
+    REGISTER_HW_ID = 4,
     REGISTER_IB_STS = 7,
     REGISTER_MEMORY_BASES = 15,
     REGISTER_FLAT_SCRATCH_LO = 20,
     REGISTER_FLAT_SCRATCH_HI = 21,
+    REGISTER_XCC_ID = 20,
     REGISTER_HW_ID1 = 23,
     REGISTER_HW_ID2 = 24,
     REGISTER_SCHEDULING_MODE = 26,
@@ -80,6 +82,8 @@ bool change_mode(uint32_t *mode, const struct amdgpu_instruction *instruction)
     switch (operation->opcode) {
     case OP_S_ROUND_MODE: *mode = with_field(*mode, MODE_ROUNDING32_SHIFT, 4, value); return true;
     case OP_S_DENORM_MODE: *mode = with_field(*mode, MODE_DENORMALS32_SHIFT, 4, value); return true;
+    case OP_S_SET_GPR_IDX_ON: *mode |= MODE_INDEXES_VGPRS; return true;
+    case OP_S_SET_GPR_IDX_OFF: *mode &= ~MODE_INDEXES_VGPRS; return true;
     case OP_S_SET_VGPR_MSB:
         /* The instruction has the destination's two bits last, and MODE has them first. */
         *mode = with_field(*mode, MODE_VGPR_MSB_SHIFT, MODE_VGPR_MSB_BITS, value << 2 | bit_field(value, 6, 2));
@@ -106,6 +110,32 @@ bool execute_set_mode(struct wave *wave, const struct amdgpu_instruction *instru
     return true;
 }
 
+struct index_setting index_setting_of(const struct amdgpu_operation *operation)
+{
+    static const struct amdgpu_operand zero = {.kind = OPERAND_NULL, .count = 1};
+    const uint32_t index = operation->opcode == OP_S_SET_GPR_IDX_MODE ? 0 : M0_INDEX,
+                   operands = operation->opcode == OP_S_SET_GPR_IDX_IDX ? 0 : 0xf << M0_INDEXED_SHIFT;
+    return (struct index_setting){~(index | operands), operation->immediate << M0_INDEXED_SHIFT & operands,
+                                  index ? &operation->src[0] : &zero};
+}
+
+bool execute_set_index(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    const struct index_setting setting = index_setting_of(instruction->operations);
+    wave_set_sgpr(wave, SGPR_M0,
+                  (wave_sgpr(wave, SGPR_M0) & setting.kept) | setting.set |
+                      (wave_read_scalar(wave, setting.source) & M0_INDEX));
+    return execute_set_mode(wave, instruction);
+}
+
+bool execute_set_skipping(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    const struct amdgpu_operand *sources = instruction->operations->src;
+    const bool skips = wave_read_scalar(wave, &sources[0]) >> wave_read_scalar(wave, &sources[1]) % 32 & 1;
+    wave_set_sgpr(wave, ROW_MODE, (wave_sgpr(wave, ROW_MODE) & ~MODE_SKIPS_VECTORS) | (skips ? MODE_SKIPS_VECTORS : 0));
+    return true;
+}
+
 static uint32_t read_status(const struct wave *wave)
 {
     uint32_t scc = wave->gang->features->status_has_scc ? wave_sgpr(wave, ROW_SCC) : 0;
@@ -118,7 +148,12 @@ static bool read_register(struct wave *wave, unsigned id, uint32_t *value)
 {
     const struct amdgpu_features *features = wave->gang->features;
     bool in_cluster = wave->gang->dispatch->cluster[0];
+    if (features->single_hw_id && id > REGISTER_MEMORY_BASES) {
+        *value = 0;
+        return id == REGISTER_XCC_ID && features->xcc_id_register;
+    }
     switch (id) {
+    case REGISTER_HW_ID: *value = 0; return features->single_hw_id;
     case REGISTER_MODE: *value = wave_sgpr(wave, ROW_MODE); return true;
     case REGISTER_STATUS: *value = read_status(wave); return true;
     case REGISTER_IB_STS:

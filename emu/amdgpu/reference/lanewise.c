@@ -111,11 +111,19 @@ static void fill_lanes(struct lanes *lanes, uint64_t value)
         lanes->of[lane] = value;
 }
 
-uint64_t prepare_source(uint64_t bits, const struct amdgpu_operand *operand, enum lane_type type,
+static void extract_lanes(struct lanes *bits, struct subword part)
+{
+    for (unsigned lane = 0; part.width < 32 && lane < WAVE_LANES; lane++)
+        bits->of[lane] =
+            ref_extract_subword((uint32_t)bits->of[lane], part.offset, part.width, part.rest == SDWA_SIGN_EXTEND);
+}
+
+uint64_t prepare_source(uint64_t bits, const struct amdgpu_operand *operand, struct subword part, enum lane_type type,
                         const struct binding *binding, struct alu_mode mode)
 {
     struct lanes lanes;
     fill_lanes(&lanes, bits);
+    extract_lanes(&lanes, part);
     prepare_lanes(&lanes, operand, type, binding, mode);
     return lanes.of[0];
 }
@@ -165,45 +173,29 @@ static bool needs_preparing(const struct amdgpu_operand *operand, enum lane_type
            (binding->flags & BINDING_MIXED) || is_flushed(type, ALU_KEEP_DENORMAL_INPUTS, binding, mode);
 }
 
-/* One of the two 32-bit elements of a packed source. A scalar source has only one, which serves as both. */
-static void prepare_element(struct lanes *element, const struct lanes *bits, struct amdgpu_operand operand, bool upper,
-                            enum lane_type type, const struct binding *binding, struct alu_mode mode)
+static void compute_both_halves(struct lane_call *call, const struct amdgpu_operand sources[],
+                                const struct binding *binding)
 {
-    bool high = operand.kind == OPERAND_VGPR && (upper ? operand.high_for_high : operand.high);
-    operand.neg = upper ? operand.neg_high : operand.neg;
-    shift_lanes(element, bits, high ? 32 : 0);
-    prepare_lanes(element, &operand, type, binding, mode);
-}
-
-static void compute_packed(struct lane_call *call, const struct amdgpu_operand sources[], const struct binding *binding)
-{
-    bool narrow = is_16_bit(binding->result);
     struct lanes pairs[MAX_LANE_SOURCES], upper;
     for (unsigned i = 0; i < binding->source_count; i++) {
         pairs[i] = call->src[i];
-        if (narrow)
-            prepare_lanes(&pairs[i], &sources[i], binding->sources[i], binding, call->mode);
+        prepare_lanes(&pairs[i], &sources[i], binding->sources[i], binding, call->mode);
     }
     for (int element = 1; element >= 0; element--) {
-        for (unsigned i = 0; i < binding->source_count; i++) {
-            if (narrow)
-                shift_lanes(&call->src[i], &pairs[i], 16 * element);
-            else
-                prepare_element(&call->src[i], &pairs[i], sources[i], element, binding->sources[i], binding,
-                                call->mode);
-        }
+        for (unsigned i = 0; i < binding->source_count; i++)
+            shift_lanes(&call->src[i], &pairs[i], 16 * element);
         call_semantic(call, binding);
         if (element == 1)
             upper = call->results;
     }
-    join_lanes(&call->results, &upper, narrow ? 16 : 32);
+    join_lanes(&call->results, &upper, 16);
 }
 
 /* From the bits of the sources to the bits of the results, and the flags. */
 static void compute(struct lane_call *call, const struct amdgpu_operand sources[], const struct binding *binding)
 {
-    if (binding->flags & BINDING_PACKED) {
-        compute_packed(call, sources, binding);
+    if ((binding->flags & BINDING_PACKED) && is_16_bit(binding->result)) {
+        compute_both_halves(call, sources, binding);
         return;
     }
     for (unsigned i = 0; i < binding->source_count; i++)
@@ -231,6 +223,23 @@ static void read_lanes(const struct wave *wave, const struct amdgpu_operand *ope
         for (unsigned lane = 0; lane < WAVE_LANES; lane++)
             bits->of[lane] |= (uint64_t)high.u32[lane] << 32;
     }
+}
+
+static void compute_both_dwords(const struct wave *wave, struct lane_call *call, const struct amdgpu_operand pairs[],
+                                const struct binding *binding)
+{
+    struct lanes upper;
+    for (int element = 1; element >= 0; element--) {
+        struct amdgpu_operand sources[MAX_LANE_SOURCES];
+        for (unsigned i = 0; i < binding->source_count; i++) {
+            sources[i] = packed_dword(wave->gang->features, pairs[i], element);
+            read_lanes(wave, &sources[i], binding->sources[i], &call->src[i]);
+        }
+        compute(call, sources, binding);
+        if (element == 1)
+            upper = call->results;
+    }
+    join_lanes(&call->results, &upper, 32);
 }
 
 /* Moves a source between lanes, and leaves wanted those that are still written. */
@@ -266,20 +275,22 @@ static void write_dwords(vreg *restrict to, lane_set written, const struct lanes
     }
 }
 
-static void write_lanes(struct wave *wave, const struct amdgpu_operand *dst, const struct binding *binding,
-                        lane_set written, const struct lanes *results)
+static void write_lanes(struct wave *wave, const struct amdgpu_operand *dst, struct subword part, lane_set written,
+                        const struct lanes *results)
 {
     vreg *registers = &wave->vgprs[dst->index];
-    if (!is_16_bit(binding->result) || (binding->flags & BINDING_PACKED)) {
+    if (part.width == 32) {
         write_dwords(&registers[0], written, results, 0);
         if (dst->count > 1)
             write_dwords(&registers[1], written, results, 32);
         return;
     }
-    bool high = dst->high || (binding->flags & BINDING_HIGH);
+    const uint32_t kept = part.rest == SDWA_PRESERVE ? ~(uint32_t)(low_bits(part.width) << part.offset) : 0;
     while (written) {
-        unsigned lane = take_lowest(&written);
-        registers->u16[2 * lane + high] = (uint16_t)results->of[lane];
+        const unsigned lane = take_lowest(&written);
+        const uint32_t value =
+            ref_extract_subword((uint32_t)results->of[lane], 0, part.width, part.rest == SDWA_SIGN_EXTEND);
+        registers->u32[lane] = (registers->u32[lane] & kept) | value << part.offset;
     }
 }
 
@@ -289,21 +300,28 @@ void execute_vector(struct wave *wave, const struct amdgpu_operation *operation,
     const struct alu_mode mode = operation_mode(operation, binding, wave_alu_mode(wave));
     struct amdgpu_operand sources[MAX_LANE_SOURCES];
     struct lane_call halves[MAX_HALVES];
-    collect_sources(operation, binding, sources);
+    collect_sources(wave->gang->features, operation, binding, sources);
     for (unsigned half = 0; half < count; half++) {
         start_lane_call(&halves[half], operation, mode, wave_exec(wave + half));
         halves[half].first_lane = half * WAVE_LANES;
-        for (unsigned i = 0; i < binding->source_count; i++)
+        for (unsigned i = 0; i < binding->source_count && !has_two_dwords(binding); i++) {
             read_lanes(wave + half, &sources[i], binding->sources[i], &halves[half].src[i]);
+            if (operation->sdwa.is_used)
+                extract_lanes(&halves[half].src[i], source_subword(operation, binding, i));
+        }
     }
     if (operation->dpp.kind != DPP_NONE)
         apply_dpp(wave, &operation->dpp, halves, operation->dpp.source ^ !!(binding->flags & BINDING_REVERSED));
 
     wave_mask flags = 0;
     for (unsigned half = 0; half < count; half++) {
-        compute(&halves[half], sources, binding);
+        if (has_two_dwords(binding))
+            compute_both_dwords(wave + half, &halves[half], sources, binding);
+        else
+            compute(&halves[half], sources, binding);
         if (binding->result != LANE_NONE)
-            write_lanes(wave + half, &operation->dst, binding, halves[half].wanted, &halves[half].results);
+            write_lanes(wave + half, &operation->dst, result_subword(wave->gang->features, operation, binding),
+                        halves[half].wanted, &halves[half].results);
         flags |= (wave_mask)halves[half].flags << half * WAVE_LANES;
     }
     if (binding->has_flag)
@@ -317,7 +335,7 @@ void execute_scalar(struct wave *wave, const struct amdgpu_operation *operation,
     struct amdgpu_operand sources[MAX_LANE_SOURCES];
     struct lane_call call;
     start_lane_call(&call, operation, operation_mode(operation, binding, wave_alu_mode(wave)), 1);
-    collect_sources(operation, binding, sources);
+    collect_sources(wave->gang->features, operation, binding, sources);
     for (unsigned i = 0; i < binding->source_count; i++)
         fill_lanes(&call.src[i], wave_read_scalar(wave, &sources[i]));
 

@@ -12,8 +12,8 @@ unsigned effective_omod(const struct amdgpu_operation *operation, const struct b
 struct alu_mode operation_mode(const struct amdgpu_operation *operation, const struct binding *binding,
                                struct alu_mode mode);
 
-/* What the semantic gets from an operand that holds `bits`: its half, its signs and any flushing. */
-uint64_t prepare_source(uint64_t bits, const struct amdgpu_operand *operand, enum lane_type type,
+/* What the semantic gets from an operand that holds `bits`: its part, its signs and any flushing. */
+uint64_t prepare_source(uint64_t bits, const struct amdgpu_operand *operand, struct subword part, enum lane_type type,
                         const struct binding *binding, struct alu_mode mode);
 
 /* `keep` is the bit of the denormal mode that would spare the value. */

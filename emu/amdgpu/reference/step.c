@@ -1,5 +1,6 @@
 #include "emu/amdgpu/reference/step.h"
 
+#include "emu/amdgpu/reference/cross_lane.h"
 #include "emu/amdgpu/reference/fetch.h"
 #include "emu/amdgpu/reference/lanewise.h"
 #include "emu/amdgpu/reference/memory/actions.h"
@@ -62,10 +63,19 @@ static bool execute_pair(struct wave *wave, const struct amdgpu_instruction *pai
     return true;
 }
 
+static bool execute_indexed(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    struct amdgpu_instruction moved;
+    memcpy(&moved, instruction, offsetof(struct amdgpu_instruction, operations[1]));
+    return !displace_operands(wave, moved.operations, wave->gang->dispatch->vgpr_count) || execute_single(wave, &moved);
+}
+
 bool wave_execute(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     wave->next_pc = wave->pc + instruction->size;
-    if (!(instruction->count == 2 ? execute_pair(wave, instruction) : execute_single(wave, instruction)))
+    if (!(instruction->count == 2               ? execute_pair(wave, instruction)
+          : instruction->operations->is_indexed ? execute_indexed(wave, instruction)
+                                                : execute_single(wave, instruction)))
         return false;
     wave->pc = wave[wave->to_twin].pc = wave->next_pc;
     return true;

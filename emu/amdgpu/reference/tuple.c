@@ -30,6 +30,26 @@ static struct tuple_operation conversion(enum tuple_kind kind, unsigned count, s
 #define CONVERSIONS_OF(count, SMALL) \
     CONVERSIONS(count, SMALL, F16), CONVERSIONS(count, SMALL, BF16), CONVERSIONS(count, SMALL, F32)
 
+/* gfx950's, of 32 elements. It narrows f32s to nearest from two sources of 16. */
+static struct tuple_operation long_conversion(enum tuple_kind kind, struct float_format small, struct float_format wide)
+{
+    struct tuple_operation tuple = conversion(kind, 32, small, wide);
+    tuple.has_f32_scale = true;
+    tuple.interleaves = kind == TUPLE_NARROW && tuple.wide_bits == 32;
+    return tuple;
+}
+
+#define LONG_CONVERSION(NAME, KIND, SMALL, WIDE) \
+    {OP_V_CVT_SCALEF32_##NAME, long_conversion(TUPLE_##KIND, FORMAT_##SMALL, FORMAT_##WIDE)}
+
+#define LONG_CONVERSIONS(NARROWING, SMALL, WIDE)                            \
+    LONG_CONVERSION(PK32_##WIDE##_##SMALL, WIDEN, SMALL, WIDE),             \
+        LONG_CONVERSION(NARROWING##_##SMALL##_##WIDE, NARROW, SMALL, WIDE), \
+        LONG_CONVERSION(SR_PK32_##SMALL##_##WIDE, NARROW_AT_RANDOM, SMALL, WIDE)
+
+#define LONG_CONVERSIONS_OF(SMALL) \
+    LONG_CONVERSIONS(PK32, SMALL, F16), LONG_CONVERSIONS(PK32, SMALL, BF16), LONG_CONVERSIONS(2XPK16, SMALL, F32)
+
 struct tuple_operation tuple_operation_of(const struct amdgpu_operation *operation)
 {
     const struct {
@@ -45,6 +65,8 @@ struct tuple_operation tuple_operation_of(const struct amdgpu_operation *operati
         CONVERSIONS_OF(8, FP4),
         CONVERSIONS_OF(16, FP6),
         CONVERSIONS_OF(16, BF6),
+        LONG_CONVERSIONS_OF(FP6),
+        LONG_CONVERSIONS_OF(BF6),
     };
     size_t row = 0;
     while (row + 1 < ARRAY_LEN(rows) && rows[row].opcode != operation->opcode)
@@ -69,33 +91,32 @@ struct scale_place tuple_scale_place(const struct tuple_operation *tuple, unsign
 static void read_tuple(const struct wave *wave, const struct amdgpu_operand *operand, unsigned lane,
                        struct lane_tuple *tuple)
 {
-    const vreg *registers = operand->kind == OPERAND_VGPR ? &wave->vgprs[operand->index] : NULL;
     for (unsigned dword = 0, count = operand->count; dword < count; dword++)
-        tuple->dwords[dword] = registers ? registers[dword].u32[lane] : wave_read_lane(wave, operand, dword, lane);
+        tuple->dwords[dword] = operand->kind == OPERAND_VGPR ? *wave_lane(wave, operand->index + dword, lane)
+                                                             : wave_read_lane(wave, operand, dword, lane);
 }
 
 bool execute_tuple(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     const struct amdgpu_operation *operation = instruction->operations;
     struct tuple_operation tuple = tuple_operation_of(operation);
-    struct lane_tuple results[WAVE_LANES];
+    struct lane_tuple results[MAX_HALVES * WAVE_LANES];
     struct lane_tuple sources[TUPLE_SOURCES] = {0};
     struct alu_mode mode = wave_alu_mode(wave);
-    for (lane_set rest = wave_exec(wave); rest;) {
-        unsigned lane = take_lowest(&rest);
+    for (wave_mask rest = wave_whole_exec(wave); rest; rest &= rest - 1) {
+        unsigned lane = (unsigned)__builtin_ctzll(rest);
         for (unsigned i = 0; i < operation->source_count; i++)
             read_tuple(wave, &operation->src[i], lane, &sources[i]);
-        if (tuple.kind == TUPLE_WIDEN) {
+        if (tuple.kind == TUPLE_WIDEN && !tuple.has_f32_scale) {
             struct scale_place place = tuple_scale_place(&tuple, operation->byte_select, lane);
             sources[1].dwords[0] = wave_read_lane(wave, &operation->src[1], 0, place.lane) >> 8 * place.byte;
         }
         results[lane] = ref_tuple(&tuple, sources, mode);
     }
-    vreg *registers = &wave->vgprs[operation->dst.index];
-    for (lane_set rest = wave_exec(wave); rest;) {
-        unsigned lane = take_lowest(&rest);
+    for (wave_mask rest = wave_whole_exec(wave); rest; rest &= rest - 1) {
+        unsigned lane = (unsigned)__builtin_ctzll(rest);
         for (unsigned dword = 0, count = operation->dst.count; dword < count; dword++)
-            registers[dword].u32[lane] = results[lane].dwords[dword];
+            *wave_lane(wave, operation->dst.index + dword, lane) = results[lane].dwords[dword];
     }
     return true;
 }

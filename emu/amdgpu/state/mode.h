@@ -10,11 +10,14 @@ enum {
     MODE_ROUNDING16_64_SHIFT = 2,
     MODE_DENORMALS32_SHIFT = 4,
     MODE_DENORMALS16_64_SHIFT = 6,
-    MODE_DX10_CLAMP = 1 << 8, /* gfx11 */
-    MODE_IEEE = 1 << 9,       /* gfx11 */
+    MODE_DX10_CLAMP = 1 << 8, /* up to gfx11 */
+    MODE_IEEE = 1 << 9,       /* up to gfx11 */
     MODE_VGPR_MSB_SHIFT = 12, /* gfx1250: two bits each for dst, src0, src1 and src2 */
     MODE_VGPR_MSB_BITS = 8,
     MODE_SATURATE_F16 = 1 << 23,
+    MODE_INDEXES_VGPRS = 1 << 27, /* these three up to gfx9 */
+    MODE_SKIPS_VECTORS = 1 << 28,
+    MODE_FORK_DEPTH_SHIFT = 29,
 };
 
 /* The two bits that only some processors have. The others act as if both were set. */
@@ -35,5 +38,7 @@ static inline struct alu_mode alu_mode_of(uint32_t mode, const struct amdgpu_fea
         .saturate_f16 = mode & MODE_SATURATE_F16,
         .gates_omod = features->ieee_mode,
         .gfx11_dot_unit = features->dot_unit == DOT_UNIT_GFX11,
+        .fnuz_fp8 = features->fnuz_fp8,
+        .saturates_infinity = features->saturates_fp8_infinity,
     };
 }

@@ -32,10 +32,10 @@ typedef void translation(struct translator *translator, struct amdgpu_operation 
 
 translation translate_lanewise, translate_memory;
 translation translate_branch, translate_call, translate_jump, translate_get_pc, translate_end, translate_message,
-    translate_get_register, translate_barrier, translate_barrier_signal, translate_barrier_wait;
+    translate_get_register, translate_set_index, translate_barrier, translate_barrier_signal, translate_barrier_wait;
 translation translate_read_lane, translate_read_first_lane, translate_write_lane, translate_permute_rows,
     translate_permute_groups, translate_swap_rows, translate_swap_halves, translate_swizzle, translate_gather_lanes,
-    translate_scatter_lanes, translate_swap, translate_move_relative;
+    translate_scatter_lanes, translate_swap, translate_move_relative, translate_indexed;
 translation translate_matrix, translate_tuple;
 
 /* Generated from those rows; by opcode. */

@@ -56,7 +56,8 @@ void translate_end(struct translator *translator, struct amdgpu_operation *opera
 
 void translate_message(struct translator *translator, struct amdgpu_operation *operation)
 {
-    translator->has_failed = operation->immediate != MESSAGE_DEALLOCATE_VGPRS;
+    translator->has_failed =
+        operation->immediate != MESSAGE_DEALLOCATE_VGPRS || !translator->instruction->features->dealloc_vgprs_message;
 }
 
 /* gfx1250 code may ask whether it is in a cluster each time it needs a workgroup id. */
@@ -89,4 +90,20 @@ void translate_barrier_wait(struct translator *translator, struct amdgpu_operati
 {
     translator->has_failed = (int16_t)operation->immediate != BARRIER_ID_WORKGROUP;
     emit_instruction(translator, IR_WAIT, operation);
+}
+
+static struct ir_value masked(struct translator *translator, struct ir_value value, uint32_t kept, uint32_t set)
+{
+    struct ir_op *op = emit_unary(translator, IR_SIGNS, new_temporary(translator, IR_SCALAR, 1), value);
+    op->immediate = (union immediate){.masks = {kept, set}}.bits;
+    return op->out[0];
+}
+
+/* MODE has been seen to. */
+void translate_set_index(struct translator *translator, struct amdgpu_operation *operation)
+{
+    const struct index_setting setting = index_setting_of(operation);
+    const struct ir_value m0 = ir_scalar(SGPR_M0, 1), kept = masked(translator, m0, setting.kept, setting.set),
+                          index = masked(translator, source_value(translator, setting.source, 1), M0_INDEX, 0);
+    emit_unary(translator, IR_LANEWISE + OP_S_OR_B32, m0, kept)->in[1] = index;
 }

@@ -59,8 +59,20 @@ void translate_swap(struct translator *translator, struct amdgpu_operation *oper
 
 void translate_move_relative(struct translator *translator, struct amdgpu_operation *operation)
 {
-    translator->has_failed = operation->dpp.kind != DPP_NONE || (operation->src[0].kind != OPERAND_VGPR &&
-                                                                 relative_fields_of(operation->opcode).source_mask);
+    translator->has_failed =
+        operation->dpp.kind != DPP_NONE || operation->sdwa.is_used ||
+        (operation->src[0].kind != OPERAND_VGPR && relative_fields_of(operation->opcode).source_mask);
+    broadcast_source(translator, &operation->src[0]);
+    emit_instruction(translator, IR_MOVE_RELATIVE, operation);
+}
+
+/* Compilers index nothing but plain moves. */
+void translate_indexed(struct translator *translator, struct amdgpu_operation *operation)
+{
+    translator->has_failed = operation->opcode != OP_V_MOV_B32 || operation->dpp.kind != DPP_NONE ||
+                             operation->sdwa.is_used || operation->src[0].abs || operation->src[0].neg;
+    if (translator->has_failed)
+        return;
     broadcast_source(translator, &operation->src[0]);
     emit_instruction(translator, IR_MOVE_RELATIVE, operation);
 }

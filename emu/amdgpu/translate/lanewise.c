@@ -13,6 +13,7 @@ struct lanewise {
     const struct amdgpu_operation *operation;
     const struct binding *binding;
     struct alu_mode mode;
+    struct subword result;
 };
 
 static struct ir_value typed(struct ir_value value, enum lane_type type, bool high)
@@ -146,8 +147,19 @@ static struct ir_value widen(const struct lanewise *lanewise, struct ir_value va
     return op->out[0];
 }
 
-static struct ir_value translate_source(const struct lanewise *lanewise, const struct amdgpu_operand *operand,
-                                        enum lane_type type)
+/* Moves `width` bits from one offset to another. Above them come copies of their sign, or else nothing. */
+static uint64_t subword_move(unsigned from, unsigned to, struct subword part)
+{
+    const uint32_t mask = (uint32_t)(low_bits(part.rest == SDWA_SIGN_EXTEND ? 32 : part.width) << to);
+    union immediate immediate = {0};
+    immediate.move.mask = mask;
+    immediate.move.left = (uint8_t)(32 - part.width - from);
+    immediate.move.right = (uint8_t)(32 - part.width - to);
+    return immediate.bits;
+}
+
+static struct ir_value translate_source(const struct lanewise *lanewise, struct amdgpu_operand *operand,
+                                        enum lane_type type, struct subword part)
 {
     struct translator *translator = lanewise->translator;
     const struct binding *binding = lanewise->binding;
@@ -155,10 +167,14 @@ static struct ir_value translate_source(const struct lanewise *lanewise, const s
     if (type == LANE_MASK && splits_masks(lanewise))
         return typed(split_mask(translator, operand), type, false);
     if (operand_is_constant(operand)) {
-        const uint64_t bits = prepare_source(operand_constant(operand), operand, type, binding, lanewise->mode);
+        const uint64_t bits = prepare_source(operand_constant(operand), operand, part, type, binding, lanewise->mode);
         return typed(constant_value(translator, bits, count), type, false);
     }
-    const struct ir_value value = typed(source_value(translator, operand, count), type, false);
+    struct ir_value value = typed(source_value(translator, operand, count), type, false);
+    if (part.width == 16 && is_16_bit(type) && !holds_two_halves(type, binding))
+        operand->high = part.offset;
+    else if (part.width < 32)
+        value = modify(translator, IR_SUBWORD, value, subword_move(part.offset, 0, part))->out[0];
     if (holds_two_halves(type, binding)) {
         const uint64_t masks = sign_masks(operand->abs ? SIGN_16 | SIGN_32 : 0,
                                           (operand->neg ? SIGN_16 : 0) | (operand->neg_high ? SIGN_32 : 0));
@@ -199,6 +215,7 @@ static void modify_result(struct translator *translator, const struct ir_op *ker
                           struct ir_value result, uint64_t immediate)
 {
     struct ir_op *op = emit_unary(translator, opcode, result, result);
+    op->effects = IR_MERGES;
     op->mask = kernel->mask;
     op->immediate = immediate;
 }
@@ -242,6 +259,22 @@ static void emit_fixup(struct translator *translator, const struct ir_op *kernel
     fixup->out[1] = (struct ir_value){0};
 }
 
+/* A kernel can write a whole register, or a 16-bit result to either half. Anything else goes by a temporary. */
+static bool needs_inserting(const struct lanewise *lanewise)
+{
+    const struct subword part = lanewise->result;
+    return part.width < 32 && !(part.width == 16 && part.rest != SDWA_SIGN_EXTEND &&
+                                is_16_bit(lanewise->binding->result) && !(lanewise->binding->flags & BINDING_PACKED));
+}
+
+static void insert_result(const struct lanewise *lanewise, struct ir_value result)
+{
+    struct ir_op *op =
+        emit_unary(lanewise->translator, IR_SUBWORD, ir_vector(lanewise->operation->dst.index, 1), result);
+    op->effects = lanewise->result.rest == SDWA_PRESERVE ? IR_MERGES : 0;
+    op->immediate = subword_move(0, lanewise->result.offset, lanewise->result);
+}
+
 /* Operations */
 
 static struct ir_value destination_of(const struct amdgpu_operand *operand)
@@ -261,10 +294,12 @@ static void add_vector_results(const struct lanewise *lanewise, struct ir_op *ke
 {
     const struct amdgpu_operation *operation = lanewise->operation;
     const struct binding *binding = lanewise->binding;
-    const bool is_half = is_16_bit(binding->result) && !(binding->flags & BINDING_PACKED);
-    kernel->effects = is_half ? IR_MERGES : 0;
-    kernel->out[0] = typed(destination_of(&operation->dst), binding->result,
-                           is_half && (operation->dst.high || (binding->flags & BINDING_HIGH)));
+    if (needs_inserting(lanewise)) {
+        kernel->out[0] = typed(new_temporary(lanewise->translator, IR_VECTOR, 1), binding->result, false);
+    } else {
+        kernel->effects = lanewise->result.rest == SDWA_PRESERVE ? IR_MERGES : 0;
+        kernel->out[0] = typed(destination_of(&operation->dst), binding->result, lanewise->result.offset);
+    }
     kernel->out[1] = binding->has_flag && splits_masks(lanewise) ? new_temporary(lanewise->translator, IR_SCALAR, 1)
                                                                  : destination_of(&operation->sdst);
     /* The result is finished after the flag is written, and must not see that in EXEC. */
@@ -303,9 +338,10 @@ static void emit_exec_update(const struct lanewise *lanewise, struct ir_op *kern
 static void translate_operation(struct translator *translator, struct amdgpu_operation *operation)
 {
     const struct binding *binding = binding_of_operation(operation);
-    const struct lanewise lanewise = {
-        translator, operation, binding,
-        operation_mode(operation, binding, alu_mode_of(translator->mode, translator->instruction->features))};
+    const struct amdgpu_features *features = translator->instruction->features;
+    const struct lanewise lanewise = {translator, operation, binding,
+                                      operation_mode(operation, binding, alu_mode_of(translator->mode, features)),
+                                      result_subword(features, operation, binding)};
     translator->has_failed |=
         !is_lanewise(binding) || (binding->flags & BINDING_SERIAL) || !suits_mode(binding, lanewise.mode);
     if (translator->has_failed)
@@ -322,9 +358,10 @@ static void translate_operation(struct translator *translator, struct amdgpu_ope
     if (binding->shape == SHAPE_VECTOR)
         kernel.mask = operation->dpp.kind == DPP_NONE ? exec_mask() : translate_dpp(translator, operation);
     struct amdgpu_operand sources[MAX_LANE_SOURCES];
-    collect_sources(operation, binding, sources);
+    collect_sources(features, operation, binding, sources);
     for (unsigned i = 0; i < binding->source_count; i++)
-        kernel.in[i] = translate_source(&lanewise, &sources[i], binding->sources[i]);
+        kernel.in[i] =
+            translate_source(&lanewise, &sources[i], binding->sources[i], source_subword(operation, binding, i));
     (binding->shape == SHAPE_VECTOR ? add_vector_results : add_scalar_results)(&lanewise, &kernel);
 
     if (binding->flags & (BINDING_SAVEEXEC | BINDING_WREXEC)) {
@@ -340,6 +377,8 @@ static void translate_operation(struct translator *translator, struct amdgpu_ope
         emit_fixup(translator, &kernel);
     if (has_result)
         finish_result(&lanewise, &kernel);
+    if (binding->shape == SHAPE_VECTOR && needs_inserting(&lanewise))
+        insert_result(&lanewise, kernel.out[0]);
     if (binding->has_flag && splits_masks(&lanewise))
         join_masks(&lanewise, kernel.out[1]);
 }
@@ -370,21 +409,23 @@ void translate_pair(struct translator *translator, struct amdgpu_operation pair[
 }
 
 /* One of the two 32-bit operations that a packed one, or a 64-bit move, stands for. */
-static struct amdgpu_operation dword_of(const struct amdgpu_operation *whole, bool upper)
+static struct amdgpu_operation dword_of(const struct amdgpu_features *features, const struct amdgpu_operation *whole,
+                                        bool upper)
 {
     struct amdgpu_operation part = *whole;
     part.dst.index += upper;
     part.dst.count = 1;
-    for (struct amdgpu_operand *source = part.src; source < part.src + part.source_count; source++) {
-        source->index += source->kind == OPERAND_VGPR && (upper ? source->high_for_high : source->high);
-        source->neg = upper ? source->neg_high : source->neg;
-        source->count = 1;
-        source->high = source->high_for_high = source->neg_high = false;
-    }
+    for (unsigned i = 0; i < part.source_count; i++)
+        part.src[i] = packed_dword(features, whole->src[i], upper && whole->opcode != OP_V_PK_MOV_B32);
     switch (whole->opcode) {
     case OP_V_PK_ADD_F32: part.opcode = OP_V_ADD_F32; break;
     case OP_V_PK_MUL_F32: part.opcode = OP_V_MUL_F32; break;
     case OP_V_PK_FMA_F32: part.opcode = OP_V_FMA_F32; break;
+    case OP_V_PK_MOV_B32:
+        part.opcode = OP_V_MOV_B32;
+        part.src[0] = part.src[upper];
+        part.src[1] = (struct amdgpu_operand){0};
+        break;
     case OP_V_MOV_B64:
         part.opcode = OP_V_MOV_B32;
         part.src[0].index += upper;
@@ -398,10 +439,12 @@ static struct amdgpu_operation dword_of(const struct amdgpu_operation *whole, bo
 void translate_lanewise(struct translator *translator, struct amdgpu_operation *operation)
 {
     const struct binding *binding = binding_of(operation->opcode);
-    if (((binding->flags & BINDING_PACKED) && !is_16_bit(binding->result)) ||
+    const struct amdgpu_features *features = translator->instruction->features;
+    if (has_two_dwords(binding) || operation->opcode == OP_V_PK_MOV_B32 ||
         (operation->opcode == OP_V_MOV_B64 && operation->dpp.kind == DPP_NONE &&
          operation->src[0].kind != OPERAND_SPECIAL))
-        translate_pair(translator, (struct amdgpu_operation[]){dword_of(operation, false), dword_of(operation, true)});
+        translate_pair(translator, (struct amdgpu_operation[]){dword_of(features, operation, false),
+                                                               dword_of(features, operation, true)});
     else
         translate_operation(translator, operation);
 }

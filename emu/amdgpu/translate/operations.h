@@ -12,7 +12,8 @@ enum {
     FIRST_BACK_END_TEMPORARY = FIRST_VECTOR_TEMPORARY + VECTOR_TEMPORARIES - 2 * MAX_LANE_SOURCES,
 };
 
-/* The `type` of a lanewise operation's or a modifier's value is a lane_type, with this bit for an upper half. */
+/* The `type` of a lanewise operation's or a modifier's value is a lane_type, with this bit for an upper half. A
+ * 16-bit result zeroes the other half, unless the operation has IR_MERGES. */
 enum { TYPE_HIGH = 1 << 4, FIRST_FREE_TYPE_BIT = TYPE_HIGH << 1 };
 
 static inline enum lane_type type_of(struct ir_value value) { return value.type % TYPE_HIGH; }
@@ -30,11 +31,12 @@ enum amdgpu_ir_opcode {
     IR_JOIN_MASK,  /* and back */
 
     /* Modifiers, on vectors or on scalars. */
-    IR_SIGNS,  /* `masks` applied to in[0], or to its upper dword */
-    IR_HALVES, /* `masks` applied to a pair of halves, in[0] and in[1] */
-    IR_WIDEN,  /* f16 to f32 */
-    IR_FLUSH,  /* denormals to zero; for f16, in the halves where the immediate has ones */
-    IR_FINISH, /* omod and clamp */
+    IR_SIGNS,   /* `masks` applied to in[0], or to its upper dword */
+    IR_HALVES,  /* `masks` applied to a pair of halves, in[0] and in[1] */
+    IR_WIDEN,   /* f16 to f32 */
+    IR_FLUSH,   /* denormals to zero; for f16, in the halves where the immediate has ones */
+    IR_SUBWORD, /* part of in[0] to a place in out[0]: see struct subword_move */
+    IR_FINISH,  /* omod and clamp */
 
     IR_DPP,      /* moves in[0] between lanes; out[1] gets those that it wrote */
     IR_EXCHANGE, /* each lane reads another of in[0], as `exchange` says */
@@ -101,6 +103,13 @@ struct bit_masks {
     uint32_t kept, flipped;
 };
 
+/* The result is ((in[0] << left >> right) & mask) | (out[0] & ~mask), where the shift right is arithmetic. Without
+ * IR_MERGES, the old bits count as zero. */
+struct subword_move {
+    uint32_t mask;
+    uint8_t left, right;
+};
+
 /* Two addresses are alike if their inputs, `encoding` and `shift` are. */
 struct guard_fields {
     uint16_t number;
@@ -118,6 +127,7 @@ union immediate {
     uint64_t bits;
     struct exchange_fields exchange;
     struct bit_masks masks;
+    struct subword_move move;
     struct {
         uint32_t mode; /* the MODE that the operation computes under */
         union {

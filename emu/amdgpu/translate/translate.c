@@ -40,7 +40,9 @@ static void translate_dual(struct translator *translator)
 static void translate_single(struct translator *translator, const struct binding *binding)
 {
     struct amdgpu_operation operation = translator->instruction->operations[0];
-    if (is_lanewise(binding))
+    if (operation.is_indexed)
+        translate_indexed(translator, &operation);
+    else if (is_lanewise(binding))
         translate_lanewise(translator, &operation);
     else if (binding->shape == SHAPE_UNSUPPORTED || (binding->flags & BINDING_SERIAL))
         translator->has_failed = true;
@@ -59,7 +61,8 @@ void translate_instruction(struct translator *translator, uint64_t pc, const str
     if (!is_lanewise(binding)) {
         if (is_fence_due(&translator->owes_fence, instruction, translator->free_ordering))
             emit_fence(translator);
-        if (binding->shape == SHAPE_NOTHING || change_mode(&translator->mode, instruction))
+        if (binding->shape == SHAPE_NOTHING ||
+            (change_mode(&translator->mode, instruction) && binding->defs == 1 << IMPLICIT_MODE))
             return;
         if (binding->shape == SHAPE_UNSUPPORTED || (binding->flags & BINDING_CONTROL))
             settle_before_exit(translator);

@@ -27,6 +27,34 @@ uint32_t ref_mul_lit_f32(uint32_t a, uint32_t b, uint32_t c, struct alu_mode mod
     return lit ? ref_mul_dx9_f32(a, b, mode) : lowest;
 }
 
+ALWAYS_INLINE uint64_t mad(struct float_format format, uint64_t a, uint64_t b, uint64_t c, struct alu_mode mode)
+{
+    mode.denormals32 = mode.denormals16_64 = 0;
+    uint64_t product = alu_mul(format, alu_flush(format, a), alu_flush(format, b), mode);
+    return alu_flush(format, alu_add(format, alu_flush(format, product), alu_flush(format, c), mode));
+}
+
+uint16_t ref_mad_f16(uint16_t a, uint16_t b, uint16_t c, struct alu_mode mode)
+{
+    return (uint16_t)mad(FORMAT_F16, a, b, c, mode);
+}
+
+uint32_t ref_mad_f32(uint32_t a, uint32_t b, uint32_t c, struct alu_mode mode)
+{
+    return (uint32_t)mad(FORMAT_F32, a, b, c, mode);
+}
+
+uint32_t ref_mad_dx9_f32(uint32_t a, uint32_t b, uint32_t c, struct alu_mode mode)
+{
+    bool is_zero = either_is_zero((uint32_t)alu_flush(FORMAT_F32, a), (uint32_t)alu_flush(FORMAT_F32, b));
+    return is_zero ? ref_mad_f32(0, 0, c, mode) : ref_mad_f32(a, b, c, mode);
+}
+
+uint16_t ref_mad_to_f16(uint32_t a, uint32_t b, uint32_t c, struct alu_mode mode)
+{
+    return (uint16_t)alu_round_or_flush(FORMAT_F16, alu_value(FORMAT_F32, ref_mad_f32(a, b, c, mode)), mode);
+}
+
 /* The 1,201 bits after the point that the hardware holds, and zeros from there on. */
 static uint64_t two_over_pi_word(unsigned index)
 {

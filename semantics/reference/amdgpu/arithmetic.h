@@ -160,5 +160,11 @@ uint32_t ref_fma_dx9_f32(uint32_t a, uint32_t b, uint32_t c, struct alu_mode mod
 /* That product for lighting: the lowest finite number unless `b` is above it and `c` above zero. */
 uint32_t ref_mul_lit_f32(uint32_t a, uint32_t b, uint32_t c, struct alu_mode mode);
 
+/* Multiply-adds that round their product, and know no denormals in any mode. */
+uint16_t ref_mad_f16(uint16_t a, uint16_t b, uint16_t c, struct alu_mode mode);
+uint32_t ref_mad_f32(uint32_t a, uint32_t b, uint32_t c, struct alu_mode mode);
+uint32_t ref_mad_dx9_f32(uint32_t a, uint32_t b, uint32_t c, struct alu_mode mode);
+uint16_t ref_mad_to_f16(uint32_t a, uint32_t b, uint32_t c, struct alu_mode mode);
+
 /* Piece `segment` of 2/pi, 53 bits long, as the reduction of `a` needs it. */
 uint64_t ref_two_over_pi_f64(uint64_t a, uint32_t segment, struct alu_mode mode);

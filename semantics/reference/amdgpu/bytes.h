@@ -111,8 +111,19 @@ static inline int64_t sum_of_products(uint32_t a, uint32_t b, unsigned width, un
         return nearest_u32(sum_of_products(a, b, width, 0) + c);                                 \
     }
 
+INTEGER_DOTS(ref_dot2_i32, ref_dot2_saturate_i32, ref_dot2_u32, ref_dot2_saturate_u32, 16)
 INTEGER_DOTS(ref_dot4_i32, ref_dot4_saturate_i32, ref_dot4_u32, ref_dot4_saturate_u32, 8)
 INTEGER_DOTS(ref_dot8_i32, ref_dot8_saturate_i32, ref_dot8_u32, ref_dot8_saturate_u32, 4)
+
+#define SIGNED_DOT(name, of_any_signedness) \
+    static inline uint32_t name(uint32_t a, uint32_t b, uint32_t c) { return of_any_signedness(a, b, c, 3); }
+
+SIGNED_DOT(ref_dot2_signed, ref_dot2_i32)
+SIGNED_DOT(ref_dot4_signed, ref_dot4_i32)
+SIGNED_DOT(ref_dot8_signed, ref_dot8_i32)
+SIGNED_DOT(ref_dot2_saturate_signed, ref_dot2_saturate_i32)
+SIGNED_DOT(ref_dot4_saturate_signed, ref_dot4_saturate_i32)
+SIGNED_DOT(ref_dot8_saturate_signed, ref_dot8_saturate_i32)
 
 /* Every pack saturates. */
 

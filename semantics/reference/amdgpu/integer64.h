@@ -3,6 +3,7 @@
 
 #include "semantics/bits.h"
 
+static inline uint64_t ref_join_dwords(uint32_t low, uint32_t high) { return (uint64_t)high << 32 | low; }
 static inline uint64_t ref_move_b64(uint64_t a) { return a; }
 static inline uint64_t ref_add_u64(uint64_t a, uint64_t b) { return a + b; }
 static inline uint64_t ref_sub_u64(uint64_t a, uint64_t b) { return a - b; }

@@ -1,7 +1,12 @@
-/* What becomes of a float result once it is rounded: `omod` and `clamp`. */
+/* SDWA's selects, and what becomes of a float result once it is rounded: `omod` and `clamp`. */
 #pragma once
 
 #include "semantics/reference/amdgpu/floats.h"
+
+static inline uint32_t ref_extract_subword(uint32_t dword, unsigned offset, unsigned width, bool is_signed)
+{
+    return is_signed ? (uint32_t)sign_extend(dword >> offset, width) : (uint32_t)bit_field(dword, offset, width);
+}
 
 /* `omod` knows no denormals: one that comes in is +0, as is -0, and one that comes out is flushed. */
 ALWAYS_INLINE uint64_t alu_apply_omod(struct float_format format, uint64_t bits, unsigned omod, struct alu_mode mode)

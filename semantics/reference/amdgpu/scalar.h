@@ -130,6 +130,8 @@ static inline uint32_t ref_first_one_from_bottom_b64(uint64_t a)
     return a ? (uint32_t)__builtin_ctzll(a) : UINT32_MAX;
 }
 
+static inline uint32_t ref_first_zero_from_bottom_b64(uint64_t a) { return ref_first_one_from_bottom_b64(~a); }
+static inline uint32_t ref_first_zero_from_bottom(uint32_t a) { return ref_first_one_from_bottom_b64(~a); }
 static inline uint64_t ref_reverse_b64(uint64_t a)
 {
     uint64_t result = 0;

@@ -1,8 +1,7 @@
 #include "semantics/reference/amdgpu/tuple.h"
 
-#include "semantics/reference/amdgpu/bitwise.h"
 #include "semantics/reference/amdgpu/bytes.h"
-#include "semantics/reference/amdgpu/minifloat.h"
+#include "semantics/reference/amdgpu/scaled.h"
 
 static uint32_t element(const struct lane_tuple *tuple, unsigned index, unsigned width)
 {
@@ -30,11 +29,6 @@ ALWAYS_INLINE void add_element(struct packer *packer, unsigned width, uint32_t v
     }
 }
 
-static struct soft scaled(struct soft x, int scale, int direction)
-{
-    return scale == TUPLE_SCALE_NAN ? soft_nan() : soft_scale(x, direction * (scale - TUPLE_SCALE_BIAS));
-}
-
 /* One lane's elements on their way from one format to another. */
 struct conversion {
     const struct tuple_operation *operation;
@@ -46,8 +40,9 @@ struct conversion {
 
 ALWAYS_INLINE void unpack_elements(struct float_format format, struct conversion *conversion)
 {
+    unsigned ways = conversion->operation->interleaves ? 2 : 1;
     for (unsigned i = 0; i < conversion->operation->count; i++) {
-        uint64_t bits = element(&conversion->sources[0], i, alu_width(format));
+        uint64_t bits = element(&conversion->sources[i % ways], i / ways, alu_width(format));
         if (alu_width(format) == 32)
             bits = alu_flush_unless(ALU_KEEP_DENORMAL_INPUTS, format, bits, conversion->mode);
         conversion->values[i] = alu_value(format, bits);
@@ -57,20 +52,22 @@ ALWAYS_INLINE void unpack_elements(struct float_format format, struct conversion
 ALWAYS_INLINE void widen_elements(struct float_format format, struct conversion *conversion)
 {
     struct packer packer = {conversion->result.dwords};
-    int scale = (uint8_t)conversion->sources[1].dwords[0];
+    uint32_t source = conversion->sources[1].dwords[0];
+    int scale = conversion->operation->has_f32_scale ? alu_exponent_field(FORMAT_F32, source) : (uint8_t)source;
     for (unsigned i = 0; i < conversion->operation->count; i++)
         add_element(&packer, alu_width(format),
-                    alu_widen(format, scaled(conversion->values[i], scale, 1), conversion->mode));
+                    alu_widen(format, alu_scaled(conversion->values[i], scale, 1), conversion->mode));
 }
 
 ALWAYS_INLINE void narrow_elements(struct float_format format, struct conversion *conversion)
 {
     bool at_random = conversion->operation->kind == TUPLE_NARROW_AT_RANDOM;
-    int scale = alu_exponent_field(FORMAT_F32, conversion->sources[at_random ? 2 : 1].dwords[0]);
+    int scale =
+        alu_exponent_field(FORMAT_F32, conversion->sources[tuple_scale_source(conversion->operation)].dwords[0]);
     struct packer packer = {conversion->result.dwords};
     uint32_t random = conversion->sources[1].dwords[0];
     for (unsigned i = 0; i < conversion->operation->count; i++) {
-        struct soft x = scaled(conversion->values[i], scale, -1);
+        struct soft x = alu_scaled(conversion->values[i], scale, -1);
         if (at_random) {
             x = alu_round_at_random(format, x, random);
             random = ref_next_random(random);

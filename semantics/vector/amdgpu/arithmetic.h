@@ -183,3 +183,20 @@ ALWAYS_INLINE vec vec_mul_lit_f32(vec a, vec b, vec c)
     vec lowest = splat_f32(-__FLT_MAX__);
     return select_i32(lt_f32(lowest, b) & lt_f32((vec){0}, c), vec_mul_dx9_f32(a, b), lowest);
 }
+
+ALWAYS_INLINE vec vec_mad_f32(vec a, vec b, vec c)
+{
+    vec product = vec_flushed_mul_f32(flushed(LAYOUT_f32, a), flushed(LAYOUT_f32, b));
+    return flushed(LAYOUT_f32, vec_add_f32(product, flushed(LAYOUT_f32, c)));
+}
+ALWAYS_INLINE vec vec_mad_f16(vec a, vec b, vec c)
+{
+    vec product = flushed(LAYOUT_f16, vec_mul_f16(flushed(LAYOUT_f16, a), flushed(LAYOUT_f16, b)));
+    return flushed(LAYOUT_f16, vec_add_f16(product, flushed(LAYOUT_f16, c)));
+}
+ALWAYS_INLINE vec vec_mad_dx9_f32(vec a, vec b, vec c)
+{
+    mask32 zero = are_tiny(LAYOUT_f32, a) | are_tiny(LAYOUT_f32, b);
+    return vec_mad_f32(select_i32(zero, (vec){0}, a), select_i32(zero, (vec){0}, b), c);
+}
+ALWAYS_INLINE vec vec_mad_to_f16(vec a, vec b, vec c) { return f16_from_f32(vec_mad_f32(a, b, c)); }

@@ -99,6 +99,22 @@ ALWAYS_INLINE vec vec_dot8_i32(vec a, vec b, vec c, unsigned signedness)
 DOT_KERNELS(vec_dot4_u32, vec_dot4_saturate_u32, vec_dot4_saturate_i32, vec_dot4_i32)
 DOT_KERNELS(vec_dot8_u32, vec_dot8_saturate_u32, vec_dot8_saturate_i32, vec_dot8_i32)
 
+#define SIGNED_DOT_KERNEL(name, of_any_signedness) \
+    ALWAYS_INLINE vec name(vec a, vec b, vec c) { return of_any_signedness(a, b, c, 3); }
+
+SIGNED_DOT_KERNEL(vec_dot4_signed, vec_dot4_i32)
+SIGNED_DOT_KERNEL(vec_dot8_signed, vec_dot8_i32)
+SIGNED_DOT_KERNEL(vec_dot4_saturate_signed, vec_dot4_saturate_i32)
+SIGNED_DOT_KERNEL(vec_dot8_saturate_signed, vec_dot8_saturate_i32)
+
+ALWAYS_INLINE vec vec_dot2_signed(vec a, vec b, vec c) { return madd_i16(a, b) + c; }
+ALWAYS_INLINE vec vec_dot2_saturate_signed(vec a, vec b, vec c) { return dot2_sat_i16(c, a, b); }
+ALWAYS_INLINE vec vec_dot2_u32(vec a, vec b, vec c) { return even_u16(a) * even_u16(b) + odd_u16(a) * odd_u16(b) + c; }
+ALWAYS_INLINE vec vec_dot2_saturate_u32(vec a, vec b, vec c)
+{
+    return vec_add_saturate_u32(vec_add_saturate_u32(even_u16(a) * even_u16(b), odd_u16(a) * odd_u16(b)), c);
+}
+
 ALWAYS_INLINE vec vec_pack_u16_u32(vec a, vec b)
 {
     return join_i16(min_u32(a, splat_i32(UINT16_MAX)), min_u32(b, splat_i32(UINT16_MAX)));

@@ -12,6 +12,7 @@ ALWAYS_INLINE mask32 vec_less_i64(struct vec64 a, struct vec64 b)
     return gt_i32(b.high, a.high) | (eq_i32(a.high, b.high) & gt_u32(b.low, a.low));
 }
 
+ALWAYS_INLINE struct vec64 vec_join_dwords(vec low, vec high) { return (struct vec64){low, high}; }
 ALWAYS_INLINE struct vec64 vec_move_b64(struct vec64 a) { return a; }
 
 ALWAYS_INLINE struct vec64 vec_add_u64(struct vec64 a, struct vec64 b)

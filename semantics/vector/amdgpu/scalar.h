@@ -97,6 +97,24 @@ ALWAYS_INLINE vec vec_clear_bit_b32(vec a, vec bit) { return a & ~single_bit(bit
 ALWAYS_INLINE mask32 vec_bit_is_set_b32(vec a, vec bit) { return overlap_i32(a, single_bit(bit)); }
 ALWAYS_INLINE mask32 vec_bit_is_clear_b32(vec a, vec bit) { return overlap_i32(~a, single_bit(bit)); }
 
+ALWAYS_INLINE struct vec64 single_bit64(vec bit) { return vec_shift_left_b64(bit, zero_extend64(splat_i32(1))); }
+ALWAYS_INLINE struct vec64 vec_set_bit_b64(struct vec64 a, vec bit) { return vec_or_b64(a, single_bit64(bit)); }
+ALWAYS_INLINE struct vec64 vec_clear_bit_b64(struct vec64 a, vec bit) { return vec_and_not_b64(a, single_bit64(bit)); }
+ALWAYS_INLINE mask32 vec_bit_is_set_b64(struct vec64 a, vec bit)
+{
+    return vec_bit_is_set_b32(vec_shift_right_u64(bit, a).low, (vec){0});
+}
+ALWAYS_INLINE mask32 vec_bit_is_clear_b64(struct vec64 a, vec bit) { return vec_bit_is_set_b64(vec_not_b64(a), bit); }
+
+ALWAYS_INLINE struct vec64 vec_field_mask_b64(vec width, vec offset)
+{
+    return vec_shift_left_b64(offset, vec_not_b64(vec_shift_left_b64(width, sign_extend64(~(vec){0}))));
+}
+ALWAYS_INLINE struct vec64 vec_reverse_b64(struct vec64 a)
+{
+    return (struct vec64){vec_reverse_b32(a.high), vec_reverse_b32(a.low)};
+}
+
 ALWAYS_INLINE vec vec_ones_b32(vec a) { return vec_count_ones_b32(a, (vec){0}); }
 ALWAYS_INLINE vec vec_ones_b64(struct vec64 a) { return vec_count_ones_b32(a.low, vec_ones_b32(a.high)); }
 
@@ -107,6 +125,12 @@ ALWAYS_INLINE vec vec_first_one_from_top_b64(struct vec64 a)
 ALWAYS_INLINE vec vec_first_one_from_bottom_b64(struct vec64 a)
 {
     return min_u32(vec_first_one_from_bottom(a.low), vec_first_one_from_bottom(a.high) | 32);
+}
+
+ALWAYS_INLINE vec vec_first_zero_from_bottom(vec a) { return vec_first_one_from_bottom(~a); }
+ALWAYS_INLINE vec vec_first_zero_from_bottom_b64(struct vec64 a)
+{
+    return vec_first_one_from_bottom_b64(vec_not_b64(a));
 }
 
 ALWAYS_INLINE vec vec_extend_low_i8(vec a) { return shr_i32(a << 24, 24); }

@@ -53,7 +53,7 @@ ALWAYS_INLINE void vec_narrow_element(struct tuple_operation operation, const ve
     vec scaled = scale_f32(value, TUPLE_SCALE_BIAS - exponent_fields(LAYOUT_f32, scale));
     vec code = operation.kind == TUPLE_NARROW_AT_RANDOM ? random_code(operation.small, scaled, random)
                                                         : nearest_code(operation.small, scaled);
-    append_to_tuple(result, i, operation.small_bits, settled_code(operation.small, code, value, mode.saturate_f16));
+    append_to_tuple(result, i, operation.small_bits, settled_code(operation.small, code, value, mode));
 }
 
 /* The table is spread out to a byte an element, in four dwords, from which bytes are then picked. */
