@@ -17,6 +17,7 @@
 #define GCN_FEATURES                           \
     .dpp_wave_patterns = true,                 \
     .gcn_float_atomics = true,                 \
+    .wave_wide_bpermute = true,                \
     CLASSIC_FEATURES,                          \
     .single_hw_id = true,                      \
     .vgpr_index_mode = true,                   \
