@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from checked_launches import BRANCH, STORED, assert_says, check_assembly, findings
 
-TARGETS = ("gfx1100", "gfx1201", "gfx1250")
+TARGETS = ("gfx1100", "gfx1201", "gfx1250", "gfx803", "gfx906", "gfx942", "gfx1030", "gfx1100-w64", "gfx1201-w64")
 
 
 @pytest.fixture(params=["auto", "scalar"])
@@ -111,6 +111,7 @@ def test_vopd_banks(source, phrases, host):
 KERNELS = """
 #define ID get_global_id(0)
 #define LOCAL get_local_id(0)
+#define GROUP (2 * WAVE)
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE)
 #define NO_REORDERING __asm volatile("" ::: "memory")
 #define ATOMIC(operation, ...) __scoped_atomic_##operation(__VA_ARGS__, __MEMORY_SCOPE_DEVICE)
@@ -118,23 +119,24 @@ KERNELS = """
     kernel void name##_right(global uint *out) { const bool right = true; __VA_ARGS__ } \\
     kernel void name##_wrong(global uint *out) { const bool right = false; __VA_ARGS__ }
 
-TWINS(read_after_write, local uint shared[64];
+TWINS(read_after_write, local uint shared[GROUP];
     shared[LOCAL] = 0; SYNC;
     shared[LOCAL] = ID + 1; if (right) SYNC; NO_REORDERING;
-    out[ID] = shared[63 - LOCAL];)
-TWINS(write_after_read, local uint shared[64];
+    out[ID] = shared[GROUP - 1 - LOCAL];)
+TWINS(write_after_read, local uint shared[GROUP];
     shared[LOCAL] = ID; SYNC;
-    out[ID] = shared[63 - LOCAL]; if (right) SYNC; NO_REORDERING;
+    out[ID] = shared[GROUP - 1 - LOCAL]; if (right) SYNC; NO_REORDERING;
     shared[LOCAL] = ID + 1; SYNC; NO_REORDERING;)
-TWINS(tiles, local uint tile[64]; uint sum = 0;
+TWINS(tiles, local uint tile[GROUP]; uint sum = 0;
     for (uint i = 0; i < 3 + out[1024]; i++) {
         tile[LOCAL] = ID + i; SYNC;
-        sum += tile[63 - LOCAL]; if (right || i + out[1024] != 1) SYNC; NO_REORDERING; }
+        sum += tile[GROUP - 1 - LOCAL]; if (right || i + out[1024] != 1) SYNC; NO_REORDERING; }
     out[ID] = sum;)
-TWINS(read_by_all, uint value = out[LOCAL]; out[1024 + ID] = value; SYNC; if (ID == 255) out[right ? 64 : 0] = 1;)
-TWINS(own_then_shared, local uint shared[64]; volatile local uint *mine = shared + LOCAL;
+TWINS(read_by_all, uint value = out[LOCAL]; out[1024 + ID] = value; SYNC;
+    if (ID == 4 * GROUP - 1) out[right ? GROUP : 0] = 1;)
+TWINS(own_then_shared, local uint shared[GROUP]; volatile local uint *mine = shared + LOCAL;
     *mine = 1; *mine += ID; if (right) SYNC; NO_REORDERING;
-    out[ID] = shared[63 - LOCAL];)
+    out[ID] = shared[GROUP - 1 - LOCAL];)
 TWINS(private_array, uint table[80];
     for (uint i = 0; i < 80 - !right + out[1024]; i++) table[(i + LOCAL) % 80] = i;
     out[ID] = table[(out[1024] + LOCAL + 79) % 80];)
@@ -145,24 +147,24 @@ TWINS(clear_then_count, local uint count;
     if (LOCAL == 0) count = 0; SYNC;
     if (LOCAL == 0) count = 5; if (right) SYNC; NO_REORDERING;
     atomic_inc(&count); SYNC; out[ID] = count;)
-TWINS(across_groups, out[ID] = ID + 1; SYNC; out[1024 + ID] = out[ID ^ (right ? 32 : 64)];)
-TWINS(hand_off, if (ID == 64) { out[1] = 9; ATOMIC(store_n, out, 1, right ? __ATOMIC_RELEASE : __ATOMIC_RELAXED); }
+TWINS(across_groups, out[ID] = ID + 1; SYNC; out[1024 + ID] = out[ID ^ (right ? WAVE : GROUP)];)
+TWINS(hand_off, if (ID == GROUP) { out[1] = 9; ATOMIC(store_n, out, 1, right ? __ATOMIC_RELEASE : __ATOMIC_RELAXED); }
     if (ID == 0) { while (!ATOMIC(load_n, out, __ATOMIC_ACQUIRE)); out[2] = out[ID + out[3] + 1]; })
 TWINS(last_group, local bool is_last;
     out[64 + ID] = ID + 1; SYNC;
     if (LOCAL == 0) is_last = ATOMIC(fetch_add, out, 1, right ? __ATOMIC_ACQ_REL : __ATOMIC_RELEASE) == 3; SYNC;
-    if (is_last) out[512 + LOCAL] = out[64 + LOCAL * 4];)
-TWINS(lock, if (LOCAL % 32 == 0) {
+    if (is_last) out[1024 + LOCAL] = out[64 + LOCAL * 4];)
+TWINS(lock, if (LOCAL % WAVE == 0) {
         while (right && ATOMIC(exchange_n, out, 1, __ATOMIC_ACQUIRE));
-        out[1 + LOCAL % 32] += 1; ATOMIC(store_n, out, 0, __ATOMIC_RELEASE); })
+        out[1 + LOCAL % WAVE] += 1; ATOMIC(store_n, out, 0, __ATOMIC_RELEASE); })
 TWINS(turns_in_lds, local uint flag, value;
     if (LOCAL == 0) flag = value = 0; SYNC;
-    if (LOCAL == 32) { value = 3; __atomic_store_n(&flag, 1, __ATOMIC_RELEASE); }
+    if (LOCAL == WAVE) { value = 3; __atomic_store_n(&flag, 1, __ATOMIC_RELEASE); }
     else if (LOCAL == 0) { while (right && !__atomic_load_n(&flag, __ATOMIC_ACQUIRE)); out[ID] = value; })
-TWINS(skipped_barrier, if (LOCAL >= 32 && right) return; if (LOCAL < 32) SYNC; out[ID] = 1;)
+TWINS(skipped_barrier, if (LOCAL >= WAVE && right) return; if (LOCAL < WAVE) SYNC; out[ID] = 1;)
 TWINS(different_barriers,
-    if (LOCAL < 32 || right) { out[ID] = 1; SYNC; atomic_inc(out + 512); } else { SYNC; out[ID] = 2; })
-TWINS(lds_range, local uint shared[64];
+    if (LOCAL < WAVE || right) { out[ID] = 1; SYNC; atomic_inc(out + 1024); } else { SYNC; out[ID] = 2; })
+TWINS(lds_range, local uint shared[GROUP];
     shared[LOCAL] = 1; SYNC; out[ID] = shared[LOCAL + !right] + 1;)
 """
 BUGS = {
@@ -183,7 +185,7 @@ BUGS = {
     "turns_in_lds": ["data race", "of LDS"],
     "skipped_barrier": ["divergent barrier", "s_barrier", "wave 1 stores its results and ends"],
     "different_barriers": ["divergent barrier", "at another barrier"],
-    "lds_range": ["LDS access out of range: read of 4 bytes at address 0x100", "wave 1, lane 31"],
+    "lds_range": ["LDS access out of range: read of 4 bytes at address {end:#x}", "wave 1, lane {last}"],
 }
 
 
@@ -191,22 +193,29 @@ BUGS = {
     scope="module", params=[(target, host) for target in TARGETS for host in ("auto", "scalar")], ids="-".join
 )
 def twins(request):
-    return hexwave.load_source(KERNELS, "cl", target=request.param[0], host=request.param[1])
+    """With the lanes of its waves."""
+    target, host = request.param
+    lanes = 32 if target.startswith("gfx1") and not target.endswith("-w64") else 64
+    source = f"#define WAVE {lanes}" + KERNELS
+    return hexwave.load_source(source, "cl", target=target.removesuffix("-w64"), wave_size=lanes, host=host), lanes
 
 
 @pytest.mark.parametrize("name", BUGS)
 def test_twins(twins, name):
-    assert_says(findings(twins, f"{name}_right", np.zeros(2048, np.uint32), grid=4, block=64))
-    report = findings(twins, f"{name}_wrong", np.zeros(2048, np.uint32), grid=4, block=64)
-    assert all(phrase in report for phrase in BUGS[name]), report
+    module, lanes = twins
+    assert_says(findings(module, f"{name}_right", np.zeros(2048, np.uint32), grid=4, block=2 * lanes))
+    report = findings(module, f"{name}_wrong", np.zeros(2048, np.uint32), grid=4, block=2 * lanes)
+    report = report.replace("ds_read", "ds_load").replace("ds_write", "ds_store")
+    assert all(phrase.format(last=lanes - 1, end=8 * lanes) in report for phrase in BUGS[name]), report
 
 
 def test_the_run_goes_on_and_a_plain_one_is_as_before(twins):
-    out = np.zeros(64, np.uint32)
-    assert findings(twins, "lds_range_wrong", out, block=64)
-    assert out.tolist() == [2] * 63 + [1]
+    module, lanes = twins
+    out = np.zeros(2 * lanes, np.uint32)
+    assert findings(module, "lds_range_wrong", out, block=out.size)
+    assert out.tolist() == [2] * (out.size - 1) + [1]
     with pytest.raises(hexwave.BadAccess):
-        twins.run("lds_range_wrong", out, block=64)
+        module.run("lds_range_wrong", out, block=out.size)
 
 
 def test_findings_that_do_not_fit_are_counted():

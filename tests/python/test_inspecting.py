@@ -54,6 +54,21 @@ amdhsa.kernels:
       .max_flat_workgroup_size: 64, .args: [{{.size: 8, .offset: 0, .value_kind: global_buffer}}]}}
 .end_amdgpu_metadata
 """
+# One wave runs 5 vector instructions with all lanes on, and then 2 with 8 lanes of each half.
+WAVE64_CODE = """
+    s_load_b64 s[0:1], s[0:1], 0x0
+    v_mov_b32 v1, 1.0
+    v_and_b32 v2, 31, v0
+    v_lshlrev_b32 v3, 2, v0
+    v_cmp_eq_u32 s[2:3], 33, v0
+    v_cmp_gt_u32 vcc, 8, v2
+    s_wait_kmcnt 0
+    s_mov_b64 exec, vcc
+    v_cvt_f32_u32 v1, v0
+    global_store_b32 v3, v1, s[0:1]
+    s_endpgm
+"""
+WAVE64_KERNEL = GPU_KERNEL.replace(GPU_CODE, WAVE64_CODE).replace("size32 1", "size32 0").replace(": 32", ": 64")
 HEXAGON_FUNCTIONS = """
 .text
 .globl f
@@ -73,6 +88,7 @@ g:  { v1 = vsplat(r2); memh(r0+#128) = r2 }
 """
 SOURCES = {
     "gpu.s": GPU_KERNEL,
+    "gpu64.s": WAVE64_KERNEL,
     "dsp.s": HEXAGON_FUNCTIONS,
     "put.h": "static inline void put(SPACE int *to, int i) {\n    to[i] = i;\n}\n",
     "fault.cl": '#define SPACE global\n#include "put.h"\nkernel void other(global int *p) { *p = 1; }\n'
@@ -113,6 +129,7 @@ void k(int *out, int size) {
 """,
 }
 GPU = ["gpu.s", "--target", "gfx1201", "--block", 64, "--arg", "out:y.npy:f32:64"]
+GPU64 = ["gpu64.s", *GPU[1:], "--wave-size", 64]
 DSP = ["dsp.s", "--target", "hexagonv73", "--kernel", "f", "--arg", "out:y.npy:i32:33"]
 MIXED = ["mixed.cl", "--target", "gfx1100", "--grid", 40, "--block", 64, "--arg", "out:y.npy:u32:1"]
 
@@ -210,6 +227,35 @@ def test_a_gpu_trace_shows_each_result(host):
     ]
     assert shown[-1] == f"global {(high << 32 | low) + 4 * 32:#x} (lanes 0-7) =" + " 40400000" * 8
     assert trace[trace.index("exec_lo = 000000ff") + 1] == f"; gpu.s:{GPU_KERNEL.splitlines().index('.Lloop:') + 2}"
+
+
+@HOSTS
+def test_a_wave64_trace_shows_64_lanes_and_whole_masks(host):
+    trace = run(*GPU64, "--host", host, "--trace")
+    assert len(instructions(trace)) == 11
+    assert "v_cmp_eq_u32_e64 s[2:3], 33, v0" in instructions(trace)[4]
+    shown = values(trace)
+    assert shown[1] == "v1[0-63] = all 3f800000"
+    assert {"s[2:3] = 0000000200000000", "vcc = 000000ff000000ff", "exec = 000000ff000000ff"} < set(trace)
+    assert "v1[32-39] = " + " ".join(f"{lane}.0" for lane in range(32, 40)) in shown
+    assert [re.search("lanes [0-9-]+", line)[0] for line in shown[-2:]] == ["lanes 0-7", "lanes 32-39"]
+
+    narrowed = values(run(*GPU64, "--host", host, "--trace-lane", 39))
+    assert narrowed[-2] == "v1[39] = 39.0" and narrowed[-1].endswith("(lane 39) = 421c0000")
+    assert not any("v_cvt" in line for line in run(*GPU64, "--host", host, "--trace-lane", 40))
+
+
+@HOSTS
+def test_a_wave64_fault_names_its_lane_and_a_profile_counts_64(host):
+    report = run(*GPU64[:-3], "out:y.npy:f32:35", *GPU64[-2:], "--host", host, status=139)
+    assert "workgroup (0,0,0), wave 0, lane 35" in report
+    profile = run(*GPU64, "--grid", 3, "--host", host, "--profile")
+    assert profile[:2] == [
+        "profile: 33 instructions",
+        f"21 vector instructions (63.6%), with {(5 * 64 + 2 * 16) / 7 / 64:.1%} of their lanes active",
+    ]
+    assert row(profile, "v_cmp_gt_u32_e32 vcc, 8")[:3] == ["3", "9.1%", "100%"]
+    assert row(profile, "v_cvt")[:3] == ["3", "9.1%", "25%"]
 
 
 def test_a_trace_narrows_by_lane_and_count():

@@ -52,7 +52,7 @@ static bool is_linear(const struct access_check *access)
 {
     const struct wave *wave = access->recorder.wave->wave;
     const struct amdgpu_operation *operation = access->operation;
-    if (access->insn->memory->adds_lane)
+    if (access->insn->memory->adds_lane || (operation->encoding == ENCODING_DS && is_lds_limited(wave)))
         return false;
     if (operation->encoding == ENCODING_BUFFER) {
         struct buffer_resource buffer = read_buffer_resource(wave, operation);
@@ -136,7 +136,7 @@ static bool check_quickly(struct access_check *access)
 static const struct use *undefined_data(struct wave_shadow *wave, const struct checked_insn *insn, lane_set lanes)
 {
     for (const struct use *use = insn->uses; use < insn->uses + insn->read_count; use++)
-        if (use->role == USE_VALUE && use->reg >= FIRST_VGPR && undefined_lanes(wave, *use, lanes))
+        if (use->role == USE_VALUE && undefined_lanes(wave, *use, lanes))
             return use;
     return NULL;
 }
@@ -146,8 +146,13 @@ static void check_vector_access(struct access_check *access)
     struct wave_shadow *wave = access->recorder.wave;
     enum memory_action action = access->insn->memory->action;
     bool is_block = action == ACTION_LOAD_BLOCK || action == ACTION_STORE_BLOCK;
-    if (access->operation->encoding == ENCODING_SCRATCH && check_spill(access))
+    if (access->operation->address.kind != OPERAND_VGPR && check_spill(access))
         return;
+    if (action == ACTION_LOAD_TRANSPOSED && wave->half &&
+        access->operation->dst.count < opcode_dwords(access->insn->memory)) {
+        define_results(wave, access->insn, access->lanes); /* gfx12's lower half reads for both */
+        return;
+    }
     if (is_block || (access->recorder.kind != RECORD_READ && undefined_data(wave, access->insn, access->lanes)) ||
         !check_quickly(access))
         check_each_lane(access);
@@ -155,25 +160,46 @@ static void check_vector_access(struct access_check *access)
         define_results(wave, access->insn, access->lanes);
 }
 
-static void check_copy_to_lds(struct access_check *access)
+/* Each lane brings `size` bytes to the LDS address `start` plus its offset. */
+static void check_transfer_in(struct access_check *access, uint32_t start, const uint32_t *offsets, unsigned size)
 {
     struct wave_shadow *wave = access->recorder.wave;
-    const uint32_t *offsets = wave->wave->vgprs[access->operation->data.index].u32;
-    uint32_t offset = (uint32_t)access->operation->memory.offset;
     for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        if (!is_in_lds(wave->wave, offsets[lane] + offset, opcode_bytes(access->insn->memory)))
+        if (!is_in_lds(wave->wave, start + offsets[lane], size))
             access->lanes &= ~(1U << lane);
     if (!access->lanes)
         return;
     if (!check_quickly(access))
         check_each_lane(access);
 
-    struct lane_addresses addresses =
-        lane_addresses_of(access->insn, access->lanes, offsets[__builtin_ctz(access->lanes)] + offset, offsets);
-    addresses.scale = 1;
+    const struct lane_addresses addresses = {.lanes = access->lanes,
+                                             .first = start + offsets[__builtin_ctz(access->lanes)],
+                                             .offsets = offsets,
+                                             .scale = 1,
+                                             .size = size,
+                                             .count = 1};
     access->recorder.kind = RECORD_TRANSFER_IN;
     access->is_recorded = true;
     check_lds_footprint(access, footprint_for(access->insn, 1, wave, &addresses), addresses.first);
+}
+
+static void check_copy_to_lds(struct access_check *access)
+{
+    const struct amdgpu_operation *operation = access->operation;
+    check_transfer_in(access, (uint32_t)operation->memory.offset,
+                      access->recorder.wave->wave->vgprs[operation->data.index].u32,
+                      opcode_bytes(access->insn->memory));
+}
+
+static void check_load_to_lds(struct access_check *access)
+{
+    const struct memory_opcode *opcode = access->insn->memory;
+    const struct place first = locate_transfer(access->recorder.wave->wave, access->operation, 0);
+    uint32_t offsets[WAVE_LANES];
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+        offsets[lane] = lane * lds_lane_stride(opcode);
+    if (first.kind == PLACE_LDS)
+        check_transfer_in(access, (uint32_t)first.address, offsets, opcode_dwords(opcode) * sizeof(uint32_t));
 }
 
 static void check_scalar_load(struct access_check *access)
@@ -189,7 +215,6 @@ static void check_scalar_load(struct access_check *access)
     const struct region *region = region_at(wave, address);
     if (access->is_recorded && region && region->allowed & ACCESS_WRITE && region_holds(region, address, size))
         record_range(&access->recorder, region, address, size);
-    access->reaches_global = true;
     define_results(wave, insn, ALL_LANES);
     if (size < opcode_bytes(insn->memory) && insn->use_count > insn->read_count) {
         unsigned reg = insn->uses[insn->read_count].reg;
@@ -205,8 +230,12 @@ static void prepare_for_reference(struct access_check *access)
 {
     struct wave_shadow *wave = access->recorder.wave;
     const struct use *data = undefined_data(wave, access->insn, access->lanes);
-    if (data && access->insn->memory->half == WHOLE_REGISTER && !access->operation->memory.d16 &&
-        data->reg == FIRST_VGPR + access->operation->data.index) /* the format may leave the later channels unused */
+    if (data && access->operation->encoding == ENCODING_SMEM && !access->insn->memory->is_private)
+        report_undefined(wave, NO_LANE, origin_of(shadow_of(wave, data->reg), access->insn, data->reg),
+                         "is stored to global memory");
+    else if (data && access->insn->memory->half == WHOLE_REGISTER && !access->operation->memory.d16 &&
+             data->reg ==
+                 FIRST_VGPR + access->operation->data.index) /* the format may leave the later channels unused */
         report_undefined(wave, __builtin_ctz(undefined_lanes(wave, *data, access->lanes)),
                          origin_of(shadow_of(wave, data->reg), access->insn, data->reg), "is stored to global memory");
     define_results(wave, access->insn, access->lanes);
@@ -214,9 +243,14 @@ static void prepare_for_reference(struct access_check *access)
 
 static enum record_kind record_kind_of(const struct memory_opcode *opcode)
 {
-    return opcode->action == ACTION_ATOMIC                                          ? RECORD_ATOMIC
-           : opcode->action == ACTION_STORE || opcode->action == ACTION_STORE_BLOCK ? RECORD_WRITE
-                                                                                    : RECORD_READ;
+    switch (opcode->action) {
+    case ACTION_ATOMIC:
+    case ACTION_SCALAR_ATOMIC: return RECORD_ATOMIC;
+    case ACTION_STORE:
+    case ACTION_STORE_BLOCK:
+    case ACTION_STORE_SCALAR: return RECORD_WRITE;
+    default: return RECORD_READ;
+    }
 }
 
 /* Locks are taken with these, and let go with what may look like a plain store. Compare-and-swap loops start with a
@@ -248,10 +282,11 @@ static void check_half(struct access_check *access, struct wave_shadow *wave, en
     const struct checked_insn *insn = access->insn;
     enum memory_action action = insn->memory->action;
     access->recorder = (struct recorder){wave, kind, kind == RECORD_WRITE ? bytes_changed_by_store : NULL, access};
-    access->lanes = wave_exec(wave->wave);
+    access->lanes = access->operation->encoding == ENCODING_SMEM ? ALL_LANES : wave_exec(wave->wave);
     if (action == ACTION_LOAD_TRANSPOSED && wave_whole_exec(wave->wave))
         access->lanes = ALL_LANES;
     access->lds_lanes = 0;
+    access->is_recorded = !insn->synchronises && !is_locking(insn->memory);
     access->knows_changes = false;
     if (wave->half && (action == ACTION_FENCE || access->operation->encoding == ENCODING_SMEM))
         return;
@@ -263,6 +298,8 @@ static void check_half(struct access_check *access, struct wave_shadow *wave, en
         prepare_for_reference(access);
     else if (action == ACTION_COPY_TO_LDS)
         check_copy_to_lds(access);
+    else if (action == ACTION_LOAD_TO_LDS)
+        check_load_to_lds(access);
     else if (action != ACTION_FENCE && access->lanes)
         check_vector_access(access);
 }
@@ -272,8 +309,7 @@ static void check_wave(struct access_check *access, struct wave_shadow *wave, la
 {
     const struct checked_insn *insn = access->insn;
     const enum record_kind kind = record_kind_of(insn->memory);
-    access->is_recorded = !insn->synchronises && !is_locking(insn->memory);
-    access->reaches_global = false;
+    access->reaches_global = access->operation->encoding == ENCODING_SMEM;
     if (wave->order->awaits_signal)
         order_wake(wave);
     if (insn->counters)

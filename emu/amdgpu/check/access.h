@@ -31,7 +31,7 @@ struct place check_place(struct wave *wave, struct place place, uint64_t size, u
 
 /* In access_lanes.c: the general way, which follows undefined bits to and from memory. */
 void check_each_lane(struct access_check *access);
-/* Does the same for a spill or a reload, and gives false for anything else. */
+/* Does the same for a spill or a reload, which has no address in a VGPR, and gives false for anything else. */
 bool check_spill(struct access_check *access);
 /* Gives false, unless the lanes move whole defined dwords of their own scratch. `first` is the lowest lane's address.
  */
@@ -64,6 +64,12 @@ static inline bool may_overhang(const struct checked_insn *insn, uint64_t end)
 static inline bool is_in_lds(const struct wave *wave, uint64_t address, uint64_t size)
 {
     return address <= wave->workgroup->lds_bytes && size <= wave->workgroup->lds_bytes - address;
+}
+
+/* Whether gfx8's M0 cuts DS instructions off from some of the workgroup's LDS. */
+static inline bool is_lds_limited(const struct wave *wave)
+{
+    return wave->gang->features->m0_limits_lds && lds_limit_in(wave_sgpr(wave, SGPR_M0)) < wave->workgroup->lds_bytes;
 }
 
 static inline bool lies_in_lds(const struct wave *wave, const struct footprint *footprint, uint64_t first)

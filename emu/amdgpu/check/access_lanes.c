@@ -23,6 +23,8 @@ static void visit_elements(struct access_check *access, void (*visit)(struct acc
     const struct memory_opcode *opcode = access->insn->memory;
     bool is_block = opcode->action == ACTION_LOAD_BLOCK || opcode->action == ACTION_STORE_BLOCK;
     bool has_data = operation->data.kind == OPERAND_VGPR && opcode->action != ACTION_COPY_TO_LDS;
+    /* A transposing load deals its elements out to other lanes, and is taken to bring only defined ones. */
+    bool has_result = operation->dst.kind == OPERAND_VGPR && opcode->action != ACTION_LOAD_TRANSPOSED;
     unsigned dwords = opcode_dwords(opcode), size = opcode->bits < 32 ? opcode_bytes(opcode) : DWORD;
     uint32_t chosen = is_block ? wave_sgpr(wave, SGPR_M0) : (uint32_t)low_bits(dwords);
     for (unsigned which = 0; which < opcode_addresses(opcode); which++)
@@ -34,14 +36,13 @@ static void visit_elements(struct access_check *access, void (*visit)(struct acc
                                             *dst = &operation->dst;
                 struct place place = locate(wave, operation, lane, which, dword * DWORD, size);
                 unsigned moved = bytes_to_move(wave, place, size, opcode_may_be_widened(opcode));
-                visit(access,
-                      &(struct element){
-                          .place = place,
-                          .size = moved,
-                          .overhangs = moved < size,
-                          .data = has_data ? FIRST_VGPR + data->index + dword : 0,
-                          .result = dst->kind == OPERAND_VGPR ? FIRST_VGPR + dst->index + which * dwords + dword : 0,
-                      });
+                visit(access, &(struct element){
+                                  .place = place,
+                                  .size = moved,
+                                  .overhangs = moved < size,
+                                  .data = has_data ? FIRST_VGPR + data->index + dword : 0,
+                                  .result = has_result ? FIRST_VGPR + dst->index + which * dwords + dword : 0,
+                              });
             }
         }
 }
@@ -174,7 +175,6 @@ static struct undefined_bits undefined_in_data(const struct access_check *access
                                    origin_of(shadow, access->insn, element->data)};
 }
 
-/* A transposing load deals its elements out to other lanes, and is taken to bring only defined ones. */
 static void load_undefined(const struct access_check *access, const struct element *element,
                            struct undefined_bits undefined)
 {
@@ -182,7 +182,7 @@ static void load_undefined(const struct access_check *access, const struct eleme
     if (opcode->is_signed)
         undefined.bits = (uint32_t)sign_extend(undefined.bits, opcode->bits);
     undefined.bits &= opcode->half == WHOLE_REGISTER ? UINT32_MAX : UINT16_MAX;
-    undefined.bits = opcode->action == ACTION_LOAD_TRANSPOSED ? 0 : undefined.bits << half_shift(access);
+    undefined.bits <<= half_shift(access);
     uint32_t kept = bits_of_halves(opcode->half == LOW_HALF ? HALF_HIGH : opcode->half == HIGH_HALF ? HALF_LOW : 0);
     kept = !access->insn->decoded.features->sram_ecc ? kept : 0;
     merge_bits(shadow_of(access->recorder.wave, element->result), (unsigned)element->place.lane, kept, undefined);
@@ -236,7 +236,7 @@ static void check_element(struct access_check *access, const struct element *ele
 
 void check_each_lane(struct access_check *access)
 {
-    if (access->insn->memory->action == ACTION_LOAD)
+    if (access->insn->memory->action == ACTION_LOAD || access->insn->memory->action == ACTION_LOAD_TRANSPOSED)
         define_results(access->recorder.wave, access->insn, access->lanes); /* with any status register */
     visit_elements(access, check_element);
 }
@@ -258,9 +258,10 @@ bool check_spill(struct access_check *access)
     struct wave_shadow *wave = access->recorder.wave;
     const struct amdgpu_operation *operation = access->operation;
     const struct memory_opcode *opcode = access->insn->memory;
-    uint64_t address = locate(wave->wave, operation, 0, 0, 0, DWORD).address;
+    const struct place place = locate(wave->wave, operation, 0, 0, 0, DWORD);
+    const uint64_t address = place.address;
     bool is_store = opcode->action == ACTION_STORE;
-    if ((!is_store && opcode->action != ACTION_LOAD) || operation->address.kind == OPERAND_VGPR || opcode->bits < 32 ||
+    if ((!is_store && opcode->action != ACTION_LOAD) || place.kind != PLACE_SCRATCH || opcode->bits < 32 ||
         address % DWORD || !is_in_scratch(wave->wave, address, opcode_bytes(opcode)))
         return false;
     for (unsigned dword = 0; dword < opcode_dwords(opcode); dword++) {

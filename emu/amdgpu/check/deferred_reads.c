@@ -40,7 +40,7 @@ slot_set defer_reads(struct gang_shadow *gang, slot_set lower_halves, struct che
         struct workgroup_shadow *group = wave->group;
         drop_outdated(group);
         if (wave->order->waited < group->quiet_from || group->deferred_count + wave->halves > MAX_DEFERRED_READS ||
-            !is_all_defined(group, wave->wave->workgroup->lds_bytes)) {
+            !is_all_defined(group, wave->wave->workgroup->lds_bytes) || is_lds_limited(wave->wave)) {
             left |= wave->whole_slots;
             continue;
         }

@@ -45,7 +45,7 @@ static struct checked_insn *find_insn(const struct gang *gang, uint64_t pc, uint
     insn->next_in_bucket = *bucket;
     describe_insn(insn);
     insn->synchronises |= looks_atomic(insn, gang);
-    check->loads_into_lds |= decoded->operations->memory.lds;
+    check->has_transfers |= insn->is_transfer;
     const char *violation = amdgpu_pair_violation(decoded);
     if (violation)
         report_pair(check, insn, violation);
@@ -108,8 +108,7 @@ static void check_wait(const struct gang *gang, slot_set slots, const struct che
     for (unsigned counter = 0; counter < LOAD_COUNTERS; counter++)
         if (limits[counter] != NO_WAIT)
             waits_retire(gang->shadow, counter, slots, limits[counter]);
-    if ((limits[COUNTER_STORE] & limits[COUNTER_ASYNC] & limits[COUNTER_TENSOR]) != NO_WAIT ||
-        gang->shadow->check->loads_into_lds)
+    if (limits[COUNTER_STORE] != NO_WAIT || gang->shadow->check->has_transfers)
         for_each_wave(gang, slots, insn, order_at_wait);
 }
 

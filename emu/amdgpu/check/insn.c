@@ -56,6 +56,7 @@ static bool has_plain_addresses(const struct amdgpu_operation *operation, const 
     case ACTION_STORE_BLOCK:
     case ACTION_LOAD_TRANSPOSED:
     case ACTION_COPY_TO_LDS:
+    case ACTION_LOAD_TO_LDS:
     case ACTION_LOAD_SCALAR:
     case ACTION_FENCE:
     case ACTION_NOTHING: return true;
@@ -112,7 +113,8 @@ static void classify_access(struct checked_insn *insn)
     insn->kind = opcode->action == ACTION_NOTHING ? KIND_CONTROL : KIND_MEMORY;
     if (opcode->action == ACTION_NOTHING || opcode->action == ACTION_FENCE)
         return;
-    insn->is_transfer = operation->memory.lds || insn->counters >= 1 << COUNTER_ASYNC;
+    insn->is_transfer = operation->memory.lds || opcode->action == ACTION_LOAD_TO_LDS ||
+                        opcode->action == ACTION_STORE_FROM_LDS || insn->counters >= 1 << COUNTER_ASYNC;
     insn->needs_reference = !has_plain_addresses(operation, opcode);
     insn->synchronises = opcode->action != ACTION_ATOMIC && is_coherent(&insn->decoded);
     insn->is_lds_load = operation->encoding == ENCODING_DS && opcode->action == ACTION_LOAD && !opcode->adds_lane;

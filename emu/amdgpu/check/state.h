@@ -134,7 +134,7 @@ struct kernel_check {
     struct history history; /* of global memory */
     struct line **lines;    /* for each region of the address space, made on first need */
 
-    bool loads_into_lds; /* some instruction does, so waits for loads must look for transfers */
+    bool has_transfers; /* among the instructions met so far */
     struct trial trials[MAX_HALVES * MAX_USES];
 };
 

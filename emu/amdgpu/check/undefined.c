@@ -1,11 +1,11 @@
 #include "emu/amdgpu/check/undefined.h"
 
+#include "emu/amdgpu/check/matrix.h"
 #include "emu/amdgpu/check/report.h"
 #include "emu/amdgpu/check/shadow.h"
 #include "emu/amdgpu/check/trial.h"
 #include "emu/amdgpu/reference/cross_lane.h"
 #include "emu/amdgpu/reference/lane_permutation.h"
-#include "emu/amdgpu/reference/matrix_layout.h"
 
 static lane_set lanes_read(const struct wave *wave, const struct checked_insn *insn, struct use use)
 {
@@ -142,62 +142,6 @@ static void follow_lane_move(struct wave_shadow *wave, const struct checked_insn
         result->lanes[0] = bits;
     result->origin = bits ? origin : result->origin;
     shadow_commit(wave, reg);
-}
-
-/* The lanes of the whole wave in which any of an operand's registers from `first` to `end` has undefined bits. */
-static wave_mask undefined_in(struct wave_shadow *wave, const struct amdgpu_operand *operand, unsigned first,
-                              unsigned end)
-{
-    wave_mask lanes = 0;
-    for (unsigned half = 0; half < wave->halves; half++)
-        for (unsigned i = first; i < end && operand->kind == OPERAND_VGPR; i++) {
-            const struct use use = {(uint16_t)(FIRST_VGPR + operand->index + i), HALF_BOTH};
-            lanes |= (wave_mask)undefined_lanes(wave + half, use, ALL_LANES) << half * WAVE_LANES;
-        }
-    return lanes;
-}
-
-/* A bit for each row of A (`factor` 0) or column of B (1), block by block, that has undefined bits. */
-static wave_mask undefined_lines(struct wave_shadow *wave, const struct matrix_form *form,
-                                 const struct amdgpu_operand *operand, unsigned factor)
-{
-    const wave_mask lanes = undefined_in(wave, operand, 0, operand->count);
-    wave_mask lines = 0;
-    for (unsigned lane = 0; lanes && lane < lanes_with_factor(form, factor); lane++)
-        lines |= (lanes >> (factor ? broadcast_b_lane : broadcast_a_lane)(form, lane) & 1)
-                 << lane % (form->blocks * form->columns);
-    return lines;
-}
-
-/* Undefined bits in a row of A or a column of B stay in that row or column. Trying it out would be too slow, so it is
- * followed only where no elements of C or D share a register, and no two rows of A a lane. */
-static void follow_matrix(struct wave_shadow *wave, const struct checked_insn *insn)
-{
-    const struct amdgpu_operation *operation = insn->decoded.operations;
-    struct taint taint = find_taint(wave, insn);
-    if (!taint.upper[0] && wave->halves > 1)
-        taint = find_taint(wave + 1, insn);
-    const struct matrix_form form = matrix_form_of(operation, insn->decoded.features);
-    const unsigned words = dot_type_bits(form.d) / 32;
-    if (!taint.upper[0] || form.rows != form.columns || !words || invalid_matrix_field(operation)) {
-        define_all_results(wave, insn);
-        return;
-    }
-    const wave_mask rows = undefined_lines(wave, &form, &operation->src[0], 0);
-    const wave_mask columns = undefined_lines(wave, &form, &operation->src[1], 1);
-    wave_mask results[MAX_SUMS / 64] = {0};
-    for (unsigned i = 0; i < operation->dst.count; i += words)
-        results[i / words] = undefined_in(wave, &operation->src[2], i, i + words);
-    for (unsigned line = 0; line < form.blocks * form.rows; line++) {
-        const unsigned row = line % form.rows;
-        const struct matrix_place place = place_of_row(&form, form.d, line / form.rows, row);
-        results[place.position] |= bit_field(rows >> line & 1 ? UINT64_MAX : columns, line - row, form.columns)
-                                   << place.lane;
-    }
-    for (unsigned half = 0; half < wave->halves; half++)
-        for (unsigned i = 0; i < operation->dst.count; i++)
-            write_result(wave + half, insn->uses[insn->read_count + i], ALL_LANES,
-                         half_of_mask(results[i / words], half), taint.origins[0]);
 }
 
 /* It is followed as the plain move that M0 makes of it. */
