@@ -96,7 +96,7 @@ static bool pack_exponents(struct operand *operand, enum dot_type type)
            (dot_type_bits(type) < 16 || type == DOT_F16 || lines_are_moderate(operand->values, operand->count));
 }
 
-static void align_moderate(struct product *product, struct mfma_step step, unsigned tile)
+static __attribute__((noinline)) void align_moderate(struct product *product, struct mfma_step step, unsigned tile)
 {
     const struct matrix_plan *plan = product->plan;
     for (unsigned k = 0; k < plan->form.products; k += step.count) {
@@ -106,7 +106,7 @@ static void align_moderate(struct product *product, struct mfma_step step, unsig
     }
 }
 
-static bool align_any(struct product *product, struct mfma_step step, unsigned tile)
+static __attribute__((noinline)) bool align_any(struct product *product, struct mfma_step step, unsigned tile)
 {
     const struct matrix_plan *plan = product->plan;
     const struct operand *a = &product->a, *b = &product->b;
