@@ -77,6 +77,8 @@ static enum insn_kind kind_of_call(const struct amdgpu_operation *operation, ref
         return KIND_WRITE_LANE;
     if (execute == execute_move_relative || execute == execute_scalar_move_relative)
         return KIND_RELATIVE;
+    if (execute == execute_set_index)
+        return KIND_SET_INDEX;
     if (operation->dst.kind != OPERAND_VGPR)
         return KIND_CONTROL;
     return operation->encoding == ENCODING_VOP3P || operation->encoding == ENCODING_VOP3PX ? KIND_MATRIX
@@ -136,10 +138,18 @@ static void classify(struct checked_insn *insn, unsigned half)
         insn->kind = binding->shape == SHAPE_SCALAR    ? KIND_SCALAR
                      : operation->dpp.kind == DPP_NONE ? KIND_VECTOR
                                                        : KIND_CROSS_LANE;
-        insn->taints_all = (half == 0 || insn->taints_all) && operation_taints_all(operation, binding);
-        insn->keeps_bits = operation->sdwa.is_used && operation->dst.kind == OPERAND_VGPR &&
-                           operation->sdwa.dst_unused == SDWA_PRESERVE;
+        const struct subword part = result_subword(insn->decoded.features, operation, binding);
+        const bool is_padded = binding->shape == SHAPE_VECTOR && part.width < 32 && part.rest != SDWA_PRESERVE;
+        insn->taints_all = (half == 0 || insn->taints_all) && !is_padded && operation_taints_all(operation, binding);
+        insn->keeps_bits = part.width < 16 && part.rest == SDWA_PRESERVE;
     }
+}
+
+static void describe_index_setting(struct checked_insn *insn)
+{
+    for (struct use *use = insn->uses; use < insn->uses + insn->read_count; use++)
+        *use = (struct use){use->reg, HALF_LOW, .role = USE_ADDRESS};
+    insn->uses[insn->use_count++] = (struct use){SGPR_M0, HALF_BOTH};
 }
 
 void describe_insn(struct checked_insn *insn)
@@ -157,4 +167,6 @@ void describe_insn(struct checked_insn *insn)
     insn->read_count = insn->use_count;
     for (unsigned half = 0; half < decoded->count; half++)
         add_uses(insn, half, effects[half].writes, effects[half].write_count, false);
+    if (insn->kind == KIND_SET_INDEX)
+        describe_index_setting(insn);
 }

@@ -28,7 +28,8 @@ enum insn_kind {
     KIND_READ_LANE,
     KIND_WRITE_LANE,
     KIND_MATRIX,
-    KIND_CONTROL, /* it has results that are always defined, or none */
+    KIND_CONTROL,   /* it has results that are always defined, or none */
+    KIND_SET_INDEX, /* of VGPR indexing mode: its source counts as an address, and leaves M0 defined */
     /* These need checking even when no register is undefined or pending. */
     KIND_RELATIVE,
     KIND_MEMORY,

@@ -4,6 +4,7 @@
 #include "emu/amdgpu/check/report.h"
 #include "emu/amdgpu/check/shadow.h"
 #include "emu/amdgpu/check/trial.h"
+#include "emu/amdgpu/check/waits.h"
 #include "emu/amdgpu/reference/cross_lane.h"
 #include "emu/amdgpu/reference/lane_permutation.h"
 
@@ -144,26 +145,52 @@ static void follow_lane_move(struct wave_shadow *wave, const struct checked_insn
     shadow_commit(wave, reg);
 }
 
-/* It is followed as the plain move that M0 makes of it. */
-static void follow_relative(struct wave_shadow *wave, const struct checked_insn *insn)
+static void follow(struct wave_shadow *wave, const struct checked_insn *insn)
 {
-    struct checked_insn moved = {.decoded = insn->decoded, .pc = insn->pc};
-    struct amdgpu_operation *operation = moved.decoded.operations;
+    switch (insn->kind) {
+    case KIND_VECTOR:
+    case KIND_SCALAR:
+    case KIND_CROSS_LANE: follow_arithmetic(wave, insn); break;
+    case KIND_READ_LANE:
+    case KIND_WRITE_LANE: follow_lane_move(wave, insn); break;
+    case KIND_MATRIX: follow_matrix(wave, insn); break;
+    default: define_all_results(wave, insn); break;
+    }
+}
+
+/* Makes it the plain operation that M0 makes of it. False if it then does nothing. */
+static bool resolve_registers(const struct wave *wave, struct amdgpu_operation *operation)
+{
+    const uint32_t vgpr_count = wave->gang->dispatch->vgpr_count;
+    if (operation->is_indexed && !displace_operands(wave, operation, vgpr_count))
+        return false;
+    if (!(binding_of_operation(operation)->flags & BINDING_INDEXED))
+        return true;
     bool is_vector = operation->dst.kind == OPERAND_VGPR;
-    if (!displace_operands(wave->wave, operation,
-                           is_vector ? wave->wave->gang->dispatch->vgpr_count : SGPR_GENERAL_COUNT))
-        return;
+    if (!displace_operands(wave, operation, is_vector ? vgpr_count : SGPR_GENERAL_COUNT))
+        return false;
     operation->opcode = operation->opcode == OP_V_SWAPREL_B32 ? OP_V_SWAP_B32
                         : is_vector                           ? OP_V_MOV_B32
                         : operation->dst.count == 1           ? OP_S_MOV_B32
                                                               : OP_S_MOV_B64;
+    return true;
+}
+
+/* Only now are its registers known, so its waits are checked here too. */
+static void follow_relative(struct wave_shadow *wave, const struct checked_insn *insn)
+{
+    struct checked_insn moved = {.decoded = insn->decoded, .pc = insn->pc};
+    if (!resolve_registers(wave->wave, moved.decoded.operations))
+        return;
     describe_insn(&moved);
-    follow_arithmetic(wave, &moved);
-    for (unsigned half = 0; half < wave->halves; half++)
+    follow(wave, &moved);
+    for (unsigned half = 0; half < wave->halves; half++) {
+        waits_check_uses(wave + half, &moved);
         for (unsigned i = moved.read_count; i < moved.use_count; i++) {
             struct origin *origin = &shadow_of(wave + half, moved.uses[i].reg)->origin;
             origin->insn = origin->insn == &moved ? insn : origin->insn;
         }
+    }
 }
 
 static void report_undefined_exec(struct wave_shadow *wave, const struct checked_insn *insn)
@@ -176,16 +203,10 @@ static void report_undefined_exec(struct wave_shadow *wave, const struct checked
 
 void propagate_undefined(struct wave_shadow *wave, const struct checked_insn *insn)
 {
-    switch (insn->kind) {
-    case KIND_VECTOR:
-    case KIND_SCALAR:
-    case KIND_CROSS_LANE: follow_arithmetic(wave, insn); break;
-    case KIND_READ_LANE:
-    case KIND_WRITE_LANE: follow_lane_move(wave, insn); break;
-    case KIND_MATRIX: follow_matrix(wave, insn); break;
-    case KIND_RELATIVE: follow_relative(wave, insn); break;
-    default: define_all_results(wave, insn); break;
-    }
+    if (insn->kind == KIND_RELATIVE)
+        follow_relative(wave, insn);
+    else
+        follow(wave, insn);
     for (unsigned half = 0; half < wave->halves; half++)
         if (UNLIKELY(has_undefined_bits(wave, SGPR_EXEC_LO + half)))
             report_undefined_exec(wave + half, insn);
