@@ -79,6 +79,15 @@ def test_cdna_has_64_lanes_and_every_register():
     assert launch(assemble(body, "cdna"), items=70, arch="cdna") == [item % 64 for item in range(70)]
 
 
+def test_the_cdna_harness_loads_its_argument_as_under_tinygrads_emulator():
+    """The two words are s_load_dwordx2 s[0:1], s[2:3], s0."""
+    load = "s_mov_b64 s[2:3], s[0:1]\ns_mov_b32 s0, 8\n.long 0xc0040001, 0xf8000000"
+    code, out = assemble(f"{load}\ns_waitcnt 0\nv_mov_b32 v1, 5", "cdna"), np.zeros(2, np.uint32)
+    pointers = np.uint64([out.ctypes.data, out[1:].ctypes.data])
+    run_asm(code.ctypes.data, code.nbytes, *[1] * 6, pointers.ctypes.data, arch="cdna")
+    assert out.tolist() == [5, 0]
+
+
 def test_a_launch_sees_nothing_of_the_one_before():
     code = assemble("""
         ds_load_b32 v3, v0
