@@ -45,7 +45,7 @@ template <class A, class B> __device__ void binary(Result *&next, A a, B b)
 
 template <class T> __device__ void shuffles(Result *&next, T value, int lane)
 {
-    for (int width : {32, 8, 12}) {
+    for (int width : {+warpSize, 8, 12}) {
         SHOW(__shfl(value, lane, width)), SHOW(__shfl_xor(value, lane, width));
         SHOW(__shfl_up(value, lane, width)), SHOW(__shfl_down(value, lane, width));
     }

@@ -12,6 +12,8 @@ SWITCHES |= {"correctly_rounded_sqrt": "correctly_rounded_sqrt32", "wavefrontsiz
 CONTROLS = {
     "opencl": {},
     "oclc_abi_version_600": {"ABI_version": "i32 600"},
+    "oclc_isa_version_90a": {"ISA_version": "i32 9010"},
+    "oclc_isa_version_942": {"ISA_version": "i32 9402"},
     "oclc_isa_version_1100": {"ISA_version": "i32 11000"},
     "oclc_isa_version_11-generic": {"ISA_version": "i32 11000"},
     "oclc_isa_version_1201": {"ISA_version": "i32 12001"},

@@ -12,7 +12,7 @@ from rocm import AMD, rocm_flags
 
 HEXWAVE = Path(sys.executable).with_name("hexwave")
 LIBRARIES = subprocess.check_output([HEXWAVE, "exec", "--library-dir"], text=True).strip()
-TARGETS = ("gfx1100", "gfx1201", "gfx1250")
+TARGETS = ("gfx90a", "gfx1100", "gfx1201", "gfx1250")
 
 
 def build(folder, source, program, *flags):
@@ -37,8 +37,9 @@ def execute(folder, *options, fault=(), program="./program"):
 @pytest.mark.parametrize("target", TARGETS)
 def test_program(folder, target):
     done = execute(folder, "--target", target, "--stats", "stats.json")
+    name, lanes = ("gfx90a:sramecc+:xnack-", 64) if target == "gfx90a" else (target, 32)
     assert done.stdout.splitlines() == [
-        f"{target} 32 32 1024",
+        f"{name} {lanes} {lanes} 1024",
         f"{99 * 3 + 1} {4 * 3 + 1} {1000 + 2 * sum(range(100))} 7",
         "device says 7 and hello",
         "module 60 hipErrorNotFound",
@@ -46,7 +47,7 @@ def test_program(folder, target):
     ], done.stderr
     assert done.returncode == 0
     stats = json.loads((folder / "stats.json").read_text())
-    assert (stats["target"], stats["opcodes"]["s_endpgm"]) == (target, 4 + 4 + 1 + 2)
+    assert (stats["target"], stats["opcodes"]["s_endpgm"]) == (target, 2 * 128 // lanes + 1 + 2)
 
 
 @pytest.mark.parametrize(
@@ -70,6 +71,10 @@ def test_check_reports_a_race_and_lets_the_program_go_on(folder):
     assert "hipErrorNotSupported" in done.stdout
 
 
+def test_the_default_is_the_newest_target(folder):
+    assert execute(folder).stdout.startswith("gfx1250 ")
+
+
 def test_a_target_that_the_program_lacks(folder):
     done = execute(folder, "--target", "gfx1151")
     assert done.returncode == 2 and "gfx1151" in done.stderr and "gfx1201" in done.stderr
@@ -83,6 +88,7 @@ def test_a_kernel_runs_straight_from_the_executable(folder):
 @pytest.mark.parametrize(
     "flags",
     [
+        ["--offload-arch=gfx942:xnack+"],
         ["--offload-arch=gfx1250"],
         ["--offload-arch=gfx1100", "-fgpu-default-stream=per-thread"],
         ["--offload-arch=gfx1201", "-fno-hip-new-launch-api"],
@@ -111,10 +117,10 @@ def test_half_precision_helpers():
     assert (widen(0xC100), narrow(ctypes.c_float(1 + 3 / 2048))) == (-2.5, 0x3C02)
 
 
-@pytest.mark.parametrize("library_first", [False, True])
-def test_code_for_other_gpus_does_no_harm_until_it_is_launched(folder, library_first):
+@pytest.mark.parametrize(("other", "library_first"), [("gfx700", False), ("gfx90a", True), ("gfx1201,gfx1250", True)])
+def test_code_for_other_gpus_does_no_harm_until_it_is_launched(folder, other, library_first):
     (folder / "other.hip").write_text("#include <hip/hip_runtime.h>\n__global__ void unused() {}")
-    build(folder, folder / "other.hip", "other.o", "-c", "--offload-arch=gfx700", "-nogpulib")
+    build(folder, folder / "other.hip", "other.o", "-c", f"--offload-arch={other}", "-nogpulib")
     build(folder, "program.hip", "program.o", "-c", "--offload-arch=gfx1201")
     objects = sorted(["other.o", "program.o"], reverse=library_first)
     subprocess.run(["clang++-22", *objects, f"-L{LIBRARIES}", "-lamdhip64", "-o", "mixed"], cwd=folder, check=True)

@@ -13,7 +13,7 @@ RESULT = np.dtype([("line", "u4"), ("type", "u4"), ("bits", "u8")])
 BLOCK, GRID, ITEMS, MAX_RESULTS = (16, 4), (1, 1, 3), 192, 512
 
 
-@pytest.fixture(scope="module", params=["gfx1100", "gfx1250"])
+@pytest.fixture(scope="module", params=["gfx942", "gfx1100", "gfx1250"])
 def builds(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("headers")
     flags = [*rocm_flags(folder), "-O2", "-w", "--cuda-device-only", f"--offload-arch={request.param}"]

@@ -44,7 +44,7 @@ def softmax(out, x, width, BLOCK: tl.constexpr):
     tl.store(out + tl.program_id(0) * width + column, weights / tl.sum(weights, 0), column < width)
 
 
-@every_target
+@pytest.mark.parametrize("target", [*TARGETS, "gfx942"])
 def test_softmax_through_the_command(target, tmp_path):
     x = normal(37, 781)
     kernel = build(softmax, target, (x, x, 781), BLOCK=1024)
@@ -130,8 +130,9 @@ def scaled_matmul(c, a, a_scale, b, b_scale, K: tl.constexpr, A_FORMAT: tl.const
     tl.store(c + i[:, None] * 64 + i[None, :], total)
 
 
-@pytest.mark.parametrize("a_format", ["e5m2", "e2m1"])
-def test_scaled_wmma_on_gfx1250(a_format):
+def scaled_operands(a_format):
+    """The arguments of `scaled_matmul`, and its result."""
+
     def e5m2(*shape):
         codes = (normal(*shape, dtype=np.float16).view(np.uint16) >> 8).astype(np.uint8)
         return codes, (codes.astype(np.uint16) << 8).view(np.float16).astype(np.float64)
@@ -142,10 +143,15 @@ def test_scaled_wmma_on_gfx1250(a_format):
         a = codes[:, ::2] | codes[:, 1::2] << 4
         a_values = np.array([0, 0.5, 1, 1.5, 2, 3, 4, 6])[codes & 7] * np.where(codes & 8, -1, 1)
     a_scale, b_scale = integers(125, 130, 2, 64, 4, dtype=np.uint8)
-    arguments = np.zeros((64, 64), np.float32), a, a_scale, b, b_scale
-    kernel = build(scaled_matmul, "gfx1250", arguments, K=128, A_FORMAT=a_format, A_BYTES=a.shape[1])
     left, right = a_values * 2.0 ** (a_scale - 127.0).repeat(32, 1), b_values * 2.0 ** (b_scale - 127.0).repeat(32, 1).T
-    expect({"gfx1250": run(kernel, *arguments)}, left @ right, atol=1e-2)
+    return (np.zeros((64, 64), np.float32), a, a_scale, b, b_scale), left @ right
+
+
+@pytest.mark.parametrize("a_format", ["e5m2", "e2m1"])
+def test_scaled_wmma_on_gfx1250(a_format):
+    arguments, want = scaled_operands(a_format)
+    kernel = build(scaled_matmul, "gfx1250", arguments, K=128, A_FORMAT=a_format, A_BYTES=arguments[1].shape[1])
+    expect({"gfx1250": run(kernel, *arguments)}, want, atol=1e-2)
     stats = hexwave.run_triton(kernel, *arguments, count_opcodes=True)
     assert "v_wmma_scale_f32_16x16x128_f8f6f4" in stats.opcodes
 

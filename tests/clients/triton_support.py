@@ -18,6 +18,8 @@ TYPES = {
     "bf16": np.dtype(ml_dtypes.bfloat16),
     "fp8e4nv": np.dtype(ml_dtypes.float8_e4m3fn),
     "fp8e5": np.dtype(ml_dtypes.float8_e5m2),
+    "fp8e4b8": np.dtype(ml_dtypes.float8_e4m3fnuz),
+    "fp8e5b16": np.dtype(ml_dtypes.float8_e5m2fnuz),
 }
 NAMES = {dtype: name for name, dtype in TYPES.items()}
 
@@ -48,7 +50,8 @@ def build(kernel, target, arguments, source=ASTSource, **settings):
             hints[i,] = [["tt.divisibility", 16], ["tt.pointer_range", 32]]
         elif isinstance(argument, int) and argument % 16 == 0:
             hints[i,] = [["tt.divisibility", 16]]
-    return triton.compile(source(kernel, signature, constants, hints), GPUTarget("hip", target, 32), options)
+    gpu = GPUTarget("hip", target, 64 if target.startswith("gfx9") else 32)
+    return triton.compile(source(kernel, signature, constants, hints), gpu, options)
 
 
 def run(compiled, out, *arguments, **options):
