@@ -42,6 +42,8 @@ def family_bits(families: Iterable[str]) -> int:
 
 
 def wave_sizes(row: Row) -> list[str]:
+    if row.families == ["12.5"]:  # which has no wave64
+        return ["wave32"]
     return [size for size in WAVE_SIZES if size in row.flags] or list(WAVE_SIZES)
 
 

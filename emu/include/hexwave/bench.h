@@ -15,7 +15,12 @@ typedef struct hexwave_opcode_timer hexwave_opcode_timer;
 
 /* `host` is as for a device. */
 hexwave_opcode_timer *hexwave_opcode_timer_create(const char *target, const char *host, hexwave_error *error);
+/* `wave_size` is 32, 64, or 0 for the target's usual one, which the first takes. */
+hexwave_opcode_timer *hexwave_opcode_timer_create_with_wave_size(const char *target, unsigned wave_size,
+                                                                 const char *host, hexwave_error *error);
 void hexwave_opcode_timer_destroy(hexwave_opcode_timer *timer);
+/* 0 for Hexagon. */
+unsigned hexwave_opcode_timer_wave_size(const hexwave_opcode_timer *timer);
 
 /* Prepares the loop for an opcode, by the name that hexwave_target_opcodes gives it. Fails with the reason for one that
  * cannot run in a loop by itself. */

@@ -60,6 +60,10 @@ typedef struct hexwave_fuzz_options {
     bool no_nan_payloads; /* a result that is another NaN is a known difference */
     /* Once for each target and opcode of which the peer does not implement some case. May be NULL. */
     void (*on_unimplemented)(void *context, const char *target, const char *opcode);
+
+    /* 32 or 64. Without `target`, it chooses the default targets that have such waves. With it, the default is 32 if
+     * the target has wave32. */
+    uint32_t wave_size;
 } hexwave_fuzz_options;
 
 /* A difference is no failure: it is counted in the summary. A run that gets no case fails. */
@@ -77,6 +81,8 @@ typedef struct hexwave_stepper hexwave_stepper;
 /* `host` is as for a device, but defaults to "scalar". `target` serves requests that name none, and may be NULL. */
 hexwave_stepper *hexwave_stepper_create(const char *host, const char *target, hexwave_error *error);
 void hexwave_stepper_destroy(hexwave_stepper *stepper);
+/* For AMDGPU requests that give none: 32, 64, or 0 for the target's usual one, as at first. */
+bool hexwave_stepper_set_wave_size(hexwave_stepper *stepper, unsigned wave_size, hexwave_error *error);
 /* Writes one line in answer to a request. Guest faults are answers. A bad request is answered too, and then fails. */
 bool hexwave_step(hexwave_stepper *stepper, const char *request, size_t size, hexwave_sink answer,
                   hexwave_error *error);

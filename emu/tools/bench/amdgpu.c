@@ -13,9 +13,9 @@ static const struct amdgpu_format *format_of_row(unsigned row) { return &amdgpu_
 static const struct amdgpu_row *plain_row(const struct generator *generator, uint32_t opcode, bool is_second,
                                           unsigned size)
 {
-    const struct pooled_opcode *pooled = &generator->pool.opcodes[opcode];
+    const struct pooled_opcode *pooled = opcode_pool_find(&generator->pool, opcode);
     const struct amdgpu_row *best = NULL;
-    for (unsigned i = 0; i < pooled->row_count; i++) {
+    for (unsigned i = 0; i < (pooled->plain_row_count ? pooled->plain_row_count : pooled->row_count); i++) {
         const struct amdgpu_format *format = format_of_row(pooled->rows[i]);
         if (format->is_second_half == is_second && (!size || format->size == size) &&
             (!best || format->size < amdgpu_formats[best->format].size))
@@ -26,9 +26,11 @@ static const struct amdgpu_row *plain_row(const struct generator *generator, uin
 
 static unsigned plain_operand(const struct amdgpu_operand_form *form, unsigned instance, unsigned half)
 {
-    bool is_vector = form->classes & CLASS_VGPR;
+    bool is_vector = takes_vector_registers(form);
     if (form->member < MEMBER(src)) {
         unsigned span = form->count > NARROW_SPAN ? SOURCE_SPAN : NARROW_SPAN;
+        if (form->count > SOURCE_SPAN) /* there is room for only half as many */
+            instance &= ~1u;
         return is_vector ? CODE_VGPR + FIRST_RESULT + span * instance + half * NARROW_SPAN / 2
                          : FIRST_RESULT_SGPR + 2 * instance;
     }
@@ -53,13 +55,19 @@ static void add_row(struct encoder *encoder, const struct amdgpu_row *row, unsig
     }
 }
 
+static bool is_half_of_pair(const struct amdgpu_row *row)
+{
+    return amdgpu_formats[row->format].encoding == ENCODING_VOPD ||
+           amdgpu_formats[row->format].encoding == ENCODING_VOPD3;
+}
+
 /* A half is paired with itself, or with a move where it can only stand on one side. */
 static bool encode_instance(struct generator *generator, uint32_t opcode, unsigned instance, struct fuzz_draw *draw,
                             struct encoder *encoder)
 {
     const struct amdgpu_row *halves[2] = {plain_row(generator, opcode, false, 0),
                                           plain_row(generator, opcode, true, 0)};
-    if (amdgpu_opcodes[opcode].meaning != opcode) {
+    if (halves[1] || (halves[0] && is_half_of_pair(halves[0]))) {
         unsigned size = amdgpu_formats[halves[halves[1] != NULL]->format].size;
         for (unsigned half = 0; half < 2; half++) {
             halves[half] = plain_row(generator, opcode, half, size);
@@ -75,7 +83,7 @@ static bool encode_instance(struct generator *generator, uint32_t opcode, unsign
 
 static bool append(struct fuzz_case *test, const struct encoder *encoder, struct amdgpu_instruction *instruction)
 {
-    return amdgpu_decode(features_of(test->layout->target), (const uint8_t *)encoder->words, sizeof encoder->words,
+    return amdgpu_decode(layout_features(test->layout), (const uint8_t *)encoder->words, sizeof encoder->words,
                          instruction) &&
            fuzz_case_add_code(test, encoder->words, instruction->size);
 }
@@ -83,7 +91,7 @@ static bool append(struct fuzz_case *test, const struct encoder *encoder, struct
 static bool append_scalar(const struct generator *generator, struct fuzz_case *test, uint32_t opcode, unsigned dst,
                           unsigned source)
 {
-    struct encoder encoder = {0};
+    struct encoder encoder = {layout_features(test->layout)};
     struct amdgpu_instruction instruction;
     encoder_use_row(&encoder, plain_row(generator, opcode, false, 0));
     encoder_set_operand(&encoder, MEMBER(dst), dst);
@@ -111,7 +119,7 @@ static void fill_operand(struct fuzz_case *test, const struct amdgpu_operand *op
             uint32_t location = wave_location(test->layout, wave, LOCATION_V0 + operand->index + i);
             if (!test->is_listed[location])
                 fill_ordinary(draw, test, location);
-            for (unsigned lane = 0; value && lane < WAVE_LANES; lane++)
+            for (unsigned lane = 0; value && lane < test->layout->wave_size; lane++)
                 fuzz_location(test, location)[lane] = value;
         }
     }
@@ -138,19 +146,22 @@ static bool make_loop(void *opaque, struct fuzz_draw *draw, struct fuzz_case *te
     struct generator *generator = opaque;
     struct amdgpu_instruction *instruction = generator->instructions;
     for (unsigned instance = 0; instance < LOOP_INSTANCES; instance++) {
-        struct encoder encoder = {0};
+        struct encoder encoder = {layout_features(test->layout)};
         if (!encode_instance(generator, test->opcode, instance, draw, &encoder) || !append(test, &encoder, instruction))
             return false;
         fill_operands(test, instruction, draw);
         /* v_cmpx would soon leave no lane on, so its time includes turning them on again. */
         const struct amdgpu_operand *mask = &instruction->operations[0].sdst;
-        if (mask->kind == OPERAND_SGPR && mask->index == SGPR_EXEC_LO &&
-            !append_scalar(generator, test, OP_S_MOV_B32, SGPR_EXEC_LO, CODE_INLINE_MINUS_ONE))
+        if (((mask->kind == OPERAND_SGPR && mask->index == SGPR_EXEC_LO) || instruction->operations[0].writes_exec) &&
+            !append_scalar(generator, test, test->layout->wave_size == 64 ? OP_S_MOV_B64 : OP_S_MOV_B32, SGPR_EXEC_LO,
+                           CODE_INLINE_MINUS_ONE))
             return false;
     }
     set_in_every_wave(test, NUMBER_SGPR, SMALL_NUMBER);
-    set_in_every_wave(test, MASK_SGPR, HALF_THE_LANES);
-    set_in_every_wave(test, SGPR_VCC_LO, HALF_THE_LANES);
+    for (unsigned half = 0; half < layout_halves(test->layout); half++) {
+        set_in_every_wave(test, MASK_SGPR + half, HALF_THE_LANES);
+        set_in_every_wave(test, SGPR_VCC_LO + half, HALF_THE_LANES);
+    }
     if (generator->pool.opcodes[test->opcode].class == OPCODE_MEMORY) {
         fill_ordinary(draw, test,
                       instruction->operations[0].encoding == ENCODING_DS ? lds_location(test->layout, 0)

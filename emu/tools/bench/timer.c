@@ -21,15 +21,16 @@ struct hexwave_opcode_timer {
     unsigned iterations; /* 0 until an opcode is selected */
 };
 
-static bool set_up(hexwave_opcode_timer *timer, const char *target_name, const char *host_name, hexwave_error *error)
+static bool set_up(hexwave_opcode_timer *timer, struct fuzz_shape shape, const char *host_name, hexwave_error *error)
 {
-    const struct target *target = find_target(target_name, error);
     enum host host = HOST_scalar;
-    if (!target || !fuzz_host_named(host_name, &host, error))
+    if (!shape.target || !fuzz_check_wave_size(shape.wave_size, error) || !fuzz_settle_wave_size(&shape, error) ||
+        !fuzz_host_named(host_name, &host, error))
         return false;
-    timer->maker = target->guest == GUEST_AMDGPU ? &amdgpu_loop_maker : &hexagon_loop_maker;
-    unsigned setting = host == HOST_scalar ? timer->maker->reference_setting : timer->maker->fast_setting;
-    if (!fuzz_layout_init(&timer->layout, (struct fuzz_shape){target, setting}, error) ||
+    timer->maker = shape.target->guest == GUEST_AMDGPU ? &amdgpu_loop_maker : &hexagon_loop_maker;
+    shape.setting = host == HOST_scalar ? timer->maker->reference_setting
+                                        : timer->maker->fast_setting / (shape.wave_size == 64 ? 2 : 1);
+    if (!fuzz_layout_init(&timer->layout, shape, error) ||
         !fuzz_machine_init(&timer->machine, &timer->layout, host, error) ||
         !fuzz_case_init(&timer->loop, &timer->layout, error))
         return false;
@@ -39,8 +40,15 @@ static bool set_up(hexwave_opcode_timer *timer, const char *target_name, const c
 
 hexwave_opcode_timer *hexwave_opcode_timer_create(const char *target, const char *host, hexwave_error *error)
 {
+    return hexwave_opcode_timer_create_with_wave_size(target, 0, host, error);
+}
+
+hexwave_opcode_timer *hexwave_opcode_timer_create_with_wave_size(const char *target, unsigned wave_size,
+                                                                 const char *host, hexwave_error *error)
+{
     hexwave_opcode_timer *timer = calloc(1, sizeof *timer);
-    if (timer ? set_up(timer, target, host, error) : fail_no_memory(error))
+    if (timer ? set_up(timer, (struct fuzz_shape){find_target(target, error), .wave_size = wave_size}, host, error)
+              : fail_no_memory(error))
         return timer;
     hexwave_opcode_timer_destroy(timer);
     return NULL;
@@ -57,6 +65,8 @@ void hexwave_opcode_timer_destroy(hexwave_opcode_timer *timer)
     fuzz_layout_free(&timer->layout);
     free(timer);
 }
+
+unsigned hexwave_opcode_timer_wave_size(const hexwave_opcode_timer *timer) { return timer->layout.wave_size; }
 
 /* Each run starts from the same values, so that accumulators do not drift to infinity. */
 static bool time_run(hexwave_opcode_timer *timer, double *seconds, hexwave_error *error)

@@ -177,8 +177,8 @@ static bool replay(const char *path, const hexwave_fuzz_options *options, hexwav
 static bool refuse_idle_options(const struct syntax *syntax, bool replays, bool emits, hexwave_error *error)
 {
     const char *const *of_campaigns =
-        OPTION_NAMES("target", "only", "exclude", "blocks", "no-dpp", "no-modifiers", "no-odd-modes", "seed", "cases",
-                     "shard", "emit", "save", "max-differences");
+        OPTION_NAMES("target", "wave-size", "only", "exclude", "blocks", "no-dpp", "no-modifiers", "no-odd-modes",
+                     "seed", "cases", "shard", "emit", "save", "max-differences");
     return (!replays || refuse_options(syntax, of_campaigns, "with --replay; leave it out", error)) &&
            (!emits ||
             refuse_options(syntax, OPTION_NAMES("save", "max-differences"), "with --emit; leave it out", error));
@@ -195,13 +195,14 @@ bool fuzz_command(char **argv, int *exit_status, hexwave_error *error)
                                     .on_progress = show_progress,
                                     .context = &listener};
     const char *seed = NULL, *shard = NULL, *saved = NULL;
-    uint64_t max_differences = 0;
+    uint64_t max_differences = 0, wave_size = 0;
     __attribute__((cleanup(string_list_free))) struct string_list excluded = {0};
     struct syntax syntax = {
         "usage: hexwave fuzz [OPTIONS]   compares the reference with every vector host, or with another "
         "implementation\n",
         {
             {"target", "NAME", "default: one target of each family", .text = &options.target},
+            wave_size_option("lanes in a wave; default: 32 where the target has both", &wave_size),
             {"only", "GLOB", "only the opcodes whose names match", .text = &options.only},
             {"exclude", "GLOB", "no case holds an opcode that matches; may be repeated", .list = &excluded},
             {"blocks", NULL, "only block cases: programs that test the optimisers", .flag = &options.blocks},
@@ -231,6 +232,7 @@ bool fuzz_command(char **argv, int *exit_status, hexwave_error *error)
     if (argv[0])
         return fail(error, HEXWAVE_BAD_INPUT, "unexpected '%s'; see hexwave fuzz --help", argv[0]);
     options.max_differences = max_differences;
+    options.wave_size = wave_size;
     options.exclude = (const char *const *)excluded.items;
     if (seed && !parse_unsigned(seed, &options.seed))
         return fail(error, HEXWAVE_BAD_INPUT, "--seed takes a whole number, not '%s'", seed);

@@ -17,6 +17,11 @@ struct option_row {
     uint64_t least, most;
 };
 
+static inline struct option_row wave_size_option(const char *help, uint64_t *lanes)
+{
+    return (struct option_row){"wave-size", "32|64", help, .number = lanes, .least = 32, .most = 64};
+}
+
 enum { MAX_OPTIONS = 48 };
 
 /* `rows` ends at the first without a name, or when full. */

@@ -45,12 +45,14 @@ static bool serve(hexwave_stepper *stepper, char *line, int *exit_status, hexwav
 bool step_command(char **argv, int *exit_status, hexwave_error *error)
 {
     const char *host = NULL, *target = NULL;
+    uint64_t wave_size = 0;
     struct syntax syntax = {
         "usage: hexwave step [OPTIONS] < REQUESTS   runs bytes on given registers, a line of JSON each way:\n"
         "  {\"target\": \"gfx1250\", \"code\": \"01050006\", \"state\": {\"v1\": \"3f800000\", \"v2\": "
         "\"40000000\"}}\n",
         {
             {"target", "NAME", "for requests that name none", .text = &target},
+            wave_size_option("for requests that give none; default: 32 where the target has both", &wave_size),
             {"host", "NAME", "default: scalar, the reference", .text = &host},
         },
     };
@@ -60,7 +62,8 @@ bool step_command(char **argv, int *exit_status, hexwave_error *error)
         return fail(error, HEXWAVE_BAD_INPUT, "unexpected '%s'; requests come on standard input", argv[0]);
     hexwave_stepper *stepper = hexwave_stepper_create(host, target, error);
     char *line = malloc(HEXWAVE_MAX_CASE_BYTES + 1);
-    bool done = stepper && (line ? serve(stepper, line, exit_status, error) : fail_no_memory(error));
+    bool done = stepper && hexwave_stepper_set_wave_size(stepper, wave_size, error) &&
+                (line ? serve(stepper, line, exit_status, error) : fail_no_memory(error));
     free(line);
     hexwave_stepper_destroy(stepper);
     return done;

@@ -10,16 +10,22 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MAX_TARGETS = 32, JOB_CASES = 4096, BLOCK_JOB_CASES = 256, SHARE_UNITS = 16 };
+enum { MAX_TARGETS = 48, JOB_CASES = 4096, BLOCK_JOB_CASES = 256, SHARE_UNITS = 16, FURTHER_THINNING = 8 };
 
 /* For each opcode of full weight, when the caller gives no number. */
 static const unsigned default_cases[] = {[FOR_HOSTS] = 512, [FOR_COMMAND] = 16, [FOR_PEER] = 64, [FOR_EMITTING] = 4};
+
+struct chosen_target {
+    const struct target *target;
+    unsigned wave_size;
+    unsigned thinning; /* divides the weight of its block cases, and of the opcodes that an earlier target has */
+};
 
 struct campaign {
     const hexwave_fuzz_options *options;
     hexwave_fuzz_summary *summary;
     enum fuzz_purpose purpose;
-    const struct target *targets[MAX_TARGETS];
+    struct chosen_target targets[MAX_TARGETS];
     size_t target_count;
     uint64_t cases, total_weight;
     double started;
@@ -30,29 +36,72 @@ struct campaign {
     uint8_t *seen;
 };
 
+static bool add_target(struct campaign *campaign, const struct target *target, unsigned wave_size, unsigned thinning,
+                       hexwave_error *error)
+{
+    struct fuzz_shape shape = {target, .wave_size = wave_size};
+    if (!target || !fuzz_settle_wave_size(&shape, error))
+        return false;
+    for (size_t i = 0; i < campaign->target_count; i++)
+        if (campaign->targets[i].target == target && campaign->targets[i].wave_size == shape.wave_size)
+            return true;
+    campaign->targets[campaign->target_count++] = (struct chosen_target){target, shape.wave_size, thinning};
+    return true;
+}
+
+/* Those without waves of the size that is asked for are left out. A peer gets the further ones only if one is. */
+static void add_default_targets(struct campaign *campaign, const struct fuzz_guest *guest)
+{
+    unsigned asked = campaign->options->wave_size;
+    hexwave_error unread;
+    for (const char *const *name = guest->default_targets; *name; name++)
+        add_target(campaign, target_named(*name), asked, 1, &unread);
+    if (campaign->purpose != FOR_HOSTS && !asked)
+        return;
+    for (const struct fuzz_further_target *further = guest->further_targets; further && further->name; further++)
+        add_target(campaign, target_named(further->name), asked ? asked : further->wave_size,
+                   FURTHER_THINNING * further->thinning, &unread);
+}
+
 static bool choose_targets(struct campaign *campaign, hexwave_error *error)
 {
-    if (campaign->options->target) {
-        campaign->targets[campaign->target_count++] = find_target(campaign->options->target, error);
-        return campaign->targets[0] != NULL;
-    }
+    const hexwave_fuzz_options *options = campaign->options;
+    if (!fuzz_check_wave_size(options->wave_size, error))
+        return false;
+    if (options->target)
+        return add_target(campaign, find_target(options->target, error), options->wave_size, 1, error);
     for (enum guest guest = GUEST_AMDGPU; guest <= GUEST_HEXAGON; guest++)
-        if (fuzz_guest_of(guest) && !fuzz_is_other_guests_peer(campaign->options, guest))
-            for (const char *const *name = fuzz_guest_of(guest)->default_targets; *name; name++)
-                campaign->targets[campaign->target_count++] = target_named(*name);
-    return true;
+        if (!fuzz_is_other_guests_peer(options, guest))
+            add_default_targets(campaign, fuzz_guest_of(guest));
+    return campaign->target_count > 0 || fail(error, HEXWAVE_BAD_INPUT, "%s runs no waves", options->against);
 }
 
 static uint32_t opcode_count(const struct target *target) { return interface_of(target->guest)->opcode_count(target); }
 
-static unsigned weight_of(const struct campaign *campaign, const struct target *target, uint32_t opcode)
+static unsigned full_weight_of(const struct campaign *campaign, const struct chosen_target *chosen, uint32_t opcode)
 {
+    const struct target *target = chosen->target;
     hexwave_opcode description = fuzz_describe_opcode(target, opcode);
     const char *only = campaign->options->only;
     if (campaign->options->blocks || !description.executed || (only && fnmatch(only, description.name, 0) != 0) ||
         fuzz_is_excluded(campaign->options, description.name))
         return 0;
-    return fuzz_guest_of(target->guest)->weight(target, opcode, campaign->purpose);
+    return fuzz_guest_of(target->guest)->weight(target, chosen->wave_size, opcode, campaign->purpose);
+}
+
+static unsigned thinned(unsigned weight, const struct chosen_target *chosen)
+{
+    return (weight + chosen->thinning - 1) / chosen->thinning;
+}
+
+static unsigned weight_of(const struct campaign *campaign, const struct chosen_target *chosen, uint32_t opcode)
+{
+    unsigned weight = full_weight_of(campaign, chosen, opcode);
+    for (const struct chosen_target *earlier = campaign->targets; weight && chosen->thinning > 1 && earlier < chosen;
+         earlier++)
+        if (full_weight_of(campaign, earlier, opcode))
+            return thinned(weight, chosen);
+    return weight;
 }
 
 static bool narrows_amdgpu(const hexwave_fuzz_options *options)
@@ -66,19 +115,20 @@ static bool is_narrowed(const hexwave_fuzz_options *options)
     return options->only || options->exclude || narrows_amdgpu(options);
 }
 
-static unsigned block_weight_of(const struct campaign *campaign, const struct target *target)
+static unsigned block_weight_of(const struct campaign *campaign, const struct chosen_target *chosen)
 {
+    const struct target *target = chosen->target;
     const hexwave_fuzz_options *options = campaign->options;
     const struct fuzz_guest *guest = fuzz_guest_of(target->guest);
     bool is_wanted = options->blocks || (!is_narrowed(options) && campaign->purpose == FOR_HOSTS);
-    return is_wanted && guest->block_weight ? guest->block_weight(target, campaign->purpose) : 0;
+    return is_wanted && guest->block_weight ? thinned(guest->block_weight(target, campaign->purpose), chosen) : 0;
 }
 
 static bool matches_an_opcode(const struct campaign *campaign, const char *glob)
 {
     for (size_t i = 0; i < campaign->target_count; i++)
-        for (uint32_t opcode = 0; opcode < opcode_count(campaign->targets[i]); opcode++)
-            if (fnmatch(glob, fuzz_describe_opcode(campaign->targets[i], opcode).name, 0) == 0)
+        for (uint32_t opcode = 0; opcode < opcode_count(campaign->targets[i].target); opcode++)
+            if (fnmatch(glob, fuzz_describe_opcode(campaign->targets[i].target, opcode).name, 0) == 0)
                 return true;
     return false;
 }
@@ -97,7 +147,7 @@ static bool plan(struct campaign *campaign, hexwave_error *error)
 
     if (!choose_targets(campaign, error))
         return false;
-    if (campaign->targets[0]->guest != GUEST_AMDGPU && (narrows_amdgpu(options) || options->no_nan_payloads))
+    if (campaign->targets[0].target->guest != GUEST_AMDGPU && (narrows_amdgpu(options) || options->no_nan_payloads))
         return fail(error, HEXWAVE_BAD_INPUT,
                     "the switches for DPP, modifiers, modes and NaNs have no effect on Hexagon");
     for (const char *const *glob = options->exclude; glob && *glob; glob++)
@@ -105,9 +155,9 @@ static bool plan(struct campaign *campaign, hexwave_error *error)
             return fail(error, HEXWAVE_BAD_INPUT,
                         "no opcode matches '%s', which is to be excluded; see hexwave coverage", *glob);
     for (size_t i = 0; i < campaign->target_count; i++) {
-        campaign->total_weight += block_weight_of(campaign, campaign->targets[i]);
-        for (uint32_t opcode = 0; opcode < opcode_count(campaign->targets[i]); opcode++)
-            campaign->total_weight += weight_of(campaign, campaign->targets[i], opcode);
+        campaign->total_weight += block_weight_of(campaign, &campaign->targets[i]);
+        for (uint32_t opcode = 0; opcode < opcode_count(campaign->targets[i].target); opcode++)
+            campaign->total_weight += weight_of(campaign, &campaign->targets[i], opcode);
     }
     if (campaign->total_weight == 0 && options->blocks)
         return fail(error, HEXWAVE_BAD_INPUT, "there are no block cases for this target and this peer or file");
@@ -148,14 +198,21 @@ static bool is_own_job(struct campaign *campaign)
     return options->shard_count == 0 || fuzz_mix(campaign->job_number++) % options->shard_count == options->shard;
 }
 
-static bool run_setting(struct campaign *campaign, const struct target *target, uint32_t opcode, unsigned which,
+static const struct fuzz_setting *settings_of(const struct chosen_target *chosen)
+{
+    const struct fuzz_guest *guest = fuzz_guest_of(chosen->target->guest);
+    return chosen->wave_size == 64 ? guest->wave64_settings : guest->settings;
+}
+
+static bool run_setting(struct campaign *campaign, const struct chosen_target *chosen, uint32_t opcode, unsigned which,
                         uint64_t cases, hexwave_error *error)
 {
     const hexwave_fuzz_options *options = campaign->options;
     hexwave_fuzz_summary *summary = campaign->summary;
     struct fuzz_session **session = &campaign->sessions[which];
-    const struct fuzz_guest *guest = fuzz_guest_of(target->guest);
-    struct fuzz_shape shape = {target, guest->settings[which].value, guest->settings[which].workgroups};
+    const struct target *target = chosen->target;
+    const struct fuzz_setting *setting = &settings_of(chosen)[which];
+    struct fuzz_shape shape = {target, setting->value, setting->workgroups, chosen->wave_size};
     uint64_t job_cases = opcode == FUZZ_BLOCK ? BLOCK_JOB_CASES : JOB_CASES;
     /* By names, so that an opcode's cases are the same whatever else is run. */
     uint64_t seed = mix_in_name(fuzz_mix(options->seed) + shape.setting, target->name);
@@ -177,23 +234,23 @@ static bool run_setting(struct campaign *campaign, const struct target *target, 
     return true;
 }
 
-static bool run_opcode(struct campaign *campaign, const struct target *target, uint32_t opcode, unsigned weight,
+static bool run_opcode(struct campaign *campaign, const struct chosen_target *chosen, uint32_t opcode, unsigned weight,
                        hexwave_error *error)
 {
-    const struct fuzz_guest *guest = fuzz_guest_of(target->guest);
+    const struct fuzz_setting *settings = settings_of(chosen);
     uint64_t cases = take_cases(campaign, weight), left = cases;
     uint64_t shares[FUZZ_MAX_SETTINGS] = {0};
     for (unsigned i = 1; i < FUZZ_MAX_SETTINGS && campaign->purpose == FOR_HOSTS; i++) {
-        if (guest->settings[i].workgroups && opcode != FUZZ_BLOCK)
+        if (settings[i].workgroups && opcode != FUZZ_BLOCK)
             continue;
         uint64_t usual = opcode == FUZZ_BLOCK || cases < default_cases[FOR_HOSTS] ? cases : default_cases[FOR_HOSTS];
-        uint64_t counted = usual + (cases - usual) / (guest->settings[i].cost ? guest->settings[i].cost : 1);
-        shares[i] = (unsigned __int128)counted * guest->settings[i].share / SHARE_UNITS;
+        uint64_t counted = usual + (cases - usual) / (settings[i].cost ? settings[i].cost : 1);
+        shares[i] = (unsigned __int128)counted * settings[i].share / SHARE_UNITS;
         left -= shares[i];
     }
     shares[0] = left;
     for (unsigned i = 0; i < FUZZ_MAX_SETTINGS; i++)
-        if (shares[i] && !run_setting(campaign, target, opcode, i, shares[i], error))
+        if (shares[i] && !run_setting(campaign, chosen, opcode, i, shares[i], error))
             return false;
     return true;
 }
@@ -209,15 +266,16 @@ static void count_opcodes(struct campaign *campaign, const struct target *target
     }
 }
 
-static bool run_target(struct campaign *campaign, const struct target *target, hexwave_error *error)
+static bool run_target(struct campaign *campaign, const struct chosen_target *chosen, hexwave_error *error)
 {
+    const struct target *target = chosen->target;
     campaign->seen = calloc(FUZZ_BLOCK + 1, 1);
     if (!campaign->seen)
         return fail_no_memory(error);
     bool going = true;
     for (uint32_t opcode = 0; going && opcode < opcode_count(target); opcode++)
-        going = run_opcode(campaign, target, opcode, weight_of(campaign, target, opcode), error);
-    going = going && run_opcode(campaign, target, FUZZ_BLOCK, block_weight_of(campaign, target), error);
+        going = run_opcode(campaign, chosen, opcode, weight_of(campaign, chosen, opcode), error);
+    going = going && run_opcode(campaign, chosen, FUZZ_BLOCK, block_weight_of(campaign, chosen), error);
     for (unsigned i = 0; i < FUZZ_MAX_SETTINGS; i++) {
         going = going && (!campaign->sessions[i] || fuzz_session_flush(campaign->sessions[i], error));
         fuzz_session_destroy(campaign->sessions[i]);
@@ -248,7 +306,7 @@ bool hexwave_fuzz(const hexwave_fuzz_options *options, hexwave_fuzz_summary *sum
     struct campaign campaign = {options, summary, fuzz_purpose_of(options), .started = seconds_now()};
     bool going = plan(&campaign, error);
     for (size_t i = 0; going && i < campaign.target_count; i++)
-        going = run_target(&campaign, campaign.targets[i], error);
+        going = run_target(&campaign, &campaign.targets[i], error);
     summary->seconds = seconds_now() - campaign.started;
     return going && check_work_done(&campaign, error);
 }

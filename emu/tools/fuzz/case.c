@@ -3,6 +3,7 @@
 #include "emu/api/guests.h"
 #include "emu/support/error.h"
 #include "emu/tools/fuzz/guest.h"
+#include "isa/amdgpu/features.h"
 #include "isa/text.h"
 
 #include <errno.h>
@@ -18,12 +19,32 @@ const struct fuzz_guest *fuzz_guest_of(enum guest guest)
     return guest == GUEST_AMDGPU ? &amdgpu_fuzz_guest : &hexagon_fuzz_guest;
 }
 
+bool fuzz_check_wave_size(unsigned wave_size, hexwave_error *error)
+{
+    return wave_size == 0 || wave_size == 32 || wave_size == 64 ||
+           fail(error, HEXWAVE_BAD_INPUT, "the wave size is 32 or 64, not %u", wave_size);
+}
+
+bool fuzz_settle_wave_size(struct fuzz_shape *shape, hexwave_error *error)
+{
+    bool has_waves = shape->target->guest == GUEST_AMDGPU;
+    if (shape->wave_size && !(has_waves && features_with_lanes(shape->target, shape->wave_size)))
+        return fail(error, HEXWAVE_BAD_INPUT, "%s has no waves of %u lanes", shape->target->name, shape->wave_size);
+    if (has_waves && !shape->wave_size)
+        shape->wave_size = wave_size(features_of(shape->target));
+    return true;
+}
+
 bool fuzz_layout_init(struct fuzz_layout *layout, struct fuzz_shape shape, hexwave_error *error)
 {
     const struct fuzz_guest *guest = fuzz_guest_of(shape.target->guest);
     *layout = (struct fuzz_layout){guest, shape.target, shape.setting, shape.workgroups ? shape.workgroups : 1};
-    if (!guest->allows_setting(shape.setting))
-        return fail(error, HEXWAVE_BAD_INPUT, "\"%s\" cannot be %u", guest->setting_name, shape.setting);
+    if (!fuzz_settle_wave_size(&shape, error))
+        return false;
+    layout->wave_size = shape.wave_size;
+    if (!guest->allows_setting(shape.wave_size == 64 ? 2 * shape.setting : shape.setting))
+        return fail(error, HEXWAVE_BAD_INPUT, "\"%s\" cannot be %u%s", guest->setting_name, shape.setting,
+                    shape.wave_size == 64 ? " in wave64" : "");
     if (layout->workgroups > 1 && (!guest->reverse_waves || shape.setting % layout->workgroups != 0))
         return fail(error, HEXWAVE_BAD_INPUT, "\"workgroups\" must divide the number of \"waves\"");
     layout->location_count = guest->describe_locations(layout, NULL);
@@ -104,20 +125,19 @@ void fuzz_case_remove_code(struct fuzz_case *test, size_t offset, size_t size)
     memmove(test->code + offset, test->code + offset + size, test->code_size - offset);
 }
 
-void fuzz_location_reset(const struct fuzz_location *location, uint32_t *dwords)
+void fuzz_fill_dwords(uint32_t *dwords, uint32_t size, uint32_t value)
 {
-    if (location->initial == 0)
-        memset(dwords, 0, location->size);
+    if (value == 0)
+        memset(dwords, 0, size);
     else
-        for (uint32_t i = 0; i < location->size / 4; i++)
-            dwords[i] = location->initial;
+        for (uint32_t i = 0; i < size / 4; i++)
+            dwords[i] = value;
 }
 
-bool fuzz_location_is_initial(const struct fuzz_location *location, const uint32_t *dwords)
+bool fuzz_dwords_are(const uint32_t *dwords, uint32_t size, uint32_t value)
 {
-    /* All are equal if the location is equal to itself moved by one. */
-    return dwords[0] == location->initial &&
-           (location->size == 4 || memcmp(dwords, dwords + 1, location->size - 4) == 0);
+    /* All are equal if they are equal to themselves moved by one. */
+    return dwords[0] == value && (size == 4 || memcmp(dwords, dwords + 1, size - 4) == 0);
 }
 
 static bool agrees_on_locations_of(const struct fuzz_case *own, const struct fuzz_case *other,
@@ -161,9 +181,9 @@ void fuzz_case_unlist(struct fuzz_case *test, uint32_t first, uint32_t count)
 size_t fuzz_case_decode(const struct fuzz_case *test, size_t offset, struct decoded *decoded, struct text *text)
 {
     const struct target *target = test->layout->target;
-    if (offset >= test->code_size ||
-        !interface_of(target->guest)
-             ->decode(target, 0, test->code + offset, test->code_size - offset, offset, decoded, text))
+    if (offset >= test->code_size || !interface_of(target->guest)
+                                          ->decode(target, test->layout->wave_size, test->code + offset,
+                                                   test->code_size - offset, offset, decoded, text))
         return 0;
     return decoded->size;
 }

@@ -17,6 +17,7 @@ struct fuzz_location {
     bool is_internal;     /* another implementation cannot show it, so only the hosts are compared on it */
     bool survives_faults; /* the hosts are compared on it even after an access has faulted */
     bool is_for_blocks;   /* version 1 of the protocol lacks it */
+    bool is_split;        /* a machine keeps its two halves apart */
     uint32_t offset;      /* in a flat image of the state; the framework sets this */
 };
 
@@ -25,6 +26,7 @@ struct fuzz_shape {
     const struct target *target;
     unsigned setting;    /* see struct fuzz_guest */
     unsigned workgroups; /* among which the waves are shared evenly; 0 stands for 1 */
+    unsigned wave_size;  /* 0 stands for the target's usual one */
 };
 
 /* A shape, and its locations. */
@@ -32,6 +34,7 @@ struct fuzz_layout {
     const struct fuzz_guest *guest;
     const struct target *target;
     unsigned setting, workgroups;
+    unsigned wave_size; /* 0 for Hexagon */
     struct fuzz_location *locations;
     uint32_t location_count, image_size;
 };
@@ -50,6 +53,9 @@ struct fuzz_case {
     uint8_t *image;  /* only the listed locations are meaningful */
 };
 
+bool fuzz_check_wave_size(unsigned wave_size, hexwave_error *error);
+/* Replaces a wave size of 0 with the usual one. Fails if the target has no such waves. */
+bool fuzz_settle_wave_size(struct fuzz_shape *shape, hexwave_error *error);
 bool fuzz_layout_init(struct fuzz_layout *layout, struct fuzz_shape shape, hexwave_error *error);
 /* These two accept {0}. */
 void fuzz_layout_free(struct fuzz_layout *layout);
@@ -92,8 +98,19 @@ static inline bool fuzz_location_is_defined(const struct fuzz_location *location
            (location->survives_faults && (status == HEXWAVE_BAD_ACCESS || status == HEXWAVE_MISALIGNED));
 }
 
-void fuzz_location_reset(const struct fuzz_location *location, uint32_t *dwords);
-bool fuzz_location_is_initial(const struct fuzz_location *location, const uint32_t *dwords);
+/* `size` is in bytes. */
+void fuzz_fill_dwords(uint32_t *dwords, uint32_t size, uint32_t value);
+bool fuzz_dwords_are(const uint32_t *dwords, uint32_t size, uint32_t value);
+
+static inline void fuzz_location_reset(const struct fuzz_location *location, uint32_t *dwords)
+{
+    fuzz_fill_dwords(dwords, location->size, location->initial);
+}
+static inline bool fuzz_location_is_initial(const struct fuzz_location *location, const uint32_t *dwords)
+{
+    return fuzz_dwords_are(dwords, location->size, location->initial);
+}
+
 /* Whether they have the same status and defined state. A peer shows no internal location, and none after a fault. */
 bool fuzz_answers_agree(const struct fuzz_case *a, const struct fuzz_case *b, bool on_internal_locations);
 

@@ -38,24 +38,35 @@ struct fuzz_generator {
     void (*draw_state)(void *generator, struct fuzz_draw *draw, struct fuzz_case *test);
 };
 
+struct fuzz_setting {
+    unsigned value, share, cost;
+    unsigned workgroups; /* a setting that has some serves block cases alone */
+};
+
+/* A target that has much in common with others. By default it gets an eighth as many block cases and cases of an opcode
+ * that an earlier target has, or `thinning` times fewer still. */
+struct fuzz_further_target {
+    const char *name;
+    unsigned wave_size, thinning;
+};
+
 struct fuzz_guest {
-    const char *const *default_targets; /* between them they have every opcode; ends in NULL */
+    /* Between them they have every opcode. Each list ends with no name, and the second may be NULL. */
+    const char *const *default_targets;
+    const struct fuzz_further_target *further_targets;
 
     /* One number that shapes a machine, such as "waves" or "hvx_length". Peers and emitted programs get only the first
      * setting, which is also the protocol's default. The others each get `share` sixteenths of an opcode's cases.
      * In a long run, one that is `cost` times as slow gets so much of the time instead. */
     const char *setting_name;
-    struct {
-        unsigned value, share, cost;
-        unsigned workgroups; /* a setting that has some serves block cases alone */
-    } settings[FUZZ_MAX_SETTINGS];
-    bool (*allows_setting)(unsigned setting);
+    struct fuzz_setting settings[FUZZ_MAX_SETTINGS], wave64_settings[FUZZ_MAX_SETTINGS];
+    bool (*allows_setting)(unsigned setting); /* a wave64 counts twice */
 
     /* Gives the number of locations, and fills in those of `locations` if that is not NULL. They arrive zeroed. */
     uint32_t (*describe_locations)(const struct fuzz_layout *layout, struct fuzz_location *locations);
 
-    /* Sets places[N] to where the machine keeps location N. The framework reads and writes the locations there between
-     * runs. */
+    /* Sets places[N] to where the machine keeps location N, and for a split one places[location_count + N] to its
+     * second half. The framework reads and writes the locations there between runs. */
     void *(*create_machine)(const struct fuzz_layout *layout, enum host host, uint32_t **places, hexwave_error *error);
     void (*destroy_machine)(void *machine);
     /* Runs the code to its end, with a small limit on instructions. The same code often comes several times in a row.
@@ -65,7 +76,7 @@ struct fuzz_guest {
     void (*reverse_waves)(struct fuzz_case *to, const struct fuzz_case *from);
 
     /* An executed opcode's share of the cases: FUZZ_FULL_WEIGHT, less if it is slow, or 0 if it does not suit. */
-    unsigned (*weight)(const struct target *target, uint32_t opcode, enum fuzz_purpose purpose);
+    unsigned (*weight)(const struct target *target, unsigned wave_size, uint32_t opcode, enum fuzz_purpose purpose);
     struct fuzz_generator opcodes;
     /* The same for block cases, whose opcode is FUZZ_BLOCK. By default a target gets eight for each unit of weight. A
      * peer gets them only if they are asked for. */

@@ -19,6 +19,8 @@ void fuzz_machine_free(struct fuzz_machine *machine);
 /* `name` is as for a device. */
 bool fuzz_host_named(const char *name, enum host *host, hexwave_error *error);
 
+void fuzz_machine_write(struct fuzz_machine *machine, uint32_t location, const void *bytes);
+void fuzz_machine_read(const struct fuzz_machine *machine, uint32_t location, void *bytes);
 void fuzz_machine_load(struct fuzz_machine *machine, const struct fuzz_case *test);
 /* Loads the listed locations and runs, leaving the results in the machine. */
 hexwave_status fuzz_machine_run(struct fuzz_machine *machine, const struct fuzz_case *test);

@@ -66,7 +66,7 @@ static int version_of(const struct fuzz_case *test)
     bool is_block = test->code_size > FUZZ_SHORT_CODE_BYTES || test->layout->workgroups > 1;
     for (uint32_t i = 0; i < test->listed_count; i++)
         is_block |= test->layout->locations[test->listed[i]].is_for_blocks;
-    return is_block ? FUZZ_BLOCKS_VERSION : FUZZ_FIRST_VERSION;
+    return is_block || test->layout->wave_size == 64 ? FUZZ_SECOND_VERSION : FUZZ_FIRST_VERSION;
 }
 
 json_t *fuzz_write_request(const struct fuzz_case *test)
@@ -75,9 +75,10 @@ json_t *fuzz_write_request(const struct fuzz_case *test)
     char code[2 * FUZZ_MAX_CODE_BYTES + 1] = "";
     for (uint32_t i = 0; i < test->code_size; i++)
         write_hex(code + 2 * i, test->code[i], 2);
-    return json_pack("{s:i, s:s, s:i, s:o*, s:s, s:o, s:o}", "version", version_of(test), "target",
+    return json_pack("{s:i, s:s, s:i, s:o*, s:o*, s:s, s:o, s:o}", "version", version_of(test), "target",
                      layout->target->name, layout->guest->setting_name, layout->setting, "workgroups",
-                     layout->workgroups > 1 ? json_integer(layout->workgroups) : NULL, "code", code, "text",
+                     layout->workgroups > 1 ? json_integer(layout->workgroups) : NULL, "wave_size",
+                     layout->wave_size == 64 ? json_integer(layout->wave_size) : NULL, "code", code, "text",
                      fuzz_write_listing(test), "state", write_state(test));
 }
 
@@ -133,9 +134,9 @@ bool fuzz_read_shape(const json_t *request, struct fuzz_shape *shape, hexwave_er
     unsigned version = FUZZ_FIRST_VERSION;
     if (!read_small_number(request, "version", &version, error))
         return false;
-    if (version != FUZZ_FIRST_VERSION && version != FUZZ_BLOCKS_VERSION)
+    if (version != FUZZ_FIRST_VERSION && version != FUZZ_SECOND_VERSION)
         return fail(error, HEXWAVE_BAD_INPUT, "the case is of version %u, and this hexwave reads versions %d and %d",
-                    version, FUZZ_FIRST_VERSION, FUZZ_BLOCKS_VERSION);
+                    version, FUZZ_FIRST_VERSION, FUZZ_SECOND_VERSION);
     const json_t *name = json_object_get(request, "target");
     if (name ? !json_is_string(name) : !shape->target)
         return fail(error, HEXWAVE_BAD_INPUT, "the case needs a \"target\", such as \"gfx1250\"");
@@ -153,7 +154,11 @@ bool fuzz_read_shape(const json_t *request, struct fuzz_shape *shape, hexwave_er
                     other->setting_name);
     shape->setting = guest->settings[0].value;
     shape->workgroups = 1;
+    shape->wave_size = shape->target->guest == GUEST_AMDGPU ? shape->wave_size : 0;
+    bool states_first_version = version == FUZZ_FIRST_VERSION && json_object_get(request, "version");
     return read_small_number(request, guest->setting_name, &shape->setting, error) &&
+           (states_first_version || read_small_number(request, "wave_size", &shape->wave_size, error)) &&
+           fuzz_settle_wave_size(shape, error) &&
            (version == FUZZ_FIRST_VERSION || read_small_number(request, "workgroups", &shape->workgroups, error));
 }
 

@@ -127,6 +127,8 @@ static bool report_in(char *report, struct fuzz_comparator *comparator, struct f
     const char *opcode = fuzz_describe_opcode(layout->target, test->opcode).name;
     struct text text = text_in(report, REPORT_SIZE);
     text_add(&text, "%s %s: %s differs from the reference", layout->target->name, opcode, comparator->other_name);
+    if (layout->wave_size == 64)
+        text_add(&text, " (wave64)");
     if (layout->setting != layout->guest->settings[0].value)
         text_add(&text, " (%s %u)", layout->guest->setting_name, layout->setting);
     if (layout->workgroups > 1)

@@ -273,7 +273,8 @@ static bool emit_batch(struct fuzz_session *session, size_t count, hexwave_error
     char stem[PATH_MAX];
     /* The shards of one campaign may share a folder. */
     unsigned number = session->files_written++ * (options->shard_count ? options->shard_count : 1) + options->shard;
-    if (snprintf(stem, sizeof stem, "%s/%s-%04u", options->emit, layout->target->name, number) >= (int)sizeof stem)
+    if (snprintf(stem, sizeof stem, "%s/%s%s-%04u", options->emit, layout->target->name,
+                 layout->wave_size == 64 ? "-w64" : "", number) >= (int)sizeof stem)
         return fail(error, HEXWAVE_BAD_INPUT, "the folder's name is too long");
     return layout->guest->emit(stem, session->batch, session->wanted, count, error);
 }

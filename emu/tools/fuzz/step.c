@@ -11,6 +11,7 @@
 struct hexwave_stepper {
     enum host host;
     const struct target *default_target;
+    unsigned default_wave_size;
     /* Kept while requests are for the same kind of machine. */
     bool is_ready;
     struct fuzz_layout layout;
@@ -33,6 +34,16 @@ hexwave_stepper *hexwave_stepper_create(const char *host, const char *target, he
     return NULL;
 }
 
+bool hexwave_stepper_set_wave_size(hexwave_stepper *stepper, unsigned wave_size, hexwave_error *error)
+{
+    if (!fuzz_check_wave_size(wave_size, error) ||
+        (stepper->default_target &&
+         !fuzz_settle_wave_size(&(struct fuzz_shape){stepper->default_target, .wave_size = wave_size}, error)))
+        return false;
+    stepper->default_wave_size = wave_size;
+    return true;
+}
+
 static void release_machine(hexwave_stepper *stepper)
 {
     fuzz_case_free(&stepper->test);
@@ -50,12 +61,12 @@ void hexwave_stepper_destroy(hexwave_stepper *stepper)
 
 static bool prepare_machine(hexwave_stepper *stepper, const json_t *request, hexwave_error *error)
 {
-    struct fuzz_shape shape = {stepper->default_target};
+    struct fuzz_shape shape = {stepper->default_target, .wave_size = stepper->default_wave_size};
     struct fuzz_layout *layout = &stepper->layout;
     if (!fuzz_read_shape(request, &shape, error))
         return false;
     if (stepper->is_ready && layout->target == shape.target && layout->setting == shape.setting &&
-        layout->workgroups == shape.workgroups)
+        layout->workgroups == shape.workgroups && layout->wave_size == shape.wave_size)
         return true;
     release_machine(stepper);
     stepper->is_ready =

@@ -7,19 +7,23 @@
 
 #include <criterion/criterion.h>
 
-enum { CASES_EACH = 8, MAX_ATTEMPTS = 256, VGPRS = 256 + 32 /* a tuple or an index may run past v255 */ };
+enum {
+    CASES_EACH = 8,
+    MAX_ATTEMPTS = 256,
+    VGPRS = 512 /* with the AGPRs; on gfx1250 a tuple or an index may run past v255 */
+};
 enum { LDS, GLOBAL, SCRATCH, MEMORIES };
 
 struct state {
     uint32_t rows[ROW_MODE + 1];
-    uint32_t vgprs[VGPRS][WAVE_LANES];
-    uint32_t memories[MEMORIES][LANE_SCRATCH_BYTES * WAVE_LANES / 4];
+    uint32_t vgprs[VGPRS][MAX_WAVE_LANES];
+    uint32_t memories[MEMORIES][LANE_SCRATCH_BYTES * MAX_WAVE_LANES / 4];
 };
 
 /* A set of bits of a state. */
 struct footprint {
     uint32_t rows[ROW_MODE + 1], vgprs[VGPRS];
-    lane_set lanes; /* of the VGPRs */
+    wave_mask lanes; /* of the VGPRs */
     bool memory;
 };
 
@@ -33,8 +37,10 @@ static unsigned vgpr_count;
 
 static void move_location(uint32_t location, uint32_t *dwords, bool to_machine)
 {
-    memcpy(to_machine ? machine.places[location] : dwords, to_machine ? dwords : machine.places[location],
-           layout.locations[location].size);
+    if (to_machine)
+        fuzz_machine_write(&machine, location, dwords);
+    else
+        fuzz_machine_read(&machine, location, dwords);
 }
 
 static uint32_t location_of_row(unsigned row)
@@ -79,7 +85,7 @@ static void add_file(struct footprint *footprint, const struct amdgpu_operand *d
 }
 
 /* Returns the flags. */
-static uint32_t find_footprints(const struct amdgpu_instruction *instruction, lane_set exec, struct footprint *read,
+static uint32_t find_footprints(const struct amdgpu_instruction *instruction, wave_mask exec, struct footprint *read,
                                 struct footprint *written)
 {
     uint32_t flags = 0;
@@ -94,10 +100,10 @@ static uint32_t find_footprints(const struct amdgpu_instruction *instruction, la
             add_file(read, &instruction->operations[i].dst);
         if (effects.flags & IR_WRITES_ANY)
             add_file(written, &instruction->operations[i].dst);
-        written->lanes |= effects.mask.file == IR_NONE ? ALL_LANES : exec;
+        written->lanes |= effects.mask.file == IR_NONE ? WHOLE_MASK : exec;
         flags |= effects.flags;
     }
-    read->lanes = flags & EFFECT_CROSS_LANE ? ALL_LANES : written->lanes;
+    read->lanes = flags & EFFECT_CROSS_LANE ? WHOLE_MASK : written->lanes;
     read->memory = flags & (IR_READS_MEMORY | IR_WRITES_MEMORY);
     written->memory = flags & IR_WRITES_MEMORY;
     return flags;
@@ -113,11 +119,11 @@ static void disturb(struct state *state, const struct footprint *spared)
     state->rows[ROW_SCC] &= 1;
     state->rows[ROW_MODE] &= ~(low_bits(MODE_VGPR_MSB_BITS) << MODE_VGPR_MSB_SHIFT);
     for (unsigned vgpr = 0; vgpr < vgpr_count; vgpr++)
-        for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+        for (unsigned lane = 0; lane < layout.wave_size; lane++)
             state->vgprs[vgpr][lane] ^=
-                (noise.vgprs[vgpr][lane] ^ salt) & ~(spared->vgprs[vgpr] & -(spared->lanes >> lane & 1));
+                (noise.vgprs[vgpr][lane] ^ salt) & ~(spared->vgprs[vgpr] & -(uint32_t)(spared->lanes >> lane & 1));
     for (unsigned memory = 0; memory < MEMORIES && !spared->memory; memory++)
-        for (unsigned i = 0; i < WINDOW_BYTES / 4; i++)
+        for (unsigned i = 0; i < window_bytes(&layout) / 4; i++)
             state->memories[memory][i] ^= noise.memories[memory][i];
 }
 
@@ -130,11 +136,11 @@ static const char *difference(const struct state *a, const struct state *b, cons
         if ((a->rows[row] ^ b->rows[row]) & (footprint->rows[row] ^ flip))
             return layout.locations[location_of_row(row)].name;
     for (unsigned vgpr = 0; vgpr < vgpr_count; vgpr++) {
-        if ((inside && !footprint->vgprs[vgpr]) || memcmp(a->vgprs[vgpr], b->vgprs[vgpr], sizeof(vreg)) == 0)
+        if ((inside && !footprint->vgprs[vgpr]) || memcmp(a->vgprs[vgpr], b->vgprs[vgpr], sizeof *a->vgprs) == 0)
             continue;
-        for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+        for (unsigned lane = 0; lane < layout.wave_size; lane++)
             if ((a->vgprs[vgpr][lane] ^ b->vgprs[vgpr][lane]) &
-                ((footprint->vgprs[vgpr] & -(footprint->lanes >> lane & 1)) ^ flip))
+                ((footprint->vgprs[vgpr] & -(uint32_t)(footprint->lanes >> lane & 1)) ^ flip))
                 return layout.locations[LOCATION_V0 + vgpr].name;
     }
     return footprint->memory == inside && memcmp(a->memories, b->memories, sizeof a->memories) != 0 ? "memory" : NULL;
@@ -143,12 +149,14 @@ static const char *difference(const struct state *a, const struct state *b, cons
 /* The drawn state, with noise in the registers that it does not list, so that a stray write shows. */
 static void draw_state(struct generator *generator, struct state *state)
 {
-    struct footprint listed = {.lanes = ALL_LANES, .memory = true};
+    struct footprint listed = {.lanes = WHOLE_MASK, .memory = true};
     amdgpu_draw_state(generator, &draw, &drawn);
     fuzz_machine_load(&machine, &drawn);
     move_state(state, false);
     for (unsigned row = 0; row <= ROW_MODE; row++)
-        listed.rows[row] = drawn.is_listed[location_of_row(row)] || row == SGPR_EXEC_LO ? UINT32_MAX : 0;
+        listed.rows[row] = drawn.is_listed[location_of_row(row)] || layout.locations[location_of_row(row)].is_lane_mask
+                               ? UINT32_MAX
+                               : 0;
     for (unsigned vgpr = 0; vgpr < vgpr_count; vgpr++)
         listed.vgprs[vgpr] = drawn.is_listed[LOCATION_V0 + vgpr] ? UINT32_MAX : 0;
     disturb(state, &listed);
@@ -167,7 +175,8 @@ static bool try_instruction(const struct amdgpu_instruction *instruction, struct
 {
     static struct state after, disturbed_after;
     struct footprint read = {0}, written = {0};
-    const uint32_t flags = find_footprints(instruction, before->rows[SGPR_EXEC_LO], &read, &written);
+    const uint32_t flags = find_footprints(
+        instruction, (wave_mask)before->rows[SGPR_EXEC_HI] << WAVE_LANES | before->rows[SGPR_EXEC_LO], &read, &written);
     const hexwave_status status = run(before, &after);
     const char *place = status == HEXWAVE_OK ? difference(before, &after, &written, false) : NULL;
     if (place)
@@ -211,12 +220,12 @@ static void check_opcode(struct generator *generator, uint32_t opcode)
               amdgpu_opcodes[opcode].name);
 }
 
-static void check_target(const char *name)
+static void check_target(const char *name, unsigned wave_size)
 {
-    cr_assert(fuzz_layout_init(&layout, (struct fuzz_shape){target_named(name), 1}, &error) &&
+    cr_assert(fuzz_layout_init(&layout, (struct fuzz_shape){target_named(name), 1, .wave_size = wave_size}, &error) &&
               fuzz_machine_init(&machine, &layout, HOST_scalar, &error) && fuzz_case_init(&drawn, &layout, &error) &&
               fuzz_case_init(&lone, &layout, &error));
-    vgpr_count = vgprs_of(layout.target) < VGPRS ? vgprs_of(layout.target) : VGPRS;
+    vgpr_count = layout_features(&layout)->vgpr_msb ? VGPR_FIELD_COUNT + 32 : vgprs_of(&layout);
     struct generator *generator = amdgpu_fuzz_guest.opcodes.create(&layout, FOR_HOSTS, &error);
     cr_assert_not_null(generator);
     fuzz_draw_seed(&draw, 1);
@@ -232,6 +241,14 @@ static void check_target(const char *name)
     fuzz_layout_free(&layout);
 }
 
-Test(effects, are_as_stated_on_gfx1151) { check_target("gfx1151"); }
-Test(effects, are_as_stated_on_gfx1201) { check_target("gfx1201"); }
-Test(effects, are_as_stated_on_gfx1250) { check_target("gfx1250"); }
+Test(effects, are_as_stated_on_gfx803) { check_target("gfx803", 64); }
+Test(effects, are_as_stated_on_gfx906) { check_target("gfx906", 64); }
+Test(effects, are_as_stated_on_gfx90a) { check_target("gfx90a", 64); }
+Test(effects, are_as_stated_on_gfx950) { check_target("gfx950", 64); }
+Test(effects, are_as_stated_on_gfx1010_in_wave64) { check_target("gfx1010", 64); }
+Test(effects, are_as_stated_on_gfx1030) { check_target("gfx1030", 32); }
+Test(effects, are_as_stated_on_gfx1100_in_wave64) { check_target("gfx1100", 64); }
+Test(effects, are_as_stated_on_gfx1151) { check_target("gfx1151", 32); }
+Test(effects, are_as_stated_on_gfx1201) { check_target("gfx1201", 32); }
+Test(effects, are_as_stated_on_gfx1201_in_wave64) { check_target("gfx1201", 64); }
+Test(effects, are_as_stated_on_gfx1250) { check_target("gfx1250", 32); }

@@ -24,9 +24,9 @@ static json_t *json_of_name(const char *name)
 /* What makes two measurements comparable. */
 static json_t *identity_of(const struct measurement *m)
 {
-    return json_pack("{s:s, s:o, s:s, s:s, s:I}", "kind", m->is_opcode ? "opcode" : "kernel", "name",
+    return json_pack("{s:s, s:o, s:s, s:s, s:I, s:o*}", "kind", m->is_opcode ? "opcode" : "kernel", "name",
                      json_of_name(m->name), "target", m->target, "host", m->host, "threads",
-                     (json_int_t)(m->is_opcode ? 1 : m->threads));
+                     (json_int_t)(m->is_opcode ? 1 : m->threads), "wave_size", m->is_wave64 ? json_integer(64) : NULL);
 }
 
 static json_t *json_of(const struct measurement *m)
@@ -102,6 +102,8 @@ static json_t *earlier_result(json_t *results, const struct measurement *m)
     json_t *identity = identity_of(m), *found = NULL;
     for (size_t i = 0; !found && i < json_array_size(results); i++) {
         found = json_array_get(results, i);
+        if (!m->is_wave64 && json_object_get(found, "wave_size"))
+            found = NULL;
         for (void *at = json_object_iter(identity); found && at; at = json_object_iter_next(identity, at))
             if (!json_equal(json_object_iter_value(at), json_object_get(found, json_object_iter_key(at))))
                 found = NULL;
@@ -125,8 +127,9 @@ bool baseline_compare(json_t *baseline, const struct measurements *list, double 
                       m->seconds.median, before.median);
     }
     if (compared == 0)
-        return fail(error, HEXWAVE_BAD_INPUT,
-                    "the baseline has none of these measurements: names, targets, hosts and threads must match");
+        return fail(
+            error, HEXWAVE_BAD_INPUT,
+            "the baseline has none of these measurements: names, targets, wave sizes, hosts and threads must match");
     error_add(error, "\n  %zu of the %zu measurements that it also has", regressions, compared);
     return regressions == 0;
 }

@@ -67,6 +67,7 @@ static bool sample_runs(const struct loaded *loaded, hexwave_launch launch, cons
     hexwave_result result;
     const hexwave_kernel *kernel = hexwave_module_find_kernel(loaded->module, launch.kernel, error);
     struct lane_tally tally = {&result, kernel && kernel->wave_size ? kernel->wave_size : HVX_LANES};
+    measurement->is_wave64 = tally.lanes == 64;
     launch.output = (hexwave_sink){0};
     launch.count_opcodes = true;
     if (!run_to_success(loaded, &launch, &result, error) ||

@@ -16,6 +16,7 @@ struct timing timing_of(double *samples, size_t count);
 struct measurement {
     bool is_opcode;
     const char *name, *target, *host;
+    bool is_wave64;
     struct timing seconds;
     double reference_seconds;                              /* of an opcode */
     uint64_t threads, instructions, lane_operations, macs; /* of a kernel */

@@ -14,6 +14,7 @@ static const double sample_seconds = 2e-4;
 struct opcode_bench {
     const char *target, *only, *hosts[MAX_HOSTS];
     hexwave_opcode_timer *timers[MAX_HOSTS];
+    unsigned wave_size; /* as asked for, or 0 */
     size_t host_count, samples;
     struct measurements *list;
     hexwave_error *error;
@@ -38,7 +39,8 @@ static void bench_opcode(void *context, const hexwave_opcode *opcode)
     struct opcode_bench *bench = context;
     if (bench->failed || !opcode->vector || !opcode->executed || fnmatch(bench->only, opcode->name, 0) != 0)
         return;
-    struct measurement measurement = {true, opcode->name, bench->target};
+    struct measurement measurement = {true, opcode->name, bench->target,
+                                      .is_wave64 = hexwave_opcode_timer_wave_size(bench->timers[0]) == 64};
     for (size_t host = 0; host < bench->host_count && !bench->failed; host++) {
         hexwave_error reason;
         if (!time_opcode(bench->timers[host], opcode->name, bench->samples, &measurement.seconds, &reason)) {
@@ -57,8 +59,9 @@ static void bench_opcode(void *context, const hexwave_opcode *opcode)
 static bool bench_target(struct opcode_bench *bench, const hexwave_device *device)
 {
     for (size_t host = 0; host < bench->host_count; host++) {
-        bench->timers[host] =
-            bench->failed ? NULL : hexwave_opcode_timer_create(bench->target, bench->hosts[host], bench->error);
+        bench->timers[host] = bench->failed ? NULL
+                                            : hexwave_opcode_timer_create_with_wave_size(
+                                                  bench->target, bench->wave_size, bench->hosts[host], bench->error);
         bench->failed |= !bench->timers[host];
     }
     bool done = !bench->failed && hexwave_target_opcodes(device, bench->target, bench_opcode, bench, bench->error) &&
@@ -84,7 +87,7 @@ static void choose_hosts(struct opcode_bench *bench, const char *chosen)
 bool bench_opcodes(const struct load_options *options, const char *only, size_t samples, struct measurements *list,
                    hexwave_error *error)
 {
-    static const char *const default_targets[] = {"gfx1250", "hexagonv81"};
+    const char *const default_targets[] = {options->wave_size == 64 ? "gfx1201" : "gfx1250", "hexagonv81"};
     struct opcode_bench bench = {.only = only, .samples = samples, .list = list, .error = error};
     struct loaded loaded;
     bool done = loaded_open(&loaded, options, NULL, error);
@@ -92,6 +95,7 @@ bool bench_opcodes(const struct load_options *options, const char *only, size_t 
         choose_hosts(&bench, options->host ? hexwave_device_host(loaded.device) : NULL);
     for (size_t i = 0; done && i < (options->target ? 1 : ARRAY_LEN(default_targets)); i++) {
         bench.target = options->target ? options->target : default_targets[i];
+        bench.wave_size = i == 0 ? options->wave_size : 0;
         done = bench_target(&bench, loaded.device);
     }
     loaded_close(&loaded);

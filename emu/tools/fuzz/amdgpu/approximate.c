@@ -79,11 +79,12 @@ static struct elements elements_of(const struct fuzz_case *test, unsigned wave, 
     unsigned index = operand->index, count = operand->count * 32 / bits;
     if (operand->kind == OPERAND_SGPR && index != SGPR_NULL)
         return (struct elements){wave_location(layout, wave, index), bits, count, 1};
-    if (features_of(layout->target)->vgpr_msb)
+    if (layout_features(layout)->vgpr_msb)
         index += amdgpu_high_register_bits(fuzz_dword(test, wave_location(layout, wave, LOCATION_MODE), 0),
                                            operand->msb_field);
-    bool exists = operand->kind == OPERAND_VGPR && index + operand->count <= vgprs_of(layout->target);
-    return (struct elements){wave_location(layout, wave, LOCATION_V0 + index), bits, count, exists ? WAVE_LANES : 0};
+    bool exists = operand->kind == OPERAND_VGPR && index + operand->count <= vgprs_of(layout);
+    return (struct elements){wave_location(layout, wave, LOCATION_V0 + index), bits, count,
+                             exists ? layout->wave_size : 0};
 }
 
 static unsigned bits_of(struct float_format format)
@@ -123,7 +124,7 @@ static void alter_elements(struct fuzz_case *test, struct elements elements, uin
 
 static struct matrix_form form_of(const struct comparison *comparison)
 {
-    return matrix_form_of(comparison->operation, features_of(comparison->test->layout->target));
+    return matrix_form_of(comparison->operation, layout_features(comparison->test->layout));
 }
 
 static void clear_signs(struct comparison *comparison, unsigned wave, unsigned source, unsigned bits)
@@ -226,17 +227,19 @@ static void compare(struct comparison *comparison, struct fuzz_machine *referenc
 void amdgpu_forgive_last_bits(struct fuzz_machine *reference, const struct fuzz_case *test,
                               const struct fuzz_case *wanted, struct fuzz_case *given)
 {
-    const struct target *target = test->layout->target;
+    const struct fuzz_layout *layout = test->layout;
     struct amdgpu_instruction instruction;
-    if (!amdgpu_decode(features_of(target), test->code, test->code_size, &instruction))
+    if (!amdgpu_decode(layout_features(layout), test->code, test->code_size, &instruction))
         return;
     unsigned opcode = instruction.operations[0].opcode;
-    struct comparison comparison = {.operation = instruction.operations,
-                                    .name = amdgpu_opcodes[opcode].name,
-                                    .is_matrix = amdgpu_opcode_class(target, opcode) == OPCODE_MATRIX,
-                                    .test = test,
-                                    .wanted = wanted,
-                                    .given = given};
+    struct comparison comparison = {
+        .operation = instruction.operations,
+        .name = amdgpu_opcodes[opcode].name,
+        .is_matrix =
+            amdgpu_opcode_class(layout->target, layout->wave_size, instruction.operations[0].mnemonic) == OPCODE_MATRIX,
+        .test = test,
+        .wanted = wanted,
+        .given = given};
     hexwave_error unread;
     if (find_bound(&comparison) && fuzz_case_init(&comparison.probe, test->layout, &unread) &&
         fuzz_case_init(&comparison.probed, test->layout, &unread))
@@ -272,7 +275,7 @@ void amdgpu_forgive_nan_payloads(const struct fuzz_case *test, const struct fuzz
 {
     const struct fuzz_layout *layout = test->layout;
     struct amdgpu_instruction instruction;
-    if (!amdgpu_decode(features_of(layout->target), test->code, test->code_size, &instruction) ||
+    if (!amdgpu_decode(layout_features(layout), test->code, test->code_size, &instruction) ||
         instruction.size != test->code_size)
         return;
     for (const struct amdgpu_operation *operation = instruction.operations;

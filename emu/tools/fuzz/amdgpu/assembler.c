@@ -1,26 +1,34 @@
 #include "emu/tools/fuzz/amdgpu/assembler.h"
 
 #include "emu/amdgpu/opcodes/effects.h"
+#include "emu/tools/fuzz/amdgpu/machine.h"
 #include "isa/amdgpu/decode.h"
 
 enum { ATTEMPTS = 32, BRANCH_BYTES = 4 };
 
+static struct encoder start_row(const struct assembler *as, unsigned row)
+{
+    struct encoder encoder = {as->rules.features};
+    encoder_use_row(&encoder, &amdgpu_rows[row]);
+    return encoder;
+}
+
 struct encoder encode_blank(struct assembler *as, uint32_t opcode)
 {
-    const struct pooled_opcode *pooled = &as->pool->opcodes[opcode];
-    struct encoder encoder = {0};
-    encoder_use_row(&encoder, &amdgpu_rows[pooled->rows[fuzz_below(as->draw, pooled->row_count)]]);
-    return encoder;
+    const struct pooled_opcode *pooled = opcode_pool_find(as->pool, opcode);
+    as->has_failed |= pooled->plain_row_count == 0;
+    return start_row(as, pooled->rows[fuzz_below(as->draw, pooled->plain_row_count)]);
 }
 
 struct encoder encode(struct assembler *as, uint32_t opcode, const unsigned operands[MAX_PRINTED_OPERANDS])
 {
-    const struct pooled_opcode *pooled = &as->pool->opcodes[opcode];
-    unsigned first = fuzz_below(as->draw, pooled->row_count);
-    for (unsigned i = 0; i < pooled->row_count; i++) {
-        struct encoder encoder = {0};
-        encoder_use_row(&encoder, &amdgpu_rows[pooled->rows[(first + i) % pooled->row_count]]);
-        if (encoder_set_operands(&encoder, operands, as->draw))
+    const struct pooled_opcode *pooled = opcode_pool_find(as->pool, opcode);
+    unsigned count = pooled->plain_row_count, first = fuzz_below(as->draw, count), inlined[MAX_PRINTED_OPERANDS];
+    for (unsigned i = 0; i < MAX_PRINTED_OPERANDS; i++)
+        inlined[i] = operands[i] == CODE_LITERAL ? CODE_INLINE_INVERSE_2PI : operands[i];
+    for (unsigned i = 0; i < 2 * count; i++) {
+        struct encoder encoder = start_row(as, pooled->rows[(first + i) % count]);
+        if (encoder_set_operands(&encoder, i < count ? operands : inlined, as->draw))
             return encoder;
     }
     as->has_failed = true;
@@ -29,7 +37,10 @@ struct encoder encode(struct assembler *as, uint32_t opcode, const unsigned oper
 
 struct encoder encode_random(struct assembler *as, uint32_t opcode)
 {
-    struct encoder encoder = encode_blank(as, opcode);
+    const struct pooled_opcode *pooled = &as->pool->opcodes[opcode];
+    bool is_plain = as->draw->omits_modifiers && pooled->class != OPCODE_MEMORY;
+    struct encoder encoder =
+        start_row(as, pooled->rows[fuzz_below(as->draw, is_plain ? pooled->plain_row_count : pooled->row_count)]);
     const struct amdgpu_format *format = &amdgpu_formats[encoder.row->format];
     encoder_draw_fields(&encoder, &as->rules, as->draw);
     if (format->encoding == ENCODING_VOPD || format->encoding == ENCODING_VOPD3) {
@@ -99,7 +110,7 @@ bool try_to_assemble_pair(struct assembler *as, uint32_t opcode, const unsigned 
     const struct pooled_opcode *pooled = &as->pool->opcodes[opcode];
     bool is_long = pooled->row_count > 2 && fuzz_one_in(as->draw, 2);
     bool fits = is_long || (x[0] ^ y[0]) % 2; /* in the short form, one destination is odd and one even */
-    struct encoder encoder = {0};
+    struct encoder encoder = {as->rules.features};
     for (unsigned i = 0; i < pooled->row_count; i++) {
         const struct amdgpu_format *format = &amdgpu_formats[amdgpu_rows[pooled->rows[i]].format];
         if (format->encoding != (is_long ? ENCODING_VOPD3 : ENCODING_VOPD))
@@ -107,7 +118,7 @@ bool try_to_assemble_pair(struct assembler *as, uint32_t opcode, const unsigned 
         encoder_use_row(&encoder, &amdgpu_rows[pooled->rows[i]]);
         fits &= encoder_set_operands(&encoder, format->is_second_half ? y : x, as->draw);
     }
-    return fits && try_to_assemble(as, encoder);
+    return fits && encoder.row && try_to_assemble(as, encoder);
 }
 
 void assemble_random(struct assembler *as)
@@ -161,11 +172,12 @@ static size_t moved(size_t place, size_t offset, size_t size)
 
 void amdgpu_remove_code(struct fuzz_case *test, size_t offset, size_t size)
 {
-    const struct target *target = test->layout->target;
+    const struct fuzz_layout *layout = test->layout;
     struct amdgpu_instruction instruction;
-    for (size_t end = 0; amdgpu_decode(features_of(target), test->code + end, test->code_size - end, &instruction);) {
+    for (size_t end = 0;
+         amdgpu_decode(layout_features(layout), test->code + end, test->code_size - end, &instruction);) {
         end += instruction.size;
-        if (amdgpu_opcode_class(target, instruction.operations[0].opcode) != OPCODE_BRANCH)
+        if (amdgpu_opcode_class(layout->target, layout->wave_size, instruction.operations[0].mnemonic) != OPCODE_BRANCH)
             continue;
         size_t destination = branch_target(end - instruction.size, &instruction);
         set_branch_target(test, end, end + moved(destination, offset, size) - moved(end, offset, size));

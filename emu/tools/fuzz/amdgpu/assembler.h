@@ -26,10 +26,11 @@ static inline unsigned constant_code(unsigned up_to_64) { return CODE_INLINE_ZER
 #define OPERANDS(...) ((const unsigned[MAX_PRINTED_OPERANDS]){__VA_ARGS__})
 #define EMIT(as, opcode, ...) assemble(as, encode(as, opcode, OPERANDS(__VA_ARGS__)))
 
-/* Each of these takes any of the opcode's encodings. */
+/* These two take any of the opcode's plain encodings, under the name that the family has for it. Where no encoding has
+ * room for a literal, an inline constant takes its place. */
 struct encoder encode_blank(struct assembler *as, uint32_t opcode);
 struct encoder encode(struct assembler *as, uint32_t opcode, const unsigned operands[MAX_PRINTED_OPERANDS]);
-/* Half of a pair gets a random other half. */
+/* In any encoding of this mnemonic. Half of a pair gets a random other half. */
 struct encoder encode_random(struct assembler *as, uint32_t opcode);
 
 void assemble(struct assembler *as, struct encoder encoder);

@@ -81,9 +81,10 @@ static void vary_opcode(struct assembler *as, struct encoder *access)
     for (unsigned attempt = 0; attempt < ATTEMPTS; attempt++) {
         uint32_t opcode = number_list_draw(&as->pool->loads_and_stores, as->draw);
         const struct amdgpu_row *row = &amdgpu_rows[as->pool->opcodes[opcode].rows[0]];
-        if (row->format == access->row->format) {
+        if (row->format == access->row->format && !encoder_reaches_lds(access) &&
+            !(amdgpu_forms[row->form].flags & ROW_TO_LDS)) {
             access->row = row;
-            encoder_set_bits(access, amdgpu_formats[row->format].opcode, row->number);
+            encoder_set_opcode(access);
         }
     }
 }
@@ -164,6 +165,24 @@ static void write_barrier(struct generator *generator, struct encoder subject)
     assemble_random(as);
 }
 
+/* The state keeps the index small. */
+static void write_indexing(struct generator *generator, struct encoder subject)
+{
+    struct assembler *as = &generator->as;
+    uint32_t opcode = as->test->opcode;
+    as->protected_sgpr = ir_scalar(SGPR_M0, 1);
+    if (opcode != OP_S_SET_GPR_IDX_ON && !fuzz_one_in(as->draw, 8)) {
+        assemble(as, with_immediate(encode(as, OP_S_SET_GPR_IDX_ON, OPERANDS(OFFSET_SGPR)), fuzz_bits(as->draw)));
+        assemble_random(as);
+    }
+    encoder_set_operand(&subject, MEMBER(src[0]), fuzz_one_in(as->draw, 2) ? OFFSET_SGPR : constant_code(2));
+    assemble_subject(generator, subject);
+    assemble_random(as);
+    write_neighbours(as);
+    if (fuzz_one_in(as->draw, 2))
+        assemble_immediate(as, OP_S_SET_GPR_IDX_OFF, 0);
+}
+
 /* Most hardware registers and messages only stop the wave, so this picks among those that do not. */
 static void choose_valid_immediate(struct assembler *as, struct encoder *subject)
 {
@@ -210,7 +229,7 @@ bool amdgpu_draw_code(void *opaque, struct fuzz_draw *draw, struct fuzz_case *te
         test,
         generator->instructions,
         .capacity = MAX_CASE_INSTRUCTIONS,
-        .rules = {features_of(generator->layout->target), .is_portable = generator->purpose != FOR_HOSTS}};
+        .rules = {layout_features(generator->layout), .is_portable = generator->purpose != FOR_HOSTS}};
     as->rules.first_vgpr = fuzz_below(draw, ADDRESS_VGPR - RANDOM_VGPR_SPAN);
     as->rules.first_sgpr = fuzz_below(draw, BASE_SGPR - RANDOM_SGPR_SPAN);
     draw->distribution = VALUES_MIXED;
@@ -222,6 +241,7 @@ bool amdgpu_draw_code(void *opaque, struct fuzz_draw *draw, struct fuzz_case *te
     case OPCODE_BRANCH: write_branch(generator, subject); break;
     case OPCODE_JUMP: write_jump(generator, subject); break;
     case OPCODE_BARRIER: write_barrier(generator, subject); break;
+    case OPCODE_INDEXING: write_indexing(generator, subject); break;
     case OPCODE_CONTROL: write_control(generator, subject); break;
     default: write_plain(generator, subject, in_sequence); break;
     }

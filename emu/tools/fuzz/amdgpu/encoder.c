@@ -2,14 +2,12 @@
 
 #include "semantics/bits.h"
 
-enum { WIDEST_OPERAND = 16 };
-
 /* What the operands of one instruction have used up. */
 struct operand_draw {
     struct encoder *encoder;
     const struct operand_rules *rules;
     struct fuzz_draw *draw;
-    unsigned scalar_reads, wide_operands;
+    unsigned scalar_reads, spread_vgprs;
     bool has_dpp, is_spread;
 };
 
@@ -37,22 +35,62 @@ void encoder_set_bits(struct encoder *encoder, struct amdgpu_bits bits, uint32_t
     *word = (*word & ~mask) | (value << bits.low % 32 & mask);
 }
 
+void encoder_set_opcode(struct encoder *encoder)
+{
+    const struct amdgpu_format *format = format_of(encoder);
+    encoder_set_bits(encoder, format->opcode, encoder->row->number);
+    encoder_set_bits(encoder, format->opcode_top, encoder->row->number >> format->opcode.width);
+}
+
 void encoder_use_row(struct encoder *encoder, const struct amdgpu_row *row)
 {
     encoder->row = row;
     encoder->words[0] |= format_of(encoder)->match;
     for (unsigned i = 0; i < MAX_FORMAT_WORDS; i++)
         encoder->words[i] |= form_of(encoder)->preset[i];
-    encoder_set_bits(encoder, format_of(encoder)->opcode, row->number);
-    encoder_set_bits(encoder, format_of(encoder)->opcode_top, row->number >> format_of(encoder)->opcode.width);
+    encoder_set_opcode(encoder);
 }
 
-void encoder_set_operand(struct encoder *encoder, size_t member, unsigned code)
+static void set_optional_bit(struct encoder *encoder, unsigned bit, bool value)
+{
+    if (bit)
+        encoder_set_bits(encoder, (struct amdgpu_bits){bit, 1}, value);
+}
+
+/* As this family's fields name it. */
+static unsigned field_code(const struct amdgpu_features *features, const struct amdgpu_operand_form *form,
+                           unsigned code)
+{
+    enum { GFX8_TTMP0 = 112 };
+    if (code >= CODE_AGPR)
+        return code - FIRST_AGPR;
+    if (code == SGPR_NULL && !has_null_register(features))
+        return form->off_code ? form->off_code : CODE_INLINE_ZERO;
+    if (code == SGPR_NULL || code == SGPR_M0)
+        return features->register_codes == REGISTER_CODES_GFX11 ? code : SGPR_NULL + SGPR_M0 - code;
+    bool is_moved = features->register_codes == REGISTER_CODES_GFX8 && code >= SGPR_TTMP0 && code < SGPR_TBA;
+    return is_moved ? code - SGPR_TTMP0 + GFX8_TTMP0 : code;
+}
+
+static bool set_field(struct encoder *encoder, const struct amdgpu_operand_form *form, unsigned code)
+{
+    if (code == SGPR_NULL && !has_null_register(encoder->features) && !form->off_code &&
+        !(form->classes & CLASS_INLINE))
+        return false;
+    set_optional_bit(encoder, form->acc_bit, code >= CODE_AGPR);
+    set_optional_bit(encoder, form->scalar_bit, code < CODE_VGPR);
+    set_optional_bit(encoder, form->explicit_bit, code != SGPR_VCC_LO);
+    encoder_set_bits(encoder, form->bits, field_code(encoder->features, form, code) >> form->shift);
+    return true;
+}
+
+bool encoder_set_operand(struct encoder *encoder, size_t member, unsigned code)
 {
     const struct amdgpu_operand_form *form = &amdgpu_operand_forms[form_of(encoder)->first_operand];
     for (unsigned i = 0; i < form_of(encoder)->operand_count; i++, form++)
-        if (form->member == member && form->origin == FROM_FIELD)
-            encoder_set_bits(encoder, form->bits, code >> form->shift);
+        if (form->member == member && form->origin == FROM_FIELD && !set_field(encoder, form, code))
+            return false;
+    return true;
 }
 
 static void set_pieces(struct encoder *encoder, const struct amdgpu_modifier_form *form, uint32_t value)
@@ -71,10 +109,19 @@ void encoder_set_modifier(struct encoder *encoder, size_t member, uint32_t value
             set_pieces(encoder, form, value);
 }
 
+bool encoder_reaches_lds(const struct encoder *encoder)
+{
+    const struct amdgpu_modifier_form *form = &amdgpu_modifier_forms[form_of(encoder)->first_modifier];
+    for (unsigned i = 0; i < form_of(encoder)->modifier_count; i++, form++)
+        if (form->member_size && form->member == MEMBER(memory.lds))
+            return amdgpu_modifier_value(encoder->words, form);
+    return form_of(encoder)->flags & ROW_TO_LDS;
+}
+
 static enum amdgpu_operand_class class_of_code(unsigned code)
 {
     if (code >= CODE_VGPR)
-        return CLASS_VGPR;
+        return code >= CODE_AGPR ? CLASS_AGPR : CLASS_VGPR;
     return code == CODE_LITERAL                          ? CLASS_LITERAL
            : code < SGPR_FILE_SIZE || code == SOURCE_SCC ? CLASS_SCALAR
                                                          : CLASS_INLINE;
@@ -89,12 +136,11 @@ bool encoder_set_operands(struct encoder *encoder, const unsigned codes[MAX_PRIN
         unsigned code = *codes++;
         if (!(form->classes & class_of_code(code)) || (form->origin == FROM_VCC && code != SGPR_VCC_LO))
             return false;
-        if (form->origin == FROM_FIELD)
-            encoder_set_bits(encoder, form->bits, code >> form->shift);
+        if (form->origin == FROM_FIELD && !set_field(encoder, form, code))
+            return false;
         if (code == CODE_LITERAL)
             *following_words(encoder) = fuzz_value(draw, FUZZ_F32);
-        if (form->high_for_high_bit)
-            encoder_set_bits(encoder, (struct amdgpu_bits){form->high_for_high_bit, 1}, 1);
+        set_optional_bit(encoder, form->high_for_high_bit, true);
     }
     return true;
 }
@@ -123,36 +169,43 @@ void encoder_draw_modifier(struct encoder *encoder, struct fuzz_draw *draw)
 static unsigned draw_vgpr(struct operand_draw *state, const struct amdgpu_operand_form *form)
 {
     unsigned number = state->rules->first_vgpr;
-    if (state->is_spread)
-        number += WIDEST_OPERAND * state->wide_operands++;
-    else
+    if (state->is_spread) {
+        /* Only MFMA has operands of 32 registers, and its factors have at most 8. */
+        unsigned least = state->rules->features->matrix_core == NO_MATRIX_CORE ? 16 : 8;
+        number += state->spread_vgprs;
+        state->spread_vgprs += form->count > least ? form->count : least;
+    } else {
         number += fuzz_below(state->draw, RANDOM_VGPRS);
+    }
     if (form->count > 1 && state->rules->features->aligned_vgprs)
         number &= ~1u;
     if ((form->classes & CLASS_HALF) && !form->high_bit)
         number =
             number % VGPR_HIGH_HALF + VGPR_HIGH_HALF * fuzz_below(state->draw, state->draw->omits_modifiers ? 1 : 2);
-    return CODE_VGPR + number;
+    return (form->acc_bit && fuzz_one_in(state->draw, 3) ? CODE_AGPR : CODE_VGPR) + number;
 }
 
 static unsigned draw_sgpr(struct operand_draw *state, const struct amdgpu_operand_form *form)
 {
-    static const uint8_t named[] = {SGPR_VCC_LO, SGPR_VCC_LO,        SGPR_VCC_LO, SGPR_EXEC_LO, SGPR_NULL,   SGPR_M0,
-                                    SGPR_VCC_HI, SOURCE_SHARED_BASE, SOURCE_SCC,  SGPR_TTMP0,   SGPR_EXEC_HI};
+    static const uint8_t named[] = {SGPR_VCC_LO,  SGPR_VCC_LO, SGPR_VCC_LO,        SGPR_EXEC_LO, SGPR_NULL,
+                                    SGPR_M0,      SGPR_VCC_HI, SOURCE_SHARED_BASE, SOURCE_SCC,   SGPR_TTMP0,
+                                    SGPR_EXEC_HI, SOURCE_VCCZ, SOURCE_EXECZ};
     enum { PORTABLE_NAMED = 5 };
+    const struct amdgpu_features *features = state->rules->features;
+    const unsigned count = form->type == VALUE_MASK && features->wave64 ? 2 : form->count;
     state->scalar_reads += form->member >= MEMBER(src) && form->type != VALUE_MASK;
     if (form->member == MEMBER(sdst) && fuzz_one_in(state->draw, 4)) /* compilers discard most carries */
-        return SGPR_NULL;
-    if (form->count <= 2 && fuzz_one_in(state->draw, 4)) {
+        return has_null_register(features) ? SGPR_NULL : SGPR_VCC_LO;
+    if (count <= 2 && fuzz_one_in(state->draw, 4)) {
         unsigned code = named[fuzz_below(state->draw, state->rules->is_portable ? PORTABLE_NAMED : sizeof named)];
-        bool fits =
-            code < SGPR_FILE_SIZE ? code % form->count == 0 : form->member >= MEMBER(src) && form->bits.width > 7;
+        bool fits = code < SGPR_FILE_SIZE ? code % count == 0 : form->member >= MEMBER(src) && form->bits.width > 7;
         bool is_vector = format_of(state->encoder)->encoding >= ENCODING_SMEM;
-        if (fits && !(state->rules->is_portable && is_vector && code == SGPR_EXEC_LO))
+        if (fits && (code != SGPR_NULL || has_null_register(features)) &&
+            !(state->rules->is_portable && is_vector && code == SGPR_EXEC_LO))
             return code;
     }
     unsigned number = state->rules->first_sgpr + fuzz_below(state->draw, RANDOM_SGPRS);
-    return number & -(form->count > 2 ? 4u : form->count);
+    return number & -(count > 2 ? 4u : count);
 }
 
 static unsigned draw_inline(struct fuzz_draw *draw)
@@ -180,7 +233,7 @@ static unsigned draw_literal(struct operand_draw *state, const struct amdgpu_ope
 
 static unsigned draw_source(struct operand_draw *state, const struct amdgpu_operand_form *form)
 {
-    unsigned classes = form->classes;
+    unsigned classes = form->classes | (takes_vector_registers(form) ? CLASS_VGPR : 0);
     bool is_src0 = form->member == MEMBER(src[0]), is_portable = state->rules->is_portable;
     if (state->has_dpp || form->count > 2 || format_of(state->encoder)->encoding == ENCODING_VOPD3)
         classes &= ~CLASS_LITERAL;
@@ -203,14 +256,21 @@ static unsigned draw_source(struct operand_draw *state, const struct amdgpu_oper
 static void draw_optional_bit(struct operand_draw *state, unsigned bit, unsigned odds)
 {
     if (bit && fuzz_one_in(state->draw, odds))
-        encoder_set_bits(state->encoder, (struct amdgpu_bits){bit, 1}, 1);
+        set_optional_bit(state->encoder, bit, true);
 }
 
-static uint32_t draw_dpp16_control(struct fuzz_draw *draw)
+static uint32_t draw_dpp16_control(const struct encoder *encoder, struct fuzz_draw *draw)
 {
     static const uint16_t shifts[] = {DPP_ROW_SHL, DPP_ROW_SHR, DPP_ROW_ROR};
-    unsigned amount = fuzz_below(draw, 16);
-    switch (fuzz_below(draw, 8)) {
+    static const uint16_t wave_wide[] = {DPP_WAVE_SHL, DPP_WAVE_ROL,    DPP_WAVE_SHR,
+                                         DPP_WAVE_ROR, DPP_ROW_BCAST15, DPP_ROW_BCAST31};
+    const struct amdgpu_features *features = encoder->features;
+    unsigned amount = fuzz_below(draw, 16), choice = fuzz_below(draw, 8);
+    if (form_of(encoder)->flags & ROW_DPP64)
+        return DPP_ROW_SHARE + amount;
+    if (features->dpp_wave_patterns && (choice == 2 || choice == 3 || (choice == 1 && !features->dpp_row_newbcast)))
+        return DRAW_FROM(draw, wave_wide);
+    switch (choice) {
     case 0: return DPP_ROW_MIRROR + amount % 2;
     case 1: return DPP_ROW_SHARE + amount;
     case 2: return DPP_ROW_XMASK + amount;
@@ -223,14 +283,16 @@ static uint32_t draw_dpp16_control(struct fuzz_draw *draw)
 /* Moves src0's register into the DPP dword, and gives the code that takes its place. */
 static unsigned draw_dpp(struct operand_draw *state, unsigned vgpr_code)
 {
-    enum { FETCH_AND_BOUND = 3 << 18, MASKS_SHIFT = 24 };
+    enum { FETCH_INACTIVE = 1 << 18, BOUND_CONTROL = 1 << 19, MASKS_SHIFT = 24 };
     uint32_t *word = following_words(state->encoder), bits = fuzz_bits(state->draw);
-    if (fuzz_one_in(state->draw, 3)) {
+    const bool is_gcn = state->encoder->features->dpp_wave_patterns;
+    if (!is_gcn && fuzz_one_in(state->draw, 3)) {
         *word = bits << 8 | (uint8_t)vgpr_code;
         return bits >> 31 ? CODE_DPP8 : CODE_DPP8_FETCH_INACTIVE;
     }
     uint32_t masks = fuzz_one_in(state->draw, 2) ? UINT8_MAX : bits >> MASKS_SHIFT;
-    *word = masks << MASKS_SHIFT | (bits & FETCH_AND_BOUND) | draw_dpp16_control(state->draw) << 8 | (uint8_t)vgpr_code;
+    *word = masks << MASKS_SHIFT | (bits & (is_gcn ? BOUND_CONTROL : BOUND_CONTROL | FETCH_INACTIVE)) |
+            draw_dpp16_control(state->encoder, state->draw) << 8 | (uint8_t)vgpr_code;
     return CODE_DPP16;
 }
 
@@ -257,13 +319,15 @@ static void draw_operand(struct operand_draw *state, const struct amdgpu_operand
     unsigned code = draw_source(state, form);
     if (state->has_dpp && form->member == MEMBER(src[0]))
         code = draw_dpp(state, code);
-    encoder_set_bits(state->encoder, form->bits, code >> form->shift);
+    set_field(state->encoder, form, code);
     if (is_plain)
         return;
     if (has_room_for(state, form->neg_bit))
         draw_optional_bit(state, form->neg_bit, 3);
     if (has_room_for(state, form->abs_bit))
         draw_optional_bit(state, form->abs_bit, 3);
+    if (format_of(state->encoder)->is_sdwa)
+        draw_optional_bit(state, form->sext_bit, 2);
     if (form->classes & CLASS_HALF)
         draw_optional_bit(state, form->high_bit, 2);
 }
@@ -277,6 +341,10 @@ static uint32_t draw_number(struct operand_draw *state, const struct amdgpu_modi
     if (state->draw->omits_modifiers && encoding < ENCODING_DS && encoding != ENCODING_SMEM &&
         form->member != MEMBER(truth_table))
         return 0;
+    /* Most of MFMA's broadcasts are for blocks that an opcode lacks. */
+    bool is_broadcast = form->member == MEMBER(matrix.cbsz) || form->member == MEMBER(matrix.abid);
+    if (form->member_size && (is_broadcast || form->member == MEMBER(matrix.blgp)))
+        return state->rules->is_portable || fuzz_one_in(state->draw, 2) ? 0 : bits % (is_broadcast ? 5 : 8);
     /* An offset into a buffer may not be negative. */
     bool may_be_buffer = encoding == ENCODING_BUFFER || (encoding == ENCODING_SMEM && state->rules->is_portable);
     return form->is_signed && may_be_buffer ? bits & low_bits(form->pieces[0].width - 1) : bits;
@@ -295,7 +363,11 @@ static uint32_t draw_modifier(struct operand_draw *state, const struct amdgpu_mo
         return strcmp(form->name, "op_sel_hi") == 0 ? UINT32_MAX : 0;
     case STYLE_MATRIX_FORMAT: return bits % MATRIX_FORMATS;
     case STYLE_SCALE_FORMAT: return is_plain ? 0 : bits % SCALE_FORMATS;
+    case STYLE_SDWA_SELECT: return bits % (SDWA_DWORD + 3) < SDWA_DWORD ? bits % (SDWA_DWORD + 3) : SDWA_DWORD;
+    case STYLE_SDWA_UNUSED: return bits % (SDWA_PRESERVE + 1);
     case STYLE_CACHE_BITS:
+    case STYLE_SCC:
+    case STYLE_SC0:
     case STYLE_ATOMIC: return bits & CACHE_RETURNS;
     case STYLE_LOAD:
     case STYLE_STORE: return 0;
@@ -312,8 +384,12 @@ void encoder_draw_fields(struct encoder *encoder, const struct operand_rules *ru
     bool is_plain = fuzz_one_in(draw, 2) || draw->omits_modifiers;
     state.has_dpp = (form->flags & ROW_DPP) && fuzz_one_in(draw, 6) && !draw->omits_dpp;
     /* Hardware does not let the operands of a matrix operation or a long conversion overlap. */
-    for (unsigned i = 0; i < form->operand_count; i++)
-        state.is_spread |= operands[i].count > 2 && (operands[i].classes & CLASS_VGPR);
+    for (unsigned i = 0; i < form->operand_count; i++) {
+        state.is_spread |= operands[i].count > 2 && takes_vector_registers(&operands[i]);
+        /* Before gfx10 there is one scalar source at most, which a lane mask or a fixed constant takes. */
+        state.scalar_reads += !has_null_register(rules->features) && operands[i].member >= MEMBER(src) &&
+                              (operands[i].type == VALUE_MASK || operands[i].origin == FROM_LITERAL);
+    }
     state.is_spread &= rules->is_portable || !fuzz_one_in(draw, 3);
 
     const struct amdgpu_modifier_form *modifiers = &amdgpu_modifier_forms[form->first_modifier];
@@ -322,6 +398,6 @@ void encoder_draw_fields(struct encoder *encoder, const struct operand_rules *ru
     for (unsigned i = 0; i < form->operand_count; i++)
         draw_operand(&state, &operands[i], is_plain);
     if (state.is_spread && form->source_count > 2 && fuzz_one_in(draw, 3) && operands[0].count == operands[3].count &&
-        !operands[3].hidden)
-        encoder_set_operand(encoder, MEMBER(src[2]), CODE_VGPR + amdgpu_bits_of(encoder->words, operands[0].bits));
+        !operands[3].hidden && operands[3].member == MEMBER(src[2]) && operands[3].origin == FROM_FIELD)
+        encoder_set_bits(encoder, operands[3].bits, CODE_VGPR + amdgpu_bits_of(encoder->words, operands[0].bits));
 }

@@ -6,7 +6,10 @@
 
 #define MEMBER(name) offsetof(struct amdgpu_operation, name)
 
+enum { CODE_AGPR = CODE_VGPR + FIRST_AGPR };
+
 struct encoder {
+    const struct amdgpu_features *features;
     uint32_t words[AMDGPU_MAX_INSTRUCTION_SIZE / 4 + 1];
     const struct amdgpu_row *row; /* the one being filled in; a pair has two in turn */
 };
@@ -24,6 +27,8 @@ enum { MAX_PRINTED_OPERANDS = 5 };
 
 /* Adds the row's fixed bits to the words. */
 void encoder_use_row(struct encoder *encoder, const struct amdgpu_row *row);
+/* Only its number. */
+void encoder_set_opcode(struct encoder *encoder);
 /* Draws every operand and modifier of the row, and maybe a literal or DPP. */
 void encoder_draw_fields(struct encoder *encoder, const struct operand_rules *rules, struct fuzz_draw *draw);
 /* Switches on one of a VOP3 instruction's signs, its clamp or its omod. */
@@ -31,14 +36,26 @@ void encoder_draw_modifier(struct encoder *encoder, struct fuzz_draw *draw);
 /* Adds DPP, if the row allows it and src0 is this VGPR. No operand may be a literal. */
 void encoder_draw_dpp(struct encoder *encoder, unsigned src0_code, struct fuzz_draw *draw);
 
-/* `code` is as in a 9-bit source field. These do nothing if the row lacks the member. */
-void encoder_set_operand(struct encoder *encoder, size_t member, unsigned code);
+/* `code` is as in a 9-bit source field of gfx11, or an AGPR's. These do nothing if the row lacks the member. The first
+ * is false if the code is SGPR_NULL, and the field has no way to say that or zero. */
+bool encoder_set_operand(struct encoder *encoder, size_t member, unsigned code);
 void encoder_set_modifier(struct encoder *encoder, size_t member, uint32_t value);
 void encoder_set_bits(struct encoder *encoder, struct amdgpu_bits bits, uint32_t value);
+/* Whether the row or its `lds` bit makes an access go between memory and LDS. */
+bool encoder_reaches_lds(const struct encoder *encoder);
 
 /* Sets all operands, in the order of assembly, with no modifier. False if the row cannot take one of them. */
 bool encoder_set_operands(struct encoder *encoder, const unsigned codes[MAX_PRINTED_OPERANDS], struct fuzz_draw *draw);
 bool encoder_takes_vgpr(const struct encoder *encoder, size_t member);
+
+static inline bool has_null_register(const struct amdgpu_features *features)
+{
+    return features->register_codes >= REGISTER_CODES_GFX10;
+}
+static inline bool takes_vector_registers(const struct amdgpu_operand_form *form)
+{
+    return form->classes & (CLASS_VGPR | CLASS_AGPR);
+}
 
 static inline struct encoder with_immediate(struct encoder encoder, uint32_t immediate)
 {

@@ -29,7 +29,7 @@ struct generator {
     unsigned subject; /* the one that holds the opcode that the case is for */
     struct fill fills[MAX_FILLS];
     unsigned fill_count, states_drawn;
-    enum lane_pattern lane_pattern;
+    struct wave_pattern pattern;
 };
 
 /* Then nothing in the code may move an access out of its wave's window. */

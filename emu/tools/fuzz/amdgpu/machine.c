@@ -14,20 +14,22 @@ struct machine {
     const struct fuzz_layout *layout;
     uint32_t **places;
     uint32_t discards_registers;
-    uint32_t memory[GANG_SLOTS * WINDOW_BYTES / 4] __attribute__((aligned(16)));
-    uint8_t zeros[GANG_SLOTS * WINDOW_BYTES];
+    uint32_t memory[GANG_SLOTS * SLOT_WINDOW_BYTES / 4] __attribute__((aligned(16)));
+    uint8_t zeros[GANG_SLOTS * SLOT_WINDOW_BYTES];
 };
 
 bool amdgpu_allows_waves(unsigned waves) { return waves >= 1 && waves <= GANG_SLOTS; }
 
-static void name_location(unsigned number, struct text *name)
+static void name_location(const struct amdgpu_features *features, unsigned number, struct text *name)
 {
     static const char *const names[LOCATION_V0] = {
         [SGPR_VCC_LO] = "vcc_lo", [SGPR_VCC_HI] = "vcc_hi",       [LOCATION_SCC] = "scc",
         [SGPR_M0] = "m0",         [SGPR_EXEC_LO] = "exec_lo",     [SGPR_EXEC_HI] = "exec_hi",
         [LOCATION_MODE] = "mode", [LOCATION_SCRATCH] = "scratch",
     };
-    if (number >= LOCATION_V0)
+    if (number >= LOCATION_V0 + FIRST_AGPR && has_agprs(features))
+        text_add(name, "a%u", number - LOCATION_V0 - FIRST_AGPR);
+    else if (number >= LOCATION_V0)
         text_add(name, "v%u", number - LOCATION_V0);
     else if (names[number])
         text_add(name, "%s", names[number]);
@@ -37,21 +39,23 @@ static void name_location(unsigned number, struct text *name)
         text_add(name, "s%u", number);
 }
 
-static void describe_wave_location(const struct target *target, unsigned wave, unsigned number,
+static void describe_wave_location(const struct fuzz_layout *layout, unsigned wave, unsigned number,
                                    struct fuzz_location *location)
 {
     struct text name = text_in(location->name, sizeof location->name);
     if (wave > 0)
         text_add(&name, "w%u.", wave);
-    name_location(number, &name);
-    location->size = number >= LOCATION_V0        ? sizeof(vreg)
-                     : number == LOCATION_SCRATCH ? LANE_SCRATCH_BYTES * WAVE_LANES
+    const struct amdgpu_features *features = layout_features(layout);
+    name_location(features, number, &name);
+    location->size = number >= LOCATION_V0        ? 4 * layout->wave_size
+                     : number == LOCATION_SCRATCH ? LANE_SCRATCH_BYTES * layout->wave_size
                                                   : 4;
-    location->is_lane_mask = number == SGPR_EXEC_LO;
-    if (number == SGPR_EXEC_LO)
+    location->is_split = features->wave64 && number >= LOCATION_SCRATCH;
+    location->is_lane_mask = number == SGPR_EXEC_LO || (number == SGPR_EXEC_HI && features->wave64);
+    if (location->is_lane_mask)
         location->initial = ALL_LANES;
     else if (number == LOCATION_MODE)
-        location->initial = USUAL_MODE | ieee_mode_bits(features_of(target));
+        location->initial = USUAL_MODE | ieee_mode_bits(features);
 }
 
 uint32_t amdgpu_describe_locations(const struct fuzz_layout *layout, struct fuzz_location *locations)
@@ -59,12 +63,12 @@ uint32_t amdgpu_describe_locations(const struct fuzz_layout *layout, struct fuzz
     if (!locations)
         return discard_location(layout) + 1;
     for (unsigned wave = 0; wave < layout->setting; wave++)
-        for (unsigned number = 0; number < LOCATION_V0 + vgprs_of(layout->target); number++)
-            describe_wave_location(layout->target, wave, number, &locations[wave_location(layout, wave, number)]);
-    locations[memory_location(layout)] = (struct fuzz_location){"memory", layout->setting * WINDOW_BYTES};
+        for (unsigned number = 0; number < LOCATION_V0 + vgprs_of(layout); number++)
+            describe_wave_location(layout, wave, number, &locations[wave_location(layout, wave, number)]);
+    locations[memory_location(layout)] = (struct fuzz_location){"memory", layout->setting * window_bytes(layout)};
     for (unsigned workgroup = 0; workgroup < layout->workgroups; workgroup++) {
         struct fuzz_location *lds = &locations[lds_location(layout, workgroup)];
-        *lds = (struct fuzz_location){"lds", waves_per_workgroup(layout) * WINDOW_BYTES};
+        *lds = (struct fuzz_location){"lds", waves_per_workgroup(layout) * window_bytes(layout)};
         if (workgroup > 0)
             snprintf(lds->name, sizeof lds->name, "g%u.lds", workgroup);
     }
@@ -124,19 +128,21 @@ void *amdgpu_create_machine(const struct fuzz_layout *layout, enum host host, ui
         fail_no_memory(error);
         return NULL;
     }
-    uint32_t vgprs = vgprs_of(layout->target), waves = waves_per_workgroup(layout);
+    uint32_t vgprs = vgprs_of(layout), waves = waves_per_workgroup(layout);
     machine->layout = layout;
     machine->places = places;
     machine->harness =
-        harness_create(&(struct harness_options){layout->target, host, waves, vgprs, waves * WINDOW_BYTES,
-                                                 LANE_SCRATCH_BYTES, layout->workgroups},
+        harness_create(&(struct harness_options){layout->target, host, waves, vgprs, waves * window_bytes(layout),
+                                                 LANE_SCRATCH_BYTES, layout->workgroups, layout->wave_size == 64},
                        error);
-    if (!machine->harness || !add_memory(machine, layout->setting * WINDOW_BYTES, error)) {
+    if (!machine->harness || !add_memory(machine, layout->setting * window_bytes(layout), error)) {
         amdgpu_destroy_machine(machine);
         return NULL;
     }
     for (unsigned wave = 0; wave < layout->setting; wave++) {
-        find_wave_places(harness_wave(machine->harness, wave), vgprs, places + wave_location(layout, wave, 0));
+        for (unsigned half = 0; half < layout_halves(layout); half++)
+            find_wave_places(harness_wave(machine->harness, wave) + half, vgprs,
+                             places + (size_t)half * layout->location_count + wave_location(layout, wave, 0));
         places[lds_location(layout, wave / waves)] = (uint32_t *)harness_wave(machine->harness, wave)->workgroup->lds;
     }
     places[memory_location(layout)] = machine->memory;
@@ -156,20 +162,45 @@ static void reset_registers(const struct machine *machine, unsigned wave)
     uint32_t first = wave_location(machine->layout, wave, 0);
     for (uint32_t location = first; location <= first + LOCATION_MODE; location++)
         *machine->places[location] = machine->layout->locations[location].initial;
-    memset(machine->places[first + LOCATION_V0], 0, vgprs_of(machine->layout->target) * sizeof(vreg));
+    for (unsigned half = 0; half < layout_halves(machine->layout); half++)
+        memset(harness_wave(machine->harness, wave)[half].vgprs, 0, vgprs_of(machine->layout) * sizeof(vreg));
+}
+
+/* A scalar location is the lower half's register. */
+static void prepare_scalars(struct wave *wave)
+{
+    wave_set_sgpr(wave, ROW_SCC, wave_sgpr(wave, ROW_SCC) != 0);
+    for (unsigned row = 0; wave->to_twin && row <= ROW_MODE; row++)
+        wave_set_sgpr(wave, row, wave_sgpr(wave, row));
+}
+
+static bool check_halves(const struct wave *wave, hexwave_error *error)
+{
+    for (unsigned row = 0; wave->to_twin && row <= ROW_MODE; row++) {
+        if (wave_sgpr(wave, row) == wave_sgpr(wave + 1, row))
+            continue;
+        char name[FUZZ_LOCATION_NAME_SIZE];
+        struct text text = text_in(name, sizeof name);
+        print_row_name(&text, row);
+        return fail(error, HEXWAVE_FINDING, "%s is %08x in the lower half of wave %u, and %08x in the upper", name,
+                    wave_sgpr(wave, row), wave->slot / MAX_HALVES, wave_sgpr(wave + 1, row));
+    }
+    return true;
 }
 
 hexwave_status amdgpu_run_machine(void *opaque, const uint8_t *code, size_t size, hexwave_error *error)
 {
     struct machine *machine = opaque;
-    for (unsigned i = 0; i < machine->layout->setting; i++) {
-        struct wave *wave = harness_wave(machine->harness, i);
-        wave_set_sgpr(wave, ROW_SCC, wave_sgpr(wave, ROW_SCC) != 0);
-    }
+    for (unsigned wave = 0; wave < machine->layout->setting; wave++)
+        prepare_scalars(harness_wave(machine->harness, wave));
     harness_keep_registers(machine->harness, !machine->discards_registers);
     bool ran = harness_run(machine->harness, code, size,
                            size > FUZZ_SHORT_CODE_BYTES ? MAX_BLOCK_INSTRUCTIONS : MAX_INSTRUCTIONS, error);
-    for (unsigned wave = 0; machine->discards_registers && wave < machine->layout->setting; wave++)
-        reset_registers(machine, wave);
+    for (unsigned wave = 0; wave < machine->layout->setting; wave++) {
+        if (machine->discards_registers)
+            reset_registers(machine, wave);
+        else
+            ran = ran && check_halves(harness_wave(machine->harness, wave), error);
+    }
     return ran ? HEXWAVE_OK : error->status;
 }

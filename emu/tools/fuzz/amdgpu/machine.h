@@ -8,19 +8,38 @@
 /* Each wave has these locations, after the scalar registers under their own numbers. */
 enum { LOCATION_SCC = SGPR_NULL, LOCATION_MODE = SGPR_FILE_SIZE, LOCATION_SCRATCH, LOCATION_V0 };
 
-/* LDS and global memory each have a window for every wave, so that waves can write without racing. */
-enum { WINDOW_BYTES = 2048, LANE_SCRATCH_BYTES = 192 };
+enum { SLOT_WINDOW_BYTES = 2048, LANE_SCRATCH_BYTES = 192, MAX_WAVE_LANES = MAX_HALVES * WAVE_LANES };
 
 /* The first window straddles a multiple of 4 GiB. */
 #define MEMORY_ADDRESS UINT64_C(0x2000fffffc00)
 
 enum { USUAL_MODE = ALU_KEEP_DENORMALS << MODE_DENORMALS32_SHIFT | ALU_KEEP_DENORMALS << MODE_DENORMALS16_64_SHIFT };
 
-static inline uint32_t vgprs_of(const struct target *target) { return features_of(target)->addressable_vgprs; }
+static inline const struct amdgpu_features *layout_features(const struct fuzz_layout *layout)
+{
+    return features_with_lanes(layout->target, layout->wave_size);
+}
+
+static inline unsigned layout_halves(const struct fuzz_layout *layout) { return layout->wave_size / WAVE_LANES; }
+
+/* LDS and global memory each have a window for every wave, so that waves can write without racing. */
+static inline uint32_t window_bytes(const struct fuzz_layout *layout)
+{
+    return SLOT_WINDOW_BYTES * layout_halves(layout);
+}
+
+static inline bool has_agprs(const struct amdgpu_features *features) { return features->agpr_file != NO_AGPRS; }
+
+/* With the AGPRs, which follow as the decoder numbers them. */
+static inline uint32_t vgprs_of(const struct fuzz_layout *layout)
+{
+    const struct amdgpu_features *features = layout_features(layout);
+    return has_agprs(features) ? FIRST_AGPR + VGPR_FIELD_COUNT : features->addressable_vgprs;
+}
 
 static inline uint32_t wave_location(const struct fuzz_layout *layout, unsigned wave, unsigned location)
 {
-    return wave * (LOCATION_V0 + vgprs_of(layout->target)) + location;
+    return wave * (LOCATION_V0 + vgprs_of(layout)) + location;
 }
 static inline uint32_t memory_location(const struct fuzz_layout *layout)
 {
@@ -39,6 +58,18 @@ static inline uint32_t discard_location(const struct fuzz_layout *layout)
 static inline unsigned waves_per_workgroup(const struct fuzz_layout *layout)
 {
     return layout->setting / layout->workgroups;
+}
+
+/* A lane mask takes a location for each half of the wave. */
+static inline void set_lane_mask(struct fuzz_case *test, uint32_t location, wave_mask mask)
+{
+    for (unsigned half = 0; half < layout_halves(test->layout); half++)
+        *fuzz_location(test, location + half) = half_of_mask(mask, half);
+}
+static inline wave_mask lane_mask_at(const struct fuzz_case *test, uint32_t location)
+{
+    wave_mask upper = test->layout->wave_size == 64 ? fuzz_dword(test, location + 1, 0) : 0;
+    return upper << WAVE_LANES | fuzz_dword(test, location, 0);
 }
 
 /* Where MODE keeps the high bits of a field's VGPR numbers, and what they add to those. */

@@ -1,5 +1,6 @@
 #include "emu/tools/fuzz/amdgpu/opcode_pool.h"
 
+#include "emu/amdgpu/opcodes/effects.h"
 #include "emu/amdgpu/opcodes/memory.h"
 #include "emu/tools/fuzz/case.h"
 #include "isa/amdgpu/table.h"
@@ -11,16 +12,17 @@ static const struct {
     const char *pattern;
     enum opcode_class class;
 } classes[] = {
-    {"v_*mfma*", OPCODE_MATRIX}, {"v_*mma[c_]*", OPCODE_MATRIX},     {"s_*branch*", OPCODE_BRANCH},
-    {"s_call_*", OPCODE_BRANCH}, {"s_s[ew]*pc_[bi]64", OPCODE_JUMP}, {"s_add_pc_i64", OPCODE_JUMP},
-    {"[vd]*", OPCODE_PLAIN},     {"s_*barrier*", OPCODE_BARRIER},
+    {"v_*mma[c_]*", OPCODE_MATRIX},     {"v_*mfma*", OPCODE_MATRIX},          {"s_cbranch_*fork", OPCODE_CONTROL},
+    {"s_cbranch_join", OPCODE_CONTROL}, {"s_*branch*", OPCODE_BRANCH},        {"s_call_*", OPCODE_BRANCH},
+    {"s_s[ew]*pc_[bi]64", OPCODE_JUMP}, {"s_add_pc_i64", OPCODE_JUMP},        {"[vd]*", OPCODE_PLAIN},
+    {"s_*barrier*", OPCODE_BARRIER},    {"s_set_gpr_idx_*", OPCODE_INDEXING}, {"s_subvector_loop_*", OPCODE_BRANCH},
 };
 
 /* What compilers emit most, and so what an interpreter is most likely to treat specially in a sequence. */
 static const char *const common_patterns[] = {
-    "v_mov_b32",        "v_dual_mov_b32", "v_add_nc_u32",  "v_add_co*_u32",      "v_lshlrev_b[36]?", "v_cndmask_b32",
-    "v_cmp*_lt_[fi]32", "v_add_f32",      "v_fma*_f32",    "v_read*lane_b32",    "v_writelane_b32",  "v_mad_*u64_u32",
-    "s_mov_b32",        "s_cmp_lt_i32",   "s_cselect_b32", "s_and_saveexec_b32", "s_or_b32",         "s_add*_u32",
+    "v_mov_b32",  "v_dual_mov_b32", "v_lshlrev_b[36]?", "v_cndmask_b32",      "v_cmp*_lt_[fi]32", "v_add_f32",
+    "v_fma*_f32", "v_ma[cd]_f32",   "v_add*_u32",       "v_read*lane_b32",    "v_writelane_b32",  "v_mad_*u64_u32",
+    "s_mov_b32",  "s_cmp_lt_i32",   "s_cselect_b32",    "s_and_saveexec_b??", "s_or_b32",         "s_add*_u32",
 };
 
 static bool matches(const char *pattern, uint32_t opcode)
@@ -28,11 +30,12 @@ static bool matches(const char *pattern, uint32_t opcode)
     return fnmatch(pattern, amdgpu_opcodes[opcode].name, 0) == 0;
 }
 
-enum opcode_class amdgpu_opcode_class(const struct target *target, uint32_t opcode)
+enum opcode_class amdgpu_opcode_class(const struct target *target, unsigned wave_size, uint32_t opcode)
 {
-    if (!fuzz_describe_opcode(target, opcode).executed)
+    if (!fuzz_describe_opcode(target, opcode).executed ||
+        !is_in_families(features_with_lanes(target, wave_size), amdgpu_opcodes[opcode].families))
         return OPCODE_ABSENT;
-    const struct binding *binding = binding_of(opcode);
+    const struct binding *binding = binding_of(amdgpu_meaning(features_of(target), opcode));
     if (binding->shape == SHAPE_MEMORY)
         return OPCODE_MEMORY;
     if (is_lanewise(binding))
@@ -63,10 +66,13 @@ static void find_named_kinds(const char *name, struct pooled_opcode *pooled)
     }
 }
 
-static void add_opcode(struct opcode_pool *pool, const struct target *target, uint32_t opcode)
+static void add_opcode(struct opcode_pool *pool, const struct target *target, unsigned wave_size, uint32_t opcode)
 {
     struct pooled_opcode *pooled = &pool->opcodes[opcode];
-    pooled->class = amdgpu_opcode_class(target, opcode);
+    pool->mnemonics[opcode] = opcode;
+    pooled->class = amdgpu_opcode_class(target, wave_size, opcode);
+    if (pooled->class == OPCODE_ABSENT)
+        return;
     find_named_kinds(amdgpu_opcodes[opcode].name, pooled);
     enum memory_action action = memory_of(opcode)->action;
     if (pooled->class == OPCODE_MEMORY && (action == ACTION_LOAD || action == ACTION_STORE))
@@ -76,6 +82,8 @@ static void add_opcode(struct opcode_pool *pool, const struct target *target, ui
     if (pooled->class != OPCODE_PLAIN)
         return;
     number_list_add(&pool->plain, opcode);
+    if (binding_of(opcode)->effects & EFFECT_CROSS_LANE)
+        number_list_add(&pool->cross_lane, opcode);
     for (size_t i = 0; i < ARRAY_LEN(common_patterns); i++)
         if (matches(common_patterns[i], opcode))
             number_list_add(&pool->common, opcode);
@@ -86,17 +94,25 @@ static void add_row(struct opcode_pool *pool, unsigned number)
     const struct amdgpu_row *row = &amdgpu_rows[number];
     const struct amdgpu_format *format = &amdgpu_formats[row->format];
     struct pooled_opcode *pooled = &pool->opcodes[row->opcode];
-    if (pooled->row_count < MAX_OPCODE_ROWS)
-        pooled->rows[pooled->row_count++] = number;
+    if (pooled->row_count == MAX_OPCODE_ROWS)
+        return;
+    pooled->rows[pooled->row_count++] = number;
+    if (!format->is_sdwa && !(amdgpu_forms[row->form].flags & ROW_TO_LDS)) {
+        pooled->rows[pooled->row_count - 1] = pooled->rows[pooled->plain_row_count];
+        pooled->rows[pooled->plain_row_count++] = number;
+    }
+    if (!opcode_pool_has(pool, row->meaning) && pooled->plain_row_count && pooled->class != OPCODE_ABSENT &&
+        format->encoding != ENCODING_VOPD && format->encoding != ENCODING_VOPD3)
+        pool->mnemonics[row->meaning] = row->opcode;
     if (pooled->class != OPCODE_ABSENT && (format->encoding == ENCODING_VOPD || format->encoding == ENCODING_VOPD3))
         number_list_add(&pool->half_rows[format->encoding == ENCODING_VOPD3][format->is_second_half], number);
 }
 
-void opcode_pool_fill(struct opcode_pool *pool, const struct target *target)
+void opcode_pool_fill(struct opcode_pool *pool, const struct target *target, unsigned wave_size)
 {
     for (uint32_t opcode = 0; opcode < AMDGPU_OPCODE_COUNT; opcode++)
-        add_opcode(pool, target, opcode);
+        add_opcode(pool, target, wave_size, opcode);
     for (unsigned number = 0; number < amdgpu_row_count; number++)
-        if (is_in_families(features_of(target), amdgpu_rows[number].families))
+        if (is_in_families(features_with_lanes(target, wave_size), amdgpu_rows[number].families))
             add_row(pool, number);
 }

@@ -26,18 +26,20 @@ static void plan_operand(struct generator *generator, uint32_t mode, const struc
     bool is_vector = operand->kind == OPERAND_VGPR;
     if (is_vector && generator->as.rules.features->vgpr_msb)
         operand->index += amdgpu_high_register_bits(mode, operand->msb_field);
-    unsigned limit = is_vector ? vgprs_of(generator->layout->target) : SGPR_GENERAL_COUNT;
+    unsigned limit = is_vector ? vgprs_of(generator->layout) : SGPR_GENERAL_COUNT;
     unsigned count = operand->count + (operand->index + operand->count + beyond <= limit ? beyond : 0);
     if (generator->fill_count < MAX_FILLS && (!is_vector || operand->index + count <= limit))
         generator->fills[generator->fill_count++] =
-            (struct fill){(is_vector ? LOCATION_V0 : 0) + operand->index, operation->opcode, count, operand->type,
+            (struct fill){(is_vector ? LOCATION_V0 : 0) + operand->index, operation->mnemonic, count, operand->type,
                           operand >= operation->src};
 }
 
 static void plan_operation(struct generator *generator, uint32_t mode, struct amdgpu_operation *operation,
                            struct fuzz_draw *draw)
 {
-    unsigned reach = generator->pool.opcodes[operation->mnemonic].class == OPCODE_RELATIVE ? RELATIVE_REACH : 0;
+    bool is_moved = generator->pool.opcodes[operation->mnemonic].class == OPCODE_RELATIVE ||
+                    generator->pool.opcodes[generator->as.test->opcode].class == OPCODE_INDEXING;
+    unsigned reach = is_moved ? RELATIVE_REACH : 0;
     /* The register after a result shows a write of zero that strays there. */
     plan_operand(generator, mode, operation, &operation->dst, reach + fuzz_one_in(draw, 4));
     plan_operand(generator, mode, operation, &operation->sdst, 1);
@@ -80,10 +82,10 @@ static void fill_vgprs(struct fuzz_case *test, uint32_t location, unsigned count
     unsigned done = 0;
     for (; is_wide(kind) && done + 2 <= count; done += 2) {
         uint32_t *low = fuzz_location(test, location + done); /* first, since the digest follows the order of listing */
-        fuzz_fill_wide(draw, kind, low, fuzz_location(test, location + done + 1), WAVE_LANES);
+        fuzz_fill_wide(draw, kind, low, fuzz_location(test, location + done + 1), test->layout->wave_size);
     }
     for (; done < count; done++)
-        fuzz_fill(draw, kind, fuzz_location(test, location + done), WAVE_LANES);
+        fuzz_fill(draw, kind, fuzz_location(test, location + done), test->layout->wave_size);
 }
 
 /* Operands that are equal, opposite or one step apart decide compares and cancel sums. */
@@ -94,8 +96,8 @@ static void fill_near(struct fuzz_case *test, uint32_t location, uint32_t model,
         uint32_t *dwords = fuzz_location(test, location + i);
         const uint32_t *models = fuzz_location(test, model + i);
         const uint32_t steps[4] = {[1] = i == 0}, signs[4] = {[2] = i + 1 == count ? 1u << 31 : 0};
-        for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
-            unsigned change = bit_field(changes, 2 * lane, 2);
+        for (unsigned lane = 0; lane < test->layout->wave_size; lane++) {
+            unsigned change = bit_field(changes, 2 * (lane % WAVE_LANES), 2);
             dwords[lane] = (models[lane] + steps[change]) ^ signs[change];
         }
     }
@@ -111,6 +113,11 @@ static void fill_sgprs(struct fuzz_case *test, uint32_t location, unsigned count
     }
 }
 
+static void draw_mask(struct fuzz_case *test, uint32_t location, struct fuzz_draw *draw)
+{
+    set_lane_mask(test, location, amdgpu_draw_lane_mask(test->layout->wave_size, draw));
+}
+
 static void fill_operands(const struct generator *generator, unsigned wave, struct fuzz_draw *draw,
                           struct fuzz_case *test)
 {
@@ -121,7 +128,7 @@ static void fill_operands(const struct generator *generator, unsigned wave, stru
             continue;
         if (fill->type == VALUE_MASK) {
             fill_sgprs(test, first + fill->location, fill->count, FUZZ_I32, draw);
-            *fuzz_location(test, first + fill->location) = amdgpu_draw_lane_mask(draw);
+            draw_mask(test, first + fill->location, draw);
         } else if (fill->location < LOCATION_V0) {
             fill_sgprs(test, first + fill->location, fill->count, draw_kind(generator, fill, draw), draw);
         } else if (previous->is_source && previous->location >= LOCATION_V0 && previous->count == fill->count &&
@@ -141,8 +148,10 @@ static void fill_control(const struct generator *generator, unsigned wave, struc
     enum opcode_class class = generator->pool.opcodes[test->opcode].class;
     if (generator->as.count > 1)
         *fuzz_location(test, first + LOOP_SGPR) = bits % LOOP_COUNTER_BOUND;
-    if (class == OPCODE_RELATIVE || class == OPCODE_CONTROL || class == OPCODE_BARRIER)
+    if (class == OPCODE_RELATIVE || class == OPCODE_CONTROL || class == OPCODE_BARRIER || class == OPCODE_INDEXING)
         *fuzz_location(test, first + SGPR_M0) = bits & (RELATIVE_REACH - 1) * 0x10001;
+    if (class == OPCODE_INDEXING)
+        *fuzz_location(test, first + OFFSET_SGPR) = fuzz_below(draw, RELATIVE_REACH);
     if (class == OPCODE_JUMP) {
         uint32_t offset = bits >> 31 ? subject->size : test->code_size;
         *fuzz_location(test, first + JUMP_SGPR) =
@@ -150,7 +159,7 @@ static void fill_control(const struct generator *generator, unsigned wave, struc
         *fuzz_location(test, first + JUMP_SGPR + 1) = 0;
     }
     if (class == OPCODE_MATRIX && (generator->as.rules.is_portable || bits >> 29))
-        *fuzz_location(test, first + SGPR_EXEC_LO) = ALL_LANES;
+        set_lane_mask(test, first + SGPR_EXEC_LO, WHOLE_MASK);
     /* What has no operand of its own still needs listing, if some instruction may change it. */
     if (generator->as.count > 1 || subject->operations[0].encoding == ENCODING_SOP1)
         fuzz_location(test, first + SGPR_EXEC_HI);
@@ -175,8 +184,8 @@ void amdgpu_draw_state(void *opaque, struct fuzz_draw *draw, struct fuzz_case *t
         bool has_own_mode = wave > 0 && fuzz_one_in(draw, 32);
         *fuzz_location(test, first + LOCATION_MODE) = generator->mode ^ (has_own_mode ? (uint8_t)bits : 0);
         *fuzz_location(test, first + LOCATION_SCC) = bits >> 31;
-        *fuzz_location(test, first + SGPR_VCC_LO) = amdgpu_draw_lane_mask(draw);
-        *fuzz_location(test, first + SGPR_EXEC_LO) = amdgpu_draw_lane_mask(draw);
+        draw_mask(test, first + SGPR_VCC_LO, draw);
+        draw_mask(test, first + SGPR_EXEC_LO, draw);
         fill_operands(generator, wave, draw, test);
         fill_control(generator, wave, draw, test);
     }

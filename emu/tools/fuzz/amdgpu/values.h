@@ -8,7 +8,7 @@ enum { FLOAT_MODE_BITS = 8 };
 
 /* The usual mode, about a third of the time. It has no high register bits. */
 uint32_t amdgpu_draw_float_mode(const struct amdgpu_features *features, struct fuzz_draw *draw);
-uint32_t amdgpu_draw_lane_mask(struct fuzz_draw *draw);
+uint64_t amdgpu_draw_lane_mask(unsigned lanes, struct fuzz_draw *draw);
 
 enum lane_pattern {
     CONTIGUOUS,
@@ -25,10 +25,22 @@ enum lane_pattern {
     LANE_PATTERNS
 };
 
-/* The index of the one that a lane reaches. */
-uint32_t amdgpu_lane_element(enum lane_pattern pattern, unsigned lane, uint32_t elements, struct fuzz_draw *draw);
+/* How the upper half of a wave64 goes on from the lower. The last two may collide with it. */
+enum upper_half { CONTINUING, AFTER_A_GAP, COMING_FIRST, REPEATING, OTHER_PATTERN };
 
-enum { FORMAT_32_FLOAT = 22 };
+struct wave_pattern {
+    enum lane_pattern lanes;
+    enum upper_half upper;
+};
+
+enum upper_half amdgpu_draw_upper_half(unsigned lanes, struct fuzz_draw *draw);
+/* The index of the element that each lane reaches. */
+void amdgpu_lane_elements(struct wave_pattern pattern, unsigned lanes, uint32_t elements, uint32_t *indices,
+                          struct fuzz_draw *draw);
+
+/* Codes of a buffer's format. */
+unsigned amdgpu_float_format(const struct amdgpu_features *features);
+unsigned amdgpu_draw_format(const struct amdgpu_features *features, struct fuzz_draw *draw);
 
 struct buffer_extent {
     uint64_t base, size, stride, format;

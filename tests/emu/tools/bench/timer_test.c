@@ -17,8 +17,8 @@ static void time_opcode(void *context, const hexwave_opcode *opcode)
     if (hexwave_opcode_timer_select(survey->timer, opcode->name, &error) &&
         hexwave_opcode_timer_sample(survey->timer, 0, &seconds, &error))
         survey->timed++;
-    else /* These are only the first halves of scaled WMMA. */
-        cr_expect_not_null(strstr(opcode->name, "wmma_ld_scale"), "%s", error.message);
+    else /* These are only the first halves of scaled WMMA and MFMA. */
+        cr_expect_not_null(strstr(opcode->name, "_ld_scale"), "%s", error.message);
 }
 
 static size_t count_timed(const char *target, const char *host)
@@ -35,6 +35,9 @@ static size_t count_timed(const char *target, const char *host)
 
 Test(timer, every_vector_opcode_has_a_loop_that_runs)
 {
+    cr_expect_gt(count_timed("gfx803", "auto"), 500);
+    cr_expect_gt(count_timed("gfx950", "auto"), 800);
+    cr_expect_gt(count_timed("gfx1030", "auto"), 600);
     cr_expect_gt(count_timed("gfx1100", "auto"), 800);
     cr_expect_gt(count_timed("gfx1201", "scalar"), 800);
     cr_expect_gt(count_timed("gfx1250", "auto"), 800);

@@ -64,6 +64,44 @@ Test(fuzz, step_serves_what_against_asks)
     expect_text(outcome.output, " step --host auto, and 0 known");
 }
 
+Test(fuzz, step_serves_wave64)
+{
+    const char *peer = HEXWAVE_WORDS " step --host auto";
+    struct outcome outcome = HEXWAVE("fuzz", "--wave-size", "64", "--cases", "2000", "--against", peer);
+    cr_expect_eq(outcome.status, 0, "%s%s", outcome.output, outcome.errors);
+}
+
+/* v_cmp_eq_u32 vcc, 1, v0 on gfx1201, where v0 is 1 in the odd lanes. */
+#define ODD_LANES "\"target\":\"gfx1201\",\"code\":\"8100947c\",\"state\":{\"v0\":\"0 1\"}}\n"
+
+static const char *answer_to(const char *request, const char *options)
+{
+    char command[512];
+    write_text("request", request);
+    snprintf(command, sizeof command, HEXWAVE_WORDS " step %s < request", options);
+    return RUN("sh", "-c", command).output;
+}
+
+Test(fuzz, a_request_or_an_option_gives_the_wave_size)
+{
+    const char *both_halves = "\"vcc_lo\":\"aaaaaaaa\",\"vcc_hi\":\"aaaaaaaa\"}", *one = "\"vcc_lo\":\"aaaaaaaa\"}";
+    expect_text(answer_to("{" ODD_LANES, ""), one);
+    expect_text(answer_to("{" ODD_LANES, "--wave-size 64"), both_halves);
+    expect_text(answer_to("{\"wave_size\":64," ODD_LANES, ""), both_halves);
+    expect_text(answer_to("{\"version\":2,\"wave_size\":32," ODD_LANES, "--wave-size 64"), one);
+    expect_text(answer_to("{\"version\":1,\"wave_size\":64," ODD_LANES, ""), one);
+    expect_text(answer_to("{\"wave_size\":64,\"waves\":9," ODD_LANES, ""), "cannot be 9 in wave64");
+    expect_text(answer_to("{\"wave_size\":48," ODD_LANES, ""), "no waves of 48 lanes");
+}
+
+/* v_accvgpr_write_b32 a3, v1 */
+Test(fuzz, agprs_are_locations)
+{
+    const char *request = "{\"code\":\"0340d9d301010018\",\"state\":{\"v1\":\"7\"}}\n";
+    expect_text(answer_to(request, "--target gfx908"), "\"a3\":\"00000007\"");
+    expect_text(answer_to(request, "--target gfx942"), "\"a3\":\"00000007\"");
+}
+
 /* Takes v_max_i32 for v_max_u32. */
 static const char faulty_peer[] = "import json, subprocess, sys\n"
                                   "step = subprocess.Popen([*sys.argv[1:], 'step'], stdin=-1, text=True)\n"
@@ -144,6 +182,20 @@ Test(fuzz, a_case_of_the_first_release_replays)
 #define TWO_WORKGROUPS                                                                                  \
     "{\"version\":2,\"target\":\"gfx1201\",\"waves\":2,\"workgroups\":2,\"code\":\"000034d800010000\"," \
     "\"state\":{\"v1\":\"11\",\"w1.v1\":\"22\",\"discard_registers\":\"1\"},\"opcode\":\"block\"}\n"
+
+/* The peer forgets the upper half's result. */
+Test(fuzz, a_difference_in_wave64_is_saved_with_its_wave_size)
+{
+    const char *peer = "sh -c \"" HEXWAVE_WORDS " step | sed -u s/vcc_hi/s99/\"";
+    struct outcome outcome =
+        HEXWAVE("fuzz", "--target", "gfx1100", "--wave-size", "64", "--only", "v_cmp_t_u32", "--against", peer);
+    cr_expect_eq(outcome.status, 1, "%s", outcome.errors);
+    expect_text(outcome.output, "differs from the reference (wave64)");
+    const char *saved = only_file("fuzz-gfx1100-*.json");
+    expect_text(read_file(saved, NULL), "{\"version\":2,\"target\":\"gfx1100\",\"waves\":1,\"wave_size\":64,");
+    cr_expect_eq(HEXWAVE("fuzz", "--replay", saved, "--against", peer).status, 1);
+    must_succeed(HEXWAVE("fuzz", "--replay", saved));
+}
 
 Test(fuzz, a_block_case_replays_on_its_workgroups)
 {
@@ -245,6 +297,11 @@ Test(fuzz, what_would_do_nothing_is_refused)
         {"not a JSON object", {"fuzz", "--replay", "/dev/null"}},
         {"give --against", {"fuzz", "--timeout", "1"}},
         {"give --against", {"fuzz", "--no-nan-payloads"}},
+        {"--wave-size has no effect with --replay", {"fuzz", "--replay", "case", "--wave-size", "64"}},
+        {"gfx1250 has no waves of 64", {"fuzz", "--target", "gfx1250", "--wave-size", "64"}},
+        {"gfx942 has no waves of 32", {"step", "--target", "gfx942", "--wave-size", "32"}},
+        {"hexagonv73 has no waves", {"fuzz", "--target", "hexagonv73", "--wave-size", "32"}},
+        {"32 or 64, not 48", {"fuzz", "--wave-size", "48"}},
         {"no effect on Hexagon", {"fuzz", "--target", "hexagonv73", "--no-dpp"}},
         {"--blocks goes with neither", {"fuzz", "--blocks", "--only", "v_*"}},
         {"no block cases", {"fuzz", "--blocks", "--target", "gfx1201", "--against", "cat"}},
@@ -291,12 +348,17 @@ static const uint32_t *run_emitted(const char *path, const char *target)
 
 Test(fuzz, emitted_kernels_pass)
 {
-    static const char *const names[] = {"gfx1100", "gfx1201", "gfx1250"};
-    for (size_t i = 0; i < ARRAY_LEN(names); i++) {
+    static const struct {
+        const char *name, *wave_size, *stem;
+    } targets[] = {{"gfx803", "64", "gfx803-w64"},   {"gfx908", "64", "gfx908-w64"}, {"gfx950", "64", "gfx950-w64"},
+                   {"gfx1030", "32", "gfx1030"},     {"gfx1100", "32", "gfx1100"},   {"gfx1201", "32", "gfx1201"},
+                   {"gfx1201", "64", "gfx1201-w64"}, {"gfx1250", "32", "gfx1250"}};
+    for (size_t i = 0; i < ARRAY_LEN(targets); i++) {
         char path[64];
-        snprintf(path, sizeof path, "out/%s-0000.hsaco", names[i]);
-        must_succeed(HEXWAVE("fuzz", "--target", names[i], "--cases", "300", "--emit", "out"));
-        const uint32_t *verdict = run_emitted(path, names[i]);
+        snprintf(path, sizeof path, "out/%s-0000.hsaco", targets[i].stem);
+        must_succeed(HEXWAVE("fuzz", "--target", targets[i].name, "--wave-size", targets[i].wave_size, "--cases", "300",
+                             "--emit", "out"));
+        const uint32_t *verdict = run_emitted(path, targets[i].name);
         cr_expect(verdict[0] > 290 && verdict[1] == 0, "%s: %u of %u fail, first %u", path, verdict[1], verdict[0],
                   verdict[2]);
     }

@@ -12,6 +12,12 @@ static unsigned focused_sgpr(struct program *program)
     return program->as.rules.first_sgpr + below(program, RANDOM_SGPRS);
 }
 
+static void observe_mask(struct program *program, unsigned sgpr)
+{
+    for (unsigned half = 0; half < layout_halves(program->layout); half++)
+        observe(program, sgpr + half);
+}
+
 static void observe_focus(struct program *program)
 {
     for (unsigned i = 0; i < RANDOM_VGPRS; i++)
@@ -92,20 +98,21 @@ static unsigned write_copy(struct program *program, unsigned code, const unsigne
         try_to_assemble_pair(as, OP_V_DUAL_MOV_B32, OPERANDS(code, sources[0]), OPERANDS(code + 1, sources[1])))
         return 2;
     if (choice == 2 && code % 2 == 0) { /* a product whose high word may be dead */
-        unsigned carry = one_in(program, 4) ? SGPR_VCC_LO : SGPR_NULL, input = any_input(program);
+        unsigned unread = has_null_register(as->rules.features) ? SGPR_NULL : WORK_SGPRS;
+        unsigned carry = one_in(program, 4) ? SGPR_VCC_LO : unread, input = any_input(program);
         uint32_t opcode = either(program, OP_V_MAD_U64_U32, OP_V_MAD_CO_U64_U32);
         struct encoder product = encode(as, opcode, OPERANDS(code, carry, sources[0], input, work_range(program, 2)));
         encoder_set_modifier(&product, MEMBER(clamp), one_in(program, 3));
         assemble(as, product);
-        if (carry != SGPR_NULL)
-            observe(program, carry);
+        if (carry != unread)
+            observe_mask(program, carry);
         observe(program, code);
         if (one_in(program, 2))
             overwrite(program, code + 1);
         return 2;
     }
     if (choice == 3 && code % 2 == 0 && opcode_pool_has(as->pool, OP_V_MOV_B64)) {
-        EMIT(as, OP_V_MOV_B64, code, sources[0] & ~1u);
+        EMIT(as, OP_V_MOV_B64, code, sources[0] == CODE_LITERAL ? CODE_LITERAL : sources[0] & ~1u);
         return 2;
     }
     EMIT(as, OP_V_MOV_B32, code, sources[0]);
@@ -148,17 +155,39 @@ void write_copies(struct program *program)
 void write_flags(struct program *program)
 {
     struct assembler *as = &program->as;
-    unsigned flag = one_in(program, 2) ? SGPR_VCC_LO : below(program, WORK_SGPRS);
+    unsigned flag = one_in(program, 2) ? SGPR_VCC_LO : aligned_for_mask(program, below(program, WORK_SGPRS));
     unsigned result = any_work(program), source = any_work(program), scalar = any_scalar_input(program);
     switch (below(program, 4)) {
     case 0: EMIT(as, OP_V_ADD_CO_U32, result, flag, source, any_input(program)); break;
     case 1: EMIT(as, OP_V_ADD_CO_CI_U32, result, flag, source, any_input(program), flag); break;
     case 2: EMIT(as, OP_V_CMP_LT_U32, flag, source, any_input(program)); break;
     default:
-        EMIT(as, OP_S_AND_B32, flag, scalar, any_mask(program));
+        EMIT(as, mask_wide(program, OP_S_AND_B32, OP_S_AND_B64), flag, aligned_for_mask(program, scalar),
+             any_mask(program));
         flag = one_in(program, 2) ? SOURCE_SCC : flag;
         break;
     }
     observe(program, result);
-    retire(program, flag, 1);
+    if (flag != SOURCE_SCC && one_in(program, 3)) { /* a mask is read as one, maybe with a half that a scalar has set */
+        if (one_in(program, 3))
+            overwrite(program, flag + below(program, layout_halves(program->layout)));
+        EMIT(as, OP_V_CNDMASK_B32, result, source, any_input(program), flag);
+        observe(program, result);
+    }
+    retire(program, flag, flag == SOURCE_SCC ? 1 : layout_halves(program->layout));
+}
+
+/* Lanes read what other lanes have just written, maybe while some of those are off. */
+void write_permutes(struct program *program)
+{
+    struct assembler *as = &program->as;
+    choose_focus(program);
+    for (unsigned count = 1 + below(program, 3); count > 0; count--) {
+        write_random_or_move(program);
+        if (one_in(program, 4))
+            toggle_lanes(program);
+        try_to_assemble(as, encode_random(as, number_list_draw(&as->pool->cross_lane, as->draw)));
+        observe_last_results(program);
+    }
+    observe_focus(program);
 }

@@ -22,30 +22,44 @@ static void write_body(struct program *program, bool is_uniform, unsigned trips)
     program->is_uniform = was_uniform;
 }
 
+/* Before gfx10, v_cmpx has a destination too. */
+static void compare_into_exec(struct program *program, uint32_t opcode, unsigned a, unsigned b)
+{
+    const struct amdgpu_row *row = &amdgpu_rows[opcode_pool_find(&program->pool, opcode)->rows[0]];
+    if (amdgpu_forms[row->form].flags & ROW_EXEC)
+        EMIT(&program->as, opcode, one_in(program, 2) ? SGPR_VCC_LO : SGPR_EXEC_LO, a, b);
+    else
+        EMIT(&program->as, opcode, a, b);
+}
+
 /* Leaves the EXEC from before in an SGPR. */
 static void narrow_exec(struct program *program, unsigned saved)
 {
     struct assembler *as = &program->as;
     unsigned mask = any_mask(program), lanes = constant_code(2 + below(program, 2));
-    switch (below(program, 4)) {
+    switch (below(program, program->layout->wave_size == 64 ? 5 : 4)) {
     case 0:
-        EMIT(as, OP_S_MOV_B32, saved, SGPR_EXEC_LO);
-        EMIT(as, OP_V_CMPX_GT_U32, lanes, vgpr_code(LANE_TRIPS_VGPR));
+        move_mask(program, saved, SGPR_EXEC_LO);
+        compare_into_exec(program, OP_V_CMPX_GT_U32, lanes, vgpr_code(LANE_TRIPS_VGPR));
         break;
     case 1:
-        EMIT(as, OP_S_MOV_B32, saved, SGPR_EXEC_LO);
-        EMIT(as, OP_S_AND_B32, SGPR_EXEC_LO, SGPR_EXEC_LO, mask);
+        move_mask(program, saved, SGPR_EXEC_LO);
+        EMIT(as, mask_wide(program, OP_S_AND_B32, OP_S_AND_B64), SGPR_EXEC_LO, SGPR_EXEC_LO, mask);
         break;
-    default: EMIT(as, OP_S_AND_SAVEEXEC_B32, saved, mask); break;
+    case 4: /* one half alone */
+        move_mask(program, saved, SGPR_EXEC_LO);
+        EMIT(as, OP_S_MOV_B32, SGPR_EXEC_LO + below(program, MAX_HALVES), constant_code(0));
+        break;
+    default: EMIT(as, mask_wide(program, OP_S_AND_SAVEEXEC_B32, OP_S_AND_SAVEEXEC_B64), saved, mask); break;
     }
 }
 
 static void widen_exec(struct program *program, unsigned saved)
 {
     if (one_in(program, 2))
-        EMIT(&program->as, OP_S_OR_B32, SGPR_EXEC_LO, SGPR_EXEC_LO, saved);
+        EMIT(&program->as, mask_wide(program, OP_S_OR_B32, OP_S_OR_B64), SGPR_EXEC_LO, SGPR_EXEC_LO, saved);
     else
-        EMIT(&program->as, OP_S_MOV_B32, SGPR_EXEC_LO, saved);
+        move_mask(program, SGPR_EXEC_LO, saved);
 }
 
 void toggle_lanes(struct program *program)
@@ -90,8 +104,16 @@ static void write_barrier(struct program *program)
 /* For assemble_label, like a branch. */
 static uint32_t assemble_call(struct program *program, unsigned return_sgpr)
 {
-    EMIT(&program->as, either(program, OP_S_CALL_B64, OP_S_CALL_I64), return_sgpr);
-    return program->as.test->code_size;
+    enum { ADD_AND_BRANCH_BYTES = 8 };
+    struct assembler *as = &program->as;
+    uint32_t call = either(program, OP_S_CALL_B64, OP_S_CALL_I64);
+    if (opcode_pool_has(as->pool, call)) {
+        EMIT(as, call, return_sgpr);
+        return as->test->code_size;
+    }
+    EMIT(as, OP_S_GETPC_B64, return_sgpr);
+    EMIT(as, OP_S_ADD_U32, return_sgpr, return_sgpr, constant_code(ADD_AND_BRANCH_BYTES));
+    return assemble_branch(as, OP_S_BRANCH);
 }
 
 /* A function lies in line, and its return comes back to a branch over it. */
@@ -172,7 +194,7 @@ static void write_lane_if(struct program *program)
     narrow_exec(program, saved);
     write_masked_body(program);
     if (one_in(program, 2)) {
-        EMIT(&program->as, OP_S_AND_NOT1_B32, SGPR_EXEC_LO, saved, SGPR_EXEC_LO);
+        EMIT(&program->as, mask_wide(program, OP_S_AND_NOT1_B32, OP_S_AND_NOT1_B64), SGPR_EXEC_LO, saved, SGPR_EXEC_LO);
         write_masked_body(program);
     }
     widen_exec(program, saved);
@@ -197,12 +219,12 @@ static void write_lane_loop(struct program *program)
 {
     struct assembler *as = &program->as;
     unsigned saved = saved_sgpr(program), counter = vgpr_code(COUNTER_VGPR + program->depth);
-    EMIT(as, OP_S_MOV_B32, saved, SGPR_EXEC_LO);
+    move_mask(program, saved, SGPR_EXEC_LO);
     EMIT(as, OP_V_MOV_B32, counter, vgpr_code(LANE_TRIPS_VGPR));
     uint32_t head = as->test->code_size;
     write_body(program, false, MAX_TRIPS);
     EMIT(as, OP_V_LSHRREV_B32, counter, constant_code(1), counter);
-    EMIT(as, OP_V_CMPX_LT_U32, constant_code(0), counter);
+    compare_into_exec(program, OP_V_CMPX_LT_U32, constant_code(0), counter);
     assemble_branch_back(as, OP_S_CBRANCH_EXECNZ, head);
     widen_exec(program, saved);
 }
@@ -214,7 +236,7 @@ static void write_other_mode(struct program *program)
     struct assembler *as = &program->as;
     unsigned saved = saved_sgpr(program);
     assemble(as, with_immediate(encode(as, OP_S_GETREG_B32, OPERANDS(saved)), FLOAT_MODE));
-    switch (below(program, 4)) {
+    switch (opcode_pool_has(as->pool, OP_S_ROUND_MODE) ? below(program, 4) : 2 + below(program, 2)) {
     case 0: assemble_immediate(as, OP_S_ROUND_MODE, below(program, 16)); break;
     case 1: assemble_immediate(as, OP_S_DENORM_MODE, below(program, 16)); break;
     case 2: assemble(as, with_immediate(encode(as, OP_S_SETREG_IMM32_B32, OPERANDS(CODE_LITERAL)), FLOAT_MODE)); break;
@@ -257,7 +279,7 @@ static statement *choose_statement(struct program *program)
     static statement *const simple[] = {write_arithmetic, write_arithmetic,  write_copies,      write_copies,
                                         write_copies,     write_dot_product, write_dot_product, write_dot_product,
                                         write_tile,       write_tile,        write_accesses,    write_accesses,
-                                        write_flags};
+                                        write_flags,      write_permutes};
     static statement *const compound[] = {write_wave_if,   write_wave_if,   write_lane_if, write_wave_loop,
                                           write_wave_loop, write_lane_loop, write_call,    write_other_mode,
                                           write_exchange,  write_exchange};
@@ -271,11 +293,14 @@ static statement *choose_statement(struct program *program)
     if (program->as.rules.features->vgpr_msb && one_in(program, 12))
         return write_high_registers;
     bool runs_once = program->layout->setting * program->repeats == 1; /* the reference is slow at matrices */
-    return runs_once && one_in(program, 32) ? write_matrix : DRAW_FROM(program->as.draw, simple);
+    return runs_once && program->pool.matrix.count && one_in(program, 32) ? write_matrix
+                                                                          : DRAW_FROM(program->as.draw, simple);
 }
 
 static void write_statement(struct program *program)
 {
+    if (program->as.rules.features->m0_limits_lds && !one_in(program, 8))
+        EMIT(&program->as, OP_S_MOV_B32, SGPR_M0, one_in(program, 8) ? any_mask(program) : CODE_INLINE_MINUS_ONE);
     choose_statement(program)(program);
     if (program->is_narrowed)
         toggle_lanes(program);
@@ -283,7 +308,8 @@ static void write_statement(struct program *program)
 
 void write_program(struct program *program)
 {
-    program->as.protected_sgpr = ir_scalar(SGPR_EXEC_LO, 1); /* a random value would soon leave no lane on */
+    program->as.protected_sgpr =
+        ir_scalar(SGPR_EXEC_LO, layout_halves(program->layout)); /* a random value would soon leave no lane on */
     program->depth = 0;
     program->repeats = 1;
     program->is_uniform = true;

@@ -5,7 +5,36 @@ enum { MAX_RELATIVE = 3, ATTEMPTS = 8 };
 
 void observe(struct program *program, unsigned code)
 {
-    EMIT(&program->as, OP_V_XAD_U32, vgpr_code(CHECKSUM_VGPR), vgpr_code(CHECKSUM_VGPR), code, any_input(program));
+    const unsigned checksum = vgpr_code(CHECKSUM_VGPR);
+    if (code >= CODE_AGPR) {
+        EMIT(&program->as, OP_V_ACCVGPR_READ_B32, vgpr_code(SPARE_VGPR), code);
+        code = vgpr_code(SPARE_VGPR);
+    }
+    EMIT(&program->as, either(program, OP_V_XAD_U32, OP_V_SAD_U32), checksum, checksum, code, any_input(program));
+}
+
+void move_relative(struct program *program, unsigned to, unsigned from, unsigned distance, bool moves_source)
+{
+    enum { INDEXES_SRC0 = 1, INDEXES_DST = 8 };
+    struct assembler *as = &program->as;
+    bool has_both = opcode_pool_has(as->pool, OP_V_MOVRELS_B32) && opcode_pool_has(as->pool, OP_S_SET_GPR_IDX_ON);
+    if (has_both ? one_in(program, 2) : opcode_pool_has(as->pool, OP_V_MOVRELS_B32)) {
+        EMIT(as, OP_S_MOV_B32, SGPR_M0, constant_code(distance));
+        EMIT(as, moves_source ? OP_V_MOVRELS_B32 : OP_V_MOVRELD_B32, to, from);
+        return;
+    }
+    assemble(as, with_immediate(encode(as, OP_S_SET_GPR_IDX_ON, OPERANDS(constant_code(distance))),
+                                moves_source ? INDEXES_SRC0 : INDEXES_DST));
+    EMIT(as, OP_V_MOV_B32, to, from);
+    assemble_immediate(as, OP_S_SET_GPR_IDX_OFF, 0);
+}
+
+void swap_vgprs(struct program *program, unsigned first, unsigned second)
+{
+    if (opcode_pool_has(&program->pool, OP_V_SWAP_B32))
+        EMIT(&program->as, OP_V_SWAP_B32, first, second);
+    else
+        EMIT(&program->as, OP_V_MOV_B32, second, first);
 }
 
 static void observe_operand(struct program *program, const struct amdgpu_operand *operand)
@@ -61,10 +90,12 @@ void use(struct program *program, unsigned code)
     switch (code >= vgpr_code(MAX_RELATIVE) ? below(program, 10) : UINT32_MAX) {
     case 0:
     case 1:
-        EMIT(as, OP_S_MOV_B32, SGPR_M0, constant_code(distance));
-        EMIT(as, OP_V_MOVRELS_B32, vgpr_code(SPARE_VGPR), code - distance);
+        move_relative(program, vgpr_code(SPARE_VGPR), code - distance, distance, true);
+        observe(program, vgpr_code(SPARE_VGPR));
+        return;
+    case 2:
+        EMIT(as, OP_V_READLANE_B32, SGPR_M0, code, constant_code(below(program, program->layout->wave_size)));
         break;
-    case 2: EMIT(as, OP_V_READLANE_B32, SGPR_M0, code, constant_code(below(program, WAVE_LANES))); break;
     case 3: store_vgpr(program, code); return;
     case 4: write_random_with(program, MEMBER(src) + distance % 3 * sizeof(struct amdgpu_operand), code); break;
     case 5: move_with_dpp(program, vgpr_code(SPARE_VGPR), code); break;
@@ -92,7 +123,7 @@ static void overwrite_conditionally(struct program *program, unsigned sgpr)
     if (one_in(program, 2))
         EMIT(&program->as, OP_S_CMOV_B32, sgpr, any_scalar_input(program));
     else /* as a lane mask */
-        EMIT(&program->as, OP_V_CMP_LT_U32, sgpr, any_work(program), vgpr_code(INPUT_VGPR));
+        EMIT(&program->as, OP_V_CMP_LT_U32, aligned_for_mask(program, sgpr), any_work(program), vgpr_code(INPUT_VGPR));
 }
 
 /* The path that was not skipped falls through to the other, or also comes by a branch. */
@@ -109,7 +140,7 @@ static void overwrite_some_lanes(struct program *program, unsigned code)
     if (program->is_straight || program->is_narrowed || one_in(program, 2)) {
         toggle_lanes(program);
     } else {
-        EMIT(&program->as, OP_S_MOV_B32, FULL_EXEC_SGPR, SGPR_EXEC_LO);
+        move_mask(program, FULL_EXEC_SGPR, SGPR_EXEC_LO);
         uint32_t skip = write_skip(program);
         toggle_lanes(program);
         join(program, skip);
@@ -132,12 +163,10 @@ static void overwrite_in_other_bank(struct program *program, unsigned code)
 /* By an instruction that does not have the register as its destination. */
 static void overwrite_covertly(struct program *program, unsigned code)
 {
-    if (code == vgpr_code(0) || one_in(program, 2)) {
-        EMIT(&program->as, OP_V_SWAP_B32, any_work(program), code);
-        return;
-    }
-    EMIT(&program->as, OP_S_MOV_B32, SGPR_M0, constant_code(1));
-    EMIT(&program->as, OP_V_MOVRELD_B32, code - 1, any_input(program));
+    if (code == vgpr_code(0) || one_in(program, 2))
+        swap_vgprs(program, any_work(program), code);
+    else
+        move_relative(program, code - 1, any_input(program), 1, false);
 }
 
 void overwrite_subtly(struct program *program, unsigned code)
@@ -159,7 +188,7 @@ void overwrite_subtly(struct program *program, unsigned code)
     case 2: overwrite_covertly(program, code); break;
     case 3: load_half(program, code); break;
     case 4: {
-        uint32_t opcode = one_in(program, 2) ? OP_V_MOV_B16 : OP_V_CVT_F16_F32;
+        uint32_t opcode = one_in(program, 2) ? either(program, OP_V_MOV_B16, OP_V_FLOOR_F16) : OP_V_CVT_F16_F32;
         EMIT(&program->as, opcode, code, any_input(program));
         break;
     }
@@ -208,6 +237,9 @@ void interfere(struct program *program, unsigned first_code, unsigned count)
     case 10: use(program, code); break;
     case 11: end_basic_block(program); break;
     case 12: move_with_dpp(program, code, any_input(program)); break;
-    default: assemble_immediate(&program->as, one_in(program, 2) ? OP_S_NOP : OP_S_DELAY_ALU, 0); break;
+    default:
+        assemble_immediate(&program->as, one_in(program, 2) ? OP_S_NOP : either(program, OP_S_DELAY_ALU, OP_S_WAITCNT),
+                           0);
+        break;
     }
 }

@@ -16,7 +16,8 @@ void list_accesses(struct program *program)
         const struct memory_opcode *opcode = memory_of(number);
         bool is_load = opcode->action == ACTION_LOAD;
         bool is_store = opcode->action == ACTION_STORE || (opcode->action == ACTION_ATOMIC && opcode->bits == 32);
-        if (pooled->class != OPCODE_MEMORY || !(is_load || is_store) || opcode->adds_lane || opcode->pair_stride > 1)
+        if (pooled->class != OPCODE_MEMORY || !pooled->plain_row_count || !(is_load || is_store) || opcode->adds_lane ||
+            opcode->pair_stride > 1)
             continue;
         for (enum addressing addressing = 0; addressing < ADDRESSINGS; addressing++)
             if (amdgpu_formats[amdgpu_rows[pooled->rows[0]].format].encoding == encodings[addressing])
@@ -34,10 +35,13 @@ void draw_pointers(struct program *program)
         struct pointer *pointer = &program->pointers[i];
         bool is_dense = !one_in(program, 3); /* only such loads are folded */
         pointer->addressing = i == 0 || i == 2 ? LDS_OFFSET : DRAW_FROM(program->as.draw, addressings);
+        if (program->loads[pointer->addressing].count == 0) /* there are no global instructions */
+            pointer->addressing = pointer->addressing == GLOBAL_OFFSET ? BUFFER_OFFSET : FLAT_TO_GLOBAL;
         pointer->pointee = i < 2 ? OWN_DATA : i == 2 ? NEIGHBOURS_DATA : DRAW_FROM(program->as.draw, pointees);
-        pointer->pattern = below(program, LANE_PATTERNS);
+        pointer->pattern.lanes = below(program, LANE_PATTERNS);
+        pointer->pattern.upper = amdgpu_draw_upper_half(program->layout->wave_size, program->as.draw);
         if (is_dense && !one_in(program, 4))
-            pointer->pattern = one_in(program, 2) ? CONTIGUOUS : UNIFORM;
+            pointer->pattern.lanes = one_in(program, 2) ? CONTIGUOUS : UNIFORM;
         pointer->element_bytes = is_dense ? 4 : 4 << below(program, 3);
         pointer->vgpr = POINTER_VGPR + VGPRS_PER_POINTER * i;
         pointer->sgpr = POINTER_SGPR + SGPRS_PER_POINTER * i;
@@ -116,11 +120,14 @@ void load_vgprs(struct program *program, const struct pointer *pointer, unsigned
 void load_half(struct program *program, unsigned code)
 {
     const struct pointer *pointer = any_readable_pointer(program);
-    uint32_t number = 0;
-    do
-        number = number_list_draw(&program->loads[pointer->addressing], program->as.draw);
-    while (memory_of(number)->half == WHOLE_REGISTER);
-    write_access(program, number, (struct pointer_use){pointer, any_offset(program)}, code);
+    const struct number_list *loads = &program->loads[pointer->addressing];
+    for (unsigned i = below(program, loads->count), end = i + loads->count; i < end; i++) {
+        uint32_t number = loads->numbers[i % loads->count];
+        if (memory_of(number)->half != WHOLE_REGISTER) {
+            write_access(program, number, (struct pointer_use){pointer, any_offset(program)}, code);
+            return;
+        }
+    }
 }
 
 /* From constant data, if any pointer has a base to reach it by. */
@@ -128,7 +135,7 @@ void load_sgprs(struct program *program, unsigned first, unsigned count)
 {
     static const uint16_t opcodes[] = {OP_S_LOAD_B32, OP_S_LOAD_B64, OP_S_LOAD_B128, OP_S_LOAD_B256, OP_S_LOAD_B512};
     const struct pointer *pointer = program->pointers, *end = pointer + POINTERS;
-    while (pointer < end && pointer->addressing != GLOBAL_OFFSET)
+    while (pointer < end && pointer->addressing != GLOBAL_OFFSET && pointer->addressing != FLAT_TO_GLOBAL)
         pointer++;
     for (unsigned sgpr = first; sgpr < first + count;) {
         unsigned power = below(program, ARRAY_LEN(opcodes)), registers = 1u << power;
@@ -139,7 +146,7 @@ void load_sgprs(struct program *program, unsigned first, unsigned count)
             continue;
         }
         struct encoder encoder = encode(&program->as, opcodes[power], OPERANDS(sgpr, pointer->sgpr, SGPR_NULL));
-        encoder_set_modifier(&encoder, MEMBER(memory.offset), HALF_WINDOW + any_offset(program));
+        encoder_set_modifier(&encoder, MEMBER(memory.offset), half_window(program) + any_offset(program));
         assemble(&program->as, encoder);
         sgpr += registers;
     }
@@ -191,11 +198,8 @@ void move_pointer(struct program *program, const struct pointer *pointer)
     switch (below(program, has_base(pointer) ? 8 : 6)) {
     case 0: EMIT(as, OP_V_XOR_B32, address, vgpr_code(LANE_STEP_VGPR), address); break;
     case 1: EMIT(as, OP_V_MOV_B32, address, second); break;
-    case 2: EMIT(as, OP_V_SWAP_B32, second, address); break;
-    case 3:
-        EMIT(as, OP_S_MOV_B32, SGPR_M0, constant_code(1));
-        EMIT(as, OP_V_MOVRELD_B32, address - 1, second);
-        break;
+    case 2: swap_vgprs(program, second, address); break;
+    case 3: move_relative(program, address - 1, second, 1, false); break;
     case 4:
     case 5: EMIT(as, OP_V_XOR_B32, address, step, address); break;
     default: EMIT(as, OP_S_XOR_B32, pointer->sgpr, step, pointer->sgpr); break;
@@ -247,18 +251,31 @@ void write_overrun(struct program *program)
     unsigned first = work_range(program, 8);
     write_access(program, load, (struct pointer_use){pointer}, first);
     bool is_scaled = program->as.rules.features->scale_offset && pointer->addressing == GLOBAL_OFFSET;
-    write_access(program, load,
-                 (struct pointer_use){pointer, is_scaled ? 0 : WINDOW_BYTES - any_offset(program), is_scaled},
-                 first + 4);
+    write_access(
+        program, load,
+        (struct pointer_use){pointer, is_scaled ? 0 : window_bytes(program->layout) - any_offset(program), is_scaled},
+        first + 4);
     observe(program, first + 4);
 }
 
-static void store_to_scratch(struct program *program, uint32_t opcode, unsigned code, unsigned offset)
+/* One dword or four, through the descriptor where a compiler would. */
+static void store_to_scratch(struct program *program, bool is_quad, unsigned code, unsigned offset)
 {
-    struct encoder encoder = encode(&program->as, opcode, OPERANDS(vgpr_code(0), code, SGPR_NULL));
-    encoder_set_bits(&encoder, (struct amdgpu_bits){amdgpu_formats[encoder.row->format].address_enable_bit, 1}, 0);
+    struct assembler *as = &program->as;
+    const uint32_t direct = is_quad ? OP_SCRATCH_STORE_B128 : OP_SCRATCH_STORE_B32;
+    const bool uses_descriptor = !opcode_pool_has(as->pool, direct) ||
+                                 (as->rules.features->buffer_layout < BUFFER_LAYOUT_GFX11 && one_in(program, 2));
+    struct encoder encoder = encode_blank(as, !uses_descriptor ? direct
+                                              : is_quad        ? OP_BUFFER_STORE_B128
+                                                               : OP_BUFFER_STORE_B32);
+    const unsigned enable_bit = amdgpu_formats[encoder.row->format].address_enable_bit;
+    encoder_set_operand(&encoder, MEMBER(data), code);
+    encoder_set_operand(&encoder, MEMBER(base), uses_descriptor ? PRIVATE_SGPR : enable_bit ? SGPR_NULL : ZERO_SGPR);
+    encoder_set_operand(&encoder, MEMBER(scalar_offset), ZERO_SGPR);
+    if (enable_bit)
+        encoder_set_bits(&encoder, (struct amdgpu_bits){enable_bit, 1}, 0);
     encoder_set_modifier(&encoder, MEMBER(memory.offset), offset);
-    assemble(&program->as, encoder);
+    assemble(as, encoder);
 }
 
 /* Where registers are discarded, the checksum and a few others go to scratch. */
@@ -267,8 +284,8 @@ void write_results(struct program *program)
     if (!program->discards_registers)
         return;
     if (one_in(program, 2))
-        EMIT(&program->as, OP_S_MOV_B32, SGPR_EXEC_LO, CODE_INLINE_MINUS_ONE);
-    store_to_scratch(program, OP_SCRATCH_STORE_B32, vgpr_code(CHECKSUM_VGPR), 0);
+        move_mask(program, SGPR_EXEC_LO, CODE_INLINE_MINUS_ONE);
+    store_to_scratch(program, false, vgpr_code(CHECKSUM_VGPR), 0);
     for (unsigned i = 1; i <= DUMPED_QUADS; i++)
-        store_to_scratch(program, OP_SCRATCH_STORE_B128, work_range(program, 4), MAX_LANE_BYTES * i);
+        store_to_scratch(program, true, work_range(program, 4), MAX_LANE_BYTES * i);
 }

@@ -39,12 +39,15 @@ static bool write_two_terms(struct program *program, const struct term *x, const
 static void write_term(struct program *program, const struct term *term)
 {
     struct assembler *as = &program->as;
-    if (term->b == CODE_LITERAL)
-        EMIT(as, OP_V_FMAMK_F32, term->sum, term->a, term->b, term->addend);
-    else if (term->addend == term->sum && !one_in(program, 4))
-        EMIT(as, OP_V_FMAC_F32, term->sum, term->a, term->b);
+    const bool rounds = program->rounds_products;
+    const uint32_t by_literal = rounds ? OP_V_MADMK_F32 : OP_V_FMAMK_F32,
+                   in_place = rounds ? OP_V_MAC_F32 : OP_V_FMAC_F32;
+    if (term->b == CODE_LITERAL && opcode_pool_has(as->pool, by_literal))
+        EMIT(as, by_literal, term->sum, term->a, term->b, term->addend);
+    else if (term->addend == term->sum && opcode_pool_has(as->pool, in_place) && !one_in(program, 4))
+        EMIT(as, in_place, term->sum, term->a, term->b);
     else
-        EMIT(as, OP_V_FMA_F32, term->sum, term->a, term->b, term->addend);
+        EMIT(as, rounds ? OP_V_MAD_F32 : OP_V_FMA_F32, term->sum, term->a, term->b, term->addend);
 }
 
 /* No fusion takes this one. */

@@ -31,17 +31,19 @@ enum {
     MASK_SGPR = INPUT_SGPR + INPUT_SGPRS, /* lane masks, which also serve as conditions that differ between waves */
     MASK_SGPRS = 4,
     WAVE_TRIPS_SGPR = MASK_SGPR + MASK_SGPRS, /* a loop count for each wave */
-    FULL_EXEC_SGPR,                           /* EXEC, while a statement has narrowed it */
-    RETURN_SGPR,                              /* a pair */
+    STEP_SGPR,                                /* a scalar offset */
+    FULL_EXEC_SGPR,                           /* a pair: EXEC, while a statement has narrowed it */
+    RETURN_SGPR = FULL_EXEC_SGPR + 2,         /* a pair */
     SAVED_SGPR = RETURN_SGPR + 2,             /* a pair for each depth: a counter, EXEC, MODE or a return address */
-    STEP_SGPR = SAVED_SGPR + 2 * MAX_DEPTH,   /* a scalar offset */
     POINTER_SGPR = 64,                        /* each pointer has two bases, or a descriptor */
     SGPRS_PER_POINTER = 4,
+    PRIVATE_SGPR = POINTER_SGPR + POINTERS * SGPRS_PER_POINTER, /* the descriptor of scratch */
+    ZERO_SGPR = PRIVATE_SGPR + SGPRS_PER_POINTER,
 };
 
 /* Each half of a wave's window holds any access through a pointer, after any number of steps. Only the first half is
  * ever written. */
-enum { HALF_WINDOW = WINDOW_BYTES / 2, LANE_SPAN = 512, MAX_START = 128, MAX_STEP = 64, MAX_OFFSET = 192 };
+enum { SLOT_SPAN = 512, MAX_START = 128, MAX_STEP = 64, MAX_OFFSET = 192 };
 
 enum addressing { LDS_OFFSET, GLOBAL_OFFSET, GLOBAL_ADDRESS, BUFFER_OFFSET, FLAT_TO_GLOBAL, FLAT_TO_LDS, ADDRESSINGS };
 
@@ -54,7 +56,7 @@ enum pointee {
 struct pointer {
     enum addressing addressing;
     enum pointee pointee;
-    enum lane_pattern pattern;
+    struct wave_pattern pattern;
     unsigned element_bytes; /* lanes lie a multiple of this apart, and store no more */
     unsigned vgpr, sgpr;
 };
@@ -78,6 +80,7 @@ struct program {
     unsigned length; /* no statement starts after so many instructions */
     uint32_t mode;
     bool is_straight;        /* it has no branch, so that its blocks end only at their limit */
+    bool rounds_products;    /* its terms are v_mad_f32 and its like */
     bool discards_registers; /* at the end */
 
     /* What holds where the next instruction will stand. */
@@ -96,14 +99,32 @@ static inline uint32_t either(const struct program *program, uint32_t opcode, ui
     return opcode_pool_has(&program->pool, opcode) ? opcode : other_name;
 }
 
+/* Of two scalar opcodes, the one that is as wide as a lane mask. */
+static inline uint32_t mask_wide(const struct program *program, uint32_t for_wave32, uint32_t for_wave64)
+{
+    return program->layout->wave_size == 64 ? for_wave64 : for_wave32;
+}
+static inline void move_mask(struct program *program, unsigned to, unsigned from)
+{
+    EMIT(&program->as, mask_wide(program, OP_S_MOV_B32, OP_S_MOV_B64), to, from);
+}
+static inline uint32_t half_window(const struct program *program) { return window_bytes(program->layout) / 2; }
+
 /* These give operand codes. */
+static inline unsigned aligned_for_mask(const struct program *program, unsigned sgpr)
+{
+    return sgpr & -layout_halves(program->layout);
+}
 static inline unsigned any_work(struct program *program) { return vgpr_code(below(program, WORK_VGPRS)); }
 static inline unsigned any_input(struct program *program)
 {
     return vgpr_code(INPUT_VGPR + below(program, INPUT_VGPRS));
 }
 static inline unsigned any_scalar_input(struct program *program) { return INPUT_SGPR + below(program, INPUT_SGPRS); }
-static inline unsigned any_mask(struct program *program) { return MASK_SGPR + below(program, MASK_SGPRS); }
+static inline unsigned any_mask(struct program *program)
+{
+    return aligned_for_mask(program, MASK_SGPR + below(program, MASK_SGPRS));
+}
 /* The first of `count` consecutive work registers, which is even. */
 static inline unsigned work_range(struct program *program, unsigned count)
 {
@@ -134,6 +155,10 @@ void leave_function(struct program *program, unsigned return_sgpr, uint32_t func
 /* lifetimes.c. To observe a register is to fold it into the checksum. */
 void observe(struct program *program, unsigned code);
 void observe_last_results(struct program *program);
+/* A move in which M0 adds `distance` to the number of the source, or else of the destination. */
+void move_relative(struct program *program, unsigned to, unsigned from, unsigned distance, bool moves_source);
+/* Gives each of two VGPRs the other's value, or without v_swap_b32 only the second. */
+void swap_vgprs(struct program *program, unsigned first, unsigned second);
 /* Makes a register's value count, often in a way that an optimiser could overlook. */
 void use(struct program *program, unsigned code);
 void overwrite(struct program *program, unsigned code);
@@ -145,7 +170,7 @@ void retire(struct program *program, unsigned first_code, unsigned count);
 void interfere(struct program *program, unsigned first_code, unsigned count);
 
 /* arithmetic.c */
-statement write_arithmetic, write_copies, write_flags, write_high_registers, write_matrix;
+statement write_arithmetic, write_copies, write_flags, write_high_registers, write_matrix, write_permutes;
 
 /* products.c */
 statement write_dot_product, write_tile;

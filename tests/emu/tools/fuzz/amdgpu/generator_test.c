@@ -12,13 +12,14 @@ static struct fuzz_layout layout;
 static struct fuzz_machine reference;
 static struct fuzz_case test;
 
-static void start_with(const char *target, unsigned waves, unsigned workgroups)
+static void start_with(const char *target, unsigned wave_size, unsigned waves, unsigned workgroups)
 {
-    cr_assert(fuzz_layout_init(&layout, (struct fuzz_shape){target_named(target), waves, workgroups}, &error) &&
-              fuzz_machine_init(&reference, &layout, HOST_scalar, &error) && fuzz_case_init(&test, &layout, &error));
+    cr_assert(
+        fuzz_layout_init(&layout, (struct fuzz_shape){target_named(target), waves, workgroups, wave_size}, &error) &&
+        fuzz_machine_init(&reference, &layout, HOST_scalar, &error) && fuzz_case_init(&test, &layout, &error));
 }
 
-static void start(const char *target) { start_with(target, WAVES, 1); }
+static void start(const char *target) { start_with(target, 0, WAVES, 1); }
 
 static void finish(void)
 {
@@ -69,10 +70,10 @@ static void expect_no_race_in(uint32_t opcode, struct generator *generator, stru
     }
 }
 
-static void expect_no_race(const char *target)
+static void expect_no_race(const char *target, unsigned wave_size)
 {
     static struct fuzz_draw draw;
-    start(target);
+    start_with(target, wave_size, WAVES, 1);
     struct generator *generator = amdgpu_fuzz_guest.opcodes.create(&layout, FOR_HOSTS, &error);
     cr_assert_not_null(generator);
     fuzz_draw_seed(&draw, 1);
@@ -83,17 +84,23 @@ static void expect_no_race(const char *target)
     finish();
 }
 
-Test(generator, no_waves_race_on_gfx1100) { expect_no_race("gfx1100"); }
-Test(generator, no_waves_race_on_gfx1201) { expect_no_race("gfx1201"); }
-Test(generator, no_waves_race_on_gfx1250) { expect_no_race("gfx1250"); }
+Test(generator, no_waves_race_on_gfx803) { expect_no_race("gfx803", 64); }
+Test(generator, no_waves_race_on_gfx90a) { expect_no_race("gfx90a", 64); }
+Test(generator, no_waves_race_on_gfx950) { expect_no_race("gfx950", 64); }
+Test(generator, no_waves_race_on_gfx1030) { expect_no_race("gfx1030", 32); }
+Test(generator, no_waves_race_on_gfx1010_in_wave64) { expect_no_race("gfx1010", 64); }
+Test(generator, no_waves_race_on_gfx1100) { expect_no_race("gfx1100", 32); }
+Test(generator, no_waves_race_on_gfx1100_in_wave64) { expect_no_race("gfx1100", 64); }
+Test(generator, no_waves_race_on_gfx1201) { expect_no_race("gfx1201", 32); }
+Test(generator, no_waves_race_on_gfx1250) { expect_no_race("gfx1250", 32); }
 
 /* Also holds the generator to listing all that a case writes, which lets a difference show again from a fresh start. */
-static void expect_sound_blocks(const char *target)
+static void expect_sound_blocks(const char *target, unsigned wave_size)
 {
     static struct fuzz_draw draw;
     const struct fuzz_generator *blocks = &amdgpu_fuzz_guest.blocks;
     struct fuzz_case answer;
-    start_with(target, 4, 2);
+    start_with(target, wave_size, 4, 2);
     void *generator = blocks->create(&layout, FOR_HOSTS, &error);
     cr_assert(generator && fuzz_case_init(&answer, &layout, &error));
     fuzz_draw_seed(&draw, 1);
@@ -112,9 +119,15 @@ static void expect_sound_blocks(const char *target)
     finish();
 }
 
-Test(blocks, finish_and_never_race_on_gfx1100) { expect_sound_blocks("gfx1100"); }
-Test(blocks, finish_and_never_race_on_gfx1201) { expect_sound_blocks("gfx1201"); }
-Test(blocks, finish_and_never_race_on_gfx1250) { expect_sound_blocks("gfx1250"); }
+Test(blocks, finish_and_never_race_on_gfx803) { expect_sound_blocks("gfx803", 64); }
+Test(blocks, finish_and_never_race_on_gfx90a) { expect_sound_blocks("gfx90a", 64); }
+Test(blocks, finish_and_never_race_on_gfx950) { expect_sound_blocks("gfx950", 64); }
+Test(blocks, finish_and_never_race_on_gfx1030) { expect_sound_blocks("gfx1030", 32); }
+Test(blocks, finish_and_never_race_on_gfx1010_in_wave64) { expect_sound_blocks("gfx1010", 64); }
+Test(blocks, finish_and_never_race_on_gfx1100) { expect_sound_blocks("gfx1100", 32); }
+Test(blocks, finish_and_never_race_on_gfx1100_in_wave64) { expect_sound_blocks("gfx1100", 64); }
+Test(blocks, finish_and_never_race_on_gfx1201) { expect_sound_blocks("gfx1201", 32); }
+Test(blocks, finish_and_never_race_on_gfx1250) { expect_sound_blocks("gfx1250", 32); }
 
 Test(blocks, branches_keep_their_targets_when_code_is_removed)
 {
