@@ -1,5 +1,6 @@
 #include "emu/amdgpu/reference/cross_lane.h"
 
+#include "emu/amdgpu/opcodes/effects.h"
 #include "emu/amdgpu/reference/lane_permutation.h"
 #include "emu/amdgpu/reference/lanewise.h"
 #include "isa/amdgpu/decode.h"
@@ -220,7 +221,7 @@ bool displace_operands(const struct wave *wave, struct amdgpu_operation *operati
     struct relative_fields fields = relative_fields_of(operation->opcode);
     uint32_t m0 = wave_sgpr(wave, SGPR_M0);
     struct amdgpu_operand *source = &operation->src[0];
-    if (fields.source_mask && (source->kind == OPERAND_VGPR || source->kind == OPERAND_SGPR))
+    if (fields.source_mask && source->kind == (indexes_vgprs(operation->opcode) ? OPERAND_VGPR : OPERAND_SGPR))
         displace_source(source, m0 & fields.source_mask, register_count);
     return !fields.dst_mask ||
            displace_destination(&operation->dst, m0 >> fields.dst_shift & fields.dst_mask, register_count);

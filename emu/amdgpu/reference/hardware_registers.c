@@ -139,8 +139,8 @@ bool execute_set_skipping(struct wave *wave, const struct amdgpu_instruction *in
 static uint32_t read_status(const struct wave *wave)
 {
     uint32_t scc = wave->gang->features->status_has_scc ? wave_sgpr(wave, ROW_SCC) : 0;
-    return scc | (uint32_t)(wave_exec(wave) == 0) << STATUS_EXECZ_SHIFT |
-           (uint32_t)(wave_sgpr(wave, SGPR_VCC_LO) == 0) << STATUS_VCCZ_SHIFT | STATUS_VALID;
+    return scc | (uint32_t)!wave_is_nonzero(wave, SGPR_EXEC_LO) << STATUS_EXECZ_SHIFT |
+           (uint32_t)!wave_is_nonzero(wave, SGPR_VCC_LO) << STATUS_VCCZ_SHIFT | STATUS_VALID;
 }
 
 /* No counter is ever outstanding, and every wave claims the first place on the first compute unit. */

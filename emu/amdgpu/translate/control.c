@@ -63,7 +63,7 @@ void translate_message(struct translator *translator, struct amdgpu_operation *o
 /* gfx1250 code may ask whether it is in a cluster each time it needs a workgroup id. */
 void translate_get_register(struct translator *translator, struct amdgpu_operation *operation)
 {
-    translator->has_failed = !reads_cluster_id(operation);
+    translator->has_failed = !translator->instruction->features->clusters || !reads_cluster_id(operation);
     if (operation->dst.kind == OPERAND_SGPR)
         emit_op(translator, IR_READ_CLUSTER_ID)->out[0] = ir_scalar(operation->dst.index, 1);
 }

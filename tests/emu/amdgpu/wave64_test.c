@@ -30,6 +30,10 @@ Test(wave64, lane_masks)
          "s_mov_b32 exec_lo, 0 | s_cbranch_execz 1f | s_mov_b32 s0, 1 | 1: s_mov_b32 vcc_hi, 4 | s_cbranch_vccnz 2f | "
          "s_mov_b32 s1, 1 | 2:",
          {S(0, 1), S(1, 0)}},
+        {"and so does STATUS",
+         "s_mov_b32 exec_lo, 0 | s_mov_b32 vcc_hi, 4 | s_getreg_b32 s0, hwreg(2, 9, 2) | s_mov_b32 exec_hi, 0 | "
+         "s_getreg_b32 s1, hwreg(2, 9, 2)",
+         {S(0, 0), S(1, 1)}},
         {"mbcnt counts across the halves",
          "v_mbcnt_lo_u32_b32 v1, -1, 0 | v_mbcnt_hi_u32_b32 v2, 5, v1",
          {V(1, 31, 31), V(1, 50, 32), V(2, 31, 31), V(2, 32, 32), V(2, 33, 33), V(2, 63, 34)}});
@@ -81,4 +85,9 @@ Test(wave64, a_barrier_counts_waves)
     check_waves("gfx1100-w64",
                 "v_mov_b32 v1, 1 | ds_add_u32 v2, v1 | s_barrier | ds_load_b32 v1, v2 | v_readlane_b32 s0, v1, 63", 3,
                 (uint32_t[]){192, 192, 192});
+}
+
+Test(wave64, gfx8_has_no_cluster_id)
+{
+    check_failure("gfx803", "s_getreg_b32 s4, hwreg(28, 6, 4)", 1, HEXWAVE_BAD_INSTRUCTION, "hardware register 28");
 }
