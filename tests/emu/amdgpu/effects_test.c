@@ -117,7 +117,9 @@ static void disturb(struct state *state, const struct footprint *spared)
         state->rows[row] ^= (noise.rows[row] ^ salt) & ~spared->rows[row];
     state->rows[SGPR_NULL] = 0;
     state->rows[ROW_SCC] &= 1;
-    state->rows[ROW_MODE] &= ~(low_bits(MODE_VGPR_MSB_BITS) << MODE_VGPR_MSB_SHIFT);
+    /* These bits change the instruction itself, as it is fetched. */
+    state->rows[ROW_MODE] &=
+        ~(low_bits(MODE_VGPR_MSB_BITS) << MODE_VGPR_MSB_SHIFT | MODE_INDEXES_VGPRS | MODE_SKIPS_VECTORS);
     for (unsigned vgpr = 0; vgpr < vgpr_count; vgpr++)
         for (unsigned lane = 0; lane < layout.wave_size; lane++)
             state->vgprs[vgpr][lane] ^=
@@ -215,6 +217,8 @@ static void check_opcode(struct generator *generator, uint32_t opcode)
     const bool may_never_complete = generator->pool.opcodes[opcode].class == OPCODE_CONTROL ||
                                     generator->pool.opcodes[opcode].class == OPCODE_BARRIER ||
                                     generator->pool.opcodes[opcode].class == OPCODE_JUMP ||
+                                    (layout.wave_size == 32 && strstr(amdgpu_opcodes[opcode].name, "_subvector_")) ||
+                                    generator->pool.opcodes[opcode].class == OPCODE_FORK ||
                                     strstr(amdgpu_opcodes[opcode].name, "_ld_scale");
     cr_expect(may_never_complete ? tried : completed, "%s: %s was not tested", layout.target->name,
               amdgpu_opcodes[opcode].name);

@@ -153,6 +153,8 @@ static void draw_offsets(const struct wave_access *access, uint32_t size, uint32
         uint32_t end = immediate_offset(access->operation, which) + access->bytes;
         reach = end > reach ? end : reach;
     }
+    if (access->opcode->action == ACTION_COMBINE_IN_LDS) /* its offset counts the dwords to a second operand */
+        reach += 4 * 2 * SMALL_OFFSET;
     uint32_t elements = (size - 2 * margin - reach) / access->bytes + 1;
     amdgpu_lane_elements(access->pattern, access->lanes, elements, offsets, access->draw);
     for (unsigned lane = 0; lane < access->lanes; lane++) {
@@ -215,8 +217,10 @@ static void address_lds(const struct wave_access *access, const struct amdgpu_op
     uint64_t addresses[MAX_WAVE_LANES];
     draw_offsets(access, access->window_size, offsets);
     for (unsigned lane = 0; lane < access->lanes; lane++)
-        addresses[lane] =
-            access->window + offsets[lane] - (access->opcode->pair_stride ? 0 : access->operation->memory.offset);
+        addresses[lane] = access->window + offsets[lane] -
+                          (access->opcode->pair_stride || access->opcode->action == ACTION_COMBINE_IN_LDS
+                               ? 0
+                               : access->operation->memory.offset);
     set_lanes(access, address, addresses);
     uint32_t *m0 = location_of(access, SGPR_M0);
     *m0 = access->window;
@@ -328,7 +332,8 @@ static void address_private_buffer(const struct wave_access *access)
 /* A sequence may move the base, and then fault. Waves must not race to faults of two kinds. */
 static bool may_reach_scratch(const struct wave_access *access)
 {
-    if (access->generator->layout->setting > 1 && access->generator->as.count > 1 && access->opcode->channels)
+    if (access->generator->layout->setting > 1 && access->generator->as.count > 1 &&
+        access->opcode->action != ACTION_LOAD && access->opcode->action != ACTION_STORE)
         return false;
     const struct operand_rules *rules = &access->generator->as.rules;
     return !rules->is_portable && rules->features->buffer_layout != BUFFER_LAYOUT_GFX1250;

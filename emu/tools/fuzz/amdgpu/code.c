@@ -144,6 +144,32 @@ static void write_jump(struct generator *generator, struct encoder subject)
     assemble_random(&generator->as);
 }
 
+/* Both paths of a fork, and their join. The state gives that a depth of 0. */
+static void write_fork(struct generator *generator, struct encoder subject)
+{
+    struct assembler *as = &generator->as;
+    const uint32_t opcode = as->test->opcode;
+    as->rules.first_sgpr += as->rules.first_sgpr < FORK_STACK_SGPRS ? FORK_STACK_SGPRS : 0;
+    encoder_set_operand(&subject, MEMBER(src[1]), JUMP_SGPR);
+    if (opcode == OP_S_CBRANCH_JOIN)
+        EMIT(as, OP_S_CBRANCH_I_FORK, SGPR_VCC_LO);
+    else
+        assemble_subject(generator, subject);
+    const uint32_t fork = as->test->code_size;
+    assemble_random(as);
+    const uint32_t to_join = assemble_branch(as, OP_S_BRANCH);
+    generator->fork_target = as->test->code_size;
+    if (opcode != OP_S_CBRANCH_G_FORK)
+        assemble_label(as, fork);
+    assemble_random(as);
+    assemble_label(as, to_join);
+    struct encoder join = encode(as, OP_S_CBRANCH_JOIN, OPERANDS(OFFSET_SGPR));
+    if (opcode == OP_S_CBRANCH_JOIN)
+        assemble_subject(generator, join);
+    else
+        assemble(as, join);
+}
+
 /* What several waves learn about a barrier depends on their order, unless they go on to wait for one another. */
 static void write_barrier(struct generator *generator, struct encoder subject)
 {
@@ -213,6 +239,7 @@ static void write_control(struct generator *generator, struct encoder subject)
         assemble_subject(generator, subject);
         return;
     }
+    as->protected_sgpr = ir_scalar(SGPR_M0, 1); /* s_setreg may make it an index */
     choose_valid_immediate(as, &subject);
     assemble_random(as);
     assemble_subject(generator, subject);
@@ -240,6 +267,7 @@ bool amdgpu_draw_code(void *opaque, struct fuzz_draw *draw, struct fuzz_case *te
     case OPCODE_MEMORY: write_access(generator, subject, in_sequence); break;
     case OPCODE_BRANCH: write_branch(generator, subject); break;
     case OPCODE_JUMP: write_jump(generator, subject); break;
+    case OPCODE_FORK: write_fork(generator, subject); break;
     case OPCODE_BARRIER: write_barrier(generator, subject); break;
     case OPCODE_INDEXING: write_indexing(generator, subject); break;
     case OPCODE_CONTROL: write_control(generator, subject); break;

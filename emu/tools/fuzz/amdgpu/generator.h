@@ -5,7 +5,7 @@
 #include "emu/tools/fuzz/amdgpu/machine.h"
 #include "emu/tools/fuzz/amdgpu/values.h"
 
-enum { MAX_CASE_INSTRUCTIONS = 12, MAX_FILLS = 160 };
+enum { MAX_CASE_INSTRUCTIONS = 12, MAX_FILLS = 160, FORK_STACK_SGPRS = 4 };
 
 /* Some consecutive registers that each state gives values to. */
 struct fill {
@@ -26,7 +26,8 @@ struct generator {
     struct assembler as;
     uint32_t mode;
     struct amdgpu_instruction instructions[MAX_CASE_INSTRUCTIONS];
-    unsigned subject; /* the one that holds the opcode that the case is for */
+    unsigned subject;     /* the one that holds the opcode that the case is for */
+    uint32_t fork_target; /* an offset in the code */
     struct fill fills[MAX_FILLS];
     unsigned fill_count, states_drawn;
     struct wave_pattern pattern;

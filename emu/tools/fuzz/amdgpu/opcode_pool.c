@@ -12,8 +12,8 @@ static const struct {
     const char *pattern;
     enum opcode_class class;
 } classes[] = {
-    {"v_*mma[c_]*", OPCODE_MATRIX},     {"v_*mfma*", OPCODE_MATRIX},          {"s_cbranch_*fork", OPCODE_CONTROL},
-    {"s_cbranch_join", OPCODE_CONTROL}, {"s_*branch*", OPCODE_BRANCH},        {"s_call_*", OPCODE_BRANCH},
+    {"v_*mma[c_]*", OPCODE_MATRIX},     {"v_*mfma*", OPCODE_MATRIX},          {"s_cbranch_*fork", OPCODE_FORK},
+    {"s_cbranch_join", OPCODE_FORK},    {"s_*branch*", OPCODE_BRANCH},        {"s_call_*", OPCODE_BRANCH},
     {"s_s[ew]*pc_[bi]64", OPCODE_JUMP}, {"s_add_pc_i64", OPCODE_JUMP},        {"[vd]*", OPCODE_PLAIN},
     {"s_*barrier*", OPCODE_BARRIER},    {"s_set_gpr_idx_*", OPCODE_INDEXING}, {"s_subvector_loop_*", OPCODE_BRANCH},
 };

@@ -12,6 +12,7 @@ enum opcode_class {
     OPCODE_MEMORY,
     OPCODE_BRANCH,   /* to an offset in its immediate */
     OPCODE_JUMP,     /* to an address in its source */
+    OPCODE_FORK,     /* forks and joins, which keep a stack in the first SGPRs */
     OPCODE_RELATIVE, /* M0 moves its registers */
     OPCODE_INDEXING, /* lets M0 move the registers of the instructions that follow */
     OPCODE_BARRIER,

@@ -152,6 +152,13 @@ static void fill_control(const struct generator *generator, unsigned wave, struc
         *fuzz_location(test, first + SGPR_M0) = bits & (RELATIVE_REACH - 1) * 0x10001;
     if (class == OPCODE_INDEXING)
         *fuzz_location(test, first + OFFSET_SGPR) = fuzz_below(draw, RELATIVE_REACH);
+    if (class == OPCODE_FORK) {
+        for (unsigned sgpr = 0; sgpr < FORK_STACK_SGPRS; sgpr++)
+            fuzz_location(test, first + sgpr);
+        *fuzz_location(test, first + OFFSET_SGPR) = 0;
+        *fuzz_location(test, first + JUMP_SGPR) = HARNESS_CODE_ADDRESS + generator->fork_target;
+        *fuzz_location(test, first + JUMP_SGPR + 1) = 0;
+    }
     if (class == OPCODE_JUMP) {
         uint32_t offset = bits >> 31 ? subject->size : test->code_size;
         *fuzz_location(test, first + JUMP_SGPR) =
