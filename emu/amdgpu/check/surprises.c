@@ -137,8 +137,8 @@ static const char *surprise_of(const struct gang *gang, const struct checked_ins
         return "v_ashr_pk keeps the upper half of its destination, which clang 22 takes for zero; mask the result "
                "with 0xffff";
     if (moves_second_source(operation))
-        return "DPP moves source 1 of an integer subrev and not source 0, which clang 22 overlooks; move the value "
-               "with v_mov_b32_dpp, and subtract afterwards";
+        return "DPP moves source 1 of an integer subrev, and before gfx11 of a shift, and not source 0, which clang 22 "
+               "overlooks; move the value with v_mov_b32_dpp first";
     if (drops_vgpr_msb_setting(&insn->decoded))
         return "gfx1250 drops the s_set_vgpr_msb that follows this write of MODE; put an s_nop between them";
     if (loses_vgpr_msb(gang, insn))

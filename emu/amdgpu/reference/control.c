@@ -95,6 +95,12 @@ bool execute_read_clock(struct wave *wave, const struct amdgpu_instruction *inst
     return true;
 }
 
+bool execute_wave_number(struct wave *wave, const struct amdgpu_instruction *instruction)
+{
+    wave_write_scalar(wave, &instruction->operations[0].dst, wave->number);
+    return true;
+}
+
 bool execute_query(struct wave *wave, const struct amdgpu_instruction *instruction)
 {
     enum {

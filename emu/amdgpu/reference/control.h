@@ -6,7 +6,7 @@
 
 reference_handler execute_branch, execute_call, execute_jump, execute_add_pc, execute_get_pc, execute_end, execute_kill,
     execute_trap, execute_halt;
-reference_handler execute_message, execute_query, execute_read_clock, execute_allocate_vgprs;
+reference_handler execute_message, execute_query, execute_read_clock, execute_wave_number, execute_allocate_vgprs;
 reference_handler execute_fork, execute_join, execute_begin_halves, execute_end_halves;
 reference_handler execute_set_index, execute_set_skipping, execute_set_mode, execute_get_register, execute_set_register;
 

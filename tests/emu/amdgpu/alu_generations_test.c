@@ -66,6 +66,7 @@ Test(alu_generations, integer_dot_products)
         CLAMPED3("v_dot2_i32_i16", 0x80008000, 0x80008000, 0, INT32_MAX),
         CASE("2^31 - 2 is in range", "v_dot2_i32_i16 v8, v2, v4, v6 clamp", 0x80008000, 0x80008000, -2, INT32_MAX - 1),
         CLAMPED3("v_dot2_u32_u16", -1, -1, 0, UINT32_MAX),
+        OP3("every byte counts", "v_dot4_u32_u8", 0xff030201, 0x02020202, 1, 523),
         OP3("both are signed", "v_dot4_i32_i8", 0xff000002, 0xfe0000fd, 1, -3),
         OP3("both are signed", "v_dot8_i32_i4", 0xf0000002, 0xe000000d, 1, -3),
         CLAMPED3("v_dot4_i32_i8", 0xff, 1, INT32_MIN, INT32_MIN),
@@ -152,6 +153,19 @@ Test(alu_generations, scaled_conversions)
          {V(8, 63, 0x40c), V(13, 0, 0xfc000000)}},
         {"two sources in turn", SET(16, 1.0) SET(32, 2.0) SET(17, 4.0) SET(47, -1.0) "v_cvt_scalef32_2xpk16_fp6_f32 v[8:13], v[16:31], v[32:47], 1.0",
          {V(8, 63, 0x18408), V(13, 0, 0xa0000000)}});
+}
+
+/* Lane 5 has 5 in v0, and reads 6 through DPP. */
+Test(alu_generations, dpp_moves_the_second_source_of_reversed_integers)
+{
+    static const struct snippet shared[] = {
+        {"a shift", SET(1, 1) "v_lshlrev_b32 v8, v1, v0 row_shl:1", {V(8, 5, 12)}},
+        {"but not a float", SET(1, 0) "v_subrev_f32 v8, v0, v1 row_shl:1", {V(8, 5, 0x80000006)}},
+    };
+    check_snippets("gfx803", shared, ARRAY_LEN(shared));
+    check_snippets("gfx1030", shared, ARRAY_LEN(shared));
+    CHECK_SNIPPETS("gfx942", {"a difference", SET(1, 1) "v_subrev_u32 v8, v1, v0 row_shl:1", {V(8, 5, 5)}});
+    CHECK_SNIPPETS("gfx1100", {"not a later shift", SET(1, 1) "v_lshlrev_b32 v8, v1, v0 row_shl:1", {V(8, 5, 10)}});
 }
 
 Test(alu_generations, scalars_and_swaps)

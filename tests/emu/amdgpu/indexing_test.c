@@ -60,6 +60,7 @@ Test(indexing, each_generation_has_its_hardware_registers)
 {
     CHECK_SNIPPETS("gfx942",
         {"the first place", "s_mov_b64 s[0:1], -1|s_getreg_b32 s0, hwreg(HW_REG_HW_ID)|s_getreg_b32 s1, hwreg(HW_REG_XCC_ID)", {S(0, 0), S(1, 0)}});
+    check_waves("gfx1010-w64", "s_get_waveid_in_workgroup s0", 3, (const uint32_t[]){0, 1, 2});
     check_failure("gfx90a", "s_getreg_b32 s0, hwreg(20)", 1, HEXWAVE_BAD_INSTRUCTION, "hardware register 20");
     check_failure("gfx900", "s_getreg_b32 s0, hwreg(29)", 1, HEXWAVE_BAD_INSTRUCTION, "hardware register 29");
     check_failure("gfx900", "s_sendmsg 3", 1, HEXWAVE_BAD_INSTRUCTION, "message 3");

@@ -40,6 +40,12 @@ Test(sdwa, scalars_and_carries)
         {"a compare to an SGPR pair", "v_mov_b32 v2, 0x2100|v_cmp_eq_u32_sdwa s[2:3], v2, v0 src0_sel:BYTE_1", {S(2, 0), S(3, 2)}});
 }
 
+Test(sdwa, relative_moves)
+{
+    CHECK_SNIPPETS("gfx1030",
+        OVER_OLD("the moved source's byte", "s_mov_b32 m0, 2|v_movrels_b32_sdwa v8, v2 dst_sel:BYTE_3 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_1", 0, 0x1234, 0x12bbccdd));
+}
+
 Test(sdwa, hosts_agree_on_every_select)
 {
     static const char *const selects[] = {"BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"},

@@ -1,5 +1,6 @@
 #include "semantics/reference/amdgpu/convert.h"
 #include "semantics/reference/amdgpu/division.h"
+#include "semantics/reference/amdgpu/older_dot.h"
 #include "semantics/reference/amdgpu/transcendental.h"
 #include "tests/semantics/reference/amdgpu/oracle.h"
 
@@ -72,6 +73,71 @@ Test(arithmetic, rounds_as_mpfr_does)
     for_random_operands(FORMAT_BF16, check_arithmetic);
     for_random_operands(FORMAT_F32, check_arithmetic);
     for_random_operands(FORMAT_F64, check_arithmetic);
+}
+
+static bool is_denormal(struct float_format format, mpfr_srcptr x)
+{
+    return mpfr_regular_p(x) && mpfr_get_exp(x) <= 1 - format.bias;
+}
+
+/* Where no denormal arises, and the product does not overflow. */
+static void check_unfused(struct trial *t)
+{
+    const struct alu_mode mode = mode_rounding_by(t->rounding);
+    const mpfr_rnd_t rounding = mpfr_rounding(t->rounding);
+    MPFR_DECL_INIT(product, 64);
+    mpfr_mul(t->exact, t->x, t->y, rounding);
+    mpfr_set_d(product, rounded_without_limit(t->format, t->exact, rounding), rounding);
+    if (is_denormal(t->format, t->x) || is_denormal(t->format, t->y) || is_denormal(t->format, t->z) ||
+        is_denormal(t->format, t->exact) || (mpfr_regular_p(product) && mpfr_get_exp(product) > t->format.bias + 1))
+        return;
+    mpfr_add(t->exact, product, t->z, rounding);
+    if (!is_denormal(t->format, t->exact))
+        expect_exact(t, "mad", t->format,
+                     alu_width(t->format) == 16 ? ref_mad_f16((uint16_t)t->a, (uint16_t)t->b, (uint16_t)t->c, mode)
+                                                : ref_mad_f32((uint32_t)t->a, (uint32_t)t->b, (uint32_t)t->c, mode));
+}
+
+Test(arithmetic, unfused_multiply_adds_round_twice)
+{
+    for_random_operands(FORMAT_F16, check_unfused);
+    for_random_operands(FORMAT_F32, check_unfused);
+}
+
+/* Normal, and from 2^-8 to 2^8. */
+static uint32_t draw_moderate(struct float_format format)
+{
+    const uint64_t field = (uint64_t)(format.bias - 8 + lrand48() % 16);
+    return (uint32_t)((draw_float(format) & ~format_infinity(format)) | field << format.fraction_bits);
+}
+
+Test(arithmetic, older_dot_products_keep_their_bound)
+{
+    const struct {
+        uint32_t (*dot)(uint32_t a, uint32_t b, uint32_t acc, struct alu_mode mode);
+        struct float_format factor;
+    } units[] = {{ref_dot2_by_sums, FORMAT_F16},
+                 {ref_dot2_flushed, FORMAT_F16},
+                 {ref_dot2_aligned_f16, FORMAT_F16},
+                 {ref_dot2_aligned_bf16, FORMAT_BF16}};
+    srand48(1);
+    for (size_t round = 0; round < ROUNDS * ARRAY_LEN(units); round++) {
+        const size_t unit = round % ARRAY_LEN(units);
+        const struct float_format format = units[unit].factor;
+        uint32_t a = 0, b = 0, acc = draw_moderate(FORMAT_F32);
+        double sum = number_in(FORMAT_F32, acc), largest = fabs(sum);
+        for (unsigned shift = 0; shift < 32; shift += 16) {
+            const uint32_t x = draw_moderate(format), y = draw_moderate(format);
+            const double product = number_in(format, x) * number_in(format, y);
+            a |= x << shift;
+            b |= y << shift;
+            sum += product;
+            largest = fmax(largest, fabs(product));
+        }
+        const uint32_t got = units[unit].dot(a, b, acc, (struct alu_mode){0});
+        if (!(fabs(number_in(FORMAT_F32, got) - sum) <= largest * 0x1p-21))
+            cr_assert_fail("unit %zu of %#x, %#x, %#x: got %#x, want about %a", unit, a, b, acc, got, sum);
+    }
 }
 
 static void check_conversions_of_f32(struct trial *t)

@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-#define SMALL_FORMATS {FORMAT_E4M3, FORMAT_E5M2, FORMAT_E5M3, FORMAT_E2M3, FORMAT_E3M2, FORMAT_E2M1}
+#define SMALL_FORMATS \
+    {FORMAT_E4M3, FORMAT_E5M2, FORMAT_E5M3, FORMAT_E4M3_FNUZ, FORMAT_E5M2_FNUZ, FORMAT_E2M3, FORMAT_E3M2, FORMAT_E2M1}
 
 static struct soft soft_of(double value) { return alu_value(FORMAT_F64, bits_of_f64(value)); }
 

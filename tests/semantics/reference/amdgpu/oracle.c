@@ -21,6 +21,8 @@ double number_in(struct float_format format, uint64_t bits)
     double value = ldexp((double)places, (int)below + 1 - format.bias - format.fraction_bits);
     if (magnitude > format_largest(format))
         value = format.specials == SPECIALS_IEEE && magnitude == format_infinity(format) ? INFINITY : NAN;
+    if (format.specials == SPECIALS_SIGN_ONLY_NAN && bits == format_sign_bit(format))
+        value = NAN;
     return bits & format_sign_bit(format) ? -value : value;
 }
 
