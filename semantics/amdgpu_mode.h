@@ -18,6 +18,7 @@ struct alu_mode {
     bool saturate_f16;                   /* FP16_OVFL */
     bool gates_omod : 1;                 /* omod is ignored under `ieee`, and where denormal results are kept */
     bool gfx11_dot_unit : 1;
+    bool unflushed_min_max : 1;
     bool fnuz_fp8 : 1;           /* the 8-bit floats have one NaN, and no infinity or -0 */
     bool saturates_infinity : 1; /* `saturate_f16` makes even an infinity the largest 8-bit float */
 };

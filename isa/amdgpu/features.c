@@ -44,6 +44,7 @@
     .waitcnt_layout = WAITCNT_GFX8,            \
     .m0_limits_lds = true,                     \
     GCN_FEATURES,                              \
+    .unflushed_min_max = true,                 \
     .half_results = HALF_RESULTS_GFX8
 
 #define GFX9_FEATURES                          \

@@ -78,6 +78,7 @@ struct amdgpu_features {
     bool wave_wide_bpermute; /* in wave64, ds_bpermute and ds_permute reach past their own half */
     bool ieee2019_atomics;   /* float minimum and maximum prefer numbers; only DS instructions heed MODE */
     bool fnuz_fp8;
+    bool unflushed_min_max;         /* minima, maxima and medians keep denormals in every mode */
     bool saturates_fp8_infinity;    /* under FP16_OVFL, as well as what overflows */
     bool packed_scalar_pairs;       /* a scalar source of a packed 32-bit operation has two dwords, and not just one */
     enum half_results half_results; /* which 16-bit results zero the upper half of their register */

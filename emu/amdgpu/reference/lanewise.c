@@ -19,6 +19,10 @@ unsigned effective_omod(const struct amdgpu_operation *operation, const struct b
 struct alu_mode operation_mode(const struct amdgpu_operation *operation, const struct binding *binding,
                                struct alu_mode mode)
 {
+    if (mode.unflushed_min_max && (binding->flags & BINDING_SELECTS)) {
+        mode.denormals32 |= ALU_KEEP_DENORMAL_INPUTS;
+        mode.denormals16_64 |= ALU_KEEP_DENORMAL_INPUTS;
+    }
     if (!operation->omod || !effective_omod(operation, binding, mode))
         return mode;
     if (binding->result == LANE_F32)

@@ -8,7 +8,8 @@ void execute_scalar(struct wave *wave, const struct amdgpu_operation *operation,
 
 /* The operation's omod, or 0 where the mode has it ignored. */
 unsigned effective_omod(const struct amdgpu_operation *operation, const struct binding *binding, struct alu_mode mode);
-/* The mode in which the operation computes: under an omod, results are flushed whatever MODE says. */
+/* The mode in which the operation computes: whatever MODE says, results are flushed under an omod, and the sources of
+ * gfx8's minima and maxima are not. */
 struct alu_mode operation_mode(const struct amdgpu_operation *operation, const struct binding *binding,
                                struct alu_mode mode);
 

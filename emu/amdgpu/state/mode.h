@@ -38,6 +38,7 @@ static inline struct alu_mode alu_mode_of(uint32_t mode, const struct amdgpu_fea
         .saturate_f16 = mode & MODE_SATURATE_F16,
         .gates_omod = features->ieee_mode,
         .gfx11_dot_unit = features->dot_unit == DOT_UNIT_GFX11,
+        .unflushed_min_max = features->unflushed_min_max,
         .fnuz_fp8 = features->fnuz_fp8,
         .saturates_infinity = features->saturates_fp8_infinity,
     };

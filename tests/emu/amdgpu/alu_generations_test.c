@@ -58,6 +58,13 @@ Test(alu_generations, unfused_multiply_adds)
         ON_OLD("one byte", "v_cvt_pkaccum_u8_f32 v8, v2, v4", 4.0, 2, 0, 0xaa04ccdd));
 }
 
+Test(alu_generations, minima_flush_from_gfx9_on)
+{
+#define FLUSHED_MAXIMUM "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 4), 0|v_max_f32 v8, v2, v4"
+    CHECK_SNIPPETS("gfx803", CASE("keeps a denormal", FLUSHED_MAXIMUM, 1, 2, 0, 2));
+    CHECK_SNIPPETS("gfx900", CASE("flushes it", FLUSHED_MAXIMUM, 1, 2, 0, 0));
+}
+
 Test(alu_generations, integer_dot_products)
 {
     CHECK_SNIPPETS("gfx908",
