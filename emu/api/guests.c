@@ -1,6 +1,7 @@
 #include "emu/api/guests.h"
 
 #include "emu/support/error.h"
+#include "isa/amdgpu/features.h"
 
 static void fail_settings(const char *name, const struct target *target, hexwave_error *error)
 {
@@ -40,6 +41,18 @@ const struct target *find_target(const char *name, hexwave_error *error)
 bool hexwave_check_target(const char *target, hexwave_error *error)
 {
     return find_target_id(target, error).target != NULL;
+}
+
+bool target_has_wave_size(const struct target *target, unsigned wave_size, hexwave_error *error)
+{
+    return !wave_size || (target->guest == GUEST_AMDGPU && features_with_lanes(target, wave_size)) ||
+           fail(error, HEXWAVE_BAD_INPUT, "%s has no wave%u", target->name, wave_size);
+}
+
+bool hexwave_check_wave_size(const char *target_name, unsigned wave_size, hexwave_error *error)
+{
+    const struct target *target = find_target_id(target_name, error).target;
+    return target && target_has_wave_size(target, wave_size, error);
 }
 
 const struct guest_interface *interface_of(enum guest guest)

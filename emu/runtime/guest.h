@@ -33,6 +33,8 @@ struct guest_interface {
     uint32_t (*opcode_count)(const struct target *target);
     /* False if the target lacks the opcode. `vectorised` is what a vector host would have. */
     bool (*describe_opcode)(const struct target *target, uint32_t opcode, hexwave_opcode *description);
+    /* Whether waves of that size have an opcode of the target. NULL for a guest without waves. */
+    bool (*is_in_wave_size)(const struct target *target, unsigned wave_size, uint32_t opcode);
 };
 
 extern const struct guest_interface amdgpu_guest, hexagon_guest;

@@ -1,6 +1,7 @@
 #include "isa/amdgpu/decode.h"
 
 #include "isa/amdgpu/constants.h"
+#include "isa/amdgpu/opcodes.h"
 #include "isa/amdgpu/table.h"
 #include "isa/amdgpu/widths.h"
 
@@ -26,8 +27,9 @@ static bool is_special_source(unsigned code, const struct amdgpu_features *featu
 {
     if (code == SOURCE_FLAT_SCRATCH_BASE_LO || code == SOURCE_FLAT_SCRATCH_BASE_HI)
         return features->globally_addressable_scratch;
-    return (code >= SOURCE_SHARED_BASE && code <= SOURCE_POPS_EXITING_WAVE_ID) ||
-           (code >= SOURCE_VCCZ && code <= SOURCE_SCC);
+    if (code >= SOURCE_SHARED_BASE && code <= SOURCE_POPS_EXITING_WAVE_ID)
+        return features->register_codes != REGISTER_CODES_GFX8;
+    return code >= SOURCE_VCCZ && code <= SOURCE_SCC;
 }
 
 /* The low bits of a tuple's number are ignored. It must lie within one group of registers. */
@@ -230,9 +232,18 @@ static void decode_modifiers(const uint32_t *words, const struct amdgpu_form *fo
             amdgpu_bits_of(words, (struct amdgpu_bits){11, operation->encoding == ENCODING_VOP3 ? 4 : 3});
 }
 
-static bool fits_vgprs(const struct amdgpu_operand *operand)
+static bool is_valid_tuple(const struct amdgpu_operand *operand, bool must_align)
 {
-    return operand->kind != OPERAND_VGPR || operand->index % FIRST_AGPR + operand->count <= VGPR_FIELD_COUNT;
+    return operand->kind != OPERAND_VGPR || operand->count == 1 ||
+           (operand->index % FIRST_AGPR + operand->count <= VGPR_FIELD_COUNT && !(must_align && operand->index % 2));
+}
+
+static bool has_valid_tuples(const struct amdgpu_operation *operation, const struct amdgpu_features *features)
+{
+    const bool must_align = features->enforces_vgpr_alignment && operation->mnemonic != OP_DS_READ_B96_TR_B6;
+    return features->vgpr_msb ||
+           (is_valid_tuple(&operation->dst, must_align) && is_valid_tuple(&operation->src[0], must_align) &&
+            is_valid_tuple(&operation->src[1], must_align) && is_valid_tuple(&operation->src[2], must_align));
 }
 
 static bool decode_operation(struct decoder *decoder, unsigned row_number, struct amdgpu_operation *operation)
@@ -299,10 +310,8 @@ static bool decode_as(struct decoder *decoder, const struct amdgpu_format *forma
     for (unsigned half = 0; half < result->count; half++) {
         struct amdgpu_operation *operation = &result->operations[half];
         unsigned row = find_row(decoder, format + half);
-        if (row == NO_ROW || !decode_operation(decoder, row, operation))
-            return false;
-        if (!decoder->features->vgpr_msb && !(fits_vgprs(&operation->dst) && fits_vgprs(&operation->src[0]) &&
-                                              fits_vgprs(&operation->src[1]) && fits_vgprs(&operation->src[2])))
+        if (row == NO_ROW || !decode_operation(decoder, row, operation) ||
+            !has_valid_tuples(operation, decoder->features))
             return false;
     }
     if (format->encoding == ENCODING_VOPD)

@@ -61,6 +61,7 @@
 
 #define GFX90A_FEATURES                        \
     .dpp_row_newbcast = true,                  \
+    .enforces_vgpr_alignment = true,           \
     GFX9_FEATURES,                             \
     .packed_scalar_pairs = true,               \
     .aligned_vgprs = true,                     \
@@ -155,9 +156,12 @@ static const struct amdgpu_features table[AMDGPU_FAMILY_COUNT][2] = {
         .lds_bytes = 160 << 10,
         .lds_granule = 1280,
         .m0_lds_address_bits = 16),
-    [FAMILY_GFX10_1] = BOTH_WAVE_SIZES(FAMILY_GFX10_1, GFX10_FEATURES, RDNA_LIMITS),
-    [FAMILY_GFX1011] = BOTH_WAVE_SIZES(FAMILY_GFX1011, GFX10_FEATURES, RDNA_LIMITS),
-    [FAMILY_GFX1013] = BOTH_WAVE_SIZES(FAMILY_GFX1013, GFX10_FEATURES, RDNA_LIMITS),
+    [FAMILY_GFX10_1] = BOTH_WAVE_SIZES(FAMILY_GFX10_1, GFX10_FEATURES, RDNA_LIMITS,
+        .depctr_lacks_hold_count = true),
+    [FAMILY_GFX1011] = BOTH_WAVE_SIZES(FAMILY_GFX1011, GFX10_FEATURES, RDNA_LIMITS,
+        .depctr_lacks_hold_count = true),
+    [FAMILY_GFX1013] = BOTH_WAVE_SIZES(FAMILY_GFX1013, GFX10_FEATURES, RDNA_LIMITS,
+        .depctr_lacks_hold_count = true),
     [FAMILY_GFX10_3] = BOTH_WAVE_SIZES(FAMILY_GFX10_3, GFX10_FEATURES, RDNA_LIMITS,
         .numbers_waves = true),
     [FAMILY_GFX11] = BOTH_WAVE_SIZES(FAMILY_GFX11, GFX11_FEATURES, RDNA_LIMITS),

@@ -45,7 +45,9 @@ struct amdgpu_features {
     bool dpp_wave_patterns;             /* wave_shl and its like and row_bcast, but no DPP8, fi or row_xmask */
     bool dpp_row_newbcast;              /* row_share, under that name */
     bool swizzle_fft_rotate;
-    bool message_operations; /* s_sendmsg has an operation and a stream beside a 4-bit message */
+    bool depctr_lacks_hold_count;
+    bool enforces_vgpr_alignment; /* `aligned_vgprs` holds for every tuple, and others do not decode */
+    bool message_operations;      /* s_sendmsg has an operation and a stream beside a 4-bit message */
     bool literals_64_bit;
     bool vimage_encoding;         /* an image instruction always lists its address registers one by one */
     bool vopd_shares_reads;       /* the halves of a pair may read one VGPR, and two moves any banks */

@@ -1,6 +1,7 @@
 #include "isa/amdgpu/modifiers.h"
 
 #include "isa/amdgpu/constants.h"
+#include "isa/amdgpu/waitcnt.h"
 
 #include <string.h>
 
@@ -84,21 +85,21 @@ static void print_version(struct text *text, uint32_t value, const struct amdgpu
             text_add(text, "|UC_VERSION_%s_BIT%s", flags[i], --remaining ? ")" : "");
 }
 
-static uint32_t counter_mask(const struct counter *counter)
-{
-    return ((1u << counter->bits.width) - 1) << counter->bits.low;
-}
+struct count {
+    const char *name;
+    unsigned value, most;
+};
 
 /* A counter at its maximum waits for nothing, and is left out unless all are. */
-static void print_counters(struct text *text, uint32_t value, const struct counter *counters, size_t count)
+static void print_counts(struct text *text, const struct count *counts, size_t length)
 {
     bool all_idle = true;
-    for (size_t i = 0; i < count; i++)
-        all_idle &= !(~value & counter_mask(&counters[i]));
+    for (size_t i = 0; i < length; i++)
+        all_idle &= counts[i].value == counts[i].most;
     const char *separator = "";
-    for (size_t i = 0; i < count; i++) {
-        if (all_idle || (~value & counter_mask(&counters[i]))) {
-            text_add(text, "%s%s(%u)", separator, counters[i].name, amdgpu_bits_of(&value, counters[i].bits));
+    for (size_t i = 0; i < length; i++) {
+        if (all_idle || counts[i].value != counts[i].most) {
+            text_add(text, "%s%s(%u)", separator, counts[i].name, counts[i].value);
             separator = " ";
         }
     }
@@ -106,28 +107,29 @@ static void print_counters(struct text *text, uint32_t value, const struct count
 
 static void print_waitcnt(struct text *text, uint32_t value, const struct amdgpu_features *features)
 {
-    static const struct counter counters[][3] = {
-        [REGISTER_CODES_GFX8] = {{"vmcnt", {0, 4}}, {"expcnt", {4, 3}}, {"lgkmcnt", {8, 4}}},
-        [REGISTER_CODES_GFX9] = {{"vmcnt", {14, 6}}, {"expcnt", {4, 3}}, {"lgkmcnt", {8, 4}}},
-        [REGISTER_CODES_GFX10] = {{"vmcnt", {14, 6}}, {"expcnt", {4, 3}}, {"lgkmcnt", {8, 6}}},
-        [REGISTER_CODES_GFX11] = {{"vmcnt", {10, 6}}, {"expcnt", {0, 3}}, {"lgkmcnt", {4, 6}}},
-    };
-    if (features->register_codes == REGISTER_CODES_GFX9 || features->register_codes == REGISTER_CODES_GFX10)
-        value = piece_of(value, 0, 14) | piece_of(value, 0, 4) << 14 | piece_of(value, 14, 2) << 18; /* join vmcnt */
-    print_counters(text, value, counters[features->register_codes], COUNT(*counters));
+    const struct amdgpu_waitcnt given = amdgpu_read_waitcnt(features, value);
+    const struct amdgpu_waitcnt most = amdgpu_read_waitcnt(features, UINT32_MAX);
+    const struct count counts[] = {
+        {"vmcnt", given.vm, most.vm}, {"expcnt", given.export, most.export}, {"lgkmcnt", given.lgkm, most.lgkm}};
+    print_counts(text, counts, COUNT(counts));
 }
 
-static void print_depctr(struct text *text, uint32_t value)
+static void print_depctr(struct text *text, uint32_t value, const struct amdgpu_features *features)
 {
     static const struct counter counters[] = {
         {"depctr_hold_cnt", {7, 1}}, {"depctr_sa_sdst", {0, 1}}, {"depctr_va_vdst", {12, 4}},
         {"depctr_va_sdst", {9, 3}},  {"depctr_va_ssrc", {8, 1}}, {"depctr_va_vcc", {1, 1}},
         {"depctr_vm_vsrc", {2, 3}},
     };
-    if (piece_of(value, 5, 2))
+    struct count counts[COUNT(counters)];
+    for (size_t i = 0; i < COUNT(counters); i++)
+        counts[i] = (struct count){counters[i].name, amdgpu_bits_of(&value, counters[i].bits),
+                                   (1u << counters[i].bits.width) - 1};
+    const unsigned first = features->depctr_lacks_hold_count;
+    if (piece_of(value, 5, 2 + first))
         text_add(text, "0x%x", value);
     else
-        print_counters(text, value, counters, COUNT(counters));
+        print_counts(text, counts + first, COUNT(counts) - first);
 }
 
 static void print_delay(struct text *text, uint32_t value)
@@ -255,7 +257,7 @@ void amdgpu_print_immediate(const struct amdgpu_instruction *instruction, const 
     case STYLE_SWIZZLE: print_swizzle(text, value, instruction->features); break;
     case STYLE_HWREG: print_hwreg(text, value, instruction->features); break;
     case STYLE_MESSAGE: print_message(text, value, instruction->features); break;
-    case STYLE_DEPCTR: print_depctr(text, value); break;
+    case STYLE_DEPCTR: print_depctr(text, value, instruction->features); break;
     case STYLE_DELAY: print_delay(text, value); break;
     case STYLE_WAITCNT: print_waitcnt(text, value, instruction->features); break;
     case STYLE_VERSION: print_version(text, value, instruction->features); break;

@@ -72,6 +72,8 @@ def derive_rows(llvm: Disassembler, family: str, encodings: tuple[str, ...] | No
                     name_roles(*found, family in TRUE16_FAMILIES)
                     rows.append(found[0])
     share_source_types(rows)
+    for row in rows:
+        row.flags += ["wave32"] * row.encoding.startswith("vopd")
     return rows
 
 
@@ -82,7 +84,7 @@ def add_wave64_rows(probe: Path, family: str, rows: list[Row]) -> None:
     llvm.close()
     own = [row for row in wide_rows if row not in rows]
     for row in rows:
-        if row.encoding == "vopd" or (row.encoding in WAVE_SIZED_ENCODINGS and row not in wide_rows):
+        if row.encoding in WAVE_SIZED_ENCODINGS and row not in wide_rows:
             row.flags.append("wave32")
     rows += [replace(row, flags=[*row.flags, "wave64"]) for row in own]
 

@@ -46,6 +46,7 @@ def mark_halves(row: Row) -> None:
     for operand in row.operands:
         if operand.role == "dst" and operand.classes == "v" and HALF_RESULTS.match(row.mnemonic):
             operand.type = "b16"
+        operand.type = operand.type.replace("splat", "pk")  # v_pk_fmac_f16 repeats a constant only from gfx11 on
         entry = "3" if operand.source == "dst" else operand.source[-1]
         if row.encoding == "vop3" and operand.type in HALF_TYPES and entry in selects:
             operand.modifiers += "h"

@@ -32,8 +32,6 @@ def correct(row: Row, correction: str) -> bool:
     for source in sources:
         if reading == "splat":
             source.type = kind.replace("pk_", "splat_")
-        elif kind.startswith("splat_"):
-            source.type = reading
         else:
             source.inline_type = reading
     return bool(sources)

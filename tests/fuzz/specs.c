@@ -17,6 +17,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     arg_spec_free(&spec);
     free(text);
-    disassemble_hex_text("gfx1250", (struct file){data, size}, (hexwave_sink){discard}, &error);
+    disassemble_hex_text("gfx1250", 0, (struct file){data, size}, (hexwave_sink){discard}, &error);
     return 0;
 }

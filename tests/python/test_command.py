@@ -172,6 +172,25 @@ def test_hex_text():
     assert "line 2: '00'" in hexwave(*command, stdin=b"\n00 00 b0 bf", status=2)
 
 
+def test_hex_text_and_coverage_take_a_wave_size():
+    compare = b"0x01,0x05,0x94,0x7c"
+    command = ("disasm", "--hex", "--target")
+    assert hexwave(*command, "gfx1100", stdin=compare).split()[1] == "vcc_lo,"
+    assert hexwave(*command, "gfx1100", "--wave-size", "64", stdin=compare).split()[1] == "vcc,"
+    assert "gfx942 has no wave32" in hexwave(*command, "gfx942", "--wave-size", "32", stdin=compare, status=2)
+    assert "v_dual_mov_b32" in hexwave("coverage", "--target", "gfx1100")
+    wide = hexwave("coverage", "--target", "gfx1100", "--wave-size", "64")
+    assert "v_mov_b32" in wide and "v_dual_mov_b32" not in wide
+    for target in "gfx1250", "hexagonv68":
+        assert "has no wave64" in hexwave("coverage", "--target", target, "--wave-size", "64", status=2)
+
+
+def test_coverage_lists_older_mnemonics_under_their_own_names():
+    opcodes = {each["opcode"]: each for each in json.loads(hexwave("coverage", "--target", "gfx900", "--json"))}
+    assert opcodes["global_load_dword"]["executed"] and "global_load_b32" not in opcodes
+    assert opcodes["v_interp_p1_f32"]["out_of_scope"] and opcodes["image_sample"]["out_of_scope"]
+
+
 def test_coverage_of_a_file_lists_only_its_opcodes(code):
     used = json.loads(hexwave("coverage", code, "--json"))
     everything = json.loads(hexwave("coverage", "--target", "hexagonv68", "--json"))

@@ -41,6 +41,11 @@ bool amdgpu_describe_opcode(const struct target *target, uint32_t opcode, hexwav
     return true;
 }
 
+bool amdgpu_is_in_wave_size(const struct target *target, unsigned wave_size, uint32_t opcode)
+{
+    return is_in_families(features_with_lanes(target, wave_size), amdgpu_opcodes[opcode].families);
+}
+
 uint32_t amdgpu_opcode_count(const struct target *target)
 {
     (void)target;

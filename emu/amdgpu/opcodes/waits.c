@@ -2,6 +2,7 @@
 
 #include "emu/amdgpu/opcodes/effects.h"
 #include "emu/amdgpu/opcodes/memory.h"
+#include "isa/amdgpu/waitcnt.h"
 
 #include <string.h>
 
@@ -39,24 +40,6 @@ unsigned counters_raised_by(const struct amdgpu_features *features, const struct
     return is_query ? 1 << COUNTER_KM : 0;
 }
 
-static void read_waitcnt(enum waitcnt_layout layout, uint32_t immediate, uint8_t limits[COUNTER_COUNT])
-{
-    static const struct {
-        uint8_t vm_shift, vm_bits, vm_high_mask, lgkm_shift, lgkm_bits;
-    } layouts[] = {
-        [WAITCNT_GFX8] = {0, 4, 0, 8, 4},
-        [WAITCNT_GFX9] = {0, 4, 3, 8, 4},
-        [WAITCNT_GFX10] = {0, 4, 3, 8, 6},
-        [WAITCNT_GFX11] = {10, 6, 0, 4, 6},
-    };
-    enum { VM_HIGH_SHIFT = 14 };
-    limits[COUNTER_LOAD] =
-        (uint8_t)(bit_field(immediate, layouts[layout].vm_shift, layouts[layout].vm_bits) |
-                  (immediate >> VM_HIGH_SHIFT & layouts[layout].vm_high_mask) << layouts[layout].vm_bits);
-    limits[COUNTER_DS] = limits[COUNTER_KM] =
-        (uint8_t)bit_field(immediate, layouts[layout].lgkm_shift, layouts[layout].lgkm_bits);
-}
-
 /* lgkmcnt counts LDS and scalar operations together. Scalar ones return in any order, so they count for nothing towards
  * the return of others, and only a wait for zero covers them. */
 bool wait_limits(const struct amdgpu_features *features, const struct amdgpu_operation *operation,
@@ -69,7 +52,8 @@ bool wait_limits(const struct amdgpu_features *features, const struct amdgpu_ope
     switch (is_idle ? OP_S_WAIT_IDLE : operation->opcode) {
     case OP_S_WAIT_IDLE: memset(limits, 0, COUNTER_COUNT); break;
     case OP_S_WAITCNT:
-        read_waitcnt(features->waitcnt_layout, operation->immediate, limits);
+        limits[COUNTER_LOAD] = amdgpu_read_waitcnt(features, operation->immediate).vm;
+        limits[COUNTER_DS] = limits[COUNTER_KM] = amdgpu_read_waitcnt(features, operation->immediate).lgkm;
         if (counts_stores_as_loads(features) && limits[COUNTER_LOAD] == 0)
             limits[COUNTER_STORE] = 0;
         break;

@@ -105,4 +105,5 @@ const struct guest_interface amdgpu_guest = {
     .decode = amdgpu_describe_code,
     .opcode_count = amdgpu_opcode_count,
     .describe_opcode = amdgpu_describe_opcode,
+    .is_in_wave_size = amdgpu_is_in_wave_size,
 };

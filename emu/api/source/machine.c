@@ -107,8 +107,7 @@ static bool choose_wave_size(struct build *build, hexwave_error *error)
 static bool check_wave_size(const struct build *build, hexwave_error *error)
 {
     unsigned lanes = build->wave_size == 64 ? 64 : build->options->wave_size;
-    return !lanes || (build->target->guest == GUEST_AMDGPU && features_with_lanes(build->target, lanes)) ||
-           fail(error, HEXWAVE_BAD_INPUT, "%s has no wave%u", build->target->name, lanes);
+    return target_has_wave_size(build->target, lanes, error);
 }
 
 /* The HVX length */

@@ -315,6 +315,10 @@ bool hexwave_module_destruct(hexwave_module *module, const hexwave_launch *setti
 size_t hexwave_disassemble(const char *target, const void *code, size_t size, uint64_t address, char *text,
                            size_t capacity);
 bool hexwave_check_target(const char *target, hexwave_error *error);
+/* The same two, for code of a wave size: 32, 64, or 0 for the target's usual one. */
+size_t hexwave_disassemble_wave(const char *target, unsigned wave_size, const void *code, size_t size, uint64_t address,
+                                char *text, size_t capacity);
+bool hexwave_check_wave_size(const char *target, unsigned wave_size, hexwave_error *error);
 /* Writes a listing of all the module's code. */
 void hexwave_module_disassemble(const hexwave_module *module, hexwave_sink sink);
 
@@ -329,9 +333,11 @@ typedef struct hexwave_opcode {
 
 typedef void hexwave_opcode_visitor(void *context, const hexwave_opcode *opcode);
 
-/* Visit each opcode of a target, or each that a module uses, once. */
+/* Visit each opcode of a target, each that it has in a wave size, or each that a module uses, once. */
 bool hexwave_target_opcodes(const hexwave_device *device, const char *target, hexwave_opcode_visitor *visit,
                             void *context, hexwave_error *error);
+bool hexwave_wave_opcodes(const hexwave_device *device, const char *target, unsigned wave_size,
+                          hexwave_opcode_visitor *visit, void *context, hexwave_error *error);
 bool hexwave_module_opcodes(const hexwave_module *module, hexwave_opcode_visitor *visit, void *context,
                             hexwave_error *error);
 

@@ -37,20 +37,20 @@ static void add_object(void *list, const hexwave_opcode *opcode)
                                     opcode->exact, "out_of_scope", opcode->out_of_scope));
 }
 
-static bool visit_opcodes(const struct loaded *loaded, const char *target, hexwave_opcode_visitor *visit, void *context,
-                          hexwave_error *error)
+static bool visit_opcodes(const struct loaded *loaded, const struct load_options *options,
+                          hexwave_opcode_visitor *visit, void *context, hexwave_error *error)
 {
     if (loaded->module)
         return hexwave_module_opcodes(loaded->module, visit, context, error);
-    if (!target)
+    if (!options->target)
         return fail(error, HEXWAVE_BAD_INPUT, "give a FILE, or --target; see --help");
-    return hexwave_target_opcodes(loaded->device, target, visit, context, error);
+    return hexwave_wave_opcodes(loaded->device, options->target, options->wave_size, visit, context, error);
 }
 
-static bool print_json(const struct loaded *loaded, const char *target, hexwave_error *error)
+static bool print_json(const struct loaded *loaded, const struct load_options *options, hexwave_error *error)
 {
     json_t *list = json_array();
-    bool done = visit_opcodes(loaded, target, add_object, list, error);
+    bool done = visit_opcodes(loaded, options, add_object, list, error);
     if (done) {
         json_dumpf(list, stdout, JSON_INDENT(1));
         putchar('\n');
@@ -59,10 +59,10 @@ static bool print_json(const struct loaded *loaded, const char *target, hexwave_
     return done;
 }
 
-static bool print_table(const struct loaded *loaded, const char *target, hexwave_error *error)
+static bool print_table(const struct loaded *loaded, const struct load_options *options, hexwave_error *error)
 {
     struct tally tally = {0};
-    if (!visit_opcodes(loaded, target, print_row, &tally, error))
+    if (!visit_opcodes(loaded, options, print_row, &tally, error))
         return false;
     printf("\n%zu of %zu opcodes executed (%zu approximate), and %zu more out of scope\n", tally.executed,
            tally.in_scope, tally.approximate, tally.out_of_scope);
@@ -83,11 +83,11 @@ bool coverage_command(char **argv, int *exit_status, hexwave_error *error)
         {{"json", NULL, "prints an array with an object for each opcode", .flag = &json}},
     };
     load_add_options(&syntax, &options);
-    bool done = parse_options(&syntax, argv, error) && at_most_one_operand(argv, error) &&
-                (argv[0] || refuse_options(&syntax, OPTION_NAMES("cflag", "hvx-length", "force-hvx-length"),
-                                           "without a FILE", error)) &&
-                loaded_open(&loaded, &options, argv[0], error) &&
-                (json ? print_json : print_table)(&loaded, options.target, error);
+    bool done =
+        parse_options(&syntax, argv, error) && at_most_one_operand(argv, error) &&
+        (argv[0] ||
+         refuse_options(&syntax, OPTION_NAMES("cflag", "hvx-length", "force-hvx-length"), "without a FILE", error)) &&
+        loaded_open(&loaded, &options, argv[0], error) && (json ? print_json : print_table)(&loaded, &options, error);
     loaded_close(&loaded);
     string_list_free(&options.compiler_flags);
     return done;

@@ -6,14 +6,14 @@
 
 #include <unistd.h>
 
-static bool disassemble_hex(const char *target, const char *path, hexwave_error *error)
+static bool disassemble_hex(const struct load_options *options, const char *path, hexwave_error *error)
 {
-    if (!target)
+    if (!options->target)
         return fail(error, HEXWAVE_BAD_INPUT, "--hex needs --target");
     struct file text = {0};
-    bool done = hexwave_check_target(target, error) &&
+    bool done = hexwave_check_wave_size(options->target, options->wave_size, error) &&
                 (path ? file_open(path, &text, error) : file_read(STDIN_FILENO, "standard input", &text, error)) &&
-                disassemble_hex_text(target, text, standard_streams, error);
+                disassemble_hex_text(options->target, options->wave_size, text, standard_streams, error);
     file_close(&text);
     return done;
 }
@@ -43,7 +43,7 @@ bool disasm_command(char **argv, int *exit_status, hexwave_error *error)
     bool done = parse_options(&syntax, argv, error) && at_most_one_operand(argv, error) &&
                 (!hex || refuse_options(&syntax, OPTION_NAMES("cflag", "hvx-length", "force-hvx-length"), "with --hex",
                                         error)) &&
-                (hex ? disassemble_hex(options.target, argv[0], error) : disassemble_file(&options, argv[0], error));
+                (hex ? disassemble_hex(&options, argv[0], error) : disassemble_file(&options, argv[0], error));
     string_list_free(&options.compiler_flags);
     return done;
 }

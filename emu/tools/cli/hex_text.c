@@ -11,6 +11,7 @@ enum { MAX_TOKEN = 24, MAX_LINE = 1024 };
 
 struct reader {
     const char *target;
+    unsigned wave_size;
     hexwave_sink sink;
     uint8_t *bytes; /* of the line or bracket so far */
     size_t count, line;
@@ -21,8 +22,8 @@ static void disassemble_pending(struct reader *reader)
 {
     for (size_t at = 0; at < reader->count;) {
         char text[MAX_LINE];
-        size_t size = hexwave_disassemble(reader->target, reader->bytes + at, reader->count - at, reader->address + at,
-                                          text, sizeof text);
+        size_t size = hexwave_disassemble_wave(reader->target, reader->wave_size, reader->bytes + at,
+                                               reader->count - at, reader->address + at, text, sizeof text);
         const char *shown = size ? text : "<invalid>";
         reader->sink.write(reader->sink.context, 1, shown, strlen(shown));
         reader->sink.write(reader->sink.context, 1, "\n", 1);
@@ -71,10 +72,11 @@ static bool read_text(struct reader *reader, const uint8_t *at, const uint8_t *e
     return true;
 }
 
-bool disassemble_hex_text(const char *target, struct file text, hexwave_sink sink, hexwave_error *error)
+bool disassemble_hex_text(const char *target, unsigned wave_size, struct file text, hexwave_sink sink,
+                          hexwave_error *error)
 {
     text = file_as_text(text);
-    struct reader reader = {target, sink, malloc(text.size / 2 + 1), .line = 1};
+    struct reader reader = {target, wave_size, sink, malloc(text.size / 2 + 1), .line = 1};
     bool done = reader.bytes ? read_text(&reader, text.bytes, text.bytes + text.size, error) : fail_no_memory(error);
     free(reader.bytes);
     return done;

@@ -2,6 +2,7 @@
 #include "isa/amdgpu/decode.h"
 #include "isa/amdgpu/opcodes.h"
 #include "semantics/bits.h"
+#include "tests/isa/amdgpu/llvm_attributes.h"
 #include "tests/support/process.h"
 
 #include <criterion/criterion.h>
@@ -9,10 +10,11 @@
 
 TestSuite(decode, .init = enter_scratch_folder);
 
-static struct amdgpu_instruction assembled(const char *target, const char *source)
+static struct amdgpu_instruction assembled_for(const char *target, const struct amdgpu_features *features,
+                                               const char *source)
 {
     write_text("in.s", source);
-    char *cursor = must_succeed(RUN("llvm-mc-22", "-triple=amdgcn", "-mattr=+real-true16", "-mcpu", target,
+    char *cursor = must_succeed(RUN("llvm-mc-22", "-triple=amdgcn", llvm_attributes(features), "-mcpu", target,
                                     "-show-encoding", "in.s"))
                        .output;
     uint8_t code[AMDGPU_MAX_INSTRUCTION_SIZE];
@@ -20,11 +22,18 @@ static struct amdgpu_instruction assembled(const char *target, const char *sourc
     for (cursor = strstr(cursor, "encoding: [") + strlen("encoding: "); *cursor != ']';)
         code[size++] = strtoul(cursor + 1, &cursor, 16);
     struct amdgpu_instruction instruction;
-    const struct amdgpu_features *features = features_of(target_named(target));
-    cr_assert_not(amdgpu_decode(features, code, size - 1, &instruction), "%s decodes without its last byte", source);
+    /* A scaled MFMA's first half is an instruction by itself. */
+    cr_assert(!amdgpu_decode(features, code, size - 1, &instruction) ||
+                  instruction.operations[0].mnemonic == OP_V_MFMA_LD_SCALE_B32,
+              "%s decodes without its last byte", source);
     cr_assert(amdgpu_decode(features, code, size, &instruction), "%s", source);
     cr_assert_eq(instruction.size, size, "%s", source);
     return instruction;
+}
+
+static struct amdgpu_instruction assembled(const char *target, const char *source)
+{
+    return assembled_for(target, features_of(target_named(target)), source);
 }
 
 static struct amdgpu_operation operation_of(const char *target, const char *source)
@@ -56,6 +65,8 @@ Test(decode, constants_are_read_as_their_operands_type)
         {"gfx1201", "s_movk_i32 s0, 0x8000", 0xffff8000},
         {"gfx1201", "v_pk_add_f16 v0, 2.0, v1", 0x4000},
         {"gfx1201", "v_pk_fmac_f16 v0, 0x40004000, v1", 0x40004000},
+        {"gfx1030", "v_pk_fmac_f16 v0, 2.0, v1", 0x4000},
+        {"gfx803", "v_add_f16 v0, 1.0, v1", 0x3c00},
         {"gfx1201", "v_fma_mix_f32 v0, 2.0, v1, v2 op_sel_hi:[0,1,1]", 0x40000000},
         {"gfx1201", "v_fma_mix_f32 v0, 2.0, v1, v2 op_sel_hi:[1,1,1]", 0x4000},
     };
@@ -140,4 +151,125 @@ Test(decode, graphics_instructions_have_a_name_and_a_size)
         const struct amdgpu_opcode_facts *facts = &amdgpu_opcodes[operation_of("gfx1100", sources[i]).opcode];
         cr_expect(facts->graphics && strncmp(sources[i], facts->name, strlen(facts->name)) == 0, "%s", sources[i]);
     }
+}
+
+static bool decodes(const char *target, unsigned lanes, uint32_t first, uint32_t second)
+{
+    const uint32_t words[] = {first, second};
+    struct amdgpu_instruction instruction;
+    return amdgpu_decode(features_with_lanes(target_named(target), lanes), (const uint8_t *)words, sizeof words,
+                         &instruction);
+}
+
+Test(decode, older_mnemonics_run_as_what_they_mean_in_their_family)
+{
+    static const struct {
+        const char *target, *source;
+        enum amdgpu_opcode opcode;
+    } cases[] = {
+        {"gfx803", "v_add_u32 v0, vcc, v1, v2", OP_V_ADD_CO_U32},
+        {"gfx900", "v_add_u32 v0, v1, v2", OP_V_ADD_NC_U32},
+        {"gfx900", "v_subbrev_co_u32 v0, vcc, v1, v2, vcc", OP_V_SUBREV_CO_CI_U32},
+        {"gfx900", "v_mul_legacy_f32 v0, v1, v2", OP_V_MUL_DX9_ZERO_F32},
+        {"gfx900", "s_andn1_saveexec_b64 s[0:1], s[2:3]", OP_S_AND_NOT0_SAVEEXEC_B64},
+        {"gfx900", "s_andn2_b32 s0, s1, s2", OP_S_AND_NOT1_B32},
+        {"gfx942", "global_load_sbyte_d16_hi v0, v[2:3], off", OP_GLOBAL_LOAD_D16_HI_I8},
+        {"gfx1030", "buffer_atomic_smin_x2 v[0:1], off, s[0:3], 0", OP_BUFFER_ATOMIC_MIN_I64},
+        {"gfx908", "v_accvgpr_read_b32 v0, a1", OP_V_MOV_B32},
+    };
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        struct amdgpu_operation operation = operation_of(cases[i].target, cases[i].source);
+        cr_expect_eq(operation.opcode, cases[i].opcode, "%s", cases[i].source);
+        cr_expect_eq(amdgpu_meaning(features_of(target_named(cases[i].target)), operation.mnemonic), cases[i].opcode);
+    }
+    struct amdgpu_operation swap = operation_of("gfx900", "ds_cmpst_b32 v0, v1, v2"); /* if it is v1, store v2 */
+    cr_expect(swap.opcode == OP_DS_CMPSTORE_B32 && swap.data.index == 2 && swap.data1.index == 1);
+}
+
+Test(decode, scalar_registers_have_one_number_in_every_family)
+{
+    static const char *const names[] = {"gfx803", "gfx942", "gfx1030", "gfx1100"};
+    for (size_t i = 0; i < ARRAY_LEN(names); i++) {
+        struct amdgpu_operation move = operation_of(names[i], "s_mov_b32 m0, ttmp3");
+        cr_expect(is_register(move.dst, OPERAND_SGPR, SGPR_M0, 1), "%s", names[i]);
+        cr_expect(is_register(move.src[0], OPERAND_SGPR, SGPR_TTMP0 + 3, 1), "%s", names[i]);
+    }
+    struct amdgpu_operation pairs = operation_of("gfx803", "s_mov_b64 flat_scratch, tba");
+    cr_expect(pairs.dst.index == SGPR_FLAT_SCRATCH && pairs.src[0].index == SGPR_TBA);
+    cr_expect_eq(operation_of("gfx1030", "s_mov_b32 null, s0").dst.kind, OPERAND_NULL);
+    cr_expect_eq(operation_of("gfx900", "s_load_dword s0, s[2:3], 0x10").scalar_offset.kind, OPERAND_NULL);
+    cr_expect(decodes("gfx900", 64, 0xbe80007c, 0) && !decodes("gfx900", 64, 0xbe80007d, 0)); /* it has no null */
+}
+
+Test(decode, a_wave64_has_pairs_for_masks_and_narrower_matrices)
+{
+    const struct amdgpu_features *wide = features_with_lanes(target_named("gfx1201"), 64);
+    struct amdgpu_operation carry =
+        assembled_for("gfx1201", wide, "v_add_co_ci_u32 v0, s[2:3], v1, v2, vcc").operations[0];
+    cr_expect(is_register(carry.sdst, OPERAND_SGPR, 2, 2) && is_register(carry.src[2], OPERAND_SGPR, SGPR_VCC_LO, 2));
+    struct amdgpu_operation product =
+        assembled_for("gfx1201", wide, "v_wmma_f32_16x16x16_f16 v[0:3], v[4:5], v[6:7], v[0:3]").operations[0];
+    cr_expect(product.dst.count == 4 && product.src[0].count == 2);
+    cr_expect(decodes("gfx1201", 32, 0xca100100, 0x02000101) && !decodes("gfx1201", 64, 0xca100100, 0x02000101));
+
+    struct amdgpu_operation compare = operation_of("gfx900", "v_cmpx_lt_f32 s[4:5], v1, v2");
+    cr_expect(compare.writes_exec && is_register(compare.sdst, OPERAND_SGPR, 4, 2));
+    cr_expect_not(operation_of("gfx900", "v_cmp_lt_f32 s[4:5], v1, v2").writes_exec);
+}
+
+Test(decode, sdwa_and_op_sel_pick_parts_of_registers)
+{
+    struct amdgpu_operation sum = operation_of(
+        "gfx900", "v_add_u32_sdwa v0, s1, sext(v2) dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src1_sel:BYTE_2");
+    cr_expect(sum.sdwa.is_used && sum.sdwa.dst_select == SDWA_WORD_1 && sum.sdwa.dst_unused == SDWA_PRESERVE);
+    cr_expect(sum.sdwa.source_selects[0] == SDWA_DWORD && sum.sdwa.source_selects[1] == SDWA_BYTE_2);
+    cr_expect(!sum.sdwa.sign_extends[0] && sum.sdwa.sign_extends[1]);
+    cr_expect(is_register(sum.src[0], OPERAND_SGPR, 1, 1) && is_register(sum.src[1], OPERAND_VGPR, 2, 1));
+
+    struct amdgpu_operation fma = operation_of("gfx900", "v_fma_f16 v0, v1, v2, v3 op_sel:[0,1,0,1]");
+    cr_expect(!fma.src[0].high && fma.src[1].high && !fma.src[2].high && fma.dst.high);
+    cr_expect_eq(operation_of("gfx942", "v_cvt_sr_fp8_f32 v0, v1, v2 op_sel:[0,0,0,1]").byte_select, 2);
+}
+
+Test(decode, dpp_moves_the_second_source_of_a_reversed_shift_before_gfx11)
+{
+    cr_expect_eq(operation_of("gfx942", "v_lshlrev_b32_dpp v0, v1, v2 row_shl:1").dpp.source, 1);
+    cr_expect_eq(operation_of("gfx1100", "v_lshlrev_b32_dpp v0, v1, v2 row_shl:1").dpp.source, 0);
+}
+
+Test(decode, agprs_follow_the_vgprs)
+{
+    struct amdgpu_operation product = operation_of("gfx90a", "v_mfma_f32_4x4x1f32 a[4:7], v1, a2, a[8:11] blgp:3");
+    cr_expect(is_register(product.dst, OPERAND_VGPR, FIRST_AGPR + 4, 4) && product.src[2].index == FIRST_AGPR + 8);
+    cr_expect(product.src[0].index == 1 && product.src[1].index == FIRST_AGPR + 2 && product.matrix.blgp == 3);
+    struct amdgpu_operation store = operation_of("gfx942", "global_store_dword v[0:1], a3, off");
+    cr_expect(is_register(store.address, OPERAND_VGPR, 0, 2) && store.data.index == FIRST_AGPR + 3);
+
+    struct amdgpu_operation scaled =
+        operation_of("gfx950", "v_mfma_scale_f32_16x16x128_f8f6f4 v[0:3], v[4:7], v[8:13], v[0:3], v20, v21 "
+                               "op_sel:[1,0,0] op_sel_hi:[1,1,0] cbsz:4 blgp:2");
+    cr_expect(scaled.src[0].count == 4 && scaled.src[1].count == 6 && scaled.src[4].index == 21);
+    cr_expect(scaled.matrix.a_scale_row == 3 && scaled.matrix.b_scale_row == 2);
+}
+
+Test(decode, cdna_refuses_a_tuple_that_starts_at_an_odd_register)
+{
+    enum { LOAD_DWORDX2 = 0xdc548000, OFF = 0x7f << 16 };
+    cr_expect(decodes("gfx90a", 64, LOAD_DWORDX2, 2 << 24 | OFF));
+    cr_expect(decodes("gfx908", 64, LOAD_DWORDX2, 3 << 24 | OFF));
+    cr_expect_not(decodes("gfx90a", 64, LOAD_DWORDX2, 3 << 24 | OFF));
+}
+
+Test(decode, older_memory_operands_follow_their_fields)
+{
+    struct amdgpu_operation load = operation_of("gfx900", "buffer_load_dword v1, s[0:3], 0 offen lds");
+    cr_expect(load.memory.lds && load.dst.kind == OPERAND_NONE && load.address.index == 1);
+    cr_expect_eq(operation_of("gfx900", "scratch_load_dword v0, off, s2").address.kind, OPERAND_NONE);
+    cr_expect_eq(operation_of("gfx900", "scratch_load_dword v0, v1, off").base.kind, OPERAND_NONE);
+    struct amdgpu_operation bare = operation_of("gfx1030", "scratch_load_dword v0, off, off offset:-4");
+    cr_expect(bare.address.kind == OPERAND_NONE && bare.base.kind == OPERAND_NONE && bare.memory.offset == -4);
+    cr_expect_eq(operation_of("gfx803", "image_load v[0:3], v4, s[0:7] dmask:0xf d16").dst.count, 4);
+    cr_expect_eq(operation_of("gfx810", "image_load v[0:1], v4, s[0:7] dmask:0xf d16").dst.count, 2);
+    struct amdgpu_operation listed = operation_of("gfx1030", "image_load v0, [v4, v9], s[0:7] dmask:1 dim:2D");
+    cr_expect(listed.image_address_count == 2 && listed.image_addresses[1] == 9);
 }

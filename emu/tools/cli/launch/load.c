@@ -10,7 +10,7 @@ void load_add_options(struct syntax *syntax, struct load_options *options)
     const struct option_row rows[] = {
         {"target", "NAME", "gfx803 to gfx1250, as in gfx942 or gfx90a:xnack-; hexagonv60 to hexagonv81",
          .text = &options->target},
-        wave_size_option("lanes in a wave, for a source file", &options->wave_size),
+        wave_size_option("lanes in a wave, where no binary states it", &options->wave_size),
         {"hvx-length", "64|128", "HVX register bytes, where the file does not show them",
          .number = &options->hvx_length, .least = 64, .most = 128},
         {"force-hvx-length", "64|128", "the same, whatever a binary shows", .number = &options->forced_hvx_length,
