@@ -45,13 +45,14 @@ bool is_access_by_halves(const struct amdgpu_operation *operation)
 
 bool may_poll(const struct amdgpu_operation *operation)
 {
+    enum { NON_TEMPORAL = 2 }; /* slc or nt by itself; from gfx12 on, another hint about reuse */
     if (!is_memory_operation(operation))
         return binding_of(operation->opcode)->effects & EFFECT_POLLS;
     if (operation->dst.kind == OPERAND_NONE)
         return false;
     if (operation->encoding == ENCODING_DS)
         return operation->data1.kind != OPERAND_NONE; /* a compare-and-swap */
-    return operation->memory.cache_policy != 0;
+    return operation->memory.cache_policy != 0 && operation->memory.cache_policy != NON_TEMPORAL;
 }
 
 bool is_coherent(const struct amdgpu_instruction *instruction)

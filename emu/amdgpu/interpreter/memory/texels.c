@@ -174,7 +174,7 @@ static void load_texels(struct wave *wave, const struct texel_access *access, co
             vec value = selected_channel(view, selector, words, part, lanes_of_part(places->lanes, part)),
                 old = keeps_rest ? load_part(reg, part) : (vec){0};
             if (view->halves)
-                value = n & view->is_packed ? join_i16(old, value) : join_i16(value, old >> 16);
+                value = view->is_packed && n % 2 ? join_i16(old, value) : join_i16(value, old >> 16);
             write_lanes(reg, part, exec, value);
         }
     }

@@ -280,9 +280,12 @@ Test(generations, scalar_memory)
 Test(generations, float_atomics)
 {
     static const struct example examples[] = {
-        {"a sum of f32 flushes", "gfx90a gfx942", DENORMALS "global_atomic_add_f32 v1, v2, s[0:1]", {GLOBAL(126, 0)}},
+        {"a sum of f32 flushes",
+         "gfx908 gfx90a gfx942",
+         DENORMALS "global_atomic_add_f32 v1, v2, s[0:1]",
+         {GLOBAL(126, 0)}},
         {"one of halves does not, whatever MODE says",
-         "gfx90a gfx942",
+         "gfx908 gfx90a gfx942",
          DENORMALS "global_atomic_pk_add_f16 v1, v2, s[0:1]",
          {GLOBAL(126, 10)}},
         {"nor does any of f64",
