@@ -10,7 +10,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MAX_TARGETS = 48, JOB_CASES = 4096, BLOCK_JOB_CASES = 256, SHARE_UNITS = 16, FURTHER_THINNING = 8 };
+enum { MAX_TARGETS = 48, JOB_CASES = 4096, BLOCK_JOB_CASES = 256, SHARE_UNITS = 16, FURTHER_THINNING = 4 };
+
+/* Starting a job costs as much as tens of cases, so fewer than this are not shared out among the settings. */
+enum { FEWEST_TO_SHARE = 64 };
 
 /* For each opcode of full weight, when the caller gives no number. */
 static const unsigned default_cases[] = {[FOR_HOSTS] = 512, [FOR_COMMAND] = 16, [FOR_PEER] = 64, [FOR_EMITTING] = 4};
@@ -234,11 +237,28 @@ static bool run_setting(struct campaign *campaign, const struct chosen_target *c
     return true;
 }
 
+/* One of the settings, as likely as its share. */
+static unsigned choose_setting(const struct campaign *campaign, const struct chosen_target *chosen, uint32_t opcode)
+{
+    const struct fuzz_setting *settings = settings_of(chosen);
+    uint64_t seed = mix_in_name(fuzz_mix(campaign->options->seed), chosen->target->name);
+    unsigned unit = mix_in_name(seed, fuzz_describe_opcode(chosen->target, opcode).name) % SHARE_UNITS;
+    for (unsigned i = 1, end = 0; i < FUZZ_MAX_SETTINGS; i++) {
+        end += settings[i].workgroups ? 0 : settings[i].share;
+        if (unit < end)
+            return i;
+    }
+    return 0;
+}
+
 static bool run_opcode(struct campaign *campaign, const struct chosen_target *chosen, uint32_t opcode, unsigned weight,
                        hexwave_error *error)
 {
     const struct fuzz_setting *settings = settings_of(chosen);
     uint64_t cases = take_cases(campaign, weight), left = cases;
+    if (cases > 0 && cases < FEWEST_TO_SHARE && chosen->thinning > 1 && opcode != FUZZ_BLOCK &&
+        campaign->purpose == FOR_HOSTS)
+        return run_setting(campaign, chosen, opcode, choose_setting(campaign, chosen, opcode), cases, error);
     uint64_t shares[FUZZ_MAX_SETTINGS] = {0};
     for (unsigned i = 1; i < FUZZ_MAX_SETTINGS && campaign->purpose == FOR_HOSTS; i++) {
         if (settings[i].workgroups && opcode != FUZZ_BLOCK)

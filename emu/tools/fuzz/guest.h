@@ -43,7 +43,7 @@ struct fuzz_setting {
     unsigned workgroups; /* a setting that has some serves block cases alone */
 };
 
-/* A target that has much in common with others. By default it gets an eighth as many block cases and cases of an opcode
+/* A target that has much in common with others. By default it gets a quarter as many block cases and cases of an opcode
  * that an earlier target has, or `thinning` times fewer still. */
 struct fuzz_further_target {
     const char *name;

@@ -143,11 +143,14 @@ static void set_scalars(const struct wave_access *access, const struct amdgpu_op
         memcpy(location_of(access, operand->index + i), (const uint8_t *)dwords + 4 * i, 4);
 }
 
+static bool may_overrun(const struct generator *generator)
+{
+    return generator->layout->setting == 1 && generator->as.count == 1 && !generator->as.rules.is_portable;
+}
+
 /* Each lane's offset in a memory of `size` bytes. A lone wave's accesses may end on the last byte, or just past it. */
 static void draw_offsets(const struct wave_access *access, uint32_t size, uint32_t offsets[MAX_WAVE_LANES])
 {
-    const struct generator *generator = access->generator;
-    bool may_overrun = generator->layout->setting == 1 && generator->as.count == 1 && !generator->as.rules.is_portable;
     uint32_t margin = size == access->window_size ? MARGIN : 0, reach = access->bytes, highest = 0;
     for (unsigned which = 0; which < 2 && access->opcode->pair_stride; which++) {
         uint32_t end = immediate_offset(access->operation, which) + access->bytes;
@@ -164,7 +167,7 @@ static void draw_offsets(const struct wave_access *access, uint32_t size, uint32
     uint32_t room = size - reach - highest,
              start = margin + (fuzz_below(access->draw, room - 2 * margin + 1) & -MAX_LANE_BYTES);
     start = access->is_plain ? 0 : start;
-    switch (may_overrun ? fuzz_below(access->draw, 32) : UINT32_MAX) {
+    switch (may_overrun(access->generator) ? fuzz_below(access->draw, 32) : UINT32_MAX) {
     case 0:
     case 1: start = room; break;
     case 2: start = 0; break;
@@ -229,10 +232,15 @@ static void address_lds(const struct wave_access *access, const struct amdgpu_op
     list_space(access, IN_LDS);
 }
 
-/* The lanes of a transfer follow one another in LDS, from M0 on. */
+/* The lanes of a transfer follow one another in LDS, from M0 on. A lone wave's may run past the end. */
 static void address_transfer(const struct wave_access *access)
 {
-    *location_of(access, SGPR_M0) = access->window + (access->is_plain ? 0 : 4 * fuzz_below(access->draw, MARGIN));
+    uint32_t *m0 = location_of(access, SGPR_M0);
+    *m0 = access->window + (access->is_plain ? 0 : 4 * fuzz_below(access->draw, MARGIN));
+    if (may_overrun(access->generator) && by_chance(access, 8))
+        *m0 = by_chance(access, 4)
+                  ? fuzz_value(access->draw, FUZZ_I32)
+                  : access->window_size - access->lanes * lds_lane_stride(access->opcode) - *m0 % SMALL_OFFSET;
     list_space(access, IN_LDS);
 }
 

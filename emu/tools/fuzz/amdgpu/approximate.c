@@ -9,6 +9,7 @@
 #include "isa/amdgpu/decode.h"
 
 #include <fnmatch.h>
+#include <math.h>
 
 /* The first pattern that matches counts. An approximate opcode with none, or with no float result, is held exactly. */
 static const struct {
@@ -17,7 +18,12 @@ static const struct {
 } bounds[] = {
     {"v_*_f64", {(1 << 29) + 1}}, /* AMD's bound on rcp, rsq and sqrt, and hexwave's */
     {"v_sin_*", {2, 0x1p-20}},    /* near a zero, no device keeps a relative bound */
-    {"v_cos_*", {2, 0x1p-20}},    {"v_cvt_*", {1}}, {"v_*mma[c_]*", {1}}, {"v_*f16", {1}}, {"v_*_f32", {2}},
+    {"v_cos_*", {2, 0x1p-20}},
+    {"v_cvt_*", {1}},
+    {"v_*mma[c_]*", {1}},
+    {"v_dot2_*", {1}},
+    {"v_*f16", {1}},
+    {"v_*_f32", {2}},
 };
 
 /* The registers of one operand of one wave, as a row of elements for each lane. */
@@ -187,7 +193,7 @@ static void forgive(struct comparison *comparison, struct elements results, unsi
 static void forgive_lanes(struct comparison *comparison, unsigned wave)
 {
     struct elements results = results_of(comparison, wave);
-    unsigned most = strstr(comparison->name, "_pk") ? results.count : 1;
+    unsigned most = strstr(comparison->name, "pk") ? results.count : 1;
     for (unsigned lane = 0; lane < results.lanes; lane++) {
         for (unsigned i = 0, found = 0; i < results.count && found < most; i++) {
             if (is_written(comparison, results, lane, i)) {
@@ -213,6 +219,39 @@ static void forgive_sums(struct comparison *comparison, unsigned wave)
     }
 }
 
+/* The largest magnitude that a lane may read as one element of a source. DPP may bring any lane's. */
+static double magnitude_of(const struct comparison *comparison, unsigned wave, unsigned lane, unsigned source,
+                           struct float_format format, unsigned index)
+{
+    const struct amdgpu_operand *operand = &comparison->operation->src[source];
+    const struct elements elements = elements_of(comparison->test, wave, operand, bits_of(format));
+    if (elements.lanes == 0)
+        return fuzz_magnitude(format, operand->value >> index * elements.bits & low_bits(elements.bits));
+    const bool is_any = elements.lanes == 1 || (source == 0 && comparison->operation->dpp.kind != DPP_NONE);
+    double largest = 0;
+    for (unsigned other = is_any ? 0 : lane; other < (is_any ? elements.lanes : lane + 1); other++)
+        largest = fmax(largest, fuzz_magnitude(format, read_element(comparison->test, elements, other, index)));
+    return largest;
+}
+
+/* Terms may cancel, so the bound follows their magnitudes. */
+static void forgive_dot_products(struct comparison *comparison, unsigned wave)
+{
+    const struct amdgpu_operand *sources = comparison->operation->src;
+    const struct float_format factor = strstr(comparison->name, "_bf16") ? FORMAT_BF16 : FORMAT_F16;
+    const struct elements results = results_of(comparison, wave);
+    struct tolerance tolerance = comparison->tolerance;
+    for (unsigned lane = 0; lane < results.lanes; lane++) {
+        const double low = magnitude_of(comparison, wave, lane, 0, factor, sources[0].high) *
+                           magnitude_of(comparison, wave, lane, 1, factor, sources[1].high),
+                     high = magnitude_of(comparison, wave, lane, 0, factor, sources[0].high_for_high) *
+                            magnitude_of(comparison, wave, lane, 1, factor, sources[1].high_for_high);
+        tolerance.absolute = 0x1p-20 * (low + high + magnitude_of(comparison, wave, lane, 2, FORMAT_F32, 0));
+        if (is_written(comparison, results, lane, 0))
+            forgive(comparison, results, lane, 0, tolerance);
+    }
+}
+
 static void compare(struct comparison *comparison, struct fuzz_machine *reference)
 {
     unsigned waves = comparison->test->layout->setting;
@@ -221,7 +260,9 @@ static void compare(struct comparison *comparison, struct fuzz_machine *referenc
         (comparison->is_matrix ? probe_magnitudes : probe_writes)(comparison, wave);
     fuzz_machine_answer(reference, &comparison->probe, &comparison->probed);
     for (unsigned wave = 0; wave < waves && comparison->probed.status == HEXWAVE_OK; wave++)
-        (comparison->is_matrix ? forgive_sums : forgive_lanes)(comparison, wave);
+        (comparison->is_matrix                ? forgive_sums
+         : strstr(comparison->name, "_dot2_") ? forgive_dot_products
+                                              : forgive_lanes)(comparison, wave);
 }
 
 void amdgpu_forgive_last_bits(struct fuzz_machine *reference, const struct fuzz_case *test,

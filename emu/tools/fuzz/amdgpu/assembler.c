@@ -38,7 +38,9 @@ struct encoder encode(struct assembler *as, uint32_t opcode, const unsigned oper
 struct encoder encode_random(struct assembler *as, uint32_t opcode)
 {
     const struct pooled_opcode *pooled = &as->pool->opcodes[opcode];
-    bool is_plain = as->draw->omits_modifiers && pooled->class != OPCODE_MEMORY;
+    /* Part of an approximate result has no bound. */
+    bool is_bounded = as->rules.is_portable && !fuzz_describe_opcode(as->test->layout->target, opcode).exact;
+    bool is_plain = (as->draw->omits_modifiers || is_bounded) && pooled->class != OPCODE_MEMORY;
     struct encoder encoder =
         start_row(as, pooled->rows[fuzz_below(as->draw, is_plain ? pooled->plain_row_count : pooled->row_count)]);
     const struct amdgpu_format *format = &amdgpu_formats[encoder.row->format];

@@ -103,6 +103,23 @@ static void fill_near(struct fuzz_case *test, uint32_t location, uint32_t model,
     }
 }
 
+/* Floats from 2 to 7 with two bits of fraction, whose products sum exactly, and now and then one that has more. */
+static void shorten(struct fuzz_case *test, uint32_t location, unsigned count, enum fuzz_kind kind,
+                    struct fuzz_draw *draw)
+{
+    static const struct {
+        uint32_t kept, set;
+    } masks[FUZZ_KIND_COUNT] = {[FUZZ_I8] = {0x84848484, 0x40404040},
+                                [FUZZ_F16] = {0x87008700, 0x40004000},
+                                [FUZZ_BF16] = {0x80e080e0, 0x40004000},
+                                [FUZZ_F32] = {0x80e00000, 0x40000000}};
+    const unsigned lanes = test->layout->wave_size, spared = fuzz_below(draw, 6 * count * lanes);
+    for (unsigned i = 0; masks[kind].set && i < count * lanes; i++) {
+        uint32_t *dword = &fuzz_location(test, location + i / lanes)[i % lanes];
+        *dword = i == spared ? *dword : (*dword & masks[kind].kept) | masks[kind].set;
+    }
+}
+
 static void fill_sgprs(struct fuzz_case *test, uint32_t location, unsigned count, enum fuzz_kind kind,
                        struct fuzz_draw *draw)
 {
@@ -122,6 +139,7 @@ static void fill_operands(const struct generator *generator, unsigned wave, stru
                           struct fuzz_case *test)
 {
     uint32_t first = wave_location(generator->layout, wave, 0);
+    const bool is_short = generator->pool.opcodes[test->opcode].class == OPCODE_MATRIX && fuzz_one_in(draw, 5);
     for (const struct fill *fill = generator->fills; fill < generator->fills + generator->fill_count; fill++) {
         const struct fill *previous = fill > generator->fills ? fill - 1 : fill;
         if (!fill->is_source && generator->states_drawn > 0)
@@ -135,7 +153,10 @@ static void fill_operands(const struct generator *generator, unsigned wave, stru
                    previous != fill && fuzz_one_in(draw, 8)) {
             fill_near(test, first + fill->location, first + previous->location, fill->count, draw);
         } else {
-            fill_vgprs(test, first + fill->location, fill->count, draw_kind(generator, fill, draw), draw);
+            const enum fuzz_kind kind = draw_kind(generator, fill, draw);
+            fill_vgprs(test, first + fill->location, fill->count, kind, draw);
+            if (is_short)
+                shorten(test, first + fill->location, fill->count, kind, draw);
         }
     }
 }

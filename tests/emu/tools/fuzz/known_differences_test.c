@@ -99,6 +99,10 @@ Test(approximate, each_kind_has_its_bound)
     expect_verdicts("cat", "gfx1250", CASE("025f007e", LOCATION("v3", "40000000")),
                     ANSWERS({"2^29 units", ONE("v0", "20000000"), VERDICT_KNOWN},
                             {"2^30 units", ONE("v0", "40000000"), VERDICT_DIFFERENT}));
+    /* v_dot2_f32_f16 v0, v1, v2, v3: 1 * 1 - 1 * 1 + 0, so 2^-20 * 2 */
+    expect_verdicts(
+        "cat", "gfx90a", CASE("0040a3d301050e1c", LOCATION("v1", "bc003c00") "," LOCATION("v2", "3c003c00")),
+        ANSWERS({"2^-19", ONE("v0", "36000000"), VERDICT_KNOWN}, {"2^-18", ONE("v0", "36800000"), VERDICT_DIFFERENT}));
     /* v_sin_f32 v0, v1, of half a turn */
     expect_verdicts(
         "cat", "gfx1250", CASE("016b007e", LOCATION("v1", "3f000000")),
