@@ -114,7 +114,12 @@ extern "C" __global__ void k(unsigned long long *out) {
 
 @pytest.mark.parametrize(
     ("options", "lanes"),
-    [({"target": "gfx942"}, 64), ({"target": "gfx1030"}, 32), ({"flags": ["-mwavefrontsize64"]}, 64)],
+    [
+        ({"target": "gfx803"}, 64),
+        ({"target": "gfx942"}, 64),
+        ({"target": "gfx1030"}, 32),
+        ({"flags": ["-mwavefrontsize64"]}, 64),
+    ],
 )
 def test_hips_headers_follow_the_wave_size(options, lanes, capsys):
     out = np.zeros(256, np.uint64)

@@ -2,6 +2,7 @@
 #include "emu/api/source/build.h"
 #include "emu/api/source/clang.h"
 #include "emu/api/source/device_headers.h"
+#include "isa/amdgpu/features.h"
 #include "semantics/bits.h"
 
 #include <errno.h>
@@ -27,11 +28,20 @@ static void add_hexagon_flags(struct string_list *command, const struct build *b
         string_list_add(command, "-mhvx-ieee-fp");
 }
 
+/* Where no register has the apertures, LLVM 22's functions look for them at a null pointer, from version 5 on. */
+static bool needs_code_object_v4(const struct build *build)
+{
+    const struct amdgpu_features *features = features_of(build->target);
+    return build->language <= HIP && features->sets_up_scratch && !features->memory_bases_register;
+}
+
 static void add_amdgpu_flags(struct string_list *command, const struct build *build)
 {
     string_list_add(command, "-nogpulib");
     if (build->wave_size == 64)
         string_list_add(command, "-mwavefrontsize64");
+    if (needs_code_object_v4(build))
+        string_list_add(command, "-mcode-object-version=4");
     if (build->is_code_object_v4)
         string_list_add(command, "-DHEXWAVE_CODE_OBJECT_V4");
     if (build->language == HIP) {

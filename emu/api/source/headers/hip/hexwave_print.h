@@ -12,6 +12,9 @@ enum : uint64_t { PRINTF_SERVICE = 2, READY = 1, INTERRUPT = 1, TO_STDERR = 1, P
 /* Fields of the word that leads each part of a message. */
 enum : uint64_t { BEGINS = 1, ENDS = 2, LENGTH_SHIFT = 5, LENGTH = 7 << LENGTH_SHIFT };
 
+/* Atomics on a generic pointer would first test it against the private aperture. */
+template <class T> using global = __attribute__((address_space(1))) T;
+
 struct packet {
     uint64_t next, lanes;
     uint32_t service, control;
@@ -19,12 +22,12 @@ struct packet {
 
 /* A link of either stack is a packet's index, under a tag that changes with each use. */
 struct buffer {
-    packet *packets;
-    uint64_t (*payloads)[64][1 + PART_WORDS];
+    global<packet> *packets;
+    global<uint64_t> (*payloads)[64][1 + PART_WORDS];
     uint64_t doorbell, free_stack, ready_stack, index_mask;
 };
 
-HEXWAVE_INLINE uint64_t pop(buffer *shared, uint64_t *stack)
+HEXWAVE_INLINE uint64_t pop(global<buffer> *shared, global<uint64_t> *stack)
 {
     uint64_t top = __atomic_load_n(stack, __ATOMIC_ACQUIRE), below;
     do
@@ -33,7 +36,7 @@ HEXWAVE_INLINE uint64_t pop(buffer *shared, uint64_t *stack)
     return top;
 }
 
-HEXWAVE_INLINE void push(buffer *shared, uint64_t *stack, uint64_t link)
+HEXWAVE_INLINE void push(global<buffer> *shared, global<uint64_t> *stack, uint64_t link)
 {
     uint64_t top = __atomic_load_n(stack, __ATOMIC_RELAXED);
     do
@@ -46,14 +49,14 @@ HEXWAVE_INLINE void push(buffer *shared, uint64_t *stack, uint64_t link)
 static __device__ __attribute__((noinline, nodebug)) uint64_t send(uint64_t lead, const uint64_t *words, uint64_t count,
                                                                    bool is_last)
 {
-    buffer *shared = (buffer *)HEXWAVE_HOSTCALL_BUFFER;
+    auto *shared = (global<buffer> *)HEXWAVE_HOSTCALL_BUFFER;
     uint32_t lane = HEXWAVE_LANE;
     uint64_t lanes = HEXWAVE_BALLOT(true);
     bool is_first = lane == (uint32_t)__builtin_ctzll(lanes);
     uint64_t link = is_first ? pop(shared, &shared->free_stack) : 0;
     uint32_t index = __builtin_amdgcn_readfirstlane((uint32_t)(link & shared->index_mask));
-    packet *header = &shared->packets[index];
-    uint64_t *payload = shared->payloads[index][lane];
+    auto *header = &shared->packets[index];
+    auto *payload = shared->payloads[index][lane];
     payload[0] = (lead & ~LENGTH) | count << LENGTH_SHIFT | (is_last ? ENDS : 0);
     for (uint64_t i = 0; i < count; i++)
         payload[1 + i] = words[i];
