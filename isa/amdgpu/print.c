@@ -77,6 +77,12 @@ static void print_scalar(struct text *text, const struct amdgpu_operand *operand
         print_registers(text, "s", operand->index, operand->count);
 }
 
+void amdgpu_print_sgprs(const struct amdgpu_features *features, unsigned first, unsigned count, struct text *text)
+{
+    const struct amdgpu_operand operand = {.index = (uint16_t)first, .kind = OPERAND_SGPR, .count = (uint8_t)count};
+    print_scalar(text, &operand, features->register_codes);
+}
+
 static void print_inline(struct text *text, unsigned code, enum amdgpu_value_type type)
 {
     static const char *const floats[] = {"0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"};

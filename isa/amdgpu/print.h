@@ -5,3 +5,4 @@
 #include "isa/text.h"
 
 void amdgpu_print(const struct amdgpu_instruction *instruction, struct text *text);
+void amdgpu_print_sgprs(const struct amdgpu_features *features, unsigned first, unsigned count, struct text *text);

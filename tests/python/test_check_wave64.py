@@ -7,6 +7,7 @@ pytestmark = pytest.mark.parametrize("host", ["auto", "scalar"])
 
 GCN = ("gfx803", "gfx906", "gfx942")
 OLD = (*GCN, "gfx1030-w64")
+ALL_OLD = (*OLD, "gfx1030")
 WAVE64 = (*OLD, "gfx1100-w64", "gfx1201-w64")
 
 
@@ -179,7 +180,6 @@ def sdwa(destination, unused, source="v0", part="DWORD"):
 
 
 LOW_BYTE_ONLY = "v_lshlrev_b32 v9, 8, v9;"
-ALL_OLD = (*OLD, "gfx1030")
 BY_BUFFER = ("gfx803", "gfx906", "gfx1030-w64", "gfx1030")
 SPILL = "buffer_store_dword v9, off, s[0:3], s7 offset:8; buffer_load_dword v2, off, s[0:3], s7 offset:{}; WAIT;"
 INDEXED = "v_mov_b32 v9, 0; s_mov_b32 s20, {}; s_set_gpr_idx_on s20, gpr_idx({}); {}; s_set_gpr_idx_off; STORE"
@@ -216,6 +216,7 @@ INDEXED = "v_mov_b32 v9, 0; s_mov_b32 s20, {}; s_set_gpr_idx_on s20, gpr_idx({})
     (GCN, INDEXED.format("s21", "SRC0", "v_mov_b32 v3, v8").removesuffix("STORE"), ["in an address", "from s21"]),
     (("gfx803",), "s_and_b32 m0, s20, 0xffff; ds_write_b32 v1, v0", ["is used in an address", "from s20"]),
     (("gfx906", "gfx942"), "s_store_dword s20, s[4:5], 0", [STORED, "from s20"]),
+    (GCN[:2], "v_mov_b32 v2, flat_scratch_hi; STORE", [STORED, "from flat_scratch_hi"]),
     (("gfx942",), "v_accvgpr_read_b32 v2, a3; STORE", [STORED, "from a3", "v_accvgpr_read_b32 v2, a3"]),
 )
 def test_undefined_values_before_gfx11(target, text, phrases, host):
@@ -239,7 +240,7 @@ FROM_LDS = "s_mov_b32 m0, -1; ds_read_b32 v2, v1 offset:{}; s_waitcnt lgkmcnt(0)
     (GCN, "LOAD;" + STORE_OTHER + "s_waitcnt vmcnt(2); v_mov_b32 v3, v2", ["v2 is read", "vmcnt"]),
     (("gfx1030-w64",), "LOAD;" + STORE_OTHER + "s_waitcnt vmcnt(1); v_mov_b32 v3, v2", ["v2 is read"]),
     (("gfx1030-w64",), "LOAD; s_waitcnt_vscnt null, 0; v_mov_b32 v3, v2", ["v2 is read"]),
-    (OLD, "LOAD; s_waitcnt lgkmcnt(0); v_mov_b32 v3, v2", ["v2 is read"]),
+    (ALL_OLD, "LOAD; s_waitcnt lgkmcnt(0); v_mov_b32 v3, v2", ["v2 is read"]),
     (OLD[1:], "LOAD;" + 20 * "buffer_load_dword v3, v1, s[8:11], 0 offen;" + "s_waitcnt vmcnt(20); STORE", []),
     (OLD[1:], "LOAD;" + 20 * "buffer_load_dword v3, v1, s[8:11], 0 offen;" + "s_waitcnt vmcnt(21); STORE", ["v2"]),
     (("gfx942",), "global_load_dword a2, v1, s[4:5]; v_accvgpr_read_b32 v2, a2", ["a2 is read"]),
@@ -258,6 +259,7 @@ def test_waits_before_gfx11(target, text, phrases, host):
 
 OWN_TO_LDS = "v_readfirstlane_b32 s20, v1; s_mov_b32 m0, s20; buffer_load_dword v1, s[8:11], 0 offen lds;"
 OTHER_FROM_LDS = "s_mov_b32 m0, -1; v_xor_b32 v3, 256, v1; ds_read_b32 v2, v3; BARRIER"
+PAST_LANE_0 = "v_and_b32 v3, 255, v1; v_mov_b32 v2, v0; v_writelane_b32 v2, 0, 0; ds_write_b32 v3, v2"
 SCALAR_WRITE = "v_readfirstlane_b32 s20, v0; s_add_u32 s20, s20, 5; {} s20, s[4:5], 8"
 
 
@@ -266,7 +268,17 @@ SCALAR_WRITE = "v_readfirstlane_b32 s20, v0; s_add_u32 s20, s20, 5; {} s20, s[4:
     (OLD, OWN_TO_LDS + "BARRIER;" + OTHER_FROM_LDS, ["missing wait", "of LDS", "vmcnt"]),
     (GCN, SCALAR_WRITE.format("s_store_dword"), ["data race: write of byte 8"]),
     (GCN[1:], SCALAR_WRITE.format("s_atomic_add"), []),
-    (OLD, "s_mov_b32 s20, 22; s_add_u32 s4, s4, 2; s_load_dword s21, s[4:5], s20", ["unaligned scalar load"]),
+    (("gfx803",), "s_mov_b32 m0, 8;" + PAST_LANE_0, ["data race: write of byte 4"]),
+    (("gfx803",), "s_mov_b32 m0, 4;" + PAST_LANE_0, []),
+    (ALL_OLD[3:], "v_subrev_nc_u32 v2, v0, v0 row_shr:1 bound_ctrl:1", ["surprising result"]),
+    (("gfx906", "gfx942"), "v_subrev_u32 v2, v0, v0 row_shr:1 bound_ctrl:1", ["surprising result"]),
+    (("gfx803",), "v_subrev_u32 v2, vcc, v0, v0 row_shr:1 bound_ctrl:1", ["surprising result"]),
+    (("gfx950",), "v_dot2_f32_bf16 v2, v0, 2.0, 0", []),
+    (
+        (*WAVE64, "gfx1030"),
+        "s_mov_b32 s20, 22; s_add_u32 s4, s4, 2; s_load_dword s21, s[4:5], s20",
+        ["unaligned scalar load"],
+    ),
 )
 def test_two_waves_before_gfx11(target, text, phrases, host):
     expect(target, text, phrases, host, block=128)

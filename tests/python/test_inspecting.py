@@ -258,6 +258,23 @@ def test_a_wave64_fault_names_its_lane_and_a_profile_counts_64(host):
     assert row(profile, "v_cvt")[:3] == ["3", "9.1%", "25%"]
 
 
+@HOSTS
+def test_a_cdna_trace_names_the_registers_that_are_written(host):
+    code = """
+    v_accvgpr_write_b32 a1, 7
+    s_mov_b32 flat_scratch_lo, 3
+    s_set_gpr_idx_on 2, gpr_idx(DST)
+    v_mov_b32 v1, 0
+    s_endpgm
+"""
+    text = WAVE64_KERNEL.replace(WAVE64_CODE, code).replace(".amdhsa_wavefront_size32 0", ".amdhsa_accum_offset 4")
+    Path("gpu.s").write_text(text)
+    trace = run("gpu.s", "--target", "gfx942", *GPU[3:], "--host", host, "--trace")
+    assert instructions(trace)[0] == "v_accvgpr_write_b32 a1, 7"
+    assert values(trace)[:2] == ["a1[0-63] = all 00000007", "flat_scratch_lo = 00000003"]
+    assert values(trace)[-1] == "v3[0-63] = all 00000000"
+
+
 def test_a_trace_narrows_by_lane_and_count():
     trace = run(*GPU, "--trace-wave", 1, "--trace-lane", 9)
     assert [line for line in values(trace) if line[0] in "vg"] == [
@@ -360,11 +377,14 @@ def test_a_hexagon_profile_counts_packets(host):
     assert row(profile, "endloop0")[:3] == ["3", "30.0%", "2.0"]
 
 
-def test_a_profile_of_divergent_code_is_the_same_however_it_runs():
-    profile = run(*MIXED, "--profile", "--host", "scalar", "--threads", 1, "--stats", "stats.json")
+@pytest.mark.parametrize("target", ["gfx1100", "gfx1100 --wave-size 64", "gfx1030", "gfx942", "gfx906", "gfx803"])
+def test_a_profile_of_divergent_code_is_the_same_however_it_runs(target):
+    words = ["mixed.cl", "--target", *target.split(), *MIXED[3:], "--profile"]
+    profile = run(*words, "--host", "scalar", "--threads", 1, "--stats", "stats.json")
     assert profile[0] == f"profile: {counted()} instructions"
-    assert run(*MIXED, "--profile", "--threads", 4) == profile
-    assert run(*MIXED, "--profile", "--trace-workgroup", 20, "--trace-count", 9)[-len(profile) :] == profile
+    assert run(*words, "--threads", 4) == profile
+    assert run(*words, "--check") == profile
+    assert run(*words, "--trace-workgroup", 20, "--trace-count", 9)[-len(profile) :] == profile
 
 
 def test_a_stopped_run_has_a_profile():
@@ -410,6 +430,17 @@ def test_diff_names_the_last_store_of_each_build(host):
         "workgroup (1,0,0), wave 0, lane 13",
     ]
     assert sorted(os.listdir()) == sorted(SOURCES)
+
+
+@HOSTS
+@pytest.mark.parametrize("target", ["gfx803", "gfx942"])
+def test_diff_names_a_lane_in_each_builds_wave_size(target, host):
+    Path("twice.cl").write_text(SOURCES["twice.cl"].replace("77", "109"))
+    report = command(*TWICE, "--host", host, "--b-target", target, "--b-cflag", "-DWRONG=0.5f", status=1).stdout
+    assert re.findall("workgroup.*", report) == [
+        "workgroup (1,0,0), wave 1, lane 13",
+        "workgroup (1,0,0), wave 0, lane 45",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -34,13 +34,14 @@ static void defer_read(struct wave_shadow *wave, const struct checked_insn *insn
 
 slot_set defer_reads(struct gang_shadow *gang, slot_set lower_halves, struct checked_insn *insn)
 {
+    const bool m0_limits_lds = insn->decoded.features->m0_limits_lds;
     slot_set left = 0;
     while (lower_halves) {
         struct wave_shadow *wave = &gang->waves[take_lowest(&lower_halves)];
         struct workgroup_shadow *group = wave->group;
         drop_outdated(group);
         if (wave->order->waited < group->quiet_from || group->deferred_count + wave->halves > MAX_DEFERRED_READS ||
-            !is_all_defined(group, wave->wave->workgroup->lds_bytes) || is_lds_limited(wave->wave)) {
+            !is_all_defined(group, wave->wave->workgroup->lds_bytes) || (m0_limits_lds && is_lds_limited(wave->wave))) {
             left |= wave->whole_slots;
             continue;
         }

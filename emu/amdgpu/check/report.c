@@ -18,7 +18,7 @@ static struct name name_of(const struct wave_shadow *wave, unsigned reg)
     else if (reg >= FIRST_VGPR)
         print_vgpr_name(&text, wave->wave->gang->dispatch, reg - FIRST_VGPR);
     else
-        print_row_name(&text, reg);
+        print_family_row_name(&text, wave->wave->gang->features, reg);
     return name;
 }
 

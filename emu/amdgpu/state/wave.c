@@ -2,6 +2,7 @@
 
 #include "emu/amdgpu/state/host_thread.h"
 #include "emu/support/error.h"
+#include "isa/amdgpu/print.h"
 
 void print_row_name(struct text *text, unsigned row)
 {
@@ -15,6 +16,14 @@ void print_row_name(struct text *text, unsigned row)
         text_add(text, "ttmp%u", row - SGPR_TTMP0);
     else
         text_add(text, "s%u", row);
+}
+
+void print_family_row_name(struct text *text, const struct amdgpu_features *features, unsigned row)
+{
+    if (row < SGPR_FILE_SIZE)
+        amdgpu_print_sgprs(features, row, 1, text);
+    else
+        print_row_name(text, row);
 }
 
 void print_vgpr_name(struct text *text, const struct dispatch *dispatch, unsigned number)

@@ -199,6 +199,8 @@ static inline struct alu_mode wave_alu_mode(const struct wave *wave)
 
 /* As assembly names a row up to ROW_MODE: s3, ttmp0, vcc_lo, scc. */
 void print_row_name(struct text *text, unsigned row);
+/* The same on one family, where s102 may be flat_scratch_lo. */
+void print_family_row_name(struct text *text, const struct amdgpu_features *features, unsigned row);
 /* The same for a fetched instruction's VGPR: v3, or a0. */
 void print_vgpr_name(struct text *text, const struct dispatch *dispatch, unsigned number);
 

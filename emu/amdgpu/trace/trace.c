@@ -2,9 +2,11 @@
 #include "emu/amdgpu/trace/trace.h"
 
 #include "emu/amdgpu/opcodes/effects.h"
+#include "emu/amdgpu/reference/cross_lane.h"
 #include "emu/amdgpu/reference/step.h"
 #include "emu/amdgpu/trace/inspector.h"
 #include "isa/amdgpu/opcodes.h"
+#include "isa/amdgpu/print.h"
 
 #include <ctype.h>
 
@@ -82,12 +84,12 @@ static void add_vgprs(struct tracer *tracer, const struct wave *wave, const stru
     }
 }
 
-static void add_scalar(struct tracer *tracer, unsigned row, uint32_t value)
+static void add_scalar(struct tracer *tracer, const struct wave *wave, unsigned row)
 {
-    char name[16];
+    char name[32];
     struct text text = text_in(name, sizeof name);
-    print_row_name(&text, row);
-    tracer_add_register(tracer, name, value);
+    print_family_row_name(&text, wave->gang->features, row);
+    tracer_add_register(tracer, name, wave_sgpr(wave, row));
 }
 
 /* A lane mask of wave64 is shown as one number, with lane 0 last. */
@@ -95,10 +97,7 @@ static void add_mask(struct tracer *tracer, const struct wave *wave, unsigned ro
 {
     char name[32];
     struct text text = text_in(name, sizeof name);
-    if (row == SGPR_VCC_LO || row == SGPR_EXEC_LO)
-        text_add(&text, "%s", row == SGPR_VCC_LO ? "vcc" : "exec");
-    else
-        text_add(&text, "s[%u:%u]", row, row + 1);
+    amdgpu_print_sgprs(wave->gang->features, row, MAX_HALVES, &text);
     tracer_add_pair(tracer, name, wave_sgpr_pair(wave, row));
 }
 
@@ -130,7 +129,7 @@ static void add_scalars(struct tracer *tracer, const struct wave *wave, const st
                 add_mask(tracer, wave, row);
             row++;
         } else if (!(is_tuple && covers(dst, OPERAND_SGPR, row)) && is_written(wave, instruction, before, row)) {
-            add_scalar(tracer, row, after[row]);
+            add_scalar(tracer, wave, row);
         }
     }
 }
@@ -147,9 +146,12 @@ static bool execute_shown(struct wave *wave, const struct amdgpu_instruction *in
 {
     struct snapshot before;
     take_snapshot(wave, &before);
+    struct amdgpu_instruction named = *instruction;
+    if (named.operations->is_indexed && !displace_operands(wave, named.operations, wave->gang->dispatch->vgpr_count))
+        named.operations->dst.kind = OPERAND_NONE;
     bool succeeded = wave_execute(wave, instruction);
     if (succeeded) {
-        add_vgprs(tracer, wave, instruction, &before);
+        add_vgprs(tracer, wave, &named, &before);
         add_scalars(tracer, wave, instruction, &before);
     }
     tracer_end(tracer);
