@@ -232,6 +232,11 @@ static void decode_modifiers(const uint32_t *words, const struct amdgpu_form *fo
             amdgpu_bits_of(words, (struct amdgpu_bits){11, operation->encoding == ENCODING_VOP3 ? 4 : 3});
 }
 
+static bool has_possible_results(const struct amdgpu_memory_fields *memory, unsigned flags)
+{
+    return !(memory->lds && memory->tfe) && !((flags & ROW_NEVER_RETURNS) && (memory->cache_policy & CACHE_RETURNS));
+}
+
 static bool is_valid_tuple(const struct amdgpu_operand *operand, bool must_align)
 {
     return operand->kind != OPERAND_VGPR || operand->count == 1 ||
@@ -281,7 +286,8 @@ static bool decode_operation(struct decoder *decoder, unsigned row_number, struc
     decode_modifiers(decoder->words, form, operation);
     if ((encoding >= ENCODING_VOP3P || encoding == ENCODING_SMEM) && !(form->flags & ROW_GRAPHICS))
         amdgpu_settle_widths(decoder->words, decoder->features, operation);
-    return !format->is_sdwa || decode_sdwa(decoder->words, form, operation);
+    return format->is_sdwa ? decode_sdwa(decoder->words, form, operation)
+                           : has_possible_results(&operation->memory, form->flags);
 }
 
 /* Y's field lacks its lowest bit, which is the opposite of X's. */

@@ -157,6 +157,7 @@ enum amdgpu_row_flag {
     ROW_DPP64 = 512,
     ROW_EXEC = 1024,
     ROW_TO_LDS = 2048,
+    ROW_NEVER_RETURNS = 4096,
 };
 
 enum { MAX_FORMAT_WORDS = 4 };

@@ -16,6 +16,9 @@ def correct(row: Row, correction: str) -> bool:
         is_missing = all(modifier.name != name for modifier in row.modifiers)
         row.modifiers += [Modifier(name, style, is_added=True)] * is_missing
         return is_missing
+    if correction == "returns=never":
+        row.flags.append("never_returns")
+        return "atomic" in row.flags
     if correction == "dpp=src1":
         row.flags += ["dpp_src1"] * ("dpp" in row.flags)
         return "dpp" in row.flags

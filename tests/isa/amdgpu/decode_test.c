@@ -260,6 +260,13 @@ Test(decode, cdna_refuses_a_tuple_that_starts_at_an_odd_register)
     cr_expect_not(decodes("gfx90a", 64, LOAD_DWORDX2, 3 << 24 | OFF));
 }
 
+Test(decode, float_atomics_return_nothing_on_gfx908)
+{
+    enum { GLOBAL_ADD_F32 = 0xdd348000, GLC = 1 << 16, OFF = 0x7f << 16 };
+    cr_expect(decodes("gfx908", 64, GLOBAL_ADD_F32, OFF) && decodes("gfx90a", 64, GLOBAL_ADD_F32 | GLC, OFF));
+    cr_expect_not(decodes("gfx908", 64, GLOBAL_ADD_F32 | GLC, OFF));
+}
+
 Test(decode, older_memory_operands_follow_their_fields)
 {
     struct amdgpu_operation load = operation_of("gfx900", "buffer_load_dword v1, s[0:3], 0 offen lds");
