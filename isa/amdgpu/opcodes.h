@@ -7,7 +7,7 @@
 #include "isa/amdgpu/opcode_numbers.h"
 
 struct amdgpu_opcode_facts {
-    const char *name;
+    char name[AMDGPU_NAME_SIZE]; /* in place, so that the table needs no relocating */
     amdgpu_family_set families;
     uint16_t meaning; /* the opcode that runs for it, in the last family that has it */
     bool vector;      /* it works on vector registers */

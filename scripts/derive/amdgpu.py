@@ -31,8 +31,8 @@ ENCODINGS_HEADER = """\
 #              SIGNS: n neg, a abs, x sext, h op_sel picks a half, though a whole register is printed.
 #   modifiers  NAME[/STYLE][@POSITION among the operands]. A list's style gives the bit of each entry.
 #   flags      e32, e64 and sdwa: the printed suffix. dpp: it has DPP forms; with dpp64, only row_newbcast.
-#              atomic: it has `dst` only if asked to return. to_lds: it always loads into LDS. exec: it also writes EXEC.
-#              wave32 and wave64: the row is for that wave size alone.
+#              atomic: it has `dst` only if asked to return. to_lds: it always loads into LDS.
+#              exec: it also writes EXEC. wave32 and wave64: the row is for that wave size alone.
 #              coordinates and level: what an image address holds. graphics: only the name is decoded.
 #   0x...      bits that LLVM's encoding sets outside these fields.
 """

@@ -8,7 +8,9 @@ from scripts.tables.amdgpu_encodings import Operand, Row, meaning_of
 MASK_READERS = re.compile(r"cndmask|_co_ci_|v_addc_|v_subb")
 ACCUMULATORS = re.compile(r"fmac|_mac_|dot2acc|dot\dc|swmmac|pkaccum")
 HALF_TYPES = ("b16", "f16", "bf16")
-HALF_RESULTS = re.compile(r"v_(?!sad)[a-z0-9]+(_(fixup|legacy|nc|lo|sr|scalef32|norm|exp|mant))*_(b?f|[biu])16|v_cvt\w*_pk_[bf]p?f?8_")
+HALF_RESULTS = re.compile(
+    r"v_(?!sad)[a-z0-9]+(_(fixup|legacy|nc|lo|sr|scalef32|norm|exp|mant))*_(b?f|[biu])16|v_cvt\w*_pk_(fp8|bf8)_"
+)
 NUMBER_IMMEDIATES = re.compile(r"s_(c?movk|cmpk|addk|mulk)")
 
 

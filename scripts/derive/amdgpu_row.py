@@ -113,7 +113,7 @@ class Examination:
     def sign_modifiers(self, name: str, position: int, marked: list[str]) -> str:
         code = self.with_dpp() if self.layout.name in SHORT_FORMATS else self.code
         letters = ""
-        signs = [("n", self.layout.neg, "-"), ("a", self.layout.abs, "|"), ("x", self.layout.sext or self.layout.neg, "sext")]
+        signs = [("n", self.layout.neg, "-"), ("a", self.layout.abs, "|"), ("x", self.layout.sext, "sext")]
         for letter, bits, sign in signs:
             if name in bits and not (letter == "a" and "sdst" in marked and not self.layout.is_sdwa):
                 answer = self.ask(code | 1 << bits[name])

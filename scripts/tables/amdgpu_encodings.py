@@ -7,7 +7,7 @@ from functools import cache
 from scripts.tables.amdgpu_formats import FOLDER, families_text, parse_families, read_formats
 from scripts.tables.files import read_lines
 
-FLAGS = ("e32", "e64", "dpp", "atomic", "coordinates", "level", "graphics")
+FLAGS: tuple[str, ...] = ("e32", "e64", "dpp", "atomic", "coordinates", "level", "graphics")
 FLAGS += ("sdwa", "dpp64", "exec", "to_lds", "wave32", "wave64")
 TYPE_REGISTERS = {"b64": 2, "i64": 2, "f64": 2, "pk_b32": 2, "pk_f32": 2}
 

@@ -12,7 +12,7 @@ from scripts.tables.files import ROOT
 
 FOLDER = ROOT / "isa/amdgpu"
 # In the order of enum amdgpu_family.
-FAMILIES = ("8", "8.1", "9", "904", "906", "908", "90a", "942", "950")
+FAMILIES: tuple[str, ...] = ("8", "8.1", "9", "904", "906", "908", "90a", "942", "950")
 FAMILIES += ("10.1", "1011", "1013", "10.3", "11", "11.5", "12", "12.5")
 
 

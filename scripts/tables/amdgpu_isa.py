@@ -62,7 +62,7 @@ def modifier_bits(row: Row, layout: Format, operand: Operand) -> dict[str, int]:
     field = operand.source
     bits = {"neg_bit": layout.neg[field]} if "n" in operand.modifiers else {}
     bits |= {"abs_bit": layout.abs[field]} if "a" in operand.modifiers else {}
-    bits |= {"sext_bit": (layout.sext or layout.neg)[field]} if "x" in operand.modifiers else {}
+    bits |= {"sext_bit": layout.sext[field]} if "x" in operand.modifiers else {}
     bits |= {"high_bit": layout.high[field]} if "h" in operand.classes + operand.modifiers and layout.high else {}
     bits |= {"acc_bit": layout.acc[field]} if operand.classes.startswith("va") else {}
     bits |= {"scalar_bit": layout.scalar[field]} if field in layout.scalar else {}
@@ -226,6 +226,7 @@ def named_values() -> list[str]:
 def main() -> None:
     rows = corrected_rows()
     numbers = enum("amdgpu_opcode", [*(f"OP_{name.upper()}" for name in opcode_names()), "AMDGPU_OPCODE_COUNT"])
+    name_size = f"enum {{ AMDGPU_NAME_SIZE = {max(map(len, opcode_names())) + 1} }};"
     tables = [
         "#define MEMBER(name) offsetof(struct amdgpu_operation, name)",
         "#define MEMBER_SIZE(name) sizeof(((struct amdgpu_operation *)0)->name)",
@@ -236,7 +237,7 @@ def main() -> None:
     ]
     write_outputs(
         {
-            "isa/amdgpu/opcode_numbers.h": c_file([], ["#pragma once", numbers]),
+            "isa/amdgpu/opcode_numbers.h": c_file([], ["#pragma once", numbers, name_size]),
             "isa/amdgpu/tables.c": c_file(["isa/amdgpu/opcodes.h", "isa/amdgpu/table.h"], tables),
         }
     )

@@ -15,13 +15,16 @@ enum { TEXT_BYTES = 1024, ADDRESS = 0x1000 };
 static void try_amdgpu(const struct target *target, const uint8_t *code, size_t size)
 {
     char buffer[TEXT_BYTES];
-    struct text text = text_in(buffer, sizeof buffer);
     struct amdgpu_instruction instruction;
-    if (!amdgpu_decode(features_of(target), code, size, &instruction))
-        return;
-    amdgpu_print(&instruction, &text);
-    amdgpu_pair_violation(&instruction);
-    require(instruction.size <= size && text.length > 0);
+    for (unsigned lanes = 32; lanes <= 64; lanes += 32) {
+        const struct amdgpu_features *features = features_with_lanes(target, lanes);
+        if (!features || !amdgpu_decode(features, code, size, &instruction))
+            continue;
+        struct text text = text_in(buffer, sizeof buffer);
+        amdgpu_print(&instruction, &text);
+        amdgpu_pair_violation(&instruction);
+        require(instruction.size <= size && text.length > 0);
+    }
 }
 
 /* Whatever decodes must encode to the same text, and a refusal must give its reason. */
