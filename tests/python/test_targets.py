@@ -83,6 +83,11 @@ def test_agprs_lie_beside_the_vgprs_as_far_as_they_are_allocated(target, directi
         through(last + 1)
 
 
+def test_a_vgpr_past_its_file_is_no_agpr_on_gfx908():
+    with pytest.raises(hexwave.BadInstruction, match="allocates"):
+        stored(assembled(LOAD_ARGUMENT + "v_mov_b32 v8, 1", "next_free_vgpr 8", target="gfx908"))
+
+
 @pytest.mark.parametrize(
     ("target", "high_half"), [("gfx900", 0x1234), ("gfx906", 0), ("gfx906:sramecc+", 0), ("gfx906:sramecc-", 0x1234)]
 )

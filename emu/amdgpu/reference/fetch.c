@@ -5,12 +5,18 @@
 #include "isa/amdgpu/decode.h"
 #include "isa/amdgpu/opcodes.h"
 
-static void place_agprs(struct amdgpu_operation *operation, uint32_t agpr_offset)
+/* Where the two files are separate, a VGPR past its own must not reach the other, and so counts as past both. */
+static void place_agprs(struct amdgpu_operation *operation, const struct dispatch *dispatch, uint32_t *end)
 {
     for (unsigned i = 0; i <= AMDGPU_MAX_SOURCES; i++) {
         struct amdgpu_operand *operand = i < AMDGPU_MAX_SOURCES ? &operation->src[i] : &operation->dst;
-        if (operand->kind == OPERAND_VGPR && operand->index >= FIRST_AGPR)
-            operand->index += agpr_offset - FIRST_AGPR;
+        if (operand->kind != OPERAND_VGPR)
+            continue;
+        if (operand->index >= FIRST_AGPR)
+            operand->index += dispatch->agpr_offset - FIRST_AGPR;
+        else if (dispatch->features->agpr_file == AGPRS_SEPARATE &&
+                 operand->index + operand->count > dispatch->agpr_offset)
+            *end = UINT32_MAX;
     }
 }
 
@@ -56,11 +62,11 @@ static bool decode(const struct dispatch *dispatch, const uint8_t *code, size_t 
 {
     if (!amdgpu_decode(dispatch->features, code, size, instruction))
         return false;
+    *end = 0;
     if (dispatch->agpr_offset)
-        place_agprs(instruction->operations, dispatch->agpr_offset);
+        place_agprs(instruction->operations, dispatch, end);
     if (shadows_vgpr_msb_setting(instruction))
         absorb_dropped_setting(code, size, instruction);
-    *end = 0;
     for (unsigned i = 0; i < instruction->count; i++)
         place_operation(&instruction->operations[i], mode, end);
     return true;

@@ -25,7 +25,7 @@ static const struct {
 
 static void print_usage(FILE *stream)
 {
-    fputs("usage: hexwave COMMAND [OPTIONS]\n\nRuns AMDGPU wave32 and Hexagon HVX code on this CPU.\n\n", stream);
+    fputs("usage: hexwave COMMAND [OPTIONS]\n\nRuns AMDGPU and Hexagon HVX code on this CPU.\n\n", stream);
     for (size_t i = 0; i < ARRAY_LEN(commands); i++)
         fprintf(stream, "  %-10s%s\n", commands[i].name, commands[i].summary);
     fputs("\nEach command has --help.\n", stream);
