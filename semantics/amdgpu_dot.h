@@ -34,6 +34,7 @@ static inline unsigned dot_type_bits(enum dot_type type)
 }
 
 #define XF32_BITS 0xffffe000u
+enum { F64_PRODUCTS = 4 }; /* in every f64 MFMA */
 
 /* A step of gfx942's or gfx950's matrix core. Each group of products is cut to a grid of its own. */
 enum { MFMA_GROUP = 8, MFMA_FAR_ADDEND = 25 };

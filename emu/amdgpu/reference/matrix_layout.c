@@ -239,13 +239,6 @@ struct matrix_place place_of_row(const struct matrix_form *form, enum dot_type t
     return place;
 }
 
-unsigned lanes_with_factor(const struct matrix_form *form, unsigned factor)
-{
-    const unsigned depth = factor && form->sparse ? 2 * form->products : form->products;
-    const unsigned dwords = form->blocks * form->columns * depth * dot_type_bits(factor ? form->b : form->a) / 32;
-    return form->replicated ? form->lanes : smaller(form->lanes, dwords);
-}
-
 struct matrix_place place_of_scale(const struct matrix_form *form, unsigned factor, unsigned line, unsigned span)
 {
     const unsigned select = form->scales[factor].select;

@@ -73,9 +73,6 @@ struct matrix_place place_in_b(const struct matrix_form *form, unsigned block, u
 struct matrix_place place_in_index(const struct matrix_form *form, unsigned row, unsigned k);
 struct matrix_place place_of_row(const struct matrix_form *form, enum dot_type type, unsigned block, unsigned row);
 
-/* How many lanes hold part of A (`factor` 0) or B (1): all, unless it is too small to fill a register. */
-unsigned lanes_with_factor(const struct matrix_form *form, unsigned factor);
-
 /* The byte that scales a span of K in a row of A (`factor` 0) or a column of B (1). */
 struct matrix_place place_of_scale(const struct matrix_form *form, unsigned factor, unsigned line, unsigned span);
 /* An operand that is not a VGPR, and has these bits, scales every span by this. */

@@ -20,6 +20,21 @@ static inline uint32_t least_exponent_field(enum dot_type type)
     return 129 - (1u << (exponent_bits - 1)) - (type == DOT_FP8_FNUZ || type == DOT_BF8_FNUZ);
 }
 
+/* The rows of a tile of sums, in fours. They may lie in a wave's registers. */
+struct tile_rows {
+    line *fours[LINE_LENGTH / 4];
+    int stride;
+};
+
+ALWAYS_INLINE struct tile_rows consecutive_rows(line *first)
+{
+    return (struct tile_rows){{first, first + 4, first + 8, first + 12}, 1};
+}
+ALWAYS_INLINE line *row_of(const struct tile_rows *rows, int row)
+{
+    return rows->fours[row >> 2] + (row & 3) * rows->stride;
+}
+
 /* As many rows at once as the host has registers for, with room to spare. */
 enum { BLOCK_ROWS = VEC_BYTES == 64 ? 16 : 4 };
 
@@ -33,9 +48,9 @@ ALWAYS_INLINE vec tile_round(enum dot_type type, vec sum)
 /* to[row] = from[row] + a[k][row] * b[k] for each k below `count`, as f32 FMAs in order.
  * Where A is sparse, `picks` says which line of `b` each of its elements meets; else it is NULL.
  * There are 1, 2 or 4 `copies` of `a` and `b`, 16 lines apart, which the rows take turns to use.
- * With `in_registers`, the lines are those of C and D themselves: rows R and R + 8 are neighbours, and D is rounded. */
-ALWAYS_INLINE void tile_multiply_add(line *to, const line *from, bool in_registers, const line *a, const line *b,
-                                     const line *picks, unsigned copies, unsigned count)
+ * With `round`, the results go through tile_round. */
+ALWAYS_INLINE void tile_multiply_add(struct tile_rows to, struct tile_rows from, bool round, const line *a,
+                                     const line *b, const line *picks, unsigned copies, unsigned count)
 {
     for (int first = 0; first < LINE_LENGTH; first += BLOCK_ROWS) {
         vec block[BLOCK_ROWS][LINE_PARTS];
@@ -43,11 +58,11 @@ ALWAYS_INLINE void tile_multiply_add(line *to, const line *from, bool in_registe
         for (int i = 0; i < BLOCK_ROWS; i++)
             UNROLLED
         for (int part = 0; part < LINE_PARTS; part++)
-            block[i][part] = from[first + i].parts[part];
+            block[i][part] = row_of(&from, first + i)->parts[part];
         for (unsigned k = 0; k < count; k++)
             UNROLLED
         for (int i = 0; i < BLOCK_ROWS; i++) {
-            int row = in_registers ? first / 2 + i / 2 + i % 2 * (LINE_LENGTH / 2) : first + i;
+            int row = first + i;
             unsigned at = k + (i & (copies - 1)) * LINE_LENGTH;
             const line *met = &b[picks ? picks[k].u32[row] : at];
             UNROLLED
@@ -58,7 +73,7 @@ ALWAYS_INLINE void tile_multiply_add(line *to, const line *from, bool in_registe
         for (int i = 0; i < BLOCK_ROWS; i++)
             UNROLLED
         for (int part = 0; part < LINE_PARTS; part++)
-            to[first + i].parts[part] = in_registers ? tile_round(DOT_F32, block[i][part]) : block[i][part];
+            row_of(&to, first + i)->parts[part] = round ? tile_round(DOT_F32, block[i][part]) : block[i][part];
     }
 }
 

@@ -155,26 +155,28 @@ ALWAYS_INLINE void sum_moderate_group(struct product_sums *restrict sums, int fr
 
 /* A single group is too small to matter beside an addend that f64 could not add it to. Several need their lowest bits
  * cleared, which the hardware drops there anyway. */
-ALWAYS_INLINE void add_moderate_sums(line *restrict accs, const struct product_sums *sums, bool is_narrow)
+ALWAYS_INLINE void add_moderate_sums(const struct tile_rows *accs, const struct product_sums *sums, bool is_narrow)
 {
+#pragma GCC unroll 4
     for (int row = 0; row < LINE_LENGTH; row++)
         UNROLLED
     for (int part = 0; part < LINE_PARTS; part++) {
         const vec top = sums->tops[row].parts[part] << 23;
-        const vec scaled = mul_f32(accs[row].parts[part], splat_f32(0x1p24f) - top);
+        vec *acc = &row_of(accs, row)->parts[part];
+        const vec scaled = mul_f32(*acc, splat_f32(0x1p24f) - top);
         vec addend = floor_f32(scaled), units = sums->units[row].parts[part];
         if (is_narrow) {
             addend = select_i32(gt_i32(splat_f32(0.5f), scaled & ~DOT_SIGN), (vec){0}, addend);
             units = select_i32(gt_i32(scaled & ~DOT_SIGN, splat_f32(0x1p41f)), units & ~0xffu, units);
         }
-        accs[row].parts[part] = mul_f32(f32_from_f64(wide_total(units, addend, 0), wide_total(units, addend, 1)),
-                                        splat_f32(0x1p-24f) + top);
+        *acc = mul_f32(f32_from_f64(wide_total(units, addend, 0), wide_total(units, addend, 1)),
+                       splat_f32(0x1p-24f) + top);
     }
 }
 
 /* A step of whole groups, on dense and moderate factors and moderate sums. */
-static inline void tile_moderate_step(struct mfma_step step, line *accs, const line *a, const line *a_exponents,
-                                      const line *b, const line *b_exponents)
+static inline void tile_moderate_step(struct mfma_step step, const struct tile_rows *accs, const line *a,
+                                      const line *a_exponents, const line *b, const line *b_exponents)
 {
     struct product_sums sums, group;
     for (unsigned k = 0; k < step.count; k += MFMA_GROUP) {

@@ -4,12 +4,12 @@
 
 #include "semantics/vector/amdgpu/matrix.h"
 
-static inline bool lines_have_nan(const line *lines, unsigned count)
+static inline bool lines_are_finite(const line *lines, unsigned count)
 {
-    mask32 found = mask32_of_bits(0);
+    vec greatest = {0};
     for (unsigned i = 0; i < count * LINE_PARTS; i++)
-        found |= is_nan_f32(part_of_lines(lines, i));
-    return any_mask32(found);
+        greatest = max_u32(greatest, part_of_lines(lines, i) << 1);
+    return !any_mask32(dot_is_special(DOT_F32, greatest >> 1));
 }
 
 ALWAYS_INLINE vec flushed_if(bool flushes, vec x)
@@ -17,7 +17,7 @@ ALWAYS_INLINE vec flushed_if(bool flushes, vec x)
     return flushes ? select_i32(overlap_i32(x, splat_i32(DOT_INFINITY)), x, x & DOT_SIGN) : x;
 }
 
-/* FMAs under a denormal mode. */
+/* FMAs under a denormal mode. With finite factors, the only NaN is the accumulator's, which every host keeps. */
 static inline void tile_flushing_chain(line *sums, const line *a, const line *b, unsigned count, unsigned denormals)
 {
     const bool inputs = !(denormals & ALU_KEEP_DENORMAL_INPUTS), outputs = !(denormals & ALU_KEEP_DENORMAL_OUTPUTS);
@@ -53,21 +53,23 @@ ALWAYS_INLINE vec sum_of_pair(bool may_underflow, const line *a, const line *b, 
 }
 
 /* `may_underflow` must also be set if a product may overflow. */
-ALWAYS_INLINE void tile_pairwise(bool may_underflow, unsigned step, line *sums, const line *a, const line *b,
-                                 unsigned count)
+ALWAYS_INLINE void tile_pairwise(bool may_underflow, unsigned step, const struct tile_rows *sums,
+                                 const line *restrict a, const line *restrict b, unsigned count)
 {
     for (unsigned k = 0; k < count; k += step)
+#pragma GCC unroll 4
         for (int row = 0; row < LINE_LENGTH; row++)
             UNROLLED
     for (int part = 0; part < LINE_PARTS; part++) {
-        vec acc = sums[row].parts[part], products = sum_of_pair(may_underflow, a + k, b + k, row, part);
+        line *sum = row_of(sums, row);
+        vec acc = sum->parts[part], products = sum_of_pair(may_underflow, a + k, b + k, row, part);
         if (step == 4)
             products = flushed_if(may_underflow,
                                   add_f32(products, sum_of_pair(may_underflow, a + k + 2, b + k + 2, row, part)));
         if (may_underflow || k == 0)
             acc = select_i32(overlap_i32(acc, splat_i32(DOT_INFINITY)), acc, (vec){0});
         acc = flushed_if(may_underflow, add_f32(acc, products));
-        sums[row].parts[part] = k + step == count ? tile_round(DOT_F32, acc) : acc;
+        sum->parts[part] = k + step == count ? tile_round(DOT_F32, acc) : acc;
     }
 }
 
@@ -100,8 +102,6 @@ static inline bool tile_exact_step(line *sums, const line *a, const line *b, uns
     return !any_mask32(doubtful);
 }
 
-enum { F64_PRODUCTS = 4 };
-
 /* A line of f64 values, in the order that zipping their dwords leaves them. */
 struct wide_line {
     vec parts[2 * LINE_PARTS];
@@ -116,16 +116,17 @@ ALWAYS_INLINE double wide_element(const struct wide_line *wide, int lane)
 /* False if a sum is a NaN, since which one differs by host. */
 static inline bool tile_multiply_add_f64(struct wide_line *sums, const struct wide_line *a, const struct wide_line *b)
 {
-    bool has_nan = false;
+    mask64 nans = is_nan_f64((vec){0});
     UNROLLED
     for (int row = 0; row < LINE_LENGTH; row++)
+#pragma GCC unroll 2
         for (int part = 0; part < 2 * LINE_PARTS; part++) {
             vec sum = sums[row].parts[part];
             UNROLLED
             for (int k = 0; k < F64_PRODUCTS; k++)
                 sum = fma_f64(splat_f64(wide_element(&a[k], row)), b[k].parts[part], sum);
             sums[row].parts[part] = sum;
-            has_nan |= any_mask64(is_nan_f64(sum));
+            nans |= is_nan_f64(sum);
         }
-    return !has_nan;
+    return !any_mask64(nans);
 }

@@ -1,3 +1,4 @@
+/* The kernels that cannot fail work in D's registers, where the tiles are whole. The others work on a copy of C. */
 #include "emu/amdgpu/interpreter/matrix/mfma.h"
 
 #include "semantics/vector/amdgpu/mfma_aligned.h"
@@ -12,64 +13,81 @@ struct operand {
 };
 
 struct product {
+    const struct multiply *multiply;
     const struct matrix_plan *plan;
-    const line *picks;
-    line *sums;
     struct operand a, b;
 };
 
+typedef void tile_kernel(const struct product *product, unsigned tile);
+
+/* Each four rows are in consecutive registers. */
+ALWAYS_INLINE struct tile_rows rows_in_d(const struct product *product, unsigned tile)
+{
+    const struct matrix_plan *plan = product->plan;
+    struct tile_rows rows = {.stride = sizeof(vreg) / sizeof(line)};
+    UNROLLED
+    for (unsigned i = 0; i < ARRAY_LEN(rows.fours); i++)
+        rows.fours[i] = line_at(product->multiply, plan->d, plan->d_rows[tile * TILE + 4 * i]);
+    return rows;
+}
+
+static const line *a_of(const struct product *product, unsigned tile)
+{
+    return &product->a.values[product->plan->strips[tile].a];
+}
+static const line *b_of(const struct product *product, unsigned tile)
+{
+    return &product->b.values[product->plan->strips[tile].b];
+}
+
 static void chain(const struct product *product, unsigned tile)
 {
-    const struct matrix_plan *plan = product->plan;
-    line *sums = &product->sums[tile * TILE];
-    tile_multiply_add(sums, sums, false, &product->a.values[plan->strips[tile].a],
-                      &product->b.values[plan->strips[tile].b], NULL, 1, plan->form.products);
+    const struct tile_rows sums = rows_in_d(product, tile);
+    tile_multiply_add(sums, sums, false, a_of(product, tile), b_of(product, tile), NULL, 1,
+                      product->plan->form.products);
 }
 
-/* Which NaN an FMA gives differs by host. */
-static bool sum_by_fma(struct product *product)
+static void add_pairwise(const struct product *product, unsigned tile)
 {
-    const struct matrix_plan *plan = product->plan;
-    const unsigned denormals = plan->mode.denormals32;
-    for (unsigned tile = 0; tile < plan->tiles; tile++)
-        if (denormals == ALU_KEEP_DENORMALS)
-            chain(product, tile);
-        else
-            tile_flushing_chain(&product->sums[tile * TILE], &product->a.values[plan->strips[tile].a],
-                                &product->b.values[plan->strips[tile].b], plan->form.products, denormals);
-    return !lines_have_nan(product->sums, plan->tiles * TILE);
+    const struct tile_rows sums = rows_in_d(product, tile);
+    const struct matrix_form *form = &product->plan->form;
+    if (form->step == 4)
+        tile_pairwise(false, 4, &sums, a_of(product, tile), b_of(product, tile), form->products);
+    else
+        tile_pairwise(false, 2, &sums, a_of(product, tile), b_of(product, tile), form->products);
 }
 
-static bool sum_exactly(struct product *product)
+static void align_moderate(const struct product *product, unsigned tile)
 {
+    const struct tile_rows sums = rows_in_d(product, tile);
     const struct matrix_plan *plan = product->plan;
-    bool is_certain = true;
-    for (unsigned tile = 0; tile < plan->tiles; tile++)
-        for (unsigned k = 0; k < plan->form.products; k += plan->form.step)
-            is_certain &= tile_exact_step(&product->sums[tile * TILE], &product->a.values[plan->strips[tile].a + k],
-                                          &product->b.values[plan->strips[tile].b + k], plan->form.step);
-    return is_certain;
-}
-
-static void sum_pairwise(struct product *product)
-{
-    const struct matrix_plan *plan = product->plan;
-    const struct matrix_form *form = &plan->form;
-    lines_flush_inputs(product->a.values, product->a.count, form->a);
-    lines_flush_inputs(product->b.values, product->b.count, form->b);
-    const bool may_underflow = form->a == DOT_BF16 && !(lines_are_moderate(product->a.values, product->a.count) &&
-                                                        lines_are_moderate(product->b.values, product->b.count) &&
-                                                        lines_are_moderate(product->sums, plan->tiles * TILE));
-    for (unsigned tile = 0; tile < plan->tiles; tile++) {
-        line *sums = &product->sums[tile * TILE];
-        const line *a = &product->a.values[plan->strips[tile].a], *b = &product->b.values[plan->strips[tile].b];
-        if (may_underflow)
-            tile_pairwise(true, form->step, sums, a, b, form->products);
-        else if (form->step == 4)
-            tile_pairwise(false, 4, sums, a, b, form->products);
-        else
-            tile_pairwise(false, 2, sums, a, b, form->products);
+    for (unsigned k = 0; k < plan->form.products; k += plan->step.count) {
+        const unsigned a = plan->strips[tile].a + k, b = plan->strips[tile].b + k;
+        tile_moderate_step(plan->step, &sums, &product->a.values[a], &product->a.exponents[a / 4],
+                           &product->b.values[b], &product->b.exponents[b / 4]);
     }
+}
+
+/* Whether a test of lines holds for all of C. */
+ALWAYS_INLINE bool holds_for_c(const struct product *product, bool test(const line *lines, unsigned count))
+{
+    const struct multiply *multiply = product->multiply;
+    const struct matrix_plan *plan = product->plan;
+    if (plan->c_is_constant) {
+        line constant;
+        for (int part = 0; part < LINE_PARTS; part++)
+            constant.parts[part] = splat_i32(plan->c_constant);
+        return test(&constant, 1);
+    }
+    for (unsigned half = 0; half < 2; half++)
+        if (!test((const line *)gang_vgpr(multiply->gang, multiply->slot + half, plan->c), 2 * plan->sum_registers))
+            return false;
+    return true;
+}
+
+ALWAYS_INLINE bool holds_for_factors(const struct product *product, bool test(const line *lines, unsigned count))
+{
+    return test(product->a.values, product->a.count) && test(product->b.values, product->b.count);
 }
 
 /* Multiplies the scales into the values, and sets the least exponent of each span. */
@@ -96,88 +114,142 @@ static bool pack_exponents(struct operand *operand, enum dot_type type)
            (dot_type_bits(type) < 16 || type == DOT_F16 || lines_are_moderate(operand->values, operand->count));
 }
 
-static __attribute__((noinline)) void align_moderate(struct product *product, struct mfma_step step, unsigned tile)
+/* Whether no way of summing can lose a bit, so that FMAs serve for them all. */
+static bool is_lossless(const struct product *product)
 {
-    const struct matrix_plan *plan = product->plan;
-    for (unsigned k = 0; k < plan->form.products; k += step.count) {
-        const unsigned a = plan->strips[tile].a + k, b = plan->strips[tile].b + k;
-        tile_moderate_step(step, &product->sums[tile * TILE], &product->a.values[a], &product->a.exponents[a / 4],
-                           &product->b.values[b], &product->b.exponents[b / 4]);
+    const struct matrix_form *form = &product->plan->form;
+    return !form->sparse && !form->scale_span && form->columns >= TILE &&
+           holds_for_factors(product, lines_are_short_factors) && holds_for_c(product, lines_are_short_sums);
+}
+
+static tile_kernel *pairwise_kernel(struct product *product)
+{
+    const enum dot_type type = product->plan->form.a;
+    lines_flush_inputs(product->a.values, product->a.count, type);
+    lines_flush_inputs(product->b.values, product->b.count, type);
+    const bool is_moderate =
+        type == DOT_F16 || (holds_for_factors(product, lines_are_moderate) && holds_for_c(product, lines_are_moderate));
+    return is_moderate ? add_pairwise : NULL;
+}
+
+static bool suits_moderate_step(struct product *product)
+{
+    const struct matrix_form *form = &product->plan->form;
+    return !form->sparse && form->step >= MFMA_GROUP && pack_exponents(&product->a, form->a) &&
+           pack_exponents(&product->b, form->b) && holds_for_c(product, lines_are_moderate);
+}
+
+static void copy_c_to_d(const struct multiply *multiply)
+{
+    const struct matrix_plan *plan = multiply->plan;
+    for (unsigned slot = multiply->slot; slot < multiply->slot + 2; slot++) {
+        vreg *d = gang_vgpr(multiply->gang, slot, plan->d);
+        if (!plan->c_is_constant)
+            memmove(d, gang_vgpr(multiply->gang, slot, plan->c), plan->sum_registers * sizeof *d);
+        else
+            for (unsigned i = 0; i < plan->sum_registers * VREG_PARTS; i++)
+                store_part(&d[i / VREG_PARTS], (int)(i % VREG_PARTS), splat_i32(plan->c_constant));
     }
 }
 
-static __attribute__((noinline)) bool align_any(struct product *product, struct mfma_step step, unsigned tile)
+static void run_in_registers(const struct product *product, tile_kernel *kernel)
+{
+    const struct matrix_plan *plan = product->plan;
+    if (plan->c_is_constant || plan->c != plan->d)
+        copy_c_to_d(product->multiply);
+    for (unsigned tile = 0; tile < plan->tiles; tile++)
+        kernel(product, tile);
+}
+
+static __attribute__((noinline)) bool align_any(const struct product *product, unsigned tile, const line *picks,
+                                                line *sums)
 {
     const struct matrix_plan *plan = product->plan;
     const struct operand *a = &product->a, *b = &product->b;
-    const unsigned spread = product->picks ? 2 : 1;
-    bool is_done = true;
-    for (unsigned k = 0; k < plan->form.products; k += step.count) {
+    const unsigned spread = plan->form.sparse ? 2 : 1;
+    for (unsigned k = 0; k < plan->form.products; k += plan->step.count) {
         const unsigned in_a = plan->strips[tile].a + k, in_b = plan->strips[tile].b + spread * k;
         const struct step_lines lines = {&a->values[in_a],
                                          &a->least[in_a / SCALE_SPAN],
                                          &b->values[in_b],
                                          &b->least[in_b / SCALE_SPAN],
-                                         product->picks ? &product->picks[in_a] : NULL,
+                                         plan->form.sparse ? &picks[in_a] : NULL,
                                          spread * k};
-        is_done &= tile_aligned_step(step, &product->sums[tile * TILE], &lines, plan->mode.saturate_f16);
+        if (!tile_aligned_step(plan->step, sums, &lines, plan->mode.saturate_f16))
+            return false;
     }
-    return is_done;
+    return true;
 }
 
-static bool sum_aligned(const struct multiply *multiply, struct product *product)
+static bool sum_any_tile(const struct product *product, unsigned tile, const line *picks, line *sums)
 {
-    const struct matrix_plan *plan = product->plan;
-    const struct mfma_step step = mfma_step_of(&plan->form);
-    if (!apply_scales(multiply, 0, &product->a) || !apply_scales(multiply, 1, &product->b))
-        return false;
-    const bool is_moderate = !product->picks && step.count >= MFMA_GROUP && pack_exponents(&product->a, plan->form.a) &&
-                             pack_exponents(&product->b, plan->form.b) &&
-                             lines_are_moderate(product->sums, plan->tiles * TILE);
-    for (unsigned tile = 0; tile < plan->tiles; tile++)
-        if (is_moderate)
-            align_moderate(product, step, tile);
-        else if (!align_any(product, step, tile))
+    const struct matrix_form *form = &product->plan->form;
+    if (form->arithmetic == MATRIX_ALIGNED)
+        return align_any(product, tile, picks, sums);
+    if (form->arithmetic == MATRIX_PAIRWISE) {
+        const struct tile_rows rows = consecutive_rows(sums);
+        tile_pairwise(true, form->step, &rows, a_of(product, tile), b_of(product, tile), form->products);
+        return true;
+    }
+    if (form->arithmetic == MATRIX_FMA) {
+        tile_flushing_chain(sums, a_of(product, tile), b_of(product, tile), form->products,
+                            product->plan->mode.denormals32);
+        return true;
+    }
+    for (unsigned k = 0; k < form->products; k += form->step)
+        if (!tile_exact_step(sums, a_of(product, tile) + k, b_of(product, tile) + k, form->step))
             return false;
     return true;
 }
 
-/* Whether no way of summing can lose a bit, so that FMAs serve for them all. */
-static bool is_lossless(const struct product *product)
+static __attribute__((noinline)) bool run_on_copy(const struct product *product)
 {
-    const struct matrix_form *form = &product->plan->form;
-    return !form->sparse && !form->scale_span && lines_are_short_factors(product->a.values, product->a.count) &&
-           lines_are_short_factors(product->b.values, product->b.count) &&
-           lines_are_short_sums(product->sums, product->plan->tiles * TILE);
+    line sums[MAX_SUM_LINES], picks[MAX_K / 2];
+    if (product->plan->form.sparse)
+        HOST_NAME(unpack_picks)(product->multiply, picks);
+    HOST_NAME(read_c)(product->multiply, sums);
+    for (unsigned tile = 0; tile < product->plan->tiles; tile++)
+        if (!sum_any_tile(product, tile, picks, &sums[tile * TILE]))
+            return false;
+    HOST_NAME(write_d)(product->multiply, sums);
+    return true;
 }
 
-bool HOST_NAME(sum_in_matrix_core)(const struct multiply *multiply, const line *picks, line *sums)
+bool HOST_NAME(multiply_in_matrix_core)(const struct multiply *multiply)
 {
     const struct matrix_plan *plan = multiply->plan;
+    const struct matrix_form *form = &plan->form;
     struct product product;
+    product.multiply = multiply;
     product.plan = plan;
-    product.picks = picks;
-    product.sums = sums;
     product.a.count = plan->a.line_count;
     product.b.count = plan->b.line_count;
     HOST_NAME(unpack_factor)(multiply, 0, product.a.values);
     HOST_NAME(unpack_factor)(multiply, 1, product.b.values);
-    if (plan->form.arithmetic == MATRIX_FMA)
-        return sum_by_fma(&product);
-    if (plan->form.arithmetic == MATRIX_PAIRWISE) {
-        sum_pairwise(&product);
-        return true;
+
+    tile_kernel *kernel = NULL;
+    if (form->arithmetic == MATRIX_FMA) {
+        if (!holds_for_factors(&product, lines_are_finite))
+            return false;
+        kernel = plan->mode.denormals32 == ALU_KEEP_DENORMALS ? chain : NULL;
+    } else if (is_lossless(&product)) {
+        kernel = chain;
+    } else if (form->arithmetic == MATRIX_PAIRWISE) {
+        kernel = pairwise_kernel(&product);
+    } else if (form->arithmetic == MATRIX_ALIGNED) {
+        if (!apply_scales(multiply, 0, &product.a) || !apply_scales(multiply, 1, &product.b))
+            return false;
+        kernel = suits_moderate_step(&product) ? align_moderate : NULL;
     }
-    if (!is_lossless(&product))
-        return plan->form.arithmetic == MATRIX_EXACT ? sum_exactly(&product) : sum_aligned(multiply, &product);
-    for (unsigned tile = 0; tile < plan->tiles; tile++)
-        chain(&product, tile);
+    if (!kernel || form->columns < TILE)
+        return run_on_copy(&product);
+    run_in_registers(&product, kernel);
     return true;
 }
 
 /* A line of f64 values is two lines of dwords, a register apart. */
-static struct wide_line read_wide_line(const struct multiply *multiply, int32_t registers, struct line_place place,
-                                       bool negate)
+ALWAYS_INLINE struct wide_line read_wide_line(const struct multiply *multiply, int32_t registers,
+                                              struct line_place place, bool negate)
 {
     const line *low = line_at(multiply, registers, place), *high = line_at(multiply, registers + vgpr_offset(1), place);
     struct wide_line wide;
@@ -210,7 +282,7 @@ bool HOST_NAME(multiply_f64)(const struct multiply *multiply)
     const struct matrix_plan *plan = multiply->plan;
     struct wide_line a[F64_PRODUCTS], b[F64_PRODUCTS], sums[TILE];
     for (unsigned k = 0; k < F64_PRODUCTS; k++) {
-        const struct line_place place = line_place_of(place_in_a(&plan->form, 0, 0, k), 64); /* and in B */
+        const struct line_place place = plan->wide_factors[k];
         a[k] = read_wide_line(multiply, plan->a.registers, place, plan->form.negate_product[0]);
         b[k] = read_wide_line(multiply, plan->b.registers, place, false);
     }

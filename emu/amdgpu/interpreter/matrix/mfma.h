@@ -3,5 +3,5 @@
 
 #include "emu/amdgpu/interpreter/matrix/lines.h"
 
-bool HOST_NAME(sum_in_matrix_core)(const struct multiply *multiply, const line *picks, line *sums);
+bool HOST_NAME(multiply_in_matrix_core)(const struct multiply *multiply);
 bool HOST_NAME(multiply_f64)(const struct multiply *multiply);

@@ -2,6 +2,8 @@
 #include "emu/amdgpu/interpreter/matrix/mfma.h"
 #include "emu/amdgpu/interpreter/select.h"
 
+#include <stdlib.h>
+
 enum { MAX_A_LINES = 2 * MAX_K, MAX_DOT_UNIT_LINES = 64 };
 
 struct operands {
@@ -16,12 +18,13 @@ static void multiply_add(const struct matrix_plan *plan, const struct operands *
     const struct matrix_form *form = &plan->form;
     const unsigned at = plan->strips[tile].a + first;
     const line *a = &operands->a[at], *b = &operands->b[plan->strips[tile].b];
+    const struct tile_rows rows = consecutive_rows(sums);
     if (operands->picks)
-        tile_multiply_add(sums, sums, false, a, b, operands->picks + at, 1, form->step);
+        tile_multiply_add(rows, rows, false, a, b, operands->picks + at, 1, form->step);
     else if (form->replicated)
-        tile_multiply_add(sums, sums, false, a, b + first, NULL, form->lanes / TILE, form->step);
+        tile_multiply_add(rows, rows, false, a, b + first, NULL, form->lanes / TILE, form->step);
     else
-        tile_multiply_add(sums, sums, false, a, b + first, NULL, 1, form->step);
+        tile_multiply_add(rows, rows, false, a, b + first, NULL, 1, form->step);
 }
 
 static void sum_integers(const struct matrix_plan *plan, const struct operands *operands, unsigned tile, line *sums)
@@ -122,8 +125,6 @@ static __attribute__((noinline)) bool sum_in_dot_unit(const struct multiply *mul
 static __attribute__((noinline)) bool multiply_in_wave(const struct multiply *multiply)
 {
     const struct matrix_form *form = &multiply->plan->form;
-    if (form->d == DOT_F64)
-        return HOST_NAME(multiply_f64)(multiply);
     line sums[MAX_SUM_LINES], pick_lines[MAX_K / 2];
     const line *picks = form->sparse ? pick_lines : NULL;
     if (picks)
@@ -132,8 +133,6 @@ static __attribute__((noinline)) bool multiply_in_wave(const struct multiply *mu
     bool is_done = true;
     if (form->arithmetic == MATRIX_GFX11 || form->arithmetic == MATRIX_GFX12)
         is_done = sum_in_dot_unit(multiply, picks, sums);
-    else if (form->is_mfma && form->arithmetic != MATRIX_INTEGER)
-        is_done = HOST_NAME(sum_in_matrix_core)(multiply, picks, sums);
     else
         sum_in_f32(multiply, picks, sums);
     if (is_done)
@@ -144,14 +143,25 @@ static __attribute__((noinline)) bool multiply_in_wave(const struct multiply *mu
 static const struct uop *run_matrix(struct gang *gang, const struct uop *uop)
 {
     const struct matrix_plan *plan = uop->data;
+    bool (*const multiply_wave)(const struct multiply *) = plan->form.d == DOT_F64 ? HOST_NAME(multiply_f64)
+                                                           : plan->form.is_mfma && plan->form.d == DOT_F32
+                                                               ? HOST_NAME(multiply_in_matrix_core)
+                                                               : multiply_in_wave;
     slot_set rare = 0;
     for (slot_set rest = lower_slots(gang, gang->active); rest;) {
         const struct multiply multiply = {plan, gang, take_lowest(&rest)};
-        rare |= (slot_set)!multiply_in_wave(&multiply) << multiply.slot;
+        rare |= (slot_set)!multiply_wave(&multiply) << multiply.slot;
     }
     if (rare && !gang_execute_by_reference(gang, rare, plan->pc))
         return NULL;
     NEXT(gang, uop);
+}
+
+/* Rows R and R + 8 share a register. */
+ALWAYS_INLINE struct tile_rows gfx1250_rows(vreg *registers)
+{
+    line *first = (line *)registers;
+    return (struct tile_rows){{first, first + 8, first + 1, first + 9}, 2};
 }
 
 static __attribute__((noinline)) void chain_in_wave(struct gang *gang, unsigned slot, const struct matrix_plan *plan)
@@ -160,8 +170,8 @@ static __attribute__((noinline)) void chain_in_wave(struct gang *gang, unsigned 
     line a[MAX_K], b[MAX_K];
     HOST_NAME(unpack_factor)(&multiply, 0, a);
     HOST_NAME(unpack_factor)(&multiply, 1, b);
-    tile_multiply_add((line *)gang_vgpr(gang, slot, plan->d), (const line *)gang_vgpr(gang, slot, plan->c), true, a, b,
-                      NULL, 1, plan->form.step);
+    tile_multiply_add(gfx1250_rows(gang_vgpr(gang, slot, plan->d)), gfx1250_rows(gang_vgpr(gang, slot, plan->c)), true,
+                      a, b, NULL, 1, plan->form.step);
 }
 
 /* gfx1250's usual form, whose sums go straight from C to the host's registers, and from there to D. */
@@ -175,7 +185,8 @@ static const struct uop *run_plain_chain(struct gang *gang, const struct uop *uo
 static bool is_plain_chain(const struct matrix_plan *plan)
 {
     const struct matrix_form *form = &plan->form;
-    const bool spares_c = plan->d <= plan->c || plan->d >= plan->c + vgpr_offset(TILE / 2); /* until it has been read */
+    const bool spares_c =
+        plan->d == plan->c || abs(plan->d - plan->c) >= vgpr_offset(TILE / 2); /* until it has been read */
     return spares_c && form->arithmetic == MATRIX_CHAIN && form->c == DOT_F32 && form->d == DOT_F32 &&
            plan->tiles == 1 && !form->sparse && !plan->c_is_constant && !form->abs_c && !form->negate_c &&
            !form->negate_product[0] && !form->negate_product[1];

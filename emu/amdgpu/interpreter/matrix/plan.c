@@ -85,6 +85,8 @@ void HOST_NAME(plan_matrix)(struct matrix_plan *plan, const struct ir_op *op)
     const struct amdgpu_operation *operation = operation_of(op);
     struct matrix_form *form = &plan->form;
     *form = matrix_form_of(operation, instruction_of(op)->features);
+    plan->step = mfma_step_of(form);
+    plan->sum_registers = operation->dst.count;
     plan->mode = mode_of(op);
     plan->pc = op->pc;
     plan->slots = form->lanes / WAVE_LANES;
@@ -101,6 +103,8 @@ void HOST_NAME(plan_matrix)(struct matrix_plan *plan, const struct ir_op *op)
     plan_a(plan, op);
     plan_b(plan, op, depth);
     plan_tiles(plan, depth);
+    for (unsigned k = 0; k < F64_PRODUCTS && form->a == DOT_F64; k++)
+        plan->wide_factors[k] = line_place_of(place_in_a(form, 0, 0, k), 64);
     for (unsigned i = 0; i < 2 && form->scale_span; i++)
         plan->scales[i] =
             (struct scale_source){offset_of(op->in[3 + i]), op->in[3 + i].file == IR_VECTOR, operation->src[3 + i]};

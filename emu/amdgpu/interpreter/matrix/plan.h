@@ -32,16 +32,18 @@ struct scale_source {
 
 struct matrix_plan {
     struct matrix_form form;
+    struct mfma_step step;
     struct alu_mode mode;
     uint64_t pc, c_constant;
     int32_t c, d;
     bool c_is_constant;
-    unsigned slots, tiles, index_registers;
+    unsigned slots, tiles, index_registers, sum_registers;
     struct {
         uint8_t a, b; /* the first line of each strip */
     } strips[MAX_TILES];
     struct unpacking a, b, index;
     struct line_place c_rows[MAX_SUM_LINES], d_rows[MAX_SUM_LINES];
+    struct line_place wide_factors[F64_PRODUCTS]; /* the lines of an f64 A or B, which are not unpacked */
     struct scale_source scales[2];
     uint8_t broadcasts[2][64]; /* the lane that each lane of A and of B reads */
 };
