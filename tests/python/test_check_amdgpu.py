@@ -94,6 +94,17 @@ def test_undefined_values(text, phrases, host):
 
 
 @pytest.mark.parametrize(
+    ("a", "b", "stored", "lane"),
+    [("v9", "v8", "v13", 32), ("v9", "v8", "v12", None), ("v8", "v9", "v12", 9), ("v8", "v9 blgp:1", "v12", None)],
+)
+def test_an_undefined_factor_of_mfma_reaches_one_row_or_column(a, b, stored, lane, host):
+    """Lane 41 alone is undefined. It holds part of row or column 9, and row 9 goes to v13 of lanes 32 to 47."""
+    text = "v_mov_b32 v8, 0; s_bitset0_b64 exec, 41; v_mov_b32 v9, 0; s_mov_b64 exec, -1;"
+    text += f"v_mfma_f32_16x16x4_f32 v[12:15], {a}, {b[:2]}, 0 {b[2:]}; global_store_dword v1, {stored}, s[4:5]"
+    assert_says(check_assembly(text, "gfx942", host, block=64), *([STORED, f"lane {lane}"] if lane else []))
+
+
+@pytest.mark.parametrize(
     ("between", "is_right"),
     [("s_wait_asynccnt 0;" + BARRIER, True), (BARRIER, False), (BARRIER + "s_wait_asynccnt 0;", False)],
 )
