@@ -167,7 +167,9 @@ static uint64_t result_at(const struct multiply *multiply, const struct row *row
             acc = ref_mfma_f64(row->a[i], read_b(multiply, row, column, i), acc);
         return acc;
     }
-    struct factors factors = {.lines = {row->number, column}};
+    struct factors factors;
+    factors.lines[0] = row->number;
+    factors.lines[1] = column;
     for (unsigned i = 0; i < form->products; i++) {
         factors.a[i] = row->a[i];
         factors.b[i] = read_b(multiply, row, column, i);

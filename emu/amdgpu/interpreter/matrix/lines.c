@@ -68,59 +68,85 @@ ALWAYS_INLINE void unpack_as(enum dot_type type, bool is_signed, struct source s
     }
 }
 
-ALWAYS_INLINE void unpack_to_f32(enum dot_type type, bool is_signed, struct source source, line *lines)
-{
-    switch (type) {
-    case DOT_FP8: unpack_as(DOT_FP8, false, source, lines); break;
-    case DOT_BF8: unpack_as(DOT_BF8, false, source, lines); break;
-    case DOT_FP6: unpack_as(DOT_FP6, false, source, lines); break;
-    case DOT_BF6: unpack_as(DOT_BF6, false, source, lines); break;
-    case DOT_FP4: unpack_as(DOT_FP4, false, source, lines); break;
-    case DOT_F16: unpack_as(DOT_F16, false, source, lines); break;
-    case DOT_BF16: unpack_as(DOT_BF16, false, source, lines); break;
-    case DOT_F32: unpack_as(DOT_F32, false, source, lines); break;
-    case DOT_XF32: unpack_as(DOT_XF32, false, source, lines); break;
-    case DOT_FP8_FNUZ: unpack_as(DOT_FP8_FNUZ, false, source, lines); break;
-    case DOT_BF8_FNUZ: unpack_as(DOT_BF8_FNUZ, false, source, lines); break;
-    case DOT_I8: unpack_as(DOT_I8, is_signed, source, lines); break;
-    default: unpack_as(DOT_I4, is_signed, source, lines); break;
+/* A function for each type, since one for them all would set up the constants of every type on each call. */
+typedef void unpacker(const vreg *registers, const line_pair *places, unsigned positions, bool is_signed, line *lines);
+#define UNPACKER(name, type)                                                                                          \
+    static void name(const vreg *registers, const line_pair *places, unsigned positions, bool is_signed, line *lines) \
+    {                                                                                                                 \
+        unpack_as(type, is_signed, (struct source){registers, places, positions}, lines);                             \
     }
-}
+
+UNPACKER(unpack_fp8_lines, DOT_FP8)
+UNPACKER(unpack_bf8_lines, DOT_BF8)
+UNPACKER(unpack_fp6_lines, DOT_FP6)
+UNPACKER(unpack_bf6_lines, DOT_BF6)
+UNPACKER(unpack_fp4_lines, DOT_FP4)
+UNPACKER(unpack_f16_lines, DOT_F16)
+UNPACKER(unpack_bf16_lines, DOT_BF16)
+UNPACKER(unpack_f32_lines, DOT_F32)
+UNPACKER(unpack_xf32_lines, DOT_XF32)
+UNPACKER(unpack_fp8_fnuz_lines, DOT_FP8_FNUZ)
+UNPACKER(unpack_bf8_fnuz_lines, DOT_BF8_FNUZ)
+UNPACKER(unpack_i8_lines, DOT_I8)
+UNPACKER(unpack_i4_lines, DOT_I4)
+
+static unpacker *const unpackers[] = {
+    [DOT_FP8] = unpack_fp8_lines,
+    [DOT_BF8] = unpack_bf8_lines,
+    [DOT_FP6] = unpack_fp6_lines,
+    [DOT_BF6] = unpack_bf6_lines,
+    [DOT_FP4] = unpack_fp4_lines,
+    [DOT_F16] = unpack_f16_lines,
+    [DOT_BF16] = unpack_bf16_lines,
+    [DOT_F32] = unpack_f32_lines,
+    [DOT_XF32] = unpack_xf32_lines,
+    [DOT_FP8_FNUZ] = unpack_fp8_fnuz_lines,
+    [DOT_BF8_FNUZ] = unpack_bf8_fnuz_lines,
+    [DOT_I8] = unpack_i8_lines,
+    [DOT_I4] = unpack_i4_lines,
+};
 
 enum { MAX_BROADCAST_REGISTERS = 2 };
 
-/* One half of the wave's share of an operand, after its lanes have been moved. */
-static const vreg *broadcast(const struct multiply *multiply, unsigned factor, unsigned half, unsigned count,
-                             vreg *moved)
+/* Unpacks one half of the wave's share of an operand, after its lanes have been moved. */
+static __attribute__((noinline)) void unpack_broadcast(const struct multiply *multiply, unsigned factor, unsigned half,
+                                                       line *lines)
 {
     const struct matrix_plan *plan = multiply->plan;
-    const int32_t registers = factor ? plan->b.registers : plan->a.registers;
-    const vreg *lower = gang_vgpr(multiply->gang, multiply->slot, registers),
-               *upper = gang_vgpr(multiply->gang, multiply->slot + 1, registers);
-    vreg lanes;
+    const struct unpacking *unpacking = factor ? &plan->b : &plan->a;
+    const enum dot_type type = factor ? plan->form.b : plan->form.a;
+    const vreg *lower = source_of(multiply, unpacking, 0).registers,
+               *upper = source_of(multiply, unpacking, 1).registers;
+    vreg lanes, moved[MAX_BROADCAST_REGISTERS];
     for (unsigned lane = 0; lane < WAVE_LANES; lane++)
         lanes.u32[lane] = plan->broadcasts[factor][half * WAVE_LANES + lane];
-    for (unsigned i = 0; i < count; i++)
+    for (unsigned i = 0; i < unpacking->positions * dot_type_bits(type) / 32; i++)
         for (int part = 0; part < VREG_PARTS; part++) {
             const vec from = load_part(&lanes, part);
             store_part(&moved[i], part,
                        select_i32(overlap_i32(from, splat_i32(WAVE_LANES)), look_up_i32(&upper[i], from),
                                   look_up_i32(&lower[i], from)));
         }
-    return moved;
+    unpackers[type](moved, source_of(multiply, unpacking, half).lines, unpacking->positions, true, lines);
 }
 
-void HOST_NAME(unpack_factor)(const struct multiply *multiply, unsigned factor, line *lines)
+ALWAYS_INLINE void unpack_half(const struct multiply *multiply, unsigned factor, unsigned half, line *lines)
 {
     const struct matrix_plan *plan = multiply->plan;
     const struct matrix_form *form = &plan->form;
-    const enum dot_type type = factor ? form->b : form->a;
-    for (unsigned half = 0; half < plan->slots; half++) {
-        struct source source = source_of(multiply, factor ? &plan->b : &plan->a, half);
-        vreg moved[MAX_BROADCAST_REGISTERS];
-        if (UNLIKELY(factor ? form->blgp : form->cbsz))
-            source.registers = broadcast(multiply, factor, half, source.positions * dot_type_bits(type) / 32, moved);
-        unpack_to_f32(type, factor ? form->b_signed : form->a_signed, source, lines);
+    const struct source source = source_of(multiply, factor ? &plan->b : &plan->a, half);
+    if (UNLIKELY(factor ? form->blgp : form->cbsz))
+        unpack_broadcast(multiply, factor, half, lines);
+    else
+        unpackers[factor ? form->b : form->a](source.registers, source.lines, source.positions,
+                                              factor ? form->b_signed : form->a_signed, lines);
+}
+
+void HOST_NAME(unpack_factors)(const struct multiply *multiply, line *a, line *b)
+{
+    for (unsigned half = 0; half < multiply->plan->slots; half++) {
+        unpack_half(multiply, 0, half, a);
+        unpack_half(multiply, 1, half, b);
     }
 }
 
@@ -165,18 +191,15 @@ bool HOST_NAME(unpack_dot_factor)(const struct multiply *multiply, unsigned fact
 void HOST_NAME(unpack_picks)(const struct multiply *multiply, line *picks)
 {
     const struct matrix_plan *plan = multiply->plan;
+    const unsigned passed = plan->form.index_shift / 2, held = 16 * plan->index_registers;
     for (unsigned half = 0; half < plan->slots; half++) {
         const struct source source = source_of(multiply, &plan->index, half);
-        for (unsigned position = 0; position < source.positions; position++) {
-            const unsigned keyed = position + plan->form.index_shift / 2;
+        for (unsigned position = 0; position < source.positions; position++)
             UNROLLED
-            for (int part = 0; part < VREG_PARTS; part++) {
-                const unsigned at = source.lines[position][part / LINE_PARTS];
-                const unsigned k = product_k(&plan->form, at & (plan->form.products - 1));
-                const vec index =
-                    keyed < 16 * plan->index_registers ? element_at(source.registers, 2, keyed, part) & 3 : (vec){0};
-                picks[at].parts[part % LINE_PARTS] = index + k / 2 * 4;
-            }
+        for (int part = 0; part < VREG_PARTS; part++) {
+            const unsigned at = source.lines[position][part / LINE_PARTS], keyed = position + passed;
+            const vec index = keyed < held ? element_at(source.registers, 2, keyed, part) & 3 : (vec){0};
+            picks[at].parts[part % LINE_PARTS] = index + plan->first_picks[at];
         }
     }
 }

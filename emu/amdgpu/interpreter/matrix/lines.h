@@ -16,9 +16,9 @@ static inline line *line_at(const struct multiply *multiply, int32_t registers, 
     return (line *)gang_vgpr(multiply->gang, multiply->slot + place.slot, registers + place.offset);
 }
 
-/* `factor` is 0 for A and 1 for B. The elements become f32, with MFMA's broadcasts applied. */
-void HOST_NAME(unpack_factor)(const struct multiply *multiply, unsigned factor, line *lines);
-/* For the dot unit. False if an element is infinite or NaN. */
+/* The elements become f32, with MFMA's broadcasts applied. */
+void HOST_NAME(unpack_factors)(const struct multiply *multiply, line *a, line *b);
+/* For the dot unit. `factor` is 0 for A and 1 for B. False if an element is infinite or NaN. */
 bool HOST_NAME(unpack_dot_factor)(const struct multiply *multiply, unsigned factor, struct factor_line *lines);
 /* For each element of a sparse A, the line of its strip of B that it meets. */
 void HOST_NAME(unpack_picks)(const struct multiply *multiply, line *picks);

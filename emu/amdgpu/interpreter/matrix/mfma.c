@@ -224,8 +224,7 @@ bool HOST_NAME(multiply_in_matrix_core)(const struct multiply *multiply)
     product.plan = plan;
     product.a.count = plan->a.line_count;
     product.b.count = plan->b.line_count;
-    HOST_NAME(unpack_factor)(multiply, 0, product.a.values);
-    HOST_NAME(unpack_factor)(multiply, 1, product.b.values);
+    HOST_NAME(unpack_factors)(multiply, product.a.values, product.b.values);
 
     tile_kernel *kernel = NULL;
     if (form->arithmetic == MATRIX_FMA) {

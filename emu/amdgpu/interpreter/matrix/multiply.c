@@ -21,8 +21,10 @@ static void multiply_add(const struct matrix_plan *plan, const struct operands *
     const struct tile_rows rows = consecutive_rows(sums);
     if (operands->picks)
         tile_multiply_add(rows, rows, false, a, b, operands->picks + at, 1, form->step);
+    else if (form->replicated && plan->slots == 1)
+        tile_multiply_add(rows, rows, false, a, b + first, NULL, 2, form->step);
     else if (form->replicated)
-        tile_multiply_add(rows, rows, false, a, b + first, NULL, form->lanes / TILE, form->step);
+        tile_multiply_add(rows, rows, false, a, b + first, NULL, 4, form->step);
     else
         tile_multiply_add(rows, rows, false, a, b + first, NULL, 1, form->step);
 }
@@ -82,8 +84,7 @@ static __attribute__((noinline)) void sum_in_f32(const struct multiply *multiply
     const struct matrix_form *form = &plan->form;
     struct operands operands;
     operands.picks = picks;
-    HOST_NAME(unpack_factor)(multiply, 0, operands.a);
-    HOST_NAME(unpack_factor)(multiply, 1, operands.b);
+    HOST_NAME(unpack_factors)(multiply, operands.a, operands.b);
     if (form->negate_product[0] || form->negate_product[1])
         negate_products(form, operands.a);
     for (unsigned tile = 0; tile < plan->tiles; tile++)
@@ -168,8 +169,7 @@ static __attribute__((noinline)) void chain_in_wave(struct gang *gang, unsigned 
 {
     const struct multiply multiply = {plan, gang, slot};
     line a[MAX_K], b[MAX_K];
-    HOST_NAME(unpack_factor)(&multiply, 0, a);
-    HOST_NAME(unpack_factor)(&multiply, 1, b);
+    HOST_NAME(unpack_factors)(&multiply, a, b);
     tile_multiply_add(gfx1250_rows(gang_vgpr(gang, slot, plan->d)), gfx1250_rows(gang_vgpr(gang, slot, plan->c)), true,
                       a, b, NULL, 1, plan->form.step);
 }

@@ -40,6 +40,7 @@ static void plan_a(struct matrix_plan *plan, const struct ir_op *op)
             struct matrix_place place = place_in_index(form, row, k);
             place.position -= form->index_shift / 2;
             add_line(&plan->index, plan->slots, place, line);
+            plan->first_picks[line] = k / 2 * 4;
         }
     }
 }

@@ -42,6 +42,7 @@ struct matrix_plan {
         uint8_t a, b; /* the first line of each strip */
     } strips[MAX_TILES];
     struct unpacking a, b, index;
+    uint8_t first_picks[MAX_K / 2]; /* the first of the four lines of B that each line of a sparse A picks from */
     struct line_place c_rows[MAX_SUM_LINES], d_rows[MAX_SUM_LINES];
     struct line_place wide_factors[F64_PRODUCTS]; /* the lines of an f64 A or B, which are not unpacked */
     struct scale_source scales[2];
