@@ -101,10 +101,14 @@ def beside_native(workload: Workload, target: str, work: Path) -> Comparison:
 
 
 def beside_blas(workload: Workload, work: Path) -> Comparison:
-    """The fp8 product beside NumPy's f32 product of the same matrices."""
+    """An fp8 or f16 product beside NumPy's f32 product of the same matrices."""
     inputs, side = inputs_for(workload), round(workload.macs ** (1 / 3))
-    codes = inputs.view(np.uint8)[:, : side * side].reshape(2, side, side).astype(np.uint16) & 0xBF
-    a, b = ((codes & 0x80) << 8 | (codes & 0x7F) << 7).view(np.float16).astype(np.float32) * 256
+    if workload.name.endswith("fp8"):
+        codes = inputs.view(np.uint8).astype(np.uint16) & 0xBF
+        values = ((codes & 0x80) << 8 | (codes & 0x7F) << 7).view(np.float16) * np.float16(256)
+    else:
+        values = (inputs.view(np.uint16) & 0x9FFF | 0x2000).view(np.float16)
+    a, b = values[:, : side * side].reshape(2, side, side).astype(np.float32)
     product = np.zeros_like(a)
     blas_seconds = best_of(REPEATS, lambda: thread_seconds(lambda: np.matmul(a, b.T, out=product)))
     result, seconds = run_on_gpu(workload, workload.target, inputs, work)
