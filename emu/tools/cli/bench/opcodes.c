@@ -64,7 +64,8 @@ static bool bench_target(struct opcode_bench *bench, const hexwave_device *devic
                                                   bench->target, bench->wave_size, bench->hosts[host], bench->error);
         bench->failed |= !bench->timers[host];
     }
-    bool done = !bench->failed && hexwave_target_opcodes(device, bench->target, bench_opcode, bench, bench->error) &&
+    bool done = !bench->failed &&
+                hexwave_wave_opcodes(device, bench->target, bench->wave_size, bench_opcode, bench, bench->error) &&
                 !bench->failed;
     for (size_t host = 0; host < bench->host_count; host++)
         if (bench->timers[host])

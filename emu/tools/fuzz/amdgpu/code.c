@@ -203,7 +203,8 @@ static void write_indexing(struct generator *generator, struct encoder subject)
     }
     encoder_set_operand(&subject, MEMBER(src[0]), fuzz_one_in(as->draw, 2) ? OFFSET_SGPR : constant_code(2));
     assemble_subject(generator, subject);
-    assemble_random(as);
+    if (fuzz_one_in(as->draw, 2) || !try_to_assemble(as, encode_random(as, OP_V_MOV_B32)))
+        assemble_random(as);
     write_neighbours(as);
     if (fuzz_one_in(as->draw, 2))
         assemble_immediate(as, OP_S_SET_GPR_IDX_OFF, 0);
