@@ -43,6 +43,12 @@ bool hexwave_check_target(const char *target, hexwave_error *error)
     return find_target_id(target, error).target != NULL;
 }
 
+bool is_wave_size(unsigned wave_size, hexwave_error *error)
+{
+    return wave_size == 0 || wave_size == 32 || wave_size == 64 ||
+           fail(error, HEXWAVE_BAD_INPUT, "the wave size is 32 or 64, not %u", wave_size);
+}
+
 bool target_has_wave_size(const struct target *target, unsigned wave_size, hexwave_error *error)
 {
     return !wave_size || (target->guest == GUEST_AMDGPU && features_with_lanes(target, wave_size)) ||

@@ -17,9 +17,8 @@ static bool settle_options(const hexwave_module_options *given, const char *name
         options->name = name;
     if (options->hvx_length != 0 && options->hvx_length != 64 && options->hvx_length != 128)
         return fail(error, HEXWAVE_BAD_INPUT, "the HVX length is 64 or 128 bytes, not %u", options->hvx_length);
-    if (options->wave_size != 0 && options->wave_size != 32 && options->wave_size != 64)
-        return fail(error, HEXWAVE_BAD_INPUT, "the wave size is 32 or 64, not %u", options->wave_size);
-    return !options->target || hexwave_check_target(options->target, error);
+    return is_wave_size(options->wave_size, error) &&
+           (!options->target || hexwave_check_target(options->target, error));
 }
 
 static hexwave_module *load(hexwave_device *device, struct file file, const hexwave_module_options *options,

@@ -24,8 +24,7 @@ struct hexwave_opcode_timer {
 static bool set_up(hexwave_opcode_timer *timer, struct fuzz_shape shape, const char *host_name, hexwave_error *error)
 {
     enum host host = HOST_scalar;
-    if (!shape.target || !fuzz_check_wave_size(shape.wave_size, error) || !fuzz_settle_wave_size(&shape, error) ||
-        !fuzz_host_named(host_name, &host, error))
+    if (!shape.target || !fuzz_settle_wave_size(&shape, error) || !fuzz_host_named(host_name, &host, error))
         return false;
     timer->maker = shape.target->guest == GUEST_AMDGPU ? &amdgpu_loop_maker : &hexagon_loop_maker;
     shape.setting = host == HOST_scalar ? timer->maker->reference_setting

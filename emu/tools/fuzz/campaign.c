@@ -69,7 +69,7 @@ static void add_default_targets(struct campaign *campaign, const struct fuzz_gue
 static bool choose_targets(struct campaign *campaign, hexwave_error *error)
 {
     const hexwave_fuzz_options *options = campaign->options;
-    if (!fuzz_check_wave_size(options->wave_size, error))
+    if (!is_wave_size(options->wave_size, error))
         return false;
     if (options->target)
         return add_target(campaign, find_target(options->target, error), options->wave_size, 1, error);
@@ -89,7 +89,9 @@ static unsigned full_weight_of(const struct campaign *campaign, const struct cho
     if (campaign->options->blocks || !description.executed || (only && fnmatch(only, description.name, 0) != 0) ||
         fuzz_is_excluded(campaign->options, description.name))
         return 0;
-    return fuzz_guest_of(target->guest)->weight(target, chosen->wave_size, opcode, campaign->purpose);
+    if (chosen->wave_size && !interface_of(target->guest)->is_in_wave_size(target, chosen->wave_size, opcode))
+        return 0;
+    return fuzz_guest_of(target->guest)->weight(target, opcode, campaign->purpose);
 }
 
 static unsigned thinned(unsigned weight, const struct chosen_target *chosen)

@@ -19,18 +19,11 @@ const struct fuzz_guest *fuzz_guest_of(enum guest guest)
     return guest == GUEST_AMDGPU ? &amdgpu_fuzz_guest : &hexagon_fuzz_guest;
 }
 
-bool fuzz_check_wave_size(unsigned wave_size, hexwave_error *error)
-{
-    return wave_size == 0 || wave_size == 32 || wave_size == 64 ||
-           fail(error, HEXWAVE_BAD_INPUT, "the wave size is 32 or 64, not %u", wave_size);
-}
-
 bool fuzz_settle_wave_size(struct fuzz_shape *shape, hexwave_error *error)
 {
-    bool has_waves = shape->target->guest == GUEST_AMDGPU;
-    if (shape->wave_size && !(has_waves && features_with_lanes(shape->target, shape->wave_size)))
-        return fail(error, HEXWAVE_BAD_INPUT, "%s has no waves of %u lanes", shape->target->name, shape->wave_size);
-    if (has_waves && !shape->wave_size)
+    if (!target_has_wave_size(shape->target, shape->wave_size, error))
+        return false;
+    if (shape->target->guest == GUEST_AMDGPU && !shape->wave_size)
         shape->wave_size = wave_size(features_of(shape->target));
     return true;
 }

@@ -53,7 +53,6 @@ struct fuzz_case {
     uint8_t *image;  /* only the listed locations are meaningful */
 };
 
-bool fuzz_check_wave_size(unsigned wave_size, hexwave_error *error);
 /* Replaces a wave size of 0 with the usual one. Fails if the target has no such waves. */
 bool fuzz_settle_wave_size(struct fuzz_shape *shape, hexwave_error *error);
 bool fuzz_layout_init(struct fuzz_layout *layout, struct fuzz_shape shape, hexwave_error *error);

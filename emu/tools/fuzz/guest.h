@@ -76,7 +76,7 @@ struct fuzz_guest {
     void (*reverse_waves)(struct fuzz_case *to, const struct fuzz_case *from);
 
     /* An executed opcode's share of the cases: FUZZ_FULL_WEIGHT, less if it is slow, or 0 if it does not suit. */
-    unsigned (*weight)(const struct target *target, unsigned wave_size, uint32_t opcode, enum fuzz_purpose purpose);
+    unsigned (*weight)(const struct target *target, uint32_t opcode, enum fuzz_purpose purpose);
     struct fuzz_generator opcodes;
     /* The same for block cases, whose opcode is FUZZ_BLOCK. By default a target gets eight for each unit of weight. A
      * peer gets them only if they are asked for. */

@@ -36,7 +36,7 @@ hexwave_stepper *hexwave_stepper_create(const char *host, const char *target, he
 
 bool hexwave_stepper_set_wave_size(hexwave_stepper *stepper, unsigned wave_size, hexwave_error *error)
 {
-    if (!fuzz_check_wave_size(wave_size, error) ||
+    if (!is_wave_size(wave_size, error) ||
         (stepper->default_target &&
          !fuzz_settle_wave_size(&(struct fuzz_shape){stepper->default_target, .wave_size = wave_size}, error)))
         return false;

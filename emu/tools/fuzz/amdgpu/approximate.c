@@ -276,8 +276,7 @@ void amdgpu_forgive_last_bits(struct fuzz_machine *reference, const struct fuzz_
     struct comparison comparison = {
         .operation = instruction.operations,
         .name = amdgpu_opcodes[opcode].name,
-        .is_matrix =
-            amdgpu_opcode_class(layout->target, layout->wave_size, instruction.operations[0].mnemonic) == OPCODE_MATRIX,
+        .is_matrix = amdgpu_opcode_class(layout->target, instruction.operations[0].mnemonic) == OPCODE_MATRIX,
         .test = test,
         .wanted = wanted,
         .given = given};

@@ -179,7 +179,7 @@ void amdgpu_remove_code(struct fuzz_case *test, size_t offset, size_t size)
     for (size_t end = 0;
          amdgpu_decode(layout_features(layout), test->code + end, test->code_size - end, &instruction);) {
         end += instruction.size;
-        if (amdgpu_opcode_class(layout->target, layout->wave_size, instruction.operations[0].mnemonic) != OPCODE_BRANCH)
+        if (amdgpu_opcode_class(layout->target, instruction.operations[0].mnemonic) != OPCODE_BRANCH)
             continue;
         size_t destination = branch_target(end - instruction.size, &instruction);
         set_branch_target(test, end, end + moved(destination, offset, size) - moved(end, offset, size));

@@ -8,9 +8,9 @@
 
 enum { MATRIX_WEIGHT = 4, CONTROL_WEIGHT = 16, BLOCK_WEIGHT = 256 };
 
-static unsigned weight_of(const struct target *target, unsigned wave_size, uint32_t opcode, enum fuzz_purpose purpose)
+static unsigned weight_of(const struct target *target, uint32_t opcode, enum fuzz_purpose purpose)
 {
-    switch (amdgpu_opcode_class(target, wave_size, opcode)) {
+    switch (amdgpu_opcode_class(target, opcode)) {
     case OPCODE_ABSENT: return 0;
     case OPCODE_PLAIN: return FUZZ_FULL_WEIGHT;
     case OPCODE_MATRIX: return purpose == FOR_HOSTS ? MATRIX_WEIGHT : FUZZ_FULL_WEIGHT;

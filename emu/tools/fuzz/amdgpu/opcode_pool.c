@@ -30,10 +30,9 @@ static bool matches(const char *pattern, uint32_t opcode)
     return fnmatch(pattern, amdgpu_opcodes[opcode].name, 0) == 0;
 }
 
-enum opcode_class amdgpu_opcode_class(const struct target *target, unsigned wave_size, uint32_t opcode)
+enum opcode_class amdgpu_opcode_class(const struct target *target, uint32_t opcode)
 {
-    if (!fuzz_describe_opcode(target, opcode).executed ||
-        !is_in_families(features_with_lanes(target, wave_size), amdgpu_opcodes[opcode].families))
+    if (!fuzz_describe_opcode(target, opcode).executed)
         return OPCODE_ABSENT;
     const struct binding *binding = binding_of(amdgpu_meaning(features_of(target), opcode));
     if (binding->shape == SHAPE_MEMORY)
@@ -66,11 +65,10 @@ static void find_named_kinds(const char *name, struct pooled_opcode *pooled)
     }
 }
 
-static void add_opcode(struct opcode_pool *pool, const struct target *target, unsigned wave_size, uint32_t opcode)
+static void add_opcode(struct opcode_pool *pool, const struct target *target, uint32_t opcode)
 {
     struct pooled_opcode *pooled = &pool->opcodes[opcode];
-    pool->mnemonics[opcode] = opcode;
-    pooled->class = amdgpu_opcode_class(target, wave_size, opcode);
+    pooled->class = amdgpu_opcode_class(target, opcode);
     if (pooled->class == OPCODE_ABSENT)
         return;
     find_named_kinds(amdgpu_opcodes[opcode].name, pooled);
@@ -110,9 +108,13 @@ static void add_row(struct opcode_pool *pool, unsigned number)
 
 void opcode_pool_fill(struct opcode_pool *pool, const struct target *target, unsigned wave_size)
 {
-    for (uint32_t opcode = 0; opcode < AMDGPU_OPCODE_COUNT; opcode++)
-        add_opcode(pool, target, wave_size, opcode);
+    const struct amdgpu_features *features = features_with_lanes(target, wave_size);
+    for (uint32_t opcode = 0; opcode < AMDGPU_OPCODE_COUNT; opcode++) {
+        pool->mnemonics[opcode] = opcode;
+        if (is_in_families(features, amdgpu_opcodes[opcode].families))
+            add_opcode(pool, target, opcode);
+    }
     for (unsigned number = 0; number < amdgpu_row_count; number++)
-        if (is_in_families(features_with_lanes(target, wave_size), amdgpu_rows[number].families))
+        if (is_in_families(features, amdgpu_rows[number].families))
             add_row(pool, number);
 }

@@ -19,7 +19,7 @@ enum opcode_class {
     OPCODE_CONTROL, /* waits, hints, messages and hardware registers */
 };
 
-enum opcode_class amdgpu_opcode_class(const struct target *target, unsigned wave_size, uint32_t opcode);
+enum opcode_class amdgpu_opcode_class(const struct target *target, uint32_t opcode);
 
 enum { MAX_OPCODE_ROWS = 6, MAX_NAMED_KINDS = 3 };
 

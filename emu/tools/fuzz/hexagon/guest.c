@@ -49,12 +49,6 @@ static void draw_state(void *context, struct fuzz_draw *draw, struct fuzz_case *
     hexagon_draw_constraints(&generator->constraints, draw, test);
 }
 
-static unsigned weight(const struct target *target, unsigned wave_size, uint32_t opcode, enum fuzz_purpose purpose)
-{
-    (void)wave_size;
-    return hexagon_fuzz_weight(target, opcode, purpose);
-}
-
 static unsigned block_weight(const struct target *target, enum fuzz_purpose purpose)
 {
     enum { WEIGHT = 64 * FUZZ_FULL_WEIGHT };
@@ -97,7 +91,7 @@ const struct fuzz_guest hexagon_fuzz_guest = {
     .create_machine = hexagon_create_case_machine,
     .destroy_machine = hexagon_destroy_case_machine,
     .run = hexagon_run_case,
-    .weight = weight,
+    .weight = hexagon_fuzz_weight,
     .opcodes = {create_generator, free, draw_code, draw_state},
     .block_weight = block_weight,
     .blocks = {create_generator, free, draw_block, draw_block_state},

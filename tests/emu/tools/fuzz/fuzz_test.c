@@ -91,7 +91,7 @@ Test(fuzz, a_request_or_an_option_gives_the_wave_size)
     expect_text(answer_to("{\"version\":2,\"wave_size\":32," ODD_LANES, "--wave-size 64"), one);
     expect_text(answer_to("{\"version\":1,\"wave_size\":64," ODD_LANES, ""), one);
     expect_text(answer_to("{\"wave_size\":64,\"waves\":9," ODD_LANES, ""), "cannot be 9 in wave64");
-    expect_text(answer_to("{\"wave_size\":48," ODD_LANES, ""), "no waves of 48 lanes");
+    expect_text(answer_to("{\"wave_size\":48," ODD_LANES, ""), "no wave48");
 }
 
 /* v_accvgpr_write_b32 a3, v1 */
@@ -298,9 +298,9 @@ Test(fuzz, what_would_do_nothing_is_refused)
         {"give --against", {"fuzz", "--timeout", "1"}},
         {"give --against", {"fuzz", "--no-nan-payloads"}},
         {"--wave-size has no effect with --replay", {"fuzz", "--replay", "case", "--wave-size", "64"}},
-        {"gfx1250 has no waves of 64", {"fuzz", "--target", "gfx1250", "--wave-size", "64"}},
-        {"gfx942 has no waves of 32", {"step", "--target", "gfx942", "--wave-size", "32"}},
-        {"hexagonv73 has no waves", {"fuzz", "--target", "hexagonv73", "--wave-size", "32"}},
+        {"gfx1250 has no wave64", {"fuzz", "--target", "gfx1250", "--wave-size", "64"}},
+        {"gfx942 has no wave32", {"step", "--target", "gfx942", "--wave-size", "32"}},
+        {"hexagonv73 has no wave32", {"fuzz", "--target", "hexagonv73", "--wave-size", "32"}},
         {"32 or 64, not 48", {"fuzz", "--wave-size", "48"}},
         {"no effect on Hexagon", {"fuzz", "--target", "hexagonv73", "--no-dpp"}},
         {"--blocks goes with neither", {"fuzz", "--blocks", "--only", "v_*"}},

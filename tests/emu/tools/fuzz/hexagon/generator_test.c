@@ -41,7 +41,7 @@ Test(generator, cases_for_other_implementations_hold_their_opcode_and_never_faul
         uint32_t opcode = round % HEX_OPCODE_COUNT, exit;
         hexwave_opcode description;
         if (!hexagon_describe_opcode(target, opcode, &description) || !description.executed ||
-            !guest->weight(target, 0, opcode, FOR_COMMAND))
+            !guest->weight(target, opcode, FOR_COMMAND))
             continue;
         bool is_drawn = false;
         for (int try = 0; !is_drawn && try < TRIES; try++) {
