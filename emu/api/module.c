@@ -1,5 +1,6 @@
 /* The life of a module, from a file, bytes or source. */
 #include "emu/api/code_objects.h"
+#include "emu/api/guests.h"
 #include "emu/api/source/compile.h"
 #include "emu/api/triton.h"
 #include "emu/runtime/debug/debug_info.h"
