@@ -214,9 +214,9 @@ static bool has_distinct_inputs(const struct hex_instruction *instruction)
 {
     struct hex_register_set seen = {0};
     for (int i = 0; i < instruction->info->operand_count; i++) {
-        struct hex_span span = hex_operand_span(instruction, i);
         if (!is_vector_input(&instruction->info->operands[i]))
             continue;
+        struct hex_span span = hex_operand_span(instruction, i);
         if (seen.files[span.file] & span.members)
             return false;
         seen.files[span.file] |= span.members;
