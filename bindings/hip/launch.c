@@ -65,6 +65,14 @@ static hipError_t point_at_values(hexwave_argument *arguments, const hexwave_ker
     return hipSuccess;
 }
 
+static const char zero_padding[16];
+
+/* Hand-written kernels, such as aiter's, list their padding as parameters, and launchers leave the last of it out. */
+static bool is_padding(const hexwave_parameter *parameter)
+{
+    return parameter->name && strcmp(parameter->name, "pad") == 0 && parameter->size <= sizeof zero_padding;
+}
+
 static hipError_t point_into_buffer(const struct runtime *runtime, hexwave_argument *arguments, size_t *count,
                                     const hexwave_kernel *kernel, void **extra)
 {
@@ -78,11 +86,13 @@ static hipError_t point_into_buffer(const struct runtime *runtime, hexwave_argum
         arguments[(*count)++] = (hexwave_argument){HEXWAVE_ARGUMENT_VALUE, buffer, size};
     for (size_t i = 0; i < kernel->parameter_count; i++) {
         const hexwave_parameter *parameter = &kernel->parameters[i];
-        if ((size_t)parameter->offset + parameter->size > size)
+        bool is_given = (size_t)parameter->offset + parameter->size <= size;
+        if (!is_given && !(parameter->offset >= size && is_padding(parameter)))
             return refuse(runtime, hipErrorInvalidValue,
                           "argument %zu of %s ends at byte %u, but the buffer in `extra` has %zu; pass them all", i + 1,
                           kernel->name, parameter->offset + parameter->size, size);
-        arguments[i] = (hexwave_argument){HEXWAVE_ARGUMENT_VALUE, buffer + parameter->offset, parameter->size};
+        const char *value = is_given ? buffer + parameter->offset : zero_padding;
+        arguments[i] = (hexwave_argument){HEXWAVE_ARGUMENT_VALUE, value, parameter->size};
     }
     return hipSuccess;
 }

@@ -100,6 +100,26 @@ def test_the_calls_answer_as_amds_runtime_does(folder, flags):
     assert (done.returncode, done.stdout) == (0, "done\n"), done.stderr
 
 
+LAUNCH_WITH_ONE_WORD = """
+from ctypes import *
+hip, module, function = CDLL("libamdhip64.so"), c_void_p(), c_void_p()
+word, size = c_int(), c_size_t(4)
+extra = (c_void_p * 5)(1, addressof(word), 2, addressof(size), 3)
+hip.hipModuleLoad(byref(module), b"short.ll")
+hip.hipModuleGetFunction(byref(function), module, b"two")
+print(hip.hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, None, None, extra))
+"""
+
+
+@pytest.mark.parametrize(("name", "error", "status"), [("pad", 0, 0), ("count", 1, 2)])
+def test_only_padding_may_be_left_out_of_a_buffer_of_arguments(tmp_path, name, error, status):
+    (tmp_path / "short.ll").write_text(f"define amdgpu_kernel void @two(i32 %first, i32 %{name}) {{ ret void }}")
+    command = [HEXWAVE, "exec", "--target", "gfx950", sys.executable, "-c", LAUNCH_WITH_ONE_WORD]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stdout) == (status, f"{error}\n"), done.stderr
+    assert ("argument 2 of two" in done.stderr) == bool(error)
+
+
 def test_every_call_of_the_headers_is_exported():
     command = ["clang-22", "-xc", "-fsyntax-only", "-Xclang", "-ast-dump=json", "-D__HIP_PLATFORM_AMD__"]
     tree = json.loads(subprocess.check_output([*command, f"-I{AMD}/include", AMD / "include/hip/hip_runtime_api.h"]))
