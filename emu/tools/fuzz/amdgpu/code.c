@@ -198,7 +198,8 @@ static void write_indexing(struct generator *generator, struct encoder subject)
     uint32_t opcode = as->test->opcode;
     as->protected_sgpr = ir_scalar(SGPR_M0, 1);
     if (opcode != OP_S_SET_GPR_IDX_ON && !fuzz_one_in(as->draw, 8)) {
-        assemble(as, with_immediate(encode(as, OP_S_SET_GPR_IDX_ON, OPERANDS(OFFSET_SGPR)), fuzz_bits(as->draw)));
+        const uint32_t indexed = fuzz_bits(as->draw);
+        assemble(as, with_immediate(encode(as, OP_S_SET_GPR_IDX_ON, OPERANDS(OFFSET_SGPR)), indexed));
         assemble_random(as);
     }
     encoder_set_operand(&subject, MEMBER(src[0]), fuzz_one_in(as->draw, 2) ? OFFSET_SGPR : constant_code(2));
