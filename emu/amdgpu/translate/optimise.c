@@ -55,7 +55,8 @@ static unsigned find_unread(const struct ir_block *block, struct ir_dead_registe
     struct ir_registers touched = {0};
     unsigned copies = 0;
     *unread = (struct ir_dead_registers){.mask = exec_mask()};
-    for (const struct ir_op *op = block->ops + block->count; op-- > block->ops && !(op->effects & IR_READS_ANY);) {
+    for (unsigned left = block->count; left && !(block->ops[left - 1].effects & IR_READS_ANY); left--) {
+        const struct ir_op *op = &block->ops[left - 1];
         const struct ir_value spare = op->out[is_vgpr_copy(op) ? 0 : OUT_HIGH_WORD];
         if (spare.file == IR_VECTOR && !ir_registers_count(&touched, spare)) {
             const bool is_under_last_mask = !ir_registers_count(&touched, exec_mask());

@@ -98,8 +98,9 @@ static bool start(struct hexagon_module *module, struct run *run, hexwave_error 
 {
     if (is_start_up(module, run))
         return hexagon_start_up(module, run, error);
-    struct thread_inspection *inspection = NULL;
-    if (run->inspection && !(inspection = hexagon_inspection_start(module->thread, run, hexagon_builtin_at, error)))
+    struct thread_inspection *inspection =
+        run->inspection ? hexagon_inspection_start(module->thread, run, hexagon_builtin_at, error) : NULL;
+    if (run->inspection && !inspection)
         return false;
     bool finished = run->kernel ? hexagon_call_function(module, run, error) : hexagon_run_program(module, run, error);
     return !inspection || hexagon_inspection_finish(inspection) ? finished : fail_no_memory(error);
