@@ -17,9 +17,9 @@ struct code {
 
 static struct harness_options options_for(const char *name)
 {
-    char processor[32] = {0};
+    char processor[32];
     const char *suffix = strstr(name, "-w64");
-    memcpy(processor, name, suffix ? (size_t)(suffix - name) : strlen(name));
+    snprintf(processor, sizeof processor, "%.*s", suffix ? (int)(suffix - name) : (int)strlen(name), name);
     const struct target *target = target_named(processor);
     cr_assert(target, "%s", name);
     return (struct harness_options){.target = target, .wave64 = suffix || features_of(target)->wave64};
