@@ -39,6 +39,7 @@ endif()
 if(HEXWAVE_PYTHON)
     find_package(Python REQUIRED COMPONENTS Interpreter)
     add_test(NAME test_python COMMAND Python::Interpreter -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
+    set_property(TEST test_python PROPERTY COST 1) # the longest, so it starts first
     set_property(TEST test_python PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python HEXWAVE=${PROJECT_BINARY_DIR}/hexwave)
 endif()
 

@@ -1,5 +1,6 @@
 #include "emu/amdgpu/interpreter/memory/address_guard.h"
 
+#include "emu/amdgpu/interpreter/lanewise.h"
 #include "emu/amdgpu/reference/memory/buffer_resource.h"
 
 enum addressing {
@@ -340,15 +341,11 @@ ALWAYS_INLINE bool place_all_scattered(struct gang *gang, struct address_guard *
     return is_zero(errors);
 }
 
-ALWAYS_INLINE slot_set slots_with_all_lanes(const struct gang *gang)
+ALWAYS_INLINE slot_set slots_with_all_lanes(struct gang *gang)
 {
     if (gang->full_exec)
         return gang->active;
-    slot_set full = 0;
-    UNROLLED
-    for (int slot = 0; slot < GANG_SLOTS; slot += VEC_LANES)
-        full |= (slot_set)bits_of_mask32(eq_i32(load_vec(&gang->rows[ROW_SLOT_EXEC][slot]), ~(vec){0})) << slot;
-    return full & gang->active;
+    return slots_holding(gang, row_offset(ROW_SLOT_EXEC), ALL_LANES) & gang->active;
 }
 
 /* Between one run and the next, the interpreter is busy for longer than the processor's own prefetcher looks ahead. The
@@ -411,7 +408,9 @@ ALWAYS_INLINE void check_in_full(struct gang *gang, struct address_guard *guard,
         guard->patterned = guard->scattered = 0;
         return;
     }
-    guard->patterned = full ? whole_waves(gang, find_patterned(gang, guard, full, addressing)) : 0;
+    const slot_set idle = slots_holding(gang, row_offset(ROW_SLOT_EXEC), 0);
+    const slot_set matched = full ? find_patterned(gang, guard, full, addressing) : 0;
+    guard->patterned = matched & whole_waves(gang, matched | idle);
     if (addressing != LDS_OFFSETS && guard->patterned)
         predict_addresses(guard);
 
@@ -423,7 +422,7 @@ ALWAYS_INLINE void check_in_full(struct gang *gang, struct address_guard *guard,
                 scattered &= ~(1u << slot);
         }
     }
-    guard->scattered = whole_waves(gang, scattered);
+    guard->scattered = scattered & whole_waves(gang, scattered | guard->patterned);
 }
 
 /* True if all is as it was last time. It calls nothing, so it needs no stack frame. */

@@ -6,7 +6,7 @@
  * - scattered: the active lanes lie anywhere in one region.
  * - the rest, faults among them, are left to the reference.
  *
- * Both halves of a wave64 go the same way, so that the lower one writes first. */
+ * Both halves of a wave64 go the same way, so that the lower one writes first, unless one has no lanes on. */
 #pragma once
 
 #include "emu/amdgpu/interpreter/uop.h"
