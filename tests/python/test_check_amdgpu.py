@@ -234,6 +234,12 @@ def test_findings_that_do_not_fit_are_counted():
     assert report.endswith(f"\nand {100 - report.count('missing wait')} more findings")
 
 
+def test_many_findings_of_one_kind_do_not_hide_another():
+    race = "v_and_b32 v3, 124, v1; ds_store_b32 v3, v0"
+    report = check_assembly(LOAD2 + 100 * "v_mov_b32 v4, v2;" + race, "gfx1201", "auto", block=256)
+    assert "data race" in report and report.endswith(f"\nand {100 - report.count('missing wait')} more findings")
+
+
 def test_findings_follow_a_fault():
     with pytest.raises(hexwave.BadAccess, match="found before that: an undefined value is used in an address"):
         check_assembly("global_load_b32 v2, v1, s[20:21]", "gfx1201", "auto")

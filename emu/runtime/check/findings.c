@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_FINDINGS = 1 << 12, TABLE_SIZE = 2 * MAX_FINDINGS, ROOM_FOR_COUNT = 64 };
+enum { MAX_FINDINGS = 1 << 12, TABLE_SIZE = 2 * MAX_FINDINGS, ROOM_FOR_COUNT = 64, ROOM_FOR_KINDS = 1024 };
 
 struct finding_place {
     uint64_t pc, other_pc;
@@ -42,6 +42,7 @@ hexwave_error *finding_begin(struct findings *findings, enum finding_kind kind, 
 {
     if (!take_place(findings, kind, pc, other_pc))
         return NULL;
+    findings->draft_kind = kind;
     findings->draft.message[0] = '\0';
     va_list arguments;
     va_start(arguments, format);
@@ -70,14 +71,18 @@ void finding_add_origin(struct findings *findings, uint64_t pc, uint64_t origin,
         finding_add_other(findings, origin, "it was read from %s, where nothing had defined it", source);
 }
 
-/* The first is always shown, and after it as many as fit whole. */
+/* The first is always shown, and after it as many as fit whole. The last room is for kinds that have not been shown,
+ * so that many harmless findings of one kind do not hide the race that changed the result. */
 void finding_end(struct findings *findings)
 {
     size_t length = strlen(findings->report.message) + strlen(findings->draft.message) + ROOM_FOR_COUNT;
     bool is_first = findings->count == 0;
-    if (is_first || (findings->shown == findings->count && length < sizeof findings->report.message)) {
+    bool is_new_kind = !(findings->shown_kinds >> findings->draft_kind & 1);
+    size_t room = sizeof findings->report.message - (is_new_kind ? 0 : ROOM_FOR_KINDS);
+    if (is_first || ((is_new_kind || findings->shown == findings->count) && length < room)) {
         error_add(&findings->report, "%s%s", is_first ? "" : "\n", findings->draft.message);
         findings->shown++;
+        findings->shown_kinds |= 1U << findings->draft_kind;
     }
     findings->count++;
 }

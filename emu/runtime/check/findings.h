@@ -20,6 +20,8 @@ struct findings {
     const hexwave_module *module;
     struct finding_place *places; /* a hash table, made on first need */
     size_t count, shown;
+    enum finding_kind draft_kind;
+    unsigned shown_kinds;  /* a bit for each */
     bool is_out_of_memory; /* a checker could not keep its records */
     hexwave_error draft, report;
 };
