@@ -38,7 +38,7 @@ static inline void private_segment_buffer(uint32_t words[4], const struct amdgpu
 }
 
 /* gfx8 gets an offset from a hidden base, which is zero, and a lane's size. Later processors get an address. */
-static inline uint64_t flat_scratch_init(const struct amdgpu_features *features, uint32_t lane_bytes)
+static inline uint64_t flat_scratch_init(const struct amdgpu_features *features, uint32_t bytes_per_lane)
 {
-    return features->buffer_layout == BUFFER_LAYOUT_GFX8 ? (uint64_t)lane_bytes << 32 : SCRATCH_BACKING;
+    return features->buffer_layout == BUFFER_LAYOUT_GFX8 ? (uint64_t)bytes_per_lane << 32 : SCRATCH_BACKING;
 }

@@ -50,12 +50,12 @@ static uint32_t cluster_word(const struct dispatch *dispatch, const struct posit
 /* What all the waves of a workgroup start with. */
 struct start {
     const vreg *item_ids;
-    uint32_t items;
+    uint32_t items, wave_size;
     uint64_t entry;
     size_t dirty_bytes; /* of each wave's VGPRs, from v1 on */
     uint32_t item_id_vgprs, info_number_shift;
     uint32_t id_count, id_rows[3], ids[3];
-    unsigned info_row;   /* each of these two is SGPR_NULL if it is not wanted */
+    unsigned info_row;   /* each of these two is ROW_DISCARD if it is not wanted */
     unsigned number_row; /* has the wave's number */
 };
 
@@ -79,9 +79,9 @@ static void name_workgroup(struct start *start, const struct gang *gang, const s
             if (dispatch->wants_workgroup_id[axis])
                 add_id(start, next++, position->unit[axis]);
     }
-    start->number_row = gang->features->architected_sgprs ? TTMP8 : SGPR_NULL;
+    start->number_row = gang->features->architected_sgprs ? TTMP8 : ROW_DISCARD;
     start->info_number_shift = gang->features->numbers_waves ? INFO_NUMBER_SHIFT : INFO_APPEND_TERM_SHIFT;
-    start->info_row = dispatch->wants_workgroup_info ? next : SGPR_NULL;
+    start->info_row = dispatch->wants_workgroup_info ? next : ROW_DISCARD;
 }
 
 static void unpack_item_ids(vreg *vgprs, uint32_t axes)
@@ -91,22 +91,26 @@ static void unpack_item_ids(vreg *vgprs, uint32_t axes)
             vgprs[axis].u32[lane] = (uint32_t)bit_field(vgprs[0].u32[lane], axis * ITEM_ID_BITS, ITEM_ID_BITS);
 }
 
+/* Each half of a wave64 sets its own slot. */
 static void start_wave(struct wave *wave, const struct start *start)
 {
     enum { TTMP8_NUMBER_SHIFT = 25, TTMP8_GRID_VALID = 1 << 30 };
-    const uint32_t number = wave->number, place = number * halves_of(wave->gang->features) + wave->half;
-    const uint32_t lanes = MIN(start->items - MIN(place * WAVE_LANES, start->items), WAVE_LANES);
-    wave_set_sgpr(wave, SGPR_EXEC_LO + wave->half, lanes ? (lane_set)low_bits(lanes) : 0);
+    const uint32_t number = wave->number, first_item = number * start->wave_size;
+    const wave_mask exec = low_bits(MIN(start->items - first_item, start->wave_size));
+    const vreg *item_ids = &start->item_ids[first_item / WAVE_LANES + wave->half];
+    uint32_t (*sgprs)[GANG_SLOTS] = (uint32_t (*)[GANG_SLOTS])wave->scalars;
+    *sgprs[SGPR_EXEC_LO] = half_of_mask(exec, 0);
+    *sgprs[SGPR_EXEC_HI] = half_of_mask(exec, 1);
     for (unsigned i = 0; i < start->id_count; i++)
-        wave_set_sgpr(wave, start->id_rows[i], start->ids[i]);
-    wave_set_sgpr(wave, start->number_row, number << TTMP8_NUMBER_SHIFT | TTMP8_GRID_VALID);
-    wave_set_sgpr(wave, start->info_row,
-                  (uint32_t)(number == 0) << INFO_FIRST_SHIFT | number << start->info_number_shift |
-                      wave->workgroup->wave_count);
+        *sgprs[start->id_rows[i]] = start->ids[i];
+    *sgprs[start->number_row] = number << TTMP8_NUMBER_SHIFT | TTMP8_GRID_VALID;
+    if (start->info_row != ROW_DISCARD)
+        *sgprs[start->info_row] = (uint32_t)(number == 0) << INFO_FIRST_SHIFT | number << start->info_number_shift |
+                                  wave->workgroup->wave_count;
     wave->pc = start->entry;
     wave->joined_barrier = 0;
     wave->clock = 0;
-    wave->vgprs[0] = start->item_ids[place];
+    wave->vgprs[0] = *item_ids;
     memset(&wave->vgprs[1], 0, start->dirty_bytes);
     if (start->item_id_vgprs > 1)
         unpack_item_ids(wave->vgprs, start->item_id_vgprs);
@@ -125,6 +129,7 @@ static void start_workgroup(const struct batch *batch, struct workgroup *workgro
     uint64_t dirty_vgprs = gang_vgprs_in_use(batch->gangs);
     struct start start = {.item_ids = batch->item_ids,
                           .items = volume(sides),
+                          .wave_size = wave_size(dispatch->features),
                           .entry = dispatch->entry,
                           .item_id_vgprs = dispatch_item_id_vgprs(dispatch),
                           .dirty_bytes = (MAX(dirty_vgprs, 1) - 1) * sizeof(vreg)};
@@ -134,7 +139,7 @@ static void start_workgroup(const struct batch *batch, struct workgroup *workgro
         start.item_ids = partial_ids;
     }
     name_workgroup(&start, batch->gangs, position);
-    workgroup->wave_count = (start.items - 1) / wave_size(dispatch->features) + 1;
+    workgroup->wave_count = ((start.items - 1) / WAVE_LANES >> dispatch->features->wave64) + 1;
     workgroup_reset_barriers(workgroup);
     if (workgroup->lds_bytes)
         memset(workgroup->lds, 0, workgroup->lds_bytes);
