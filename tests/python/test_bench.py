@@ -42,6 +42,15 @@ def test_each_run_of_a_file_starts_from_the_same_buffers_and_writes_nothing(tmp_
     assert sorted(os.listdir()) == ["once.c", "runs.npy"]
 
 
+def test_a_baseline_serves_only_its_own_wave_size(tmp_path):
+    words = ("--target", "gfx1201", "--only", "v_*add_f32", "--host", "scalar")
+    printed = bench(*words, "--wave-size", "64", "--json")
+    assert [(each["name"], each["wave_size"]) for each in json.loads(printed)["results"]] == [("v_add_f32", 64)]
+    (tmp_path / "old.json").write_text(printed)
+    bench(*words, "--wave-size", "64", "--baseline", "old.json", "--threshold", "1e12")
+    assert "none of these" in bench(*words, "--baseline", "old.json", status=2)
+
+
 def version_1_baseline(seconds, name="V6_vaddw"):
     times = {"seconds": seconds, "fastest": seconds, "slowest": seconds}
     result = {"kind": "opcode", "name": name, "target": "hexagonv81", "host": "scalar", "threads": 1, **times}
