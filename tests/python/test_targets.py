@@ -110,7 +110,7 @@ LANES = """
 #include <hip/hip_runtime.h>
 extern "C" __global__ void k(unsigned long long *out) {
     out[threadIdx.x] = __ballot(threadIdx.x % 5 == 0) & __lanemask_lt();
-    out[threadIdx.x + 128] = __shfl_xor(threadIdx.x, warpSize / 4) + 1000 * warpSize;
+    out[threadIdx.x + 128] = __shfl_xor(threadIdx.x, warpSize / 2 + 1) + 1000 * warpSize;
     if (threadIdx.x % 60 == 1)
         printf("%u is lane %u\\n", threadIdx.x, __lane_id());
 }
@@ -123,6 +123,8 @@ extern "C" __global__ void k(unsigned long long *out) {
         ({"target": "gfx803"}, 64),
         ({"target": "gfx942"}, 64),
         ({"target": "gfx1030"}, 32),
+        ({"target": "gfx1030", "wave_size": 64}, 64),
+        ({"target": "gfx1100", "wave_size": 64}, 64),
         ({"flags": ["-mwavefrontsize64"]}, 64),
     ],
 )
@@ -130,7 +132,7 @@ def test_hips_headers_follow_the_wave_size(options, lanes, capsys):
     out = np.zeros(256, np.uint64)
     hexwave.load_source(LANES, "hip", **options).run("k", out, block=128)
     votes = [sum(1 << other % lanes for other in range(i - i % lanes, i) if other % 5 == 0) for i in range(128)]
-    assert out.tolist() == votes + [(i ^ lanes // 4) + 1000 * lanes for i in range(128)]
+    assert out.tolist() == votes + [(i ^ lanes // 2 + 1) + 1000 * lanes for i in range(128)]
     assert sorted(capsys.readouterr().out.splitlines()) == sorted(f"{i} is lane {i % lanes}" for i in (1, 61, 121))
 
 

@@ -119,6 +119,22 @@ template <class T, bool = __is_integral(T) || __is_enum(T)> struct hexwave_promo
 template <class T> struct hexwave_promoted<T, true> : hexwave_same<decltype(+T())> {
 };
 
+/* An inactive lane gives 0. */
+HEXWAVE_INLINE int hexwave_from_lane(unsigned source, int word)
+{
+#if HEXWAVE_WAVE_SIZE == 64 && (defined(__GFX10__) || defined(__GFX11__)) /* where ds_bpermute keeps to one half */
+    int found = 0;
+    for (unsigned long long lanes = __activemask(); lanes; lanes &= lanes - 1) {
+        const unsigned lane = __builtin_ctzll(lanes);
+        const int offered = __builtin_amdgcn_readlane(word, lane);
+        found = lane == source % 64 ? offered : found;
+    }
+    return found;
+#else
+    return __builtin_amdgcn_ds_bpermute(4 * source, word);
+#endif
+}
+
 /* `source` works out the lane to read from `self`. Lanes that nobody reads may hold an uninitialised value. */
 #define HEXWAVE_SHUFFLE(name, parameter, source)                                                            \
     template <class T>                                                                                      \
@@ -129,7 +145,7 @@ template <class T> struct hexwave_promoted<T, true> : hexwave_same<decltype(+T()
         int words[(sizeof value + 3) / 4] = {}, self = __lane_id();                                         \
         __builtin_memcpy(words, &value, sizeof value);                                                      \
         for (int &word : words)                                                                             \
-            word = __builtin_amdgcn_ds_bpermute(4u * (source), word);                                       \
+            word = hexwave_from_lane(source, word);                                                         \
         __builtin_memcpy(&value, words, sizeof value);                                                      \
         return value;                                                                                       \
     }
