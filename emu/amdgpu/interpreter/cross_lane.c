@@ -125,10 +125,14 @@ ALWAYS_INLINE void permute_gang(struct gang *gang, const struct uop *uop, enum c
     const wave_mask all = gang->upper_slots ? WHOLE_MASK : ALL_LANES;
     struct cursor cursor, *at = &cursor;
     open_cursor(at, gang, uop);
-    if (gang->full_exec && written_lanes(&permute->permutation, all, permute->permutation.has_source) == all)
-        permute_waves(at, gang->active, permute, choice, true, is_wide);
-    else
+    if (!gang->full_exec || written_lanes(&permute->permutation, all, permute->permutation.has_source) != all) {
         permute_waves(at, gang->active, permute, choice, false, is_wide);
+    } else if (is_wide || at->upper_slots) {
+        permute_waves(at, gang->active, permute, choice, true, is_wide);
+    } else { /* the same, in a copy that knows that there are no halves */
+        at->upper_slots = 0;
+        permute_waves(at, gang->active, permute, choice, true, false);
+    }
 }
 
 #define PERMUTE_HANDLER(name, choice, is_wide)                              \
@@ -149,8 +153,10 @@ PERMUTE_HANDLER(permute_by_wide_address, BY_ADDRESS, true)
 /* Any lane of the whole wave, from either half. */
 ALWAYS_INLINE uint32_t *in_lane(const struct cursor *at, intptr_t vgpr, uint32_t lane)
 {
-    const ptrdiff_t halves_away = (ptrdiff_t)(at->upper_slots ? lane / WAVE_LANES % MAX_HALVES : 0) - half_at(at);
-    return &((vreg *)(at->wave + halves_away * (ptrdiff_t)at->wave_stride + vgpr))->u32[lane % WAVE_LANES];
+    uint8_t *half = at->wave;
+    if (at->upper_slots)
+        half += ((ptrdiff_t)(lane / WAVE_LANES % MAX_HALVES) - half_at(at)) * (ptrdiff_t)at->wave_stride;
+    return &((vreg *)(half + vgpr))->u32[lane % WAVE_LANES];
 }
 
 static const struct uop *scatter_lanes(struct gang *gang, const struct uop *uop)

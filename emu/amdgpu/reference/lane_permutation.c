@@ -2,7 +2,7 @@
 
 #include "isa/amdgpu/opcodes.h"
 
-enum { QUAD_LANES = 4, DPP8_LANES = 8, LAST_LANE = WAVE_LANES - 1 };
+enum { QUAD_LANES = 4, BANKS = ROW_LANES / QUAD_LANES, DPP8_LANES = 8, LAST_LANE = WAVE_LANES - 1 };
 
 static unsigned quad_source(unsigned selects, unsigned lane)
 {
@@ -64,13 +64,17 @@ struct lane_permutation dpp_permutation(const struct amdgpu_dpp *dpp)
     struct lane_permutation permutation = {.crosses_halves = crosses_rows(dpp),
                                            .fetch_inactive = dpp->fetch_inactive,
                                            .zero_fill = dpp->kind == DPP_8 || dpp->bound_control};
-    for (int lane = 0; lane < MAX_LANES; lane++) {
+    const int period = permutation.crosses_halves ? MAX_LANES : ROW_LANES;
+    for (int lane = 0; lane < period; lane++) {
         const int source = dpp_source(dpp, lane);
-        const bool enabled = dpp->row_mask >> lane / ROW_LANES & dpp->bank_mask >> lane % ROW_LANES / QUAD_LANES & 1;
-        permutation.sources[lane] = (uint32_t)(source >= 0 ? source : lane);
-        permutation.has_source |= (wave_mask)(source >= 0) << lane;
-        permutation.enabled |= (wave_mask)enabled << lane;
+        for (int first = 0; first < MAX_LANES; first += period) {
+            permutation.sources[first + lane] = (uint32_t)(first + (source >= 0 ? source : lane));
+            permutation.has_source |= (wave_mask)(source >= 0) << (first + lane);
+        }
     }
+    for (unsigned quad = 0; quad < MAX_LANES / QUAD_LANES; quad++)
+        if (dpp->row_mask >> quad / BANKS & dpp->bank_mask >> quad % BANKS & 1)
+            permutation.enabled |= low_bits(QUAD_LANES) << quad * QUAD_LANES;
     return permutation;
 }
 

@@ -1,6 +1,7 @@
 #include "emu/tools/fuzz/machine.h"
 
 #include "emu/support/error.h"
+#include "semantics/bits.h"
 #include "semantics/vreg.h"
 
 #include <stdlib.h>
@@ -74,7 +75,7 @@ void fuzz_machine_read(const struct fuzz_machine *machine, uint32_t location, vo
         copy((uint8_t *)bytes + size, second_half(machine, location), size);
 }
 
-void fuzz_machine_load(struct fuzz_machine *machine, const struct fuzz_case *test)
+__attribute__((flatten)) void fuzz_machine_load(struct fuzz_machine *machine, const struct fuzz_case *test)
 {
     const struct fuzz_location *locations = machine->layout->locations;
     for (const uint32_t *location = test->listed, *end = location + test->listed_count; location < end; location++)
@@ -88,7 +89,7 @@ hexwave_status fuzz_machine_run(struct fuzz_machine *machine, const struct fuzz_
     return machine->status;
 }
 
-static bool agree_on(const struct fuzz_machine *a, const struct fuzz_machine *b, uint32_t location)
+ALWAYS_INLINE bool agree_on(const struct fuzz_machine *a, const struct fuzz_machine *b, uint32_t location)
 {
     const struct fuzz_location *facts = &a->layout->locations[location];
     uint32_t size = size_of_place(facts);
@@ -123,7 +124,7 @@ struct sums {
     uint64_t sum, sum_of_sums;
 };
 
-static struct sums add_dwords(struct sums sums, const uint32_t *dwords, uint32_t count)
+ALWAYS_INLINE struct sums add_dwords(struct sums sums, const uint32_t *dwords, uint32_t count)
 {
     enum { BLOCK_DWORDS = sizeof(vreg) / 4 };
     if (count % 2)
