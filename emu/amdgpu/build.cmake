@@ -17,6 +17,7 @@ hexwave_host_sources(
     interpreter/cross_lane.c
     interpreter/fixup.c
     interpreter/fma_chains.c
+    interpreter/matrix/dot_unit.c
     interpreter/matrix/lines.c
     interpreter/matrix/mfma.c
     interpreter/matrix/multiply.c

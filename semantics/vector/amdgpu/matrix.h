@@ -20,6 +20,20 @@ static inline uint32_t least_exponent_field(enum dot_type type)
     return 129 - (1u << (exponent_bits - 1)) - (type == DOT_FP8_FNUZ || type == DOT_BF8_FNUZ);
 }
 
+/* Whether each element is zero, or has an exponent field within these bounds. */
+ALWAYS_INLINE bool lines_are_within(const line *lines, unsigned count, uint32_t least_field, uint32_t greatest_field)
+{
+    vec least = ~(vec){0}, greatest = {0};
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < count * LINE_PARTS; i++) {
+        const vec magnitude = part_of_lines(lines, i) << 1;
+        least = min_u32(least, magnitude - 1);
+        greatest = max_u32(greatest, magnitude);
+    }
+    return !any_mask32(gt_u32(splat_i32(least_field << 24), least) |
+                       gt_u32(greatest, splat_i32((greatest_field + 1) << 24)));
+}
+
 /* The rows of a tile of sums, in fours. They may lie in a wave's registers. */
 struct tile_rows {
     line *fours[LINE_LENGTH / 4];

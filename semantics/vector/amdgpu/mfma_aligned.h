@@ -20,15 +20,7 @@ enum {
 /* Whether each element is zero, or has an exponent that a moderate sum may. */
 static inline bool lines_are_moderate(const line *lines, unsigned count)
 {
-    vec least = ~(vec){0}, greatest = {0};
-#pragma GCC unroll 4
-    for (unsigned i = 0; i < count * LINE_PARTS; i++) {
-        const vec magnitude = part_of_lines(lines, i) << 1;
-        least = min_u32(least, magnitude - 1);
-        greatest = max_u32(greatest, magnitude);
-    }
-    return !any_mask32(gt_u32(splat_i32((127u + LEAST_MODERATE_SUM) << 24), least) |
-                       gt_u32(greatest, splat_i32((128u + GREATEST_MODERATE_SUM) << 24)));
+    return lines_are_within(lines, count, 127 + LEAST_MODERATE_SUM, 127 + GREATEST_MODERATE_SUM);
 }
 
 /* Whether adding the `kept` bits of any element to `pivot` is exact, and changes only its low `bits`. */

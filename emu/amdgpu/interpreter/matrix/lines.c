@@ -1,20 +1,5 @@
 #include "emu/amdgpu/interpreter/matrix/lines.h"
 
-typedef uint8_t line_pair[2];
-
-/* What one slot has of an operand. */
-struct source {
-    const vreg *registers;
-    const line_pair *lines;
-    unsigned positions;
-};
-
-static struct source source_of(const struct multiply *multiply, const struct unpacking *unpacking, unsigned half)
-{
-    return (struct source){gang_vgpr(multiply->gang, multiply->slot + half, unpacking->registers),
-                           &unpacking->lines[half * MAX_K / 2], unpacking->positions};
-}
-
 /* The element at one position of each lane, in the low bits with anything above. */
 ALWAYS_INLINE vec element_at(const vreg *registers, unsigned bits, unsigned position, int part)
 {

@@ -16,6 +16,21 @@ static inline line *line_at(const struct multiply *multiply, int32_t registers, 
     return (line *)gang_vgpr(multiply->gang, multiply->slot + place.slot, registers + place.offset);
 }
 
+typedef uint8_t line_pair[2];
+
+/* What one slot has of an operand. */
+struct source {
+    const vreg *registers;
+    const line_pair *lines;
+    unsigned positions;
+};
+
+static inline struct source source_of(const struct multiply *multiply, const struct unpacking *unpacking, unsigned half)
+{
+    return (struct source){gang_vgpr(multiply->gang, multiply->slot + half, unpacking->registers),
+                           &unpacking->lines[half * MAX_K / 2], unpacking->positions};
+}
+
 /* The elements become f32, with MFMA's broadcasts applied. */
 void HOST_NAME(unpack_factors)(const struct multiply *multiply, line *a, line *b);
 /* For the dot unit. `factor` is 0 for A and 1 for B. False if an element is infinite or NaN. */

@@ -1,10 +1,11 @@
 /* The fast path for the matrix instructions: unpack A and B to lines, multiply tiles, pack D. */
+#include "emu/amdgpu/interpreter/matrix/dot_unit.h"
 #include "emu/amdgpu/interpreter/matrix/mfma.h"
 #include "emu/amdgpu/interpreter/select.h"
 
 #include <stdlib.h>
 
-enum { MAX_A_LINES = 2 * MAX_K, MAX_DOT_UNIT_LINES = 64 };
+enum { MAX_A_LINES = 2 * MAX_K };
 
 struct operands {
     line a[MAX_A_LINES], b[MAX_K];
@@ -96,33 +97,6 @@ static __attribute__((noinline)) void sum_in_f32(const struct multiply *multiply
             multiply_add(plan, &operands, tile, 0, &sums[tile * TILE]);
 }
 
-ALWAYS_INLINE void run_dot_unit(const struct matrix_form *form, enum dot_type sum, line *sums,
-                                const struct factor_line *a, const struct factor_line *b, const line *picks)
-{
-    if (form->arithmetic == MATRIX_GFX11)
-        tile_dot_steps(true, sum, 2, sums, a, b, picks, form->lanes / TILE);
-    else if (sum == DOT_F32 && form->step == 8)
-        tile_dot_steps(false, sum, 8, sums, a, b, picks, 1);
-    else
-        tile_dot_steps(false, sum, 4, sums, a, b, picks, 1);
-}
-
-static __attribute__((noinline)) bool sum_in_dot_unit(const struct multiply *multiply, const line *picks, line *sums)
-{
-    const struct matrix_form *form = &multiply->plan->form;
-    struct factor_line a[MAX_DOT_UNIT_LINES], b[MAX_DOT_UNIT_LINES];
-    if (!HOST_NAME(unpack_dot_factor)(multiply, 0, a) || !HOST_NAME(unpack_dot_factor)(multiply, 1, b))
-        return false;
-    if (form->d == DOT_F32)
-        run_dot_unit(form, DOT_F32, sums, a, b, picks);
-    else if (form->d == DOT_F16)
-        run_dot_unit(form, DOT_F16, sums, a, b, picks);
-    else
-        run_dot_unit(form, DOT_BF16, sums, a, b, picks);
-    return true;
-}
-
-/* False, with nothing written, if the reference must do it. */
 static __attribute__((noinline)) bool multiply_in_wave(const struct multiply *multiply)
 {
     const struct matrix_form *form = &multiply->plan->form;
@@ -131,23 +105,27 @@ static __attribute__((noinline)) bool multiply_in_wave(const struct multiply *mu
     if (picks)
         HOST_NAME(unpack_picks)(multiply, pick_lines);
     HOST_NAME(read_c)(multiply, sums);
-    bool is_done = true;
+    sum_in_f32(multiply, picks, sums);
+    HOST_NAME(write_d)(multiply, sums);
+    return true;
+}
+
+/* False, with nothing written, if the reference must do it. */
+typedef bool wave_multiplier(const struct multiply *multiply);
+
+static wave_multiplier *multiplier_of(const struct matrix_form *form)
+{
+    if (form->d == DOT_F64)
+        return HOST_NAME(multiply_f64);
     if (form->arithmetic == MATRIX_GFX11 || form->arithmetic == MATRIX_GFX12)
-        is_done = sum_in_dot_unit(multiply, picks, sums);
-    else
-        sum_in_f32(multiply, picks, sums);
-    if (is_done)
-        HOST_NAME(write_d)(multiply, sums);
-    return is_done;
+        return HOST_NAME(multiply_in_dot_unit);
+    return form->is_mfma && form->d == DOT_F32 ? HOST_NAME(multiply_in_matrix_core) : multiply_in_wave;
 }
 
 static const struct uop *run_matrix(struct gang *gang, const struct uop *uop)
 {
     const struct matrix_plan *plan = uop->data;
-    bool (*const multiply_wave)(const struct multiply *) = plan->form.d == DOT_F64 ? HOST_NAME(multiply_f64)
-                                                           : plan->form.is_mfma && plan->form.d == DOT_F32
-                                                               ? HOST_NAME(multiply_in_matrix_core)
-                                                               : multiply_in_wave;
+    wave_multiplier *const multiply_wave = multiplier_of(&plan->form);
     slot_set rare = 0;
     for (slot_set rest = lower_slots(gang, gang->active); rest;) {
         const struct multiply multiply = {plan, gang, take_lowest(&rest)};

@@ -120,6 +120,41 @@ static void shorten(struct fuzz_case *test, uint32_t location, unsigned count, e
     }
 }
 
+/* Finite floats with exponents in one band, which may lie anywhere, and zeros among them: few, or nearly all. */
+static void confine(struct fuzz_case *test, uint32_t location, unsigned count, enum fuzz_kind kind,
+                    struct fuzz_draw *draw)
+{
+    static const uint8_t exponent_bits[FUZZ_KIND_COUNT] = {
+        [FUZZ_I8] = 4, [FUZZ_F16] = 5, [FUZZ_BF16] = 8, [FUZZ_F32] = 8};
+    if (!exponent_bits[kind])
+        return;
+    const unsigned lanes = test->layout->wave_size, width = kind == FUZZ_I8 ? 8 : kind == FUZZ_F32 ? 32 : 16;
+    const unsigned shift = width - 1 - exponent_bits[kind], special = low_bits(exponent_bits[kind]);
+    const unsigned band = 2u << fuzz_below(draw, 5), zeros = 1u << fuzz_below(draw, 6) >> 1;
+    const unsigned lowest = fuzz_one_in(draw, 2) ? fuzz_below(draw, special) : special / 2 - fuzz_below(draw, 8);
+    for (unsigned i = 0; i < count * lanes; i++) {
+        uint32_t *dword = &fuzz_location(test, location + i / lanes)[i % lanes];
+        const uint64_t bits = fuzz_bits(draw);
+        for (unsigned at = 0; at < 32; at += width) {
+            const uint32_t field = (lowest + bit_field(bits, at, 8) % band) % special;
+            *dword = (*dword & ~(special << shift << at)) | field << shift << at;
+            if (bit_field(bits, 32 + at, 8) % 18 < zeros)
+                *dword &= ~(low_bits(width - 1) << at);
+        }
+    }
+}
+
+/* As gfx11's WMMA asks, every 16 lanes are alike; but now and then for one bit. */
+static void replicate(struct fuzz_case *test, uint32_t location, unsigned count, struct fuzz_draw *draw)
+{
+    enum { COPY_LANES = 16 };
+    const unsigned lanes = test->layout->wave_size, spoilt = fuzz_below(draw, 3 * count * lanes);
+    for (unsigned i = 0; i < count * lanes; i++) {
+        uint32_t *dwords = fuzz_location(test, location + i / lanes);
+        dwords[i % lanes] = dwords[i % COPY_LANES] ^ (uint32_t)(i == spoilt) << 31;
+    }
+}
+
 static void fill_sgprs(struct fuzz_case *test, uint32_t location, unsigned count, enum fuzz_kind kind,
                        struct fuzz_draw *draw)
 {
@@ -139,7 +174,9 @@ static void fill_operands(const struct generator *generator, unsigned wave, stru
                           struct fuzz_case *test)
 {
     uint32_t first = wave_location(generator->layout, wave, 0);
-    const bool is_short = generator->pool.opcodes[test->opcode].class == OPCODE_MATRIX && fuzz_one_in(draw, 5);
+    const bool is_matrix = generator->pool.opcodes[test->opcode].class == OPCODE_MATRIX;
+    const bool is_short = is_matrix && fuzz_one_in(draw, 5), is_confined = is_matrix && fuzz_one_in(draw, 2);
+    const bool is_replicated = is_matrix && generator->as.rules.features->wmma_256_bit && fuzz_one_in(draw, 2);
     for (const struct fill *fill = generator->fills; fill < generator->fills + generator->fill_count; fill++) {
         const struct fill *previous = fill > generator->fills ? fill - 1 : fill;
         if (!fill->is_source && generator->states_drawn > 0)
@@ -157,6 +194,10 @@ static void fill_operands(const struct generator *generator, unsigned wave, stru
             fill_vgprs(test, first + fill->location, fill->count, kind, draw);
             if (is_short)
                 shorten(test, first + fill->location, fill->count, kind, draw);
+            else if (is_confined)
+                confine(test, first + fill->location, fill->count, kind, draw);
+            if (is_replicated)
+                replicate(test, first + fill->location, fill->count, draw);
         }
     }
 }
