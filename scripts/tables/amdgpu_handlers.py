@@ -24,9 +24,10 @@ def source_access(binding: Binding, i: int, scalars: int, variant: str) -> str:
         place = "row" if binding.is_scalar else "either"
     else:
         place = "scalar" if scalars >> i & 1 else "vgpr"
-    if place == "vgpr" and variant in ("signed", "flushing"):
-        return f"vec_flush_f32(signed32(at, {i}))" if variant == "flushing" else f"signed{WIDTHS[name]}(at, {i})"
-    return f"{place}{source_width(binding, name)}(at, {i})"
+    value = f"{place}{source_width(binding, name)}(at, {i})"
+    if variant in ("signed", "flushing"):
+        value = f"signed{WIDTHS[name]}(at, {i}, {value})"
+    return f"vec_flush_f32({value})" if variant == "flushing" else value
 
 
 def kernel_call(binding: Binding, scalars: int = 0, variant: str = "plain") -> str:

@@ -3,6 +3,7 @@
 
 #include "emu/amdgpu/interpreter/lanewise.h"
 #include "emu/amdgpu/interpreter/memory/access.h"
+#include "semantics/host/flushing.h"
 #include "semantics/vector/amdgpu/arithmetic.h"
 
 /* Enough independent sums to cover the latency of a fused multiply-add. */
@@ -33,14 +34,15 @@ ALWAYS_INLINE vec read_factor(const struct sums *sums, int wave, int part, intpt
                      : ((const vec *)(sums->waves[wave] + offset))[part];
 }
 
-ALWAYS_INLINE void add_product(struct sums *sums, const struct factors *term, enum scalar_factor scalar)
+ALWAYS_INLINE void add_product(struct sums *sums, const struct factors *term, enum scalar_factor scalar,
+                               bool is_subtracted)
 {
     UNROLLED
     for (int i = 0; i < SUMS_AT_ONCE; i++) {
         int wave = i / VREG_PARTS, part = i % VREG_PARTS;
         sums->values[wave][part] =
-            strict_fma_f32(read_factor(sums, wave, part, term->first, scalar == FIRST),
-                           read_factor(sums, wave, part, term->second, scalar == SECOND), sums->values[wave][part]);
+            add_term(sums->values[wave][part], read_factor(sums, wave, part, term->first, scalar == FIRST),
+                     read_factor(sums, wave, part, term->second, scalar == SECOND), is_subtracted);
     }
 }
 
@@ -82,7 +84,8 @@ ALWAYS_INLINE vec read_source(const struct source *source, int wave, int part, i
 }
 
 ALWAYS_INLINE void add_like_products(struct sums *sums, const struct factors *term, const struct folded_term *folded,
-                                     const struct source *a, const struct source *b, bool a_is_word, bool b_is_word)
+                                     const struct source *a, const struct source *b, bool a_is_word, bool b_is_word,
+                                     bool is_subtracted)
 {
     const struct folded_term *end = folded + folded->alike;
     do {
@@ -91,41 +94,55 @@ ALWAYS_INLINE void add_like_products(struct sums *sums, const struct factors *te
         UNROLLED
         for (int i = 0; i < SUMS_AT_ONCE; i++) {
             int wave = i / VREG_PARTS, part = i % VREG_PARTS;
-            sums->values[wave][part] =
-                strict_fma_f32(read_source(a, wave, part, first, a_is_word),
-                               read_source(b, wave, part, second, b_is_word), sums->values[wave][part]);
+            sums->values[wave][part] = add_term(sums->values[wave][part], read_source(a, wave, part, first, a_is_word),
+                                                read_source(b, wave, part, second, b_is_word), is_subtracted);
         }
         term++;
     } while (++folded < end);
 }
 
-ALWAYS_INLINE void add_folded_terms(struct sums *sums, const struct fma_chain *chain)
+ALWAYS_INLINE void add_like_terms(struct sums *sums, const struct factors *term, const struct folded_term *folded,
+                                  bool is_subtracted)
 {
-    const struct factors *term = chain->terms, *end = term + chain->length;
-    for (const struct folded_term *folded = chain->folded; term < end; term += folded->alike, folded += folded->alike) {
-        const struct source a = source_of(sums, folded->factors[0].guard, term->scalar == FIRST),
-                            b = source_of(sums, folded->factors[1].guard, term->scalar == SECOND);
-        if (a.is_one_word && b.is_one_word)
-            add_like_products(sums, term, folded, &a, &b, true, true);
-        else if (a.is_one_word)
-            add_like_products(sums, term, folded, &a, &b, true, false);
-        else if (b.is_one_word)
-            add_like_products(sums, term, folded, &a, &b, false, true);
-        else
-            add_like_products(sums, term, folded, &a, &b, false, false);
-    }
+    const struct source a = source_of(sums, folded->factors[0].guard, term->scalar == FIRST),
+                        b = source_of(sums, folded->factors[1].guard, term->scalar == SECOND);
+    if (a.is_one_word && b.is_one_word)
+        add_like_products(sums, term, folded, &a, &b, true, true, is_subtracted);
+    else if (a.is_one_word)
+        add_like_products(sums, term, folded, &a, &b, true, false, is_subtracted);
+    else if (b.is_one_word)
+        add_like_products(sums, term, folded, &a, &b, false, true, is_subtracted);
+    else
+        add_like_products(sums, term, folded, &a, &b, false, false, is_subtracted);
 }
 
-ALWAYS_INLINE void add_terms(struct sums *sums, const struct fma_chain *chain)
+ALWAYS_INLINE void add_folded_terms(struct sums *sums, const struct fma_chain *chain, bool subtracts)
 {
-    for (const struct factors *term = chain->terms, *end = term + chain->length; term < end; term++) {
-        if (term->scalar == NEITHER)
-            add_product(sums, term, NEITHER);
-        else if (term->scalar == FIRST)
-            add_product(sums, term, FIRST);
+    const struct factors *term = chain->terms, *end = term + chain->length;
+    for (const struct folded_term *folded = chain->folded; term < end; term += folded->alike, folded += folded->alike)
+        if (subtracts && term->is_subtracted)
+            add_like_terms(sums, term, folded, true);
         else
-            add_product(sums, term, SECOND);
-    }
+            add_like_terms(sums, term, folded, false);
+}
+
+ALWAYS_INLINE void add_any_product(struct sums *sums, const struct factors *term, bool is_subtracted)
+{
+    if (term->scalar == NEITHER)
+        add_product(sums, term, NEITHER, is_subtracted);
+    else if (term->scalar == FIRST)
+        add_product(sums, term, FIRST, is_subtracted);
+    else
+        add_product(sums, term, SECOND, is_subtracted);
+}
+
+ALWAYS_INLINE void add_terms(struct sums *sums, const struct fma_chain *chain, bool subtracts)
+{
+    for (const struct factors *term = chain->terms, *end = term + chain->length; term < end; term++)
+        if (subtracts && term->is_subtracted)
+            add_any_product(sums, term, true);
+        else
+            add_any_product(sums, term, false);
 }
 
 ALWAYS_INLINE vec read_any_factor(const struct sums *one, const struct fma_chain *chain, size_t index, int factor,
@@ -136,7 +153,8 @@ ALWAYS_INLINE vec read_any_factor(const struct sums *one, const struct fma_chain
         chain->folded ? chain->folded[index].factors[factor] : (struct folded_factor){0};
     const struct source source = source_of(one, folded.guard, term->scalar == (factor ? SECOND : FIRST));
     const int32_t in_registers = factor ? term->second : term->first;
-    return read_source(&source, 0, part, source.is_in_memory ? folded.offset : in_registers, source.is_one_word);
+    return read_source(&source, 0, part, source.is_in_memory ? folded.offset : in_registers, source.is_one_word) ^
+           (uint32_t)(term->negated >> factor) << 31;
 }
 
 TOUCHES_GUEST_MEMORY __attribute__((noinline)) vec HOST_NAME(careful_sum)(const struct fma_chain *chain,
@@ -167,7 +185,7 @@ ALWAYS_INLINE void settle_nans(struct sums *sums, const struct fma_chain *chain,
     }
 }
 
-ALWAYS_INLINE void sum_chain(struct gang *gang, const struct fma_chain *chain, bool has_folded)
+ALWAYS_INLINE void sum_chain(struct gang *gang, const struct fma_chain *chain, bool has_folded, bool subtracts)
 {
     const bool masked = !gang->full_exec;
     struct cursor cursor, *at = &cursor;
@@ -185,9 +203,9 @@ ALWAYS_INLINE void sum_chain(struct gang *gang, const struct fma_chain *chain, b
             FOR_EACH_PART(UNROLLED, sums.values[i][part] = vgpr32(at, 0))
         }
         if (has_folded)
-            add_folded_terms(&sums, chain);
+            add_folded_terms(&sums, chain, subtracts);
         else
-            add_terms(&sums, chain);
+            add_terms(&sums, chain, subtracts);
         settle_nans(&sums, chain, gang);
         UNROLLED
         for (int i = 0; i < WAVES_AT_ONCE; i++) {
@@ -199,18 +217,37 @@ ALWAYS_INLINE void sum_chain(struct gang *gang, const struct fma_chain *chain, b
     }
 }
 
-void HOST_NAME(run_chain)(struct gang *gang, const struct fma_chain *chain) { sum_chain(gang, chain, false); }
+void HOST_NAME(run_chain)(struct gang *gang, const struct fma_chain *chain) { sum_chain(gang, chain, false, true); }
 
-static const struct uop *fma_chain(struct gang *gang, const struct uop *uop)
+#define CHAIN_HANDLER(name, has_folded, subtracts)                          \
+    static const struct uop *name(struct gang *gang, const struct uop *uop) \
+    {                                                                       \
+        sum_chain(gang, uop->data, has_folded, subtracts);                  \
+        NEXT(gang, uop);                                                    \
+    }
+
+CHAIN_HANDLER(fma_chain, false, false)
+CHAIN_HANDLER(signed_fma_chain, false, true)
+TOUCHES_GUEST_MEMORY CHAIN_HANDLER(folded_fma_chain, true, false) TOUCHES_GUEST_MEMORY
+    CHAIN_HANDLER(signed_folded_fma_chain, true, true)
+
+        static const struct uop *set_flushing(struct gang *gang, const struct uop *uop)
 {
-    sum_chain(gang, uop->data, false);
+    set_host_flushing(uop->constant);
     NEXT(gang, uop);
 }
 
-TOUCHES_GUEST_MEMORY static const struct uop *folded_fma_chain(struct gang *gang, const struct uop *uop)
+void HOST_NAME(emit_sums)(struct selector *selector, const struct ir_op *op, uop_handler *handler, void *data)
 {
-    sum_chain(gang, uop->data, true);
-    NEXT(gang, uop);
+    const struct ir_op *next = op + group_size(op);
+    const bool flushes = HAS_HOST_FLUSHING && is_flushing(op);
+    if (flushes && !selector->is_flushing)
+        code_cache_emit(selector->cache, set_flushing)->constant = true;
+    code_cache_emit(selector->cache, handler)->data = data;
+    selector->is_flushing =
+        flushes && (next->opcode == IR_FMA_CHAIN || next->opcode == IR_FMA_TILE) && is_flushing(next);
+    if (flushes && !selector->is_flushing)
+        code_cache_emit(selector->cache, set_flushing)->constant = false;
 }
 
 static struct folded_factor find_folded(const struct selector *selector, struct ir_value factor)
@@ -231,6 +268,7 @@ static const struct folded_term *describe_folding(struct selector *selector, con
         folded[i] =
             (struct folded_term){{find_folded(selector, terms[i].in[0]), find_folded(selector, terms[i].in[1])}};
         const bool is_like_next = i + 1 < length && factors[i].scalar == factors[i + 1].scalar &&
+                                  factors[i].is_subtracted == factors[i + 1].is_subtracted &&
                                   folded[i].factors[0].guard == next->factors[0].guard &&
                                   folded[i].factors[1].guard == next->factors[1].guard;
         folded[i].alike = is_like_next ? next->alike + 1 : 1;
@@ -241,20 +279,28 @@ static const struct folded_term *describe_folding(struct selector *selector, con
 struct fma_chain HOST_NAME(describe_chain)(struct selector *selector, const struct ir_op *terms, unsigned length)
 {
     struct factors *factors = code_cache_allocate(selector->cache, length * sizeof *factors);
-    bool has_folded = false;
+    bool has_folded = false, subtracts = false;
     for (unsigned i = 0; i < length; i++) {
         const struct ir_value *in = terms[i].in;
         const enum scalar_factor scalar = in[0].file != IR_VECTOR ? FIRST : in[1].file != IR_VECTOR ? SECOND : NEITHER;
-        factors[i] = (struct factors){offset_of(in[0]), offset_of(in[1]), scalar};
+        factors[i] = (struct factors){offset_of(in[0]), offset_of(in[1]), scalar, immediate_of(&terms[i]).fields.neg,
+                                      is_subtracted(&terms[i])};
+        subtracts |= factors[i].is_subtracted;
         has_folded |= has_folded_factor(&terms[i]);
     }
-    return (struct fma_chain){offset_of(terms->out[0]), offset_of(terms->in[2]), length, factors,
+    return (struct fma_chain){offset_of(terms->out[0]),
+                              offset_of(terms->in[2]),
+                              length,
+                              subtracts,
+                              factors,
                               has_folded ? describe_folding(selector, terms, factors, length) : NULL};
 }
 
 void HOST_NAME(select_fma_chain)(struct selector *selector, const struct ir_op *op)
 {
+    static uop_handler *const handlers[2][2] = {{fma_chain, signed_fma_chain},
+                                                {folded_fma_chain, signed_folded_fma_chain}};
     struct fma_chain *chain = code_cache_allocate(selector->cache, sizeof *chain);
     *chain = HOST_NAME(describe_chain)(selector, op, group_size(op));
-    code_cache_emit(selector->cache, chain->folded ? folded_fma_chain : fma_chain)->data = chain;
+    HOST_NAME(emit_sums)(selector, op, handlers[chain->folded != NULL][chain->subtracts], chain);
 }

@@ -6,7 +6,7 @@
 /* Hot bindings have handlers for these too, where they apply. */
 enum variant {
     VARIANT_PLAIN,
-    VARIANT_SIGNED,    /* applies `abs` and `neg` to the f32 or f64 sources that are VGPRs */
+    VARIANT_SIGNED,    /* applies `abs` and `neg` to the f32 or f64 sources */
     VARIANT_FLUSHING,  /* for f32, the same, and flushes the sources and the result */
     VARIANT_UNFLAGGED, /* leaves out the mask of an integer operation with two results */
 };

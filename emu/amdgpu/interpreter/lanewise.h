@@ -107,14 +107,13 @@ ALWAYS_INLINE struct vec64 either64(const struct cursor *at, int i)
     return (struct vec64){either_dword(at, i, 0), either_dword(at, i, 1)};
 }
 
-ALWAYS_INLINE vec with_source_signs(const struct cursor *at, int i, vec value)
+ALWAYS_INLINE vec signed32(const struct cursor *at, int i, vec value)
 {
     return (value & ~((uint32_t)at->fields.abs >> i << 31)) ^ (uint32_t)at->fields.neg >> i << 31;
 }
-ALWAYS_INLINE vec signed32(const struct cursor *at, int i) { return with_source_signs(at, i, vgpr32(at, i)); }
-ALWAYS_INLINE struct vec64 signed64(const struct cursor *at, int i)
+ALWAYS_INLINE struct vec64 signed64(const struct cursor *at, int i, struct vec64 value)
 {
-    return (struct vec64){vgpr64(at, i).low, with_source_signs(at, i, vgpr64(at, i).high)};
+    return (struct vec64){value.low, signed32(at, i, value.high)};
 }
 
 ALWAYS_INLINE mask32 lane_flags(const struct cursor *at, int i) { return part_of(at, *in_sgprs(at, at->src[i])); }

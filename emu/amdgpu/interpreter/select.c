@@ -206,6 +206,7 @@ static void select_handlers(struct code_cache *cache, struct block *block, const
 {
     struct selector selector;
     selector.cache = cache;
+    selector.is_flushing = false;
     const struct ir_op *last = &ir->ops[ir->count - 1];
     for (const struct ir_op *op = ir->ops; op < last; op++) {
         select_operation(&selector, op);

@@ -9,6 +9,7 @@ struct selector {
     struct code_cache *cache;
     struct address_guard *guards[MAX_BLOCK_OPS];        /* by their numbers */
     const struct vector_access *folded_into[MAX_VGPRS]; /* the latest folded load of each */
+    bool is_flushing;                                   /* the host is, after the last micro-op */
 };
 
 /* Of a vector or a scalar, as a micro-op names it. An absent input reads as zero. */

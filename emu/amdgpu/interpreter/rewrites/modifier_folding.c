@@ -2,12 +2,11 @@
 #include "emu/amdgpu/interpreter/rewrites/rewrites.h"
 
 /* If `source` is the temporary of such a modifier, drops that and reads its input. Modifiers stand just before their
- * operation, and nothing else reads what they write. Those of a dead instruction may stand before them, with the same
- * temporaries. Returns the modifier. */
+ * operation, and nothing else reads what they write. Returns the modifier. */
 static const struct ir_op *absorb(struct ir_op *first, struct ir_op *op, struct ir_value *source, unsigned opcode)
 {
     for (struct ir_op *modifier = first; modifier < op; modifier++)
-        if (modifier->opcode == opcode && modifier->pc == op->pc && ir_same(modifier->out[0], *source)) {
+        if (modifier->opcode == opcode && ir_same(modifier->out[0], *source)) {
             modifier->opcode = IR_NOTHING;
             *source = modifier->in[0];
             return modifier;

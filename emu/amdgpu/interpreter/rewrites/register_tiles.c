@@ -1,5 +1,5 @@
 /* A tile of a matrix product is FMA chains in rows and columns: those of a row share one factor of every term, and
- * those of a column the other. Running them together loads each factor once. */
+ * those of a column the other, and all subtract the same terms. Running them together loads each factor once. */
 #include "emu/amdgpu/interpreter/rewrites/rewrites.h"
 
 /* Its row and its column are each named by the first chain that has the same factors there. */
@@ -13,9 +13,11 @@ static bool is_scaled(const struct ir_op *term) { return tile_factor(term, true)
 
 static bool share_factors(const struct chain *a, const struct chain *b, bool of_row)
 {
-    bool same = a->length == b->length && is_scaled(a->terms) == is_scaled(b->terms);
+    bool same = a->length == b->length && is_scaled(a->terms) == is_scaled(b->terms) &&
+                is_flushing(a->terms) == is_flushing(b->terms);
     for (unsigned i = 0; same && i < a->length; i++)
-        same = ir_same(tile_factor(&a->terms[i], of_row), tile_factor(&b->terms[i], of_row));
+        same = ir_same(tile_factor(&a->terms[i], of_row), tile_factor(&b->terms[i], of_row)) &&
+               is_subtracted(&a->terms[i]) == is_subtracted(&b->terms[i]);
     return same;
 }
 

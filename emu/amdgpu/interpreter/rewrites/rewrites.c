@@ -11,9 +11,9 @@ static void refuse_costly_scalars(struct ir_block *block)
 void rewrite_block(const struct rewriter *rewriter)
 {
     refuse_costly_scalars(rewriter->block);
+    fold_modifiers(rewriter); /* first, since a modifier would keep a copy of a scalar from being propagated */
     optimise_block(rewriter->block, rewriter->gang, rewriter->last_mode);
     reduce_strength(rewriter);
-    fold_modifiers(rewriter);
     fold_loads(rewriter);
     chain_fmas(rewriter);
     tile_chains(rewriter);

@@ -28,8 +28,11 @@ static inline unsigned group_size(const struct ir_op *first)
     return size;
 }
 
-/* Whether a chain can take it: it has no modifiers, and the host's arithmetic suits its mode. */
+/* Whether a chain can take it: at most its factors are negated, and the host's arithmetic suits its mode. */
 bool is_chainable(const struct ir_op *op);
+
+static inline bool is_flushing(const struct ir_op *term) { return immediate_of(term).fields.flushes; }
+static inline bool is_subtracted(const struct ir_op *term) { return __builtin_parity(immediate_of(term).fields.neg); }
 
 static inline bool has_folded_factor(const struct ir_op *term)
 {
@@ -50,8 +53,8 @@ struct rewriter {
     uint32_t last_mode;
 };
 
-/* Runs optimise_block, and then these in turn. */
+/* Runs these in turn, with optimise_block after the first. */
 void rewrite_block(const struct rewriter *rewriter);
 
 typedef void rewrite(const struct rewriter *rewriter);
-rewrite reduce_strength, fold_modifiers, fold_loads, chain_fmas, tile_chains, group_row_loads;
+rewrite fold_modifiers, reduce_strength, fold_loads, chain_fmas, tile_chains, group_row_loads;

@@ -166,6 +166,13 @@ void encoder_draw_modifier(struct encoder *encoder, struct fuzz_draw *draw)
         encoder_set_modifier(encoder, fuzz_one_in(draw, 2) ? MEMBER(clamp) : MEMBER(omod), 1);
 }
 
+void encoder_negate(struct encoder *encoder, unsigned operand)
+{
+    const struct amdgpu_operand_form *form = &amdgpu_operand_forms[form_of(encoder)->first_operand + operand];
+    set_optional_bit(encoder, form->neg_bit, true);
+    set_optional_bit(encoder, form->neg_high_bit, true);
+}
+
 static unsigned draw_vgpr(struct operand_draw *state, const struct amdgpu_operand_form *form)
 {
     unsigned number = state->rules->first_vgpr;

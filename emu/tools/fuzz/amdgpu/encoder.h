@@ -33,6 +33,8 @@ void encoder_set_opcode(struct encoder *encoder);
 void encoder_draw_fields(struct encoder *encoder, const struct operand_rules *rules, struct fuzz_draw *draw);
 /* Switches on one of a VOP3 instruction's signs, its clamp or its omod. */
 void encoder_draw_modifier(struct encoder *encoder, struct fuzz_draw *draw);
+/* Negates an operand, by its place in the order of assembly: both halves of a packed one. */
+void encoder_negate(struct encoder *encoder, unsigned operand);
 /* Adds DPP, if the row allows it and src0 is this VGPR. No operand may be a literal. */
 void encoder_draw_dpp(struct encoder *encoder, unsigned src0_code, struct fuzz_draw *draw);
 

@@ -6,6 +6,7 @@ enum { MAX_SUMS = 4, USUAL_DWORDS = 16, MAX_DWORDS_LOADED = 72, MAX_ROWS = 8, MA
 /* sum = a * b + addend, in operand codes. */
 struct term {
     unsigned sum, a, b, addend;
+    unsigned negated; /* a bit for `a`, and one for `b` */
 };
 
 struct terms {
@@ -25,14 +26,23 @@ static bool is_packed(const struct term *low, const struct term *high)
     return true;
 }
 
+static void write_signed(struct program *program, uint32_t opcode, const struct term *term)
+{
+    struct encoder encoder = encode(&program->as, opcode, OPERANDS(term->sum, term->a, term->b, term->addend));
+    for (unsigned factor = 0; factor < 2; factor++)
+        if (term->negated >> factor & 1)
+            encoder_negate(&encoder, 1 + factor);
+    assemble(&program->as, encoder);
+}
+
 static bool write_two_terms(struct program *program, const struct term *x, const struct term *y)
 {
     struct assembler *as = &program->as;
     if (opcode_pool_has(as->pool, OP_V_PK_FMA_F32) && is_packed(x, y)) {
-        EMIT(as, OP_V_PK_FMA_F32, x->sum, x->a, x->b, x->addend);
+        write_signed(program, OP_V_PK_FMA_F32, x);
         return true;
     }
-    return x->addend == x->sum && y->addend == y->sum &&
+    return !x->negated && !y->negated && x->addend == x->sum && y->addend == y->sum &&
            try_to_assemble_pair(as, OP_V_DUAL_FMAC_F32, OPERANDS(x->sum, x->a, x->b), OPERANDS(y->sum, y->a, y->b));
 }
 
@@ -42,7 +52,9 @@ static void write_term(struct program *program, const struct term *term)
     const bool rounds = program->rounds_products;
     const uint32_t by_literal = rounds ? OP_V_MADMK_F32 : OP_V_FMAMK_F32,
                    in_place = rounds ? OP_V_MAC_F32 : OP_V_FMAC_F32;
-    if (term->b == CODE_LITERAL && opcode_pool_has(as->pool, by_literal))
+    if (term->negated)
+        write_signed(program, OP_V_FMA_F32, term);
+    else if (term->b == CODE_LITERAL && opcode_pool_has(as->pool, by_literal))
         EMIT(as, by_literal, term->sum, term->a, term->b, term->addend);
     else if (term->addend == term->sum && opcode_pool_has(as->pool, in_place) && !one_in(program, 4))
         EMIT(as, in_place, term->sum, term->a, term->b);
@@ -50,7 +62,7 @@ static void write_term(struct program *program, const struct term *term)
         EMIT(as, rounds ? OP_V_MAD_F32 : OP_V_FMA_F32, term->sum, term->a, term->b, term->addend);
 }
 
-/* No fusion takes this one. */
+/* A fusion takes few of these. */
 static void write_modified_term(struct program *program, const struct term *term)
 {
     struct encoder encoder = encode(&program->as, OP_V_FMA_F32, OPERANDS(term->sum, term->a, term->b, term->addend));
@@ -67,7 +79,7 @@ static void entangle(struct program *program, struct terms *terms)
     unsigned index = below(program, one_in(program, 2) ? terms->count : terms->count / 3 + 1);
     struct term *term = &terms->terms[index];
     const struct term *other = &terms->terms[below(program, terms->count)];
-    switch (below(program, 8)) {
+    switch (below(program, 9)) {
     case 0: term->a = other->sum; break;
     case 1: term->b = other->sum; break;
     case 2: term->addend = other->sum; break;
@@ -75,6 +87,7 @@ static void entangle(struct program *program, struct terms *terms)
     case 4: term->sum = term->addend = other->a >= CODE_VGPR ? other->a : term->sum; break;
     case 5: *term = terms->terms[--terms->count]; break;
     case 6: term->a = other->a; break;
+    case 7: term->negated ^= 1 + below(program, 2); break;
     default: term->a = any_scalar_input(program); break;
     }
 }
@@ -104,6 +117,9 @@ static void add_term(struct program *program, struct terms *terms, struct term t
     term.addend = is_first && !one_in(program, 8) ? vgpr_code(INPUT_VGPR + term.sum % INPUT_VGPRS) : term.sum;
     terms->terms[terms->count++] = term;
 }
+
+/* Two bits for each depth, as in `negated`. */
+static uint32_t draw_negations(struct program *program) { return one_in(program, 3) ? fuzz_bits(program->as.draw) : 0; }
 
 /* Where a dot product's second factors come from. */
 enum partner { LOADED_SGPRS, INPUT_SCALARS, INPUT_VECTORS, LITERALS, OTHER_LOADS };
@@ -138,11 +154,13 @@ void write_dot_product(struct program *program)
     if (one_in(program, 3))
         interfere(program, first, 2 * half);
 
+    const uint32_t negations = draw_negations(program);
     for (unsigned i = 0; i < count; i++) {
         unsigned loaded = first + i, other = partner_code(partner, i, first + (i + half) % (2 * half));
         bool is_swapped = one_in(program, 4);
         add_term(program, &terms,
-                 (struct term){first_sum + i % sums, is_swapped ? other : loaded, is_swapped ? loaded : other},
+                 (struct term){first_sum + i % sums, is_swapped ? other : loaded, is_swapped ? loaded : other,
+                               .negated = negations >> i / sums % 16 * 2 & 3},
                  i < sums);
     }
     write_terms(program, &terms);
@@ -185,12 +203,16 @@ void write_tile(struct program *program)
     if (!one_in(program, 4)) /* so that the loads are not folded */
         end_basic_block(program);
 
+    const uint32_t negations = draw_negations(program);
     for (unsigned k = 0; k < depth; k++) {
         for (unsigned i = 0; i < sums; i++) {
             unsigned row = is_by_rows ? i / columns : i % rows, column = is_by_rows ? i % columns : i / rows;
             unsigned a = has_scalar_rows ? (k * rows + row) % WORK_SGPRS : first_factor + k * rows + row;
             unsigned b = first_factor + depth * rows + k * columns + column;
-            add_term(program, &terms, (struct term){first_sum + i, is_swapped ? b : a, is_swapped ? a : b}, k == 0);
+            add_term(
+                program, &terms,
+                (struct term){first_sum + i, is_swapped ? b : a, is_swapped ? a : b, .negated = negations >> 2 * k & 3},
+                k == 0);
         }
     }
     if (one_in(program, 4))
