@@ -70,6 +70,7 @@ def require(agree: object, workload: Workload) -> None:
 
 def run_on_gpu(workload: Workload, target: str, inputs: Words, work: Path) -> tuple[Words, float]:
     flags = ["--target=amdgcn-amd-amdhsa", f"-mcpu={target}", "-nogpulib", "-O2", "-ffp-contract=off"]
+    flags += workload.flags
     subprocess.run([CLANG, *flags, "-include", FOLDER / "lanes.h", workload.path, "-o", work / "kernel"], check=True)
     return run_kernel(workload, f"--grid {workload.items // BLOCK} --block {BLOCK} --threads 1", inputs, work)
 
@@ -91,6 +92,7 @@ def run_kernel(workload: Workload, options: str, inputs: Words, work: Path) -> t
 def beside_native(workload: Workload, target: str, work: Path) -> Comparison:
     inputs, out, built = inputs_for(workload), aligned_words(workload.words), work / f"{workload.name}.so"
     flags = ["-O3", "-march=native", "-mprefer-vector-width=512", "-ffp-contract=off", "-shared", "-fPIC", "-w"]
+    flags += workload.flags
     subprocess.run([CLANG, *flags, "-include", FOLDER / "lanes.h", workload.path, "-o", built], check=True)
     native = ctypes.CDLL(str(built)).workload
     pointers = [ctypes.c_void_p(array.ctypes.data) for array in (out, *inputs)]

@@ -19,10 +19,16 @@ class Workload:
     macs: int = 0
     floats: bool = False
     target: str = ""
+    source: str = ""
+    define: str = ""
 
     @property
     def path(self) -> Path:
-        return FOLDER / f"{self.name}.c"
+        return FOLDER / f"{self.source or self.name}.c"
+
+    @property
+    def flags(self) -> list[str]:
+        return [f"-D{self.define}"] if self.define else []
 
 
 def read_workloads() -> list[Workload]:
@@ -31,6 +37,8 @@ def read_workloads() -> list[Workload]:
 
 def entry(workload: Workload) -> str:
     source = ((FOLDER / "lanes.h").read_text() if workload.items else "") + workload.path.read_text()
+    if workload.define:
+        source = f"#define {workload.define}\n{source}"
     sizes = f"{workload.words}, {workload.items // BLOCK}, {BLOCK}, {workload.macs}, {int(workload.floats)}"
     return f'{{"{workload.name}", "{workload.target}", {sizes},\n{c_string(source)}}},\n'
 

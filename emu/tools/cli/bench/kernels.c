@@ -154,10 +154,13 @@ static bool measure_workload(const struct loaded *loaded, const struct workload 
     return done;
 }
 
-/* NULL if the workload does not suit the target that was asked for. */
+/* NULL if the workload does not suit the target or the wave size that was asked for. */
 static const char *target_for(const struct workload *workload, const struct load_options *options)
 {
     const char *asked = options->target;
+    const unsigned own_wave_size = strncmp(workload->target, "gfx9", 4) == 0 ? 64 : 32;
+    if (*workload->target && workload->groups && options->wave_size && options->wave_size != own_wave_size)
+        return NULL;
     if (*workload->target)
         return !asked || strcmp(asked, workload->target) == 0 ? workload->target : NULL;
     if (!asked)
