@@ -68,12 +68,27 @@ static bool choose_gpu(struct image image, hexwave_gpu *gpu)
     return chosen;
 }
 
+static bool list_kernels(struct code *code)
+{
+    size_t capacity = 0;
+    for (const hexwave_kernel *kernel; (kernel = hexwave_module_kernel(code->module, code->kernel_count));)
+        if (!ARRAY_APPEND(code->kernels, code->kernel_count, capacity, (struct code_kernel){kernel}))
+            return false;
+    if (!name_index_create(&code->kernels_by_name, code->kernel_count))
+        return false;
+    for (size_t i = code->kernel_count; i-- > 0;)
+        name_index_add(&code->kernels_by_name, i, code->kernels[i].kernel->name, strlen(code->kernels[i].kernel->name));
+    return true;
+}
+
 static bool load_into(struct runtime *runtime, struct code *code, struct image image, hexwave_error *error)
 {
     hexwave_gpu newest;
     code->module = load(runtime, image, runtime->target ?: choose_gpu(image, &newest) ? newest.target : NULL, error);
     if (!code->module)
         return false;
+    if (!list_kernels(code))
+        exit_with(runtime, &(hexwave_error){HEXWAVE_BAD_INPUT, "out of memory while listing a module's kernels"});
     if (!runtime->target)
         adopt_target(runtime, hexwave_module_target_id(code->module));
     if (!hexwave_module_construct(code->module, &runtime->launch, error))
@@ -144,12 +159,13 @@ const hexwave_gpu *settle_target(struct runtime *runtime)
     return &runtime->gpu;
 }
 
-static const hexwave_kernel *kernel_named(const hexwave_module *module, const char *name)
+static struct code_kernel *kernel_named(const struct code *code, const char *name)
 {
-    const hexwave_kernel *kernel = hexwave_module_kernel(module, 0);
-    for (size_t next = 1; kernel && strcmp(kernel->name, name) != 0; next++)
-        kernel = hexwave_module_kernel(module, next);
-    return kernel;
+    const struct name_index *index = &code->kernels_by_name;
+    for (size_t i = name_index_first(index, name); i != NO_ITEM; i = name_index_next(index, i))
+        if (strcmp(code->kernels[i].kernel->name, name) == 0)
+            return &code->kernels[i];
+    return NULL;
 }
 
 struct function *find_function(const struct runtime *runtime, const void *key)
@@ -165,11 +181,12 @@ hipError_t resolve_function(struct runtime *runtime, struct function *function)
     if (function->kernel)
         return hipSuccess;
     load_fat_binary(runtime, function->code);
-    function->kernel = kernel_named(function->code->module, function->name);
-    if (!function->kernel)
+    const struct code_kernel *found = kernel_named(function->code, function->name);
+    if (!found)
         return refuse(runtime, hipErrorInvalidDeviceFunction,
                       "the program's code for %s lacks the kernel %s; choose another --target", runtime->target,
                       function->name);
+    function->kernel = found->kernel;
     function->max_dynamic_lds = (int)(gpu_of(runtime).lds_bytes - function->kernel->lds_bytes);
     return hipSuccess;
 }
@@ -203,6 +220,8 @@ void unload(struct runtime *runtime, struct code *code)
             tree_remove(&runtime->variables, variable->shadow);
         free(variable);
     }
+    free(code->kernels);
+    name_index_free(&code->kernels_by_name);
     hexwave_module_destroy(code->module);
     handle_destroy(runtime, HANDLE_MODULE, code->handle.value);
 }
@@ -281,18 +300,15 @@ static hipError_t get_function(struct runtime *runtime, hipFunction_t *handle, h
     struct code *code = handle_find(runtime, HANDLE_MODULE, module);
     if (!code)
         return hipErrorInvalidHandle;
-    const hexwave_kernel *kernel = kernel_named(code->module, name);
-    if (!kernel)
+    struct code_kernel *found = kernel_named(code, name);
+    if (!found)
         return hipErrorNotFound;
-    struct function *function = code->functions;
-    while (function && function->kernel != kernel)
-        function = function->next;
-    if (!function)
-        function = add_function(runtime, code, NULL, kernel->name);
-    if (!function)
+    if (!found->function)
+        found->function = add_function(runtime, code, NULL, found->kernel->name);
+    if (!found->function)
         return hipErrorOutOfMemory;
-    *handle = function->handle.value;
-    return resolve_function(runtime, function);
+    *handle = found->function->handle.value;
+    return resolve_function(runtime, found->function);
 }
 
 HIP_API hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, const char *name)
@@ -304,10 +320,7 @@ HIP_API hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t mod
 HIP_API hipError_t hipModuleGetFunctionCount(int *count, hipModule_t module)
 {
     const struct code *code = handle_find(runtime_enter(), HANDLE_MODULE, module);
-    int found = 0;
-    while (code && hexwave_module_kernel(code->module, (size_t)found))
-        found++;
-    return runtime_leave(code ? answer(count, found) : hipErrorInvalidHandle);
+    return runtime_leave(code ? answer(count, (int)code->kernel_count) : hipErrorInvalidHandle);
 }
 
 HIP_API hipError_t hipModuleGetGlobal(void **address, size_t *size, hipModule_t module, const char *name)

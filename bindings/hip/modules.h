@@ -2,15 +2,24 @@
 #pragma once
 
 #include "bindings/hip/handles.h"
+#include "emu/support/name_index.h"
 
 /* A fat binary of the program, which is loaded when first needed, or a module that the program loaded itself. */
 struct code {
     struct handle handle;
     const void *bundle; /* a fat binary's */
     hexwave_module *module;
+    struct code_kernel *kernels; /* the module's, in its order */
+    size_t kernel_count;
+    struct name_index kernels_by_name;
     struct function *functions;
     struct variable *variables;
     struct code *next; /* among the fat binaries */
+};
+
+struct code_kernel {
+    const hexwave_kernel *kernel;
+    struct function *function; /* once hipModuleGetFunction has been asked for it */
 };
 
 struct function {

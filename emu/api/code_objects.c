@@ -62,7 +62,7 @@ static hexwave_module *load_for_guest(hexwave_device *device, enum guest guest, 
     module->guest = interface;
     module->device = device;
     module->name = strdup(options->name);
-    if (!module->name)
+    if (!module->name || !index_kernels(module))
         fail_no_memory(error);
     else if (guest == GUEST_AMDGPU && options->hvx_length)
         fail(error, HEXWAVE_BAD_INPUT, "an HVX length is only for Hexagon code, and this is for %s",

@@ -8,6 +8,20 @@
 
 enum { MAX_KERNELS_LISTED = 40 };
 
+bool index_kernels(hexwave_module *module)
+{
+    if (!name_index_create(&module->kernels_by_name, module->kernel_count) ||
+        !name_index_create(&module->kernels_by_plain_name, module->kernel_count))
+        return false;
+    for (size_t i = module->kernel_count, length; i-- > 0;) {
+        const char *name = module->kernels[i].name, *plain = plain_name_in(name, &length);
+        name_index_add(&module->kernels_by_name, i, name, strlen(name));
+        if (plain)
+            name_index_add(&module->kernels_by_plain_name, i, plain, length);
+    }
+    return true;
+}
+
 bool kernel_is_named(const hexwave_kernel *kernel, const char *name)
 {
     return strcmp(kernel->name, name) == 0 || is_mangled_form(kernel->name, name);
@@ -33,6 +47,15 @@ static void note_match(struct match *match, hexwave_module *module, const hexwav
         match->count++;
 }
 
+static void note_named(struct match *match, hexwave_module *module, const struct name_index *index, const char *name)
+{
+    for (size_t i = name_index_first(index, name); i != NO_ITEM; i = name_index_next(index, i)) {
+        const char *symbol = module->kernels[i].name;
+        if (index == &module->kernels_by_name ? strcmp(symbol, name) == 0 : is_mangled_form(symbol, name))
+            note_match(match, module, &module->kernels[i]);
+    }
+}
+
 static void fail_listing(const hexwave_module *module, const char *name, size_t matches, hexwave_error *error)
 {
     const char *kind = module->target->guest == GUEST_AMDGPU ? "kernel" : "function";
@@ -55,12 +78,14 @@ const hexwave_kernel *find_kernel(hexwave_module **module, const char *name, hex
 {
     struct match exact = {0}, plain = {0};
     bool is_unique = name && !may_differ(*module, name);
-    for (hexwave_module *part = *module; part; part = part->next)
-        for (size_t i = 0; i < part->kernel_count && !(is_unique && exact.kernel); i++)
-            if (name && strcmp(part->kernels[i].name, name) == 0)
-                note_match(&exact, part, &part->kernels[i]);
-            else if (!name || is_mangled_form(part->kernels[i].name, name))
-                note_match(&plain, part, &part->kernels[i]);
+    for (hexwave_module *part = *module; part && !(is_unique && exact.kernel); part = part->next) {
+        for (size_t i = 0; !name && i < part->kernel_count; i++)
+            note_match(&plain, part, &part->kernels[i]);
+        if (name)
+            note_named(&exact, part, &part->kernels_by_name, name);
+        if (name && !exact.kernel)
+            note_named(&plain, part, &part->kernels_by_plain_name, name);
+    }
 
     struct match match = exact.kernel ? exact : plain;
     if (match.count == 1) {

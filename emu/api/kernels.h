@@ -3,6 +3,9 @@
 
 #include "emu/runtime/guest.h"
 
+/* Once, after loading. False if there is no memory. */
+bool index_kernels(hexwave_module *module);
+
 /* By its symbol, or by its plain name in C++. */
 bool kernel_is_named(const hexwave_kernel *kernel, const char *name);
 

@@ -100,6 +100,8 @@ void hexwave_module_destroy(hexwave_module *module)
     for (hexwave_module *next; module; module = next) {
         next = module->next;
         free(module->name);
+        name_index_free(&module->kernels_by_name);
+        name_index_free(&module->kernels_by_plain_name);
         string_list_free(&module->files);
         triton_free(module);
         declarations_free(module);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "emu/runtime/addresses.h"
 #include "emu/runtime/pool.h"
-#include "emu/runtime/space.h"
 #include "semantics/host/kind.h"
 
 #include <stdatomic.h>
@@ -12,7 +12,7 @@ struct hexwave_device {
     bool private_memory;
     struct pool *pool;
     struct space space; /* the AMDGPU address space; each Hexagon module has its own */
-    uint64_t next_address, address_gap;
+    struct addresses addresses;
     atomic_bool interrupted;
     hexwave_module *raw_module; /* what hexwave_run_raw keeps between launches; NULL before the first */
 };
@@ -20,10 +20,6 @@ struct hexwave_device {
 struct hexwave_buffer {
     hexwave_device *device;
     struct region region; /* as the device's space holds it */
-    bool owns_data;
+    enum { DATA_BORROWED, DATA_ON_HEAP, DATA_IN_PAGES } storage;
     char name[];
 };
-
-/* Picks an unused, repeatable range of AMDGPU addresses with a wide gap on each side. They lie where Linux maps
- * nothing unasked, and below 2^47, since kernels sign-extend 48-bit addresses. */
-uint64_t device_reserve(hexwave_device *device, uint64_t size);

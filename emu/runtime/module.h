@@ -32,6 +32,7 @@ struct hexwave_module {
     struct target_id id; /* `target`, with the settings that the options or the code state */
     struct target_id_name id_name;
     char *name;
+    struct name_index kernels_by_name, kernels_by_plain_name;
     struct string_list files;          /* that it was made from */
     hexwave_module *next;              /* a host binary's next code object, which this one owns */
     struct debug_info *debug_info;     /* NULL without DWARF */

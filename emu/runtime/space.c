@@ -5,19 +5,101 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
-size_t space_index_after(const struct space *space, uint64_t address)
+/* The tree is a treap, so a change takes logarithmic time in whatever order regions come and go. A link is one more
+ * than its slot, or 0 for none. */
+struct space_node {
+    uint64_t base;
+    uint32_t children[2]; /* a free slot's LOWER is the next free one */
+};
+
+enum side { LOWER, HIGHER };
+
+static struct space_node *node_at(const struct space *space, uint32_t link) { return &space->nodes[link - 1]; }
+
+static uint32_t priority(uint32_t link)
 {
-    size_t low = 0, high = space->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (space->regions[middle].base <= address)
-            low = middle + 1;
-        else
-            high = middle;
+    uint64_t bits = link * UINT64_C(0x9e3779b97f4a7c15);
+    return (uint32_t)((bits ^ bits >> 29) * UINT64_C(0xbf58476d1ce4e5b9) >> 32);
+}
+
+/* The region with the nearest base on one side of `address`. One that starts there counts as LOWER. */
+static inline const struct region *neighbour(const struct space *space, uint64_t address, enum side wanted)
+{
+    uint32_t nearest = 0;
+    for (uint32_t link = space->root; link;) {
+        const struct space_node *node = node_at(space, link);
+        const enum side side = node->base > address;
+        nearest = side == wanted ? link : nearest;
+        link = node->children[!side];
     }
-    return low;
+    return nearest ? &space->regions[nearest - 1] : NULL;
+}
+
+const struct region *space_first_after(const struct space *space, uint64_t address)
+{
+    return neighbour(space, address, HIGHER);
+}
+
+const struct region *space_last_up_to(const struct space *space, uint64_t address)
+{
+    return neighbour(space, address, LOWER);
+}
+
+const struct region *space_first(const struct space *space)
+{
+    return space_last_up_to(space, 0) ?: space_first_after(space, 0);
+}
+
+static uint32_t *link_towards(const struct space *space, uint32_t link, uint64_t base)
+{
+    return &node_at(space, link)->children[base > node_at(space, link)->base];
+}
+
+/* It takes the place of the first subtree of lower priority, which is split into its two children. */
+static void link_node(struct space *space, uint32_t added, uint64_t base)
+{
+    uint32_t *place = &space->root;
+    while (*place && priority(*place) > priority(added))
+        place = link_towards(space, *place, base);
+    struct space_node *node = node_at(space, added);
+    uint32_t *ends[] = {&node->children[LOWER], &node->children[HIGHER]};
+    for (uint32_t rest = *place; rest;) {
+        const enum side side = node_at(space, rest)->base > base;
+        *ends[side] = rest;
+        ends[side] = link_towards(space, rest, base);
+        rest = *ends[side];
+    }
+    *ends[LOWER] = *ends[HIGHER] = 0;
+    node->base = base;
+    *place = added;
+}
+
+/* Its two children are merged into its place. */
+static void unlink_node(const struct space *space, uint32_t *place)
+{
+    uint32_t tops[] = {node_at(space, *place)->children[LOWER], node_at(space, *place)->children[HIGHER]};
+    while (tops[LOWER] && tops[HIGHER]) {
+        const enum side side = priority(tops[HIGHER]) > priority(tops[LOWER]);
+        *place = tops[side];
+        place = &node_at(space, tops[side])->children[!side];
+        tops[side] = *place;
+    }
+    *place = tops[LOWER] | tops[HIGHER];
+}
+
+/* 0 if there is no memory. */
+static uint32_t take_slot(struct space *space)
+{
+    const uint32_t link = space->first_free;
+    if (link) {
+        space->first_free = node_at(space, link)->children[LOWER];
+        return link;
+    }
+    const bool has_room = space->slot_count < UINT32_MAX &&
+                          ARRAY_RESERVE(space->regions, space->region_capacity, space->slot_count + 1) &&
+                          ARRAY_RESERVE(space->nodes, space->node_capacity, space->slot_count + 1);
+    return has_room ? (uint32_t)++space->slot_count : 0;
 }
 
 /* `lower` starts no later than `upper`. Bases are unique even for empty regions, since they identify them. */
@@ -30,41 +112,49 @@ bool space_add(struct space *space, struct region region, hexwave_error *error)
 {
     if (region.size > UINT64_MAX - region.base)
         return fail(error, HEXWAVE_BAD_INPUT, "%s runs past the end of the address space", region.name);
-    size_t at = space_index_after(space, region.base);
-    if (at > 0 && overlap(&space->regions[at - 1], &region))
-        return fail(error, HEXWAVE_BAD_INPUT, "%s overlaps %s", region.name, space->regions[at - 1].name);
-    if (at < space->count && overlap(&region, &space->regions[at]))
-        return fail(error, HEXWAVE_BAD_INPUT, "%s overlaps %s", region.name, space->regions[at].name);
+    const struct region *below = space_last_up_to(space, region.base), *above = space_first_after(space, region.base);
+    if (below && overlap(below, &region))
+        return fail(error, HEXWAVE_BAD_INPUT, "%s overlaps %s", region.name, below->name);
+    if (above && overlap(&region, above))
+        return fail(error, HEXWAVE_BAD_INPUT, "%s overlaps %s", region.name, above->name);
 
-    if (!ARRAY_RESERVE(space->regions, space->capacity, space->count + 1))
+    const uint32_t link = take_slot(space);
+    if (!link)
         return fail_no_memory(error);
-    memmove(&space->regions[at + 1], &space->regions[at], (space->count - at) * sizeof region);
-    space->regions[at] = region;
-    space->count++;
+    space->regions[link - 1] = region;
+    link_node(space, link, region.base);
+    space->region_count++;
     space->revision++;
     return true;
 }
 
 void space_remove(struct space *space, uint64_t base)
 {
-    size_t after = space_index_after(space, base);
-    if (after == 0 || space->regions[after - 1].base != base)
+    uint32_t *place = &space->root;
+    while (*place && node_at(space, *place)->base != base)
+        place = link_towards(space, *place, base);
+    const uint32_t link = *place;
+    if (!link)
         return;
-    memmove(&space->regions[after - 1], &space->regions[after], (space->count - after) * sizeof *space->regions);
-    space->count--;
+    unlink_node(space, place);
+    space->regions[link - 1] = (struct region){0};
+    node_at(space, link)->children[LOWER] = space->first_free;
+    space->first_free = link;
+    space->region_count--;
     space->revision++;
 }
 
 void space_free(struct space *space)
 {
     free(space->regions);
+    free(space->nodes);
     *space = (struct space){0};
 }
 
 const struct region *space_find(const struct space *space, uint64_t address)
 {
-    size_t after = space_index_after(space, address);
-    return after > 0 && region_holds(&space->regions[after - 1], address, 1) ? &space->regions[after - 1] : NULL;
+    const struct region *region = neighbour(space, address, LOWER);
+    return region && region_holds(region, address, 1) ? region : NULL;
 }
 
 void *space_access(const struct space *space, uint64_t address, uint64_t size, enum access access)
@@ -105,12 +195,11 @@ static uint64_t distance(const struct region *region, uint64_t address)
 void space_add_nearest(const struct space *space, uint64_t address, uint64_t size, enum access access,
                        hexwave_error *error)
 {
-    if (space->count == 0)
+    const struct region *nearest = space_last_up_to(space, address), *above = space_first_after(space, address);
+    if (!nearest || (above && distance(above, address) < distance(nearest, address)))
+        nearest = above;
+    if (!nearest)
         return;
-    size_t after = space_index_after(space, address);
-    const struct region *nearest = &space->regions[after > 0 ? after - 1 : 0];
-    if (after < space->count && distance(&space->regions[after], address) < distance(nearest, address))
-        nearest = &space->regions[after];
 
     error_add(error, "\n  nearest buffer: %s, %" PRIu64 " byte%s at 0x%" PRIx64 "; the %s ", nearest->name,
               nearest->size, plural(nearest->size), nearest->base, access_name(access));

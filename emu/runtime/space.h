@@ -14,9 +14,15 @@ struct region {
 
 /* Start from {0}. Pointers to regions hold until the next change, which also advances `revision`. */
 struct space {
-    struct region *regions; /* sorted by base, and disjoint */
-    size_t count, capacity;
+    /* Disjoint, and in no order. A region keeps its slot until it is removed, and a free slot is all zero. */
+    struct region *regions;
+    size_t slot_count, region_count;
     uint64_t revision;
+
+    /* A search tree by base, with a node for each slot. */
+    struct space_node *nodes;
+    uint32_t root, first_free;
+    size_t region_capacity, node_capacity;
 };
 
 /* Fails if the region overlaps another. */
@@ -24,8 +30,11 @@ bool space_add(struct space *space, struct region region, hexwave_error *error);
 void space_remove(struct space *space, uint64_t base);
 void space_free(struct space *space);
 
-/* The index of the first region that starts after `address`. */
-size_t space_index_after(const struct space *space, uint64_t address);
+/* These go through the regions by base, and give NULL where there is none. */
+const struct region *space_first(const struct space *space);
+const struct region *space_first_after(const struct space *space, uint64_t address);
+const struct region *space_last_up_to(const struct space *space, uint64_t address);
+
 /* The region that holds the byte at `address`, or NULL. */
 const struct region *space_find(const struct space *space, uint64_t address);
 

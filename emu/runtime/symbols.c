@@ -28,10 +28,15 @@ static int by_address(const void *left, const void *right)
     return strcmp(b->name, a->name);
 }
 
-void symbols_sort(struct symbols *symbols)
+bool symbols_finish(struct symbols *symbols, hexwave_error *error)
 {
     if (symbols->count > 0)
         qsort(symbols->all, symbols->count, sizeof *symbols->all, by_address);
+    if (!name_index_create(&symbols->by_name, symbols->count))
+        return fail_no_memory(error);
+    for (size_t i = symbols->count; i-- > 0;)
+        name_index_add(&symbols->by_name, i, symbols->all[i].name, strlen(symbols->all[i].name));
+    return true;
 }
 
 void symbols_free(struct symbols *symbols)
@@ -39,12 +44,14 @@ void symbols_free(struct symbols *symbols)
     for (size_t i = 0; i < symbols->count; i++)
         free(symbols->all[i].name);
     free(symbols->all);
+    name_index_free(&symbols->by_name);
     *symbols = (struct symbols){0};
 }
 
 const struct symbol *symbols_named(const struct symbols *symbols, const char *name)
 {
-    for (size_t i = 0; i < symbols->count; i++)
+    const struct name_index *index = &symbols->by_name;
+    for (size_t i = name_index_first(index, name); i != NO_ITEM; i = name_index_next(index, i))
         if (strcmp(symbols->all[i].name, name) == 0)
             return &symbols->all[i];
     return NULL;
@@ -71,11 +78,18 @@ const struct symbol *symbols_at(const struct symbols *symbols, uint64_t address)
     return label;
 }
 
-bool is_mangled_form(const char *symbol, const char *name)
+const char *plain_name_in(const char *symbol, size_t *length)
 {
     if (!has_prefix(symbol, "_Z"))
-        return false;
+        return NULL;
     char *rest;
-    size_t length = strtoul(symbol + (symbol[2] == 'L' ? 3 : 2), &rest, 10);
-    return length == strlen(name) && strncmp(rest, name, length) == 0;
+    *length = strtoul(symbol + (symbol[2] == 'L' ? 3 : 2), &rest, 10);
+    return *length > 0 && strnlen(rest, *length) == *length ? rest : NULL;
+}
+
+bool is_mangled_form(const char *symbol, const char *name)
+{
+    size_t length;
+    const char *plain = plain_name_in(symbol, &length);
+    return plain && length == strlen(name) && strncmp(plain, name, length) == 0;
 }

@@ -3,6 +3,7 @@
 #include "emu/amdgpu/check/deferred_reads.h"
 #include "emu/amdgpu/check/happens_before.h"
 #include "emu/amdgpu/check/report.h"
+#include "emu/support/array.h"
 #include "emu/support/pages.h"
 
 #include <sys/mman.h>
@@ -23,10 +24,10 @@ void *reserve_table(size_t size)
 void forget_global_lines(struct kernel_check *check)
 {
     const struct space *space = check->dispatch->module->space;
-    for (size_t i = 0; i < space->count; i++) {
-        if (check->lines[i])
-            pages_free(check->lines[i], table_size(&space->regions[i]));
-        check->lines[i] = NULL;
+    while (check->reached_count > 0) {
+        const size_t slot = check->reached_slots[--check->reached_count];
+        pages_free(check->lines[slot], table_size(&space->regions[slot]));
+        check->lines[slot] = NULL;
     }
     check->history.used = check->history.first_free = 0;
 }
@@ -36,8 +37,9 @@ static struct line *global_line(struct kernel_check *check, const struct region 
 {
     if (history_is_full(&check->history))
         forget_global_lines(check);
-    struct line **table = &check->lines[region - check->dispatch->module->space->regions];
-    if (!*table)
+    const size_t slot = (size_t)(region - check->dispatch->module->space->regions);
+    struct line **table = &check->lines[slot];
+    if (!*table && ARRAY_APPEND(check->reached_slots, check->reached_count, check->reached_capacity, slot))
         *table = reserve_table(table_size(region));
     check->findings->is_out_of_memory |= !*table;
     return *table ? *table + (address / LINE_BYTES - region->base / LINE_BYTES) : NULL;

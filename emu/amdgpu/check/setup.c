@@ -166,6 +166,7 @@ void check_destroy(struct kernel_check *check)
         pages_free(check->history.records, GLOBAL_RECORDS * sizeof(struct record));
     free((void *)check->insns);
     free((void *)check->lines);
+    free(check->reached_slots);
     pages_free(check, sizeof *check);
 }
 
@@ -178,7 +179,7 @@ struct kernel_check *check_create(const struct dispatch *dispatch, struct findin
     check->findings = findings;
     check->clocks.now = 1;
     check->history = (struct history){reserve_table(GLOBAL_RECORDS * sizeof(struct record)), GLOBAL_RECORDS};
-    check->lines = (struct line **)calloc(dispatch->module->space->count, sizeof *check->lines);
+    check->lines = (struct line **)calloc(dispatch->module->space->slot_count, sizeof *check->lines);
     if (check->history.records && check->lines)
         return check;
     check_destroy(check);

@@ -132,7 +132,9 @@ struct kernel_check {
     struct launch_clocks clocks;
     uint32_t last_signal;   /* the tick of a named or a cluster barrier's */
     struct history history; /* of global memory */
-    struct line **lines;    /* for each region of the address space, made on first need */
+    struct line **lines;    /* for each slot of the address space, made on first need */
+    size_t *reached_slots;  /* those that have lines */
+    size_t reached_count, reached_capacity;
 
     bool has_transfers; /* among the instructions met so far */
     struct trial trials[MAX_HALVES * MAX_USES];

@@ -62,7 +62,7 @@ struct mapped_file *mapped_file_of(const struct process *process, const struct r
 static void update(struct process *process, const struct mapped_file *mapping, uint64_t start, uint64_t end)
 {
     const struct space *space = &process->module->arena.space;
-    for (const struct region *region = space->regions; region < space->regions + space->count; region++) {
+    for (const struct region *region = space_first(space); region; region = space_first_after(space, region->base)) {
         if (region->name != mapping->name)
             continue;
         uint64_t first = mapping->offset + (region->base - mapping->address), last = first + region->size;
@@ -96,11 +96,10 @@ void mapped_files_note_write(struct process *process, int host_file, int64_t end
 static const struct region *first_region(const struct process *process, const struct mapped_file *mapping)
 {
     const struct space *space = &process->module->arena.space;
-    size_t first = space_index_after(space, (uint64_t)mapping->address - 1);
-    for (const struct region *region = space->regions + first; region < space->regions + space->count; region++)
-        if (region->name == mapping->name)
-            return region;
-    return NULL;
+    const struct region *region = space_first_after(space, (uint64_t)mapping->address - 1);
+    while (region && region->name != mapping->name)
+        region = space_first_after(space, region->base);
+    return region;
 }
 
 static bool has_changed(struct mapped_file *mapping)

@@ -41,12 +41,14 @@ static struct room widest_room(const struct space *space)
 {
     struct room widest = {0};
     uint64_t start = OBJECT_BASE;
-    for (size_t i = 0; i <= space->count && start < MAPPING_LIMIT; i++) {
-        const struct region *next = i < space->count ? &space->regions[i] : NULL;
+    for (const struct region *next = space_first(space); start < MAPPING_LIMIT;
+         next = space_first_after(space, next->base)) {
         uint64_t end = next && next->base < MAPPING_LIMIT ? next->base : MAPPING_LIMIT;
         if (end > start + widest.size)
             widest = (struct room){start, end - start};
-        if (next && next->base + next->size > start)
+        if (!next)
+            break;
+        if (next->base + next->size > start)
             start = next->base + next->size;
     }
     return widest;

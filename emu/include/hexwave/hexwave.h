@@ -51,7 +51,7 @@ typedef struct hexwave_device hexwave_device;
 
 typedef struct hexwave_device_options {
     const char *host; /* "auto", "scalar", "avx2", "avx512" or "neon"; default: $HEXWAVE_HOST, else "auto" */
-    unsigned threads; /* default: every core */
+    unsigned threads; /* default: every core that affinity and CPU quotas allow */
     /* A promise that nothing else uses a buffer's memory during a launch. Atomics on one thread are then quicker. */
     bool private_memory;
 } hexwave_device_options;

@@ -20,7 +20,6 @@ struct raw_module {
     struct guest_interface guest;
     hexwave_kernel kernel;
     char name[sizeof CODE_NAME];
-    struct region regions[3]; /* below the code, the code, and above it */
     struct space space;
     struct executor *executor;
     const hexwave_raw_launch *launch;
@@ -68,6 +67,7 @@ static bool run_raw_module(hexwave_module *module, struct run *run, hexwave_erro
 static void destroy_raw_module(hexwave_module *module)
 {
     executor_destroy(((struct raw_module *)module)->executor);
+    space_free(&((struct raw_module *)module)->space);
     free(module);
 }
 
@@ -90,7 +90,6 @@ static hexwave_module *create_raw_module(hexwave_device *device, hexwave_error *
         .guest = amdgpu_guest,
         .kernel = {.name = raw->name, .max_block = MAX_WORKGROUP_ITEMS},
         .name = CODE_NAME,
-        .space = {.regions = raw->regions, .count = ARRAY_LEN(raw->regions)},
         .executor = executor,
     };
     raw->guest.run = run_raw_module;
@@ -98,9 +97,20 @@ static hexwave_module *create_raw_module(hexwave_device *device, hexwave_error *
     return &raw->base;
 }
 
-static struct region host_region(uint64_t start, uint64_t end, unsigned allowed, const char *name)
+static bool add_host_region(struct space *space, uint64_t start, uint64_t end, unsigned more_rights, const char *name,
+                            hexwave_error *error)
 {
-    return (struct region){start, end - start, (uint8_t *)(uintptr_t)start, allowed, name};
+    const unsigned allowed = ACCESS_READ | ACCESS_WRITE | more_rights;
+    return space_add(space, (struct region){start, end - start, (uint8_t *)(uintptr_t)start, allowed, name}, error);
+}
+
+static bool map_host(struct space *space, uint64_t code, uint64_t code_end, hexwave_error *error)
+{
+    while (space->region_count > 0)
+        space_remove(space, space_first(space)->base);
+    return add_host_region(space, FIRST_HOST_ADDRESS, code, 0, "host memory", error) &&
+           add_host_region(space, code, code_end, ACCESS_EXECUTE, CODE_NAME, error) &&
+           add_host_region(space, code_end, SHARED_APERTURE, 0, "host memory", error);
 }
 
 bool hexwave_run_raw(hexwave_device *device, const hexwave_raw_launch *launch, hexwave_result *result,
@@ -126,11 +136,8 @@ bool hexwave_run_raw(hexwave_device *device, const hexwave_raw_launch *launch, h
     if (!raw->features)
         return fail(error, HEXWAVE_BAD_INPUT, "%s has no waves of %u lanes", target->name, launch->wave_size);
 
-    uint64_t end = start + launch->code_size;
-    raw->regions[0] = host_region(FIRST_HOST_ADDRESS, start, ACCESS_READ | ACCESS_WRITE, "host memory");
-    raw->regions[1] = host_region(start, end, ACCESS_READ | ACCESS_WRITE | ACCESS_EXECUTE, CODE_NAME);
-    raw->regions[2] = host_region(end, SHARED_APERTURE, ACCESS_READ | ACCESS_WRITE, "host memory");
-    raw->space.revision++;
+    if (!map_host(&raw->space, start, start + launch->code_size, error))
+        return false;
     raw->base.target = target;
     raw->base.id = id;
     raw->base.load_bias = start;

@@ -15,7 +15,7 @@ static inline hexwave_buffer *sparse_buffer_create(hexwave_device *device, size_
     }
     hexwave_buffer *buffer = hexwave_buffer_create(device, &options, error);
     if (buffer)
-        buffer->owns_data = true;
+        buffer->storage = DATA_IN_PAGES;
     else
         pages_free(options.data, size);
     return buffer;

@@ -97,8 +97,7 @@ static bool read_symbols(const struct loaded_object *object, const struct layout
                          elf_symbol_is_code(file, &symbol), error))
             return false;
     }
-    symbols_sort(symbols);
-    return true;
+    return symbols_finish(symbols, error);
 }
 
 static bool load_with_layout(struct loaded_object *object, struct layout *layout, hexwave_device *device,
@@ -106,9 +105,10 @@ static bool load_with_layout(struct loaded_object *object, struct layout *layout
 {
     object->size = layout->size;
     object->memory = pages_allocate(object->size);
-    if (!object->memory)
+    const uint64_t reserved = addresses_reserve(&device->addresses, &device->space, object->size + MAX_ALIGNMENT);
+    if (!object->memory || !reserved)
         return fail_no_memory(error);
-    object->base = align_up(device_reserve(device, object->size + MAX_ALIGNMENT), MAX_ALIGNMENT);
+    object->base = align_up(reserved, MAX_ALIGNMENT);
     return map_sections(object, layout, &device->space, error) && object_relocate(object, layout, error) &&
            read_symbols(object, layout, symbols, error);
 }

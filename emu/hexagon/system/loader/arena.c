@@ -23,10 +23,8 @@ static uint64_t end_of(const struct region *region) { return region->base + regi
 
 static const struct region *first_overlap(const struct space *space, uint64_t base, uint64_t end)
 {
-    for (size_t i = 0; i < space->count && space->regions[i].base < end; i++)
-        if (end_of(&space->regions[i]) > base)
-            return &space->regions[i];
-    return NULL;
+    const struct region *first = space_find(space, base) ?: space_first_after(space, base);
+    return first && first->base < end ? first : NULL;
 }
 
 static bool add_part(struct space *space, struct region whole, uint64_t base, uint64_t end, hexwave_error *error)
@@ -85,10 +83,7 @@ bool arena_is_free(const struct arena *arena, uint64_t base, uint64_t size)
 uint32_t arena_find_free(const struct arena *arena, uint64_t size, uint32_t floor, uint32_t limit)
 {
     uint64_t end = limit;
-    for (size_t i = arena->space.count; i-- > 0;) {
-        const struct region *region = &arena->space.regions[i];
-        if (region->base >= end)
-            continue;
+    for (const struct region *region; end > 0 && (region = space_last_up_to(&arena->space, end - 1));) {
         if (end_of(region) + size <= end)
             break;
         end = region->base & -(uint64_t)GUEST_PAGE;

@@ -70,7 +70,8 @@ static bool list_code(struct hexagon_module *module, const struct hexagon_file *
     for (unsigned i = 0; file->elf->section_count == 0 && i < module->executable.segment_count; i++)
         add_code_section(module, module->executable.segments[i].address, module->executable.segments[i].file_size, 0);
 
-    symbols_sort(&base->symbols);
+    if (!symbols_finish(&base->symbols, error))
+        return false;
     for (size_t i = 0; i < base->symbols.count; i++) {
         const struct symbol *symbol = &base->symbols.all[i];
         if (!symbol->is_code)

@@ -25,7 +25,7 @@ void load_add_options(struct syntax *syntax, struct load_options *options)
 void limits_add_options(struct syntax *syntax, struct load_options *options, hexwave_launch *launch)
 {
     const struct option_row rows[] = {
-        {"threads", "N", "default: every core", .number = &options->threads, .least = 1, .most = UINT16_MAX},
+        {"threads", "N", "default: every usable core", .number = &options->threads, .least = 1, .most = UINT16_MAX},
         {"max-instructions", "N", "stops a runaway guest", .number = &launch->max_instructions, .least = 1},
         {"timeout", "SECONDS", "likewise", .real = &launch->timeout_seconds},
     };
