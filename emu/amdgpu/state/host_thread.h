@@ -29,6 +29,7 @@ struct host_thread {
     uint64_t *opcode_counts; /* NULL unless they are wanted */
     /* While the first is set, the reference sets the second if it changes global memory or LDS. */
     bool notes_changes, has_changed_memory;
+    uint64_t address_sum; /* of the accesses in one round of a probe for waiting */
     hexwave_error error;
 };
 

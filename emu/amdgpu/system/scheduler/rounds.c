@@ -52,6 +52,7 @@ static bool run_round(struct worker *worker, struct batch *batch, uint64_t *slic
     if (!ran)
         return fail_deadlock(worker, batch);
     residency_note_round(worker, batch, *done - done_before, worker->thread.polls);
+    naps_note_round(worker, batch, *done - done_before, worker->thread.polls);
     return true;
 }
 
@@ -71,7 +72,7 @@ static bool run_batches(struct worker *worker, uint64_t allowance, bool *more)
         }
         if (!*more)
             residency_leave(worker);
-        else if (!residency_review(worker))
+        else if (!residency_review(worker) || !naps_review(worker))
             return false;
     }
     return worker_charge(worker, NULL);

@@ -1,9 +1,14 @@
 #include "emu/amdgpu/system/scheduler/spin.h"
 
+#include "emu/amdgpu/reference/memory/place.h"
 #include "emu/amdgpu/reference/step.h"
 #include "emu/amdgpu/state/host_thread.h"
 
-enum { HASHED_BYTES_PER_INSTRUCTION = 4096 }; /* what hashing costs of the budget */
+enum {
+    HASHED_BYTES_PER_INSTRUCTION = 4096, /* what hashing costs of the budget */
+    WAITING_ROUNDS = 8,
+    WAITING_INSTRUCTIONS = 1 << 11,
+};
 
 struct hash {
     uint64_t value, bytes;
@@ -91,4 +96,46 @@ enum spin_verdict probe_for_spin(const struct batch *batch, int64_t budget)
     const enum spin_verdict verdict = find_cycle(batch, budget);
     thread->notes_changes = false;
     return verdict;
+}
+
+/* A sum, since the order in which waves leave a barrier is of no account. */
+static struct place note_address(struct wave *wave, struct place place, uint64_t size, unsigned access,
+                                 const void *from)
+{
+    (void)size, (void)access, (void)from;
+    wave->gang->thread->address_sum += place.address + 1;
+    return place;
+}
+
+/* A poll may come only every few rounds, between barriers or loops that sleep. */
+static bool find_repeated_polls(const struct batch *batch, bool *is_waiting)
+{
+    struct host_thread *thread = batch->gangs->thread;
+    uint64_t sums[WAITING_ROUNDS];
+    int64_t budget = WAITING_INSTRUCTIONS;
+    for (unsigned round = 0; round < WAITING_ROUNDS && budget > 0 && !*is_waiting; round++) {
+        const uint64_t polls = thread->polls;
+        thread->address_sum = 0;
+        if (!run_round(batch, &budget))
+            return false;
+        if (thread->has_changed_memory)
+            break;
+        sums[round] = thread->address_sum;
+        for (unsigned earlier = 0; earlier < round; earlier++)
+            *is_waiting |= thread->polls > polls && sums[earlier] == sums[round];
+    }
+    return true;
+}
+
+bool probe_for_waiting(const struct batch *batch, bool *is_waiting)
+{
+    struct host_thread *thread = batch->gangs->thread;
+    const struct reference_hooks hooks = thread->hooks;
+    thread->hooks.before_access = note_address;
+    thread->notes_changes = true;
+    thread->has_changed_memory = *is_waiting = false;
+    const bool has_run = find_repeated_polls(batch, is_waiting);
+    thread->notes_changes = false;
+    thread->hooks = hooks;
+    return has_run;
 }

@@ -67,6 +67,7 @@ bool worker_begin(struct worker *worker, struct dispatcher *dispatcher, unsigned
     struct host_thread *thread = &worker->thread;
     thread->instructions = worker->next_unit = worker->end_unit = 0;
     worker->batch_count = 1;
+    worker->napper = (struct napper){0};
     if (!batch_prepare(&worker->batches[0], &dispatcher->plan, dispatcher->dispatch, thread, dispatcher->shares_memory))
         return false;
     thread->opcode_counts = dispatcher->counts_opcodes ? calloc(AMDGPU_OPCODE_COUNT, sizeof(uint64_t)) : NULL;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emu/amdgpu/reference/fetch.h"
+#include "emu/amdgpu/system/scheduler/naps.h"
 #include "emu/amdgpu/system/scheduler/residency.h"
 #include "emu/amdgpu/trace/inspector.h"
 
@@ -18,6 +19,7 @@ struct dispatcher {
     _Atomic uint64_t next_unit;
     _Atomic(struct worker *) first_to_fail;
     struct residency residency;
+    struct naps naps;
 };
 
 enum { MAX_WAVES_PER_CLAIM = MAX_CLUSTER_WORKGROUPS * MAX_WORKGROUP_ITEMS / WAVE_LANES };
@@ -27,6 +29,7 @@ struct worker {
     struct dispatcher *dispatcher; /* NULL between launches */
     uint64_t next_unit, end_unit;  /* claimed, and not yet started */
     struct progress progress;
+    struct napper napper;
 
     /* There is one batch, unless waves seem to be waiting for workgroups that have not started. */
     uint32_t batch_count;
