@@ -1,5 +1,6 @@
 #include "emu/support/pages.h"
 
+#include <stdint.h>
 #include <sys/mman.h>
 
 static void *map_pages(size_t size, int flags)
@@ -22,6 +23,19 @@ void *pages_allocate_dense(size_t size)
     if (data && size <= MAX_PREFAULTED)
         madvise(data, size, MADV_POPULATE_WRITE);
     return data;
+}
+
+void *pages_allocate_aligned(size_t size)
+{
+    char *wider = pages_allocate(2 * size);
+    if (!wider)
+        return NULL;
+    const size_t before = -(uintptr_t)wider % size;
+    if (before > 0)
+        munmap(wider, before);
+    munmap(wider + before + size, size - before);
+    madvise(wider + before, size, MADV_HUGEPAGE);
+    return wider + before;
 }
 
 void pages_free(void *pages, size_t size)

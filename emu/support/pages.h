@@ -9,4 +9,6 @@ void *pages_allocate(size_t size);
 void *pages_reserve(size_t size);
 /* The same for a range of which most will be used. */
 void *pages_allocate_dense(size_t size);
+/* The same for a range that fills from its ends. `size` is a power of two, and the start is a multiple of it. */
+void *pages_allocate_aligned(size_t size);
 void pages_free(void *pages, size_t size);

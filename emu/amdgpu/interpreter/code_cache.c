@@ -3,7 +3,12 @@
 #include "emu/support/pages.h"
 #include "semantics/host/built.h"
 
-enum { ARENA_BYTES = 16 << 20, CACHE_LINE = 64 };
+enum { FIRST_ARENA_BYTES = 4 << 20, CACHE_LINE = 64 };
+
+struct allocation {
+    struct code_cache cache;
+    _Alignas(CACHE_LINE) uint8_t first_arena[FIRST_ARENA_BYTES];
+};
 
 #define DECLARE_INTERPRETER(host) extern const struct host_interpreter amdgpu_interpreter_##host;
 BUILT_HOSTS(DECLARE_INTERPRETER)
@@ -14,10 +19,9 @@ static const struct host_interpreter *const interpreters[HOST_COUNT] = {[HOST_sc
 
 struct code_cache *code_cache_create(enum host host)
 {
-    struct code_cache *cache = pages_allocate(ARENA_BYTES);
+    struct code_cache *cache = pages_allocate(sizeof(struct allocation));
     if (cache) {
         cache->host = interpreters[host];
-        cache->start = (uint8_t *)cache + align_up(sizeof *cache, CACHE_LINE);
         code_cache_clear(cache);
     }
     return cache;
@@ -26,7 +30,8 @@ struct code_cache *code_cache_create(enum host host)
 void code_cache_destroy(struct code_cache *cache)
 {
     if (cache)
-        pages_free(cache, ARENA_BYTES);
+        code_chunks_free(&cache->chunks);
+    pages_free(cache, sizeof(struct allocation));
 }
 
 void code_cache_count_into(struct code_cache *cache, uint64_t *opcode_counts)
@@ -41,20 +46,31 @@ void code_cache_count_into(struct code_cache *cache, uint64_t *opcode_counts)
     cache->opcode_counts = opcode_counts;
 }
 
+static void use_arena(struct code_cache *cache, uint8_t *arena, size_t size)
+{
+    cache->bottom = arena;
+    cache->top = arena + size;
+}
+
 void code_cache_clear(struct code_cache *cache)
 {
     code_cache_count_into(cache, cache->opcode_counts);
     for (; cache->newest; cache->newest = cache->newest->older)
         cache->buckets[code_bucket(cache->newest->pc)] = NULL;
-    cache->bottom = cache->start;
-    cache->top = (uint8_t *)cache + ARENA_BYTES;
+    code_chunks_free(&cache->chunks);
+    use_arena(cache, ((struct allocation *)cache)->first_arena, FIRST_ARENA_BYTES);
     cache->constants.count = 0;
     cache->epoch++;
 }
 
 void code_cache_make_room(struct code_cache *cache, size_t size)
 {
-    if ((size_t)(cache->top - cache->bottom) < size)
+    if ((size_t)(cache->top - cache->bottom) >= size)
+        return;
+    uint8_t *chunk = code_chunks_add(&cache->chunks);
+    if (chunk)
+        use_arena(cache, chunk, CODE_CHUNK_BYTES);
+    else
         code_cache_clear(cache);
 }
 

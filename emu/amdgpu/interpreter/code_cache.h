@@ -3,6 +3,7 @@
 
 #include "emu/amdgpu/interpreter/hooks.h"
 #include "emu/amdgpu/interpreter/host_interpreter.h"
+#include "emu/runtime/code_chunks.h"
 
 /* What follows a block's micro-ops. */
 enum exit_kind {
@@ -37,25 +38,28 @@ struct block {
 };
 
 enum {
-    CODE_BUCKETS = 1 << 10,
-    MAX_TRANSLATED = 128, /* instructions in a block, not counting those that need no operation */
+    CODE_BUCKETS = 1 << 18, /* small code touches few of their pages */
+    MAX_TRANSLATED = 128,   /* instructions in a block, not counting those that need no operation */
     MAX_BLOCK_OPS = 1024,
 };
 
-/* One arena holds everything: micro-ops from the bottom up, and all else from the top down. It is emptied when full. */
+/* An arena holds micro-ops from the bottom up, and all else from the top down. The first follows this structure, and
+ * each later one is a chunk. */
 struct code_cache {
     const struct host_interpreter *host;
     struct interpreter_hooks hooks; /* whoever changes them clears the cache */
-    uint8_t *start, *bottom, *top;
+    uint8_t *bottom, *top;
+    struct code_chunks chunks;
     uint64_t epoch; /* counts the times it was emptied */
     struct block *newest;
     uint64_t *opcode_counts;
     struct constant_pool constants;
-    struct block *buckets[CODE_BUCKETS];
 
     /* Of the block being predecoded. */
     struct amdgpu_instruction instructions[MAX_TRANSLATED];
     struct ir_op ops[MAX_BLOCK_OPS];
+
+    struct block *buckets[CODE_BUCKETS];
 };
 
 /* NULL if there is no memory. */
@@ -66,7 +70,7 @@ void code_cache_clear(struct code_cache *cache);
 /* Adds what has run to the counts that were given last, and takes these for what runs next. NULL counts nothing. */
 void code_cache_count_into(struct code_cache *cache, uint64_t *opcode_counts);
 
-/* Empties the cache, and so ends every block's life, unless it has this much room. */
+/* If the cache cannot grow to have this much room, it is emptied, which ends every block's life. */
 void code_cache_make_room(struct code_cache *cache, size_t size);
 /* These three need room to have been made. Memory is zeroed, and data is aligned to a cache line. */
 void *code_cache_allocate(struct code_cache *cache, size_t size);
@@ -79,7 +83,12 @@ static inline struct uop *code_cache_emit(struct code_cache *cache, uop_handler 
     return uop;
 }
 
-static inline size_t code_bucket(uint64_t pc) { return pc / sizeof(uint32_t) % CODE_BUCKETS; }
+/* Straight-line code is cut into blocks of one size, which would keep falling in the same few buckets. */
+static inline size_t code_bucket(uint64_t pc)
+{
+    const uint64_t word = pc / sizeof(uint32_t);
+    return (word + word / CODE_BUCKETS) % CODE_BUCKETS;
+}
 
 static inline struct block *code_cache_find(const struct code_cache *cache, uint64_t pc, uint32_t mode, uint32_t key)
 {

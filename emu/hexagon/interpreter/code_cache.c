@@ -2,6 +2,37 @@
 
 #include "emu/hexagon/opcodes/hvx/float/mode.h"
 #include "emu/hexagon/state/control_registers.h"
+#include "emu/support/array.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+static void use_first_arrays(struct code_cache *cache)
+{
+    cache->next_uop = cache->uops;
+    cache->uops_end = cache->uops + FIRST_UOPS;
+    cache->next_probe_byte = cache->probe_bytes;
+    cache->probe_bytes_end = cache->probe_bytes + FIRST_PROBE_BYTES;
+}
+
+static bool reserve_lists(struct code_cache *cache, size_t uops)
+{
+    return ARRAY_RESERVE(cache->tlb_entries, cache->tlb_entry_capacity, cache->uop_count + uops) &&
+           ARRAY_RESERVE(cache->writable_spans, cache->span_capacity, cache->span_count + 1);
+}
+
+bool cache_init(struct code_cache *cache, size_t uops)
+{
+    use_first_arrays(cache);
+    return reserve_lists(cache, uops);
+}
+
+void cache_free(struct code_cache *cache)
+{
+    code_chunks_free(&cache->chunks);
+    free((void *)cache->tlb_entries);
+    free(cache->writable_spans);
+}
 
 static void flush_tlb(struct code_cache *cache)
 {
@@ -13,10 +44,14 @@ void cache_flush(struct thread *t)
 {
     struct code_cache *cache = t->code;
     CALL_HOOKS(t, before_flush);
-    while (cache->block_count > 0)
-        *cache_bucket(cache, cache->blocks[--cache->block_count].address) = NULL;
+    for (; cache->newest; cache->newest = cache->newest->older)
+        *cache_bucket(cache, cache->newest->address) = NULL;
+    code_chunks_free(&cache->chunks);
+    use_first_arrays(cache);
     cache->uop_count = cache->tlb_entry_count = cache->span_count = cache->region_count = 0;
-    cache->probe_word_count = t->constant_count = 0;
+    cache->shared_constants = t->constant_count = 0;
+    cache->has_closed_constants = false;
+    cache->writable_hull = (struct code_span){0};
     cache->unlinked_exit = NULL;
     cache->is_stale = false;
 }
@@ -91,29 +126,65 @@ static void note_region(struct code_cache *cache, const struct region *region)
         cache->regions[cache->region_count++] = *region;
 }
 
-void cache_add_block(struct thread *t, uint32_t address, uint32_t size, struct uop *first)
+static bool grow(struct code_cache *cache, size_t uops, size_t probe_bytes)
+{
+    if ((size_t)(cache->uops_end - cache->next_uop) < uops) {
+        struct uop_chunk *chunk = code_chunks_add(&cache->chunks);
+        if (!chunk)
+            return false;
+        cache->next_uop = chunk->uops;
+        cache->uops_end = chunk->uops + CHUNK_UOPS;
+    }
+    if ((size_t)(cache->probe_bytes_end - cache->next_probe_byte) < probe_bytes) {
+        uint8_t *chunk = code_chunks_add(&cache->chunks);
+        if (!chunk)
+            return false;
+        cache->next_probe_byte = chunk;
+        cache->probe_bytes_end = chunk + CODE_CHUNK_BYTES;
+    }
+    return reserve_lists(cache, uops);
+}
+
+void cache_make_room(struct thread *t, size_t uops, size_t probe_bytes)
+{
+    if (!grow(t->code, uops, probe_bytes))
+        cache_flush(t);
+}
+
+static void note_writable(struct code_cache *cache, struct code_span span)
+{
+    struct code_span *hull = &cache->writable_hull;
+    *hull = cache->span_count ? (struct code_span){MIN(hull->start, span.start), MAX(hull->end, span.end)} : span;
+    cache->writable_spans[cache->span_count++] = span;
+    flush_tlb(cache);
+}
+
+void cache_add_block(struct thread *t, uint32_t size)
 {
     struct code_cache *cache = t->code;
-    struct cached_block *block = &cache->blocks[cache->block_count++], **bucket = cache_bucket(cache, address);
-    *block = (struct cached_block){.address = address, .next = *bucket, .first = first};
-    *bucket = block;
+    struct cached_block *block = (struct cached_block *)cache->next_uop, **bucket = cache_bucket(cache, block->address);
+    block->next = *bucket;
+    block->older = cache->newest;
+    *bucket = cache->newest = block;
+    cache->uop_count += (size_t)(block->end - cache->next_uop);
+    cache->next_uop = block->end;
 
-    const struct region *region = space_find(cache->space, address);
+    const struct region *region = space_find(cache->space, block->address);
     if (!region)
         return;
     note_region(cache, region);
-    if (region->allowed & ACCESS_WRITE) {
-        cache->writable_spans[cache->span_count++] = (struct code_span){address, (uint64_t)address + size};
-        flush_tlb(cache);
-    }
+    if (region->allowed & ACCESS_WRITE)
+        note_writable(cache, (struct code_span){block->address, (uint64_t)block->address + size});
 }
 
 /* The superblock in progress runs on to its next exit, as a pipeline would without an isync. */
 void cache_note_write(struct thread *t, uint32_t address, uint32_t size)
 {
     struct code_cache *cache = t->code;
-    for (unsigned i = 0; i < cache->span_count && !cache->is_stale; i++)
-        if (address < cache->writable_spans[i].end && cache->writable_spans[i].start < (uint64_t)address + size) {
+    if (!span_overlaps(cache->writable_hull, address, size))
+        return;
+    for (size_t i = 0; i < cache->span_count && !cache->is_stale; i++)
+        if (span_overlaps(cache->writable_spans[i], address, size)) {
             cache->is_stale = true;
             grant_instructions(t, 0);
         }

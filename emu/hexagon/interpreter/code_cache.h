@@ -1,23 +1,28 @@
-/* A thread's predecoded code. It is flushed as a whole: when it is full, or when anything that it assumes changes. */
+/* A thread's predecoded code. It is flushed whole: when it cannot grow, or when anything that it assumes changes. */
 #pragma once
 
 #include "emu/hexagon/opcodes/uop.h"
 #include "emu/hexagon/state/hooks.h"
+#include "emu/runtime/code_chunks.h"
 
 enum {
-    MAX_UOPS = 1 << 18,
-    MAX_CACHED_BLOCKS = 1 << 15,
-    BLOCK_BUCKETS = 1 << 13,
+    FIRST_UOPS = 1 << 16,
+    FIRST_PROBE_BYTES = 4 << 20,
+    BLOCK_BUCKETS = 1 << 18, /* small code touches few of their pages */
     MAX_CODE_REGIONS = 8,
-    PROBE_WORDS = 1 << 22,
 };
 
-/* A superblock, as micro-ops. */
+/* A superblock. It takes the place of one micro-op, and its own follow. */
 struct cached_block {
     uint32_t address;
     struct cached_block *next; /* in its bucket */
-    struct uop *first;
+    struct cached_block *older;
+    struct uop *body, *end; /* the former is past any micro-op that loads its constants */
 };
+
+_Static_assert(sizeof(struct cached_block) <= sizeof(struct uop), "a block must fit in the place of a micro-op");
+
+static inline struct uop *block_entry(struct cached_block *block) { return (struct uop *)block + 1; }
 
 /* Where a micro-op that may fault came from. */
 struct origin {
@@ -28,6 +33,18 @@ struct origin {
 
 struct code_span {
     uint64_t start, end;
+};
+
+static inline bool span_overlaps(struct code_span span, uint32_t address, uint32_t size)
+{
+    return address < span.end && span.start < (uint64_t)address + size;
+}
+
+enum { CHUNK_UOPS = CODE_CHUNK_BYTES / (sizeof(struct uop) + sizeof(struct origin)) };
+
+struct uop_chunk {
+    struct uop uops[CHUNK_UOPS];
+    struct origin origins[CHUNK_UOPS];
 };
 
 /* It is large, but only what is used takes up memory. */
@@ -41,38 +58,59 @@ struct code_cache {
 
     struct predecoder *predecoder;
     struct uop *unlinked_exit; /* the one just taken, if it has no target yet */
-    unsigned uop_count, block_count, tlb_entry_count, span_count, probe_word_count;
+    struct cached_block *newest;
+    unsigned shared_constants; /* the first of the thread's, which stay in place */
+    bool has_closed_constants; /* no more can be shared, since superblocks load their own after them */
+
+    /* What is free: of the arrays below at first, and then of chunks. */
+    struct uop *next_uop, *uops_end;
+    uint8_t *next_probe_byte, *probe_bytes_end;
+    struct code_chunks chunks;
+
+    struct tlb_entry **tlb_entries; /* those that are filled; there is room for one for each micro-op */
+    size_t uop_count, tlb_entry_count, tlb_entry_capacity;
+    struct code_span *writable_spans, writable_hull;
+    size_t span_count, span_capacity;
 
     struct cached_block *buckets[BLOCK_BUCKETS];
-    struct cached_block blocks[MAX_CACHED_BLOCKS];
-    struct code_span writable_spans[MAX_CACHED_BLOCKS];
-    struct uop uops[MAX_UOPS];
-    struct origin origins[MAX_UOPS];
-    struct tlb_entry *tlb_entries[MAX_UOPS]; /* those that are filled */
-    uint64_t probe_words[PROBE_WORDS];
+    struct uop uops[FIRST_UOPS];
+    struct origin origins[FIRST_UOPS];
+    _Alignas(uint64_t) uint8_t probe_bytes[FIRST_PROBE_BYTES];
 };
 
+/* Makes an empty one of zeroed memory, for superblocks of up to `uops`. False if there is no memory. */
+bool cache_init(struct code_cache *cache, size_t uops);
+void cache_free(struct code_cache *cache);
+
+/* Functions are aligned, so in large code the low bits alone would leave most buckets empty. */
 static inline struct cached_block **cache_bucket(struct code_cache *cache, uint32_t address)
 {
-    return &cache->buckets[address / sizeof(uint32_t) % BLOCK_BUCKETS];
+    const uint32_t word = address / sizeof(uint32_t);
+    return &cache->buckets[(word + word / BLOCK_BUCKETS) % BLOCK_BUCKETS];
 }
 
-/* The first micro-op of the superblock that starts at `address`, or NULL. */
-static inline struct uop *cache_find(struct code_cache *cache, uint32_t address)
+/* The superblock that starts at `address`, or NULL. */
+static inline struct cached_block *cache_find(struct code_cache *cache, uint32_t address)
 {
-    for (const struct cached_block *block = *cache_bucket(cache, address); block; block = block->next)
-        if (block->address == address)
-            return block->first;
-    return NULL;
+    struct cached_block *block = *cache_bucket(cache, address);
+    while (block && block->address != address)
+        block = block->next;
+    return block;
 }
 
 static inline struct origin *cache_origin(struct code_cache *cache, const struct uop *u)
 {
-    return &cache->origins[u - cache->uops];
+    if ((uintptr_t)u - (uintptr_t)cache->uops < sizeof cache->uops)
+        return &cache->origins[u - cache->uops];
+    struct uop_chunk *chunk = code_chunk_holding(u);
+    return &chunk->origins[u - chunk->uops];
 }
 
-/* Its code lies in one region. If that is writable, it is the `size` bytes at `address`. */
-void cache_add_block(struct thread *t, uint32_t address, uint32_t size, struct uop *first);
+/* For one more superblock. If the cache cannot grow to have that room, it is flushed. */
+void cache_make_room(struct thread *t, size_t uops, size_t probe_bytes);
+/* Keeps the superblock that starts at `next_uop`. Its code lies in one region. If that is
+ * writable, it is the `size` bytes at its address. */
+void cache_add_block(struct thread *t, uint32_t size);
 
 /* No micro-op may be running during any of these. Code that has one set of tools' probes is of no use to another. */
 void cache_flush(struct thread *t);

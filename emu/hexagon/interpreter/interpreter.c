@@ -12,15 +12,21 @@ static void rewind_to(struct thread *t, const struct origin *origin)
         undo_apply(&t->undo);
 }
 
+static bool block_holds(const struct cached_block *block, const struct uop *u)
+{
+    return (uintptr_t)u >= (uintptr_t)block->body && (uintptr_t)u < (uintptr_t)block->end;
+}
+
 void hexagon_run_chain(struct thread *t)
 {
     struct code_cache *cache = t->code;
     cache_refresh(t);
-    struct uop *first = cache_find(cache, t->pc);
-    if (!first)
-        first = hexagon_predecode(t);
-    if (cache->unlinked_exit)
-        cache->unlinked_exit->exit.target = first;
+    struct cached_block *block = cache_find(cache, t->pc);
+    if (!block)
+        block = hexagon_predecode(t);
+    struct uop *first = block_entry(block);
+    if (cache->unlinked_exit) /* a superblock that goes back to its own start has its constants in place */
+        cache->unlinked_exit->exit.target = block_holds(block, cache->unlinked_exit) ? block->body : first;
     cache->unlinked_exit = NULL;
 
     struct uop *faulted = first->run.plain(t, first);

@@ -95,21 +95,22 @@ static void improve(struct thread *t, struct superblock *superblock)
         hexagon_choose_variants(&t->machine, block, t->code->predecoder->variants);
 }
 
-static bool has_room(const struct thread *t)
+/* That the thread can have once the block is resolved, which makes a constant of each access's offset. */
+static unsigned most_constants(const struct thread *t, const struct ir_block *block)
 {
-    const struct code_cache *cache = t->code;
-    return cache->uop_count + MAX_SUPERBLOCK_UOPS <= MAX_UOPS && cache->block_count < MAX_CACHED_BLOCKS &&
-           cache->probe_word_count + MAX_SUPERBLOCK_OPS * MAX_PROBE_BYTES / sizeof *cache->probe_words <= PROBE_WORDS &&
-           hexagon_constants_suffice(t, 0);
+    unsigned count = t->constant_count;
+    for (const struct ir_op *op = block->ops; op < block->ops + block->count; op++)
+        count += op_is_access(op) && op->in[IN_INDEX].file == IR_NONE;
+    return count;
 }
 
-struct uop *hexagon_predecode(struct thread *t)
+struct cached_block *hexagon_predecode(struct thread *t)
 {
     struct code_cache *cache = t->code;
     struct predecoder *p = cache->predecoder;
     struct superblock *superblock = &p->superblock;
-    if (!has_room(t))
-        cache_flush(t);
+    cache_make_room(t, ROOM_FOR_SUPERBLOCK, (size_t)MAX_SUPERBLOCK_OPS * MAX_PROBE_BYTES);
+    t->constant_count = cache->shared_constants;
     superblock->block = (struct ir_block){p->ops[0], 0, MAX_SUPERBLOCK_OPS};
     hexagon_translate(t, superblock);
     if (superblock->effects & OP_WRITES_HIDDEN && !cache->keeps_hidden_bits) {
@@ -119,11 +120,20 @@ struct uop *hexagon_predecode(struct thread *t)
     }
     improve(t, superblock);
 
-    struct uop *first = &cache->uops[cache->uop_count];
-    struct emitter e = {t, superblock, first};
+    const unsigned constants = most_constants(t, &superblock->block);
+    cache->has_closed_constants |= constants > MAX_SHARED_CONSTANTS;
+    struct cached_block *block = (struct cached_block *)cache->next_uop;
+    struct uop *body = block_entry(block);
+    if (cache->has_closed_constants)
+        body += own_constants_length(constants - cache->shared_constants);
+    struct emitter e = {t, superblock, body};
     for (unsigned i = 0; i < superblock->block.count; i++)
         emit(&e, &superblock->block.ops[i], superblock->uses_hvx ? p->variants[i] : NULL);
-    cache->uop_count += (unsigned)(e.next - first);
-    cache_add_block(t, t->pc, superblock->end - t->pc, first);
-    return first;
+    *block = (struct cached_block){t->pc, .body = body, .end = e.next};
+    if (cache->has_closed_constants)
+        hexagon_keep_own_constants(t, cache->shared_constants, block_entry(block), body);
+    else
+        cache->shared_constants = t->constant_count;
+    cache_add_block(t, superblock->end - t->pc);
+    return block;
 }

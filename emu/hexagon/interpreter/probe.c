@@ -5,8 +5,8 @@
 void *hexagon_probe_data(struct thread *t, size_t size)
 {
     struct code_cache *cache = t->code;
-    uint64_t *data = &cache->probe_words[cache->probe_word_count];
-    cache->probe_word_count += align_up(size, sizeof *data) / sizeof *data;
+    void *data = cache->next_probe_byte;
+    cache->next_probe_byte += align_up(size, sizeof(uint64_t));
     return data;
 }
 

@@ -138,10 +138,10 @@ ALWAYS_INLINE struct uop *take_exit(struct thread *t, struct uop *u)
 ALWAYS_INLINE struct uop *take_indirect_exit(struct thread *t, struct uop *u)
 {
     uint32_t address = word_in(t, u, 0);
-    struct uop *target = cache_find(t->code, address);
+    struct cached_block *target = cache_find(t->code, address);
     t->budget -= u->exit.cost;
     if (LIKELY(t->budget > 0 && target))
-        return target->run.plain(t, target);
+        return block_entry(target)->run.plain(t, block_entry(target));
     t->pc = address;
     return NULL;
 }

@@ -13,8 +13,9 @@ ALWAYS_INLINE bool allows(const struct region *region, uint32_t address, uint32_
 static struct code_span avoid_code(const struct code_cache *cache, struct code_span free, uint32_t address,
                                    uint32_t size)
 {
-    for (const struct code_span *code = cache->writable_spans; code < cache->writable_spans + cache->span_count;
-         code++) {
+    const bool is_amid_code = span_overlaps(cache->writable_hull, address, size);
+    const struct code_span *spans = is_amid_code ? cache->writable_spans : &cache->writable_hull;
+    for (const struct code_span *code = spans; code < spans + (is_amid_code ? cache->span_count : 1); code++) {
         if (code->end <= address && code->end > free.start)
             free.start = code->end;
         if (code->start >= (uint64_t)address + size && code->start < free.end)

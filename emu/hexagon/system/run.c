@@ -25,7 +25,8 @@ struct allocation {
 struct thread *hexagon_thread_create(const struct machine *machine, hexwave_error *error)
 {
     struct allocation *all = pages_allocate(sizeof *all);
-    if (!all) {
+    if (!all || !cache_init(&all->code, ROOM_FOR_SUPERBLOCK)) {
+        hexagon_thread_destroy(all ? &all->thread : NULL);
         fail_no_memory(error);
         return NULL;
     }
@@ -36,7 +37,13 @@ struct thread *hexagon_thread_create(const struct machine *machine, hexwave_erro
     return &all->thread;
 }
 
-void hexagon_thread_destroy(struct thread *t) { pages_free(t, sizeof(struct allocation)); }
+void hexagon_thread_destroy(struct thread *t)
+{
+    struct allocation *all = (struct allocation *)t;
+    if (all)
+        cache_free(&all->code);
+    pages_free(all, sizeof *all);
+}
 
 void hexagon_thread_reset(struct thread *t) { memset(t, 0, offsetof(struct thread, machine)); }
 

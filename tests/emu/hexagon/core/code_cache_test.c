@@ -1,4 +1,5 @@
 /* What the interpreter keeps between packets must never show. */
+#include "emu/hexagon/interpreter/code_cache.h"
 #include "emu/hexagon/trace/count.h"
 #include "emu/support/error.h"
 #include "isa/hexagon/packet.h"
@@ -81,17 +82,42 @@ Test(code_cache, a_vector_may_span_two_regions)
     }
 }
 
-/* Twice through 20,000 different constants, which is more than the cache holds. */
-Test(code_cache, it_starts_again_when_full)
+/* Twice through 20,000 different constants, which is more than superblocks can share. After every hundred, a loop that
+ * goes back to its own start uses another, and the reference runs a packet that has one. */
+Test(code_cache, superblocks_keep_constants_of_their_own)
 {
-    struct code code = assemble("r0 = #0|r1 = #2|1:|.set n, 1|.rept 20000|r0 = add(r0,##n)|.set n, n + 1|.endr|"
+    struct code code = assemble("r0 = #0|r2 = #0|r1 = #2|1:|.set n, 1|.rept 200|"
+                                ".rept 100|r0 = add(r0,##n)|.set n, n + 1|.endr|"
+                                "loop0(2f,#4)|2: { r2 = add(r2,##n + 99999) }:endloop0|{ r3 = usr; r4 = ##-n }|.endr|"
                                 "r1 = add(r1,#-1)|p0 = cmp.eq(r1,#0)|if (!p0) jump ##1b");
     for (enum host host = HOST_scalar; host < HOST_COUNT; host = next_host(host)) {
         struct harness *harness = harness_create(code, ACCESS_EXECUTE, host);
         run_to_end(harness);
-        harness_expect(harness, "r0=400020000", "20,000 times 20,001");
+        harness_expect(harness, "r0=400020000 r2=176080000", "20,000 times 20,001; 8 times the sum of 100,000 + 100 k");
         harness_destroy(harness);
     }
+}
+
+/* Twice through 500,000 of r0 = add(r0,#1), which need a second chunk, and then a fault. */
+Test(code_cache, it_grows_within_its_budget_and_else_starts_again)
+{
+    struct code code = assemble("1: .fill 500000, 4, 0xb000c020|p0 = cmp.eq(r1,#0)|r1 = #0|"
+                                "if (!p0) jump ##1b|r0 = memh(r16+##1)");
+    for (enum host host = next_host(HOST_scalar); host < HOST_COUNT; host = next_host(host))
+        for (uint64_t spare_chunks = 0; spare_chunks < 2; spare_chunks++) {
+            code_chunks_set_budget(spare_chunks * CODE_CHUNK_BYTES);
+            struct harness *harness = harness_create((struct code){code.bytes, 0}, ACCESS_EXECUTE, host);
+            space_remove(&harness->space, CODE);
+            space_remove(&harness->space, DATA); /* which lies within this much code */
+            cr_assert(space_add(&harness->space, (struct region){CODE, code.size, code.bytes, ACCESS_EXECUTE, "code"},
+                                &(hexwave_error){0}));
+            cr_expect_eq(hexagon_run_raw(harness->t, PLENTY), HEXWAVE_MISALIGNED);
+            cr_expect_eq(harness->t->r[0], 0x11111111 + 1000000);
+            cr_expect_eq(harness->t->pc, CODE + code.size - 2 * sizeof(uint32_t));
+            cr_expect_leq(harness->t->code->chunks.count, 1 + spare_chunks);
+            cr_expect_eq(harness->t->code->uop_count > 500000, spare_chunks > 0, "whether all of it is still there");
+            harness_destroy(harness);
+        }
 }
 
 static const char counted_loop[] = "loop0(1f,#1000)|1: { r0 = xor(r0,r1); p0 = tstbit(r0,#1); if (p0.new) jump:t 2f }|"
