@@ -29,6 +29,13 @@ kernel void counting_chain(global uint *sums) {
         if (++tries == 1u << 31) return;
     __atomic_store_n(sums + GROUP, before + 1, __ATOMIC_RELEASE);
 }
+kernel void tickets(global uint *sums) {
+    if (__builtin_amdgcn_workitem_id_x()) return;
+    uint ticket = __atomic_fetch_add(sums + 8000, 1, __ATOMIC_RELAXED);
+    while (LOAD(sums + 8001) != ticket) {}
+    sums[ticket] = ticket + 1;
+    __atomic_store_n(sums + 8001, ticket + 1, __ATOMIC_RELEASE);
+}
 """
 PRELUDE = """
 import gc, os, time, hexwave, numpy as np
@@ -92,17 +99,18 @@ with ThreadPoolExecutor(3) as others:
     run_python(folder, PRELUDE + script)
 
 
-@pytest.mark.parametrize("kernel", ["chain", "counting_chain"])
-def test_a_worker_that_waits_gives_up_its_core(folder, kernel):
-    """Spinning until the system takes the core away would run dozens of times the instructions."""
+@pytest.mark.parametrize(("kernel", "grid"), [("chain", 8000), ("counting_chain", 400), ("tickets", 3000)])
+def test_a_worker_that_waits_gives_up_its_core(folder, kernel, grid):
+    """Spinning until the system takes the core away would run dozens of times the instructions. So would starting more
+    workgroups meanwhile, which a long launch has more chances to do."""
     counts = []
-    for threads in 1, 3:
-        words = f"run k.hsaco --kernel {kernel} --grid 400 --block 256 --arg out:sums.npy:u32:400 --stats stats.json"
+    words = f"run k.hsaco --kernel {kernel} --grid {grid} --block 256 --arg out:sums.npy:u32:8002 --stats stats.json"
+    for threads in 1, 2, 3:
         core = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
         subprocess.run([*core, HEXWAVE, *words.split(), "--threads", str(threads)], cwd=folder, check=True)
-        assert np.array_equal(np.load(folder / "sums.npy"), np.arange(1, 401))
+        assert np.array_equal(np.load(folder / "sums.npy")[:grid], np.arange(1, grid + 1))
         counts.append(json.loads((folder / "stats.json").read_text())["instructions"])
-    assert counts[1] < 10 * counts[0]
+    assert max(counts) < 10 * counts[0]
 
 
 def test_each_of_many_kernels_is_found_by_either_name(tmp_path):

@@ -51,7 +51,10 @@ static bool probe_batches(struct worker *worker, bool *is_waiting)
             continue;
         if (!probe_for_waiting(&worker->batches[i], is_waiting))
             return false;
-        worker->napper.has_worked |= !batch_is_live(&worker->batches[i]);
+        if (!batch_is_live(&worker->batches[i])) {
+            worker->napper.has_worked = true;
+            residency_note_round(worker, &worker->batches[i], 0, 0);
+        }
         if (!*is_waiting)
             break;
     }

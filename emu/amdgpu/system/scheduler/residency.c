@@ -18,6 +18,8 @@ enum {
     /* That stops at so much memory, until every worker has polled this often with no workgroup started or ended. */
     FIRST_ALLOWANCE_BYTES = 16 << 20,
     POLLS_BEFORE_GROWTH = 1 << 18,
+    /* Either needs all the workers to poll, or one to poll this often, since the others may wait by plain loads. */
+    POLLS_BEFORE_ACTING_ALONE = 1 << 22,
 
     /* A probe is slow, so each that fails makes the next four times as rare, and twice as long. */
     POLL_EFFORT = 64,
@@ -50,7 +52,8 @@ uint64_t resident_waves_at_most(const struct dispatch *dispatch)
 
 void residency_join(struct worker *worker)
 {
-    worker->progress = (struct progress){.has_work = true};
+    worker->progress =
+        (struct progress){.stalls = atomic_load(&worker->dispatcher->residency.stalls), .has_work = true};
     atomic_fetch_add(&worker->dispatcher->residency.workers, 1);
 }
 
@@ -130,20 +133,51 @@ static bool make_room(struct worker *worker)
     return admit_batches(worker);
 }
 
+/* While another worker is busy, or off its core, that is likely what the waves wait for. More batches would then only
+ * join the queue, and each step of the queue costs a round of them all. A worker may have lost its core just after it
+ * voted, so one vote is not enough. */
+static bool is_stalled(const struct worker *worker)
+{
+    const struct residency *residency = &worker->dispatcher->residency;
+    return atomic_load(&residency->workers) <= 1 || atomic_load(&residency->stalls) - worker->progress.stalls > 1;
+}
+
+static void note_long_wait(struct worker *worker)
+{
+    struct residency *residency = &worker->dispatcher->residency;
+    uint64_t ballot = atomic_load(&residency->ballot);
+    if (vote(residency, &residency->polling_votes, &worker->progress.polling_key, ballot + 1) &&
+        atomic_compare_exchange_strong(&residency->ballot, &ballot, ballot + 1))
+        atomic_fetch_add(&residency->stalls, 1);
+}
+
+static void note_end(struct worker *worker)
+{
+    struct residency *residency = &worker->dispatcher->residency;
+    struct progress *progress = &worker->progress;
+    if (progress->polling_key)
+        atomic_fetch_add(&residency->ballot, 1);
+    progress->polls = progress->effort = progress->polling_key = 0;
+    progress->stalls = atomic_load(&residency->stalls);
+}
+
 void residency_note_round(struct worker *worker, struct batch *batch, uint64_t instructions, uint64_t polls)
 {
     struct progress *progress = &worker->progress;
     if (!batch_is_live(batch)) {
-        progress->polls = progress->effort = 0;
+        note_end(worker);
         return;
     }
     progress->polls += polls;
     progress->effort += instructions + polls * POLL_EFFORT;
     batch->polls += polls;
-    if (batch->polls > POLLS_BEFORE_ADMISSION) {
-        batch->polls = 0;
+    if (batch->polls <= POLLS_BEFORE_ADMISSION)
+        return;
+    batch->polls = 0;
+    if (progress->polls > POLLS_BEFORE_ADMISSION)
+        note_long_wait(worker);
+    if (is_stalled(worker))
         admit_batch(worker);
-    }
 }
 
 /* Deadlock */
@@ -211,6 +245,7 @@ static bool wait_while_spinning(struct worker *worker)
             progress->failed_probes += is_first && progress->failed_probes < MAX_FAILED_PROBES;
             return verdict != SPIN_FAILED;
         }
+        note_long_wait(worker);
         if (make_room(worker))
             return true;
         if (dispatcher->limits->max_instructions && !unclaimed_units(dispatcher)) /* which will end it */
@@ -232,7 +267,7 @@ bool residency_review(struct worker *worker)
     struct progress *progress = &worker->progress;
     if (!worker->dispatcher->residency.max_extra_batches)
         return true;
-    if (progress->polls > POLLS_BEFORE_GROWTH) {
+    if (progress->polls > (is_stalled(worker) ? POLLS_BEFORE_GROWTH : POLLS_BEFORE_ACTING_ALONE)) {
         progress->polls = 0;
         make_room(worker);
     }

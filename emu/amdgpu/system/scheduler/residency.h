@@ -15,16 +15,19 @@ struct residency {
     _Atomic uint32_t batches_each; /* how many a worker may hold at present */
     _Atomic uint32_t workers;      /* those that have work */
     _Atomic uint64_t epoch;        /* advances after a worker may have changed memory, and before it votes or leaves */
-    _Atomic uint64_t waiting_votes, spinning_votes;
+    _Atomic uint64_t stalls;       /* the times that all the workers have voted that they only poll */
+    _Atomic uint64_t ballot;       /* of that vote; it also advances when a voter ends a batch */
+    _Atomic uint64_t polling_votes, waiting_votes, spinning_votes;
     bool has_private_memory;
 };
 
 /* A worker's. */
 struct progress {
     uint64_t polls;  /* since a batch ended, or it last made room */
+    uint64_t stalls; /* the launch's, when a batch last ended */
     uint64_t effort; /* since a batch ended, or it last probed; a poll counts as many instructions */
     unsigned failed_probes;
-    uint64_t waiting_key, spinning_key; /* of its latest votes */
+    uint64_t polling_key, waiting_key, spinning_key; /* of its latest votes */
     bool has_work;
 };
 
