@@ -121,7 +121,7 @@ def beside_blas(workload: Workload, work: Path) -> Comparison:
 def beside_qemu(workload: Workload, work: Path) -> Comparison:
     """CPU time of the whole process, for both."""
     flags = ["--target=hexagon-unknown-linux-musl", "-mv67", "-mhvx", "-mhvx-length=128b", "-O2", "-fno-pic"]
-    flags += ["-ffreestanding", "-nostdlib", "-static", "-fuse-ld=lld", f"-DWORDS={workload.words}"]
+    flags += ["-ffreestanding", "-nostdlib", "-static", "-fuse-ld=lld", f"-DWORDS={workload.words}", *workload.flags]
     program, source = work / "program", work / "inputs"
     subprocess.run([CLANG, *flags, ROOT / "bench/hexagon_main.c", workload.path, "-o", program], check=True)
     inputs_for(workload).tofile(source)
