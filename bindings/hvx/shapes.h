@@ -3,8 +3,8 @@
 #pragma once
 
 #include "bindings/hvx/float_mode.h"
+#include "bindings/hvx/qfloat.h"
 #include "semantics/vector/hvx/logic.h"
-#include "semantics/vector/hvx_float/qfloat_conversions.h"
 
 enum { LENGTH = sizeof(HVX_Vector), PARTS = LENGTH / VEC_BYTES };
 
@@ -17,10 +17,6 @@ ALWAYS_INLINE struct vec_pair pair_of(const void *pair, int part)
 {
     return (struct vec_pair){lane_of(pair, part), lane_of(pair, PARTS + part)};
 }
-ALWAYS_INLINE struct vec_qlane qfloat_of(const void *vector, int part)
-{
-    return (struct vec_qlane){lane_of(vector, part), splat_i32(HIDDEN_DEFAULT)};
-}
 
 ALWAYS_INLINE void put_lane(void *to, int part, vec value) { store_vec((vec *)to + part, value); }
 ALWAYS_INLINE void put_pair(void *to, int part, struct vec_pair value)
@@ -28,10 +24,11 @@ ALWAYS_INLINE void put_pair(void *to, int part, struct vec_pair value)
     put_lane(to, part, value.lo);
     put_lane(to, PARTS + part, value.hi);
 }
-ALWAYS_INLINE void put_qfloat(void *to, int part, struct vec_qlane value) { put_lane(to, part, value.bits); }
-ALWAYS_INLINE void put_qfloats(void *to, int part, struct vec_qpair value)
+
+ALWAYS_INLINE vec visible_lane(struct vec_qlane value) { return value.bits; }
+ALWAYS_INLINE struct vec_pair visible_pair(struct vec_qpair value)
 {
-    put_pair(to, part, (struct vec_pair){value.lo.bits, value.hi.bits});
+    return (struct vec_pair){value.lo.bits, value.hi.bits};
 }
 
 /* Gives an intrinsic's own copy of a predicate the form that kernels expect. */

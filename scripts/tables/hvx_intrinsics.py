@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,12 +10,23 @@ from scripts.tables.files import ROOT, read_lines
 from scripts.tables.hexagon_encodings import Operand
 from scripts.tables.hvx_rows import Family, Row, Use, inputs_of, read_families
 from scripts.tables.private_names import DEFERRED, with_private_names
+from scripts.tables.rows import Function
 
 LAST_PLAIN_QFLOAT = 75
 NO_HIDDEN_BITS = "from v79 on, qfloat has hidden bits that a host vector cannot hold: use the emulator"
 STRICT_FLOATS = "!__FAST_MATH__ && !__FINITE_MATH_ONLY__ && !__ASSOCIATIVE_MATH__"
 NO_FAST_MATH = "fast math changes the bits of HVX floats: build and link with -fno-fast-math"
 HOST_MACROS = {"avx2": ["__AVX2__"], "avx512": ["__AVX2__", "__AVX512F__"], "neon": ["__aarch64__"]}
+SHORT_KERNELS = ("qfloat_arithmetic", "reals_from_qfloats")  # those of bindings/hvx/qfloat.h
+INTEGER_KERNELS = (
+    "change_sign",
+    "qfloat_arithmetic",
+    "qfloat_widening_product",
+    "ranked_extreme",
+    "real_compare",
+    "real_compare_into",
+    "real_extreme",
+)
 TYPES = {"V": "HVX_Vector", "VV": "HVX_VectorPair", "Q": "HVX_VectorPred", "R": "int32_t", "RR": "int64_t"}
 
 
@@ -35,6 +47,15 @@ class Intrinsic:
     @property
     def has_floats(self) -> bool:
         return bool(re.search(r"\.(sf|hf|bf|f8|qf\d+)\b", self.row.opcode.syntax))
+
+    @property
+    def kernel(self) -> str:
+        return next((term.name for term in self.row.terms if isinstance(term, Function)), "")
+
+    @property
+    def needs_default_mode(self) -> bool:
+        """Not where the host's floats are unused, or only take integers that they hold exactly."""
+        return self.has_floats and self.kernel not in INTEGER_KERNELS and self.row.opcode.name != "V6_vconv_sf_qf32"
 
 
 def class_of(operand: Operand) -> str:
@@ -61,9 +82,25 @@ def putter_of(row: Row) -> str:
     is_pair = row.results[0].kind == "VV"
     if row.shape == "whole":
         return "put_registers" if is_pair else "put_register"
-    if "writes_hidden" in row.flags:
-        return "put_qfloats" if is_pair else "put_qfloat"
     return "put_pair" if is_pair else "put_lane"
+
+
+def expression_of(row: Row, spell: Callable[[Use], str]) -> str:
+    mode = f"mode_of({str(row.shape == 'modal').lower()})"
+    return row.spelled("vec_", spell, {"lane": "lane_numbers(i)", "length": "LENGTH", "mode": mode})
+
+
+def out_of_line(intrinsic: Intrinsic, name: str) -> str:
+    """A function of one host vector for each of the row's uses."""
+    row, parts = intrinsic.row, {use: f"part{i}" for i, use in enumerate(intrinsic.row.uses)}
+    expression = expression_of(row, lambda use: f"vec_plain({parts[use]})" if use.hidden else parts[use])
+    if intrinsic.kernel in SHORT_KERNELS:
+        expression = "short_" + expression.removeprefix("vec_")
+    is_pair = row.results[0].kind == "VV"
+    if "writes_hidden" in row.flags:
+        expression = f"visible_{'pair' if is_pair else 'lane'}({expression})"
+    parameters = ", ".join(f"vec {part}" for part in parts.values())
+    return f"OUT_OF_LINE({'struct vec_pair' if is_pair else 'vec'}, {name}({parameters}), {expression})\n"
 
 
 def definition(intrinsic: Intrinsic) -> str:
@@ -88,10 +125,12 @@ def definition(intrinsic: Intrinsic) -> str:
         if row.shape == "whole":
             return f"load_register((const vreg *){address}, LENGTH)"
         stem = {"Q": "flags", "VV": "lane" if use.half else "pair"}.get(use.operand.kind, "lane")
-        return f"{'qfloat' if use.hidden else stem}_of({address}, i)"
+        return f"{stem}_of({address}, i)"
 
-    mode = f"mode_of({str(row.shape == 'modal').lower()})"
-    expression = row.spelled("vec_", spell, {"lane": "lane_numbers(i)", "length": "LENGTH", "mode": mode})
+    callee, expression = "", expression_of(row, spell)
+    if intrinsic.has_qfloat:
+        name = f"part_of_{intrinsic.name}"
+        callee, expression = out_of_line(intrinsic, name), f"{name}({', '.join(map(spell, row.uses))})"
     parameters = [
         f"{TYPES[class_of(each)]} {'*' * is_pointer(each)}{variable_of(each)}" for each in intrinsic.parameters
     ]
@@ -99,10 +138,10 @@ def definition(intrinsic: Intrinsic) -> str:
     result = TYPES[row.results[0].kind]
     declarator = f"{intrinsic.name}({', '.join(parameters)})"
     put = [putter_of(row)] if shape in ("lanes", "whole") else []
-    if intrinsic.has_floats:
+    if intrinsic.needs_default_mode:
         shape = "float"
         put.append("; ".join(f"PIN({each.name})" for each in intrinsic.parameters if each.kind in ("V", "VV")))
-    defined = f"INTRINSIC_{shape.upper()}({', '.join([result, declarator, *put, expression])})"
+    defined = f"{callee}INTRINSIC_{shape.upper()}({', '.join([result, declarator, *put, expression])})"
     prototype = f"{result} {declarator}"
     if intrinsic.has_floats:
         defined = only_if(STRICT_FLOATS, defined, refusal(prototype, NO_FAST_MATH))
@@ -135,7 +174,8 @@ def by_version(intrinsic: Intrinsic, defined: str, prototype: str) -> str:
 def main(compiler: str, folder: Path) -> None:
     families = read_families()
     kernels = [header for each in families for header in each.headers["vector"] if header.startswith("semantics/")]
-    headers = ["bindings/hvx/extensions.h", *kernels, "bindings/hvx/shapes.h", "bindings/hvx/scatter.h"]
+    headers = ["bindings/hvx/extensions.h", "bindings/hvx/out_of_line.h", *kernels]
+    headers += ["bindings/hvx/shapes.h", "bindings/hvx/scatter.h"]
     source = "\n".join([*(f'#include "{each}"' for each in headers), *map(definition, read_intrinsics(families))])
     heading = "/* Generated. Include hvx_hexagon_protos.h instead. */\n#pragma GCC system_header\n"
     folder.mkdir(parents=True, exist_ok=True)

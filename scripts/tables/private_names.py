@@ -19,7 +19,7 @@ SYSTEM_HEADERS = ("stdbool.h", "stddef.h", "stdint.h", "string.h", "immintrin.h"
 KEYWORDS = """auto break case char const continue default defined do double else enum extern float for goto if
     inline int long register return short signed sizeof static struct switch typedef union unsigned void volatile
     while""".split()
-ATTRIBUTES = ("aligned", "always_inline", "unavailable", "unused", "vector_size", "visibility")
+ATTRIBUTES = ("aligned", "always_inline", "noinline", "unavailable", "unused", "vector_size", "visibility")
 SYSTEM_NAME = re.compile(r"_\w*|\w+_t|U?INT\d+_\w+|memcpy|bool|true|false|NULL|v(?!ec)[a-z0-9_]*_[fsu]\d+(_x\d)?")
 PUBLIC_PREFIXES = ("Q6_", "HVX_")
 

@@ -3,6 +3,8 @@
 import os
 import platform
 import random
+import re
+import struct
 import subprocess
 from pathlib import Path
 
@@ -150,6 +152,67 @@ def test_every_intrinsic_matches_the_emulator(folder, compiler, version, length,
     size = ROUNDS * 256
     assert len(cases) > 430
     assert [name for i, name in enumerate(cases) if got[i * size :][:size] != want[i * size :][:size]] == []
+
+
+QF32_ROUNDS = 3000
+
+
+def draw_qf32_operand(draw, is_single, exponent, spread):
+    """Runs of equal bits make ties, carries and cancellations, which random bits hardly ever do."""
+    digits = draw.getrandbits(24)
+    for _ in range(draw.randrange(4)):
+        ones = (1 << draw.randrange(25)) - (1 << draw.choice([0, 0, 1, 2, draw.randrange(24)]))
+        digits = (digits | ones if draw.getrandbits(1) else digits & ~ones) & 0xFFFFFF
+    field = min(max(exponent + draw.randint(-spread, spread), 0), 255)
+    if draw.randrange(24) == 0:
+        digits, field = draw.choice([0, 1 << 23 if is_single else 0xFFFFFF]), 0
+    return digits >> 23 << 31 | field << 23 | digits & 0x7FFFFF if is_single else digits << 8 | field
+
+
+@pytest.fixture(scope="module")
+def qf32_cases(folder):
+    """The reference's results for pairs of singles and of qfloats. The lanes of a vector have like exponents, since one
+    lane at an end of the range sends them all down the long path."""
+    draw, words = random.Random(2), []
+    for _ in range(QF32_ROUNDS):
+        exponent, spread = draw.choice([127, 127, 2, 64, 191, 252, draw.randrange(256)]), draw.choice([0, 1, 2, 20, 40])
+        words += [draw_qf32_operand(draw, i < 64, exponent, spread) for i in range(128)]
+    (folder / "qf32.bin").write_bytes(struct.pack(f"<{len(words)}I", *words))
+    operands = {"VsfVsf": "in[0], in[1]", "Vqf32Vsf": "in[2], in[1]", "Vqf32Vqf32": "in[2], in[3]"}
+    calls = [f"Q6_Vqf32_{name}_{types}({operands[types]})" for name in ("vadd", "vsub") for types in operands]
+    calls += [f"Q6_Vqf32_vmpy_{types}({operands[types]})" for types in ("VsfVsf", "Vqf32Vqf32")]
+    calls += ["Q6_Vsf_equals_Vqf32(in[2])"]
+    (folder / "qf32.c").write_text(f"""
+        #include <hexagon_types.h>
+        void run_all(HVX_Vector *out, const HVX_Vector *in) {{
+            for (int i = 0; i < {QF32_ROUNDS}; i++, in += 4) {{ {"".join(f"*out++ = {each};" for each in calls)} }}
+        }}""")
+    run("clang-22", "--target=hexagon", "-mv75", "-mhvx", "-ffreestanding", "-O1", "-c", "qf32.c", cwd=folder)
+    arguments = ["--arg", f"out:want.bin:u8:{QF32_ROUNDS * len(calls) * 128}", "--arg", "in:qf32.bin"]
+    run(BUILD / "hexwave", "run", "qf32.o", "--kernel", "run_all", "--host", "scalar", *arguments, cwd=folder)
+    return calls, (folder / "want.bin").read_bytes()
+
+
+@pytest.mark.parametrize("compiler", ["cc", "clang-22"])
+@pytest.mark.parametrize("march", ["native", LEAST_MARCH])
+def test_the_short_paths_of_qf32_match_the_reference(folder, qf32_cases, compiler, march):
+    calls, want = qf32_cases
+    main = f"enum {{ ROUNDS = {QF32_ROUNDS}, INPUT_BYTES = 512 }}; typedef unsigned char U8; char cases[{len(calls)}];"
+    main += "void run_all(U8 *, const U8 *);" + MAIN.replace("256", "128")
+    (folder / "main.c").write_text(main)
+    run(compiler, *host_flags(folder, march), "-O2", "qf32.c", "main.c", "-o", "qf32", cwd=folder)
+    got = run(folder / "qf32", input=(folder / "qf32.bin").read_bytes())
+    wrong = [at // 128 for at in range(0, len(want), 128) if got[at : at + 128] != want[at : at + 128]]
+    assert {calls[vector % len(calls)] for vector in wrong} == set()
+
+
+@pytest.mark.parametrize("compiler", ["cc", "clang-22"])
+def test_each_qfloat_intrinsic_is_one_function_that_calls_no_other(folder, compiler):
+    cases = {each.name: call_of(each) for each in INTRINSICS if is_in(each, 75) and each.has_qfloat}
+    (folder / "calls.c").write_text(program_of(cases))
+    run(compiler, *host_flags(folder), "-O2", "-c", "calls.c", cwd=folder)
+    symbols = re.findall(r" t hexwave_hvx_(\w+)", run("nm", "calls.o", cwd=folder).decode())
+    assert set(symbols) == {f"part_of_{name}" for name in cases}
 
 
 def declared_names(*command, source):

@@ -35,6 +35,13 @@
 #define HVX_HAS_I8MM 0
 #endif
 
+/* gcc would otherwise build each constant of a function anew at each call, by way of an integer register. */
+#if defined(__x86_64__) && !defined(__clang__)
+#define HVX_CONSTANTS_IN_MEMORY __attribute__((__target__("tune=btver2")))
+#else
+#define HVX_CONSTANTS_IN_MEMORY
+#endif
+
 /* g++ 12 warns of the undefined vectors in its own AVX-512 intrinsics. */
 #pragma GCC diagnostic push
 #if defined(__cplusplus) && !defined(__clang__) && __GNUC__ == 12
