@@ -361,6 +361,9 @@ static uint32_t draw_modifier(struct operand_draw *state, const struct amdgpu_mo
 {
     enum { MATRIX_FORMATS = 5, SCALE_FORMATS = 3 };
     uint32_t bits = fuzz_bits(state->draw);
+    /* MFMA's are hidden behind cbsz and blgp, so their style does not tell. */
+    if (form->member == MEMBER(matrix.a_format) || form->member == MEMBER(matrix.b_format))
+        return bits % MATRIX_FORMATS;
     switch (form->style) {
     case STYLE_FLAG:
     case STYLE_OMOD: return !is_plain && fuzz_one_in(state->draw, 3) ? bits | (form->style == STYLE_FLAG) : 0;
@@ -368,7 +371,6 @@ static uint32_t draw_modifier(struct operand_draw *state, const struct amdgpu_mo
         if (!is_plain && fuzz_one_in(state->draw, 2))
             return bits;
         return strcmp(form->name, "op_sel_hi") == 0 ? UINT32_MAX : 0;
-    case STYLE_MATRIX_FORMAT: return bits % MATRIX_FORMATS;
     case STYLE_SCALE_FORMAT: return is_plain ? 0 : bits % SCALE_FORMATS;
     case STYLE_SDWA_SELECT: return bits % (SDWA_DWORD + 3) < SDWA_DWORD ? bits % (SDWA_DWORD + 3) : SDWA_DWORD;
     case STYLE_SDWA_UNUSED: return bits % (SDWA_PRESERVE + 1);
