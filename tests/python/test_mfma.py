@@ -220,8 +220,10 @@ GFX908, GFX90A = (Case(target, "v_mfma_f32_16x16x16f16") for target in ("gfx908"
 HALVES, BF16, XF32 = (Case("gfx942", f"v_mfma_f32_16x16x{tail}") for tail in ("16_f16", "16_bf16", "8_xf32"))
 FNUZ, OCP = (Case(target, "v_mfma_f32_16x16x32_bf8_bf8") for target in ("gfx942", "gfx950"))
 F32, I8 = Case("gfx942", "v_mfma_f32_16x16x4_f32"), Case("gfx950", "v_mfma_i32_16x16x64_i8")
+FP6 = Case("gfx950", "v_mfma_f32_16x16x128_f8f6f4", ("fp6", "fp6"))
 LARGEST = float(np.finfo(np.float32).max)
 TINY = 2.0**-12, 2.0**-12  # their product is half the last place of 1
+MINUS_FOUR = dict.fromkeys(range(4), (-1, 1))
 
 
 def answer(why, case, products, c, wanted, mode=KEEP_DENORMALS):
@@ -245,6 +247,7 @@ def answer(why, case, products, c, wanted, mode=KEEP_DENORMALS):
         answer("a bit at 2^-31 breaks a tie", HALVES, {0: TINY, 1: (2**-16, 2**-15)}, 1, 1 + 2**-23),
         answer("a bit at 2^-32 does not", HALVES, {0: TINY, 1: (2**-16, 2**-16)}, 1, 1),
         answer("unless it is rounded down", HALVES, {0: (-TINY[0], TINY[1]), 1: (-(2**-16), 2**-16)}, -1, -1 - 2**-23),
+        answer("but not below a power of two", HALVES, {**MINUS_FOUR, 4: (129 * 2**-12, 2**-12)}, -252, 2**-16 - 256),
         answer("a denormal result", BF16, {0: (2**-70, 3 * 2**-80)}, 0, 2**-148, mode=0),
         answer("an underflow is positive", BF16, {0: (-(2**-80), 2**-80)}, 0, 0),
         answer("a product overflows", BF16, {0: (2**64, 2**64)}, -LARGEST, np.inf),
@@ -258,6 +261,7 @@ def answer(why, case, products, c, wanted, mode=KEEP_DENORMALS):
         answer("a far C is dropped", FNUZ, {0: (1, 1)}, -(2**-26), 1),
         answer("gfx950 keeps 13 bits", OCP, {0: (1, 1), 1: (2**-13, 1), 7: (2**-14, 1)}, 0, 1 + 2**-13),
         answer("in each eight", OCP, {0: (1, 1), 8: (2**-14, 1)}, 0, 1 + 2**-14),
+        answer("32 products fill 31 bits", FP6, dict.fromkeys(range(32), (7.5, 7.5)), 500, 2300),
         answer("f32 is fused", F32, {0: (1 + 2**-12, 1 + 2**-12)}, -1, 2**-11 + 2**-24),
         answer("f32 ignores the rounding mode", F32, {0: TINY}, 1, 1, mode=KEEP_DENORMALS | 1),
         answer("f32 keeps denormals", F32, {0: (2**-127, 2**127)}, 0, 1),

@@ -1,7 +1,7 @@
 /* Products of 16-row tiles whose elements are already unpacked to 32 bits. */
 #pragma once
 
-#include "semantics/vector/amdgpu/float_dot.h"
+#include "semantics/vector/amdgpu/dot_steps.h"
 
 enum { LINE_LENGTH = 16, LINE_PARTS = LINE_LENGTH / VEC_LANES };
 
@@ -13,25 +13,32 @@ typedef union line {
 
 ALWAYS_INLINE vec part_of_lines(const line *lines, unsigned i) { return ((const vec *)lines)[i]; }
 
-/* The exponent field that the least normal number of a type has as an f32. */
-static inline uint32_t least_exponent_field(enum dot_type type)
+/* In every lane, the least of the lower halves and the least of the upper ones. */
+ALWAYS_INLINE vec least_across_lanes(vec halves)
 {
-    const int exponent_bits = dot_format_of(type).exponent_bits;
-    return 129 - (1u << (exponent_bits - 1)) - (type == DOT_FP8_FNUZ || type == DOT_BF8_FNUZ);
+    UNROLLED
+    for (unsigned distance = 1; distance < VEC_LANES; distance *= 2)
+        halves = min_u16(halves, permute_i32(halves, lane_numbers(0) ^ distance));
+    return halves;
+}
+
+/* `least` and `greatest` are as stray_from takes them. */
+ALWAYS_INLINE void widen_range(vec *least, vec *greatest, const line *lines, unsigned count)
+{
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < count * LINE_PARTS; i++) {
+        const vec magnitude = part_of_lines(lines, i) << 1;
+        *least = min_u32(*least, magnitude - 1);
+        *greatest = max_u32(*greatest, magnitude);
+    }
 }
 
 /* Whether each element is zero, or has an exponent field within these bounds. */
 ALWAYS_INLINE bool lines_are_within(const line *lines, unsigned count, uint32_t least_field, uint32_t greatest_field)
 {
     vec least = ~(vec){0}, greatest = {0};
-#pragma GCC unroll 4
-    for (unsigned i = 0; i < count * LINE_PARTS; i++) {
-        const vec magnitude = part_of_lines(lines, i) << 1;
-        least = min_u32(least, magnitude - 1);
-        greatest = max_u32(greatest, magnitude);
-    }
-    return !any_mask32(gt_u32(splat_i32(least_field << 24), least) |
-                       gt_u32(greatest, splat_i32((greatest_field + 1) << 24)));
+    widen_range(&least, &greatest, lines, count);
+    return !any_mask32(stray_from(least, greatest, least_field, greatest_field));
 }
 
 /* The rows of a tile of sums, in fours. They may lie in a wave's registers. */

@@ -10,18 +10,7 @@
 enum {
     SCALE_SPAN = 32,
     TOP_FRACTION_BITS = 24, /* a sum of products is in units of 2^(top - 24) */
-    /* With moderate factors and sums, every scaling by a power of two stays within f32's normal range. */
-    LEAST_MODERATE_FACTOR = -28,
-    GREATEST_MODERATE_FACTOR = 16,
-    LEAST_MODERATE_SUM = 2 * LEAST_MODERATE_FACTOR,
-    GREATEST_MODERATE_SUM = 45,
 };
-
-/* Whether each element is zero, or has an exponent that a moderate sum may. */
-static inline bool lines_are_moderate(const line *lines, unsigned count)
-{
-    return lines_are_within(lines, count, 127 + LEAST_MODERATE_SUM, 127 + GREATEST_MODERATE_SUM);
-}
 
 /* Whether adding the `kept` bits of any element to `pivot` is exact, and changes only its low `bits`. */
 ALWAYS_INLINE bool lines_are_short(const line *lines, unsigned count, uint32_t kept, float pivot, int bits)
@@ -66,27 +55,6 @@ static inline bool lines_scale(line *lines, line *least, line scales)
     return !any_mask32(underflows);
 }
 
-/* The stored exponents of each four lines, as the signed bytes of one. A zero has the least. False unless the factors
- * are moderate, but for f32 denormals, which pass for zeros. */
-static inline bool lines_pack_exponents(line *packed, const line *lines, const line *least, unsigned count)
-{
-    vec lowest = ~(vec){0}, highest = {0};
-    for (unsigned k = 0; k < count; k += 4)
-        UNROLLED
-    for (int part = 0; part < LINE_PARTS; part++) {
-        const vec low = select_bits(splat_i32(0xff), lines[k].parts[part] >> 23, lines[k + 1].parts[part] >> 15);
-        const vec high = select_bits(splat_i32(0xff0000), lines[k + 2].parts[part] >> 7, lines[k + 3].parts[part] << 1);
-        const vec fields = select_bits(splat_i32(0xffff), low, high);
-        const vec stored = max_u8(fields, least[k / SCALE_SPAN].parts[part] * 0x01010101);
-        lowest = min_u8(lowest, sub_i8(fields, splat_i8(1)));
-        highest = max_u8(highest, stored);
-        packed[k / 4].parts[part] =
-            select_i8(eq_i8(fields, (vec){0}), splat_i8(INT8_MIN), sub_i8(stored, splat_i8(127)));
-    }
-    return !any_mask8(gt_u8(splat_i8(126 + LEAST_MODERATE_FACTOR), lowest) |
-                      gt_u8(highest, splat_i8(127 + GREATEST_MODERATE_FACTOR)));
-}
-
 /* The products of a step so far, for each row of a tile. */
 struct product_sums {
     line units[LINE_LENGTH], tops[LINE_LENGTH];
@@ -118,68 +86,7 @@ static inline void merge_group(struct product_sums *sums, const struct product_s
 ALWAYS_INLINE vec wide_total(vec units, vec addend, int half)
 {
     const vec total = add_f64(f64_from_i32(units, half), f64_from_f32(addend, half)), cut = splat_i64((1 << 21) - 1);
-    return select_i64(lt_f64(total, (vec){0}), add_i64(total, cut), total) & ~cut;
-}
-
-/* Tops and products are separate loops, since one long chain of operations for each row would keep the host waiting. */
-ALWAYS_INLINE void sum_moderate_group(struct product_sums *restrict sums, int fraction_bits, const line *a,
-                                      const line *a_exponents, const line *b, const line *b_exponents)
-{
-    for (int part = 0; part < LINE_PARTS; part++) {
-#pragma GCC unroll 4
-        for (int row = 0; row < LINE_LENGTH; row++) {
-            vec tops = max_i8(add_sat_i8(splat_i32(a_exponents[0].u32[row]), b_exponents[0].parts[part]),
-                              add_sat_i8(splat_i32(a_exponents[1].u32[row]), b_exponents[1].parts[part]));
-            tops = max_i8(tops, tops << 8);
-            tops = max_i8(tops, tops << 16);
-            sums->tops[row].parts[part] = max_i32(shr_i32(tops, 24), splat_i32(LEAST_MODERATE_SUM));
-        }
-        for (int row = 0; row < LINE_LENGTH; row++) {
-            const vec scale = (127 + (uint32_t)fraction_bits - sums->tops[row].parts[part]) << 23;
-            vec units[2] = {0};
-            UNROLLED
-            for (int k = 0; k < MFMA_GROUP; k++)
-                units[k % 2] += i32_from_f32(mul_f32(mul_f32(splat_i32(a[k].u32[row]), b[k].parts[part]), scale));
-            sums->units[row].parts[part] = units[0] + units[1];
-        }
-    }
-}
-
-/* A single group is too small to matter beside an addend that f64 could not add it to. Several need their lowest bits
- * cleared, which the hardware drops there anyway. */
-ALWAYS_INLINE void add_moderate_sums(const struct tile_rows *accs, const struct product_sums *sums, bool is_narrow)
-{
-#pragma GCC unroll 4
-    for (int row = 0; row < LINE_LENGTH; row++)
-        UNROLLED
-    for (int part = 0; part < LINE_PARTS; part++) {
-        const vec top = sums->tops[row].parts[part] << 23;
-        vec *acc = &row_of(accs, row)->parts[part];
-        const vec scaled = mul_f32(*acc, splat_f32(0x1p24f) - top);
-        vec addend = floor_f32(scaled), units = sums->units[row].parts[part];
-        if (is_narrow) {
-            addend = select_i32(gt_i32(splat_f32(0.5f), scaled & ~DOT_SIGN), (vec){0}, addend);
-            units = select_i32(gt_i32(scaled & ~DOT_SIGN, splat_f32(0x1p41f)), units & ~0xffu, units);
-        }
-        *acc = mul_f32(f32_from_f64(wide_total(units, addend, 0), wide_total(units, addend, 1)),
-                       splat_f32(0x1p-24f) + top);
-    }
-}
-
-/* A step of whole groups, on dense and moderate factors and moderate sums. */
-static inline void tile_moderate_step(struct mfma_step step, const struct tile_rows *accs, const line *a,
-                                      const line *a_exponents, const line *b, const line *b_exponents)
-{
-    struct product_sums sums, group;
-    for (unsigned k = 0; k < step.count; k += MFMA_GROUP) {
-        sum_moderate_group(&group, step.fraction_bits, a + k, a_exponents + k / 4, b + k, b_exponents + k / 4);
-        if (step.count > MFMA_GROUP)
-            merge_group(&sums, &group, step, k == 0);
-    }
-    if (step.count > MFMA_GROUP)
-        add_moderate_sums(accs, &sums, true);
-    else
-        add_moderate_sums(accs, &group, false);
+    return add_i64(total, vec_of_mask64(lt_f64(total, (vec){0})) & cut) & ~cut;
 }
 
 /* The operands of a step. A sparse A meets twice as many lines of B, which `picks` numbers from `first_pick`. */

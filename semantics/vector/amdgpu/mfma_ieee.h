@@ -73,7 +73,64 @@ ALWAYS_INLINE void tile_pairwise(bool may_underflow, unsigned step, const struct
     }
 }
 
-/* gfx908. The sum is taken in f64, with a bound on its error. False if that leaves the rounding in doubt. */
+/* The least exponent field of an element that is not zero, or one less, and the greatest. */
+struct field_range {
+    int least, greatest;
+};
+
+static inline struct field_range lines_field_range(const line *lines, unsigned count)
+{
+    vec least = ~(vec){0}, greatest = {0};
+    widen_range(&least, &greatest, lines, count);
+    const uint32_t both = least_across_lanes(join_i16(least >> 24, ~greatest >> 24))[0];
+    return (struct field_range){(int)(both % 0x10000), UINT8_MAX - (int)(both / 0x10000)};
+}
+
+/* Whether f64 holds every partial sum exactly, and f32 neither overflows nor underflows with one. The terms are all
+ * multiples of one power of two, and so is a sum of them after it is rounded. */
+static inline bool sums_fit_f64(enum dot_type type, struct field_range a, struct field_range b, struct field_range c)
+{
+    enum { LOG2_OF_MOST_PRODUCTS = 4 };
+    const int least = (int)least_exponent_field(type), fraction_bits = dot_format_of(type).fraction_bits;
+    const int of_products =
+        (a.least > least ? a.least : least) + (b.least > least ? b.least : least) - 2 * (127 + fraction_bits);
+    const int quantum = of_products < c.least - 150 ? of_products : c.least - 150;
+    const int products = a.greatest + b.greatest - 2 * 126 + LOG2_OF_MOST_PRODUCTS;
+    const int bound = 1 + (products > c.greatest - 126 ? products : c.greatest - 126);
+    return bound - quantum <= 53 && quantum >= -149 && bound < 128 && a.greatest < UINT8_MAX && b.greatest < UINT8_MAX;
+}
+
+/* A step of gfx908 where sums_fit_f64. */
+ALWAYS_INLINE void tile_wide_step(const struct tile_rows *sums, const line *a, const line *b, int count)
+{
+    union {
+        vec parts[2 * LINE_PARTS];
+        double f64[LINE_LENGTH];
+    } x[4], y[4];
+    UNROLLED
+    for (int i = 0; i < count * 2 * LINE_PARTS; i++) {
+        const int k = i / (2 * LINE_PARTS), part = i % (2 * LINE_PARTS);
+        x[k].parts[part] = f64_from_f32(a[k].parts[part / 2], part % 2);
+        y[k].parts[part] = f64_from_f32(b[k].parts[part / 2], part % 2);
+    }
+#pragma GCC unroll 4
+    for (int row = 0; row < LINE_LENGTH; row++)
+        UNROLLED
+    for (int part = 0; part < LINE_PARTS; part++) {
+        vec *acc = &row_of(sums, row)->parts[part], halves[2];
+        const vec unsigned_zero = add_f32(*acc, (vec){0});
+        UNROLLED
+        for (int half = 0; half < 2; half++) {
+            halves[half] = f64_from_f32(unsigned_zero, half);
+            UNROLLED
+            for (int k = 0; k < count; k++)
+                halves[half] = fma_f64(splat_f64(x[k].f64[row]), y[k].parts[2 * part + half], halves[half]);
+        }
+        *acc = f32_from_f64(halves[0], halves[1]);
+    }
+}
+
+/* Any step of gfx908, in f64 with a bound on its error. False if that leaves the rounding in doubt. */
 static inline bool tile_exact_step(line *sums, const line *a, const line *b, unsigned count)
 {
     mask32 doubtful = mask32_of_bits(0);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "semantics/vector/amdgpu/layout.h"
+#include "semantics/vector/amdgpu/mfma_moderate.h"
 
 ALWAYS_INLINE vec sum_of_two_products(vec a, vec b)
 {
@@ -65,14 +66,50 @@ ALWAYS_INLINE vec aligned_dot(const vec a[2], const vec b[2], vec acc, float lea
     return canonical_sum(select_i32(are_finite(LAYOUT_f32, special), sum, special));
 }
 
-static __attribute__((noinline, unused)) vec vec_dot2_aligned_f16(vec a, vec b, vec acc)
+static __attribute__((noinline, unused)) vec any_dot2_aligned_f16(vec a, vec b, vec acc)
 {
     return aligned_dot((vec[]){f32_from_f16(a), f32_from_f16(a >> 16)}, (vec[]){f32_from_f16(b), f32_from_f16(b >> 16)},
                        acc, 0x1p-14f);
 }
 
-static __attribute__((noinline, unused)) vec vec_dot2_aligned_bf16(vec a, vec b, vec acc)
+static __attribute__((noinline, unused)) vec any_dot2_aligned_bf16(vec a, vec b, vec acc)
 {
     return aligned_dot((vec[]){f32_from_bf16(a), f32_from_high_bf16(a)},
                        (vec[]){f32_from_bf16(b), f32_from_high_bf16(b)}, acc, __FLT_MIN__);
+}
+
+/* As a matrix core's moderate step. False if some lane is not moderate. */
+ALWAYS_INLINE bool moderate_aligned_dot(enum dot_type type, const vec a[2], const vec b[2], vec acc, vec *result)
+{
+    const vec least = splat_i32(least_exponent_field(type) << 23);
+    vec products[2], binade = power_of_two(splat_i32(LEAST_MODERATE_SUM));
+    mask32 extreme = is_outside(acc, 127 + LEAST_MODERATE_SUM, 127 + GREATEST_MODERATE_SUM);
+    UNROLLED
+    for (int i = 0; i < 2; i++) {
+        const vec own = mul_f32(max_u32(a[i] & DOT_INFINITY, least), max_u32(b[i] & DOT_INFINITY, least));
+        products[i] = mul_f32(a[i], b[i]);
+        binade = max_u32(binade, select_i32(eq_f32(products[i], (vec){0}), (vec){0}, own));
+        if (type == DOT_BF16)
+            extreme |= is_outside(a[i], 127 + LEAST_MODERATE_FACTOR, UINT8_MAX - 2) |
+                       is_outside(b[i], 127 + LEAST_MODERATE_FACTOR, UINT8_MAX - 2);
+    }
+    const vec scale = ((2 * 127u + TOP_FRACTION_BITS) << 23) - binade;
+    const vec units = i32_from_f32(mul_f32(products[0], scale)) + i32_from_f32(mul_f32(products[1], scale));
+    *result = add_moderate_sum(acc, units, scale, false);
+    return !any_mask32(extreme | gt_i32(binade, power_of_two(splat_i32(2 * GREATEST_MODERATE_FACTOR))));
+}
+
+ALWAYS_INLINE vec vec_dot2_aligned_f16(vec a, vec b, vec acc)
+{
+    vec x[2], y[2], result;
+    unpack_f16(x, a);
+    unpack_f16(y, b);
+    return LIKELY(moderate_aligned_dot(DOT_F16, x, y, acc, &result)) ? result : any_dot2_aligned_f16(a, b, acc);
+}
+
+ALWAYS_INLINE vec vec_dot2_aligned_bf16(vec a, vec b, vec acc)
+{
+    const vec x[] = {f32_from_bf16(a), f32_from_high_bf16(a)}, y[] = {f32_from_bf16(b), f32_from_high_bf16(b)};
+    vec result;
+    return LIKELY(moderate_aligned_dot(DOT_BF16, x, y, acc, &result)) ? result : any_dot2_aligned_bf16(a, b, acc);
 }

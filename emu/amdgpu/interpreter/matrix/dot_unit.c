@@ -50,14 +50,14 @@ ALWAYS_INLINE bool split_as(bool gfx11, enum dot_type type, bool is_b, const str
             UNROLLED
             for (int part = 0; part < LINE_PARTS; part++) {
                 const vec pairs = (from->parts[part] ^ flipped) >> 8 * i;
-                unit_split(gfx11, type, is_b, pairs, lower, upper, part, &range);
+                unit_split_lines(gfx11, type, is_b, pairs, lower, upper, part, &range);
                 if (widens)
                     unit_widen(step_of(gfx11), is_b, pairs, lower, upper, part);
             }
         }
     }
     *least = range.least;
-    return unit_factors_are_bounded(type, range);
+    return !any_mask16(too_large_factors(type, range));
 }
 
 ALWAYS_INLINE bool split(bool gfx11, bool is_b, const struct multiply *multiply, unsigned groups,

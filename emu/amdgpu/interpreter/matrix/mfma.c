@@ -1,8 +1,8 @@
-/* The kernels that cannot fail work in D's registers, where the tiles are whole. The others work on a copy of C. */
+/* The kernels that cannot fail work in D's registers, where the tiles are whole. Otherwise C is copied. */
 #include "emu/amdgpu/interpreter/matrix/mfma.h"
 
-#include "semantics/vector/amdgpu/mfma_aligned.h"
 #include "semantics/vector/amdgpu/mfma_ieee.h"
+#include "semantics/vector/amdgpu/mfma_moderate.h"
 
 /* All of A or all of B. */
 struct operand {
@@ -18,7 +18,7 @@ struct product {
     struct operand a, b;
 };
 
-typedef void tile_kernel(const struct product *product, unsigned tile);
+typedef void tile_kernel(const struct product *product, unsigned tile, const struct tile_rows *rows);
 
 /* Each four rows are in consecutive registers. */
 ALWAYS_INLINE struct tile_rows rows_in_d(const struct product *product, unsigned tile)
@@ -40,16 +40,16 @@ static const line *b_of(const struct product *product, unsigned tile)
     return &product->b.values[product->plan->strips[tile].b];
 }
 
-static void chain(const struct product *product, unsigned tile)
+static void chain(const struct product *product, unsigned tile, const struct tile_rows *rows)
 {
-    const struct tile_rows sums = rows_in_d(product, tile);
+    const struct tile_rows sums = *rows;
     tile_multiply_add(sums, sums, false, a_of(product, tile), b_of(product, tile), NULL, 1,
                       product->plan->form.products);
 }
 
-static void add_pairwise(const struct product *product, unsigned tile)
+static void add_pairwise(const struct product *product, unsigned tile, const struct tile_rows *rows)
 {
-    const struct tile_rows sums = rows_in_d(product, tile);
+    const struct tile_rows sums = *rows;
     const struct matrix_form *form = &product->plan->form;
     if (form->step == 4)
         tile_pairwise(false, 4, &sums, a_of(product, tile), b_of(product, tile), form->products);
@@ -57,31 +57,69 @@ static void add_pairwise(const struct product *product, unsigned tile)
         tile_pairwise(false, 2, &sums, a_of(product, tile), b_of(product, tile), form->products);
 }
 
-static void align_moderate(const struct product *product, unsigned tile)
+static void add_in_f64(const struct product *product, unsigned tile, const struct tile_rows *rows)
 {
-    const struct tile_rows sums = rows_in_d(product, tile);
+    const struct tile_rows sums = *rows;
+    const struct matrix_form *form = &product->plan->form;
+    for (unsigned k = 0; k < form->products; k += form->step)
+        if (form->step == 4)
+            tile_wide_step(&sums, a_of(product, tile) + k, b_of(product, tile) + k, 4);
+        else
+            tile_wide_step(&sums, a_of(product, tile) + k, b_of(product, tile) + k, 2);
+}
+
+ALWAYS_INLINE void align_moderate(int count, int fraction_bits, const struct product *product, unsigned tile,
+                                  const struct tile_rows *rows)
+{
+    const struct tile_rows sums = *rows;
     const struct matrix_plan *plan = product->plan;
-    for (unsigned k = 0; k < plan->form.products; k += plan->step.count) {
+    for (unsigned k = 0; k < plan->form.products; k += count) {
         const unsigned a = plan->strips[tile].a + k, b = plan->strips[tile].b + k;
-        tile_moderate_step(plan->step, &sums, &product->a.values[a], &product->a.exponents[a / 4],
+        tile_moderate_step(count, fraction_bits, &sums, &product->a.values[a], &product->a.exponents[a / 4],
                            &product->b.values[b], &product->b.exponents[b / 4]);
     }
+}
+
+static void align_half_groups(const struct product *product, unsigned tile, const struct tile_rows *rows)
+{
+    align_moderate(MFMA_GROUP / 2, TOP_FRACTION_BITS, product, tile, rows);
+}
+static void align_groups(const struct product *product, unsigned tile, const struct tile_rows *rows)
+{
+    align_moderate(MFMA_GROUP, TOP_FRACTION_BITS, product, tile, rows);
+}
+static void align_two_groups(const struct product *product, unsigned tile, const struct tile_rows *rows)
+{
+    align_moderate(2 * MFMA_GROUP, product->plan->step.fraction_bits, product, tile, rows);
+}
+static void align_four_groups(const struct product *product, unsigned tile, const struct tile_rows *rows)
+{
+    align_moderate(4 * MFMA_GROUP, product->plan->step.fraction_bits, product, tile, rows);
+}
+
+/* The lines of C in one half of the wave, and their number. A constant gets one, in `spare`. */
+ALWAYS_INLINE unsigned lines_of_c(const struct product *product, unsigned half, line *spare, const line **lines)
+{
+    const struct multiply *multiply = product->multiply;
+    const struct matrix_plan *plan = product->plan;
+    *lines = plan->c_is_constant ? spare : (const line *)gang_vgpr(multiply->gang, multiply->slot + half, plan->c);
+    if (!plan->c_is_constant)
+        return 2 * plan->sum_registers;
+    for (int part = 0; part < LINE_PARTS; part++)
+        spare->parts[part] = splat_i32(plan->c_constant);
+    return 1;
 }
 
 /* Whether a test of lines holds for all of C. */
 ALWAYS_INLINE bool holds_for_c(const struct product *product, bool test(const line *lines, unsigned count))
 {
-    const struct multiply *multiply = product->multiply;
-    const struct matrix_plan *plan = product->plan;
-    if (plan->c_is_constant) {
-        line constant;
-        for (int part = 0; part < LINE_PARTS; part++)
-            constant.parts[part] = splat_i32(plan->c_constant);
-        return test(&constant, 1);
-    }
-    for (unsigned half = 0; half < 2; half++)
-        if (!test((const line *)gang_vgpr(multiply->gang, multiply->slot + half, plan->c), 2 * plan->sum_registers))
+    for (unsigned half = 0; half < 2; half++) {
+        line spare;
+        const line *lines;
+        const unsigned count = lines_of_c(product, half, &spare, &lines);
+        if (!test(lines, count))
             return false;
+    }
     return true;
 }
 
@@ -108,9 +146,9 @@ static bool apply_scales(const struct multiply *multiply, unsigned factor, struc
     return is_exact;
 }
 
-static bool pack_exponents(struct operand *operand, enum dot_type type)
+ALWAYS_INLINE bool pack_exponents(bool is_a, struct operand *operand, enum dot_type type)
 {
-    return lines_pack_exponents(operand->exponents, operand->values, operand->least, operand->count) &&
+    return lines_pack_exponents(is_a, operand->exponents, operand->values, operand->least, operand->count) &&
            (dot_type_bits(type) < 16 || type == DOT_F16 || lines_are_moderate(operand->values, operand->count));
 }
 
@@ -118,8 +156,8 @@ static bool pack_exponents(struct operand *operand, enum dot_type type)
 static bool is_lossless(const struct product *product)
 {
     const struct matrix_form *form = &product->plan->form;
-    return !form->sparse && !form->scale_span && form->columns >= TILE &&
-           holds_for_factors(product, lines_are_short_factors) && holds_for_c(product, lines_are_short_sums);
+    return !form->sparse && !form->scale_span && holds_for_factors(product, lines_are_short_factors) &&
+           holds_for_c(product, lines_are_short_sums);
 }
 
 static tile_kernel *pairwise_kernel(struct product *product)
@@ -132,11 +170,28 @@ static tile_kernel *pairwise_kernel(struct product *product)
     return is_moderate ? add_pairwise : NULL;
 }
 
-static bool suits_moderate_step(struct product *product)
+static bool fits_f64(const struct product *product)
 {
+    const struct field_range a = lines_field_range(product->a.values, product->a.count),
+                             b = lines_field_range(product->b.values, product->b.count);
+    for (unsigned half = 0; half < 2; half++) {
+        line spare;
+        const line *lines;
+        const unsigned count = lines_of_c(product, half, &spare, &lines);
+        if (!sums_fit_f64(product->plan->form.a, a, b, lines_field_range(lines, count)))
+            return false;
+    }
+    return true;
+}
+
+static tile_kernel *aligned_kernel(struct product *product)
+{
+    static tile_kernel *const by_groups[] = {align_half_groups, align_groups, align_two_groups,
+                                             [4] = align_four_groups};
     const struct matrix_form *form = &product->plan->form;
-    return !form->sparse && form->step >= MFMA_GROUP && pack_exponents(&product->a, form->a) &&
-           pack_exponents(&product->b, form->b) && holds_for_c(product, lines_are_moderate);
+    const bool is_moderate = !form->sparse && pack_exponents(true, &product->a, form->a) &&
+                             pack_exponents(false, &product->b, form->b) && holds_for_c(product, lines_are_moderate);
+    return is_moderate ? by_groups[form->step / MFMA_GROUP] : NULL;
 }
 
 static void copy_c_to_d(const struct multiply *multiply)
@@ -157,8 +212,10 @@ static void run_in_registers(const struct product *product, tile_kernel *kernel)
     const struct matrix_plan *plan = product->plan;
     if (plan->c_is_constant || plan->c != plan->d)
         copy_c_to_d(product->multiply);
-    for (unsigned tile = 0; tile < plan->tiles; tile++)
-        kernel(product, tile);
+    for (unsigned tile = 0; tile < plan->tiles; tile++) {
+        const struct tile_rows rows = rows_in_d(product, tile);
+        kernel(product, tile, &rows);
+    }
 }
 
 static __attribute__((noinline)) bool align_any(const struct product *product, unsigned tile, const line *picks,
@@ -202,15 +259,19 @@ static bool sum_any_tile(const struct product *product, unsigned tile, const lin
     return true;
 }
 
-static __attribute__((noinline)) bool run_on_copy(const struct product *product)
+static __attribute__((noinline)) bool run_on_copy(const struct product *product, tile_kernel *kernel)
 {
     line sums[MAX_SUM_LINES], picks[MAX_K / 2];
     if (product->plan->form.sparse)
         HOST_NAME(unpack_picks)(product->multiply, picks);
     HOST_NAME(read_c)(product->multiply, sums);
-    for (unsigned tile = 0; tile < product->plan->tiles; tile++)
-        if (!sum_any_tile(product, tile, picks, &sums[tile * TILE]))
+    for (unsigned tile = 0; tile < product->plan->tiles; tile++) {
+        const struct tile_rows rows = consecutive_rows(&sums[tile * TILE]);
+        if (kernel)
+            kernel(product, tile, &rows);
+        else if (!sum_any_tile(product, tile, picks, &sums[tile * TILE]))
             return false;
+    }
     HOST_NAME(write_d)(product->multiply, sums);
     return true;
 }
@@ -233,15 +294,17 @@ bool HOST_NAME(multiply_in_matrix_core)(const struct multiply *multiply)
         kernel = plan->mode.denormals32 == ALU_KEEP_DENORMALS ? chain : NULL;
     } else if (is_lossless(&product)) {
         kernel = chain;
+    } else if (form->arithmetic == MATRIX_EXACT) {
+        kernel = fits_f64(&product) ? add_in_f64 : NULL;
     } else if (form->arithmetic == MATRIX_PAIRWISE) {
         kernel = pairwise_kernel(&product);
     } else if (form->arithmetic == MATRIX_ALIGNED) {
         if (!apply_scales(multiply, 0, &product.a) || !apply_scales(multiply, 1, &product.b))
             return false;
-        kernel = suits_moderate_step(&product) ? align_moderate : NULL;
+        kernel = aligned_kernel(&product);
     }
     if (!kernel || form->columns < TILE)
-        return run_on_copy(&product);
+        return run_on_copy(&product, kernel);
     run_in_registers(&product, kernel);
     return true;
 }

@@ -144,6 +144,13 @@ static void confine(struct fuzz_case *test, uint32_t location, unsigned count, e
     }
 }
 
+/* All ones are the most negative fp4, fp6 and bf6, whose products have the largest sum. */
+static void set_every_bit(struct fuzz_case *test, uint32_t location, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        memset(fuzz_location(test, location + i), UINT8_MAX, test->layout->wave_size * sizeof(uint32_t));
+}
+
 /* As gfx11's WMMA asks, every 16 lanes are alike; but now and then for one bit. */
 static void replicate(struct fuzz_case *test, uint32_t location, unsigned count, struct fuzz_draw *draw)
 {
@@ -177,6 +184,7 @@ static void fill_operands(const struct generator *generator, unsigned wave, stru
     const bool is_matrix = generator->pool.opcodes[test->opcode].class == OPCODE_MATRIX;
     const bool is_short = is_matrix && fuzz_one_in(draw, 5), is_confined = is_matrix && fuzz_one_in(draw, 2);
     const bool is_replicated = is_matrix && generator->as.rules.features->wmma_256_bit && fuzz_one_in(draw, 2);
+    const bool is_extreme = is_confined && fuzz_one_in(draw, 3);
     for (const struct fill *fill = generator->fills; fill < generator->fills + generator->fill_count; fill++) {
         const struct fill *previous = fill > generator->fills ? fill - 1 : fill;
         if (!fill->is_source && generator->states_drawn > 0)
@@ -194,6 +202,8 @@ static void fill_operands(const struct generator *generator, unsigned wave, stru
             fill_vgprs(test, first + fill->location, fill->count, kind, draw);
             if (is_short)
                 shorten(test, first + fill->location, fill->count, kind, draw);
+            else if (is_extreme && kind == FUZZ_I8 && fill->count > 1)
+                set_every_bit(test, first + fill->location, fill->count);
             else if (is_confined)
                 confine(test, first + fill->location, fill->count, kind, draw);
             if (is_replicated)
