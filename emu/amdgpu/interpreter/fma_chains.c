@@ -219,19 +219,31 @@ ALWAYS_INLINE void sum_chain(struct gang *gang, const struct fma_chain *chain, b
 
 void HOST_NAME(run_chain)(struct gang *gang, const struct fma_chain *chain) { sum_chain(gang, chain, false, true); }
 
-#define CHAIN_HANDLER(name, has_folded, subtracts)                          \
-    static const struct uop *name(struct gang *gang, const struct uop *uop) \
-    {                                                                       \
-        sum_chain(gang, uop->data, has_folded, subtracts);                  \
-        NEXT(gang, uop);                                                    \
-    }
+static const struct uop *fma_chain(struct gang *gang, const struct uop *uop)
+{
+    sum_chain(gang, uop->data, false, false);
+    NEXT(gang, uop);
+}
 
-CHAIN_HANDLER(fma_chain, false, false)
-CHAIN_HANDLER(signed_fma_chain, false, true)
-TOUCHES_GUEST_MEMORY CHAIN_HANDLER(folded_fma_chain, true, false) TOUCHES_GUEST_MEMORY
-    CHAIN_HANDLER(signed_folded_fma_chain, true, true)
+static const struct uop *signed_fma_chain(struct gang *gang, const struct uop *uop)
+{
+    HOST_NAME(run_chain)(gang, uop->data);
+    NEXT(gang, uop);
+}
 
-        static const struct uop *set_flushing(struct gang *gang, const struct uop *uop)
+TOUCHES_GUEST_MEMORY static const struct uop *folded_fma_chain(struct gang *gang, const struct uop *uop)
+{
+    sum_chain(gang, uop->data, true, false);
+    NEXT(gang, uop);
+}
+
+TOUCHES_GUEST_MEMORY static const struct uop *signed_folded_fma_chain(struct gang *gang, const struct uop *uop)
+{
+    sum_chain(gang, uop->data, true, true);
+    NEXT(gang, uop);
+}
+
+static const struct uop *set_flushing(struct gang *gang, const struct uop *uop)
 {
     set_host_flushing(uop->constant);
     NEXT(gang, uop);

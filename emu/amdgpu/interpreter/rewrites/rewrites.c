@@ -14,6 +14,7 @@ void rewrite_block(const struct rewriter *rewriter)
     fold_modifiers(rewriter); /* first, since a modifier would keep a copy of a scalar from being propagated */
     optimise_block(rewriter->block, rewriter->gang, rewriter->last_mode);
     reduce_strength(rewriter);
+    rename_accumulators(rewriter);
     fold_loads(rewriter);
     chain_fmas(rewriter);
     tile_chains(rewriter);

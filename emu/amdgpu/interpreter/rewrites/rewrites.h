@@ -57,4 +57,4 @@ struct rewriter {
 void rewrite_block(const struct rewriter *rewriter);
 
 typedef void rewrite(const struct rewriter *rewriter);
-rewrite fold_modifiers, reduce_strength, fold_loads, chain_fmas, tile_chains, group_row_loads;
+rewrite fold_modifiers, reduce_strength, rename_accumulators, fold_loads, chain_fmas, tile_chains, group_row_loads;

@@ -13,6 +13,7 @@ struct terms {
     struct term terms[2 * MAX_DWORDS_LOADED];
     unsigned count;
     unsigned first_code, code_count; /* the VGPRs in use */
+    bool wander;
 };
 
 /* Whether two terms are the halves of one packed instruction. */
@@ -95,13 +96,17 @@ static void entangle(struct program *program, struct terms *terms)
 static void write_terms(struct program *program, struct terms *terms)
 {
     bool likes_pairs = one_in(program, 2);
-    unsigned modified = below(program, 4 * terms->count), interrupted = below(program, 4 * terms->count);
-    if (one_in(program, 2))
+    unsigned modified = below(program, 4 * terms->count),
+             interrupted = below(program, (terms->wander ? 2 : 4) * terms->count);
+    const unsigned toggled = terms->wander ? below(program, 8 * terms->count) : UINT32_MAX;
+    if (one_in(program, terms->wander ? 3 : 2))
         entangle(program, terms);
     for (unsigned i = 0; i < terms->count; i++) {
         const struct term *term = &terms->terms[i];
         if (i == interrupted)
             interfere(program, terms->first_code, terms->code_count);
+        if (i == toggled)
+            toggle_lanes(program);
         if (i == modified)
             write_modified_term(program, term);
         else if (likes_pairs && i + 1 < terms->count && write_two_terms(program, term, term + 1))
@@ -187,27 +192,44 @@ static void order_by_sums(struct program *program, struct terms *terms, unsigned
         terms->terms[depth].addend = terms->terms[0].sum;
 }
 
+/* Each sum starts in its own register and ends there. On the way it lies in a spare one, and then in the next sum's. */
+static void let_sums_wander(struct terms *terms, unsigned sums, unsigned first_spare)
+{
+    for (unsigned i = 0; i < terms->count; i++) {
+        struct term *term = &terms->terms[i];
+        term->addend = i < sums ? term->sum : terms->terms[i - sums].sum;
+        if (i + sums < terms->count)
+            term->sum = i < sums ? first_spare + i : term->sum + 1;
+    }
+}
+
 /* The sums of a row share one factor of each term, and those of a column the other. */
 void write_tile(struct program *program)
 {
     unsigned rows = one_in(program, 4) ? 3 + below(program, MAX_ROWS - 2) : 4,
              columns = 1 + below(program, MAX_COLUMNS);
     unsigned depth = 2 + below(program, MAX_DEPTH_OF_TILE - 1), sums = rows * columns;
-    unsigned factors = (rows + columns) * depth, first_factor = work_range(program, factors + 1 + sums);
+    const bool wanders = one_in(program, 3);
+    unsigned factors = (rows + columns) * depth, spares = wanders ? sums : 0;
+    unsigned first_factor = work_range(program, factors + 1 + sums + spares);
     unsigned first_sum = (first_factor + factors + 1) & ~1u;
     bool has_scalar_rows = one_in(program, 2), is_swapped = one_in(program, 4), is_by_rows = one_in(program, 4);
-    struct terms terms = {.first_code = first_factor, .code_count = factors + sums};
+    struct terms terms = {.first_code = first_factor, .code_count = factors + sums + spares, .wander = wanders};
     load_vgprs(program, any_readable_pointer(program), first_factor, factors);
+    if (wanders)
+        load_vgprs(program, any_readable_pointer(program), first_sum, sums);
     if (has_scalar_rows)
         load_sgprs(program, 0, WORK_SGPRS);
     if (!one_in(program, 4)) /* so that the loads are not folded */
         end_basic_block(program);
 
     const uint32_t negations = draw_negations(program);
+    const unsigned depth_with_vector_rows = below(program, 8 * depth);
     for (unsigned k = 0; k < depth; k++) {
         for (unsigned i = 0; i < sums; i++) {
             unsigned row = is_by_rows ? i / columns : i % rows, column = is_by_rows ? i % columns : i / rows;
-            unsigned a = has_scalar_rows ? (k * rows + row) % WORK_SGPRS : first_factor + k * rows + row;
+            unsigned a = has_scalar_rows && k != depth_with_vector_rows ? (k * rows + row) % WORK_SGPRS
+                                                                        : first_factor + k * rows + row;
             unsigned b = first_factor + depth * rows + k * columns + column;
             add_term(
                 program, &terms,
@@ -215,13 +237,27 @@ void write_tile(struct program *program)
                 k == 0);
         }
     }
-    if (one_in(program, 4))
+    if (wanders)
+        let_sums_wander(&terms, sums, first_sum + sums);
+    else if (one_in(program, 3))
         order_by_sums(program, &terms, sums);
+    if (wanders && one_in(program, 8)) {
+        struct term *late = &terms.terms[terms.count - 1 - below(program, sums)];
+        late->a = first_sum + sums + below(program, sums);
+    }
+    const bool reuses_spare = wanders && one_in(program, 6);
+    if (reuses_spare)
+        add_term(program, &terms, (struct term){first_sum + sums, any_input(program), vgpr_code(INPUT_VGPR)}, false);
     if (one_in(program, 8))
         toggle_lanes(program);
     write_terms(program, &terms);
     if (program->is_narrowed)
         toggle_lanes(program);
-    for (unsigned i = 0; i < sums; i++)
+    for (unsigned i = 0; i < sums + reuses_spare; i++)
         observe(program, first_sum + i);
+    if (wanders && one_in(program, 3))
+        retire(program, first_sum + sums, spares);
+    else
+        for (unsigned i = 0; i < spares; i++)
+            overwrite(program, first_sum + sums + i);
 }
