@@ -34,13 +34,15 @@ struct block {
     uint32_t mode, key;
     const uint16_t *opcodes;
     uint32_t opcode_count;
+    bool follows_cut; /* it starts only where the block before it grew too long */
     struct block *next_in_bucket, *older;
 };
 
 enum {
-    CODE_BUCKETS = 1 << 18, /* small code touches few of their pages */
-    MAX_TRANSLATED = 128,   /* instructions in a block, not counting those that need no operation */
-    MAX_BLOCK_OPS = 1024,
+    CODE_BUCKETS = 1 << 18,  /* small code touches few of their pages */
+    MAX_TRANSLATED = 128,    /* instructions in a block, not counting those that need no operation */
+    MAX_MULTIPLY_ADDS = 384, /* besides those, since a cut among them would break up their chains and tiles */
+    MAX_BLOCK_OPS = 2048,
 };
 
 /* An arena holds micro-ops from the bottom up, and all else from the top down. The first follows this structure, and
@@ -56,7 +58,7 @@ struct code_cache {
     struct constant_pool constants;
 
     /* Of the block being predecoded. */
-    struct amdgpu_instruction instructions[MAX_TRANSLATED];
+    struct amdgpu_instruction instructions[MAX_TRANSLATED + MAX_MULTIPLY_ADDS];
     struct ir_op ops[MAX_BLOCK_OPS];
 
     struct block *buckets[CODE_BUCKETS];

@@ -7,8 +7,10 @@
 #include "emu/runtime/trace/block_counters.h"
 
 enum {
-    MAX_BLOCK_INSTRUCTIONS = 2 * MAX_TRANSLATED,
+    MAX_BLOCK_INSTRUCTIONS = 2 * MAX_TRANSLATED + MAX_MULTIPLY_ADDS,
     ROOM_PER_INSTRUCTION = 8 << 10, /* generous, for its micro-ops and their data */
+    ROOM_PER_MULTIPLY_ADD = 2 << 10,
+    ROOM_PER_BLOCK = (MAX_TRANSLATED + 1) * ROOM_PER_INSTRUCTION + MAX_MULTIPLY_ADDS * ROOM_PER_MULTIPLY_ADD,
 };
 
 const struct uop *end_block(struct gang *gang, const struct uop *uop)
@@ -39,8 +41,24 @@ static bool changes_exec(const struct ir_block *ir, unsigned first)
     return changes;
 }
 
-/* Goes up to an instruction that passes control, or to where another block starts: waves that split can then meet again
- * there. Returns the address that follows. */
+static bool multiplies_and_adds(const struct ir_block *ir, unsigned first)
+{
+    for (unsigned i = first; i < ir->count; i++)
+        if (is_chainable(&ir->ops[i]))
+            return true;
+    return false;
+}
+
+/* Waves that split can meet again where another block starts. A cut is no such place, and one that the way into a loop
+ * left there would split it for good; but a block that follows a cut heeds the next, so that long code is not repeated.
+ */
+static bool meets_block(const struct code_cache *cache, const struct block *block, uint64_t pc, uint32_t mode)
+{
+    const struct block *other = code_cache_find(cache, pc, mode, block->key);
+    return other && (!other->follows_cut || block->follows_cut);
+}
+
+/* Goes up to an instruction that passes control, or to another block. Returns the address that follows. */
 static uint64_t translate_block(struct code_cache *cache, struct translator *translator, const struct gang *gang,
                                 struct block *block)
 {
@@ -48,6 +66,7 @@ static uint64_t translate_block(struct code_cache *cache, struct translator *tra
     struct amdgpu_instruction *instruction = cache->instructions;
     const struct ir_block *ir = &translator->block;
     uint64_t pc = block->pc;
+    unsigned multiply_adds = 0;
     for (bool ended = false; !ended && gang_fetch(gang, pc, translator->mode, instruction) == FETCH_OK;) {
         block->instruction_count++;
         block->poll_count += may_poll(instruction->operations);
@@ -57,10 +76,11 @@ static uint64_t translate_block(struct code_cache *cache, struct translator *tra
         translate_instruction(translator, pc, instruction, run_hooks(cache, translator, gang, pc, instruction));
         pc += instruction->size;
         instruction += ir->count != ops_before;
-        ended = has_exit(ir) || code_cache_find(cache, pc, translator->mode, block->key) ||
+        multiply_adds += multiply_adds < MAX_MULTIPLY_ADDS && multiplies_and_adds(ir, ops_before);
+        ended = has_exit(ir) || meets_block(cache, block, pc, translator->mode) ||
                 (cache->hooks.counters && changes_exec(ir, ops_before)) ||
                 block->instruction_count == MAX_BLOCK_INSTRUCTIONS ||
-                instruction == cache->instructions + MAX_TRANSLATED ||
+                instruction == cache->instructions + MAX_TRANSLATED + multiply_adds ||
                 ir->count + MAX_OPS_PER_INSTRUCTION > ir->capacity;
     }
     translate_block_end(translator, pc);
@@ -73,7 +93,7 @@ struct block *predecode_block(struct gang *gang, uint64_t pc)
 {
     struct code_cache *cache = gang->thread->code;
     const uint32_t mode = gang->rows[ROW_MODE][__builtin_ctz(gang->active)];
-    code_cache_make_room(cache, (size_t)(MAX_TRANSLATED + 1) * ROOM_PER_INSTRUCTION);
+    code_cache_make_room(cache, ROOM_PER_BLOCK);
     struct block *block = code_cache_add(cache, pc, mode, dispatch_code_key(gang->dispatch));
     block->uops = (struct uop *)cache->bottom;
 
@@ -91,9 +111,13 @@ struct block *predecode_block(struct gang *gang, uint64_t pc)
     if (block->instruction_count == 0) /* the reference says what is wrong */
         block->exit = (struct block_exit){.kind = EXIT_REFERENCE, .pc = pc};
 
+    const bool is_new = !code_cache_find(cache, end, translator.mode, block->key);
     block->fallen = code_cache_add(cache, end, translator.mode, block->key);
-    if (block->exit.kind == EXIT_BRANCH)
+    block->fallen->follows_cut |= is_new && block->exit.kind == EXIT_FALL;
+    if (block->exit.kind == EXIT_BRANCH) {
         block->taken = code_cache_add(cache, block->exit.pc, translator.mode, block->key);
+        block->taken->follows_cut = false;
+    }
     code_cache_share_constants(cache, gang);
     return block;
 }
