@@ -184,6 +184,25 @@ void hexagon_add_to_checksum(struct block_builder *b)
     b->last_result.members = 0;
 }
 
+/* A histogram changes vectors that it does not name, and so parts a copy from its source. */
+void hexagon_add_copy_across_histogram(struct block_builder *b)
+{
+    const struct hex_instruction copy = hexagon_draw_instruction(&b->packetizer, HEX_V6_vassign);
+    add_alone(b, copy);
+    add_alone(b, hexagon_draw_instruction(&b->packetizer, HEX_V6_vhist));
+    APPEND(b, V6_vsubw, VECTOR_CHECKSUM, copy.operands[0], VECTOR_CHECKSUM);
+}
+
+/* The accumulator's user needs only the second load, but the first must still be the one that faults. */
+void hexagon_add_loads_amid_sums(struct block_builder *b)
+{
+    const struct hex_instruction sum = hexagon_draw_instruction(&b->packetizer, HEX_V6_vrmpyub_acc);
+    APPEND(b, V6_vrmpyub_acc, VECTOR_CHECKSUM, sum.operands[1], BLOCK_CHECKSUM);
+    APPEND(b, L2_loadri_io, BLOCK_CHECKSUM, BLOCK_ROOT + 1, 0);
+    APPEND(b, L2_loadri_io, BLOCK_SCRATCH, BLOCK_ROOT + 1, sizeof(uint32_t));
+    APPEND(b, V6_vrmpyub_acc, VECTOR_CHECKSUM, sum.operands[1], BLOCK_SCRATCH);
+}
+
 /* Dependency chains */
 
 static bool is_vector_input(const struct hex_operand *operand)

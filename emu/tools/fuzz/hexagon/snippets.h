@@ -15,6 +15,8 @@ void hexagon_add_qfloats(struct block_builder *b);
 /* Instructions of several operations each, of which a superblock holds fewer than its limit of packets. */
 void hexagon_add_compounds(struct block_builder *b);
 void hexagon_add_locked_update(struct block_builder *b);
+void hexagon_add_loads_amid_sums(struct block_builder *b);
+void hexagon_add_copy_across_histogram(struct block_builder *b);
 /* Instructions that mostly share one condition. */
 void hexagon_add_conditionals(struct block_builder *b);
 /* Two accesses in a packet, so that the second can fault after the first has stored. */
