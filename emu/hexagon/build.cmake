@@ -25,11 +25,15 @@ hexwave_generate(MODULE scripts.tables.hvx_handlers
 # gcc builds each vector constant in an integer register. Float kernels have dozens, which are cheaper to load.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
     set_property(SOURCE ${HEXWAVE_GENERATED}/emu/hexagon/interpreter/hvx/qfloat.c
-        ${HEXWAVE_GENERATED}/emu/hexagon/interpreter/hvx/ieee.c
+        ${HEXWAVE_GENERATED}/emu/hexagon/interpreter/hvx/ieee.c ${CMAKE_CURRENT_LIST_DIR}/interpreter/qfloat_chain_handlers.c
         APPEND PROPERTY COMPILE_OPTIONS -mtune-ctrl=^inter_unit_moves_to_vec)
+    # One part of a chain is longer than a CPU looks ahead, so the parts must be interleaved.
+    set_property(SOURCE ${CMAKE_CURRENT_LIST_DIR}/interpreter/qfloat_chain_handlers.c
+        APPEND PROPERTY COMPILE_OPTIONS -fschedule-insns -fsched-pressure)
 endif()
 
 hexwave_host_sources(
     interpreter/host_handlers.c
+    interpreter/qfloat_chain_handlers.c
     interpreter/scalar_variants.c
     interpreter/vector_memory.c)

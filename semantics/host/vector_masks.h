@@ -18,6 +18,8 @@ MASK_PRIMITIVES(16)
 MASK_PRIMITIVES(32)
 MASK_PRIMITIVES(64)
 
+ALWAYS_INLINE vec add_where_i32(mask32 mask, vec a, vec b) { return a + (b & mask); }
+
 #define FLOAT_MASK_PRIMITIVES(N)                                                              \
     ALWAYS_INLINE mask##N eq_f##N(vec a, vec b) { return (vec)((vec_f##N)a == (vec_f##N)b); } \
     ALWAYS_INLINE mask##N lt_f##N(vec a, vec b) { return (vec)((vec_f##N)a < (vec_f##N)b); }  \

@@ -8,7 +8,12 @@
 /* The operations that only this back end has. */
 enum {
     OP_CLEAR_HIDDEN = OP_FIRST_OF_BACK_END, /* of the vectors that its immediate has a bit for */
-    OP_COMPONENT,                           /* plus an enum component */
+    OP_QFLOAT_CHAIN,                        /* see qfloat_chains.h */
+    OP_ENTER_LOOP,                          /* for these four, see peeled_loop.h */
+    OP_TURN_LOOP,
+    OP_REPEAT_LOOP,
+    OP_JOIN_LOOP,
+    OP_COMPONENT, /* plus an enum component */
 };
 
 /* A conditional jump that has become a component has its target here. */
@@ -65,6 +70,32 @@ ALWAYS_INLINE bool host_can_run_variants(enum host host)
     return host != HOST_avx512 || (host_extensions.vnni && host_extensions.vbmi);
 }
 
+/* Chains of qfloat operations. A product takes two inputs, and the kinds of a chain's terms descend. Only the extended
+ * format is ever left unpacked. */
+
+enum term_kind { NO_TERM, SINGLE_TERM, QFLOAT_TERM, UNPACKED_TERM, PRODUCT_TERM, TERM_KINDS };
+
+/* The `type` of an input whose hidden bits the chain reads. */
+enum { READ_AS_QFLOAT = 1 };
+
+/* What joins the terms, in which format. */
+enum chain_family { LEGACY_SUM, EXTENDED_SUM, EXTENDED_PRODUCT, CHAIN_FAMILIES };
+
+/* The immediate of OP_QFLOAT_CHAIN. */
+union chain {
+    struct {
+        uint16_t opcode;          /* of what joins the terms, or of a lone product */
+        uint8_t family;           /* enum chain_family */
+        uint8_t kinds[2], result; /* enum term_kind */
+        bool is_swapped;          /* the terms are not in the order of that operation's inputs */
+        bool subtracts;
+    };
+    uint64_t immediate;
+};
+
+/* By the family, the two kinds, and that of the result. */
+typedef uop_handler *chain_handlers[CHAIN_FAMILIES][TERM_KINDS][TERM_KINDS][PRODUCT_TERM];
+
 /* What is compiled for each vector host. */
 
 struct hvx_kernel {
@@ -81,6 +112,7 @@ struct host_handlers {
     const struct hvx_kernel *const *families;
     const struct vector_accesses *accesses; /* for 64 bytes, then 128 */
     const struct variant *const *scalars;   /* by component: variants that only pass the cache on */
+    const chain_handlers *chains;
     uop_handler *copy_vector;
     union handler enter, leave; /* these do nothing else */
 };

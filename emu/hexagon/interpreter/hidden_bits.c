@@ -6,6 +6,7 @@
 struct clears {
     struct ir_block *out;
     uint64_t owed, known_clear;
+    uint64_t plain; /* the last write left none, whether or not that has been settled */
 };
 
 /* Q registers and vtmp have none. */
@@ -28,10 +29,19 @@ static void settle(struct clears *clears, uint64_t wanted)
     clears->owed = 0;
 }
 
+static uint64_t hidden_bits_read(const struct ir_op *op)
+{
+    uint64_t vectors = 0;
+    for (int i = 0; (op->opcode == IR_COPY || op->effects & OP_READS_HIDDEN) && i < UOP_INPUTS; i++)
+        if (op->opcode != OP_QFLOAT_CHAIN || op->in[i].type == READ_AS_QFLOAT)
+            vectors |= with_hidden_bits(&op->in[i], 1);
+    return vectors;
+}
+
 static void add_op(struct clears *clears, const struct ir_op *op)
 {
     bool is_copy = op->opcode == IR_COPY;
-    uint64_t read = is_copy || op->effects & OP_READS_HIDDEN ? with_hidden_bits(op->in, UOP_INPUTS) : 0;
+    uint64_t read = hidden_bits_read(op);
     uint64_t written =
         op->effects & IR_WRITES_ANY ? low_bits(VECTOR_REGISTERS) : with_hidden_bits(op->out, UOP_OUTPUTS);
     uint64_t shown = op->effects & IR_READS_ANY ? UINT64_MAX : op->effects & IR_EXITS ? low_bits(VECTOR_REGISTERS) : 0;
@@ -41,7 +51,9 @@ static void add_op(struct clears *clears, const struct ir_op *op)
     if (is_copy || op->effects & OP_WRITES_HIDDEN) {
         clears->owed &= ~written;
         clears->known_clear &= ~written;
+        clears->plain &= ~written;
     } else if (!ir_is_masked(op)) {
+        clears->plain |= written;
         clears->owed |= written & ~clears->known_clear;
     } else if (written & ~clears->known_clear) {
         struct ir_op *clear = add_clear(clears->out, written);
@@ -55,6 +67,15 @@ void hexagon_place_hidden_bit_clears(struct thread *t, const struct ir_block *in
 {
     (void)t;
     struct clears clears = {out};
-    for (const struct ir_op *op = in->ops; op < in->ops + in->count; op++)
+    for (const struct ir_op *op = in->ops; op < in->ops + in->count; op++) {
+        if (op->opcode == OP_TURN_LOOP ||
+            op->opcode == OP_REPEAT_LOOP) { /* either trip before it may have left any of these owing */
+            ir_append(out, op);
+            clears = (struct clears){out, .owed = clears.plain, .plain = clears.plain};
+            continue;
+        }
         add_op(&clears, op);
+        if (op->opcode == OP_JOIN_LOOP)
+            clears = (struct clears){out};
+    }
 }

@@ -1,6 +1,7 @@
 #include "emu/hexagon/interpreter/predecoder.h"
 
 #include "emu/hexagon/interpreter/code_cache.h"
+#include "emu/hexagon/interpreter/peeled_loop.h"
 #include "emu/hexagon/interpreter/probe.h"
 #include "emu/hexagon/interpreter/register_caching.h"
 
@@ -10,6 +11,7 @@ struct emitter {
     struct uop *next;
     enum component previous; /* of the last micro-op */
     bool passes_cache;       /* the last micro-op calls a variant */
+    struct loop_labels labels;
 };
 
 static void fill_exit(struct thread *t, struct uop *u, const struct ir_op *op)
@@ -31,6 +33,10 @@ static void resolve(const struct emitter *e, struct uop *u, const struct ir_op *
         u->skipped = (uint8_t)op->immediate;
     } else if (op->opcode == OP_CLEAR_HIDDEN) {
         u->vectors = op->immediate;
+    } else if (op->opcode == OP_QFLOAT_CHAIN) {
+        const union chain chain = {.immediate = op->immediate};
+        u->chain.immediate = chain.immediate;
+        u->chain.negations[!chain.is_swapped] = (uint32_t)chain.subtracts << 31;
     }
 }
 
@@ -63,6 +69,7 @@ static void emit(struct emitter *e, const struct ir_op *op, const struct variant
         *u = *(const struct uop *)op->instruction;
     } else {
         resolve(e, u, op);
+        hexagon_link_peeled_loop(&e->labels, e->t, op, u);
         if (variant)
             uop_take_variant(u, variant);
         else
@@ -85,6 +92,8 @@ static void improve(struct thread *t, struct superblock *superblock)
     struct ir_block *block = &superblock->block;
     if (superblock->uses_hvx) {
         hexagon_optimise(t, block, t->code->keeps_hidden_bits);
+        if (hexagon_has_qfloat_chains(&t->machine, block))
+            rewrite(t, block, hexagon_chain_qfloats);
         rewrite(t, block, hexagon_schedule);
         if (t->code->keeps_hidden_bits)
             rewrite(t, block, hexagon_place_hidden_bit_clears);

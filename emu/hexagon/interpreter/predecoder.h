@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emu/hexagon/interpreter/own_constants.h"
+#include "emu/hexagon/interpreter/qfloat_chains.h"
 #include "emu/hexagon/interpreter/rewrites.h"
 #include "emu/hexagon/translate/translate.h"
 
@@ -14,6 +15,7 @@ enum {
 struct predecoder {
     struct superblock superblock;
     struct ir_op ops[2][MAX_SUPERBLOCK_UOPS]; /* each rewrite goes from one to the other */
+    struct chain_plan chains;
     const struct variant *variants[MAX_SUPERBLOCK_UOPS];
 };
 

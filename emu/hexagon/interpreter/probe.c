@@ -18,9 +18,16 @@ void hexagon_insert_probe(struct thread *t, struct ir_block *block, unsigned pos
     *op = (struct ir_op){OP_PROBE, .effects = IR_READS_ANY | IR_UNNAMED, .instruction = kept};
 }
 
-struct uop *hexagon_count_run(struct thread *t, struct uop *u)
+static struct uop *count_run(struct thread *t, struct uop *u)
 {
     uint64_t *runs = u->probe.data;
     ++*runs;
     return uop_next(t, u);
+}
+
+/* It keeps its place among exits and faults, but reads no register, so a counted run is as quick as another. */
+void hexagon_insert_counter(struct thread *t, struct ir_block *block, unsigned position, uint64_t *runs)
+{
+    hexagon_insert_probe(t, block, position, &(struct uop){{count_run}, .probe.data = runs});
+    block->ops[position].effects = IR_MAY_FAULT | IR_UNNAMED;
 }

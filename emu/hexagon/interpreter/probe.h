@@ -10,6 +10,5 @@ enum { MAX_PROBE_BYTES = 512 };
 void *hexagon_probe_data(struct thread *t, size_t size);
 /* Puts a probe before the operation at `position`. */
 void hexagon_insert_probe(struct thread *t, struct ir_block *block, unsigned position, const struct uop *probe);
-
-/* A probe that adds one to the uint64_t at `probe.data`. */
-uop_handler hexagon_count_run;
+/* The same for one that only adds one to `runs`. */
+void hexagon_insert_counter(struct thread *t, struct ir_block *block, unsigned position, uint64_t *runs);

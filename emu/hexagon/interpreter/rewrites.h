@@ -19,6 +19,8 @@ static inline uint64_t vectors_among(const struct ir_value *values, int count)
 
 typedef void block_rewrite(struct thread *t, const struct ir_block *in, struct ir_block *out);
 
+/* Forms chains of qfloat operations, and peels a loop where that makes longer ones. */
+block_rewrite hexagon_chain_qfloats;
 /* Moves the user of a vector result up to follow it, while that is still cached. */
 block_rewrite hexagon_schedule;
 /* Adds the OP_CLEAR_HIDDEN that the other handlers leave to it. */

@@ -229,7 +229,7 @@ bool hexagon_expand(struct thread *t, const struct hex_packet *packet, struct bu
     bundle->uses_control_views = false;
     bundle->temporaries = (struct ir_temporaries){
         .next = {[IR_SCALAR] = SCALAR_INDEX(scalar_temporaries), [IR_VECTOR] = VECTOR_INDEX(vector_temporaries)},
-        .end = {[IR_SCALAR] = SPARE_SCALAR, [IR_VECTOR] = VECTOR_VALUES},
+        .end = {[IR_SCALAR] = SPARE_SCALAR, [IR_VECTOR] = VECTOR_INDEX(spare_vectors)},
     };
     struct expander x = {.t = t, .packet = packet, .bundle = bundle};
     for (x.instruction = packet->instructions; x.instruction < packet->instructions + packet->count; x.instruction++)

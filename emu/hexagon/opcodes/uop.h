@@ -49,6 +49,10 @@ struct uop {
         struct {
             void *tool, *data;
         } probe;
+        struct {
+            uint64_t immediate;
+            uint32_t negations[2]; /* the sign bit, for a term that is subtracted */
+        } chain;
         uint64_t vectors; /* a bit for each element of `hidden` */
     };
 };

@@ -9,7 +9,7 @@
 
 enum { GENERAL_REGISTERS = 32, PREDICATE_REGISTERS = 4, CONTROL_REGISTERS = 32 };
 enum { VECTOR_REGISTERS = 32, VECTOR_PREDICATES = 4 };
-enum { SCALAR_TEMPORARIES = 64, VECTOR_TEMPORARIES = 16, MAX_CONSTANTS = 12 * 1024 };
+enum { SCALAR_TEMPORARIES = 64, VECTOR_TEMPORARIES = 16, SPARE_VECTORS = 10, MAX_CONSTANTS = 12 * 1024 };
 
 enum { REG_SP = 29, REG_FP = 30, REG_LR = 31, ARGUMENT_REGISTERS = 6 };
 
@@ -138,8 +138,9 @@ struct thread {
     vreg q[VECTOR_PREDICATES]; /* 0xff or 0 in each byte */
     vreg gathered;             /* vtmp */
     vreg vector_temporaries[VECTOR_TEMPORARIES];
-    /* For each vector from v[0] to the last temporary. */
-    struct hidden_bits hidden[VECTOR_REGISTERS + VECTOR_PREDICATES + 1 + VECTOR_TEMPORARIES];
+    vreg spare_vectors[SPARE_VECTORS]; /* left to back ends */
+    /* For each vector from v[0] to the last spare one. */
+    struct hidden_bits hidden[VECTOR_REGISTERS + VECTOR_PREDICATES + 1 + VECTOR_TEMPORARIES + SPARE_VECTORS];
 
     struct machine machine;
     struct fault fault;
@@ -153,6 +154,9 @@ struct thread {
 
     /* Immediates lie here, so that one handler serves an instruction's register and immediate forms. */
     uint32_t constants[MAX_CONSTANTS];
+
+    /* For each vector, the values of a qf32 that a back end keeps unpacked. */
+    vreg unpacked[VECTOR_REGISTERS + VECTOR_PREDICATES + 1 + VECTOR_TEMPORARIES];
 
     /* Hints, which are checked before they are used. */
     uint16_t constant_indexes[CONSTANT_BUCKETS], region_indexes[REGION_BUCKETS];

@@ -24,7 +24,7 @@ static void instrument(struct hooks *hooks, struct ir_block *block, unsigned fir
     uint64_t *runs = is_leader ? hexagon_probe_data(counter->t, sizeof *runs) : counter->newest->runs;
     if (is_leader) {
         *runs = 0;
-        hexagon_insert_probe(counter->t, block, first, &(struct uop){{hexagon_count_run}, .probe.data = runs});
+        hexagon_insert_counter(counter->t, block, first, runs);
     }
     struct counted_packet *counted = hexagon_probe_data(counter->t, sizeof *counted);
     *counted = (struct counted_packet){counter->newest, runs, .count = packet->count};

@@ -92,8 +92,7 @@ static void add_to_profile(struct hooks *hooks, struct ir_block *block, unsigned
     struct thread_inspection *state = (struct thread_inspection *)hooks;
     if (is_leader) {
         state->counter = block_counters_add(state->inspection->counters, packet->address, packet->address);
-        struct uop probe = {{hexagon_count_run}, .probe.data = &state->counter->runs};
-        hexagon_insert_probe(state->t, block, first, &probe);
+        hexagon_insert_counter(state->t, block, first, &state->counter->runs);
     }
     state->counter->end += packet->size;
 }

@@ -28,6 +28,12 @@ MASK_PRIMITIVES(16)
 MASK_PRIMITIVES(32)
 MASK_PRIMITIVES(64)
 
+/* a + b where the mask is set, else `a`. */
+ALWAYS_INLINE vec add_where_i32(mask32 mask, vec a, vec b)
+{
+    return (vec)_mm512_mask_add_epi32((x86_int)a, mask, (x86_int)a, (x86_int)b);
+}
+
 /* Element 0 is bit 0. The bits past the last element are ignored. */
 ALWAYS_INLINE mask32 mask32_of_bits(uint64_t bits) { return (mask32)bits; }
 ALWAYS_INLINE uint64_t bits_of_mask32(mask32 mask) { return mask; }

@@ -7,6 +7,7 @@
 #include "emu/tools/fuzz/hexagon/machine.h"
 #include "emu/tools/fuzz/hexagon/program.h"
 #include "emu/tools/fuzz/hexagon/qemu.h"
+#include "emu/tools/fuzz/hexagon/qfloat_block.h"
 #include "emu/tools/fuzz/hexagon/values.h"
 
 #include <stdlib.h>
@@ -17,6 +18,7 @@ struct generator {
     struct sources sources;
     struct constraints constraints;
     struct block_builder block;
+    bool is_qfloat_block;
 };
 
 static void *create_generator(const struct fuzz_layout *layout, enum fuzz_purpose purpose, hexwave_error *error)
@@ -60,13 +62,16 @@ static bool draw_block(void *context, struct fuzz_draw *draw, struct fuzz_case *
 {
     struct generator *generator = context;
     hexagon_start_block(&generator->block, &generator->pool, draw, test);
-    return hexagon_draw_block(&generator->block);
+    generator->is_qfloat_block = fuzz_one_in(draw, 8);
+    return (generator->is_qfloat_block ? hexagon_draw_qfloat_block : hexagon_draw_block)(&generator->block);
 }
 
 static void draw_block_state(void *context, struct fuzz_draw *draw, struct fuzz_case *test)
 {
     const struct generator *generator = context;
     hexagon_draw_block_state(&generator->block.sources, draw, test);
+    if (generator->is_qfloat_block)
+        hexagon_draw_qfloat_state(draw, test);
 }
 
 static bool is_vector_length(unsigned bytes) { return bytes == VREG_BYTES || bytes == VREG_BYTES / 2; }
