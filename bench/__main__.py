@@ -6,7 +6,16 @@ import tempfile
 from pathlib import Path
 
 from bench import chart, peers
-from scripts.tables.workloads import read_workloads
+from scripts.tables.workloads import Workload, read_workloads
+
+
+def compare(workload: Workload, gpu: str, work: Path) -> peers.Comparison | None:
+    """None for a workload that has no peer."""
+    if workload.items:
+        return peers.beside_blas(workload, work) if workload.target else peers.beside_native(workload, gpu, work)
+    if not workload.target:
+        return peers.beside_qemu(workload, work)
+    return peers.beside_host_floats(workload, work) if workload.header else None
 
 
 def main() -> None:
@@ -21,19 +30,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         for workload in read_workloads():
-            # QEMU's releases cannot run qfloat, the only Hexagon workload that names its target.
-            if not fnmatch.fnmatchcase(workload.name, options.only) or workload.target.startswith("hexagon"):
+            row = compare(workload, options.target, work) if fnmatch.fnmatchcase(workload.name, options.only) else None
+            if not row:
                 continue
-            if not workload.items:
-                row = peers.beside_qemu(workload, work)
+            ratio = f"{row.seconds / row.peer_seconds:.1f} times as long"
+            if row.peer == "QEMU":
                 ratio = f"{row.peer_seconds / row.seconds:.1f} times as fast"
-            else:
-                row = (
-                    peers.beside_blas(workload, work)
-                    if workload.target
-                    else peers.beside_native(workload, options.target, work)
-                )
-                ratio = f"{row.seconds / row.peer_seconds:.1f} times as long"
             comparisons.append(row)
             times = f"{row.seconds * 1e3:.1f} | {row.peer} | {row.peer_seconds * 1e3:.1f}"
             print(f"| {row.name} | {times} | {ratio} |", flush=True)

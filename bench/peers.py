@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from scripts.tables.workloads import BLOCK, FOLDER, Workload
+from scripts.tables.workloads import BLOCK, Workload
 
 ROOT = Path(__file__).resolve().parents[1]
 HEXWAVE = Path(os.environ.get("HEXWAVE", ROOT / "build/hexwave")).resolve()
@@ -71,7 +71,7 @@ def require(agree: object, workload: Workload) -> None:
 def run_on_gpu(workload: Workload, target: str, inputs: Words, work: Path) -> tuple[Words, float]:
     flags = ["--target=amdgcn-amd-amdhsa", f"-mcpu={target}", "-nogpulib", "-O2", "-ffp-contract=off"]
     flags += workload.flags
-    subprocess.run([CLANG, *flags, "-include", FOLDER / "lanes.h", workload.path, "-o", work / "kernel"], check=True)
+    subprocess.run([CLANG, *flags, workload.path, "-o", work / "kernel"], check=True)
     return run_kernel(workload, f"--grid {workload.items // BLOCK} --block {BLOCK} --threads 1", inputs, work)
 
 
@@ -89,17 +89,33 @@ def run_kernel(workload: Workload, options: str, inputs: Words, work: Path) -> t
     return np.fromfile(work / "out", np.uint32), seconds
 
 
-def beside_native(workload: Workload, target: str, work: Path) -> Comparison:
-    inputs, out, built = inputs_for(workload), aligned_words(workload.words), work / f"{workload.name}.so"
-    flags = ["-O3", "-march=native", "-mprefer-vector-width=512", "-ffp-contract=off", "-shared", "-fPIC", "-w"]
-    flags += workload.flags
-    subprocess.run([CLANG, *flags, "-include", FOLDER / "lanes.h", workload.path, "-o", built], check=True)
+def run_natively(workload: Workload, contraction: str, inputs: Words, work: Path) -> tuple[Words, float]:
+    out, built = aligned_words(workload.words), work / f"{workload.name}.so"
+    flags = ["-O3", "-march=native", "-mprefer-vector-width=512", f"-ffp-contract={contraction}", "-shared", "-fPIC"]
+    subprocess.run([CLANG, *flags, "-w", *workload.flags, workload.path, "-o", built], check=True)
     native = ctypes.CDLL(str(built)).workload
-    pointers = [ctypes.c_void_p(array.ctypes.data) for array in (out, *inputs)]
-    native_seconds = best_of(REPEATS, lambda: thread_seconds(lambda: native(*pointers, workload.items)))
+    arguments = [*(ctypes.c_void_p(array.ctypes.data) for array in (out, *inputs)), workload.items]
+    native(*arguments)
+    return out.copy(), best_of(REPEATS, lambda: thread_seconds(lambda: native(*arguments)))
+
+
+def beside_native(workload: Workload, target: str, work: Path) -> Comparison:
+    inputs = inputs_for(workload)
+    out, native_seconds = run_natively(workload, "off", inputs, work)
     result, seconds = run_on_gpu(workload, target, inputs, work)
     require(np.array_equal(result, out), workload)
     return Comparison(workload.name, "native", seconds, native_seconds)
+
+
+def beside_host_floats(workload: Workload, work: Path) -> Comparison:
+    """qfloat, which QEMU's releases cannot run, beside the same arithmetic in the host's fused multiply-adds."""
+    inputs = inputs_for(workload)
+    out, native_seconds = run_natively(workload, "fast", inputs, work)
+    flags = ["--target=hexagon", f"-mcpu={workload.target}", "-mhvx", "-mhvx-qfloat", "-O2", "-ffreestanding", "-c"]
+    subprocess.run([CLANG, *flags, *workload.flags, workload.path, "-o", work / "kernel"], check=True)
+    result, seconds = run_kernel(workload, "--kernel workload", inputs, work)
+    require(np.allclose(result.view(np.float32), out.view(np.float32), rtol=1e-4), workload)
+    return Comparison(workload.name, "host floats", seconds, native_seconds)
 
 
 def beside_blas(workload: Workload, work: Path) -> Comparison:

@@ -21,14 +21,19 @@ class Workload:
     target: str = ""
     source: str = ""
     define: str = ""
+    header: str = ""
 
     @property
     def path(self) -> Path:
         return FOLDER / f"{self.source or self.name}.c"
 
     @property
+    def headers(self) -> list[Path]:
+        return [FOLDER / (self.header or "lanes.h")] if self.header or self.items else []
+
+    @property
     def flags(self) -> list[str]:
-        return [f"-D{self.define}"] if self.define else []
+        return [f"-D{self.define}"] * bool(self.define) + [f"--include={header}" for header in self.headers]
 
 
 def read_workloads() -> list[Workload]:
@@ -36,7 +41,7 @@ def read_workloads() -> list[Workload]:
 
 
 def entry(workload: Workload) -> str:
-    source = ((FOLDER / "lanes.h").read_text() if workload.items else "") + workload.path.read_text()
+    source = "".join(path.read_text() for path in [*workload.headers, workload.path])
     if workload.define:
         source = f"#define {workload.define}\n{source}"
     sizes = f"{workload.words}, {workload.items // BLOCK}, {BLOCK}, {workload.macs}, {int(workload.floats)}"
