@@ -42,11 +42,8 @@ def main() -> None:
         print("\n| HVX intrinsics on the host | emulated, ms | compiler | on the host, ms | ratio |")
         print("| --- | ---: | --- | ---: | --- |")
         for workload in read_workloads():
-            if (
-                workload.macs
-                and not (workload.items or workload.target)
-                and fnmatch.fnmatchcase(workload.name, options.only)
-            ):
+            uses_intrinsics = workload.macs and not (workload.items or workload.header)
+            if uses_intrinsics and fnmatch.fnmatchcase(workload.name, options.only):
                 for row in (peers.beside_intrinsics(workload, compiler, work) for compiler in ("gcc", peers.CLANG)):
                     times = f"{row.seconds * 1e3:.1f} | {row.peer} | {row.peer_seconds * 1e3:.1f}"
                     print(f"| {row.name} | {times} | {row.seconds / row.peer_seconds:.1f} times as fast |", flush=True)

@@ -157,7 +157,8 @@ def beside_intrinsics(workload: Workload, compiler: str, work: Path) -> Comparis
     inputs, out, native = inputs_for(workload), aligned_words(workload.words), ctypes.CDLL(str(built)).workload
     pointers = [ctypes.c_void_p(array.ctypes.data) for array in (out, *inputs)]
     native(*pointers)
-    flags = ["--target=hexagon", "-mv67", "-mhvx", "-mhvx-length=128b", "-O2", "-ffreestanding", "-c"]
+    flags = ["--target=hexagon", f"-mcpu={workload.target or 'hexagonv67'}", "-mhvx", "-mhvx-length=128b"]
+    flags += ["-O2", "-ffreestanding", "-c"]
     subprocess.run([CLANG, *flags, workload.path, "-o", work / "kernel"], check=True)
     result, seconds = run_kernel(workload, "--kernel workload", inputs, work)
     require(np.array_equal(result, out), workload)
