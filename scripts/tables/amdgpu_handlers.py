@@ -66,6 +66,8 @@ def hot_handlers(binding: Binding, definitions: Definitions) -> dict[int, str]:
     for variant in variants_of(binding):
         has_plain_loop = variant in ("plain", "unflagged")
         for chosen in (c for size in range(3 if has_plain_loop else 2) for c in combinations(eligible, size)):
+            if variant == "signed" and len(chosen) == len(eligible):
+                continue  # signs are folded only into vectors, and few of those then turn out to be copies of scalars
             scalars = sum(1 << i for i in chosen)
             dwords = sum((3 if WIDTHS[binding.sources[i]] == 64 else 1) << 2 * i for i in chosen)
             places = "".join("s" if i in chosen else "v" for i in eligible)
