@@ -12,7 +12,7 @@ struct permute {
 /* Where a permutation gets its source lanes. */
 enum choice {
     BY_PERMUTATION,
-    BY_ADDRESS,  /* the permutation's lane plus src[1] and the offset, which count bytes */
+    BY_ADDRESS,  /* src[1] plus the offset, which count bytes; every lane has a source */
     BY_REGISTER, /* the permutation's lane plus the low four bits of src[1] */
     BY_NIBBLE,   /* the permutation's lane plus a nibble of the scalars src[1] and src[2] */
     BY_GROUP,    /* as the opcode says, by the scalar src[1], in groups of the scalar src[2] */
@@ -30,14 +30,14 @@ ALWAYS_INLINE vec lanes_in_groups(const struct cursor *at, uint32_t opcode)
     }
 }
 
-ALWAYS_INLINE vec source_lanes(const struct cursor *at, const struct permute *permute, enum choice choice)
+ALWAYS_INLINE vec source_lanes(const struct cursor *at, const struct permute *permute, enum choice choice, bool is_wide)
 {
+    if (choice == BY_ADDRESS)
+        return (vgpr32(at, 1) + permute->offset) / (uint32_t)sizeof(uint32_t) & ((WAVE_LANES << is_wide) - 1);
     if (choice == BY_GROUP)
         return lanes_in_groups(at, permute->opcode);
     vec lanes = load_vec(&permute->permutation.sources[half_at(at) * WAVE_LANES + at->part * VEC_LANES]);
     vec place = lane_numbers(at->part) % ROW_LANES;
-    if (choice == BY_ADDRESS)
-        lanes += (vgpr32(at, 1) + permute->offset) / (uint32_t)sizeof(uint32_t) & (reach_of(&permute->permutation) - 1);
     if (choice == BY_REGISTER)
         lanes += vgpr32(at, 1) % ROW_LANES;
     if (choice == BY_NIBBLE)
@@ -74,18 +74,37 @@ struct fetched {
     lane_set readable;
 };
 
+/* Whether each part reads from one part alone, as in a butterfly. A narrow host then needs one shuffle for it. */
+ALWAYS_INLINE bool keeps_parts_whole(const vec lanes[VREG_PARTS])
+{
+    vec differing = {0};
+    UNROLLED
+    for (int part = 0; part < VREG_PARTS; part++)
+        differing |= lanes[part] ^ lanes[part][0];
+    return !any_mask32(overlap_i32(differing, splat_i32(WAVE_LANES - VEC_LANES)));
+}
+
+ALWAYS_INLINE vec fetch_from_one_part(const struct cursor *at, vec lanes)
+{
+    const vreg *source = (const vreg *)(at->wave + at->src[0]);
+    return permute_i32(load_part(source, (int)(lanes[0] % WAVE_LANES / VEC_LANES)), lanes % VEC_LANES);
+}
+
 ALWAYS_INLINE void fetch_slot(struct cursor *at, struct fetched *fetched, const struct permute *permute,
                               enum choice choice, bool is_wide)
 {
     const bool reads_all = !at->masked || permute->permutation.fetch_inactive;
     lane_set active = reads_all ? ALL_LANES : 0;
-    UNROLLED
-    for (at->part = 0; at->part < VREG_PARTS; at->part++) {
-        const vec lanes = source_lanes(at, permute, choice);
-        fetched->values[at->part] = fetch_lanes(at, lanes, is_wide);
-        active |= at->masked ? active_among(at, lanes, is_wide) : 0;
+    vec lanes[VREG_PARTS];
+    FOR_EACH_PART(UNROLLED, lanes[part] = source_lanes(at, permute, choice, is_wide))
+    FOR_EACH_PART(UNROLLED, active |= at->masked ? active_among(at, lanes[part], is_wide) : 0)
+    if (VREG_PARTS > 2 && choice == BY_ADDRESS && !is_wide && keeps_parts_whole(lanes)) {
+        FOR_EACH_PART(UNROLLED, fetched->values[part] = fetch_from_one_part(at, lanes[part]))
+    } else {
+        FOR_EACH_PART(UNROLLED, fetched->values[part] = fetch_lanes(at, lanes[part], is_wide))
     }
-    fetched->readable = active & half_of_mask(permute->permutation.has_source, half_at(at));
+    fetched->readable =
+        choice == BY_ADDRESS ? active : active & half_of_mask(permute->permutation.has_source, half_at(at));
 }
 
 ALWAYS_INLINE void write_slot(struct cursor *at, const struct fetched *fetched,
@@ -94,7 +113,12 @@ ALWAYS_INLINE void write_slot(struct cursor *at, const struct fetched *fetched,
     if (at->masked)
         at->lanes &=
             half_of_mask(permutation->enabled, half_at(at)) & (permutation->zero_fill ? ALL_LANES : fetched->readable);
-    FOR_EACH_PART(UNROLLED, put32(at, select_i32(part_of(at, fetched->readable), fetched->values[part], splat_i32(0))))
+    if (!at->masked && fetched->readable == ALL_LANES) {
+        FOR_EACH_PART(UNROLLED, put32(at, fetched->values[part]))
+    } else {
+        FOR_EACH_PART(UNROLLED,
+                      put32(at, select_i32(part_of(at, fetched->readable), fetched->values[part], splat_i32(0))))
+    }
     *in_sgprs(at, at->mask_dst) = at->lanes;
 }
 
@@ -102,8 +126,8 @@ ALWAYS_INLINE void write_slot(struct cursor *at, const struct fetched *fetched,
 ALWAYS_INLINE void permute_waves(struct cursor *at, slot_set slots, const struct permute *permute, enum choice choice,
                                  bool is_full, bool is_wide)
 {
-    for (slots &= is_wide ? ~at->upper_slots : slots; slots;) {
-        const size_t slot = take_lowest(&slots);
+    for (slots &= is_wide ? ~at->upper_slots : slots; slots; slots &= slots - 1) {
+        const size_t slot = lowest_slot(slots);
         struct fetched halves[MAX_HALVES];
         UNROLLED
         for (size_t half = 0; half <= is_wide; half++) {
@@ -125,9 +149,10 @@ ALWAYS_INLINE void permute_gang(struct gang *gang, const struct uop *uop, enum c
     const wave_mask all = gang->upper_slots ? WHOLE_MASK : ALL_LANES;
     struct cursor cursor, *at = &cursor;
     open_cursor(at, gang, uop);
-    if (!gang->full_exec || written_lanes(&permute->permutation, all, permute->permutation.has_source) != all) {
+    if (!gang->full_exec ||
+        (choice != BY_ADDRESS && written_lanes(&permute->permutation, all, permute->permutation.has_source) != all)) {
         permute_waves(at, gang->active, permute, choice, false, is_wide);
-    } else if (is_wide || at->upper_slots) {
+    } else if (is_wide || choice == BY_ADDRESS || at->upper_slots) {
         permute_waves(at, gang->active, permute, choice, true, is_wide);
     } else { /* the same, in a copy that knows that there are no halves */
         at->upper_slots = 0;
@@ -161,6 +186,8 @@ ALWAYS_INLINE uint32_t *in_lane(const struct cursor *at, intptr_t vgpr, uint32_t
 
 static const struct uop *scatter_lanes(struct gang *gang, const struct uop *uop)
 {
+    const struct permute *permute = uop->data;
+    const bool is_wide = permute->permutation.crosses_halves;
     const size_t halves = halves_of(gang->features);
     struct cursor cursor, *at = &cursor;
     open_cursor(at, gang, uop);
@@ -168,8 +195,10 @@ static const struct uop *scatter_lanes(struct gang *gang, const struct uop *uop)
         const size_t slot = take_lowest(&rest);
         vreg receivers, results[MAX_HALVES] = {0};
         for (size_t half = 0; half < halves; half++) {
+            const uint32_t first_receiver = is_wide ? 0 : (uint32_t)half * WAVE_LANES;
             enter_wave(at, slot + half, true);
-            FOR_EACH_PART(UNROLLED, store_part(&receivers, part, source_lanes(at, uop->data, BY_ADDRESS)))
+            FOR_EACH_PART(UNROLLED,
+                          store_part(&receivers, part, source_lanes(at, permute, BY_ADDRESS, is_wide) + first_receiver))
             for (lane_set senders = at->lanes; senders;) {
                 const unsigned lane = take_lowest(&senders);
                 ((uint32_t *)results)[receivers.u32[lane]] = ((const vreg *)(at->wave + at->src[0]))->u32[lane];

@@ -18,7 +18,7 @@ struct turn {
     uint64_t instructions, polls;
     struct group groups[GANG_SLOTS]; /* all but the active waves, from the highest pc to the lowest */
     unsigned group_count;
-    slot_set grouped;
+    slot_set grouped, ran;
     uint64_t next_waiting_pc; /* where the active waves would catch up with others */
 };
 
@@ -52,12 +52,24 @@ static void set_pcs(struct gang *gang, slot_set slots, uint64_t pc)
 static void gather_waves(struct gang *gang, struct turn *turn)
 {
     for (slot_set rest = gang_runnable(gang) & ~turn->grouped; rest;) {
-        uint64_t pc = gang->waves[__builtin_ctz(rest)].pc;
-        slot_set there = 0;
+        const uint64_t pc = gang->waves[__builtin_ctz(rest)].pc;
+        const slot_set before = rest;
         while (rest && gang->waves[__builtin_ctz(rest)].pc == pc)
-            there |= 1U << take_lowest(&rest);
-        park(turn, there, pc);
+            rest &= rest - 1;
+        park(turn, before & ~rest, pc);
     }
+}
+
+static void activate(struct gang *gang, struct turn *turn, slot_set slots)
+{
+    const slot_set later = slots & (slots - 1);
+    const size_t first = lowest_slot(slots), last = 31 - (size_t)__builtin_clz(slots);
+    const size_t step = later ? lowest_slot(later) - first : 1, wave_step = step * gang->wave_stride;
+    turn->ran |= gang->active = slots;
+    gang->is_even = later >> step == (slots ^ 1U << last);
+    gang->spacing = (struct spacing){gang->vgprs[first], gang->vgprs[last] + wave_step,
+                                     (uint8_t *)&gang->rows[0][first], wave_step, step * sizeof(uint32_t)};
+    gang_note_exec(gang);
 }
 
 /* Makes active the lowest group that is due a turn, or as much of it as shares a MODE, and returns its pc. */
@@ -71,8 +83,7 @@ static uint64_t choose_waves(struct gang *gang, struct turn *turn)
     struct group *group = &turn->groups[place];
     uint64_t pc = group->pc;
     uint32_t mode = gang->rows[ROW_MODE][__builtin_ctz(group->slots & ~gang->yielded)];
-    gang->active = group->slots & slots_holding(gang, row_offset(ROW_MODE), mode);
-    gang_note_exec(gang);
+    activate(gang, turn, group->slots & slots_holding(gang, row_offset(ROW_MODE), mode));
     turn->next_waiting_pc = place ? group[-1].pc : UINT64_MAX;
     turn->grouped &= ~gang->active;
     group->slots &= ~gang->active;
@@ -84,6 +95,32 @@ static uint64_t choose_waves(struct gang *gang, struct turn *turn)
     return pc;
 }
 
+/* Whether the lowest pc alone says which waves are next. A split or a meeting then needs no choose_waves. */
+static bool is_in_pc_order(const struct gang *gang, const struct turn *turn)
+{
+    return !gang->yielded && gang_runnable(gang) == (gang->active | turn->grouped);
+}
+
+static uint64_t lowest_waiting_pc(const struct turn *turn)
+{
+    return turn->group_count ? turn->groups[turn->group_count - 1].pc : UINT64_MAX;
+}
+
+/* False, with nothing done, unless the lowest group waits at this block, in its MODE. */
+static bool join_waiting(struct gang *gang, struct turn *turn, const struct block *block)
+{
+    if (lowest_waiting_pc(turn) != block->pc || !is_in_pc_order(gang, turn))
+        return false;
+    const slot_set waiting = turn->groups[turn->group_count - 1].slots;
+    if (waiting & ~slots_holding(gang, row_offset(ROW_MODE), block->mode))
+        return false;
+    turn->group_count--;
+    turn->grouped &= ~waiting;
+    turn->next_waiting_pc = lowest_waiting_pc(turn);
+    activate(gang, turn, gang->active | waiting);
+    return true;
+}
+
 static struct block *block_at(struct gang *gang, uint64_t pc)
 {
     uint32_t mode = gang->rows[ROW_MODE][__builtin_ctz(gang->active)];
@@ -91,7 +128,7 @@ static struct block *block_at(struct gang *gang, uint64_t pc)
     return block && block->uops ? block : predecode_block(gang, pc);
 }
 
-/* Each of these three gives the block that all the active waves go on to, or else NULL once it has placed them. */
+/* Each of these three gives the block that the active waves go on to, or else NULL once it has placed them. */
 
 static struct block *follow_branch(struct gang *gang, const struct block *block, struct turn *turn)
 {
@@ -101,9 +138,17 @@ static struct block *follow_branch(struct gang *gang, const struct block *block,
         return block->taken;
     if (!taken)
         return block->fallen;
-    park(turn, taken, block->taken->pc);
-    park(turn, gang->active & ~taken, block->fallen->pc);
-    return NULL;
+    const bool is_backward = block->taken->pc < block->fallen->pc, may_go_on = is_in_pc_order(gang, turn);
+    struct block *lower = is_backward ? block->taken : block->fallen;
+    const slot_set behind = is_backward ? taken : gang->active & ~taken;
+    park(turn, gang->active & ~behind, (is_backward ? block->fallen : block->taken)->pc);
+    if (!may_go_on) {
+        park(turn, behind, lower->pc);
+        return NULL;
+    }
+    turn->next_waiting_pc = lowest_waiting_pc(turn);
+    activate(gang, turn, behind);
+    return lower;
 }
 
 static struct block *follow_jump(struct gang *gang, const struct block *block)
@@ -137,16 +182,17 @@ static bool run_uops(struct gang *gang, const struct uop *uop)
     return uop;
 }
 
-/* Runs the active waves for as long as they stay together, and no others are due. */
+/* Runs the active waves, and those that they meet, for as long as no others are due. */
 static bool run_active(struct gang *gang, struct block *block, struct turn *turn)
 {
-    uint64_t waves = count_waves(gang, gang->active);
     while (block) {
         if (!run_uops(gang, block->uops))
             return false;
+        const uint32_t waves = count_waves(gang, gang->active);
         block->runs += waves;
         turn->instructions += waves * block->instruction_count;
-        turn->polls += waves * block->poll_count;
+        if (block->poll_count)
+            turn->polls += waves * block->poll_count;
         switch (block->exit.kind) {
         case EXIT_FALL: block = block->fallen; break;
         case EXIT_BRANCH: block = follow_branch(gang, block, turn); break;
@@ -155,7 +201,7 @@ static bool run_active(struct gang *gang, struct block *block, struct turn *turn
         case EXIT_END: gang_end_waves(gang, gang->active); return true;
         case EXIT_REFERENCE: return gang_execute_by_reference(gang, gang->active, block->exit.pc);
         }
-        if (block && (block->pc >= turn->next_waiting_pc || is_over(turn))) {
+        if (block && (is_over(turn) || (block->pc >= turn->next_waiting_pc && !join_waiting(gang, turn, block)))) {
             park(turn, gang->active, block->pc);
             return true;
         }
@@ -169,19 +215,18 @@ bool HOST_NAME(gang_take_turn)(struct gang *gang)
 {
     struct host_thread *thread = gang->thread;
     code_cache_share_constants(thread->code, gang);
-    struct turn turn = {0};
-    slot_set ran = 0;
+    struct turn turn; /* its groups are too many to clear */
+    turn.instructions = turn.polls = turn.group_count = turn.grouped = turn.ran = 0;
     while (!is_over(&turn) && gang_runnable(gang)) {
         gather_waves(gang, &turn);
         uint64_t pc = choose_waves(gang, &turn);
-        ran |= gang->active;
         if (!run_active(gang, block_at(gang, pc), &turn))
             return false;
     }
     for (unsigned i = 0; i < turn.group_count; i++)
         set_pcs(gang, turn.groups[i].slots, turn.groups[i].pc);
     if (is_over(&turn))
-        gang->yielded |= ran;
+        gang->yielded |= turn.ran;
     thread->instructions += turn.instructions;
     thread->polls += turn.polls;
     return true;

@@ -7,11 +7,12 @@ bool HOST_NAME(gang_take_turn)(struct gang *gang);
 
 ALWAYS_INLINE void gang_note_exec(struct gang *gang)
 {
+    vec *own = (vec *)gang->rows[ROW_SLOT_EXEC];
+    const vec *low = (vec *)gang->rows[SGPR_EXEC_LO], *high = (vec *)gang->rows[SGPR_EXEC_HI];
     UNROLLED
     for (int part = 0; part < ROW_PARTS; part++)
-        ((vec *)gang->rows[ROW_SLOT_EXEC])[part] =
-            own_halves(gang, part, ((vec *)gang->rows[SGPR_EXEC_LO])[part], ((vec *)gang->rows[SGPR_EXEC_HI])[part]);
-    gang->full_exec = !(gang->active & ~slots_holding(gang, row_offset(ROW_SLOT_EXEC), ALL_LANES));
-    slot_set above = gang->active + (gang->active & -gang->active);
-    gang->is_plain = gang->full_exec && !(above & gang->active);
+        own[part] = UNLIKELY(gang->upper_slots) ? own_halves(gang, part, low[part], high[part]) : low[part];
+    gang->full_slots = gang->active & slots_holding(gang, row_offset(ROW_SLOT_EXEC), ALL_LANES);
+    gang->full_exec = gang->full_slots == gang->active;
+    gang->is_plain = gang->full_exec & gang->is_even;
 }

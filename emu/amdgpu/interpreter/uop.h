@@ -42,7 +42,7 @@ static inline int32_t row_offset(unsigned row) { return (int32_t)(row * GANG_SLO
 
 static inline vreg *gang_vgpr(const struct gang *gang, unsigned slot, int32_t offset)
 {
-    return (vreg *)(gang->vgprs + slot * gang->wave_stride + offset);
+    return (vreg *)(gang->vgprs[slot] + offset);
 }
 /* Indexed by slot. */
 static inline uint32_t *gang_row(struct gang *gang, int32_t offset)

@@ -86,17 +86,28 @@ struct wave {
     uint64_t clock;          /* the last time that it read */
 };
 
+/* Steps through waves that are evenly spaced, as all of a gang's are, or the first of each workgroup. */
+struct spacing {
+    uint8_t *first_wave, *end; /* the v0 of the first, and where that of one more would be */
+    uint8_t *first_sgprs;
+    size_t wave_step, sgpr_step;
+};
+
 struct gang {
     uint32_t rows[GANG_ROWS][GANG_SLOTS] __attribute__((aligned(64)));
 
     /* Set for the micro-ops of the fast interpreter. */
-    slot_set active; /* the waves that are running; never empty */
-    bool full_exec;  /* every one of them has all lanes on */
-    bool is_plain;   /* and besides, their slots are consecutive */
+    slot_set active;     /* the waves that are running; never empty */
+    slot_set full_slots; /* those of them that have all lanes on */
+    bool full_exec;      /* which is all of them */
+    bool is_even;        /* `spacing` holds for them */
+    bool is_plain;       /* both */
+    struct spacing spacing;
 
-    slot_set upper_slots; /* those of upper halves: the odd ones, or none */
-    uint8_t *vgprs;       /* v0 of slot 0 */
-    size_t wave_stride;   /* bytes from there to the next slot's */
+    slot_set upper_slots;       /* those of upper halves: the odd ones, or none */
+    uint8_t *vgprs[GANG_SLOTS]; /* each slot's v0 */
+    size_t wave_stride;         /* bytes from one of those to the next */
+    uint8_t *lds[GANG_SLOTS];   /* that of each slot's workgroup */
     const struct dispatch *dispatch;
     const struct space *space;
     const struct amdgpu_features *features;

@@ -72,15 +72,20 @@ static unsigned find_unread(const struct ir_block *block, struct ir_dead_registe
     return copies;
 }
 
+static bool has_carry(const struct ir_op *op)
+{
+    return kind_of(op) == IR_LANEWISE && op->out[0].file == IR_VECTOR && op->out[1].file == IR_SCALAR;
+}
+
 static void remove_copies(struct ir_block *block, const struct gang *gang, uint32_t last_mode)
 {
-    bool has_copies = false, has_high_words = false;
+    bool has_copies = false, has_spare_results = false;
     for (const struct ir_op *op = block->ops; op < block->ops + block->count; op++) {
         has_copies |= is_vgpr_copy(op);
-        has_high_words |= op->out[OUT_HIGH_WORD].file == IR_VECTOR;
+        has_spare_results |= op->out[OUT_HIGH_WORD].file == IR_VECTOR || has_carry(op);
     }
     const unsigned forwarded = has_copies ? ir_propagate_copies(block) : 0;
-    if (!forwarded && !has_high_words) /* compilers leave no other dead code */
+    if (!forwarded && !has_spare_results) /* compilers leave no other dead code */
         return;
     struct ir_dead_registers dead;
     if (forwarded >= COPIES_WORTH_A_SEARCH && find_unread(block, &dead) >= COPIES_WORTH_A_SEARCH)

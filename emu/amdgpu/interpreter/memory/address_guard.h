@@ -9,9 +9,8 @@
  * Both halves of a wave64 go the same way, so that the lower one writes first, unless one has no lanes on. */
 #pragma once
 
-#include "emu/amdgpu/interpreter/uop.h"
+#include "emu/amdgpu/interpreter/lanewise.h"
 #include "emu/amdgpu/reference/memory/place.h"
-#include "semantics/host/host.h"
 
 /* Keeps a less common path's registers and stack out of its handler, which can then jump straight to the next. */
 #define OUT_OF_LINE static __attribute__((noinline))
@@ -98,7 +97,10 @@ ALWAYS_INLINE uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
 ALWAYS_INLINE lane_set slot_exec(const struct gang *gang, unsigned slot) { return gang->rows[ROW_SLOT_EXEC][slot]; }
 
-ALWAYS_INLINE mask32 lanes_of_part(lane_set lanes, int part) { return mask32_of_bits(lanes >> part * VEC_LANES); }
+ALWAYS_INLINE mask32 exec_of_part(const struct gang *gang, size_t slot, int part)
+{
+    return lanes_at(&gang->rows[ROW_SLOT_EXEC][slot], part);
+}
 
 /* The lanes where value - lowest, wrapping, is above `range`. */
 ALWAYS_INLINE lane_set lanes_outside(const vreg *values, uint32_t lowest, uint32_t range)

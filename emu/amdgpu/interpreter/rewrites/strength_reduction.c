@@ -4,6 +4,8 @@
 /* The truth tables of the three sources themselves. */
 enum { A = 0xf0, B = 0xcc, C = 0xaa };
 
+enum { BOTH_SIGNED = 3 };
+
 static const struct logic {
     uint16_t opcode;
     uint8_t table;
@@ -63,6 +65,8 @@ void reduce_strength(const struct rewriter *rewriter)
     for (struct ir_op *op = rewriter->block->ops, *end = op + rewriter->block->count; op < end; op++)
         if (op->opcode == IR_LANEWISE + OP_V_BITOP3_B32)
             simplify_logic(op, rewriter->constants);
+        else if (op->opcode == IR_LANEWISE + OP_V_DOT4_I32_IU8 && immediate_of(op).fields.signedness % 4 == BOTH_SIGNED)
+            op->opcode = IR_LANEWISE + OP_V_DOT4_I32_I8;
         else if (kind_of(op) == IR_LANEWISE && op->unused_outputs >> OUT_HIGH_WORD & 1)
             drop_high_word(op);
 }

@@ -81,7 +81,8 @@ static void place_waves(struct batch *batch, struct workgroup *workgroup, uint32
         struct gang *gang = &batch->gangs[index / plan->gang_width];
         workgroup->gang_count = (uint32_t)(gang - workgroup->first_gang) + 1;
         workgroup->slots[workgroup->gang_count - 1] |= 1U << slot;
-        gang->waves[slot] = (struct wave){.vgprs = (vreg *)(gang->vgprs + slot * gang->wave_stride),
+        gang->lds[slot] = workgroup->lds;
+        gang->waves[slot] = (struct wave){.vgprs = (vreg *)gang->vgprs[slot],
                                           .scalars = &gang->rows[0][slot],
                                           .gang = gang,
                                           .workgroup = workgroup,
@@ -122,8 +123,9 @@ static bool lay_out(struct batch *batch, const struct plan *plan)
     uint8_t *registers = (uint8_t *)(item_ids + plan->slots_per_workgroup);
     for (uint32_t i = 0; i < gang_count; i++) {
         batch->gangs[i].wave_stride = wave_stride(plan);
-        batch->gangs[i].vgprs =
-            registers + i * plan->gang_width * wave_stride(plan) + VECTOR_TEMPORARIES * sizeof(vreg);
+        for (uint32_t slot = 0; slot < plan->gang_width; slot++)
+            batch->gangs[i].vgprs[slot] =
+                registers + (i * plan->gang_width + slot) * wave_stride(plan) + VECTOR_TEMPORARIES * sizeof(vreg);
     }
     uint8_t *lds = registers + plan_slots(plan) * wave_stride(plan);
     batch->workgroups = (struct workgroup *)(lds + plan_workgroups(plan) * lds_stride(plan));
