@@ -20,6 +20,7 @@ struct vector_access {
     int32_t scalar_offset; /* a buffer's row_offset */
     uint8_t address_count, bytes, shift;
     bool is_lds, is_flat, is_buffer, is_coherent;
+    bool prefetches; /* no earlier access with its guard does so for nearly the same bytes */
     struct memory_opcode opcode;
     uint32_t kept_bits;          /* of its register, by a load of one half */
     struct atomic_rule rules[2]; /* in global memory, and in LDS */
@@ -53,12 +54,12 @@ bool HOST_NAME(access_rest)(struct gang *gang, const struct vector_access *acces
 ALWAYS_INLINE void prefetch_ahead(const struct vector_access *access)
 {
     const struct address_guard *guard = access->guard;
-    if (!guard->lookahead)
+    if (!guard->lookahead || !access->prefetches)
         return;
     const uintptr_t shift = (uintptr_t)(guard->lookahead + access->offsets[0]), span = guard->pattern.part_span;
     for (uintptr_t line = 0; line <= span; line += CACHE_LINE_BYTES) {
-        for (slot_set slots = guard->patterned; slots;) {
-            uintptr_t origin = (uintptr_t)guard->origins[take_lowest(&slots)] + shift + line;
+        for (slot_set slots = guard->patterned; slots; slots &= slots - 1) {
+            uintptr_t origin = (uintptr_t)guard->origins[lowest_slot(slots)] + shift + line;
             UNROLLED
             for (int part = 0; part < VREG_PARTS; part++)
                 __builtin_prefetch((const void *)(origin + (uintptr_t)(intptr_t)guard->pattern.part_starts[part]));
@@ -91,8 +92,8 @@ ALWAYS_INLINE void find_offsets(struct scattered_offsets *offsets, const struct 
     offsets->of_slot_0 = (const uint8_t *)(is_in_place ? gang_vgpr(gang, 0, guard->address) : offsets->staged);
     offsets->stride = is_in_place ? gang->wave_stride : sizeof(vreg);
     const unsigned shift = guard->shift;
-    for (slot_set slots = is_in_place ? 0 : guard->scattered; slots;) {
-        unsigned slot = take_lowest(&slots);
+    for (slot_set slots = is_in_place ? 0 : guard->scattered; slots; slots &= slots - 1) {
+        const size_t slot = lowest_slot(slots);
         const vreg *address = gang_vgpr(gang, slot, guard->address);
         const lane_set lanes = guard->lanes[slot];
         const vec origin_value = splat_i32(guard->origin_values[slot]);

@@ -1,6 +1,5 @@
 #include "emu/amdgpu/interpreter/memory/address_guard.h"
 
-#include "emu/amdgpu/interpreter/lanewise.h"
 #include "emu/amdgpu/reference/memory/buffer_resource.h"
 
 enum addressing {
@@ -12,6 +11,7 @@ enum addressing {
 
 enum {
     LONGEST_LEARNING_PAUSE = 256,
+    PARTIAL_PAUSE = 7,
     SMALLEST_PREFETCHED_REGION = 4 << 20, /* less stays in cache */
     WIDEST_PREFETCHED_PART = 8 * VEC_BYTES,
 };
@@ -148,10 +148,7 @@ ALWAYS_INLINE uint64_t usable_values(const struct tlb_entry *entry, struct wave_
     return addressing == BUFFER_OFFSETS ? least(values, remaining(base.value_end, entry->lowest)) : values;
 }
 
-ALWAYS_INLINE uintptr_t lds_of(const struct gang *gang, size_t slot)
-{
-    return (uintptr_t)gang->waves[slot].workgroup->lds;
-}
+ALWAYS_INLINE uintptr_t lds_of(const struct gang *gang, size_t slot) { return (uintptr_t)gang->lds[slot]; }
 
 /* What the pattern expects of each lane's address register, less lane 0's. */
 ALWAYS_INLINE void find_differences(vec differences[VREG_PARTS], const struct pattern *pattern, unsigned shift)
@@ -161,20 +158,27 @@ ALWAYS_INLINE void find_differences(vec differences[VREG_PARTS], const struct pa
         differences[part] = shr_i32(load_part(&pattern->offsets, part), (int)shift);
 }
 
-ALWAYS_INLINE vec pattern_errors(const vreg *address, const vec differences[VREG_PARTS])
+ALWAYS_INLINE vec pattern_errors(const vreg *address, const vec differences[VREG_PARTS], int part)
+{
+    return load_part(address, part) ^ (differences[part] + address->u32[0]);
+}
+
+ALWAYS_INLINE bool fits_pattern(const vreg *address, const vec differences[VREG_PARTS])
 {
     vec errors = {0};
     UNROLLED
     for (int part = 0; part < VREG_PARTS; part++)
-        errors |= load_part(address, part) ^ (differences[part] + address->u32[0]);
-    return errors;
+        errors |= pattern_errors(address, differences, part);
+    return is_zero(errors);
 }
 
-/* For waves with the base of the first. Pointers with another upper half do not match. With `all_or_none`, one test at
- * the end does for the gang. */
+/* With the last two, one test at the end does for the gang. */
+enum matching { EACH_WAVE, ALL_OR_NONE, ALL_OR_NONE_UNDER_EXEC };
+
+/* For waves with the base of the first. Pointers with another upper half do not match. */
 ALWAYS_INLINE slot_set match_in_entry(struct gang *gang, struct address_guard *guard, slot_set slots,
                                       enum addressing addressing, bool is_flat_lds, struct wave_base base,
-                                      bool all_or_none)
+                                      enum matching matching)
 {
     const struct tlb_entry entry = guard->tlb;
     const uint32_t span = (uint32_t)(guard->pattern.highest - guard->pattern.lowest);
@@ -183,8 +187,7 @@ ALWAYS_INLINE slot_set match_in_entry(struct gang *gang, struct address_guard *g
     const uint32_t lowest = entry.lowest - (uint32_t)guard->pattern.lowest, room = (uint32_t)remaining(values, span);
     const unsigned shift = addressing == BASE_OFFSETS ? guard->shift : 0;
     const uintptr_t origin = entry.origin + ((uintptr_t)(uint32_t)-guard->pattern.lowest << shift);
-    const uint8_t *addresses = (const uint8_t *)gang_vgpr(gang, 0, guard->address);
-    const size_t wave_stride = gang->wave_stride;
+    const int32_t offset = guard->address;
     const vec upper_half = splat_i32((uint32_t)(base.base >> 32));
 
     vec differences[VREG_PARTS];
@@ -192,24 +195,27 @@ ALWAYS_INLINE slot_set match_in_entry(struct gang *gang, struct address_guard *g
     slot_set matched = slots;
     vec any_errors = {0};
     uint32_t highest = 0;
-    do {
-        size_t slot = take_lowest(&slots);
-        const vreg *address = (const vreg *)(addresses + slot * wave_stride);
-        vec errors = pattern_errors(address, differences);
-        if (addressing == POINTERS) {
-            UNROLLED
-            for (int part = 0; part < VREG_PARTS; part++)
-                errors |= load_part(address + 1, part) ^ upper_half;
+    for (slots = not_empty(slots); slots; slots &= slots - 1) {
+        const size_t slot = lowest_slot(slots);
+        const vreg *address = (const vreg *)(gang->vgprs[slot] + offset);
+        vec errors = matching == EACH_WAVE ? (vec){0} : any_errors;
+        UNROLLED
+        for (int part = 0; part < VREG_PARTS; part++) {
+            vec more = errors | pattern_errors(address, differences, part);
+            if (addressing == POINTERS)
+                more |= load_part(address + 1, part) ^ upper_half;
+            errors =
+                matching == ALL_OR_NONE_UNDER_EXEC ? select_i32(exec_of_part(gang, slot, part), more, errors) : more;
         }
         uint32_t value = address->u32[0] - lowest;
         guard->origins[slot] = (uint8_t *)(origin + ((uintptr_t)value << shift) +
                                            (addressing == LDS_OFFSETS || is_flat_lds ? lds_of(gang, slot) : 0));
-        any_errors |= errors;
+        any_errors = errors;
         highest = value > highest ? value : highest;
-        if (!all_or_none && UNLIKELY(value >= room || !is_zero(errors)))
+        if (matching == EACH_WAVE && UNLIKELY(value >= room || !is_zero(errors)))
             matched &= ~(1u << slot);
-    } while (slots);
-    return all_or_none && (highest >= room || !is_zero(any_errors)) ? 0 : matched;
+    }
+    return matching != EACH_WAVE && (highest >= room || !is_zero(any_errors)) ? 0 : matched;
 }
 
 /* For waves with scalar bases of their own, all in the region of the first. */
@@ -232,7 +238,7 @@ ALWAYS_INLINE slot_set match_each_base(struct gang *gang, struct address_guard *
         uint64_t value = address->u32[0] ^ guard->sign_bit, within = base.base + (value << shift) - region.base;
         guard->origins[slot] = (uint8_t *)((uintptr_t)region.data + within);
         if (UNLIKELY(value + (uint64_t)lowest >= remaining(base.value_end, (uint64_t)span) ||
-                     within + first_byte >= room || !is_zero(pattern_errors(address, differences))))
+                     within + first_byte >= room || !fits_pattern(address, differences)))
             matched &= ~(1u << slot);
     } while (slots);
     return matched;
@@ -258,8 +264,8 @@ ALWAYS_INLINE slot_set match_pattern(struct gang *gang, struct address_guard *gu
     }
     if (!update_tlb(gang, guard, base.base, value, addressing))
         return 0;
-    slot_set matched = match_in_entry(gang, guard, slots, addressing, guard->tlb.is_lds, base, false);
-    guard->is_routine = matched == gang->active && (addressing == LDS_OFFSETS || !guard->tlb.is_lds);
+    slot_set matched = match_in_entry(gang, guard, slots, addressing, guard->tlb.is_lds, base, EACH_WAVE);
+    guard->is_routine = matched == slots;
     return matched;
 }
 
@@ -274,6 +280,18 @@ ALWAYS_INLINE bool clip_lanes(const struct address_guard *guard, const vreg *add
     bool decided = (*lanes & ~(inside | clipped)) == 0;
     *lanes &= inside;
     return decided;
+}
+
+/* Results are often stored by one lane, at a base of its wave's own. A TLB entry would be found anew for each. */
+ALWAYS_INLINE bool place_lone_lane(const struct gang *gang, struct address_guard *guard, unsigned slot, uint64_t base,
+                                   uint32_t value)
+{
+    const uint64_t address = base + ((uint64_t)(value ^ guard->sign_bit) << guard->shift);
+    update_guard_region(guard, gang->space, address);
+    const uint64_t within = address - guard->region.base, extent = (uint64_t)(guard->reach_end - guard->reach_start);
+    guard->origins[slot] = (uint8_t *)((uintptr_t)guard->region.data + within);
+    guard->origin_values[slot] = value;
+    return within + (uint64_t)(int64_t)guard->reach_start < remaining(guard->region.size + 1, extent);
 }
 
 ALWAYS_INLINE bool place_scattered(struct gang *gang, struct address_guard *guard, unsigned slot,
@@ -291,6 +309,8 @@ ALWAYS_INLINE bool place_scattered(struct gang *gang, struct address_guard *guar
     if (!lanes)
         return true;
     uint32_t value = address->u32[__builtin_ctz(lanes)];
+    if (addressing == BASE_OFFSETS && !(lanes & (lanes - 1)))
+        return place_lone_lane(gang, guard, slot, base.base, value);
     if (!update_tlb(gang, guard, base.base, value, addressing))
         return false;
 
@@ -339,13 +359,6 @@ ALWAYS_INLINE bool place_all_scattered(struct gang *gang, struct address_guard *
     errors |= vec_of_mask32(~gt_u32(splat_i32((uint32_t)usable_values(&entry, base, addressing)), highest));
     guard->has_plain_offsets = is_plain && is_zero(errors);
     return is_zero(errors);
-}
-
-ALWAYS_INLINE slot_set slots_with_all_lanes(struct gang *gang)
-{
-    if (gang->full_exec)
-        return gang->active;
-    return slots_holding(gang, row_offset(ROW_SLOT_EXEC), ALL_LANES) & gang->active;
 }
 
 /* Between one run and the next, the interpreter is busy for longer than the processor's own prefetcher looks ahead. The
@@ -400,22 +413,18 @@ ALWAYS_INLINE bool seems_private(struct gang *gang, const struct address_guard *
            gang_vgpr(gang, slot, guard->address)[1].u32[__builtin_ctz(exec)] >= PRIVATE_APERTURE >> 32;
 }
 
-ALWAYS_INLINE void check_in_full(struct gang *gang, struct address_guard *guard, enum addressing addressing)
+/* Sorts the waves, once it is known which have matched the pattern. */
+ALWAYS_INLINE void place_others(struct gang *gang, struct address_guard *guard, slot_set matched,
+                                enum addressing addressing)
 {
-    const slot_set full = slots_with_all_lanes(gang);
-    guard->is_routine = guard->has_plain_offsets = false;
-    if (seems_private(gang, guard, addressing)) {
-        guard->patterned = guard->scattered = 0;
-        return;
-    }
     const slot_set idle = slots_holding(gang, row_offset(ROW_SLOT_EXEC), 0);
-    const slot_set matched = full ? find_patterned(gang, guard, full, addressing) : 0;
     guard->patterned = matched & whole_waves(gang, matched | idle);
     if (addressing != LDS_OFFSETS && guard->patterned)
         predict_addresses(guard);
 
     slot_set others = gang->active & ~guard->patterned, scattered = others;
-    if (others && (others & ~full || !place_all_scattered(gang, guard, others, addressing))) {
+    guard->has_plain_offsets = false;
+    if (others && (others & ~gang->full_slots || !place_all_scattered(gang, guard, others, addressing))) {
         while (others) {
             unsigned slot = take_lowest(&others);
             if (!place_scattered(gang, guard, slot, addressing))
@@ -423,23 +432,57 @@ ALWAYS_INLINE void check_in_full(struct gang *gang, struct address_guard *guard,
         }
     }
     guard->scattered = scattered & whole_waves(gang, scattered | guard->patterned);
+    guard->is_routine &= addressing == LDS_OFFSETS || !guard->tlb.is_lds;
 }
 
-/* True if all is as it was last time. It calls nothing, so it needs no stack frame. */
-ALWAYS_INLINE bool check_as_routine(struct gang *gang, struct address_guard *guard, enum addressing addressing)
+/* True if these waves are as the full ones were last time. It calls nothing, so it needs no stack frame. */
+ALWAYS_INLINE bool check_as_routine(struct gang *gang, struct address_guard *guard, slot_set slots,
+                                    enum matching matching, enum addressing addressing)
 {
-    const slot_set slots = gang->active;
-    if (!guard->is_routine || slots_with_all_lanes(gang) != slots || !bases_agree(gang, guard, slots, addressing))
+    if (!guard->is_routine || !bases_agree(gang, guard, slots, addressing))
         return false;
-    const struct wave_base base = base_of(gang, guard, (unsigned)__builtin_ctz(slots), 0, addressing);
+    const struct wave_base base = base_of(gang, guard, (unsigned)lowest_slot(slots), 0, addressing);
     if (!tlb_holds(gang, &guard->tlb, base.base, addressing) ||
-        match_in_entry(gang, guard, slots, addressing, false, base, true) != slots)
+        !match_in_entry(gang, guard, slots, addressing, false, base, matching))
         return false;
-    guard->patterned = slots;
     guard->misses = 0;
+    return true;
+}
+
+ALWAYS_INLINE void place_as_patterned(const struct gang *gang, struct address_guard *guard, bool has_partial,
+                                      enum addressing addressing)
+{
+    guard->patterned = gang->active;
+    guard->scattered = 0;
+    guard->has_partial = has_partial;
     if (addressing != LDS_OFFSETS)
         predict_addresses(guard);
-    return true;
+}
+
+ALWAYS_INLINE bool check_partial_as_routine(struct gang *gang, struct address_guard *guard, enum addressing addressing)
+{
+    if (guard->needs_all_lanes)
+        return false;
+    if (guard->partial_pause) {
+        guard->partial_pause--;
+        return false;
+    }
+    const bool fits = check_as_routine(gang, guard, gang->active, ALL_OR_NONE_UNDER_EXEC, addressing);
+    guard->partial_pause = !fits && guard->is_routine ? PARTIAL_PAUSE : 0;
+    return fits;
+}
+
+ALWAYS_INLINE void check_in_full(struct gang *gang, struct address_guard *guard, enum addressing addressing)
+{
+    const slot_set full = gang->full_slots;
+    guard->has_partial = false;
+    guard->is_routine = full && !gang->full_exec && check_as_routine(gang, guard, full, ALL_OR_NONE, addressing);
+    if (seems_private(gang, guard, addressing)) {
+        guard->patterned = guard->scattered = 0;
+        return;
+    }
+    const slot_set matched = guard->is_routine || !full ? full : find_patterned(gang, guard, full, addressing);
+    place_others(gang, guard, matched, addressing);
 }
 
 #define GUARD_HANDLER(name, addressing)                                                    \
@@ -448,10 +491,20 @@ ALWAYS_INLINE bool check_as_routine(struct gang *gang, struct address_guard *gua
         check_in_full(gang, uop->data, addressing);                                        \
         NEXT(gang, uop);                                                                   \
     }                                                                                      \
+    OUT_OF_LINE const struct uop *name##_partial(struct gang *gang, const struct uop *uop) \
+    {                                                                                      \
+        if (!check_partial_as_routine(gang, uop->data, addressing))                        \
+            return name##_in_full(gang, uop);                                              \
+        place_as_patterned(gang, uop->data, true, addressing);                             \
+        NEXT(gang, uop);                                                                   \
+    }                                                                                      \
     const struct uop *HOST_NAME(name)(struct gang * gang, const struct uop *uop)           \
     {                                                                                      \
-        if (!check_as_routine(gang, uop->data, addressing))                                \
+        if (!gang->full_exec)                                                              \
+            return name##_partial(gang, uop);                                              \
+        if (!check_as_routine(gang, uop->data, gang->active, ALL_OR_NONE, addressing))     \
             return name##_in_full(gang, uop);                                              \
+        place_as_patterned(gang, uop->data, false, addressing);                            \
         NEXT(gang, uop);                                                                   \
     }
 
@@ -469,7 +522,7 @@ const struct uop *HOST_NAME(guard_limited_lds)(struct gang *gang, const struct u
                lds_limit_in(gang_row(gang, m0)[__builtin_ctz(gang->active)]) >= gang->dispatch->lds_bytes))
         return HOST_NAME(guard_lds)(gang, uop);
     guard->patterned = guard->scattered = 0;
-    guard->is_routine = guard->has_plain_offsets = false;
+    guard->is_routine = guard->has_plain_offsets = guard->has_partial = false;
     NEXT(gang, uop);
 }
 

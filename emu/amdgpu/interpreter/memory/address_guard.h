@@ -3,6 +3,7 @@
  *
  * - patterned: all lanes are on, and lie relative to lane 0 as they did before. One comparison shows that, one range
  *   check covers the wave, and the pattern says how to move the data without gathering.
+ *   Where only plain loads follow, lanes may be off, if the pattern's whole span lies in the region even so.
  * - scattered: the active lanes lie anywhere in one region.
  * - the rest, faults among them, are left to the reference.
  *
@@ -17,6 +18,25 @@
 
 enum { NO_STRIDE = INT32_MIN, WINDOW_DWORDS = 2 * VEC_LANES, MAX_WINDOWS = 2, CACHE_LINE_BYTES = 64 };
 
+/* Where the lanes of each four lie close together, at any alignment, as in blocks of quantised weights, a shuffle picks
+ * their bytes from one or two loads of 16. Those stay between the wave's lowest byte and its highest. */
+struct quad_windows {
+    vreg picks;                        /* each byte's place in its window, with IN_SECOND_WINDOW */
+    int32_t starts[2][WAVE_LANES / 4]; /* from lane 0 */
+    uint32_t count;                    /* for each quad; 0 if two are too few */
+};
+
+enum { IN_SECOND_WINDOW = 0x80 };
+
+/* A host that permutes halfwords across 64 bytes does better where a part's lanes lie at even distances, within three
+ * such windows. These stay between the same bytes. */
+enum { HALFWORD_WINDOWS = 3, HAS_HALFWORD_WINDOWS = VEC_BYTES == 64 };
+
+struct halfword_windows {
+    vreg picks; /* each halfword's place among those of its part's windows */
+    int32_t starts[VREG_PARTS][HALFWORD_WINDOWS];
+};
+
 /* A part is the lanes of one host register. */
 struct pattern {
     vreg offsets;                    /* of each lane from lane 0, in bytes */
@@ -28,6 +48,9 @@ struct pattern {
     int32_t lowest, highest; /* of the offsets, before they are scaled */
     int32_t part_stride;     /* in bytes, if it is the same between all neighbours within each part */
     int32_t quad_stride;     /* likewise within each four lanes */
+    bool has_halfword_windows;
+    struct halfword_windows halfword_windows;
+    struct quad_windows quad_windows;
 };
 
 /* A region, remembered until the address space changes. A size of zero matches nothing. */
@@ -54,6 +77,7 @@ struct address_guard {
     uint32_t origin_values[GANG_SLOTS]; /* scattered: what the address register holds in a lane at the origin */
     lane_set lanes[GANG_SLOTS];         /* scattered: the active lanes that are not clipped */
     slot_set patterned, scattered;
+    bool has_partial;       /* some patterned waves have lanes off */
     bool has_plain_offsets; /* every scattered wave has all its lanes, and its address register holds their offsets */
 
     int32_t address;                /* vgpr_offset */
@@ -63,21 +87,25 @@ struct address_guard {
     int32_t reach_start, reach_end; /* the bytes around a lane's address that the accesses touch between them */
     unsigned rights;                /* a set of enum access */
     uint32_t alignment_mask;        /* of the widest atomic among them; lanes must agree in these bits */
+    uint8_t picked_bytes;           /* of each lane from windows: those of the widest load, up to a dword */
     bool is_flat;
+    bool needs_all_lanes; /* in a patterned wave: some access is no plain load */
 
     /* A buffer access with an index: `address` is then a temporary, which the guard fills. */
     bool is_indexed, has_offsets;
     int32_t indices; /* vgpr_offset; any offsets follow them */
 
     ptrdiff_t lookahead; /* how far the addresses will have moved two runs from now; 0 if that is not worth knowing */
+    int32_t prefetched_offset;   /* of the latest access that prefetches */
     uint32_t earlier_origins[3]; /* the low bits of the first wave's, latest first */
 
     bool is_folding; /* in this run, its folded loads leave their values in memory */
 
     struct known_region region;
     struct tlb_entry tlb;
-    bool is_routine; /* last time, one TLB entry and the pattern fitted the whole gang */
-    uint32_t misses; /* runs since a wave last matched the pattern */
+    bool is_routine;       /* last time, one TLB entry and the pattern fitted every wave that had all its lanes */
+    uint8_t partial_pause; /* runs until partial waves are next tried on the pattern */
+    uint32_t misses;       /* runs since a wave last matched the pattern */
 };
 
 uop_handler HOST_NAME(guard_lds), HOST_NAME(guard_limited_lds), HOST_NAME(guard_pointers), HOST_NAME(guard_offsets),

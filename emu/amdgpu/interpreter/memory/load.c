@@ -2,7 +2,18 @@
 #include "emu/amdgpu/interpreter/memory/gather.h"
 
 /* How the lanes of one host register lie in memory. */
-enum shape { SAME_ADDRESS, ADJACENT, IN_WINDOW, IN_TWO_WINDOWS, QUADS_SAME_ADDRESS, QUADS_ADJACENT, ANYWHERE };
+enum shape {
+    SAME_ADDRESS,
+    ADJACENT,
+    IN_WINDOW,
+    IN_TWO_WINDOWS,
+    QUADS_SAME_ADDRESS,
+    QUADS_ADJACENT,
+    IN_HALFWORD_WINDOWS,
+    IN_QUAD_WINDOW,
+    IN_TWO_QUAD_WINDOWS,
+    ANYWHERE
+};
 
 ALWAYS_INLINE void load_adjacent(vec values[MAX_DWORDS], const uint8_t *from, unsigned bytes)
 {
@@ -35,15 +46,55 @@ ALWAYS_INLINE vec load_from_windows(const uint8_t *from, const struct pattern *p
     return select_i32(overlap_i32(index, splat_i32(WINDOW_DWORDS)), second, first);
 }
 
+ALWAYS_INLINE vec load_from_quad_windows(const uint8_t *from, const struct quad_windows *windows, int part,
+                                         unsigned count)
+{
+    vec value = {0};
+    UNROLLED
+    for (unsigned window = 0; window < count; window++) {
+        quad quads[VEC_QUADS];
+        UNROLLED
+        for (int i = 0; i < VEC_QUADS; i++)
+            quads[i] = load_quad(from + windows->starts[window][part * VEC_QUADS + i]);
+        value |=
+            shuffle_bytes(join_quads(quads), load_part(&windows->picks, part) ^ splat_i8(window * IN_SECOND_WINDOW));
+    }
+    return value;
+}
+
+ALWAYS_INLINE vec load_from_halfword_windows(const uint8_t *from, const struct halfword_windows *windows, int part)
+{
+    enum { WINDOW_HALFWORDS = VEC_BYTES / sizeof(uint16_t) };
+    const vec picks = load_part(&windows->picks, part);
+    vec value = look_up_i16((const uint16_t *)(from + windows->starts[part][0]), picks);
+    UNROLLED
+    for (int window = 1; window < HALFWORD_WINDOWS; window++)
+        value = select_i16(gt_u16(picks, splat_i16(window * WINDOW_HALFWORDS - 1)),
+                           look_up_i16((const uint16_t *)(from + windows->starts[part][window]), picks), value);
+    return value;
+}
+
 /* `start` is the part's lowest offset. */
-ALWAYS_INLINE void load_shaped(vec values[MAX_DWORDS], const uint8_t *origin, const struct pattern *pattern, int part,
-                               ptrdiff_t start, enum shape shape, unsigned bytes)
+ALWAYS_INLINE void load_shaped(vec values[MAX_DWORDS], const uint8_t *origin, const struct pattern *pattern,
+                               const struct halfword_windows *windows, int part, ptrdiff_t start, enum shape shape,
+                               unsigned bytes)
 {
     const int32_t *offsets = &pattern->offsets.i32[part * VEC_LANES];
     if (shape == ADJACENT) {
         load_adjacent(values, origin + start, bytes);
     } else if (shape == ANYWHERE) {
         load_anywhere(values, origin, offsets, bytes);
+    } else if (shape == IN_HALFWORD_WINDOWS) {
+        UNROLLED
+        for (unsigned dword = 0; dword < dwords_in(bytes); dword++)
+            values[dword] = load_from_halfword_windows(origin + 4 * dword, windows, part);
+    } else if (shape == IN_QUAD_WINDOW || shape == IN_TWO_QUAD_WINDOWS) {
+        values[0] = load_from_quad_windows(origin, &pattern->quad_windows, part, shape == IN_QUAD_WINDOW ? 1 : 2);
+    } else if (shape == QUADS_ADJACENT && bytes == 8) {
+        const vec lower = gather_quads(origin, offsets, false),
+                  upper = gather_quads(origin + sizeof(quad), offsets, false);
+        values[0] = unzip_even_i32(lower, upper);
+        values[1] = unzip_odd_i32(lower, upper);
     } else if (shape == QUADS_SAME_ADDRESS || shape == QUADS_ADJACENT) {
         values[0] = gather_quads(origin, offsets, shape == QUADS_SAME_ADDRESS);
     } else {
@@ -56,43 +107,50 @@ ALWAYS_INLINE void load_shaped(vec values[MAX_DWORDS], const uint8_t *origin, co
     }
 }
 
+ALWAYS_INLINE void write_part(vreg *reg, int part, vec value, bool masked, mask32 lanes)
+{
+    store_part(reg, part, masked ? select_i32(lanes, value, load_part(reg, part)) : value);
+}
+
 /* Does `count` of the instruction's addresses, from `first` on. Their registers follow one another. */
 ALWAYS_INLINE void load_patterned(const struct gang *gang, const struct vector_access *access, unsigned first,
-                                  unsigned count, enum shape shape, unsigned bytes)
+                                  unsigned count, enum shape shape, unsigned bytes, bool masked)
 {
     const struct address_guard *guard = access->guard;
     const struct memory_opcode opcode = access->opcode;
     const uint32_t kept_bits = access->kept_bits;
-    uint8_t *registers = (uint8_t *)gang_vgpr(gang, 0, access->registers[first]);
-    const size_t wave_stride = gang->wave_stride;
+    const intptr_t registers = access->registers[first];
     const ptrdiff_t immediates[2] = {access->offsets[first], access->offsets[1]};
+    const struct halfword_windows windows = guard->pattern.halfword_windows; /* a copy stays in host registers */
     ptrdiff_t starts[VREG_PARTS];
     UNROLLED
     for (int part = 0; part < VREG_PARTS; part++)
         starts[part] = guard->pattern.part_starts[part];
 
-    for (slot_set slots = guard->patterned; slots;) {
-        size_t slot = take_lowest(&slots);
-        vreg *destination = (vreg *)(registers + slot * wave_stride);
+    for (slot_set slots = guard->patterned; slots; slots &= slots - 1) {
+        size_t slot = lowest_slot(slots);
+        vreg *destination = (vreg *)(gang->vgprs[slot] + registers);
         const uint8_t *origin = guard->origins[slot];
         UNROLLED
         for (unsigned which = 0; which < count; which++, destination += dwords_in(bytes)) {
             UNROLLED
             for (int part = 0; part < VREG_PARTS; part++) {
                 vec values[MAX_DWORDS];
-                load_shaped(values, origin + immediates[which], &guard->pattern, part, starts[part], shape, bytes);
+                load_shaped(values, origin + immediates[which], &guard->pattern, &windows, part, starts[part], shape,
+                            bytes);
                 if (bytes < 4)
                     values[0] = place_narrow(opcode, kept_bits, bytes, values[0], load_part(destination, part));
                 UNROLLED
                 for (unsigned dword = 0; dword < dwords_in(bytes); dword++)
-                    store_part(destination + dword, part, values[dword]);
+                    write_part(destination + dword, part, values[dword], masked, exec_of_part(gang, slot, part));
             }
         }
     }
 }
 
 /* False, with nothing done, unless the lanes are adjacent or all alike. */
-ALWAYS_INLINE bool load_regular(const struct gang *gang, const struct vector_access *access, unsigned bytes)
+ALWAYS_INLINE bool load_regular(const struct gang *gang, const struct vector_access *access, unsigned bytes,
+                                bool masked)
 {
     const int32_t stride = access->guard->pattern.part_stride;
     const bool is_adjacent = bytes != 12 && stride == (int32_t)bytes;
@@ -100,31 +158,41 @@ ALWAYS_INLINE bool load_regular(const struct gang *gang, const struct vector_acc
         return false;
     const bool is_pair = (bytes == 4 || bytes == 8) && access->address_count == 2;
     if (is_adjacent && is_pair)
-        load_patterned(gang, access, 0, 2, ADJACENT, bytes);
+        load_patterned(gang, access, 0, 2, ADJACENT, bytes, masked);
     else if (is_adjacent)
-        load_patterned(gang, access, 0, 1, ADJACENT, bytes);
+        load_patterned(gang, access, 0, 1, ADJACENT, bytes, masked);
     else if (is_pair)
-        load_patterned(gang, access, 0, 2, SAME_ADDRESS, bytes);
+        load_patterned(gang, access, 0, 2, SAME_ADDRESS, bytes, masked);
     else
-        load_patterned(gang, access, 0, 1, SAME_ADDRESS, bytes);
+        load_patterned(gang, access, 0, 1, SAME_ADDRESS, bytes, masked);
     return true;
 }
 
 ALWAYS_INLINE void load_irregular(const struct gang *gang, const struct vector_access *access, unsigned which,
-                                  unsigned bytes)
+                                  unsigned bytes, bool masked)
 {
-    const struct pattern *pattern = &access->guard->pattern;
-    if (bytes >= 4 && pattern->window_count == 1)
-        load_patterned(gang, access, which, 1, IN_WINDOW, bytes);
+    const struct address_guard *guard = access->guard;
+    const struct pattern *pattern = &guard->pattern;
+    /* The windows of a wider load may reach past what the guard has checked. */
+    const bool may_pick = access->offsets[which] + guard->picked_bytes <= guard->reach_end;
+    const unsigned quad_windows = may_pick && bytes <= 4 ? pattern->quad_windows.count : 0;
+    if (bytes >= 4 && pattern->window_count == 1 && (HAS_MASK_REGISTERS || !quad_windows))
+        load_patterned(gang, access, which, 1, IN_WINDOW, bytes, masked);
+    else if (HAS_HALFWORD_WINDOWS && bytes < 16 && may_pick && pattern->has_halfword_windows)
+        load_patterned(gang, access, which, 1, IN_HALFWORD_WINDOWS, bytes, masked);
     else if (VEC_BYTES == 64 && bytes >= 4 && bytes < 16 &&
              pattern->window_count == 2) /* narrower hosts gather faster */
-        load_patterned(gang, access, which, 1, IN_TWO_WINDOWS, bytes);
-    else if (bytes == 4 && pattern->quad_stride == 4)
-        load_patterned(gang, access, which, 1, QUADS_ADJACENT, bytes);
+        load_patterned(gang, access, which, 1, IN_TWO_WINDOWS, bytes, masked);
+    else if ((bytes == 4 || bytes == 8) && pattern->quad_stride == (int32_t)bytes)
+        load_patterned(gang, access, which, 1, QUADS_ADJACENT, bytes, masked);
     else if (bytes == 4 && pattern->quad_stride == 0)
-        load_patterned(gang, access, which, 1, QUADS_SAME_ADDRESS, bytes);
+        load_patterned(gang, access, which, 1, QUADS_SAME_ADDRESS, bytes, masked);
+    else if (quad_windows == 1)
+        load_patterned(gang, access, which, 1, IN_QUAD_WINDOW, bytes, masked);
+    else if (quad_windows == 2)
+        load_patterned(gang, access, which, 1, IN_TWO_QUAD_WINDOWS, bytes, masked);
     else
-        load_patterned(gang, access, which, 1, ANYWHERE, bytes);
+        load_patterned(gang, access, which, 1, ANYWHERE, bytes, masked);
 }
 
 ALWAYS_INLINE void load_every_lane(vreg *destination, const uint8_t *origin, const vreg *offsets, unsigned bytes)
@@ -142,38 +210,37 @@ ALWAYS_INLINE void load_every_lane(vreg *destination, const uint8_t *origin, con
 typedef void lane_loader(vreg *destination, const uint8_t *origin, const vreg *offsets);
 
 /* Active lanes that are clipped load zero. */
-ALWAYS_INLINE void write_loaded(vreg *destination, const vreg *loaded, lane_set lanes, lane_set exec,
-                                const struct vector_access *access, unsigned bytes)
+ALWAYS_INLINE void write_loaded(vreg *destination, int part, const vec values[MAX_DWORDS], lane_set lanes,
+                                lane_set exec, const struct vector_access *access, unsigned bytes)
 {
+    UNROLLED
     for (unsigned dword = 0; dword < dwords_in(bytes); dword++) {
-        UNROLLED
-        for (int part = 0; part < VREG_PARTS; part++) {
-            vec value = select_i32(lanes_of_part(lanes, part), load_part(loaded + dword, part), (vec){0});
-            if (bytes < 4)
-                value = place_narrow(access->opcode, access->kept_bits, bytes, value, load_part(destination, part));
-            write_lanes(destination + dword, part, exec, value);
-        }
+        vec value = select_i32(lanes_of_part(lanes, part), values[dword], (vec){0});
+        if (bytes < 4)
+            value = place_narrow(access->opcode, access->kept_bits, bytes, value, load_part(destination, part));
+        write_lanes(destination + dword, part, exec, value);
     }
 }
 
+/* It goes no further than the last lane that is on. */
 ALWAYS_INLINE void load_some_lanes(vreg *destination, struct placed_wave wave, lane_set exec,
-                                   const struct vector_access *access, lane_loader *load_all, unsigned bytes)
+                                   const struct vector_access *access, unsigned bytes)
 {
-    vreg loaded[MAX_DWORDS];
-    if (bytes == 4 && has_stride(wave, bytes)) {
-        UNROLLED
-        for (int part = 0; part < VREG_PARTS; part++)
-            store_part(loaded, part, load_masked_i32(adjacent_part(wave, part), lanes_of_part(wave.lanes, part)));
-    } else if (!wave.lanes || has_stride(wave, 0)) {
-        for (unsigned dword = 0; dword < dwords_in(bytes); dword++)
-            for (int part = 0; part < VREG_PARTS; part++)
-                store_part(
-                    loaded + dword, part,
-                    splat_i32(wave.lanes ? load_element(first_address(wave) + 4 * dword, element_in(bytes)) : 0));
-    } else {
-        load_all(loaded, wave.origin, wave.offsets);
+    const bool has_many = exec >> VEC_LANES; /* one part is gathered sooner than its shape is found */
+    const bool is_adjacent = has_many && bytes == 4 && has_stride(wave, bytes);
+    const bool is_alike = !wave.lanes || (has_many && has_stride(wave, 0));
+    vec values[MAX_DWORDS] = {0};
+    for (unsigned dword = 0; is_alike && wave.lanes && dword < dwords_in(bytes); dword++)
+        values[dword] = splat_i32(load_element(first_address(wave) + 4 * dword, element_in(bytes)));
+    const uint8_t *adjacent = is_adjacent ? adjacent_part(wave, 0) : NULL;
+    for (int part = 0; part < VREG_PARTS && exec >> part * VEC_LANES; part++) {
+        if (is_adjacent)
+            values[0] = load_masked_i32((const void *)((uintptr_t)adjacent + (uintptr_t)part * VEC_BYTES),
+                                        lanes_of_part(wave.lanes, part));
+        else if (!is_alike)
+            load_anywhere(values, wave.origin, &wave.offsets->i32[part * VEC_LANES], bytes);
+        write_loaded(destination, part, values, wave.lanes, exec, access, bytes);
     }
-    write_loaded(destination, loaded, wave.lanes, exec, access, bytes);
 }
 
 ALWAYS_INLINE void load_scattered(const struct gang *gang, const struct vector_access *access, lane_loader *load_all,
@@ -189,15 +256,26 @@ ALWAYS_INLINE void load_scattered(const struct gang *gang, const struct vector_a
             if (bytes >= 4 && wave.lanes == ALL_LANES)
                 load_all(destination, wave.origin, wave.offsets);
             else if (slot_exec(gang, slot))
-                load_some_lanes(destination, wave, slot_exec(gang, slot), access, load_all, bytes);
+                load_some_lanes(destination, wave, slot_exec(gang, slot), access, bytes);
         }
     }
 }
 
-/* False, with nothing done, unless every wave has the pattern and that is regular. */
+/* False, with nothing done, unless every wave has all its lanes and the pattern, and that is regular. */
 ALWAYS_INLINE bool load_as_usual(const struct gang *gang, const struct vector_access *access, unsigned bytes)
 {
-    return access->guard->patterned == gang->active && !access->guard->lookahead && load_regular(gang, access, bytes);
+    const struct address_guard *guard = access->guard;
+    return guard->patterned == gang->active && !guard->has_partial && !guard->lookahead &&
+           load_regular(gang, access, bytes, false);
+}
+
+ALWAYS_INLINE void load_by_pattern(const struct gang *gang, const struct vector_access *access, unsigned bytes,
+                                   bool masked)
+{
+    if (access->guard->patterned && !load_regular(gang, access, bytes, masked))
+        for (unsigned which = 0; which < access->address_count; which++)
+            load_irregular(gang, access, which, bytes, masked);
+    prefetch_ahead(access);
 }
 
 /* Returns the waves that it has done. */
@@ -205,10 +283,7 @@ ALWAYS_INLINE slot_set load_placed(const struct gang *gang, const struct vector_
                                    void (*load_others)(const struct gang *, const struct vector_access *),
                                    unsigned bytes)
 {
-    if (access->guard->patterned && !load_regular(gang, access, bytes))
-        for (unsigned which = 0; which < access->address_count; which++)
-            load_irregular(gang, access, which, bytes);
-    prefetch_ahead(access);
+    load_by_pattern(gang, access, bytes, false);
     if (access->guard->scattered)
         load_others(gang, access);
     return access->guard->patterned | access->guard->scattered;
@@ -229,10 +304,16 @@ ALWAYS_INLINE slot_set load_placed(const struct gang *gang, const struct vector_
     {                                                                                                                \
         return after_access(gang, uop, load_placed(gang, uop->data, load_scattered_##bytes, bytes));                 \
     }                                                                                                                \
+    TOUCHES_GUEST_MEMORY OUT_OF_LINE const struct uop *load_masked_##bytes(struct gang *gang, const struct uop *uop) \
+    {                                                                                                                \
+        load_by_pattern(gang, uop->data, bytes, true);                                                               \
+        NEXT(gang, uop);                                                                                             \
+    }                                                                                                                \
     TOUCHES_GUEST_MEMORY static const struct uop *load_##bytes(struct gang *gang, const struct uop *uop)             \
     {                                                                                                                \
-        if (!load_as_usual(gang, uop->data, bytes))                                                                  \
-            return load_anyhow_##bytes(gang, uop);                                                                   \
+        const struct vector_access *access = uop->data;                                                              \
+        if (!load_as_usual(gang, access, bytes))                                                                     \
+            return access->guard->has_partial ? load_masked_##bytes(gang, uop) : load_anyhow_##bytes(gang, uop);     \
         NEXT(gang, uop);                                                                                             \
     }
 
@@ -299,8 +380,12 @@ TOUCHES_GUEST_MEMORY OUT_OF_LINE slot_set load_waves_whole(const struct gang *ga
         vreg loaded[MAX_DWORDS] = {0};
         if (wave.lanes)
             HOST_NAME(gather_lanes)(loaded, wave.origin, wave.offsets, access->bytes);
-        write_loaded(gang_vgpr(gang, slot, access->registers[0]), loaded, wave.lanes, slot_exec(gang, slot), access,
-                     access->bytes);
+        for (int part = 0; part < VREG_PARTS; part++) {
+            const vec values[MAX_DWORDS] = {load_part(loaded, part), load_part(loaded + 1, part),
+                                            load_part(loaded + 2, part), load_part(loaded + 3, part)};
+            write_loaded(gang_vgpr(gang, slot, access->registers[0]), part, values, wave.lanes, slot_exec(gang, slot),
+                         access, access->bytes);
+        }
     }
     return placed;
 }

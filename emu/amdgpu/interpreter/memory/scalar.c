@@ -4,7 +4,15 @@
 #include "emu/amdgpu/interpreter/select.h"
 #include "emu/amdgpu/reference/memory/scalar_address.h"
 
+/* Where the whole gang last loaded from. Kernel arguments are read there again by every gang. */
+struct last_load {
+    uint32_t base[2];
+    uint64_t revision;
+    const uint8_t *from; /* NULL if there is none */
+};
+
 struct scalar_load {
+    struct last_load last;
     struct known_region region;
     uint64_t pc;
     struct scalar_addressing addressing;
@@ -66,7 +74,7 @@ ALWAYS_INLINE bool find_distances(int32_t distances[GANG_SLOTS], uint32_t *below
 
 ALWAYS_INLINE void write_slots(uint32_t *row, int slot, slot_set slots, vec value)
 {
-    store_vec(row + slot, select_i32(mask32_of_bits(slots >> slot), value, load_vec(row + slot)));
+    store_vec(row + slot, as_vector(select_i32(mask32_of_bits(slots >> slot), value, load_vec(row + slot))));
 }
 
 /* A row is filled as a vector load fills a register, with waves for lanes. An upper half takes what its lower half has
@@ -151,11 +159,25 @@ ALWAYS_INLINE bool gather_scalars(struct gang *gang, const struct uop *uop, uint
     return true;
 }
 
-/* It calls nothing that returns, so it needs no stack frame. */
+ALWAYS_INLINE void broadcast_scalars(struct gang *gang, const struct scalar_load *load, unsigned element_bytes,
+                                     unsigned count)
+{
+    const slot_set slots = gang->active;
+    const uint8_t *from = load->last.from;
+    uint32_t *row = gang_row(gang, load->destination);
+    UNROLLED
+    for (unsigned i = 0; i < count; i++, row += GANG_SLOTS) {
+        vec value = splat_i32(read_element(load, from + i * element_bytes, element_bytes));
+        UNROLLED
+        for (int slot = 0; slot < GANG_SLOTS; slot += VEC_LANES)
+            write_slots(row, slot, slots, value);
+    }
+}
+
 ALWAYS_INLINE const struct uop *load_scalars(struct gang *gang, const struct uop *uop, scalar_gatherer *gather,
                                              unsigned element_bytes, unsigned count)
 {
-    const struct scalar_load *load = uop->data;
+    struct scalar_load *load = uop->data;
     const slot_set slots = gang->active;
     const uint64_t within = address_of(gang, load, (size_t)__builtin_ctz(slots), element_bytes) - load->region.base;
     if (UNLIKELY(within >= room_for(&load->region, (uint64_t)element_bytes * count) ||
@@ -165,16 +187,25 @@ ALWAYS_INLINE const struct uop *load_scalars(struct gang *gang, const struct uop
         return load_anyhow(gang, uop);
     if (!rows_agree(gang, load->base, 1, slots))
         return gather(gang, uop, within);
-    const uint8_t *from = load->region.data + within;
-    uint32_t *row = gang_row(gang, load->destination);
-    UNROLLED
-    for (unsigned i = 0; i < count; i++, row += GANG_SLOTS) {
-        vec value = splat_i32(read_element(load, from + i * element_bytes, element_bytes));
-        UNROLLED
-        for (int slot = 0; slot < GANG_SLOTS; slot += VEC_LANES)
-            write_slots(row, slot, slots, value);
-    }
+    const uint64_t base = row_pair(gang, load->base, (size_t)__builtin_ctz(slots));
+    load->last =
+        (struct last_load){{(uint32_t)base, (uint32_t)(base >> 32)}, load->region.revision, load->region.data + within};
+    broadcast_scalars(gang, load, element_bytes, count);
     NEXT(gang, uop);
+}
+
+ALWAYS_INLINE bool is_as_last_time(struct gang *gang, const struct scalar_load *load)
+{
+    if (load->offset_varies || !load->last.from || load->last.revision != gang->space->revision)
+        return false;
+    const vec *base = (const vec *)gang_row(gang, load->base);
+    slot_set differing = 0;
+    UNROLLED
+    for (int part = 0; part < ROW_PARTS; part++) {
+        const vec difference = (base[part] ^ load->last.base[0]) | (base[ROW_PARTS + part] ^ load->last.base[1]);
+        differing |= (slot_set)bits_of_mask32(overlap_i32(difference, difference)) << part * VEC_LANES;
+    }
+    return !(differing & gang->active);
 }
 
 #define SCALAR_LOAD_HANDLER(bits, element_bytes, count)                                                               \
@@ -185,9 +216,16 @@ ALWAYS_INLINE const struct uop *load_scalars(struct gang *gang, const struct uop
             return load_anyhow(gang, uop);                                                                            \
         NEXT(gang, uop);                                                                                              \
     }                                                                                                                 \
-    TOUCHES_GUEST_MEMORY static const struct uop *load_scalar_##bits(struct gang *gang, const struct uop *uop)        \
+    TOUCHES_GUEST_MEMORY OUT_OF_LINE const struct uop *find_scalar_##bits(struct gang *gang, const struct uop *uop)   \
     {                                                                                                                 \
         return load_scalars(gang, uop, gather_scalar_##bits, element_bytes, count);                                   \
+    }                                                                                                                 \
+    TOUCHES_GUEST_MEMORY static const struct uop *load_scalar_##bits(struct gang *gang, const struct uop *uop)        \
+    {                                                                                                                 \
+        if (!is_as_last_time(gang, uop->data))                                                                        \
+            return find_scalar_##bits(gang, uop);                                                                     \
+        broadcast_scalars(gang, uop->data, element_bytes, count);                                                     \
+        NEXT(gang, uop);                                                                                              \
     }
 
 SCALAR_LOAD_HANDLER(8, 1, 1)

@@ -217,8 +217,8 @@ ALWAYS_INLINE bool have_one_start(struct gang *gang, const struct vector_access 
 static bool all_have_offset(const struct gang *gang, const struct vector_access *access, uint32_t offset)
 {
     vec wrong = {0};
-    for (slot_set slots = gang->active; slots;) {
-        const vreg *address = gang_vgpr(gang, take_lowest(&slots), access->address);
+    for (slot_set slots = gang->active; slots; slots &= slots - 1) {
+        const vreg *address = gang_vgpr(gang, lowest_slot(slots), access->address);
         UNROLLED
         for (int part = 0; part < VREG_PARTS; part++)
             wrong |= load_part(address, part) ^ offset;
@@ -311,8 +311,8 @@ static bool all_point_to(const struct gang *gang, const struct vector_access *ac
     UNROLLED
     for (int part = 0; part < VREG_PARTS; part++)
         upper_halves[part] = private_upper_half(gang, part);
-    for (slot_set slots = gang->active; slots;) {
-        const vreg *address = gang_vgpr(gang, take_lowest(&slots), access->address);
+    for (slot_set slots = gang->active; slots; slots &= slots - 1) {
+        const vreg *address = gang_vgpr(gang, lowest_slot(slots), access->address);
         UNROLLED
         for (int part = 0; part < VREG_PARTS; part++)
             wrong |= (load_part(address, part) ^ offset) | (load_part(address + 1, part) ^ upper_halves[part]);

@@ -1,7 +1,9 @@
 /* Handler selection for address guards and vector accesses. */
 #include "emu/amdgpu/interpreter/select.h"
-#include "emu/amdgpu/interpreter/memory/access.h"
+#include "emu/amdgpu/interpreter/memory/gather.h"
 #include "emu/amdgpu/reference/memory/float_atomics.h"
+
+#include <stdlib.h>
 
 void HOST_NAME(select_guard)(struct selector *selector, const struct ir_op *op)
 {
@@ -13,7 +15,7 @@ void HOST_NAME(select_guard)(struct selector *selector, const struct ir_op *op)
     guard->scalar_offset = offset_of(op->in[IN_SCALAR_OFFSET]);
     guard->shift = fields.shift;
     guard->is_flat = fields.encoding == ENCODING_FLAT;
-    guard->reach_start = INT32_MAX;
+    guard->reach_start = guard->prefetched_offset = INT32_MAX;
     guard->reach_end = INT32_MIN;
     uop_handler *handler = HOST_NAME(guard_pointers);
     if (fields.encoding == ENCODING_DS) {
@@ -31,8 +33,8 @@ void HOST_NAME(select_guard)(struct selector *selector, const struct ir_op *op)
     code_cache_emit(selector->cache, handler)->data = guard;
 }
 
-/* Has its guard check what the access needs. */
-static void extend_guard(const struct vector_access *access)
+/* Has its guard check what the access needs. One that is alone is neither folded nor in a group. */
+static void extend_guard(struct vector_access *access, bool is_alone)
 {
     struct address_guard *guard = access->guard;
     for (unsigned which = 0; which < access->address_count; which++) {
@@ -42,7 +44,13 @@ static void extend_guard(const struct vector_access *access)
     }
     const enum memory_action action = access->opcode.action;
     const bool writes = action == ACTION_STORE || action == ACTION_ATOMIC || action == ACTION_COPY_FROM_LDS;
+    access->prefetches = llabs((int64_t)access->offsets[0] - guard->prefetched_offset) >= CACHE_LINE_BYTES / 4;
+    if (access->prefetches)
+        guard->prefetched_offset = access->offsets[0];
     guard->rights |= writes ? ACCESS_WRITE : ACCESS_READ;
+    if (action == ACTION_LOAD && element_in(access->bytes) > guard->picked_bytes)
+        guard->picked_bytes = (uint8_t)element_in(access->bytes);
+    guard->needs_all_lanes |= action != ACTION_LOAD || !is_alone || access->is_coherent;
     if (action == ACTION_ATOMIC)
         guard->alignment_mask |= access->bytes - 1U;
 }
@@ -88,7 +96,7 @@ static void describe_access(struct vector_access *access, const struct selector 
         access->rules[in_lds] = with_float_rules((struct atomic_rule){opcode->atomic, (uint8_t)opcode->bits}, operation,
                                                  in_lds, mode_of(op), features);
     if (access->guard)
-        extend_guard(access);
+        extend_guard(access, op->opcode == IR_ACCESS);
 }
 
 static uop_handler *handler_for(const struct ir_op *op, const struct vector_access *access)

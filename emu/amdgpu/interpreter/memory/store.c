@@ -1,6 +1,9 @@
 /* Stores for the waves that a guard has placed. As in the reference, higher lanes write later. */
 #include "emu/amdgpu/interpreter/memory/access.h"
 
+/* So many are stored sooner one by one than under a mask. */
+enum { FEW_LANES = HAS_MASK_REGISTERS ? 1 : 8 };
+
 /* One part's lanes, one after another. Twelve bytes take the room of sixteen. */
 ALWAYS_INLINE void store_adjacent(uint8_t *to, const vreg *data, int part, int half_shift, unsigned bytes)
 {
@@ -66,8 +69,8 @@ ALWAYS_INLINE void store_adjacent_waves(const struct gang *gang, const struct ve
     UNROLLED
     for (int part = 0; part < VREG_PARTS; part++)
         starts[part] = (ptrdiff_t)access->offsets[which] + guard->pattern.offsets.i32[part * VEC_LANES];
-    while (slots) {
-        unsigned slot = take_lowest(&slots);
+    for (; slots; slots &= slots - 1) {
+        const size_t slot = lowest_slot(slots);
         uint8_t *origin = guard->origins[slot];
         UNROLLED
         for (int part = 0; part < VREG_PARTS; part++)
@@ -95,7 +98,7 @@ ALWAYS_INLINE void store_by_lanes(const struct gang *gang, const struct vector_a
         for (unsigned which = 0; which < access->address_count; which++) {
             const struct placed_wave wave = place_wave(access, &offsets, slot, which);
             const vreg *data = gang_vgpr(gang, slot, access->registers[which]);
-            if (bytes == 4 && has_stride(wave, bytes)) {
+            if (bytes == 4 && __builtin_popcount(wave.lanes) > FEW_LANES && has_stride(wave, bytes)) {
                 UNROLLED
                 for (int part = 0; part < VREG_PARTS; part++)
                     store_masked_i32(adjacent_part(wave, part), lanes_of_part(wave.lanes, part), load_part(data, part));

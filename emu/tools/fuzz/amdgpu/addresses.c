@@ -148,6 +148,15 @@ static bool may_overrun(const struct generator *generator)
     return generator->layout->setting == 1 && generator->as.count == 1 && !generator->as.rules.is_portable;
 }
 
+/* Loads to a quarter of the registers have every other four lanes a byte or two out of line, as in quantised blocks. */
+static uint32_t skew_of(const struct wave_access *access, unsigned lane)
+{
+    static const uint8_t skews[8] = {1, 2};
+    const bool may_skew =
+        access->opcode->action == ACTION_LOAD && !access->is_plain && !access->generator->as.rules.is_portable;
+    return may_skew ? lane / 4 % 2 * skews[access->operation->dst.index % ARRAY_LEN(skews)] : 0;
+}
+
 /* Each lane's offset in a memory of `size` bytes. A lone wave's accesses may end on the last byte, or just past it. */
 static void draw_offsets(const struct wave_access *access, uint32_t size, uint32_t offsets[MAX_WAVE_LANES])
 {
@@ -161,7 +170,7 @@ static void draw_offsets(const struct wave_access *access, uint32_t size, uint32
     uint32_t elements = (size - 2 * margin - reach) / access->bytes + 1;
     amdgpu_lane_elements(access->pattern, access->lanes, elements, offsets, access->draw);
     for (unsigned lane = 0; lane < access->lanes; lane++) {
-        offsets[lane] *= access->bytes;
+        offsets[lane] = offsets[lane] ? offsets[lane] * access->bytes - skew_of(access, lane) % access->bytes : 0;
         highest = offsets[lane] > highest ? offsets[lane] : highest;
     }
     uint32_t room = size - reach - highest,
