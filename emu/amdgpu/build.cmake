@@ -35,5 +35,6 @@ hexwave_host_sources(
     interpreter/modifiers.c
     interpreter/register_tiles.c
     interpreter/select.c
+    interpreter/stale_vgprs.c
     interpreter/tuple.c
     interpreter/turn.c)

@@ -28,7 +28,8 @@ struct block {
     uint64_t pc;
     struct block *taken, *fallen;
     uint32_t instruction_count, poll_count;
-    uint64_t runs; /* by single waves, since its opcodes were last counted */
+    uint32_t dirty_sgprs; /* the least that it leaves the gang with */
+    uint64_t runs;        /* by single waves, since its opcodes were last counted */
     struct block_exit exit;
 
     uint32_t mode, key;

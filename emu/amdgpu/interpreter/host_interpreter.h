@@ -24,7 +24,8 @@ struct code_cache;
 struct host_interpreter {
     bool (*take_turn)(struct gang *gang);
     /* Adds the micro-ops for rewritten operations to the cache, and gives the block its exit. */
-    void (*select_handlers)(struct code_cache *cache, struct block *block, const struct ir_block *ir);
+    void (*select_handlers)(struct code_cache *cache, struct block *block, const struct ir_block *ir,
+                            uint32_t vgpr_count);
     const struct kernels *const *kernels; /* by a binding's table and index */
     uop_handler *count_run;               /* adds to the block_counter in `data` */
 };

@@ -6,6 +6,8 @@
 #include "emu/amdgpu/state/host_thread.h"
 #include "emu/runtime/trace/block_counters.h"
 
+#include <sys/param.h>
+
 enum {
     MAX_BLOCK_INSTRUCTIONS = 2 * MAX_TRANSLATED + MAX_MULTIPLY_ADDS,
     ROOM_PER_INSTRUCTION = 8 << 10, /* generous, for its micro-ops and their data */
@@ -89,6 +91,22 @@ static uint64_t translate_block(struct code_cache *cache, struct translator *tra
     return pc;
 }
 
+static uint32_t count_dirty_sgprs(const struct ir_block *ir)
+{
+    uint32_t count = 0;
+    for (const struct ir_op *op = ir->ops; op < ir->ops + ir->count; op++) {
+        if (op->opcode == IR_REFERENCE || op->effects & IR_WRITES_ANY)
+            return SGPR_NULL;
+        for (const struct ir_value *out = op->out; out < op->out + IR_OUTPUTS; out++) {
+            const uint32_t end = out->index + out->count;
+            const bool is_vcc = out->index >= SGPR_VCC_LO && end <= SGPR_TTMP0;
+            if (out->file == IR_SCALAR && out->index < SGPR_NULL && !is_vcc)
+                count = MAX(count, end);
+        }
+    }
+    return count;
+}
+
 struct block *predecode_block(struct gang *gang, uint64_t pc)
 {
     struct code_cache *cache = gang->thread->code;
@@ -100,6 +118,7 @@ struct block *predecode_block(struct gang *gang, uint64_t pc)
     struct translator translator = {{cache->ops, 0, MAX_BLOCK_OPS}, &cache->constants, HOST_ORDERING, mode, mode};
     translator.has_private_buffer = gang->features->sets_up_scratch && gang->dispatch->scratch_bytes;
     const uint64_t end = translate_block(cache, &translator, gang, block);
+    block->dirty_sgprs = count_dirty_sgprs(&translator.block);
     const struct rewriter rewriter = {&translator.block, &cache->constants, cache->host, gang, translator.mode};
     if (cache->hooks.before_instruction) /* with probes between instructions, the other passes would find nothing */
         fold_modifiers(&rewriter);
@@ -107,7 +126,7 @@ struct block *predecode_block(struct gang *gang, uint64_t pc)
         rewrite_block(&rewriter);
     if (cache->hooks.counters)
         code_cache_emit(cache, cache->host->count_run)->data = block_counters_add(cache->hooks.counters, pc, end);
-    cache->host->select_handlers(cache, block, &translator.block);
+    cache->host->select_handlers(cache, block, &translator.block, gang->dispatch->vgpr_count);
     if (block->instruction_count == 0) /* the reference says what is wrong */
         block->exit = (struct block_exit){.kind = EXIT_REFERENCE, .pc = pc};
 

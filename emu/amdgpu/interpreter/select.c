@@ -202,19 +202,25 @@ static struct block_exit exit_of(const struct ir_op *op)
     }
 }
 
-static void select_handlers(struct code_cache *cache, struct block *block, const struct ir_block *ir)
+static void select_handlers(struct code_cache *cache, struct block *block, const struct ir_block *ir,
+                            uint32_t vgpr_count)
 {
     struct selector selector;
     selector.cache = cache;
     selector.is_flushing = false;
-    const struct ir_op *last = &ir->ops[ir->count - 1];
-    for (const struct ir_op *op = ir->ops; op < last; op++) {
+    selector.last = &ir->ops[ir->count - 1];
+    selector.vgpr_count = vgpr_count;
+    memset(selector.settled_vgprs, 0, sizeof selector.settled_vgprs);
+    HOST_NAME(select_stale_zeroing)(&selector, ir->ops);
+    for (const struct ir_op *op = ir->ops; op < selector.last; op++) {
         select_operation(&selector, op);
-        if (ir_writes(op, exec_mask()) || (op->opcode == IR_REFERENCE && op->effects & IR_WRITES_ANY))
+        if (may_change_exec(op)) {
             code_cache_emit(cache, note_exec);
+            HOST_NAME(select_stale_zeroing)(&selector, op + 1);
+        }
     }
     code_cache_emit(cache, end_block);
-    block->exit = exit_of(last);
+    block->exit = exit_of(selector.last);
 }
 
 extern const struct kernels *const HOST_NAME(amdgpu_kernel_tables)[];

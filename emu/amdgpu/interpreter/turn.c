@@ -5,6 +5,8 @@
 #include "emu/amdgpu/state/barrier.h"
 #include "emu/amdgpu/state/host_thread.h"
 
+#include <sys/param.h>
+
 /* A turn is measured in instructions, and one that may be polling counts as many, so that a spin soon yields. */
 enum { TURN_LENGTH = 1 << 16, POLL_COST = 1 << 6 };
 
@@ -186,6 +188,7 @@ static bool run_uops(struct gang *gang, const struct uop *uop)
 static bool run_active(struct gang *gang, struct block *block, struct turn *turn)
 {
     while (block) {
+        gang->dirty_sgprs = MAX(gang->dirty_sgprs, block->dirty_sgprs);
         if (!run_uops(gang, block->uops))
             return false;
         const uint32_t waves = count_waves(gang, gang->active);

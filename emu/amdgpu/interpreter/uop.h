@@ -16,6 +16,11 @@ typedef const struct uop *uop_handler(struct gang *gang, const struct uop *uop);
 #define NEXT(gang, uop) return (void)(gang), (uop) + 1
 #endif
 
+/* Of 32 VGPRs, those that some operations name, and those that they do not overwrite first even with all lanes on. */
+struct first_uses {
+    uint32_t named, needed;
+};
+
 /* A vector operand is vgpr_offset(number), and a scalar one is row_offset(row). */
 struct uop {
     uop_handler *run;
@@ -30,6 +35,7 @@ struct uop {
         };
         struct bit_masks masks;
         struct subword_move move;
+        struct first_uses uses;
         uint32_t constant;
         void *data; /* in the code cache, which belongs to one thread: a handler may keep a cache of its own there */
     };

@@ -108,6 +108,9 @@ bool wave_step(struct wave *wave)
     enum fetch_result fetched = gang_fetch(wave->gang, wave->pc, wave_sgpr(wave, ROW_MODE), &instruction);
     if (fetched != FETCH_OK)
         return wave_fail_fetch(wave, fetched);
+    wave->gang->dirty_sgprs = SGPR_NULL;
+    if (wave->gang->stale_slots & wave_slots(wave))
+        gang_zero_stale_vgprs(wave->gang, wave_slots(wave));
     if (thread->hooks.before_step)
         thread->hooks.before_step(wave, &instruction);
     thread->instructions++;

@@ -23,7 +23,7 @@ struct host_thread {
     struct inspector *inspector;
     struct reference_hooks hooks;
 
-    uint32_t vgprs_touched;  /* no code fetched so far names a higher VGPR, so the rest are still zero */
+    uint32_t vgprs_touched;  /* no code fetched so far names a higher VGPR, so the rest are zero or stale */
     uint64_t instructions;   /* run since the launch's limits were last charged */
     uint64_t polls;          /* those with EFFECT_POLLS, in this round */
     uint64_t *opcode_counts; /* NULL unless they are wanted */
@@ -33,7 +33,7 @@ struct host_thread {
     hexwave_error error;
 };
 
-/* The VGPRs that may hold anything but zero. */
+/* The VGPRs that may hold anything but zero, once none is stale. */
 static inline uint32_t gang_vgprs_in_use(const struct gang *gang)
 {
     const uint32_t touched = gang->thread->vgprs_touched, allocated = gang->dispatch->vgpr_count;

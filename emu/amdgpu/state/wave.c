@@ -125,3 +125,14 @@ bool wave_fail_access(struct wave *wave, int lane, uint64_t address, uint64_t si
     space_add_nearest(wave->gang->space, address, size, access, error);
     return false;
 }
+
+void gang_zero_stale_vgprs(struct gang *gang, slot_set slots)
+{
+    gang->stale_slots &= ~slots;
+    while (slots) {
+        const unsigned slot = take_lowest(&slots);
+        for (unsigned first = 0; first < gang->dispatch->vgpr_count; first += VGPRS_PER_WORD)
+            for (uint32_t *stale = &gang->stale_vgprs[first / VGPRS_PER_WORD][slot]; *stale;)
+                gang->waves[slot].vgprs[first + take_lowest(stale)] = (vreg){0};
+    }
+}

@@ -39,6 +39,8 @@ enum {
 /* Each wave has this many vector temporaries, at the register numbers below zero. */
 enum { VECTOR_TEMPORARIES = 24 };
 
+enum { VGPRS_PER_WORD = 32, VGPR_WORDS = MAX_VGPRS / VGPRS_PER_WORD };
+
 enum barrier_kind { BARRIER_NAMED, BARRIER_WORKGROUP, BARRIER_CLUSTER, BARRIER_KINDS };
 enum { NAMED_BARRIERS = 16 };
 
@@ -95,6 +97,12 @@ struct spacing {
 
 struct gang {
     uint32_t rows[GANG_ROWS][GANG_SLOTS] __attribute__((aligned(64)));
+
+    /* A wave starts with zero in its VGPRs, but most are overwritten first, or never used. So they are left stale, with
+     * what an earlier wave put there, until a block or a step needs the zeros. Each has a bit here. */
+    uint32_t stale_vgprs[VGPR_WORDS][GANG_SLOTS];
+    slot_set stale_slots; /* the others have none */
+    uint32_t dirty_sgprs; /* no code has written those from this number up to `null`, VCC aside */
 
     /* Set for the micro-ops of the fast interpreter. */
     slot_set active;     /* the waves that are running; never empty */
@@ -233,6 +241,8 @@ void wave_write_scalar(struct wave *wave, const struct amdgpu_operand *operand, 
 uint32_t wave_read_lane(const struct wave *wave, const struct amdgpu_operand *operand, unsigned dword, unsigned lane);
 /* Writes the given lanes of a VGPR, in one half. */
 void wave_write_lanes(struct wave *wave, unsigned vgpr, const vreg *value, lane_set lanes);
+
+void gang_zero_stale_vgprs(struct gang *gang, slot_set slots);
 
 /* Executes one instruction on one whole wave. The VGPR numbers in `instruction` already include s_set_vgpr_msb's bits
  * and are known to be allocated. It returns true, or else what one of the functions below returns. */

@@ -9,6 +9,8 @@
 
 #include <stdlib.h>
 
+enum { STALE_BYTE = 0x3d };
+
 struct harness {
     struct space space;
     hexwave_module module;
@@ -30,6 +32,11 @@ static uint32_t encode_end_program(const struct amdgpu_features *features)
                    instruction.operations->opcode == OP_S_ENDPGM
                ? before
                : since_gfx11;
+}
+
+static void zero_stale_vgprs(struct batch *batch)
+{
+    gang_zero_stale_vgprs(batch->gangs, batch->gangs->stale_slots & (slot_set)low_bits(batch->plan.gang_width));
 }
 
 static bool set_up(struct harness *harness, const struct harness_options *options, hexwave_error *error)
@@ -60,6 +67,7 @@ static bool set_up(struct harness *harness, const struct harness_options *option
     if (!harness->worker || !worker_begin(harness->worker, &harness->dispatcher, 0))
         return fail_no_memory(error);
     batch_start(&harness->worker->batches[0], 0, workgroups);
+    zero_stale_vgprs(&harness->worker->batches[0]);
     memcpy(harness->code, &harness->end_program, sizeof harness->end_program);
     struct region code = {HARNESS_CODE_ADDRESS, sizeof harness->code, harness->code, ACCESS_READ | ACCESS_EXECUTE,
                           "the code"};
@@ -109,6 +117,21 @@ void harness_keep_registers(struct harness *harness, bool keeps)
     harness->dispatch.keeps_registers = keeps;
 }
 
+void harness_make_zeros_stale(struct harness *harness, unsigned vgpr_count)
+{
+    static const vreg zeros;
+    struct batch *batch = &harness->worker->batches[0];
+    for (unsigned slot = 0; slot < batch->plan.gang_width; slot++)
+        for (unsigned number = 0; number < vgpr_count; number++) {
+            vreg *vgpr = &batch->gangs->waves[slot].vgprs[number];
+            if (vgpr->u32[0] || memcmp(vgpr->u8, zeros.u8, sizeof zeros) != 0)
+                continue;
+            batch->gangs->stale_slots |= 1U << slot;
+            memset(vgpr, STALE_BYTE, sizeof *vgpr);
+            batch->gangs->stale_vgprs[number / VGPRS_PER_WORD][slot] |= UINT32_C(1) << number % VGPRS_PER_WORD;
+        }
+}
+
 bool harness_run(struct harness *harness, const void *code, size_t size, uint64_t max_instructions,
                  hexwave_error *error)
 {
@@ -131,6 +154,7 @@ bool harness_run(struct harness *harness, const void *code, size_t size, uint64_
     harness->worker->thread.instructions = 0;
     atomic_store_explicit(&harness->dispatcher.first_to_fail, NULL, memory_order_relaxed);
     worker_run(harness->worker, UINT64_MAX);
+    zero_stale_vgprs(batch);
     if (!atomic_load(&harness->dispatcher.first_to_fail))
         return true;
     *error = harness->worker->thread.error;

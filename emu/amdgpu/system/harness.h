@@ -34,3 +34,6 @@ void harness_keep_registers(struct harness *harness, bool keeps);
  * `max_instructions` have run. */
 bool harness_run(struct harness *harness, const void *code, size_t size, uint64_t max_instructions,
                  hexwave_error *error);
+
+/* For the next run, those of the first VGPRs that hold zero are stale, as in a wave that has just started. */
+void harness_make_zeros_stale(struct harness *harness, unsigned vgpr_count);

@@ -5,6 +5,7 @@
 
 #include <criterion/criterion.h>
 #include <hexwave/hexwave.h>
+#include <stdio.h>
 
 TestSuite(dispatch, .init = enter_scratch_folder);
 
@@ -87,6 +88,38 @@ Test(dispatch, nothing_is_left_from_an_earlier_workgroup)
                   "  out[GROUP(x)] = 1 + (found | shared[GROUP(x) % 4] | own[GROUP(x) % 4]);"
                   "  for (int i = 0; i < 4; i++) shared[i] = 8, own[i] = 16; }");
     run_everywhere((hexwave_launch){.grid = {WORDS}, .block = {1}}, check_fresh);
+}
+
+/* Registers are zeroed only as far as need be, so each of these is another way to reach one. */
+Test(dispatch, a_register_is_zero_however_it_is_first_used)
+{
+    static const char *const uses[] = {
+        "v_mov_b32 %0, vcc_lo | s_mov_b32 vcc_lo, 2",
+        "v_mov_b32 %0, vcc_hi | s_mov_b32 vcc_hi, 2",
+        "v_mov_b32 %0, m0 | s_mov_b32 m0, 2",
+        "v_mov_b32 %0, ttmp15 | s_mov_b32 ttmp15, 2",
+        "v_mov_b32 %0, s99 | s_mov_b32 m0, 59 | s_movreld_b32 s40, m0",
+        "s_mov_b32 exec_lo, 2 | v_mov_b32 v40, 0 | s_mov_b32 exec_lo, -1 | v_mov_b32 %0, v40",
+        "v_writelane_b32 v40, 0, 1 | v_mov_b32 %0, v40",
+        "v_cvt_f16_f32 v40, 0 | v_mov_b32 %0, v40",
+        "ds_load_u16_d16_hi v40, v41 | s_waitcnt 0 | v_mov_b32 %0, v40",
+        "v_mov_b32_dpp v40, v41 row_shr:1 | v_mov_b32 %0, v40",
+        "s_mov_b32 m0, 39 | v_movrels_b32 %0, v1",
+    };
+    for (size_t i = 0; i < ARRAY_LEN(uses); i++) {
+        char source[1024];
+        snprintf(source, sizeof source,
+                 NAMES "kernel void k(global uint *out) {"
+                       "  local volatile uint shared; uint found;"
+                       "  __asm volatile(\"%s\\n v_mov_b32 v40, -1\" : \"=v\"(found)"
+                       "    :: \"vcc\", \"s99\", \"v40\", \"v41\");"
+                       "  if (ITEM(x) == 0) out[GROUP(x)] = 1 + found + shared; }",
+                 uses[i]);
+        for (char *bar; (bar = strstr(source, " | "));)
+            memcpy(bar, " \\n", 3);
+        compile(i % 2 ? "-mcpu=gfx1201" : "-mcpu=gfx1100", "cl", source);
+        run_everywhere((hexwave_launch){.grid = {WORDS}, .block = {32}}, check_fresh);
+    }
 }
 
 enum { MEETING_GROUPS = 40 };

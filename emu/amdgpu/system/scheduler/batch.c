@@ -104,8 +104,6 @@ static bool lay_out(struct batch *batch, const struct plan *plan)
     for (uint32_t i = 0; i < batch->gang_count; i++)
         for (uint32_t slot = 0; slot < GANG_SLOTS; slot++)
             clean_scratch(&batch->gangs[i].waves[slot]);
-    if (state_size(plan) <= batch->state_pages.size) /* new pages are zero already */
-        memset(batch->state_pages.start, 0, state_size(plan));
     batch->plan = (struct plan){0};
     batch->gang_count = 0;
     uint32_t gang_count = divide_up(plan_slots(plan), plan->gang_width);
@@ -128,6 +126,7 @@ static bool lay_out(struct batch *batch, const struct plan *plan)
                 registers + (i * plan->gang_width + slot) * wave_stride(plan) + VECTOR_TEMPORARIES * sizeof(vreg);
     }
     uint8_t *lds = registers + plan_slots(plan) * wave_stride(plan);
+    memset(lds, 0, plan_workgroups(plan) * lds_stride(plan));
     batch->workgroups = (struct workgroup *)(lds + plan_workgroups(plan) * lds_stride(plan));
     for (uint32_t i = 0; i < plan_workgroups(plan); i++) {
         batch->workgroups[i] = (struct workgroup){.lds = lds + i * lds_stride(plan),

@@ -6,8 +6,9 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
-enum { MAX_INSTRUCTIONS = 10000, MAX_BLOCK_INSTRUCTIONS = 100000 };
+enum { MAX_INSTRUCTIONS = 10000, MAX_BLOCK_INSTRUCTIONS = 100000, MAYBE_STALE_VGPRS = 128 };
 
 struct machine {
     struct harness *harness;
@@ -194,6 +195,8 @@ hexwave_status amdgpu_run_machine(void *opaque, const uint8_t *code, size_t size
     for (unsigned wave = 0; wave < machine->layout->setting; wave++)
         prepare_scalars(harness_wave(machine->harness, wave));
     harness_keep_registers(machine->harness, !machine->discards_registers);
+    if (size > FUZZ_SHORT_CODE_BYTES)
+        harness_make_zeros_stale(machine->harness, MIN(vgprs_of(machine->layout), MAYBE_STALE_VGPRS));
     bool ran = harness_run(machine->harness, code, size,
                            size > FUZZ_SHORT_CODE_BYTES ? MAX_BLOCK_INSTRUCTIONS : MAX_INSTRUCTIONS, error);
     for (unsigned wave = 0; wave < machine->layout->setting; wave++) {

@@ -132,6 +132,10 @@ static void fill_vectors(struct wave_state state)
         steps[lane] = bits % (2 * MAX_STEP) & -MAX_LANE_BYTES;
         trips[lane] = lane / WAVE_LANES == idle_half ? 0 : (bits >> 32) % (1 << MAX_TRIPS);
     }
+    /* Now and then some hold zero, as in a new wave, and the machine leaves those stale. */
+    for (unsigned vgpr = 0; trips[1] == 1 && vgpr < WORK_VGPRS; vgpr++)
+        if (steps[vgpr % state.lanes] >= MAX_STEP / 2)
+            memset(dwords_of(state, LOCATION_V0 + vgpr), 0, state.lanes * sizeof(uint32_t));
 }
 
 /* The number of the window that a pointer leads to, among those of LDS or of global memory. */
