@@ -18,6 +18,7 @@ hexwave_host_sources(
     interpreter/fixup.c
     interpreter/fma_chains.c
     interpreter/matrix/dot_unit.c
+    interpreter/matrix/integers.c
     interpreter/matrix/lines.c
     interpreter/matrix/mfma.c
     interpreter/matrix/multiply.c

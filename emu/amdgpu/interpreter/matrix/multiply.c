@@ -1,5 +1,6 @@
 /* The fast path for the matrix instructions: unpack A and B to lines, multiply tiles, pack D. */
 #include "emu/amdgpu/interpreter/matrix/dot_unit.h"
+#include "emu/amdgpu/interpreter/matrix/integers.h"
 #include "emu/amdgpu/interpreter/matrix/mfma.h"
 #include "emu/amdgpu/interpreter/select.h"
 
@@ -136,6 +137,16 @@ static const struct uop *run_matrix(struct gang *gang, const struct uop *uop)
     NEXT(gang, uop);
 }
 
+static const struct uop *run_plain_integers(struct gang *gang, const struct uop *uop)
+{
+    for (slot_set rest = lower_slots(gang, gang->active); rest;) {
+        const struct multiply multiply = {uop->data, gang, take_lowest(&rest)};
+        if (!HOST_NAME(multiply_integers)(&multiply))
+            multiply_in_wave(&multiply);
+    }
+    NEXT(gang, uop);
+}
+
 /* Rows R and R + 8 share a register. */
 ALWAYS_INLINE struct tile_rows gfx1250_rows(vreg *registers)
 {
@@ -174,5 +185,8 @@ void HOST_NAME(select_matrix)(struct selector *selector, const struct ir_op *op)
 {
     struct matrix_plan *plan = code_cache_allocate(selector->cache, sizeof *plan);
     HOST_NAME(plan_matrix)(plan, op);
-    code_cache_emit(selector->cache, is_plain_chain(plan) ? run_plain_chain : run_matrix)->data = plan;
+    uop_handler *handler = is_plain_chain(plan) ? run_plain_chain : run_matrix;
+    if (HOST_NAME(is_plain_integer_product)(plan))
+        handler = run_plain_integers;
+    code_cache_emit(selector->cache, handler)->data = plan;
 }
