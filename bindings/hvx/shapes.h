@@ -3,8 +3,8 @@
 #pragma once
 
 #include "bindings/hvx/float_mode.h"
-#include "bindings/hvx/qfloat.h"
 #include "semantics/vector/hvx/logic.h"
+#include "semantics/vector/hvx_float/qfloat_conversions.h"
 
 enum { LENGTH = sizeof(HVX_Vector), PARTS = LENGTH / VEC_BYTES };
 

@@ -17,7 +17,6 @@ NO_HIDDEN_BITS = "from v79 on, qfloat has hidden bits that a host vector cannot 
 STRICT_FLOATS = "!__FAST_MATH__ && !__FINITE_MATH_ONLY__ && !__ASSOCIATIVE_MATH__"
 NO_FAST_MATH = "fast math changes the bits of HVX floats: build and link with -fno-fast-math"
 HOST_MACROS = {"avx2": ["__AVX2__"], "avx512": ["__AVX2__", "__AVX512F__"], "neon": ["__aarch64__"]}
-SHORT_KERNELS = ("qfloat_arithmetic", "reals_from_qfloats")  # those of bindings/hvx/qfloat.h
 INTEGER_KERNELS = (
     "change_sign",
     "qfloat_arithmetic",
@@ -94,8 +93,6 @@ def out_of_line(intrinsic: Intrinsic, name: str) -> str:
     """A function of one host vector for each of the row's uses."""
     row, parts = intrinsic.row, {use: f"part{i}" for i, use in enumerate(intrinsic.row.uses)}
     expression = expression_of(row, lambda use: f"vec_plain({parts[use]})" if use.hidden else parts[use])
-    if intrinsic.kernel in SHORT_KERNELS:
-        expression = "short_" + expression.removeprefix("vec_")
     is_pair = row.results[0].kind == "VV"
     if "writes_hidden" in row.flags:
         expression = f"visible_{'pair' if is_pair else 'lane'}({expression})"

@@ -154,6 +154,11 @@ def test_every_intrinsic_matches_the_emulator(folder, compiler, version, length,
     assert [name for i, name in enumerate(cases) if got[i * size :][:size] != want[i * size :][:size]] == []
 
 
+def test_the_header_is_valid_in_gccs_cplusplus_20(folder):
+    (folder / "empty.cc").write_text("#include <hexagon_types.h>\n")
+    assert run("g++", "-std=c++20", *host_flags(folder), "-fsyntax-only", "empty.cc", cwd=folder) == b""
+
+
 QF32_ROUNDS = 3000
 
 

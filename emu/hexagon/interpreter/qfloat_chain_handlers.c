@@ -3,7 +3,8 @@
  * An unpacked qf32 has its tags in the register and its values in `unpacked`. One that is out of range stays as the
  * guest has it, with NaNs for its values, which put the next chain out of range too. */
 #include "emu/hexagon/interpreter/hvx_float_shapes.h"
-#include "semantics/vector/hvx_float/qfloat_chains.h"
+#include "semantics/vector/hvx_float/extended_chains.h"
+#include "semantics/vector/hvx_float/legacy_chains.h"
 
 ALWAYS_INLINE vreg *unpacked_at(struct thread *t, thread_offset vector)
 {
@@ -42,7 +43,7 @@ static void unpack_in_place(struct thread *t, thread_offset vector)
 {
     struct uop u = {.out = {vector}, .in = {vector}};
     const struct operands o = plain_operands(t, &u);
-    struct chain_state chain = start_chain(true, true);
+    struct chain_state chain = start_chain(true);
     struct unpacked_term parts[VREG_PARTS];
     for (int i = 0; i < VREG_PARTS; i++)
         parts[i] = unpacked_term_of(qfloat_term(&chain, qfloat_input(&o, 0, i)));
@@ -93,15 +94,60 @@ struct chain_shape {
     bool subtracts;
 };
 
-ALWAYS_INLINE struct term term_input(struct chain_state *chain, const struct operands *o, enum term_kind kind,
-                                     int input, int part, vec negation)
+/* One part of a term, with the sign bit set in `negation` if it is subtracted. */
+struct term_place {
+    enum term_kind kind;
+    int input, part;
+    vec negation;
+};
+
+ALWAYS_INLINE vec single_input(const struct operands *o, struct term_place at)
 {
-    if (kind == QFLOAT_TERM)
-        return qfloat_term(chain, negated_where(where_negative(SF, negation), qfloat_input(o, input, part)));
-    if (kind == UNPACKED_TERM)
-        return unpacked_term(unpacked_input(o, input, part), negation);
-    vec first = lane_input(o, input, part) ^ negation;
-    return kind == SINGLE_TERM ? single_term(chain, first) : product_term(chain, first, lane_input(o, input + 1, part));
+    return lane_input(o, at.input, at.part) ^ at.negation;
+}
+
+ALWAYS_INLINE vec second_factor(const struct operands *o, struct term_place at)
+{
+    return lane_input(o, at.input + 1, at.part);
+}
+
+ALWAYS_INLINE struct vec_qlane packed_input(const struct operands *o, struct term_place at)
+{
+    return negated_where(where_negative(SF, at.negation), qfloat_input(o, at.input, at.part));
+}
+
+ALWAYS_INLINE struct fixed fixed_input(struct chain_state *chain, const struct operands *o, struct term_place at)
+{
+    if (at.kind == PRODUCT_TERM)
+        return fixed_product(chain, legacy_product(chain, single_input(o, at), second_factor(o, at)));
+    if (at.kind == SINGLE_TERM)
+        return fixed_single(single_input(o, at), where_negative(SF, single_input(o, at)));
+    return fixed_qfloat(packed_input(o, at).bits);
+}
+
+ALWAYS_INLINE vec legacy_part(struct chain_state *chain, const struct operands *o, enum term_kind result,
+                              struct term_place a, struct term_place b)
+{
+    if (a.kind == SINGLE_TERM)
+        return legacy_single_of_singles(chain, single_input(o, a), single_input(o, b));
+    if (result == SINGLE_TERM && a.kind == PRODUCT_TERM && b.kind <= SINGLE_TERM) {
+        struct legacy_product product = legacy_product(chain, single_input(o, a), second_factor(o, a));
+        return b.kind == NO_TERM ? legacy_single_of_product(chain, product)
+                                 : legacy_single_of_multiply_add(chain, product, single_input(o, b));
+    }
+    struct fixed x = fixed_input(chain, o, a), y = fixed_input(chain, o, b);
+    vec sum = checked(chain, packed_or_zero(fixed_sum(QF32, b.kind == SINGLE_TERM ? SF : QF32, x, y), (vec){0}));
+    return result == SINGLE_TERM ? checked(chain, short_single(sum)) : sum;
+}
+
+ALWAYS_INLINE struct term term_input(struct chain_state *chain, const struct operands *o, struct term_place at)
+{
+    if (at.kind == QFLOAT_TERM)
+        return qfloat_term(chain, packed_input(o, at));
+    if (at.kind == UNPACKED_TERM)
+        return unpacked_term(unpacked_input(o, at.input, at.part), at.negation);
+    return at.kind == SINGLE_TERM ? single_term(chain, single_input(o, at))
+                                  : product_term(chain, single_input(o, at), second_factor(o, at));
 }
 
 union chain_result {
@@ -115,12 +161,15 @@ ALWAYS_INLINE union chain_result unpacked_result(struct term x)
     return (union chain_result){.unpacked = unpacked_term_of(x)};
 }
 
-ALWAYS_INLINE union chain_result join_terms(struct chain_state *chain, struct chain_shape shape, struct term a,
-                                            struct term b)
+ALWAYS_INLINE union chain_result extended_part(struct chain_state *chain, const struct operands *o,
+                                               struct chain_shape shape, struct term_place first,
+                                               struct term_place second)
 {
-    if (shape.family == LEGACY_SUM)
-        return packed_result(shape.result == SINGLE_TERM ? legacy_single_of_sum(chain, a, b)
-                                                         : legacy_qfloat_of_sum(chain, a, b));
+    struct term a = term_input(chain, o, first);
+    if (shape.second == NO_TERM)
+        return shape.result == SINGLE_TERM ? packed_result(extended_single_of_product(chain, a))
+                                           : unpacked_result(with_whole_exponent(chain, a));
+    struct term b = term_input(chain, o, second);
     if (shape.family == EXTENDED_SUM && shape.result == SINGLE_TERM)
         return packed_result(extended_single_of_sum(chain, a, b));
     struct extended_result x = shape.family == EXTENDED_SUM ? extended_sum(chain, a, b) : extended_product(chain, a, b);
@@ -134,22 +183,18 @@ ALWAYS_INLINE union chain_result chain_part(struct chain_state *chain, const str
 {
     const uint32_t *negations = o->u->chain.negations;
     const bool may_negate_first = shape.subtracts && shape.first != shape.second;
-    struct term a = term_input(chain, o, shape.first, 0, part, splat_i32(may_negate_first ? negations[0] : 0));
-    if (shape.second == NO_TERM)
-        return shape.result == SINGLE_TERM ? packed_result(single_of_product(chain, a))
-                                           : unpacked_result(with_whole_exponent(chain, a));
-    const int second_input = shape.first == PRODUCT_TERM ? 2 : 1;
-    struct term b =
-        term_input(chain, o, shape.second, second_input, part, splat_i32(shape.subtracts ? negations[1] : 0));
-    return join_terms(chain, shape, a, b);
+    const struct term_place a = {shape.first, 0, part, splat_i32(may_negate_first ? negations[0] : 0)};
+    const struct term_place b = {shape.second, shape.first == PRODUCT_TERM ? 2 : 1, part,
+                                 splat_i32(shape.subtracts ? negations[1] : 0)};
+    return shape.family == LEGACY_SUM ? packed_result(legacy_part(chain, o, shape.result, a, b))
+                                      : extended_part(chain, o, shape, a, b);
 }
 
 ALWAYS_INLINE struct uop *run_shape(struct operands *o, struct chain_shape shape)
 {
     const bool extended = shape.family != LEGACY_SUM;
     const bool has_unpacked = shape.first == UNPACKED_TERM || shape.second == UNPACKED_TERM;
-    struct chain_state chain =
-        start_chain(extended, shape.family != EXTENDED_SUM || shape.result != SINGLE_TERM || has_unpacked);
+    struct chain_state chain = start_chain(shape.family != EXTENDED_SUM || shape.result != SINGLE_TERM || has_unpacked);
     union chain_result parts[VREG_PARTS];
     UNROLLED
     for (int i = 0; i < VREG_PARTS; i++)
@@ -175,36 +220,37 @@ ALWAYS_INLINE struct uop *run_chain(struct operands *o, struct chain_shape shape
     return run_shape(o, shape);
 }
 
-#define EACH_PACKED_PAIR(X, ...)    \
-    X(__VA_ARGS__, SINGLE, SINGLE)  \
-    X(__VA_ARGS__, QFLOAT, SINGLE)  \
-    X(__VA_ARGS__, QFLOAT, QFLOAT)  \
-    X(__VA_ARGS__, PRODUCT, SINGLE) \
-    X(__VA_ARGS__, PRODUCT, QFLOAT) \
-    X(__VA_ARGS__, PRODUCT, PRODUCT)
+/* Where the terms and the result are all as the guest has them, the row's own handler runs. */
 
-#define EACH_QFLOAT_PAIR(X, ...)     \
-    X(__VA_ARGS__, QFLOAT, QFLOAT)   \
-    X(__VA_ARGS__, UNPACKED, QFLOAT) \
-    X(__VA_ARGS__, UNPACKED, UNPACKED)
+#define EACH_FOLDED_PAIR(X, ...) \
+    X(__VA_ARGS__, PRODUCT, SINGLE) X(__VA_ARGS__, PRODUCT, QFLOAT) X(__VA_ARGS__, PRODUCT, PRODUCT)
 
-#define EACH_EXTENDED_CHAIN(X, result)          \
-    EACH_PACKED_PAIR(X, EXTENDED_SUM, result)   \
+#define EACH_PLAIN_PAIR(X, ...) \
+    X(__VA_ARGS__, SINGLE, SINGLE) X(__VA_ARGS__, QFLOAT, SINGLE) X(__VA_ARGS__, QFLOAT, QFLOAT)
+
+#define EACH_UNPACKED_PAIR(X, ...) X(__VA_ARGS__, UNPACKED, QFLOAT) X(__VA_ARGS__, UNPACKED, UNPACKED)
+
+#define EACH_WITH_CHANGED_TERMS(X, result)      \
+    EACH_FOLDED_PAIR(X, EXTENDED_SUM, result)   \
+    EACH_UNPACKED_PAIR(X, EXTENDED_SUM, result) \
     X(EXTENDED_SUM, result, UNPACKED, SINGLE)   \
-    X(EXTENDED_SUM, result, UNPACKED, QFLOAT)   \
-    X(EXTENDED_SUM, result, UNPACKED, UNPACKED) \
     X(EXTENDED_SUM, result, PRODUCT, UNPACKED)  \
-    EACH_QFLOAT_PAIR(X, EXTENDED_PRODUCT, result)
+    EACH_UNPACKED_PAIR(X, EXTENDED_PRODUCT, result)
+
+#define EACH_WITH_CHANGED_RESULT(X, result)  \
+    EACH_WITH_CHANGED_TERMS(X, result)       \
+    EACH_PLAIN_PAIR(X, EXTENDED_SUM, result) \
+    X(EXTENDED_SUM, result, PRODUCT, NO)     \
+    X(EXTENDED_PRODUCT, result, QFLOAT, QFLOAT)
 
 #define EACH_CHAIN(X)                       \
+    EACH_FOLDED_PAIR(X, LEGACY_SUM, QFLOAT) \
+    EACH_FOLDED_PAIR(X, LEGACY_SUM, SINGLE) \
+    EACH_PLAIN_PAIR(X, LEGACY_SUM, SINGLE)  \
     X(LEGACY_SUM, SINGLE, PRODUCT, NO)      \
-    EACH_PACKED_PAIR(X, LEGACY_SUM, SINGLE) \
-    EACH_PACKED_PAIR(X, LEGACY_SUM, QFLOAT) \
-    X(EXTENDED_SUM, SINGLE, PRODUCT, NO)    \
-    X(EXTENDED_SUM, UNPACKED, PRODUCT, NO)  \
-    EACH_EXTENDED_CHAIN(X, SINGLE)          \
-    EACH_EXTENDED_CHAIN(X, QFLOAT)          \
-    EACH_EXTENDED_CHAIN(X, UNPACKED)
+    EACH_WITH_CHANGED_TERMS(X, QFLOAT)      \
+    EACH_WITH_CHANGED_RESULT(X, SINGLE)     \
+    EACH_WITH_CHANGED_RESULT(X, UNPACKED)
 
 #define DEFINE_CHAIN(family, result, first, second)                    \
     DEFINE_PLAIN(family##_##result##_of_##first##_##second, run_chain, \

@@ -259,7 +259,7 @@ static void form_chains(const void *context, enum trip trip, struct ir_block *ou
         } else if (link->fate == LINK_FOLDED && is_changed(link, trip)) {
             add_move(out, link->places[0], op->in[0]);
             add_move(out, link->places[1], op->in[1]);
-        } else if (is_changed(link, trip) || operation_of(op, plan->is_extended).kinds[1]) {
+        } else if (is_changed(link, trip) || producer_of(link, 0, trip) || producer_of(link, 1, trip)) {
             add_chain(out, plan, i, trip);
         } else {
             ir_append(out, op);

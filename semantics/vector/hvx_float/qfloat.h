@@ -1,6 +1,7 @@
 /* HVX qfloat arithmetic, in fixed point. */
 #pragma once
 
+#include "semantics/vector/hvx_float/legacy_qf32.h"
 #include "semantics/vector/hvx_float/qfloat_rounding.h"
 
 /* Sums */
@@ -154,8 +155,14 @@ ALWAYS_INLINE struct vec_qlane vec_qfloat_arithmetic(enum real_operation operati
                                                      enum real_type b_type, struct vec_qlane a, struct vec_qlane b,
                                                      struct float_mode mode)
 {
-    struct unpacked x = unpack(a_type, a, mode),
-                    y = unpack(b_type, operation == DIFFERENCE ? negated(b_type, b) : b, mode);
+    b = operation == DIFFERENCE ? negated(b_type, b) : b;
+    if (!mode.extended && real_bits(a_type) == 32) {
+        struct short_result result =
+            operation == PRODUCT ? short_product(a_type, a.bits, b.bits) : short_sum(a_type, b_type, a.bits, b.bits);
+        if (LIKELY(!any_mask32(result.is_at_an_end)))
+            return vec_plain(result.bits);
+    }
+    struct unpacked x = unpack(a_type, a, mode), y = unpack(b_type, b, mode);
     if (operation == PRODUCT)
         return rounded_product(a_type, b_type, x, y, mode.extended);
     return rounded_sum(a_type, b_type, x, y, mode.extended);

@@ -77,6 +77,8 @@ ALWAYS_INLINE vec narrow_scaled(enum real_type to, enum real_type from, struct s
 
 ALWAYS_INLINE vec vec_reals_from_qfloats(enum real_type from, struct vec_qlane a, struct float_mode mode)
 {
+    if (!mode.extended && from == QF32 && LIKELY(!any_mask32(short_single(a.bits).is_at_an_end)))
+        return short_single(a.bits).bits;
     struct scaled first = scaled_element(from, a, 0, mode.extended);
     if (from == QF32)
         return singles_from_qfloats(first, mode.extended);

@@ -113,7 +113,10 @@ ALWAYS_INLINE struct unpacked unpack_qfloat(enum real_type type, struct vec_qlan
     vec one = splat_real(type, 1), field_mask = splat_real(type, field_mask_of(type));
     vec digits = shifted_down(type, a.bits, field_bits_of(type) - 1), negative = where_negative(type, a.bits);
     if (!extended)
-        return (struct unpacked){digits | one, a.bits & field_mask, negative, .held = digits | one,
+        return (struct unpacked){.significand = digits | one,
+                                 .exponent = a.bits & field_mask,
+                                 .negative = negative,
+                                 .held = digits | one,
                                  .size = (digits ^ negative) | one};
 
     /* Registers keep how the hidden bits differ from the default, so that is the nearest to hand. */

@@ -1,9 +1,8 @@
 /* Short paths for qf32 up to v75, which is all that most HVX float code uses. They work on the packed form in place,
- * and leave the ends of the range to the emulator's kernels. Like those, they do not depend on the host's float mode.
- */
+ * and leave the ends of the range to the general kernels. Like those, they do not depend on the host's float mode. */
 #pragma once
 
-#include "semantics/vector/hvx_float/qfloat_conversions.h"
+#include "semantics/vector/hvx_float/qfloat_elements.h"
 
 /* Digits here have their last place at bit 6, so a result that rises to the next exponent is already where it belongs.
  */
@@ -11,12 +10,18 @@ enum {
     FIELD = 0xff,
     LAST_PLACE_BIT = 6,
     LAST_PLACE = 1 << LAST_PLACE_BIT,
+    GROUP_SIZE = 4 * LAST_PLACE,
     ONE_BIT = LAST_PLACE_BIT + SINGLE_FRACTION_BITS,
     SINGLE_ONE = 1 << SINGLE_FRACTION_BITS,
 };
 
 struct fixed {
     vec digits, exponent;
+};
+
+struct short_result {
+    vec bits;
+    mask32 is_at_an_end; /* where they are wrong */
 };
 
 /* Twice the digits. */
@@ -27,21 +32,33 @@ ALWAYS_INLINE struct fixed fixed_qfloat(vec a)
     return (struct fixed){(shr_i32(a, 1) & -(uint32_t)LAST_PLACE) | (int)LAST_PLACE, a & (int)FIELD};
 }
 
-/* Rounds as round_to_legacy does, at an exponent below the greatest. Unless the digits are known to be inexact, the
- * bits below half a place must show whether they are. One sum of bytes finds both a carry and the middle of a group. */
-ALWAYS_INLINE vec packed(struct fixed x, bool is_inexact)
+/* Unless the digits are known to be inexact, the bits below half a place must show whether they are. One sum of bytes
+ * finds both a carry and the middle of a group. */
+ALWAYS_INLINE mask32 keeps_exponent(vec digits, bool is_inexact)
 {
-    enum { CARRY = 0x40000000, GROUP_SIZE = 4 * LAST_PLACE };
-    vec moved = add_i8(x.digits, splat_i32(CARRY + GROUP_SIZE - 3 * LAST_PLACE / 2 - !is_inexact));
-    mask32 stays = gt_i32(moved & (2u * CARRY + GROUP_SIZE - LAST_PLACE), (vec){0});
-    vec risen = is_inexact ? x.digits : x.digits & ((x.digits - 1) | ~(uint32_t)GROUP_SIZE);
+    enum { CARRY = 0x40000000 };
+    vec moved = add_i8(digits, splat_i32(CARRY + GROUP_SIZE - 3 * LAST_PLACE / 2 - !is_inexact));
+    return gt_i32(moved & (2u * CARRY + GROUP_SIZE - LAST_PLACE), (vec){0});
+}
+
+/* Digits that rise and lie just at the middle of their group go down. */
+ALWAYS_INLINE vec settled(vec digits) { return digits & ((digits - 1) | ~(uint32_t)GROUP_SIZE); }
+
+/* Rounds as round_to_legacy does, at an exponent below the greatest. */
+ALWAYS_INLINE vec packed_fixed(struct fixed x, bool is_inexact)
+{
+    mask32 stays = keeps_exponent(x.digits, is_inexact);
+    vec risen = is_inexact ? x.digits : settled(x.digits);
     return select_bits(splat_i32(FIELD), select_i32(stays, x.exponent, x.exponent + 1),
                        select_i32(stays, x.digits + x.digits, risen));
 }
 
-ALWAYS_INLINE vec packed_or_zero(struct fixed x, vec deferred)
+ALWAYS_INLINE mask32 is_at_an_end(struct fixed x) { return gt_u32(x.exponent, splat_i32(FIELD - 1)); }
+
+ALWAYS_INLINE struct short_result packed_or_zero(struct fixed x, vec deferred)
 {
-    return select_i32(ne_i32(x.digits, (vec){0}), packed(x, false), (vec){0}) ^ (deferred & ~(uint32_t)FIELD);
+    vec bits = select_i32(ne_i32(x.digits, (vec){0}), packed_fixed(x, false), (vec){0});
+    return (struct short_result){bits ^ (deferred & ~(uint32_t)FIELD), is_at_an_end(x)};
 }
 
 /* Sums */
@@ -100,42 +117,31 @@ ALWAYS_INLINE struct fixed product_of_singles(vec a, vec b)
                           (fields >> (int)SINGLE_FRACTION_BITS) - (int)SINGLE_BIAS};
 }
 
-/* Instructions. They take what the vec_ kernels of the same names do. */
+/* Instructions. Of two operands a single comes last. */
 
-ALWAYS_INLINE struct vec_qlane short_qfloat_arithmetic(enum real_operation operation, enum real_type a_type,
-                                                       enum real_type b_type, struct vec_qlane a, struct vec_qlane b,
-                                                       struct float_mode mode)
+ALWAYS_INLINE struct short_result short_sum(enum real_type a_type, enum real_type b_type, vec a, vec b)
 {
-    if (real_bits(a_type) != 32)
-        return vec_qfloat_arithmetic(operation, a_type, b_type, a, b, mode);
-    vec first = a.bits, second = operation == DIFFERENCE ? negated(b_type, b).bits : b.bits, deferred = {0};
-    if (a_type == SF)
-        deferred = where_negative(SF, operation == PRODUCT ? first ^ second : first & second);
+    vec deferred = a_type == SF ? where_negative(SF, a & b) : (vec){0};
+    struct fixed x = a_type == SF ? fixed_single(a, where_negative(SF, a) ^ deferred) : fixed_qfloat(a);
+    struct fixed y = b_type == SF ? fixed_single(b, where_negative(SF, b) ^ deferred) : fixed_qfloat(b);
+    return packed_or_zero(fixed_sum(a_type, b_type, x, y), deferred);
+}
 
-    struct fixed x;
-    if (operation == PRODUCT)
-        x = a_type == SF ? product_of_singles(first, second) : product_of_qfloats(first, second);
-    else
-        x = fixed_sum(a_type, b_type,
-                      a_type == SF ? fixed_single(first, where_negative(SF, first) ^ deferred) : fixed_qfloat(first),
-                      b_type == SF ? fixed_single(second, where_negative(SF, second) ^ deferred)
-                                   : fixed_qfloat(second));
-
-    mask32 is_at_an_end = gt_u32(x.exponent, splat_i32(FIELD - 1));
-    if (operation == PRODUCT && a_type == SF)
-        is_at_an_end &= ne_i32(x.digits, (vec){0});
-    if (UNLIKELY(any_mask32(is_at_an_end)))
-        return vec_qfloat_arithmetic(operation, a_type, b_type, a, b, mode);
-    return vec_plain(operation == PRODUCT && a_type == QF32 ? packed(x, true) : packed_or_zero(x, deferred));
+ALWAYS_INLINE struct short_result short_product(enum real_type type, vec a, vec b)
+{
+    struct fixed x = type == SF ? product_of_singles(a, b) : product_of_qfloats(a, b);
+    if (type == QF32)
+        return (struct short_result){packed_fixed(x, true), is_at_an_end(x)};
+    return (struct short_result){packed_or_zero(x, where_negative(SF, a ^ b)).bits,
+                                 is_at_an_end(x) & ne_i32(x.digits, (vec){0})};
 }
 
 /* The digits convert exactly. Half of the least subnormal, which is the format's zero, vanishes. */
-ALWAYS_INLINE vec short_reals_from_qfloats(enum real_type from, struct vec_qlane a, struct float_mode mode)
+ALWAYS_INLINE struct short_result short_single(vec qfloat)
 {
     enum { ABOVE_ZERO = 1 - SINGLE_FRACTION_BITS * SINGLE_ONE };
-    vec scale = ((a.bits & (int)FIELD) - (SINGLE_BIAS + ONE_BIT + 1)) << (int)SINGLE_FRACTION_BITS;
-    vec size = magnitudes_of(SF, f32_from_i32(packed_digits(a.bits))) + scale;
-    if (from != QF32 || UNLIKELY(any_mask32(gt_u32(splat_i32(SINGLE_ONE - ABOVE_ZERO), size - (uint32_t)ABOVE_ZERO))))
-        return vec_reals_from_qfloats(from, a, mode);
-    return max_i32(size, (vec){0}) | (a.bits & sign_bit_of(SF));
+    vec scale = ((qfloat & (int)FIELD) - (SINGLE_BIAS + ONE_BIT + 1)) << (int)SINGLE_FRACTION_BITS;
+    vec size = magnitudes_of(SF, f32_from_i32(packed_digits(qfloat))) + scale;
+    return (struct short_result){max_i32(size, (vec){0}) | (qfloat & sign_bit_of(SF)),
+                                 gt_u32(splat_i32(SINGLE_ONE - ABOVE_ZERO), size - (uint32_t)ABOVE_ZERO)};
 }
