@@ -111,10 +111,11 @@ ALWAYS_INLINE vec vec_change_sign(enum sign_change change, enum real_type type, 
 /* Signed integers in the order of the values, with -0 just below +0. */
 ALWAYS_INLINE vec ranks_of(enum real_type type, vec a) { return a ^ magnitudes_of(type, where_negative(type, a)); }
 
+/* As integers, only two negative numbers are in the opposite order. */
 ALWAYS_INLINE vec extreme_by_rank(enum real_extreme extreme, enum real_type type, vec a, vec b)
 {
-    vec a_is_greater = where_greater(type, ranks_of(type, a), ranks_of(type, b));
-    return extreme == GREATEST ? select_bits(a_is_greater, a, b) : select_bits(a_is_greater, b, a);
+    vec higher = real_bits(type) == 8 ? max_i8(a, b) : real_bits(type) == 16 ? max_i16(a, b) : max_i32(a, b);
+    return higher ^ ((a ^ b) & (extreme == GREATEST ? where_negative(type, higher) : ~where_negative(type, higher)));
 }
 
 ALWAYS_INLINE vec vec_real_extreme(enum real_extreme extreme, enum real_type type, vec a, vec b)
