@@ -138,11 +138,10 @@ ALWAYS_INLINE void multiply_tile(const struct multiply *multiply, unsigned tile,
     }
 }
 
-ALWAYS_INLINE void multiply_groups(const struct multiply *multiply, enum grouping grouping)
+ALWAYS_INLINE void multiply_groups(const struct multiply *multiply, enum grouping grouping, line *a, line *b)
 {
     const struct matrix_plan *plan = multiply->plan;
     const unsigned length = group_length(grouping);
-    line a[MAX_PAIR_LINES], b[MAX_PAIR_LINES];
     if (plan->form.a == DOT_I4)
         unpack_both(multiply, 4, grouping, a, b);
     else
@@ -162,11 +161,12 @@ bool HOST_NAME(multiply_integers)(const struct multiply *multiply)
     const struct matrix_form *form = &multiply->plan->form;
     if (form->clamp && may_clamp(multiply))
         return false;
+    line a[MAX_PAIR_LINES], b[MAX_PAIR_LINES];
     if (THIS_HOST != HOST_avx512 || !host_extensions.vnni)
-        multiply_groups(multiply, HALFWORDS);
+        multiply_groups(multiply, HALFWORDS, a, b);
     else if (form->b_signed)
-        multiply_groups(multiply, BYTES_WITH_SIGNED_B);
+        multiply_groups(multiply, BYTES_WITH_SIGNED_B, a, b);
     else
-        multiply_groups(multiply, BYTES_WITH_UNSIGNED_B);
+        multiply_groups(multiply, BYTES_WITH_UNSIGNED_B, a, b);
     return true;
 }
