@@ -31,8 +31,8 @@ static void leave_vgprs_stale(struct gang *gang)
     const uint32_t count = gang->dispatch->vgpr_count;
     gang->stale_slots = (slot_set)low_bits(GANG_SLOTS);
     for (uint32_t first = 0; first < count; first += VGPRS_PER_WORD) {
-        const uint32_t stale = (uint32_t)(low_bits(MIN(count - first, VGPRS_PER_WORD)) &
-                                          ~low_bits(first ? 0 : dispatch_item_id_vgprs(gang->dispatch)));
+        const uint64_t ids = first ? 0 : low_bits(dispatch_item_id_vgprs(gang->dispatch));
+        const uint32_t stale = (uint32_t)(low_bits(MIN(count - first, VGPRS_PER_WORD)) & ~ids);
         for (unsigned slot = 0; slot < GANG_SLOTS; slot++)
             gang->stale_vgprs[first / VGPRS_PER_WORD][slot] = stale;
     }
