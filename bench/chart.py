@@ -21,7 +21,7 @@ def draw(comparisons: list[Comparison], path: Path) -> None:
         (named_after("gpu-", slower), "AMDGPU: times the native time (less is better)", "#3b6ea5"),
     ]
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "hexwave", "font.size": 9}):
-        figure = Figure(figsize=(9, 3.6), layout="constrained")
+        figure = Figure(figsize=(10.5, 3.8), layout="constrained")
         grid = figure.add_gridspec(2, 2, height_ratios=(2, 1))
         for place, (ratios, title, colour) in zip((grid[0, 0], grid[1, 0], grid[:, 1]), panels, strict=True):
             axes = figure.add_subplot(place)
