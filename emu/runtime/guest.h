@@ -13,6 +13,9 @@ struct run {
     hexwave_result *result;        /* the API fills in `instructions`, `seconds` and `opcodes` */
     struct inspection *inspection; /* NULL unless the launch has one */
     struct findings *findings;     /* NULL unless the launch is checked */
+    struct compiler *compiler;     /* NULL if the launch must be interpreted */
+
+    _Atomic uint64_t compiled_instructions; /* those of `limits` that ran as compiled code */
 };
 
 struct elf_file;
