@@ -9,13 +9,19 @@ X86_UNARY(leading_zeros_i32, lzcnt_epi32, x86_int)
 /* The same, for 2^24 at most. */
 ALWAYS_INLINE vec short_leading_zeros_i32(vec a) { return leading_zeros_i32(a); }
 
-/* Each dot product adds the products within a 32-bit lane to `acc`, wrapping. VNNI is in assembly so that the rest of
- * the kernel is compiled for CPUs without it, and volatile so that it stays behind its test. */
+/* In a build that must also run without VNNI, it is in assembly, and volatile so that it stays behind its test. */
+#ifdef __AVX512VNNI__
+#define VNNI(name) acc = (vec)_mm512_##name##_epi32((x86_int)acc, (x86_int)a, (x86_int)b)
+#else
+#define VNNI(name) __asm__ volatile("vp" #name " %2, %1, %0" : "+v"(acc) : "v"(a), "v"(b))
+#endif
+
+/* Each dot product adds the products within a 32-bit lane to `acc`, wrapping. */
 ALWAYS_INLINE vec dot4_u8_i8(vec acc, vec a, vec b)
 {
     if (UNLIKELY(!host_extensions.vnni))
         return dot4_u8_i8_by_halves(acc, a, b);
-    __asm__ volatile("vpdpbusd %2, %1, %0" : "+v"(acc) : "v"(a), "v"(b));
+    VNNI(dpbusd);
     return acc;
 }
 
@@ -38,6 +44,6 @@ ALWAYS_INLINE vec dot2_sat_i16(vec acc, vec a, vec b)
 {
     if (UNLIKELY(!host_extensions.vnni))
         return dot2_sat_i16_by_madd(acc, a, b);
-    __asm__ volatile("vpdpwssds %2, %1, %0" : "+v"(acc) : "v"(a), "v"(b));
+    VNNI(dpwssds);
     return acc;
 }

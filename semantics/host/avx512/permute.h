@@ -47,6 +47,11 @@ ALWAYS_INLINE vec align_bytes(vec low, vec high, unsigned start)
         vec second = (vec)_mm512_permutex2var_epi32((x86_int)low, (x86_int)(index + 1), (x86_int)high);
         return first >> start % 4 * 8 | second << 1 << (31 - start % 4 * 8);
     }
-    __asm__ volatile("vpermt2b %2, %1, %0" : "+v"(low) : "v"(add_i8(byte_numbers(0), splat_i8(start))), "v"(high));
+    vec bytes = add_i8(byte_numbers(0), splat_i8(start));
+#ifdef __AVX512VBMI__
+    return (vec)_mm512_permutex2var_epi8((x86_int)low, (x86_int)bytes, (x86_int)high);
+#else
+    __asm__ volatile("vpermt2b %2, %1, %0" : "+v"(low) : "v"(bytes), "v"(high));
     return low;
+#endif
 }
