@@ -14,8 +14,8 @@ target_include_directories(hexwave_settings INTERFACE
     ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/emu/include ${HEXWAVE_GENERATED})
 target_compile_definitions(hexwave_settings INTERFACE _GNU_SOURCE)
 # Every host must give the same bits, so nothing is fused unasked. Registers are read at every element width.
-target_compile_options(hexwave_settings INTERFACE
-    -ffp-contract=off -fno-math-errno -fno-strict-aliasing
+set(HEXWAVE_SEMANTIC_FLAGS -ffp-contract=off -fno-math-errno -fno-strict-aliasing)
+target_compile_options(hexwave_settings INTERFACE ${HEXWAVE_SEMANTIC_FLAGS}
     -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
     $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed> # under a sanitizer, clang declines to unroll some loops
     $<$<BOOL:${HEXWAVE_WERROR}>:-Werror>)

@@ -20,7 +20,7 @@ foreach(host IN LISTS HEXWAVE_HOSTS)
     target_compile_options(hexwave_${host} PRIVATE ${HEXWAVE_FLAGS_${host}})
 endforeach()
 
-set_property(SOURCE ${PROJECT_SOURCE_DIR}/emu/runtime/device.c PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE ${PROJECT_SOURCE_DIR}/emu/api/device.c PROPERTY COMPILE_DEFINITIONS
     HEXWAVE_VERSION="${PROJECT_VERSION}")
 
 # For the command and the tests, which may call internal functions.

@@ -3,6 +3,7 @@
 #include "emu/api/kernels.h"
 #include "emu/api/overlap.h"
 #include "emu/api/triton.h"
+#include "emu/compiler/control.h"
 #include "emu/runtime/check/findings.h"
 #include "emu/runtime/guest.h"
 #include "emu/runtime/trace/inspection.h"
@@ -73,11 +74,15 @@ static void report_counts(const hexwave_module *module, hexwave_result *result)
 
 static bool run_timed(hexwave_module *module, struct run *run, hexwave_error *error)
 {
+    const hexwave_launch *launch = run->launch;
+    struct compiler *compiler = module->device->compiler;
+    compiler_begin_run(compiler, run, launch->check || launch->inspection || launch->cycles);
     double start = seconds_now();
     run->limits.deadline = start + run->limits.timeout;
     run->limits.next_poll = start + POLL_SECONDS;
     bool finished = module->guest->run(module, run, error);
-    run->result->seconds = seconds_now() - start;
+    double seconds = seconds_now() - start;
+    run->result->seconds = seconds - compiler_end_run(compiler);
     run->result->instructions = run->limits.instructions;
     return finished;
 }

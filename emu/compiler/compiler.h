@@ -16,15 +16,15 @@ struct compiler;
 enum compile_mode compiler_mode(const struct compiler *compiler);
 
 /* A function or variable of hexwave's that emitted code may name. The C library's and SLEEF's need no entry. */
-struct import {
+struct unit_import {
     const char *name;
     const void *address;
 };
 
 /* What all of one back end's units share. */
 struct prelude {
-    const char *text;             /* a header, with those of ours that it includes written out */
-    const struct import *imports; /* ends with a NULL name */
+    const char *text;                  /* a header, with those of ours that it includes written out */
+    const struct unit_import *imports; /* ends with a NULL name */
 };
 
 /* Everything that a unit's text depends on, besides this build of hexwave and the host. It is compared whole. */

@@ -11,6 +11,7 @@ struct hexwave_device {
     unsigned threads;
     bool private_memory;
     struct pool *pool;
+    struct compiler *compiler;
     struct space space; /* the AMDGPU address space; each Hexagon module has its own */
     struct addresses addresses;
     atomic_bool interrupted;

@@ -131,6 +131,17 @@ void file_close(struct file *file)
     *file = (struct file){0};
 }
 
+bool file_write(int descriptor, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = TEMP_FAILURE_RETRY(write(descriptor, (const char *)bytes + done, size - done));
+        if (written <= 0)
+            return false;
+        done += (size_t)written;
+    }
+    return true;
+}
+
 struct file file_as_text(struct file file)
 {
     static const uint8_t mark[] = {0xef, 0xbb, 0xbf};

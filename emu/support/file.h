@@ -16,6 +16,9 @@ bool file_read(int descriptor, const char *name, struct file *file, hexwave_erro
 /* Accepts {0}. */
 void file_close(struct file *file);
 
+/* False, with errno set, unless all of it was written. */
+bool file_write(int descriptor, const void *bytes, size_t size);
+
 /* Both say why, by an errno, and return false. */
 bool fail_reading(hexwave_error *error, const char *path, int cause);
 bool fail_writing(hexwave_error *error, const char *path, int cause);

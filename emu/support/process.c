@@ -1,8 +1,12 @@
 #include "emu/support/process.h"
 
+#include "emu/support/text.h"
+
+#include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 int process_spawn(pid_t *child, char *const *argv, const int streams[3])
@@ -28,6 +32,27 @@ int process_spawn(pid_t *child, char *const *argv, const int streams[3])
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return problem;
+}
+
+long highest_version_on_path(const char *prefix)
+{
+    const char *path = getenv("PATH");
+    char *folders = strdup(path ? path : ""), *rest = folders;
+    long highest = 0;
+    for (char *folder = strsep(&rest, ":"); folder; folder = strsep(&rest, ":")) {
+        DIR *listing = opendir(folder);
+        if (!listing)
+            continue;
+        for (struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
+            char *end;
+            long version = strtol(after_prefix(entry->d_name, prefix) ?: "", &end, 10);
+            if (version > highest && !*end && faccessat(dirfd(listing), entry->d_name, X_OK, 0) == 0)
+                highest = version;
+        }
+        closedir(listing);
+    }
+    free(folders);
+    return highest;
 }
 
 int thread_spawn(pthread_t *thread, const pthread_attr_t *attributes, void *(*start)(void *), void *argument)

@@ -1,4 +1,4 @@
-/* Starting programs and threads. Both functions return 0 or an errno. */
+/* Starting programs and threads. The functions that do so return 0 or an errno. */
 #pragma once
 
 #include <pthread.h>
@@ -8,6 +8,9 @@ enum { STREAM_INHERITED = -1, STREAM_NULL = -2 };
 
 /* `argv[0]` is sought on PATH. `streams` has the descriptors for standard input, output and error, or the above. */
 int process_spawn(pid_t *child, char *const *argv, const int streams[3]);
+
+/* The highest number that follows `prefix` in the name of a program, or 0. */
+long highest_version_on_path(const char *prefix);
 
 /* As pthread_create, but the thread blocks every signal, so that the application's handlers run on its own threads. */
 int thread_spawn(pthread_t *thread, const pthread_attr_t *attributes, void *(*start)(void *), void *argument);

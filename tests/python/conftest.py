@@ -11,6 +11,13 @@ void spin(void) { for (;;) __asm volatile(""); }
 """
 
 
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="module")
 def code(tmp_path_factory):
     """A Hexagon object without DWARF, whose functions take any arguments."""

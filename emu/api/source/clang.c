@@ -2,9 +2,7 @@
 
 #include "emu/support/error.h"
 #include "emu/support/process.h"
-#include "emu/support/text.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,27 +32,6 @@ static int run_command(char *const *argv, int *status, struct file *said)
     return problem;
 }
 
-static long highest_numbered_clang(void)
-{
-    const char *path = getenv("PATH");
-    char *folders = strdup(path ? path : ""), *rest = folders;
-    long highest = 0;
-    for (char *folder = strsep(&rest, ":"); folder; folder = strsep(&rest, ":")) {
-        DIR *listing = opendir(folder);
-        if (!listing)
-            continue;
-        for (struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
-            char *end;
-            long version = strtol(after_prefix(entry->d_name, "clang-") ?: "", &end, 10);
-            if (version > highest && !*end && faccessat(dirfd(listing), entry->d_name, X_OK, 0) == 0)
-                highest = version;
-        }
-        closedir(listing);
-    }
-    free(folders);
-    return highest;
-}
-
 static long plain_clang_version(void)
 {
     struct file said = {0};
@@ -69,7 +46,7 @@ static long plain_clang_version(void)
 
 void add_newest_clang(struct string_list *command)
 {
-    long numbered = highest_numbered_clang();
+    long numbered = highest_version_on_path("clang-");
     if (numbered > 0 && numbered >= plain_clang_version())
         string_list_add(command, "clang-%ld", numbered);
     else

@@ -10,7 +10,12 @@ enum fuzz_purpose { FOR_HOSTS, FOR_COMMAND, FOR_PEER, FOR_EMITTING };
 
 enum { FUZZ_FULL_WEIGHT = 64, FUZZ_MAX_SETTINGS = 6, FUZZ_BATCH_CASES = 512 };
 
+struct compiler;
 struct fuzz_machine;
+
+struct fuzz_tally {
+    uint64_t instructions, compiled_instructions;
+};
 
 /* Another implementation. */
 struct fuzz_peer {
@@ -69,6 +74,8 @@ struct fuzz_guest {
      * second half. The framework reads and writes the locations there between runs. */
     void *(*create_machine)(const struct fuzz_layout *layout, enum host host, uint32_t **places, hexwave_error *error);
     void (*destroy_machine)(void *machine);
+    /* Has a new machine of a vector host run its cases with this compiler, and add to the tally. May be NULL. */
+    void (*use_compiler)(void *machine, struct compiler *compiler, struct fuzz_tally *tally);
     /* Runs the code to its end, with a small limit on instructions. The same code often comes several times in a row.
      * It may come from a user, as may the locations. With any status but HEXWAVE_OK, `error` tells why. */
     hexwave_status (*run)(void *machine, const uint8_t *code, size_t size, hexwave_error *error);

@@ -1,5 +1,6 @@
 #include "emu/runtime/device.h"
 
+#include "emu/compiler/control.h"
 #include "emu/runtime/guest.h"
 #include "emu/runtime/quotas.h"
 #include "emu/support/error.h"
@@ -47,7 +48,11 @@ hexwave_device *hexwave_device_create(const hexwave_device_options *options, hex
         return NULL;
     }
     *device = (hexwave_device){.host = host, .threads = threads, .private_memory = given.private_memory, .pool = pool};
-    return device;
+    device->compiler = compiler_create(host);
+    if (device->compiler ? hexwave_device_set_compile(device, NULL, error) : fail_no_memory(error))
+        return device;
+    hexwave_device_destroy(device);
+    return NULL;
 }
 
 void hexwave_device_destroy(hexwave_device *device)
@@ -56,9 +61,30 @@ void hexwave_device_destroy(hexwave_device *device)
         return;
     if (device->raw_module)
         device->raw_module->guest->destroy(device->raw_module);
+    compiler_destroy(device->compiler);
     pool_destroy(device->pool);
     space_free(&device->space);
     free(device);
+}
+
+bool hexwave_device_set_compile(hexwave_device *device, const char *mode, hexwave_error *error)
+{
+    const char *name = mode ?: getenv("HEXWAVE_COMPILE");
+    if (!name || !*name || strcmp(name, "auto") == 0)
+        compiler_enable(device->compiler, COMPILE_AUTO);
+    else if (strcmp(name, "always") == 0)
+        compiler_enable(device->compiler, COMPILE_ALWAYS);
+    else if (strcmp(name, "never") == 0)
+        compiler_disable(device->compiler);
+    else
+        return fail(error, HEXWAVE_BAD_INPUT, "%s must be auto, always or never, not '%s'",
+                    mode ? "the compile mode" : "HEXWAVE_COMPILE", name);
+    return true;
+}
+
+hexwave_compile_stats hexwave_device_compile_stats(const hexwave_device *device)
+{
+    return compiler_last_run(device->compiler);
 }
 
 const char *hexwave_device_host(const hexwave_device *device) { return host_name(device->host); }

@@ -1,0 +1,35 @@
+/* One run of the C compiler, in processes that cannot outlive this one. */
+#pragma once
+
+#include "emu/compiler/toolchain.h"
+#include "emu/support/file.h"
+
+#include <sys/types.h>
+
+enum job_outcome { JOB_BUILT, JOB_FAILED, JOB_TOO_SLOW, JOB_CANCELLED };
+
+enum { JOB_LIFELINE, JOB_FAR_END, JOB_MESSAGES, JOB_SOURCE, JOB_OBJECT, JOB_FILES };
+
+struct job {
+    int files[JOB_FILES];
+    pid_t supervisor; /* 0 until it starts */
+    unsigned limit;   /* in seconds */
+    bool is_background;
+    double start;
+
+    /* Set by job_finish. The caller closes the files. */
+    double cpu_seconds;
+    struct file object, messages;
+};
+
+/* A job must be closed whether or not this fails. */
+bool job_open(struct job *job, hexwave_error *error);
+/* `limit` is on CPU time. A job in the background takes only cores that would be idle. */
+bool job_start(struct job *job, const struct toolchain *toolchain, const char *source, unsigned limit,
+               bool is_background, hexwave_error *error);
+/* Waits until all of its processes have ended. */
+enum job_outcome job_finish(struct job *job);
+/* Any thread may call this on an open job. */
+void job_cancel(const struct job *job);
+/* Safe in a forked child, where it leaves the parent's job running. */
+void job_close(struct job *job);
