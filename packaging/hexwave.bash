@@ -6,6 +6,8 @@ _hexwave() {
         choices=$("$program" --help | sed -n 's/^  \([a-z]*\) .*/\1/p')
     elif [[ $previous == --host ]]; then
         choices="auto scalar avx2 avx512 neon"
+    elif [[ $previous == --compile ]]; then
+        choices="auto always never"
     elif [[ $previous == --target ]]; then
         choices=$("$program" coverage --target '?' 2>&1 | tail -n +2)
     elif [[ $current == -* ]]; then

@@ -117,13 +117,18 @@ static struct shm_opcode *slot_for(struct exec_shm *shm, const char *name)
     }
 }
 
-void exec_shm_add_launch(struct exec_shm *shm, const char *target, const hexwave_result *result, bool has_findings)
+void exec_shm_add_launch(struct exec_shm *shm, const char *target, const hexwave_result *result,
+                         hexwave_compile_stats compiled, bool has_findings)
 {
     lock(shm);
     snprintf(shm->target, sizeof shm->target, "%s", target);
     shm->launches_with_findings += has_findings;
     shm->instructions += result->instructions;
     shm->seconds += result->seconds;
+    shm->compiled_instructions += compiled.instructions;
+    shm->compile_seconds += compiled.seconds;
+    if (compiled.problem && !*shm->compile_problem)
+        snprintf(shm->compile_problem, sizeof shm->compile_problem, "%s", compiled.problem);
     for (size_t i = 0; i < result->opcode_count; i++)
         slot_for(shm, result->opcodes[i].opcode)->count += result->opcodes[i].count;
     pthread_mutex_unlock(&shm->lock);

@@ -107,7 +107,8 @@ static hipError_t run(const struct runtime *runtime, hexwave_module *module, con
     if (!finished && error.status != HEXWAVE_FINDING)
         exit_with(runtime, &error);
     if (launch->check || launch->count_opcodes)
-        exec_shm_add_launch(runtime->shm, runtime->gpu.processor, &result, !finished);
+        exec_shm_add_launch(runtime->shm, runtime->gpu.processor, &result,
+                            hexwave_device_compile_stats(runtime->device), !finished);
     return finished ? hipSuccess : explain(hipSuccess, "%s", error.message);
 }
 

@@ -35,7 +35,8 @@ static void start(struct runtime *runtime)
         exit_with(runtime, &error);
     runtime->device = hexwave_device_create(
         &(hexwave_device_options){*settings->host ? settings->host : NULL, settings->threads}, &error);
-    if (!runtime->device)
+    if (!runtime->device ||
+        (*settings->compile && !hexwave_device_set_compile(runtime->device, settings->compile, &error)))
         exit_with(runtime, &error);
     runtime->launch = (hexwave_launch){
         .max_instructions = settings->max_instructions,

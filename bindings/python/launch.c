@@ -161,7 +161,7 @@ static bool run_signal_handlers(void *interruption)
     return goes_on;
 }
 
-static PyObject *describe_result(const hexwave_result *result)
+static PyObject *describe_result(const hexwave_result *result, hexwave_compile_stats compiled)
 {
     PyObject *opcodes = PyDict_New();
     for (size_t i = 0; opcodes && i < result->opcode_count; i++) {
@@ -170,8 +170,9 @@ static PyObject *describe_result(const hexwave_result *result)
             Py_CLEAR(opcodes);
         Py_XDECREF(count);
     }
-    return Py_BuildValue("KdNKiKKK", result->instructions, result->seconds, opcodes, result->return_value,
-                         result->exit_status, result->packets, result->cycles, result->stall_cycles);
+    return Py_BuildValue("KdNKiKKKKd", result->instructions, result->seconds, opcodes, result->return_value,
+                         result->exit_status, result->packets, result->cycles, result->stall_cycles,
+                         compiled.instructions, compiled.seconds);
 }
 
 /* Runs `launch`, or else `raw`. */
@@ -189,7 +190,7 @@ static PyObject *run_unlocked(const struct loaded *loaded, const hexwave_launch 
         PyErr_Restore(interruption->type, interruption->value, interruption->traceback);
         return NULL;
     }
-    return finished ? describe_result(&result) : raise_error(&error);
+    return finished ? describe_result(&result, hexwave_device_compile_stats(loaded->device)) : raise_error(&error);
 }
 
 struct inspection_options {

@@ -44,12 +44,12 @@ static PyObject *native_load(PyObject *self, PyObject *arguments)
     (void)self;
     hexwave_device_options device = {0};
     hexwave_module_options options = {0};
-    const char *content, *language;
+    const char *content, *language, *mode;
     Py_ssize_t size;
     PyObject *flags;
-    if (!PyArg_ParseTuple(arguments, "yz#zzzIIO!zI", &options.name, &content, &size, &language, &options.target,
+    if (!PyArg_ParseTuple(arguments, "yz#zzzIIO!zIz", &options.name, &content, &size, &language, &options.target,
                           &options.kernel, &options.hvx_length, &options.wave_size, &PyTuple_Type, &flags, &device.host,
-                          &device.threads))
+                          &device.threads, &mode))
         return NULL;
     struct loaded *loaded = PyMem_Calloc(1, sizeof *loaded);
     if (!loaded)
@@ -59,7 +59,7 @@ static PyObject *native_load(PyObject *self, PyObject *arguments)
     if (options.compiler_flags) {
         PyThreadState *thread = PyEval_SaveThread();
         loaded->device = hexwave_device_create(&device, &error);
-        if (loaded->device)
+        if (loaded->device && hexwave_device_set_compile(loaded->device, mode, &error))
             loaded->module = language  ? hexwave_module_compile(loaded->device, content, language, &options, &error)
                              : content ? hexwave_module_load(loaded->device, content, (size_t)size, &options, &error)
                                        : hexwave_module_open(loaded->device, options.name, &options, &error);

@@ -5,7 +5,7 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
-#include <hexwave/hexwave.h>
+#include <hexwave/compile.h>
 
 /* Each module has a device to itself, so that Python threads can run different modules at once. */
 struct loaded {

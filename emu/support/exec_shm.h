@@ -16,7 +16,7 @@
 enum { SHM_TEXT_SIZE = 72, SHM_OPCODE_SLOTS = 8192 };
 
 struct exec_settings {
-    char target[SHM_TEXT_SIZE], host[SHM_TEXT_SIZE]; /* empty for the default */
+    char target[SHM_TEXT_SIZE], host[SHM_TEXT_SIZE], compile[SHM_TEXT_SIZE]; /* empty for the default */
     unsigned threads;
     uint64_t max_instructions;
     double timeout_seconds;
@@ -34,8 +34,9 @@ struct exec_shm {
     uint64_t launches_with_findings;
 
     char target[SHM_TEXT_SIZE];
-    uint64_t instructions;
-    double seconds;
+    uint64_t instructions, compiled_instructions;
+    double seconds, compile_seconds;
+    char compile_problem[256]; /* the first */
     struct shm_opcode {
         char name[SHM_TEXT_SIZE];
         uint64_t count;

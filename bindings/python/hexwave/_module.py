@@ -47,6 +47,8 @@ class Stats(NamedTuple):
     packets: int  # these three with cycles
     cycles: int
     stall_cycles: int
+    compiled_instructions: int = 0  # those of `instructions` that ran as compiled code
+    compile_seconds: float = 0.0
 
 
 class LoadOptions(TypedDict, total=False):
@@ -57,6 +59,7 @@ class LoadOptions(TypedDict, total=False):
     flags: Sequence[str]  # for clang
     host: str
     threads: int
+    compile: Literal["auto", "always", "never"]
 
 
 class TraceOptions(TypedDict, total=False):
@@ -151,6 +154,7 @@ class Module:
             _strings(options.get("flags", ()), "flags"),
             options.get("host"),
             _unsigned(options.get("threads", 0), "threads"),
+            options.get("compile"),
         )
         self._lock = LaunchLock()
         self._declared: dict[str | None, list[Declared]] = {}

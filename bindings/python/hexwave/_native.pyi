@@ -2,7 +2,7 @@ from array import array
 from typing import TypeAlias
 
 _Sizes: TypeAlias = tuple[int, ...]
-_Result: TypeAlias = tuple[int, float, dict[str, int], int, int, int, int, int]
+_Result: TypeAlias = tuple[int, float, dict[str, int], int, int, int, int, int, int, float]
 _Parameter: TypeAlias = tuple[int, str | None, str | None, int, str | None]
 _Kernel: TypeAlias = tuple[str, list[_Parameter], int, int, int, int, int, int]
 
@@ -17,6 +17,7 @@ def load(
     flags: tuple[bytes, ...],
     host: str | None,
     threads: int,
+    compile: str | None,
     /,
 ) -> object: ...
 def describe(module: object, /) -> tuple[str, str, str, list[_Kernel]]: ...

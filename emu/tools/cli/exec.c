@@ -108,6 +108,7 @@ static bool create_shm(struct request *request, const char *host, hexwave_error 
                                        .check = request->launch.check};
     snprintf(settings->host, sizeof settings->host, "%s", host);
     snprintf(settings->target, sizeof settings->target, "%s", request->load.target ? request->load.target : "");
+    snprintf(settings->compile, sizeof settings->compile, "%s", request->load.compile ?: getenv("HEXWAVE_COMPILE") ?: "");
     memcpy(shm->target, settings->target, sizeof shm->target);
 
     pthread_mutexattr_t attributes;
@@ -159,8 +160,11 @@ static bool save_stats(struct request *request, hexwave_error *error)
     hexwave_opcode_count *opcodes = calloc(SHM_OPCODE_SLOTS, sizeof *opcodes);
     if (!opcodes)
         return fail_no_memory(error);
-    struct stats stats = {shm->target, shm->settings.host,
-                          .result = {.instructions = shm->instructions, .seconds = shm->seconds, opcodes}};
+    struct stats stats = {
+        shm->target,
+        shm->settings.host,
+        .result = {.instructions = shm->instructions, .seconds = shm->seconds, opcodes},
+        {shm->compiled_instructions, shm->compile_seconds, *shm->compile_problem ? shm->compile_problem : NULL}};
     for (const struct shm_opcode *slot = shm->opcodes; slot < shm->opcodes + SHM_OPCODE_SLOTS; slot++)
         if (slot->count > 0)
             opcodes[stats.result.opcode_count++] = (hexwave_opcode_count){slot->name, slot->count};

@@ -60,7 +60,7 @@ static bool save_outputs(struct request *request, const hexwave_result *result, 
 {
     struct cli_launch *launch = &request->launch;
     struct stats stats = {hexwave_module_target(launch->loaded.module), hexwave_device_host(launch->loaded.device),
-                          launch->config.cycles, *result};
+                          launch->config.cycles, *result, hexwave_device_compile_stats(launch->loaded.device)};
     bool saved = (!request->stats_path || stats_stage(&request->stats, &stats, error)) &&
                  inspection_options_stage(&request->inspection, error);
     for (size_t i = 0; saved && i < launch->arg_count; i++)

@@ -3,6 +3,7 @@
 #include "emu/support/error.h"
 #include "semantics/bits.h"
 
+#include <hexwave/compile.h>
 #include <signal.h>
 
 void load_add_options(struct syntax *syntax, struct load_options *options)
@@ -26,6 +27,8 @@ void limits_add_options(struct syntax *syntax, struct load_options *options, hex
 {
     const struct option_row rows[] = {
         {"threads", "N", "default: every usable core", .number = &options->threads, .least = 1, .most = UINT16_MAX},
+        {"compile", "WHEN", "hot code to host code: auto, always or never; also HEXWAVE_COMPILE",
+         .text = &options->compile},
         {"max-instructions", "N", "stops a runaway guest", .number = &launch->max_instructions, .least = 1},
         {"timeout", "SECONDS", "likewise", .real = &launch->timeout_seconds},
     };
@@ -36,9 +39,9 @@ bool loaded_open(struct loaded *loaded, const struct load_options *options, cons
 {
     *loaded = (struct loaded){hexwave_device_create(
         &(hexwave_device_options){options->host, options->threads, .private_memory = true}, error)};
-    if (!loaded->device || !path)
-        return loaded->device != NULL;
-    return loaded_open_module(loaded, options, path, error);
+    return loaded->device &&
+           (!options->compile || hexwave_device_set_compile(loaded->device, options->compile, error)) &&
+           (!path || loaded_open_module(loaded, options, path, error));
 }
 
 bool loaded_open_module(struct loaded *loaded, const struct load_options *options, const char *path,

@@ -5,7 +5,7 @@
 
 /* Start from {0}. */
 struct load_options {
-    const char *host, *target, *kernel;
+    const char *host, *target, *kernel, *compile;
     uint64_t threads, hvx_length, forced_hvx_length, wave_size;
     struct string_list compiler_flags;
 };

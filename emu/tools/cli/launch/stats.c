@@ -12,6 +12,12 @@ bool stats_stage(struct output *output, const struct stats *stats, hexwave_error
     const hexwave_result *result = &stats->result;
     json_t *root = json_pack("{s:s, s:s, s:o, s:f}", "target", stats->target, "host", stats->host, "instructions",
                              count(result->instructions), "seconds", result->seconds);
+    const hexwave_compile_stats *compiled = &stats->compiled;
+    const double share = result->instructions ? (double)compiled->instructions / (double)result->instructions : 0;
+    json_object_update_new(root, json_pack("{s:o, s:f, s:f}", "compiled_instructions", count(compiled->instructions),
+                                           "compiled_share", share, "compile_seconds", compiled->seconds));
+    if (compiled->problem)
+        json_object_set_new(root, "compile_problem", json_string(compiled->problem) ?: json_string("unprintable"));
     if (stats->has_cycles)
         json_object_update_new(root, json_pack("{s:o, s:o, s:o}", "packets", count(result->packets), "cycles",
                                                count(result->cycles), "stall_cycles", count(result->stall_cycles)));

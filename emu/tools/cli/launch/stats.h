@@ -2,10 +2,13 @@
 
 #include "emu/tools/cli/output.h"
 
+#include <hexwave/compile.h>
+
 struct stats {
     const char *target, *host;
     bool has_cycles;
     hexwave_result result;
+    hexwave_compile_stats compiled;
 };
 
 /* Stages the JSON object of --stats. */
