@@ -23,9 +23,10 @@ typedef struct hexwave_fuzz_summary {
     uint64_t opcodes, differences, known_differences;
     uint64_t digest; /* of all results: the same on every host, and the sum of its shards' */
     double seconds;
-    char compared[256];           /* with what the reference was compared, such as "avx2, avx512" */
-    uint64_t block_cases;         /* of `cases` */
-    uint64_t unimplemented_cases; /* of `cases`: those that the peer said it does not implement */
+    char compared[256];                           /* with what the reference was compared, such as "avx2, avx512" */
+    uint64_t block_cases;                         /* of `cases` */
+    uint64_t unimplemented_cases;                 /* of `cases`: those that the peer said it does not implement */
+    uint64_t instructions, compiled_instructions; /* on the vector hosts, with `compiles` */
 } hexwave_fuzz_summary;
 
 typedef struct hexwave_fuzz_options {
@@ -64,12 +65,17 @@ typedef struct hexwave_fuzz_options {
     /* 32 or 64. Without `target`, it chooses the default targets that have such waves. With it, the default is 32 if
      * the target has wave32. */
     uint32_t wave_size;
+
+    /* The vector hosts compile each case's code, even if it runs once. Cases are then drawn 16 at a time. The run fails
+     * if some code does not compile, or if none runs compiled. */
+    bool compiles;
+    bool no_shrinking; /* reports a case as it was found */
 } hexwave_fuzz_options;
 
 /* A difference is no failure: it is counted in the summary. A run that gets no case fails. */
 bool hexwave_fuzz(const hexwave_fuzz_options *options, hexwave_fuzz_summary *summary, hexwave_error *error);
-/* Runs one saved case. Of the options, only `host`, `against`, `timeout_seconds`, `no_nan_payloads` and the callbacks
- * apply. */
+/* Runs one saved case. Of the options, only `host`, `against`, `timeout_seconds`, `no_nan_payloads`, `compiles` and
+ * the callbacks apply. */
 bool hexwave_fuzz_replay(const char *saved, size_t size, const hexwave_fuzz_options *options,
                          hexwave_fuzz_summary *summary, hexwave_error *error);
 

@@ -122,6 +122,13 @@ static void show_never_finished(void *context, const char *target, const char *o
     printf("always stopped: %s %s\n", target, opcode);
 }
 
+static void print_compiled_share(const hexwave_fuzz_summary *summary)
+{
+    printf("%.1f%% of %" PRIu64 " instructions ran compiled\n",
+           100.0 * (double)summary->compiled_instructions / (double)(summary->instructions ?: 1),
+           summary->instructions);
+}
+
 static void print_summary(const hexwave_fuzz_options *options, const hexwave_fuzz_summary *summary)
 {
     if (options->blocks)
@@ -132,6 +139,8 @@ static void print_summary(const hexwave_fuzz_options *options, const hexwave_fuz
            (double)summary->cases / summary->seconds, summary->stopped_cases);
     if (!options->blocks && summary->block_cases)
         printf("%" PRIu64 " of the cases were block cases\n", summary->block_cases);
+    if (options->compiles)
+        print_compiled_share(summary);
     if (options->emit) {
         printf("the others are in %s\n", options->emit);
     } else if (options->against) {
@@ -169,6 +178,8 @@ static bool replay(const char *path, const hexwave_fuzz_options *options, hexwav
     struct file text = file_as_text(file);
     bool done = hexwave_fuzz_replay((const char *)text.bytes, text.size, options, summary, error);
     file_close(&file);
+    if (done && summary->instructions > 0)
+        print_compiled_share(summary);
     if (done && summary->differences + summary->known_differences == 0)
         printf("no difference between the reference and %s\n", summary->compared);
     return done || fail_within(error, path);
@@ -178,10 +189,10 @@ static bool refuse_idle_options(const struct syntax *syntax, bool replays, bool 
 {
     const char *const *of_campaigns =
         OPTION_NAMES("target", "wave-size", "only", "exclude", "blocks", "no-dpp", "no-modifiers", "no-odd-modes",
-                     "seed", "cases", "shard", "emit", "save", "max-differences");
+                     "seed", "cases", "shard", "emit", "save", "max-differences", "no-shrink");
     return (!replays || refuse_options(syntax, of_campaigns, "with --replay; leave it out", error)) &&
-           (!emits ||
-            refuse_options(syntax, OPTION_NAMES("save", "max-differences"), "with --emit; leave it out", error));
+           (!emits || refuse_options(syntax, OPTION_NAMES("save", "max-differences", "no-shrink"),
+                                     "with --emit; leave it out", error));
 }
 
 bool fuzz_command(char **argv, int *exit_status, hexwave_error *error)
@@ -194,7 +205,7 @@ bool fuzz_command(char **argv, int *exit_status, hexwave_error *error)
                                     .on_never_finished = show_never_finished,
                                     .on_progress = show_progress,
                                     .context = &listener};
-    const char *seed = NULL, *shard = NULL, *saved = NULL;
+    const char *seed = NULL, *shard = NULL, *saved = NULL, *compile = "never";
     uint64_t max_differences = 0, wave_size = 0;
     __attribute__((cleanup(string_list_free))) struct string_list excluded = {0};
     struct syntax syntax = {
@@ -211,6 +222,7 @@ bool fuzz_command(char **argv, int *exit_status, hexwave_error *error)
              .least = 1},
             {"shard", "I/N", "runs one of N shares that do not overlap", .text = &shard},
             {"host", "NAME", "compares with this host alone", .text = &options.host},
+            {"compile", "WHEN", "always: the hosts compile every case; default: never", .text = &compile},
             {"against", "COMMAND", "qemu-hexagon, or a command that answers as hexwave step does",
              .text = &options.against},
             {"timeout", "SECONDS", "for each answer of --against; default: 60, and 5 for QEMU",
@@ -224,6 +236,7 @@ bool fuzz_command(char **argv, int *exit_status, hexwave_error *error)
             {"save", "DIR", "where differences are saved; default: here", .text = &listener.folder},
             {"max-differences", "N", "stops after so many; default: 20", .number = &max_differences, .least = 1,
              .most = UINT32_MAX},
+            {"no-shrink", NULL, "reports a case as it was found", .flag = &options.no_shrinking},
             {"replay", "FILE", "runs a saved difference again", .text = &saved},
         },
     };
@@ -231,6 +244,9 @@ bool fuzz_command(char **argv, int *exit_status, hexwave_error *error)
         return false;
     if (argv[0])
         return fail(error, HEXWAVE_BAD_INPUT, "unexpected '%s'; see hexwave fuzz --help", argv[0]);
+    options.compiles = strcmp(compile, "always") == 0;
+    if (!options.compiles && strcmp(compile, "never") != 0)
+        return fail(error, HEXWAVE_BAD_INPUT, "here --compile takes always or never, not '%s'", compile);
     options.max_differences = max_differences;
     options.wave_size = wave_size;
     options.exclude = (const char *const *)excluded.items;

@@ -8,6 +8,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 enum { MAX_TARGETS = 48, JOB_CASES = 4096, BLOCK_JOB_CASES = 256, SHARE_UNITS = 16, FURTHER_THINNING = 4 };
@@ -17,6 +18,9 @@ enum { FEWEST_TO_SHARE = 64 };
 
 /* For each opcode of full weight, when the caller gives no number. */
 static const unsigned default_cases[] = {[FOR_HOSTS] = 512, [FOR_COMMAND] = 16, [FOR_PEER] = 64, [FOR_EMITTING] = 4};
+
+/* With compilation, the default is one code for each, but no more cases than this in all. */
+enum { MOST_COMPILED_CASES = 48000 };
 
 struct chosen_target {
     const struct target *target;
@@ -170,9 +174,11 @@ static bool plan(struct campaign *campaign, hexwave_error *error)
         return fail(error, HEXWAVE_BAD_INPUT, "no opcode that can be fuzzed matches '%s'%s; see hexwave coverage",
                     options->only ? options->only : "*", options->exclude ? " and is not excluded" : "");
     campaign->cases = options->cases;
+    if (options->compiles && !options->cases)
+        campaign->cases = MIN(howmany(campaign->total_weight, FUZZ_FULL_WEIGHT) * COMPILED_STATES, MOST_COMPILED_CASES);
     campaign->summary->planned_cases =
-        (options->cases ? options->cases
-                        : campaign->total_weight * default_cases[campaign->purpose] / FUZZ_FULL_WEIGHT) /
+        (campaign->cases ? campaign->cases
+                         : campaign->total_weight * default_cases[campaign->purpose] / FUZZ_FULL_WEIGHT) /
         (options->shard_count ? options->shard_count : 1);
     if (options->emit && mkdir(options->emit, 0777) != 0 && errno != EEXIST)
         return fail(error, HEXWAVE_BAD_INPUT, "cannot create %s: %s", options->emit, strerror(errno));
@@ -184,9 +190,14 @@ static uint64_t take_cases(struct campaign *campaign, unsigned weight)
 {
     if (campaign->cases == 0)
         return (weight * default_cases[campaign->purpose] + FUZZ_FULL_WEIGHT - 1) / FUZZ_FULL_WEIGHT;
-    uint64_t before = (unsigned __int128)campaign->cases * campaign->weight_passed / campaign->total_weight;
+    /* Few compiled cases reach only some of the opcodes, and the seed says which. */
+    const bool compiles = campaign->options->compiles;
+    const uint64_t lot = compiles ? COMPILED_STATES : 1, total = campaign->total_weight;
+    const unsigned __int128 lots = campaign->cases / lot + (campaign->cases % lot > 0);
+    const uint64_t phase = compiles ? fuzz_mix(campaign->options->seed) % total : 0;
+    const uint64_t before = (lots * campaign->weight_passed + phase) / total;
     campaign->weight_passed += weight;
-    return (unsigned __int128)campaign->cases * campaign->weight_passed / campaign->total_weight - before;
+    return ((lots * campaign->weight_passed + phase) / total - before) * lot;
 }
 
 static uint64_t mix_in_name(uint64_t seed, const char *name)
@@ -218,7 +229,7 @@ static bool run_setting(struct campaign *campaign, const struct chosen_target *c
     const struct target *target = chosen->target;
     const struct fuzz_setting *setting = &settings_of(chosen)[which];
     struct fuzz_shape shape = {target, setting->value, setting->workgroups, chosen->wave_size};
-    uint64_t job_cases = opcode == FUZZ_BLOCK ? BLOCK_JOB_CASES : JOB_CASES;
+    uint64_t job_cases = options->compiles ? COMPILED_JOB_CASES : opcode == FUZZ_BLOCK ? BLOCK_JOB_CASES : JOB_CASES;
     /* By names, so that an opcode's cases are the same whatever else is run. */
     uint64_t seed = mix_in_name(fuzz_mix(options->seed) + shape.setting, target->name);
     seed = mix_in_name(seed, fuzz_describe_opcode(target, opcode).name);
@@ -258,8 +269,8 @@ static bool run_opcode(struct campaign *campaign, const struct chosen_target *ch
 {
     const struct fuzz_setting *settings = settings_of(chosen);
     uint64_t cases = take_cases(campaign, weight), left = cases;
-    if (cases > 0 && cases < FEWEST_TO_SHARE && chosen->thinning > 1 && opcode != FUZZ_BLOCK &&
-        campaign->purpose == FOR_HOSTS)
+    if (cases > 0 && cases < FEWEST_TO_SHARE && (chosen->thinning > 1 || campaign->options->compiles) &&
+        opcode != FUZZ_BLOCK && campaign->purpose == FOR_HOSTS)
         return run_setting(campaign, chosen, opcode, choose_setting(campaign, chosen, opcode), cases, error);
     uint64_t shares[FUZZ_MAX_SETTINGS] = {0};
     for (unsigned i = 1; i < FUZZ_MAX_SETTINGS && campaign->purpose == FOR_HOSTS; i++) {
@@ -268,6 +279,7 @@ static bool run_opcode(struct campaign *campaign, const struct chosen_target *ch
         uint64_t usual = opcode == FUZZ_BLOCK || cases < default_cases[FOR_HOSTS] ? cases : default_cases[FOR_HOSTS];
         uint64_t counted = usual + (cases - usual) / (settings[i].cost ? settings[i].cost : 1);
         shares[i] = (unsigned __int128)counted * settings[i].share / SHARE_UNITS;
+        shares[i] -= campaign->options->compiles ? shares[i] % COMPILED_BLOCK_STATES : 0;
         left -= shares[i];
     }
     shares[0] = left;
@@ -316,6 +328,8 @@ static bool check_work_done(const struct campaign *campaign, hexwave_error *erro
         return fail(error, HEXWAVE_BAD_INPUT, "this shard has no case; ask for more cases, or for fewer shards");
     if (summary->unimplemented_cases == summary->cases)
         return fail(error, HEXWAVE_BAD_INPUT, "the peer implements none of the cases, so nothing was compared");
+    if (campaign->options->compiles && summary->compiled_instructions == 0 && summary->differences == 0)
+        return fail(error, HEXWAVE_BAD_INPUT, "none of these cases ran compiled, so the compiled tier was not tested");
     if (campaign->purpose == FOR_EMITTING && summary->stopped_cases == summary->cases)
         return fail(error, HEXWAVE_BAD_INPUT, "every case ends in a fault or trap, so there is no program to write");
     return true;

@@ -1,5 +1,6 @@
 #include "emu/tools/fuzz/comparator.h"
 
+#include "emu/compiler/control.h"
 #include "emu/support/error.h"
 #include "emu/tools/fuzz/command.h"
 #include "isa/text.h"
@@ -23,6 +24,9 @@ bool fuzz_check_sides(const hexwave_fuzz_options *options, hexwave_error *error)
     if (!!options->host + !!options->against + !!options->emit > 1)
         return fail(error, HEXWAVE_BAD_INPUT,
                     "give only one of a host, a peer to compare with, and a folder to emit to");
+    if (options->compiles && (options->against || options->emit))
+        return fail(error, HEXWAVE_BAD_INPUT,
+                    "only the vector hosts compile; leave out --compile, or --against and --emit");
     if (options->timeout_seconds != 0 && !options->against)
         return fail(error, HEXWAVE_BAD_INPUT, "the timeout is for a peer's answers; give --against, or leave it out");
     if (options->no_nan_payloads && !options->against)
@@ -42,7 +46,19 @@ enum fuzz_purpose fuzz_purpose_of(const hexwave_fuzz_options *options)
 
 static bool add_machine(struct fuzz_comparator *comparator, enum host host, hexwave_error *error)
 {
-    return fuzz_machine_init(&comparator->machines[comparator->machine_count++], &comparator->layout, host, error);
+    const struct fuzz_guest *guest = comparator->layout.guest;
+    struct compiler **compiler = &comparator->compilers[comparator->machine_count];
+    struct fuzz_machine *machine = &comparator->machines[comparator->machine_count++];
+    if (!fuzz_machine_init(machine, &comparator->layout, host, error))
+        return false;
+    if (!comparator->options->compiles || host == HOST_scalar || !guest->use_compiler)
+        return true;
+    *compiler = *compiler ?: compiler_create(host);
+    if (!*compiler)
+        return fail_no_memory(error);
+    compiler_enable(*compiler, COMPILE_FORCED);
+    guest->use_compiler(machine->inner, *compiler, &comparator->tally);
+    return true;
 }
 
 static bool add_hosts(struct fuzz_comparator *comparator, const char *name, hexwave_error *error)
@@ -104,10 +120,27 @@ bool fuzz_comparator_init(struct fuzz_comparator *comparator, struct fuzz_shape 
 void fuzz_comparator_free(struct fuzz_comparator *comparator)
 {
     stop(comparator);
+    for (unsigned i = 0; i < HOST_COUNT; i++)
+        compiler_destroy(comparator->compilers[i]);
     fuzz_case_free(&comparator->spare);
     fuzz_case_free(&comparator->wanted);
     fuzz_case_free(&comparator->given);
     fuzz_layout_free(&comparator->layout);
+}
+
+bool fuzz_comparator_account(struct fuzz_comparator *comparator, hexwave_fuzz_summary *summary, hexwave_error *error)
+{
+    for (unsigned i = 0; i < comparator->machine_count; i++) {
+        const char *problem = comparator->compilers[i] ? compiler_problem(comparator->compilers[i]) : NULL;
+        if (problem)
+            return fail(error, HEXWAVE_BAD_INPUT,
+                        "code for %s does not compile for %s: %s\n  HEXWAVE_COMPILE_DUMP names a folder to keep it in",
+                        comparator->layout.target->name, host_name(comparator->machines[i].host), problem);
+    }
+    summary->instructions += comparator->tally.instructions;
+    summary->compiled_instructions += comparator->tally.compiled_instructions;
+    comparator->tally = (struct fuzz_tally){0};
+    return true;
 }
 
 void fuzz_comparator_describe(const struct fuzz_comparator *comparator, char *text, size_t capacity)

@@ -11,6 +11,8 @@ struct fuzz_comparator {
     struct fuzz_machine machines[HOST_COUNT]; /* the reference first */
     unsigned machine_count;
     struct fuzz_peer *peer;
+    struct compiler *compilers[HOST_COUNT]; /* for each machine that compiles; they outlast a restart */
+    struct fuzz_tally tally;
 
     /* What fuzz_comparator_run last saw: the reference's answer, and the first that differs from it. */
     struct fuzz_case wanted, given;
@@ -33,6 +35,8 @@ bool fuzz_comparator_init(struct fuzz_comparator *comparator, struct fuzz_shape 
 void fuzz_comparator_free(struct fuzz_comparator *comparator);
 /* Makes the machines and the peer anew, so that they remember no case. */
 bool fuzz_comparator_restart(struct fuzz_comparator *comparator, hexwave_error *error);
+/* Fails if some code could not be compiled. Otherwise moves the tally to the summary. */
+bool fuzz_comparator_account(struct fuzz_comparator *comparator, hexwave_fuzz_summary *summary, hexwave_error *error);
 /* Names the others, as in "avx2, avx512". */
 void fuzz_comparator_describe(const struct fuzz_comparator *comparator, char *text, size_t capacity);
 

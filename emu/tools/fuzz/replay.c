@@ -73,6 +73,8 @@ static bool run_again(struct replay *replay, hexwave_fuzz_summary *summary, hexw
     summary->unimplemented_cases = verdict == VERDICT_UNIMPLEMENTED;
     fuzz_comparator_describe(comparator, summary->compared, sizeof summary->compared);
     fuzz_report_verdict(comparator, verdict, test->opcode);
+    if (!fuzz_comparator_account(comparator, summary, error))
+        return false;
     if (verdict == VERDICT_UNIMPLEMENTED)
         return fail(error, HEXWAVE_BAD_INPUT, "the peer does not implement this case, so nothing was compared");
     if (verdict == VERDICT_DIFFERENT)
@@ -91,6 +93,7 @@ bool hexwave_fuzz_replay(const char *saved, size_t size, const hexwave_fuzz_opti
     if (!replay)
         return fail_no_memory(error);
     replay->saved = fuzz_read_object(saved, size, error);
+    given.compiles |= !given.against && json_is_true(json_object_get(replay->saved, "compiled"));
     bool done = replay->saved && fuzz_check_sides(&given, error) && fuzz_read_shape(replay->saved, &shape, error) &&
                 fuzz_comparator_init(&replay->comparator, shape, &given, error) && read_cases(replay, error) &&
                 run_again(replay, summary, error);

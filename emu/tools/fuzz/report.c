@@ -99,8 +99,9 @@ static char *saved_case(const struct fuzz_comparator *comparator, struct fuzz_fi
     for (size_t i = 0; i + 1 < finding.count; i++)
         is_whole &= json_array_append_new(before, fuzz_write_request(&finding.cases[i])) == 0;
     json_t *additions = json_pack(
-        "{s:s, s:o, s:o, s:o*, s:o*}", "opcode", opcode, "reference", fuzz_write_answer(&comparator->wanted), "other",
-        fuzz_write_answer(&comparator->given), "before", before, "repeats", finding.repeats ? NULL : json_false());
+        "{s:s, s:o, s:o, s:o*, s:o*, s:o*}", "opcode", opcode, "reference", fuzz_write_answer(&comparator->wanted),
+        "other", fuzz_write_answer(&comparator->given), "before", before, "repeats",
+        finding.repeats ? NULL : json_false(), "compiled", comparator->options->compiles ? json_true() : NULL);
     if (json_object_update_new(saved, additions) == 0 && is_whole)
         return fuzz_write_line(saved);
     json_decref(saved);
@@ -127,6 +128,8 @@ static bool report_in(char *report, struct fuzz_comparator *comparator, struct f
     const char *opcode = fuzz_describe_opcode(layout->target, test->opcode).name;
     struct text text = text_in(report, REPORT_SIZE);
     text_add(&text, "%s %s: %s differs from the reference", layout->target->name, opcode, comparator->other_name);
+    if (options->compiles)
+        text_add(&text, " (compiled)");
     if (layout->wave_size == 64)
         text_add(&text, " (wave64)");
     if (layout->setting != layout->guest->settings[0].value)

@@ -1,5 +1,6 @@
 #include "emu/tools/fuzz/session.h"
 
+#include "emu/compiler/control.h"
 #include "emu/support/error.h"
 #include "emu/tools/fuzz/report.h"
 
@@ -7,10 +8,14 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum { DEFAULT_MAX_DIFFERENCES = 20, CODE_ATTEMPTS = 1000, HOSTS_HISTORY = 64 };
 
 enum { FEWEST_STATES = 2, SEQUENCE_STATES = 4, CODES_WANTED = 40 };
+
+/* What is compiled at once, in codes of one opcode. That of a block counts as several. */
+enum { BATCH_CODES = 96, BLOCK_CODE_COST = 6 };
 
 struct fuzz_session {
     const hexwave_fuzz_options *options;
@@ -24,6 +29,9 @@ struct fuzz_session {
     struct fuzz_draw draw;
     struct fuzz_case test;
     unsigned states_left; /* for its code */
+
+    struct fuzz_job waiting_jobs[BATCH_CODES]; /* for the compiler */
+    unsigned waiting_count, waiting_codes;
 
     size_t batch_size;
     unsigned files_written;
@@ -130,11 +138,18 @@ static void draw_state(struct fuzz_session *session)
     session->generator->draw_state(session->generator_state, &session->draw, &session->test);
 }
 
+static unsigned compiled_states(struct fuzz_job job)
+{
+    return job.opcode == FUZZ_BLOCK ? COMPILED_BLOCK_STATES : COMPILED_STATES;
+}
+
 /* Making, decoding and predecoding code cost more than running it, so each code gets several states: as many as still
  * leave the job a variety of codes. A sequence is slow to run, and gets few. */
 static unsigned states_for_code(const struct fuzz_session *session, struct fuzz_job job)
 {
     struct decoded decoded;
+    if (session->options->compiles)
+        return compiled_states(job);
     if (session->purpose != FOR_HOSTS || job.opcode == FUZZ_BLOCK || job.case_count < FEWEST_STATES * CODES_WANTED)
         return FEWEST_STATES;
     if (fuzz_case_decode(&session->test, 0, &decoded, NULL) < session->test.code_size)
@@ -244,6 +259,65 @@ static bool compare_hosts(struct fuzz_session *session, struct fuzz_job job, hex
     return true;
 }
 
+static bool choose_generator(struct fuzz_session *session, struct fuzz_job job, hexwave_error *error)
+{
+    const struct fuzz_layout *layout = &session->comparator.layout;
+    void **state = job.opcode == FUZZ_BLOCK ? &session->block_generator : &session->opcode_generator;
+    session->generator = job.opcode == FUZZ_BLOCK ? &layout->guest->blocks : &layout->guest->opcodes;
+    if (!*state)
+        *state = session->generator->create(layout, session->purpose, error);
+    session->generator_state = *state;
+    return *state != NULL;
+}
+
+/* Runs the job only so that the vector hosts submit its code. */
+static bool rehearse(struct fuzz_session *session, struct fuzz_job job, hexwave_error *error)
+{
+    struct fuzz_comparator *comparator = &session->comparator;
+    for (uint32_t index = 0; index < job.case_count; index++) {
+        if (!draw_case(session, job, index, error))
+            return false;
+        for (unsigned i = 1; i < comparator->machine_count; i++) {
+            fuzz_machine_run(&comparator->machines[i], &session->test);
+            if (session->states_left == 0)
+                fuzz_machine_reset_listed(&comparator->machines[i], &session->test);
+        }
+    }
+    reset_machines(comparator);
+    return true;
+}
+
+static void for_each_compiler(const struct fuzz_comparator *comparator, void (*call)(struct compiler *))
+{
+    for (unsigned i = 0; i < HOST_COUNT; i++)
+        if (comparator->compilers[i])
+            call(comparator->compilers[i]);
+}
+
+/* Each pass has new machines, which know nothing of what was compiled before. */
+static bool compare_compiled(struct fuzz_session *session, hexwave_error *error)
+{
+    struct fuzz_comparator *comparator = &session->comparator;
+    const struct fuzz_job *jobs = session->waiting_jobs, *end = jobs + session->waiting_count;
+    session->waiting_count = session->waiting_codes = 0;
+    if (fuzz_has_enough(session->options, session->summary))
+        return true;
+    if (!fuzz_comparator_restart(comparator, error))
+        return false;
+    for_each_compiler(comparator, compiler_begin_batch);
+    for (const struct fuzz_job *job = jobs; job < end; job++)
+        if (!choose_generator(session, *job, error) || !rehearse(session, *job, error))
+            return false;
+    for_each_compiler(comparator, compiler_build_batch);
+    comparator->tally = (struct fuzz_tally){0};
+    bool going =
+        fuzz_comparator_account(comparator, session->summary, error) && fuzz_comparator_restart(comparator, error);
+    for (const struct fuzz_job *job = jobs; going && job < end; job++)
+        if (!(session->seen[job->opcode] & SEEN_DIFFERENT) && !fuzz_has_enough(session->options, session->summary))
+            going = choose_generator(session, *job, error) && compare_hosts(session, *job, error);
+    return going && fuzz_comparator_account(comparator, session->summary, error);
+}
+
 static bool check_answer(struct fuzz_session *session, size_t index, hexwave_error *error)
 {
     const hexwave_fuzz_options *options = session->options;
@@ -281,6 +355,8 @@ static bool emit_batch(struct fuzz_session *session, size_t count, hexwave_error
 
 bool fuzz_session_flush(struct fuzz_session *session, hexwave_error *error)
 {
+    if (session->waiting_count > 0)
+        return compare_compiled(session, error);
     struct fuzz_peer *peer = session->comparator.peer;
     size_t count = session->batch_size;
     session->batch_size = 0;
@@ -317,13 +393,11 @@ bool fuzz_session_run(struct fuzz_session *session, struct fuzz_job job, hexwave
 {
     if (session->seen[job.opcode] & SEEN_DIFFERENT)
         return true;
-    const struct fuzz_layout *layout = &session->comparator.layout;
-    void **state = job.opcode == FUZZ_BLOCK ? &session->block_generator : &session->opcode_generator;
-    session->generator = job.opcode == FUZZ_BLOCK ? &layout->guest->blocks : &layout->guest->opcodes;
-    if (!*state)
-        *state = session->generator->create(layout, session->purpose, error);
-    session->generator_state = *state;
-    if (!*state)
-        return false;
-    return (session->purpose == FOR_HOSTS ? compare_hosts : fill_batches)(session, job, error);
+    if (!session->options->compiles)
+        return choose_generator(session, job, error) &&
+               (session->purpose == FOR_HOSTS ? compare_hosts : fill_batches)(session, job, error);
+    const unsigned codes = howmany(job.case_count, compiled_states(job));
+    session->waiting_jobs[session->waiting_count++] = job;
+    session->waiting_codes += job.opcode == FUZZ_BLOCK ? codes * BLOCK_CODE_COST : codes;
+    return session->waiting_codes < BATCH_CODES || compare_compiled(session, error);
 }

@@ -9,6 +9,9 @@ struct fuzz_job {
     uint64_t seed;
 };
 
+/* Compiling takes far longer than running, so each code then gets many states, and a job is a small part of a batch. */
+enum { COMPILED_STATES = 16, COMPILED_BLOCK_STATES = 8, COMPILED_JOB_CASES = 64 };
+
 struct fuzz_session;
 
 /* Adds to `summary`, and to `seen`, which is indexed by opcode. */
@@ -17,7 +20,7 @@ struct fuzz_session *fuzz_session_create(struct fuzz_shape shape, const hexwave_
 void fuzz_session_destroy(struct fuzz_session *session);
 
 bool fuzz_session_run(struct fuzz_session *session, struct fuzz_job job, hexwave_error *error);
-/* Cases for a peer or a file wait until there is a batch of them; this deals with the rest. */
+/* Cases for a peer, a file or a compiler wait until there is a batch of them; this deals with the rest. */
 bool fuzz_session_flush(struct fuzz_session *session, hexwave_error *error);
 
 bool fuzz_is_excluded(const hexwave_fuzz_options *options, const char *opcode);

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-/* A peer may start a process for each trial. */
-enum { HOST_TRIALS = 4000, PEER_TRIALS = 300 };
+/* A peer may start a process for each trial, and other code must be compiled anew. */
+enum { HOST_TRIALS = 4000, PEER_TRIALS = 300, COMPILED_TRIALS = 120 };
 
 struct shrinker {
     struct fuzz_comparator *comparator;
@@ -200,7 +200,11 @@ static void shrink_state(struct shrinker *shrinker)
 static bool shrink_with(void (*steps)(struct shrinker *), struct fuzz_comparator *comparator, struct fuzz_case *cases,
                         size_t count, hexwave_error *error)
 {
-    unsigned trials = comparator->peer ? PEER_TRIALS : HOST_TRIALS;
+    if (comparator->options->no_shrinking)
+        return true;
+    unsigned trials = comparator->peer                                        ? PEER_TRIALS
+                      : comparator->options->compiles && steps == shrink_code ? COMPILED_TRIALS
+                                                                              : HOST_TRIALS;
     struct shrinker shrinker = {comparator,    cases, count, &cases[count - 1], .trials_left = trials / count,
                                 .error = error};
     shrinker.has_failed = !fuzz_case_init(&shrinker.candidate, &comparator->layout, error) ||
