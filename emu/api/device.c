@@ -74,6 +74,8 @@ bool hexwave_device_set_compile(hexwave_device *device, const char *mode, hexwav
         compiler_enable(device->compiler, COMPILE_AUTO);
     else if (strcmp(name, "always") == 0)
         compiler_enable(device->compiler, COMPILE_ALWAYS);
+    else if (strcmp(name, "forced") == 0) /* for testing hexwave itself */
+        compiler_enable(device->compiler, COMPILE_FORCED);
     else if (strcmp(name, "never") == 0)
         compiler_disable(device->compiler);
     else

@@ -38,12 +38,13 @@ static uint32_t text_checksum(uint32_t sum, const char *text) { return checksum(
 
 void disk_cache_init(struct disk_cache *cache, enum host host)
 {
-    const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    const char *named = getenv("HEXWAVE_CACHE_DIR"), *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
     const long megabytes = strtol(getenv("HEXWAVE_CACHE_MB") ?: "", NULL, 10);
     *cache =
         (struct disk_cache){.limit = (uint64_t)(megabytes > 0 ? MIN(megabytes, INT32_MAX) : DEFAULT_MEGABYTES) << 20,
                             .salt = text_checksum(text_checksum(host, source_digest), getenv("HEXWAVE_CC") ?: "")};
-    const int length = has_prefix(base, "/")   ? asprintf(&cache->folder, "%s/hexwave", base)
+    const int length = has_prefix(named, "/")  ? asprintf(&cache->folder, "%s", named)
+                       : has_prefix(base, "/") ? asprintf(&cache->folder, "%s/hexwave", base)
                        : has_prefix(home, "/") ? asprintf(&cache->folder, "%s/.cache/hexwave", home)
                                                : -1;
     if (length < 0)

@@ -15,6 +15,7 @@ void spin(void) { for (;;) __asm volatile(""); }
 def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("HEXWAVE_CACHE_DIR", raising=False)
         yield
 
 

@@ -116,11 +116,13 @@ Test(cache, may_be_read_only)
     chmod("cache/hexwave", 0700);
 }
 
-Test(cache, defaults_to_the_home_folder)
+Test(cache, is_in_the_home_folder_unless_one_is_named)
 {
     unsetenv("XDG_CACHE_HOME");
     setenv("HOME", getenv("SCRATCH"), 1);
     cr_expect(compiles(1) && count_files(".cache/hexwave/*.unit") == 1);
+    setenv("HEXWAVE_CACHE_DIR", getenv("TMPDIR"), 1);
+    cr_expect(compiles(1) && count_files("tmp/*.unit") == 1);
 }
 
 /* An entry is larger than its object, so a limit on file size can stand for a disk that fills as it is written. */

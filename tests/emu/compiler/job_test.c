@@ -153,7 +153,8 @@ Test(job, can_be_interrupted)
 {
     use_script(hangs);
     struct compiler *compiler = new_compiler(COMPILE_ALWAYS);
-    struct run run = {.limits.interrupted = &(atomic_bool){true}};
+    atomic_bool interrupted = true;
+    struct run run = {.limits.interrupted = &interrupted};
     hexwave_error error;
     compiler_begin_run(compiler, &run, false);
     cr_expect(!unit_await(submit(compiler, 1), &run.limits, &error) && error.status == HEXWAVE_STOPPED);
