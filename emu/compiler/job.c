@@ -23,6 +23,8 @@
 
 /* How many times its limit a job may take by the clock, on a busy machine or with a compiler that hangs. */
 enum { FOREGROUND_PATIENCE = 2, BACKGROUND_PATIENCE = 20 };
+/* Should its core turn out to be busy, a job in the background gets 4% of it. */
+enum { BACKGROUND_NICENESS = 14 };
 /* The supervisor's descriptors are below this. Ours are not, so that none is taken for a closed standard stream. */
 enum { FIRST_OWN_FILE = 5 };
 
@@ -111,7 +113,7 @@ bool job_start(struct job *job, const struct toolchain *toolchain, const char *s
     string_list_add(&argv, "%s/hexwave-%016" PRIx64, toolchain->temporary, random);
     string_list_add(&argv, "%u", limit);
     string_list_add(&argv, "%" PRIu64, MIN(MAX(half_of_memory, MIN_MEMORY), MAX_MEMORY) >> 10);
-    string_list_add(&argv, "%d", is_background ? 19 : 0);
+    string_list_add(&argv, "%d", is_background ? BACKGROUND_NICENESS : 0);
     string_list_extend(&argv, (const char *const *)toolchain->command.items);
     const int problem = argv.out_of_memory ? ENOMEM : spawn_supervisor(job, argv.items, toolchain->environment.items);
     string_list_free(&argv);

@@ -24,7 +24,7 @@ struct job {
 
 /* A job must be closed whether or not this fails. */
 bool job_open(struct job *job, hexwave_error *error);
-/* `limit` is on CPU time. A job in the background takes only cores that would be idle. */
+/* `limit` is on CPU time. A job in the background is meant for an idle core. */
 bool job_start(struct job *job, const struct toolchain *toolchain, const char *source, unsigned limit,
                bool is_background, hexwave_error *error);
 /* Waits until all of its processes have ended. */

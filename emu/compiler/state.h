@@ -17,7 +17,7 @@ struct unit {
     struct unit *next;
     unsigned references; /* by back ends, and by the batch */
     enum { STAGE_QUEUED, STAGE_COLLECTED, STAGE_BUILDING, STAGE_DONE } stage;
-    bool is_in_batch;
+    bool is_in_batch;        /* as are all of COMPILE_FORCED, which stay off the disk */
     char *text;              /* until it is built */
     enum verdict verdict;    /* VERDICT_WAIT if the policy was not asked */
     double estimate, charge; /* the back end's, and what the ledger holds for it */
@@ -51,9 +51,10 @@ struct compiler {
 
     struct worker workers[MAX_WORKERS];
     unsigned worker_count, failures_in_a_row;
+    bool needs_all_intrinsics; /* see few_intrinsics.h */
 
-    struct ledger ledger; /* without the run in progress */
-    enum verdict last_verdict;
+    struct ledger ledger;      /* without the run in progress */
+    enum verdict last_verdict; /* the policy's last yes, which the next unit is taken to be for */
     double last_estimate;
 
     const struct run *run;
@@ -78,8 +79,8 @@ bool compiler_can_build(struct compiler *compiler);
 /* Publishes its state, and frees it if nothing holds it. */
 void unit_conclude(struct unit *unit, enum unit_state state);
 
-/* Has a worker take the queued units. False if no thread can be started. */
-bool workers_wake(struct compiler *compiler);
+/* Has a worker take the unit that was just queued. False if no thread can be started. */
+bool workers_wake(struct compiler *compiler, enum verdict verdict);
 void worker_cancel(struct worker *worker);
 /* Gives up the lock while the threads end. */
 void workers_end(struct compiler *compiler);

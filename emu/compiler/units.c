@@ -104,13 +104,12 @@ static void enqueue(struct compiler *compiler, struct unit *unit)
 {
     need_cache(compiler);
     unit->stage = STAGE_QUEUED;
-    if (!compiler_can_build(compiler) || !workers_wake(compiler)) {
+    unit->verdict = compiler->mode == COMPILE_AUTO ? compiler->last_verdict : VERDICT_WAIT;
+    unit->estimate = compiler->last_estimate;
+    if (!compiler_can_build(compiler) || !workers_wake(compiler, unit->verdict)) {
         unit_conclude(unit, UNIT_FAILED);
         return;
     }
-    unit->verdict = compiler->last_verdict;
-    unit->estimate = compiler->last_estimate;
-    compiler->last_verdict = VERDICT_WAIT;
     if (unit->verdict == VERDICT_ON_BUSY_CORE) {
         unit->charge = policy_cost(&compiler->ledger, unit->estimate);
         compiler->ledger.charged_seconds += unit->charge;

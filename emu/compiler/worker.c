@@ -10,13 +10,14 @@
 
 enum { MAX_QUOTED = 1500, UNITS_PER_TIME_LIMIT = 32 };
 
-static char *source_of(struct unit *const *units, size_t count)
+static char *source_of(struct unit *const *units, size_t count, bool has_few_intrinsics)
 {
     char *source = NULL;
     size_t size;
     FILE *out = open_memstream(&source, &size);
     if (!out)
         return NULL;
+    fputs(has_few_intrinsics ? "#define FEW_INTRINSICS\n" : "", out);
     fputs(units[0]->prelude->text, out);
     for (size_t i = 0; i < count; i++)
         fprintf(out, "\n#define LOCAL(name) " UNIT_PREFIX "##name\n%s\n#undef LOCAL\n", i, units[i]->text);
@@ -44,12 +45,12 @@ static void explain(const struct job *job, enum job_outcome outcome, const char 
 
 /* Without the lock. */
 static enum job_outcome compile_and_load(const struct compiler *compiler, struct job *job, struct unit *const *units,
-                                         size_t count, bool uses_cache, hexwave_error *error)
+                                         size_t count, bool has_few_intrinsics, hexwave_error *error)
 {
     const struct toolchain *toolchain = &compiler->toolchain;
     const struct prelude *prelude = units[0]->prelude;
     const unsigned limit = toolchain->seconds * (unsigned)(1 + count / UNITS_PER_TIME_LIMIT);
-    char *source = source_of(units, count);
+    char *source = source_of(units, count, has_few_intrinsics);
     enum job_outcome outcome = JOB_FAILED;
     if (!source)
         fail_no_memory(error);
@@ -60,7 +61,7 @@ static enum job_outcome compile_and_load(const struct compiler *compiler, struct
     }
     if (outcome == JOB_BUILT && !load_units(compiler, job->object, units, count, error))
         outcome = JOB_FAILED;
-    if (uses_cache && (outcome == JOB_BUILT || outcome == JOB_TOO_SLOW))
+    if (!units[0]->is_in_batch && (outcome == JOB_BUILT || outcome == JOB_TOO_SLOW))
         disk_cache_write(&compiler->cache, prelude, key_of(units[0]),
                          &(struct disk_entry){job->object, outcome == JOB_BUILT ? 0 : limit}, toolchain->identity);
     file_close(&job->object);
@@ -69,17 +70,37 @@ static enum job_outcome compile_and_load(const struct compiler *compiler, struct
     return outcome;
 }
 
-static void settle_accounts(struct compiler *compiler, const struct unit *unit, const struct job *job,
+static void settle_accounts(struct compiler *compiler, struct unit *unit, const struct job *job,
                             enum job_outcome outcome)
 {
     struct ledger *ledger = &compiler->ledger;
     compiler->job_seconds += seconds_now() - job->start;
     if (unit->verdict == VERDICT_ON_BUSY_CORE)
         ledger->charged_seconds += MAX(job->cpu_seconds, outcome == JOB_BUILT ? 0 : unit->charge) - unit->charge;
+    unit->charge = 0;
     if (unit->verdict != VERDICT_WAIT && outcome == JOB_BUILT) {
         ledger->estimated_seconds += unit->estimate;
         ledger->actual_seconds += job->cpu_seconds;
     }
+}
+
+static enum job_outcome attempt(struct worker *worker, struct unit *const *units, size_t count, bool has_few_intrinsics,
+                                hexwave_error *error)
+{
+    struct compiler *compiler = worker->compiler;
+    enum job_outcome outcome = JOB_FAILED;
+    worker->has_job = true;
+    if (job_open(&worker->job, error) && compiler_can_build(compiler)) {
+        compiler->ledger.running_jobs++;
+        pthread_mutex_unlock(&compilers_lock);
+        outcome = compile_and_load(compiler, &worker->job, units, count, has_few_intrinsics, error);
+        pthread_mutex_lock(&compilers_lock);
+        compiler->ledger.running_jobs--;
+        settle_accounts(compiler, units[0], &worker->job, outcome);
+    }
+    job_close(&worker->job);
+    worker->has_job = false;
+    return outcome;
 }
 
 void worker_build(struct worker *worker, struct unit *const *units, size_t count)
@@ -90,16 +111,12 @@ void worker_build(struct worker *worker, struct unit *const *units, size_t count
         units[i]->worker = worker;
     }
     hexwave_error error;
-    enum job_outcome outcome = JOB_FAILED;
-    const bool uses_cache = compiler->mode != COMPILE_FORCED;
-    worker->has_job = true;
-    if (job_open(&worker->job, &error) && compiler_can_build(compiler)) {
-        compiler->ledger.running_jobs++;
-        pthread_mutex_unlock(&compilers_lock);
-        outcome = compile_and_load(compiler, &worker->job, units, count, uses_cache, &error);
-        pthread_mutex_lock(&compilers_lock);
-        compiler->ledger.running_jobs--;
-        settle_accounts(compiler, units[0], &worker->job, outcome);
+    const bool tries_few = compiler->host != HOST_neon && !compiler->needs_all_intrinsics &&
+                           strstr(units[0]->prelude->text, "FEW_INTRINSICS");
+    enum job_outcome outcome = attempt(worker, units, count, tries_few, &error);
+    if (outcome == JOB_FAILED && tries_few && !worker->is_cancelled) {
+        outcome = attempt(worker, units, count, false, &error);
+        compiler->needs_all_intrinsics |= outcome == JOB_BUILT;
     }
     if (outcome == JOB_BUILT)
         compiler->failures_in_a_row = 0;
@@ -107,8 +124,7 @@ void worker_build(struct worker *worker, struct unit *const *units, size_t count
         compiler->failures_in_a_row++;
         compiler_note_problem(compiler, error.message);
     }
-    job_close(&worker->job);
-    worker->has_job = worker->is_cancelled = false;
+    worker->is_cancelled = false;
     for (size_t i = 0; i < count; i++)
         unit_conclude(units[i], outcome == JOB_BUILT ? UNIT_READY : UNIT_FAILED);
 }
@@ -119,11 +135,13 @@ void worker_cancel(struct worker *worker)
     job_cancel(&worker->job);
 }
 
+/* Those that are worth a busy core go first. */
 static struct unit *oldest_queued(struct compiler *compiler)
 {
     struct unit *oldest = NULL;
     for (struct unit *unit = compiler->units; unit; unit = unit->next)
-        if (unit->stage == STAGE_QUEUED)
+        if (unit->stage == STAGE_QUEUED &&
+            (!oldest || oldest->verdict == VERDICT_ON_IDLE_CORE || unit->verdict != VERDICT_ON_IDLE_CORE))
             oldest = unit;
     return oldest;
 }
@@ -144,13 +162,13 @@ static void *work(void *argument)
     return NULL;
 }
 
-bool workers_wake(struct compiler *compiler)
+bool workers_wake(struct compiler *compiler, enum verdict verdict)
 {
     unsigned wanted = 0;
     for (const struct unit *unit = compiler->units; unit; unit = unit->next)
         wanted += unit->stage == STAGE_QUEUED || unit->stage == STAGE_BUILDING;
-    const unsigned cores = compiler_cores(compiler), spare = compiler->mode == COMPILE_AUTO ? MAX(cores - 1, 1) : cores;
-    if (compiler->worker_count < MIN(MIN(wanted, spare), MAX_WORKERS)) {
+    const unsigned spare = compiler_cores(compiler) - (verdict == VERDICT_ON_IDLE_CORE);
+    if (compiler->worker_count < MIN(MIN(wanted, spare ?: 1), MAX_WORKERS)) {
         struct worker *worker = &compiler->workers[compiler->worker_count];
         *worker = (struct worker){.compiler = compiler};
         compiler->worker_count += thread_spawn(&worker->thread, NULL, work, worker) == 0;

@@ -14,8 +14,9 @@ from scripts.tables.files import ROOT
 INCLUDE = re.compile(r'\s*#\s*include\s+["<](.+?)[">]')
 DIRECTIVE = re.compile(r"\s*#\s*(if|el|endif|pragma once)")
 # Whoever has a C compiler has these. Other libraries' headers need not be installed where hexwave runs.
-SYSTEM_HEADERS = """arm_neon assert errno fenv float immintrin inttypes limits locale math pthread sched stdalign stdarg
-    stdatomic stdbool stddef stdint stdio stdlib string sys/param sys/stat sys/types xmmintrin""".split()
+SYSTEM_HEADERS = r"""\w+intrin arm_neon assert errno fenv float inttypes limits locale math pthread sched stdalign
+    stdarg stdatomic stdbool stddef stdint stdio stdlib string sys/param sys/stat sys/types""".split()
+FEW_INTRINSICS = "emu/compiler/few_intrinsics.h"
 
 
 class Flattener:
@@ -26,9 +27,11 @@ class Flattener:
         self.branches: list[set[Path]] = [set()]  # the headers written in each conditional branch that is open
 
     def include(self, name: str, includer: str) -> None:
+        if name == "immintrin.h" and includer != FEW_INTRINSICS:
+            name = FEW_INTRINSICS
         path = next((folder / name for folder in self.folders if (folder / name).exists()), None)
         if path is None:
-            if name.removesuffix(".h") not in SYSTEM_HEADERS:
+            if not any(re.fullmatch(each, name.removesuffix(".h")) for each in SYSTEM_HEADERS):
                 raise SystemExit(f"{includer}: error: compiled code cannot rely on {name} being installed")
             self.lines.append(f"#include <{name}>")
         elif not any(path in branch for branch in self.branches):

@@ -203,6 +203,23 @@ Test(job, fails_without_a_compiler_or_a_temporary_folder)
     compiler_destroy(compiler);
 }
 
+Test(job, falls_back_on_all_intrinsics)
+{
+    if (host_best() == HOST_neon)
+        cr_skip_test("they are x86's");
+    static const struct prelude prelude = {"#ifdef FEW_INTRINSICS\n#error\n#endif\n"};
+    use_script("exec $REAL \"$@\"");
+    struct compiler *compiler = new_compiler(COMPILE_ALWAYS);
+    for (char key = 0; key < 2; key++) {
+        struct unit *unit =
+            compiler_submit(compiler, &prelude, (struct unit_key){&key, 1}, strdup("const int LOCAL(exports) = 7;"));
+        EVENTUALLY(unit_state(unit) != UNIT_PENDING);
+        cr_assert(unit_state(unit) == UNIT_READY && *(const int *)unit_exports(unit) == 7);
+    }
+    cr_expect_eq(script_runs(), 3, "only the first is tried twice");
+    compiler_destroy(compiler);
+}
+
 Test(job, builds_a_batch_at_once_and_keeps_it_off_the_disk)
 {
     enum { UNITS = 20 };
