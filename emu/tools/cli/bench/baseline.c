@@ -44,6 +44,8 @@ static json_t *json_of(const struct measurement *m)
                                                  "lane_operations_per_second", (double)m->lane_operations / seconds,
                                                  "macs_per_second",
                                                  m->macs ? json_real((double)m->macs / seconds) : json_null()));
+    if (!m->is_opcode)
+        json_object_set_new(object, "compiled_instructions", json_integer((json_int_t)m->compiled_instructions));
     return object;
 }
 

@@ -5,6 +5,7 @@
 #include "semantics/bits.h"
 
 #include <fnmatch.h>
+#include <hexwave/compile.h>
 #include <stdlib.h>
 
 enum { HVX_LANES = 32, WORKLOAD_BUFFERS = 3 };
@@ -84,6 +85,7 @@ static bool sample_runs(const struct loaded *loaded, hexwave_launch launch, cons
             return false;
         samples[i] = result.seconds;
     }
+    measurement->compiled_instructions = hexwave_device_compile_stats(loaded->device).instructions;
     measurement->seconds = timing_of(samples, count);
     return true;
 }

@@ -20,6 +20,7 @@ struct measurement {
     struct timing seconds;
     double reference_seconds;                              /* of an opcode */
     uint64_t threads, instructions, lane_operations, macs; /* of a kernel */
+    uint64_t compiled_instructions;                        /* in its last sample */
 };
 
 /* Of an opcode, over the reference. */
