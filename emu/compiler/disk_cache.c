@@ -14,7 +14,15 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { DEFAULT_MEGABYTES = 256, NAME_DIGITS = 16, NAME_SIZE = 48, PRELUDE_SAMPLE = 128, MINUTE = 60, HOUR = 3600 };
+enum {
+    DEFAULT_MEGABYTES = 256,
+    NAME_DIGITS = 16,
+    NAME_SIZE = 48,
+    PRELUDE_SAMPLE = 128,
+    MINUTE = 60,
+    HOUR = 3600,
+    DAY = 86400
+};
 
 #define ENTRY_SUFFIX ".unit"
 #define PARTIAL_SUFFIX ".part"
@@ -126,8 +134,9 @@ bool disk_cache_read(const struct disk_cache *cache, const struct prelude *prelu
     hexwave_error ignored;
     const bool found = is_private(file, &status) && S_ISREG(status.st_mode) &&
                        (uint64_t)status.st_size <= cache->limit && file_read(file, name, &entry->whole, &ignored) &&
-                       parse(prelude, key, entry, identity);
-    if (found && status.st_mtime < time(NULL) - HOUR)
+                       parse(prelude, key, entry, identity) &&
+                       (!entry->gave_up_after || status.st_mtime > time(NULL) - DAY);
+    if (found && !entry->gave_up_after && status.st_mtime < time(NULL) - HOUR)
         futimens(file, NULL);
     close(file);
     if (!found)

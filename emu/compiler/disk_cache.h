@@ -16,7 +16,7 @@ void disk_cache_init(struct disk_cache *cache, enum host host);
 void disk_cache_free(struct disk_cache *cache);
 
 struct disk_entry {
-    struct file object;     /* empty if compiling was given up */
+    struct file object;     /* empty if compiling was given up, which holds for a day */
     uint32_t gave_up_after; /* seconds */
     struct file whole;      /* what the reader closes */
 };

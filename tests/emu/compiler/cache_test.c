@@ -161,7 +161,7 @@ Test(cache, drops_its_oldest_files_and_no_others)
     cr_expect_eq(count_files("cache/hexwave/notes.unit"), 1);
 }
 
-Test(cache, serves_parallel_runs)
+Test(cache, serves_parallel_runs, .disabled = !FORKS_HAVE_THREADS)
 {
     enum { RUNS = 4 };
     for (int i = 0; i < RUNS; i++)

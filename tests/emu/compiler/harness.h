@@ -15,6 +15,13 @@ void enter_sandbox(void);
 void use_script(const char *body);
 size_t script_runs(void);
 
+/* qemu-user 7.2 aborts when the fork of a process with threads starts one. */
+#ifdef EMULATOR
+#define FORKS_HAVE_THREADS false
+#else
+#define FORKS_HAVE_THREADS true
+#endif
+
 struct compiler *new_compiler(enum compile_mode mode);
 
 /* Unit `number` exports a function that gives 1000 * number + 42, by way of an import and the C library. */

@@ -53,7 +53,7 @@ Test(job, ends_with_the_last_release)
     cr_expect_eq(waitpid(-1, NULL, WNOHANG), -1, "no child is left to reap");
 }
 
-Test(job, ends_when_the_process_is_killed_though_a_fork_of_it_lives)
+Test(job, ends_when_the_process_is_killed_though_a_fork_of_it_lives, .disabled = !FORKS_HAVE_THREADS)
 {
     use_script(hangs);
     int held[2];
@@ -109,6 +109,7 @@ Test(job, needs_no_exit_status)
     cr_expect(compiles(2));
     use_script("$REAL \"$@\"; exit 1");
     cr_expect(!compiles(3));
+    signal(SIGCHLD, SIG_DFL);
 }
 
 Test(job, takes_no_standard_stream_and_passes_on_no_file)
@@ -146,6 +147,11 @@ Test(job, that_took_too_long_is_not_tried_again)
     setenv("HEXWAVE_CC_TIMEOUT", "2", 1);
     compiler = new_compiler(COMPILE_ALWAYS);
     cr_expect_null(find(compiler, 1), "it may finish within a higher limit");
+    compiler_destroy(compiler);
+    setenv("HEXWAVE_CC_TIMEOUT", "1", 1);
+    must_succeed(RUN("touch", "-d", "2 days ago", only_file("cache/hexwave/*")));
+    compiler = new_compiler(COMPILE_ALWAYS);
+    cr_expect_null(find(compiler, 1), "the machine may have been busy then");
     compiler_destroy(compiler);
 }
 
