@@ -1,6 +1,7 @@
 /* Which handlers the interpreter has for an operation. */
 #pragma once
 
+#include "emu/hexagon/interpreter/chain.h"
 #include "emu/hexagon/interpreter/components.h" /* generated from superinstructions.txt: enum component */
 #include "emu/hexagon/opcodes/hvx/rows.h"
 #include "semantics/host/extensions.h"
@@ -70,30 +71,7 @@ ALWAYS_INLINE bool host_can_run_variants(enum host host)
     return host != HOST_avx512 || (host_extensions.vnni && host_extensions.vbmi);
 }
 
-/* Chains of qfloat operations. A product takes two inputs, and the kinds of a chain's terms descend. Only the extended
- * format is ever left unpacked. */
-
-enum term_kind { NO_TERM, SINGLE_TERM, QFLOAT_TERM, UNPACKED_TERM, PRODUCT_TERM, TERM_KINDS };
-
-/* The `type` of an input whose hidden bits the chain reads. */
-enum { READ_AS_QFLOAT = 1 };
-
-/* What joins the terms, in which format. */
-enum chain_family { LEGACY_SUM, EXTENDED_SUM, EXTENDED_PRODUCT, CHAIN_FAMILIES };
-
-/* The immediate of OP_QFLOAT_CHAIN. */
-union chain {
-    struct {
-        uint16_t opcode;          /* of what joins the terms, or of a lone product */
-        uint8_t family;           /* enum chain_family */
-        uint8_t kinds[2], result; /* enum term_kind */
-        bool is_swapped;          /* the terms are not in the order of that operation's inputs */
-        bool subtracts;
-    };
-    uint64_t immediate;
-};
-
-/* By the family, the two kinds, and that of the result. */
+/* For chains: by the family, the two kinds, and that of the result. */
 typedef uop_handler *chain_handlers[CHAIN_FAMILIES][TERM_KINDS][TERM_KINDS][PRODUCT_TERM];
 
 /* What is compiled for each vector host. */

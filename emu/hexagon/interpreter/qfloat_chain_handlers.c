@@ -2,9 +2,8 @@
  *
  * An unpacked qf32 has its tags in the register and its values in `unpacked`. One that is out of range stays as the
  * guest has it, with NaNs for its values, which put the next chain out of range too. */
+#include "emu/hexagon/interpreter/chain_parts.h"
 #include "emu/hexagon/interpreter/hvx_float_shapes.h"
-#include "semantics/vector/hvx_float/extended_chains.h"
-#include "semantics/vector/hvx_float/legacy_chains.h"
 
 ALWAYS_INLINE vreg *unpacked_at(struct thread *t, thread_offset vector)
 {
@@ -25,17 +24,15 @@ ALWAYS_INLINE void put_unpacked(const struct operands *o, int part, struct unpac
 
 /* Out of range */
 
-/* Returns where the qf32 is. Whether it was rounded is lost, which only a conversion could tell. */
+/* Returns where the qf32 is. */
 static thread_offset pack(struct thread *t, thread_offset spare, thread_offset vector)
 {
     if (unpacked_at(t, vector)->u32[0] == UINT32_MAX)
         return vector;
     struct uop u = {.out = {spare}, .in = {vector}};
     const struct operands o = plain_operands(t, &u);
-    for (int i = 0; i < VREG_PARTS; i++) {
-        struct extended_result exact = {unpacked_term(unpacked_input(&o, 0, i), (vec){0})};
-        put_qfloat_part(&o, 0, i, extended_qfloat_of(exact), true);
-    }
+    for (int i = 0; i < VREG_PARTS; i++)
+        put_qfloat_part(&o, 0, i, extended_qfloat_of_unpacked(unpacked_input(&o, 0, i)), true);
     return spare;
 }
 
@@ -94,111 +91,39 @@ struct chain_shape {
     bool subtracts;
 };
 
-/* One part of a term, with the sign bit set in `negation` if it is subtracted. */
-struct term_place {
-    enum term_kind kind;
-    int input, part;
-    vec negation;
-};
-
-ALWAYS_INLINE vec single_input(const struct operands *o, struct term_place at)
+ALWAYS_INLINE struct chain_term term_input(const struct operands *o, enum term_kind kind, int input, int part,
+                                           uint32_t negation)
 {
-    return lane_input(o, at.input, at.part) ^ at.negation;
-}
-
-ALWAYS_INLINE vec second_factor(const struct operands *o, struct term_place at)
-{
-    return lane_input(o, at.input + 1, at.part);
-}
-
-ALWAYS_INLINE struct vec_qlane packed_input(const struct operands *o, struct term_place at)
-{
-    return negated_where(where_negative(SF, at.negation), qfloat_input(o, at.input, at.part));
-}
-
-ALWAYS_INLINE struct fixed fixed_input(struct chain_state *chain, const struct operands *o, struct term_place at)
-{
-    if (at.kind == PRODUCT_TERM)
-        return fixed_product(chain, legacy_product(chain, single_input(o, at), second_factor(o, at)));
-    if (at.kind == SINGLE_TERM)
-        return fixed_single(single_input(o, at), where_negative(SF, single_input(o, at)));
-    return fixed_qfloat(packed_input(o, at).bits);
-}
-
-ALWAYS_INLINE vec legacy_part(struct chain_state *chain, const struct operands *o, enum term_kind result,
-                              struct term_place a, struct term_place b)
-{
-    if (a.kind == SINGLE_TERM)
-        return legacy_single_of_singles(chain, single_input(o, a), single_input(o, b));
-    if (result == SINGLE_TERM && a.kind == PRODUCT_TERM && b.kind <= SINGLE_TERM) {
-        struct legacy_product product = legacy_product(chain, single_input(o, a), second_factor(o, a));
-        return b.kind == NO_TERM ? legacy_single_of_product(chain, product)
-                                 : legacy_single_of_multiply_add(chain, product, single_input(o, b));
+    struct chain_term term = {kind, .negation = splat_i32(negation)};
+    if (kind == UNPACKED_TERM) {
+        term.unpacked = unpacked_input(o, input, part);
+    } else if (kind == QFLOAT_TERM) {
+        term.packed = qfloat_input(o, input, part);
+    } else if (kind != NO_TERM) {
+        term.singles[0] = lane_input(o, input, part);
+        term.singles[1] = lane_input(o, input + (kind == PRODUCT_TERM), part);
     }
-    struct fixed x = fixed_input(chain, o, a), y = fixed_input(chain, o, b);
-    vec sum = checked(chain, packed_or_zero(fixed_sum(QF32, b.kind == SINGLE_TERM ? SF : QF32, x, y), (vec){0}));
-    return result == SINGLE_TERM ? checked(chain, short_single(sum)) : sum;
+    return term;
 }
 
-ALWAYS_INLINE struct term term_input(struct chain_state *chain, const struct operands *o, struct term_place at)
-{
-    if (at.kind == QFLOAT_TERM)
-        return qfloat_term(chain, packed_input(o, at));
-    if (at.kind == UNPACKED_TERM)
-        return unpacked_term(unpacked_input(o, at.input, at.part), at.negation);
-    return at.kind == SINGLE_TERM ? single_term(chain, single_input(o, at))
-                                  : product_term(chain, single_input(o, at), second_factor(o, at));
-}
-
-union chain_result {
-    struct vec_qlane packed;
-    struct unpacked_term unpacked;
-};
-
-ALWAYS_INLINE union chain_result packed_result(vec bits) { return (union chain_result){vec_plain(bits)}; }
-ALWAYS_INLINE union chain_result unpacked_result(struct term x)
-{
-    return (union chain_result){.unpacked = unpacked_term_of(x)};
-}
-
-ALWAYS_INLINE union chain_result extended_part(struct chain_state *chain, const struct operands *o,
-                                               struct chain_shape shape, struct term_place first,
-                                               struct term_place second)
-{
-    struct term a = term_input(chain, o, first);
-    if (shape.second == NO_TERM)
-        return shape.result == SINGLE_TERM ? packed_result(extended_single_of_product(chain, a))
-                                           : unpacked_result(with_whole_exponent(chain, a));
-    struct term b = term_input(chain, o, second);
-    if (shape.family == EXTENDED_SUM && shape.result == SINGLE_TERM)
-        return packed_result(extended_single_of_sum(chain, a, b));
-    struct extended_result x = shape.family == EXTENDED_SUM ? extended_sum(chain, a, b) : extended_product(chain, a, b);
-    if (shape.result == SINGLE_TERM)
-        return packed_result(with_sign_of_zero(unmagnified(x.term.value), x.term.deferred));
-    return shape.result == UNPACKED_TERM ? unpacked_result(x.term) : (union chain_result){extended_qfloat_of(x)};
-}
-
-ALWAYS_INLINE union chain_result chain_part(struct chain_state *chain, const struct operands *o,
+ALWAYS_INLINE union chain_result shape_part(struct chain_state *chain, const struct operands *o,
                                             struct chain_shape shape, int part)
 {
     const uint32_t *negations = o->u->chain.negations;
     const bool may_negate_first = shape.subtracts && shape.first != shape.second;
-    const struct term_place a = {shape.first, 0, part, splat_i32(may_negate_first ? negations[0] : 0)};
-    const struct term_place b = {shape.second, shape.first == PRODUCT_TERM ? 2 : 1, part,
-                                 splat_i32(shape.subtracts ? negations[1] : 0)};
-    return shape.family == LEGACY_SUM ? packed_result(legacy_part(chain, o, shape.result, a, b))
-                                      : extended_part(chain, o, shape, a, b);
+    return chain_part(
+        chain, shape.family, shape.result, term_input(o, shape.first, 0, part, may_negate_first ? negations[0] : 0),
+        term_input(o, shape.second, shape.first == PRODUCT_TERM ? 2 : 1, part, shape.subtracts ? negations[1] : 0));
 }
 
 ALWAYS_INLINE struct uop *run_shape(struct operands *o, struct chain_shape shape)
 {
     const bool extended = shape.family != LEGACY_SUM;
-    const bool has_unpacked = shape.first == UNPACKED_TERM || shape.second == UNPACKED_TERM;
-    struct chain_state chain = start_chain(shape.family != EXTENDED_SUM || shape.result != SINGLE_TERM || has_unpacked);
+    struct chain_state chain = start_chain(true);
     union chain_result parts[VREG_PARTS];
     UNROLLED
     for (int i = 0; i < VREG_PARTS; i++)
-        parts[i] = chain_part(&chain, o, shape, i);
+        parts[i] = shape_part(&chain, o, shape, i);
     if (UNLIKELY(!is_in_range(&chain) || (shape.second == SINGLE_TERM && float_mode_of(o->t, extended).flushes)))
         return run_out_of_range(o->t, o->u);
     UNROLLED

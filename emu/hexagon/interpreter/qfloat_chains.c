@@ -5,36 +5,41 @@
 #include "emu/hexagon/interpreter/predecoder.h"
 #include "emu/hexagon/opcodes/hvx/float/mode.h"
 
-enum { OP_PRODUCT = OP_HVX + HEX_V6_vmpy_qf32_sf, OP_CONVERSION = OP_HVX + HEX_V6_vconv_sf_qf32 };
 enum { FARTHEST = 256 }; /* from a result to where it is overwritten */
 
-struct operation {
-    uint8_t kinds[2]; /* NO_TERM if it is in no chain */
-    bool subtracts, multiplies_qfloats;
-};
-
-static struct operation operation_of(const struct ir_op *op, bool is_extended)
+struct chain_operation chain_operation_of(const struct ir_op *op, bool is_extended)
 {
     switch (op->opcode - OP_HVX) {
-    case HEX_V6_vmpy_qf32_sf: return (struct operation){{PRODUCT_TERM}};
-    case HEX_V6_vadd_sf: return (struct operation){{SINGLE_TERM, SINGLE_TERM}};
-    case HEX_V6_vadd_qf32_mix: return (struct operation){{QFLOAT_TERM, SINGLE_TERM}};
-    case HEX_V6_vadd_qf32: return (struct operation){{QFLOAT_TERM, QFLOAT_TERM}};
-    case HEX_V6_vsub_sf: return (struct operation){{SINGLE_TERM, SINGLE_TERM}, true};
-    case HEX_V6_vsub_qf32_mix: return (struct operation){{QFLOAT_TERM, SINGLE_TERM}, true};
-    case HEX_V6_vsub_sf_mix: return (struct operation){{SINGLE_TERM, QFLOAT_TERM}, true};
-    case HEX_V6_vsub_qf32: return (struct operation){{QFLOAT_TERM, QFLOAT_TERM}, true};
+    case HEX_V6_vmpy_qf32_sf: return (struct chain_operation){{PRODUCT_TERM}};
+    case HEX_V6_vadd_sf: return (struct chain_operation){{SINGLE_TERM, SINGLE_TERM}};
+    case HEX_V6_vadd_qf32_mix: return (struct chain_operation){{QFLOAT_TERM, SINGLE_TERM}};
+    case HEX_V6_vadd_qf32: return (struct chain_operation){{QFLOAT_TERM, QFLOAT_TERM}};
+    case HEX_V6_vsub_sf: return (struct chain_operation){{SINGLE_TERM, SINGLE_TERM}, true};
+    case HEX_V6_vsub_qf32_mix: return (struct chain_operation){{QFLOAT_TERM, SINGLE_TERM}, true};
+    case HEX_V6_vsub_sf_mix: return (struct chain_operation){{SINGLE_TERM, QFLOAT_TERM}, true};
+    case HEX_V6_vsub_qf32: return (struct chain_operation){{QFLOAT_TERM, QFLOAT_TERM}, true};
     case HEX_V6_vmpy_qf32:
-        return (struct operation){{is_extended ? QFLOAT_TERM : NO_TERM, is_extended ? QFLOAT_TERM : NO_TERM},
-                                  .multiplies_qfloats = true};
-    default: return (struct operation){{NO_TERM}};
+        return (struct chain_operation){{is_extended ? QFLOAT_TERM : NO_TERM, is_extended ? QFLOAT_TERM : NO_TERM},
+                                        .multiplies_qfloats = true};
+    default: return (struct chain_operation){{NO_TERM}};
     }
+}
+
+union chain chain_of(const struct ir_op *op, bool is_extended, const uint8_t kinds[2], enum term_kind result)
+{
+    const struct chain_operation operation = chain_operation_of(op, is_extended);
+    const bool is_swapped = kinds[0] < kinds[1];
+    const enum chain_family family = !is_extended                   ? LEGACY_SUM
+                                     : operation.multiplies_qfloats ? EXTENDED_PRODUCT
+                                                                    : EXTENDED_SUM;
+    return (union chain){
+        {op->opcode, family, {kinds[is_swapped], kinds[!is_swapped]}, result, is_swapped, operation.subtracts}};
 }
 
 bool hexagon_has_qfloat_chains(const struct machine *machine, const struct ir_block *block)
 {
     for (unsigned i = 0; machine->vector_bytes == VREG_BYTES && i < block->count; i++)
-        if (operation_of(&block->ops[i], has_extended_qfloat(machine)).kinds[0])
+        if (chain_operation_of(&block->ops[i], has_extended_qfloat(machine)).kinds[0])
             return true;
     return false;
 }
@@ -111,7 +116,7 @@ static bool is_read_only_as_term(const struct chain_plan *plan, unsigned start, 
         const struct ir_op *user = op_at(plan, at);
         for (int i = 0; i < IR_INPUTS; i++)
             if (ir_same(user->in[i], plan->ops[start].out[0]) &&
-                (i >= 2 || operation_of(user, plan->is_extended).kinds[i] != QFLOAT_TERM))
+                (i >= 2 || chain_operation_of(user, plan->is_extended).kinds[i] != QFLOAT_TERM))
                 return false;
     }
     return lifetime.uses > 0;
@@ -125,7 +130,7 @@ static void fold_product(struct planner *p, unsigned start)
     const struct lifetime lifetime = lifetime_of(p->plan, start);
     const struct ir_op *user = op_at(p->plan, lifetime.last_use);
     if (lifetime.uses != 1 || !is_read_only_as_term(p->plan, start, lifetime) || ir_same(user->in[0], user->in[1]) ||
-        operation_of(user, p->plan->is_extended).multiplies_qfloats)
+        chain_operation_of(user, p->plan->is_extended).multiplies_qfloats)
         return;
 
     const uint64_t overwritten = all_between(p->plan, start, lifetime.last_use).writes;
@@ -180,7 +185,7 @@ static bool plan_chains(struct chain_plan *plan, const struct ir_op *ops, unsign
             fold_product(&planner, i);
     bool relies_on_loop = false;
     for (unsigned i = 0; i < count; i++) {
-        if (!operation_of(&ops[i], plan->is_extended).kinds[0])
+        if (!chain_operation_of(&ops[i], plan->is_extended).kinds[0])
             continue;
         if (plan->links[i].fate == LINK_KEPT)
             convert_early(plan, i);
@@ -216,7 +221,7 @@ static void add_chain(struct ir_block *out, const struct chain_plan *plan, unsig
 {
     const struct ir_op *op = &plan->ops[at];
     const struct chain_link *link = &plan->links[at];
-    const struct operation operation = operation_of(op, plan->is_extended);
+    const struct chain_operation operation = chain_operation_of(op, plan->is_extended);
     const struct ir_value *terms[2] = {&op->in[0], &op->in[1]};
     uint8_t kinds[2] = {operation.kinds[0], operation.kinds[1]};
     for (int i = 0; i < 2; i++) {
@@ -227,24 +232,19 @@ static void add_chain(struct ir_block *out, const struct chain_plan *plan, unsig
         }
     }
 
-    const bool is_swapped = kinds[0] < kinds[1];
     const enum term_kind result = !is_changed(link, trip)        ? QFLOAT_TERM
                                   : link->fate == LINK_CONVERTED ? SINGLE_TERM
                                                                  : UNPACKED_TERM;
-    const enum chain_family family = !plan->is_extended             ? LEGACY_SUM
-                                     : operation.multiplies_qfloats ? EXTENDED_PRODUCT
-                                                                    : EXTENDED_SUM;
-    const union chain chain = {
-        {op->opcode, family, {kinds[is_swapped], kinds[!is_swapped]}, result, is_swapped, operation.subtracts}};
+    const union chain chain = chain_of(op, plan->is_extended, kinds, result);
     struct ir_op *formed = ir_append(out, &(struct ir_op){OP_QFLOAT_CHAIN, .immediate = chain.immediate});
     formed->effects = op->effects & ~(result == SINGLE_TERM ? OP_WRITES_HIDDEN : 0);
     formed->out[0] = result == QFLOAT_TERM ? op->out[0] : link->places[0];
     struct ir_value *in = formed->in;
     for (int i = 0; i < 2 && chain.kinds[i] != NO_TERM; i++) {
-        *in = terms[i ^ is_swapped][0];
+        *in = terms[i ^ chain.is_swapped][0];
         in++->type = chain.kinds[i] == QFLOAT_TERM ? READ_AS_QFLOAT : 0;
         if (chain.kinds[i] == PRODUCT_TERM)
-            *in++ = terms[i ^ is_swapped][1];
+            *in++ = terms[i ^ chain.is_swapped][1];
     }
 }
 

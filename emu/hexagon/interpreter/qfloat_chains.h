@@ -6,6 +6,17 @@
 #include "emu/hexagon/interpreter/handlers.h"
 #include "emu/hexagon/translate/translate.h"
 
+enum { OP_PRODUCT = OP_HVX + HEX_V6_vmpy_qf32_sf, OP_CONVERSION = OP_HVX + HEX_V6_vconv_sf_qf32 };
+
+struct chain_operation {
+    uint8_t kinds[2]; /* NO_TERM if it is in no chain */
+    bool subtracts, multiplies_qfloats;
+};
+
+struct chain_operation chain_operation_of(const struct ir_op *op, bool is_extended);
+/* For such an operation whose terms, in the order of its inputs, have come to be of these kinds. */
+union chain chain_of(const struct ir_op *op, bool is_extended, const uint8_t kinds[2], enum term_kind result);
+
 /* What becomes of a result: it is as the guest has it, left to the sum that reads it, made a single at once, or not
  * packed. */
 enum fate { LINK_KEPT, LINK_FOLDED, LINK_CONVERTED, LINK_UNPACKED };

@@ -1,7 +1,5 @@
 #include "emu/hexagon/state/control_registers.h"
 
-#include "semantics/reference/hexagon/status.h"
-
 /* A reserved register, a counter or a mirror of other state has none. */
 static const uint32_t writable_bits[CONTROL_REGISTERS] = {
     [CONTROL_SA0] = UINT32_MAX,      [CONTROL_LC0] = UINT32_MAX, [CONTROL_SA1] = UINT32_MAX,
@@ -37,13 +35,4 @@ void control_write(struct thread *t, unsigned number, uint32_t value)
         for (int n = 0; n < PREDICATE_REGISTERS; n++)
             t->p[n] = bit_field(value, 8 * n, 8);
     t->c[number] = (t->c[number] & ~writable_bits[number]) | (value & writable_bits[number]);
-}
-
-void control_fill_pipeline(struct thread *t)
-{
-    uint32_t stages = (t->c[CONTROL_USR] & USR_PIPELINE) >> USR_PIPELINE_SHIFT;
-    if (stages == 1)
-        t->p[3] = PREDICATE_TRUE;
-    if (stages > 0)
-        t->c[CONTROL_USR] -= 1 << USR_PIPELINE_SHIFT;
 }

@@ -1,4 +1,4 @@
-/* Circular and bit-reversed addresses, and the start of a hardware loop. */
+/* Circular and bit-reversed addresses, frames, and the start of a hardware loop. */
 #pragma once
 
 #include "semantics/reference/hexagon/bit_fields.h"
@@ -25,6 +25,10 @@ static inline uint32_t scalar_advance_circular(uint32_t address, uint32_t step, 
     uint32_t next = address + step;
     return next >= end ? next - length : next < start ? next + length : next;
 }
+
+/* A frame is its saved FP and LR, and `size` bytes below them. */
+static inline uint32_t scalar_frame_bottom(uint32_t stack, uint32_t size) { return stack - sizeof(uint64_t) - size; }
+static inline uint32_t scalar_scramble_link(uint32_t link, uint32_t key) { return link ^ key; }
 
 /* Gives the pair LC0:SA0. */
 static inline uint64_t scalar_start_loop(uint32_t start, uint32_t count, uint32_t stages, uint32_t *usr)

@@ -9,13 +9,20 @@ ALWAYS_INLINE uint32_t vec_extract(const vreg *a, uint32_t offset, unsigned leng
 }
 
 /* Whole parts are skipped by address. Loading them as they were stored keeps store forwarding, which one unaligned load
- * would lose. */
+ * would lose. Compiled code has its vectors in registers, and there a choice between two parts is quicker. */
 ALWAYS_INLINE struct vec_register window_of(const vreg *high, const vreg *low, size_t skipped, unsigned start,
                                             unsigned length)
 {
     vec from[VREG_PARTS + 1];
     UNROLLED
     for (int i = 0; i <= parts_in(length); i++) {
+#ifdef VECTORS_ARE_IN_LOCALS
+        if (parts_in(length) == 2) {
+            from[i] = select_bits(splat_i32(skipped ? UINT32_MAX : 0), load_part(i < 1 ? low : high, (i + 1) % 2),
+                                  load_part(i < 2 ? low : high, i % 2));
+            continue;
+        }
+#endif
         size_t place = skipped + i * VEC_BYTES;
         bool is_low = i == 0 || (i < parts_in(length) && skipped < length - i * VEC_BYTES);
         from[i] = load_vec(is_low ? low->u8 + place : high->u8 + (place - length));

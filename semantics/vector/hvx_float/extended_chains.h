@@ -156,3 +156,9 @@ ALWAYS_INLINE struct term unpacked_term(struct unpacked_term x, vec signs)
     vec value = x.value ^ signs;
     return (struct term){value, magnitudes_of(SF, x.tag), x.tag ^ signs, extended_size(x.value, x.tag)};
 }
+
+/* Whether it was rounded is lost, which only a conversion could tell. */
+ALWAYS_INLINE struct vec_qlane extended_qfloat_of_unpacked(struct unpacked_term x)
+{
+    return extended_qfloat_of((struct extended_result){unpacked_term(x, (vec){0})});
+}

@@ -93,3 +93,14 @@ ALWAYS_INLINE vec legacy_single_of_singles(struct chain_state *chain, vec a, vec
 {
     return single_of_floats(chain, magnified(chain, a), magnitudes_of(SF, magnified(chain, a)), b, signs_of(a & b));
 }
+
+/* A qfloat that converts to this single, which a chain has made. The digits are odd, and those of zero are 1 or -1. */
+ALWAYS_INLINE vec legacy_qfloat_of_single(vec single)
+{
+    const struct unpacked x = unpack_ieee(SF, single, false);
+    const vec size = max_u32(x.size, splat_i32(1));
+    const vec zeros = (f32_from_i32(size & -size) >> (int)SINGLE_FRACTION_BITS) - (int)SINGLE_BIAS;
+    const vec digits = negate_where(SF, where_negative(SF, single), shr_each_u32(size, zeros));
+    return (digits << (LAST_PLACE_BIT + 1) & ~(uint32_t)FIELD) |
+           select_i32(eq_i32(x.size, (vec){0}), (vec){0}, x.exponent + zeros);
+}

@@ -10,7 +10,10 @@ struct scaled {
     struct specials specials;
 };
 
-ALWAYS_INLINE vec in_lane(enum real_type from, vec a, int index) { return from == QF32 ? a : widened(a, index); }
+ALWAYS_INLINE vec element_as_word(enum real_type from, vec a, int index)
+{
+    return from == QF32 ? a : widened(a, index);
+}
 
 ALWAYS_INLINE struct scaled scaled_element(enum real_type from, struct vec_qlane a, int index, bool extended)
 {
@@ -19,10 +22,10 @@ ALWAYS_INLINE struct scaled scaled_element(enum real_type from, struct vec_qlane
     vec scale = offset_by(from, x.exponent, -exponent_of_one(from, extended) - fraction_bits_of(from));
     vec nudge = negate_where(QF32, x.negative, (a.hidden & (int)HIDDEN_INEXACT) + x.deferred);
     return (struct scaled){
-        .single = f32_from_i32(in_lane(from, AS_WIDE_AS(from, abs_i, x.significand), index)),
-        .scale = in_lane(from, scale, index),
+        .single = f32_from_i32(element_as_word(from, AS_WIDE_AS(from, abs_i, x.significand), index)),
+        .scale = element_as_word(from, scale, index),
         .nudge = extended && from == QF32 ? nudge : (vec){0},
-        .negative = in_lane(from, x.negative, index),
+        .negative = element_as_word(from, x.negative, index),
         .specials = from == QF32 ? specials : widened_specials(specials, index),
     };
 }

@@ -1,17 +1,17 @@
 #include "emu/hexagon/opcodes/scalar/special.h"
 
 #include "emu/hexagon/state/memory.h"
+#include "semantics/reference/hexagon/addressing.h"
 #include "semantics/reference/hexagon/status.h"
 
 struct uop *hexagon_open_frame(struct thread *t, struct uop *u)
 {
-    enum { STACK, SIZE, LINK, KEY, LIMIT };
-    uint32_t stack = *word_at(t, u->in[STACK]) - sizeof(uint64_t) - *word_at(t, u->in[SIZE]);
-    if (stack < *word_at(t, u->in[LIMIT])) {
+    uint32_t stack = scalar_frame_bottom(*word_at(t, u->in[FRAME_STACK]), *word_at(t, u->in[FRAME_SIZE]));
+    if (stack < *word_at(t, u->in[FRAME_LIMIT])) {
         t->fault = (struct fault){.kind = FAULT_FRAME_LIMIT, .address = stack};
         return uop_fault(u);
     }
-    *word_at(t, u->out[0]) = *word_at(t, u->in[LINK]) ^ *word_at(t, u->in[KEY]);
+    *word_at(t, u->out[0]) = scalar_scramble_link(*word_at(t, u->in[FRAME_LINK]), *word_at(t, u->in[FRAME_KEY]));
     return uop_next(t, u);
 }
 

@@ -13,13 +13,18 @@ ALWAYS_INLINE bool has_extended_qfloat(const struct machine *machine)
 }
 
 /* `extended` is a constant, so that a kernel is compiled for one format. */
-ALWAYS_INLINE struct float_mode float_mode_of(const struct thread *t, bool extended)
+ALWAYS_INLINE struct float_mode float_mode_at(const struct thread *t, unsigned version, bool extended)
 {
-    bool is_recent = extended && t->machine.target->version >= IEEE_ORDER_SINCE;
+    bool is_recent = extended && version >= IEEE_ORDER_SINCE;
     return (struct float_mode){
         .extended = extended,
         .honours_nans = is_recent,
         .flushes = t->c[CONTROL_USR] & USR_SUBNORMALS_ARE_ZERO && is_recent,
         .saturates = t->c[CONTROL_USR] & USR_SATURATE_F8,
     };
+}
+
+ALWAYS_INLINE struct float_mode float_mode_of(const struct thread *t, bool extended)
+{
+    return float_mode_at(t, t->machine.target->version, extended);
 }
