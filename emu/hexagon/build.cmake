@@ -6,10 +6,11 @@ hexwave_generate(MODULE scripts.tables.hexagon_scalar
             emu/hexagon/interpreter/components.h emu/hexagon/interpreter/component_formulas.h
             emu/hexagon/interpreter/scalar_handlers.c
             emu/hexagon/interpreter/superinstructions_0.c emu/hexagon/interpreter/superinstructions_1.c
-            emu/hexagon/interpreter/superinstructions_2.c emu/hexagon/interpreter/superinstructions_3.c)
+            emu/hexagon/interpreter/superinstructions_2.c emu/hexagon/interpreter/superinstructions_3.c
+            emu/hexagon/compile/formula_texts.c)
 
 file(GLOB hvx_tables CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_LIST_DIR}/opcodes/rows/hvx/*.txt)
-set(hvx_outputs emu/hexagon/opcodes/hvx/rows.c emu/hexagon/interpreter/hvx/families.h)
+set(hvx_outputs emu/hexagon/opcodes/hvx/rows.c emu/hexagon/interpreter/hvx/families.h emu/hexagon/compile/row_texts.c)
 foreach(table IN LISTS hvx_tables)
     cmake_path(GET table STEM family)
     list(APPEND hvx_outputs emu/hexagon/opcodes/hvx/${family}_reference.c)
@@ -37,3 +38,6 @@ hexwave_host_sources(
     interpreter/qfloat_chain_handlers.c
     interpreter/scalar_variants.c
     interpreter/vector_memory.c)
+
+hexwave_prelude(NAME hexagon_scalar_prelude_text HEADER emu/hexagon/compile/scalar_prelude.h)
+hexwave_prelude(NAME hexagon_vector_prelude_text HEADER emu/hexagon/compile/vector_prelude.h)

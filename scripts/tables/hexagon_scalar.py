@@ -1,6 +1,8 @@
 """Generates the scalar rows' templates of IR operations, their handlers, and the superinstructions."""
 
-from scripts.tables.c_source import array, braces, c_file, enum
+from collections.abc import Callable
+
+from scripts.tables.c_source import array, braces, c_file, c_string, enum
 from scripts.tables.files import write_outputs
 from scripts.tables.hexagon_encodings import Opcode
 from scripts.tables.hexagon_formulas import (
@@ -18,6 +20,7 @@ from scripts.tables.rows import Function
 
 OPCODES = "emu/hexagon/opcodes/scalar"
 INTERPRETER = "emu/hexagon/interpreter"
+COMPILE = "emu/hexagon/compile"
 HANDLER_SHARDS = 2  # as build.cmake lists them
 PAIR_SHARDS = 4
 MAX_TERMS = 256
@@ -99,16 +102,21 @@ def effects_of(statement: Statement) -> str:
     return "IR_UNNAMED" if uses_usr else EFFECTS.get(statement.action, "0")
 
 
-def assignment(formula: Formula, *, quick: bool) -> str:
+def expression(formula: Formula, spell_input: Callable[[Input], str], *, quick: bool) -> str:
     def spell(term: Input | Function | str) -> str:
         if isinstance(term, Input):
-            return f"{'pair' if term.is_pair else 'word'}_in(t, u, {term.position})"
+            return spell_input(term)
         if isinstance(term, Function):
             is_quick = quick and formula.has_quick_form and term is formula.terms[0]
             return f"{'quick' if is_quick else 'scalar'}_{term.name}"
         return "status_of(t)" if term == "usr" else term
 
-    return f"{'put_pair' if formula.gives_pair else 'put_word'}(t, u, {''.join(map(spell, formula.terms))});"
+    return "".join(map(spell, formula.terms))
+
+
+def assignment(formula: Formula, *, quick: bool) -> str:
+    value = expression(formula, lambda at: f"{'pair' if at.is_pair else 'word'}_in(t, u, {at.position})", quick=quick)
+    return f"{'put_pair' if formula.gives_pair else 'put_word'}(t, u, {value});"
 
 
 def definition(name: str, formula: Formula, *, quick: bool) -> str:
@@ -225,9 +233,19 @@ def interpreter_files(tables: Tables, components: list[Superinstruction]) -> dic
     return files
 
 
+def compile_files(tables: Tables) -> dict[str, str]:
+    def text(formula: Formula) -> str:
+        return c_string(expression(formula, lambda at: f"${'d' if at.is_pair else 'w'}{at.position}", quick=True))
+
+    texts = (f"[{tables.operations[formula]}] = {text(formula)}" for formula in tables.formulas().values())
+    table = array("const char *const hexagon_formula_texts[OP_HVX]", texts)
+    return {f"{COMPILE}/formula_texts.c": c_file([f"{COMPILE}/texts.h"], [table])}
+
+
 def main() -> None:
     tables = Tables(list(read_formulas()))
-    write_outputs(opcodes_files(tables) | interpreter_files(tables, list(read_superinstructions())))
+    components = list(read_superinstructions())
+    write_outputs(opcodes_files(tables) | interpreter_files(tables, components) | compile_files(tables))
 
 
 if __name__ == "__main__":

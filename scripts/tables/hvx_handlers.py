@@ -1,12 +1,14 @@
 """Turns each HVX row into one instantiation of its shape for the reference, and one for the vector hosts."""
 
-from scripts.tables.c_source import array, braces, c_file
+from scripts.tables.c_source import array, braces, c_file, c_string
 from scripts.tables.files import write_outputs
 from scripts.tables.hexagon_encodings import Operand
 from scripts.tables.hvx_rows import Family, Row, Use, inputs_of, outputs_of, read_families
 
 REFERENCE = "emu/hexagon/opcodes/hvx"
 KERNELS = "emu/hexagon/interpreter/hvx"
+COMPILE = "emu/hexagon/compile"
+FLOAT_SHAPES = "emu/hexagon/interpreter/hvx_float_shapes.h"
 PAIRS = ("VV", "RR")
 VECTORS = ("V", "VV", "Q")
 EFFECTS = {
@@ -57,13 +59,23 @@ def accessor_of(row: Row, use: Use, is_vector: bool) -> str:
     return "pair" if use.operand.kind == "VV" and not use.half else "lane"
 
 
+def position_of(row: Row, use: Use) -> int:
+    return registers_of(inputs_of(row.opcode)).index(use.operand) + (use.half == "hi")
+
+
+def results_of(row: Row) -> list[str]:
+    """The output that each register of the expression's value goes to."""
+    outputs = registers_of(outputs_of(row.opcode))
+    return [str(index) for each in row.results for index, output in enumerate(outputs) if output == each]
+
+
 def expression(row: Row, is_vector: bool) -> str:
     inputs = registers_of(inputs_of(row.opcode))
 
     def spell(use: Use) -> str:
         stem = accessor_of(row, use, is_vector)
         part = ", part" if stem in ("lane", "pair", "qfloat") else ""
-        return f"{stem}_input(o, {inputs.index(use.operand) + (use.half == 'hi')}{part})"
+        return f"{stem}_input(o, {position_of(row, use)}{part})"
 
     words = {
         "lane": "lane_index(part)",
@@ -77,8 +89,7 @@ def expression(row: Row, is_vector: bool) -> str:
 
 def body(row: Row, is_vector: bool) -> list[str]:
     """The row's expression as a function, and the shape that makes a body of that."""
-    name, shape, outputs = row.opcode.name, row.shape.upper(), registers_of(outputs_of(row.opcode))
-    results = [str(index) for each in row.results for index, output in enumerate(outputs) if output == each]
+    name, shape, results = row.opcode.name, row.shape.upper(), results_of(row)
     if row.shape in ("modal", "qfloat"):
         kind = "qfloat_pair" if len(results) == 2 else "qfloat_part" if "writes_hidden" in row.flags else "float_part"
         parameters, arguments = ", int part, struct float_mode mode", [f"put_{kind}"]
@@ -179,6 +190,25 @@ def row_list(families: list[Family]) -> str:
     return array("const struct hvx_row hvx_rows[HEX_OPCODE_COUNT]", lines)
 
 
+def row_text(row: Row, is_float: bool) -> str:
+    """An initialiser of struct row_text."""
+    mode = f"float_mode_at(t, version, {'true' if row.shape == 'modal' else 'is_extended'})"
+    words = {"lane": "lane_numbers(part)", "mode": mode}
+    text = row.spelled("vec_", lambda use: f"${accessor_of(row, use, True)[0]}{position_of(row, use)}", words)
+    shape = "qfloats" if "writes_hidden" in row.flags else "lanes" if row.shape in ("modal", "qfloat") else row.shape
+    return braces(c_string(text), f"ROW_GIVES_{shape.upper()}", int(is_float), braces(*results_of(row)))
+
+
+def row_texts(families: list[Family]) -> str:
+    texts = (
+        f"[HEX_{row.opcode.name}] = {row_text(row, FLOAT_SHAPES in family.headers['vector'])}"
+        for family in families
+        if family.headers["vector"]
+        for row in family.rows
+    )
+    return array("const struct row_text hvx_row_texts[HEX_OPCODE_COUNT]", texts)
+
+
 def main() -> None:
     families = read_families()
     references = family_list("const struct hvx_handlers *const hvx_reference_families[]", families, is_vector=False)
@@ -186,6 +216,7 @@ def main() -> None:
     files = {
         f"{REFERENCE}/rows.c": c_file([f"{REFERENCE}/rows.h"], [*references, row_list(families)]),
         f"{KERNELS}/families.h": c_file([], kernels),
+        f"{COMPILE}/row_texts.c": c_file([f"{COMPILE}/texts.h"], [row_texts(families)]),
     }
     for family in families:
         files[f"{REFERENCE}/{family.name}_reference.c"] = family_source(family, is_vector=False)

@@ -21,6 +21,13 @@ static bool reserve_lists(struct code_cache *cache, size_t uops)
            ARRAY_RESERVE(cache->writable_spans, cache->span_capacity, cache->span_count + 1);
 }
 
+bool cache_reserve(struct code_cache *cache, size_t tlb_entries, size_t spans)
+{
+    cache->uop_count += tlb_entries;
+    return reserve_lists(cache, 0) &&
+           ARRAY_RESERVE(cache->writable_spans, cache->span_capacity, cache->span_count + spans);
+}
+
 bool cache_init(struct code_cache *cache, size_t uops)
 {
     use_first_arrays(cache);
@@ -53,6 +60,7 @@ void cache_flush(struct thread *t)
     cache->has_closed_constants = false;
     cache->writable_hull = (struct code_span){0};
     cache->unlinked_exit = NULL;
+    cache->gates = NULL;
     cache->is_stale = false;
 }
 
@@ -159,6 +167,16 @@ static void note_writable(struct code_cache *cache, struct code_span span)
     flush_tlb(cache);
 }
 
+void cache_watch_code(struct code_cache *cache, uint32_t address, uint32_t size)
+{
+    const struct region *region = space_find(cache->space, address);
+    if (!region)
+        return;
+    note_region(cache, region);
+    if (region->allowed & ACCESS_WRITE)
+        note_writable(cache, (struct code_span){address, (uint64_t)address + size});
+}
+
 void cache_add_block(struct thread *t, uint32_t size)
 {
     struct code_cache *cache = t->code;
@@ -168,24 +186,24 @@ void cache_add_block(struct thread *t, uint32_t size)
     *bucket = cache->newest = block;
     cache->uop_count += (size_t)(block->end - cache->next_uop);
     cache->next_uop = block->end;
+    cache_watch_code(cache, block->address, size);
+}
 
-    const struct region *region = space_find(cache->space, block->address);
-    if (!region)
-        return;
-    note_region(cache, region);
-    if (region->allowed & ACCESS_WRITE)
-        note_writable(cache, (struct code_span){block->address, (uint64_t)block->address + size});
+bool cache_watches_writes(const struct code_cache *cache, uint32_t address, uint32_t size)
+{
+    if (!span_overlaps(cache->writable_hull, address, size))
+        return false;
+    for (size_t i = 0; i < cache->span_count; i++)
+        if (span_overlaps(cache->writable_spans[i], address, size))
+            return true;
+    return false;
 }
 
 /* The superblock in progress runs on to its next exit, as a pipeline would without an isync. */
 void cache_note_write(struct thread *t, uint32_t address, uint32_t size)
 {
-    struct code_cache *cache = t->code;
-    if (!span_overlaps(cache->writable_hull, address, size))
-        return;
-    for (size_t i = 0; i < cache->span_count && !cache->is_stale; i++)
-        if (span_overlaps(cache->writable_spans[i], address, size)) {
-            cache->is_stale = true;
-            grant_instructions(t, 0);
-        }
+    if (!t->code->is_stale && cache_watches_writes(t->code, address, size)) {
+        t->code->is_stale = true;
+        grant_instructions(t, 0);
+    }
 }

@@ -15,9 +15,10 @@ enum {
 /* A superblock. It takes the place of one micro-op, and its own follow. */
 struct cached_block {
     uint32_t address;
+    bool has_gate;             /* as its first micro-op */
     struct cached_block *next; /* in its bucket */
     struct cached_block *older;
-    struct uop *body, *end; /* the former is past any micro-op that loads its constants */
+    struct uop *body, *end; /* the former is past a gate, and any micro-op that loads its constants */
 };
 
 _Static_assert(sizeof(struct cached_block) <= sizeof(struct uop), "a block must fit in the place of a micro-op");
@@ -47,6 +48,13 @@ struct uop_chunk {
     struct origin origins[CHUNK_UOPS];
 };
 
+/* How another back end takes over. Superblocks stop short of its entries, and one that starts at an entry has a gate:
+ * a micro-op that runs before its own, and in their place if it can. */
+struct gates {
+    bool (*is_entry)(struct thread *t, uint32_t address);
+    uop_handler *run;
+};
+
 /* It is large, but only what is used takes up memory. */
 struct code_cache {
     bool is_stale;
@@ -55,6 +63,10 @@ struct code_cache {
     uint64_t revision;
     struct region regions[MAX_CODE_REGIONS]; /* those that it came from */
     unsigned region_count;
+
+    struct gates *gates;        /* NULL if there are none; a flush takes them away */
+    struct tier *tier;          /* the compiled one, which the interpreter leaves alone */
+    bool has_jumped_indirectly; /* set where a chain ends with such a jump */
 
     struct predecoder *predecoder;
     struct uop *unlinked_exit; /* the one just taken, if it has no target yet */
@@ -111,6 +123,12 @@ void cache_make_room(struct thread *t, size_t uops, size_t probe_bytes);
 /* Keeps the superblock that starts at `next_uop`. Its code lies in one region. If that is
  * writable, it is the `size` bytes at its address. */
 void cache_add_block(struct thread *t, uint32_t size);
+
+/* For another back end, before any superblock is added: room for its TLB entries and for its calls of the next. */
+bool cache_reserve(struct code_cache *cache, size_t tlb_entries, size_t spans);
+/* Has the cache flushed if these bytes of one region are overwritten or unmapped. */
+void cache_watch_code(struct code_cache *cache, uint32_t address, uint32_t size);
+bool cache_watches_writes(const struct code_cache *cache, uint32_t address, uint32_t size);
 
 /* No micro-op may be running during any of these. Code that has one set of tools' probes is of no use to another. */
 void cache_flush(struct thread *t);

@@ -26,7 +26,8 @@ void hexagon_run_chain(struct thread *t)
         block = hexagon_predecode(t);
     struct uop *first = block_entry(block);
     if (cache->unlinked_exit) /* a superblock that goes back to its own start has its constants in place */
-        cache->unlinked_exit->exit.target = block_holds(block, cache->unlinked_exit) ? block->body : first;
+        cache->unlinked_exit->exit.target =
+            !block->has_gate && block_holds(block, cache->unlinked_exit) ? block->body : first;
     cache->unlinked_exit = NULL;
 
     struct uop *faulted = first->run.plain(t, first);

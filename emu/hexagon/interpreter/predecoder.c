@@ -34,9 +34,7 @@ static void resolve(const struct emitter *e, struct uop *u, const struct ir_op *
     } else if (op->opcode == OP_CLEAR_HIDDEN) {
         u->vectors = op->immediate;
     } else if (op->opcode == OP_QFLOAT_CHAIN) {
-        const union chain chain = {.immediate = op->immediate};
-        u->chain.immediate = chain.immediate;
-        u->chain.negations[!chain.is_swapped] = (uint32_t)chain.subtracts << 31;
+        uop_take_chain(u, (union chain){.immediate = op->immediate});
     }
 }
 
@@ -121,6 +119,7 @@ struct cached_block *hexagon_predecode(struct thread *t)
     cache_make_room(t, ROOM_FOR_SUPERBLOCK, (size_t)MAX_SUPERBLOCK_OPS * MAX_PROBE_BYTES);
     t->constant_count = cache->shared_constants;
     superblock->block = (struct ir_block){p->ops[0], 0, MAX_SUPERBLOCK_OPS};
+    superblock->stops_at = cache->gates ? cache->gates->is_entry : NULL;
     hexagon_translate(t, superblock);
     if (superblock->effects & OP_WRITES_HIDDEN && !cache->keeps_hidden_bits) {
         cache->keeps_hidden_bits = true;
@@ -132,15 +131,18 @@ struct cached_block *hexagon_predecode(struct thread *t)
     const unsigned constants = most_constants(t, &superblock->block);
     cache->has_closed_constants |= constants > MAX_SHARED_CONSTANTS;
     struct cached_block *block = (struct cached_block *)cache->next_uop;
-    struct uop *body = block_entry(block);
+    const bool has_gate = cache->gates && cache->gates->is_entry(t, t->pc);
+    if (has_gate)
+        *block_entry(block) = (struct uop){{cache->gates->run}, .exit.address = t->pc};
+    struct uop *loader = block_entry(block) + has_gate, *body = loader;
     if (cache->has_closed_constants)
         body += own_constants_length(constants - cache->shared_constants);
     struct emitter e = {t, superblock, body};
     for (unsigned i = 0; i < superblock->block.count; i++)
         emit(&e, &superblock->block.ops[i], superblock->uses_hvx ? p->variants[i] : NULL);
-    *block = (struct cached_block){t->pc, .body = body, .end = e.next};
+    *block = (struct cached_block){t->pc, has_gate, .body = body, .end = e.next};
     if (cache->has_closed_constants)
-        hexagon_keep_own_constants(t, cache->shared_constants, block_entry(block), body);
+        hexagon_keep_own_constants(t, cache->shared_constants, loader, body);
     else
         cache->shared_constants = t->constant_count;
     cache_add_block(t, superblock->end - t->pc);

@@ -8,7 +8,7 @@
 
 enum {
     MAX_SUPERBLOCK_UOPS = MAX_EXPANSION * MAX_SUPERBLOCK_OPS,
-    ROOM_FOR_SUPERBLOCK = 1 + MAX_SUPERBLOCK_UOPS + ROOM_FOR_OWN_CONSTANTS, /* in the code cache, in micro-ops */
+    ROOM_FOR_SUPERBLOCK = 2 + MAX_SUPERBLOCK_UOPS + ROOM_FOR_OWN_CONSTANTS, /* in the code cache, in micro-ops */
 };
 
 /* What predecoding works in. It is too large for the stack. */

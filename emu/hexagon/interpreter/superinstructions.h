@@ -143,6 +143,7 @@ ALWAYS_INLINE struct uop *take_indirect_exit(struct thread *t, struct uop *u)
     if (LIKELY(t->budget > 0 && target))
         return block_entry(target)->run.plain(t, block_entry(target));
     t->pc = address;
+    t->code->has_jumped_indirectly = true;
     return NULL;
 }
 

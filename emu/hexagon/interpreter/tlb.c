@@ -9,9 +9,8 @@ ALWAYS_INLINE bool allows(const struct region *region, uint32_t address, uint32_
     return region && region->allowed & access && region_holds(region, address, size);
 }
 
-/* Narrows `free` to leave out predecoded code, so that a store to that misses and is noticed. */
-static struct code_span avoid_code(const struct code_cache *cache, struct code_span free, uint32_t address,
-                                   uint32_t size)
+struct code_span hexagon_avoid_code(const struct code_cache *cache, struct code_span free, uint32_t address,
+                                    uint32_t size)
 {
     const bool is_amid_code = span_overlaps(cache->writable_hull, address, size);
     const struct code_span *spans = is_amid_code ? cache->writable_spans : &cache->writable_hull;
@@ -33,7 +32,7 @@ ALWAYS_INLINE void fill_entry(struct thread *t, struct tlb_entry *entry, const s
     struct code_span span = {region->base, region->base + region->size};
     if (UNLIKELY(access & ACCESS_WRITE && region->allowed & ACCESS_EXECUTE)) {
         cache_note_write(t, address, size);
-        span = avoid_code(cache, span, address, size);
+        span = hexagon_avoid_code(cache, span, address, size);
     }
     span.start += (address - span.start) % (1U << unit_log2); /* so that a unit starts at the address */
 

@@ -1,13 +1,17 @@
 /* Each load and store has an inline TLB entry, for the region that it last reached. These deal with a miss. */
 #pragma once
 
-#include "emu/hexagon/opcodes/uop.h"
+#include "emu/hexagon/interpreter/code_cache.h"
 
 /* Such an offset is taken from the entry's base, so that the access need not add it each time. */
 static inline bool has_constant_offset(const struct uop *u)
 {
     return u->in[IN_INDEX] >= offsetof(struct thread, constants);
 }
+
+/* Narrows `free`, round an access, to leave out predecoded code, so that a store to that misses and is noticed. */
+struct code_span hexagon_avoid_code(const struct code_cache *cache, struct code_span free, uint32_t address,
+                                    uint32_t size);
 
 /* Fills a scalar load's entry and gives `u` to be run again, or else carries the load out and gives the next micro-op.
  * NULL on a fault. */

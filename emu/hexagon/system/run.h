@@ -22,3 +22,6 @@ bool hexagon_run_launch(struct thread *t, struct run *run, struct given_register
  * (see `t->fault`), or HEXWAVE_STOPPED once about `max_instructions` have run. To change the code between calls, also
  * advance the space's revision. */
 hexwave_status hexagon_run_raw(struct thread *t, uint32_t max_instructions);
+/* The same with a compiler, which may be NULL. It adds the instructions that ran compiled to `compiled`. */
+hexwave_status hexagon_run_raw_with(struct thread *t, uint32_t max_instructions, struct compiler *compiler,
+                                    uint64_t *compiled);

@@ -147,6 +147,11 @@ static bool is_full(const struct translator *tr)
            !hexagon_constants_suffice(tr->t, tr->block->count);
 }
 
+static bool is_stopped(const struct translator *tr)
+{
+    return tr->packet_count > 0 && tr->superblock->stops_at && tr->superblock->stops_at(tr->t, tr->address);
+}
+
 void hexagon_translate(struct thread *t, struct superblock *superblock)
 {
     const struct region *region = space_find(t->machine.space, t->pc);
@@ -162,7 +167,7 @@ void hexagon_translate(struct thread *t, struct superblock *superblock)
     };
     superblock->block.count = superblock->effects = 0;
     superblock->uses_hvx = false;
-    while (!tr.has_ended && !is_full(&tr)) {
+    while (!tr.has_ended && !is_full(&tr) && !is_stopped(&tr)) {
         const struct hex_packet *packet = fetch_next(&tr);
         if (!packet || !translate_packet(&tr, packet)) {
             t->fault.kind = FAULT_NONE;

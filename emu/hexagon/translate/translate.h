@@ -14,8 +14,10 @@ struct translated_packet {
  * immediate is the number of instructions that have run by then. The last operation always exits. */
 struct superblock {
     struct ir_block block; /* the caller's, with room for MAX_SUPERBLOCK_OPS */
-    uint32_t end;          /* in writable memory, its code lies between its start and here */
-    uint32_t effects;      /* of its packets, with the one that it may leave to the reference */
+    /* The caller's too, and may be NULL. It ends the superblock before any packet but the first. */
+    bool (*stops_at)(struct thread *t, uint32_t address);
+    uint32_t end;     /* in writable memory, its code lies between its start and here */
+    uint32_t effects; /* of its packets, with the one that it may leave to the reference */
     bool uses_hvx;
     struct translated_packet packets[MAX_SUPERBLOCK_PACKETS];
 };

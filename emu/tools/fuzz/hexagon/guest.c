@@ -95,6 +95,7 @@ const struct fuzz_guest hexagon_fuzz_guest = {
     .describe_locations = hexagon_describe_locations,
     .create_machine = hexagon_create_case_machine,
     .destroy_machine = hexagon_destroy_case_machine,
+    .use_compiler = hexagon_use_case_compiler,
     .run = hexagon_run_case,
     .weight = hexagon_fuzz_weight,
     .opcodes = {create_generator, free, draw_code, draw_state},

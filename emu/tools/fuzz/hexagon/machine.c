@@ -1,5 +1,6 @@
 #include "emu/tools/fuzz/hexagon/machine.h"
 
+#include "emu/hexagon/state/control_registers.h"
 #include "emu/hexagon/state/fault_report.h"
 #include "emu/hexagon/system/run.h"
 #include "emu/support/error.h"
@@ -14,6 +15,8 @@ enum { MAX_INSTRUCTIONS = 10000, PREDICATE_DWORDS = VREG_BYTES / 32 };
 struct case_machine {
     struct thread *thread;
     struct space space; /* the code, then the memory */
+    struct compiler *compiler;
+    struct fuzz_tally *tally; /* NULL without that */
     uint32_t exit;
     /* Converting is slow, so the Q locations and the thread's masks each have a copy that shows what has changed. */
     uint32_t q_locations[VECTOR_PREDICATES][PREDICATE_DWORDS], known_locations[VECTOR_PREDICATES][PREDICATE_DWORDS];
@@ -73,6 +76,13 @@ void hexagon_destroy_case_machine(void *context)
     free(machine);
 }
 
+void hexagon_use_case_compiler(void *context, struct compiler *compiler, struct fuzz_tally *tally)
+{
+    struct case_machine *machine = context;
+    machine->compiler = compiler;
+    machine->tally = tally;
+}
+
 static void load_predicates(struct case_machine *machine)
 {
     struct thread *t = machine->thread;
@@ -118,7 +128,12 @@ hexwave_status hexagon_run_case(void *context, const uint8_t *code, size_t size,
     struct case_machine *machine = context;
     struct thread *t = machine->thread;
     start_case(machine, code, size);
-    hexwave_status status = hexagon_run_raw(t, MAX_INSTRUCTIONS);
+    uint64_t compiled = 0;
+    hexwave_status status = hexagon_run_raw_with(t, MAX_INSTRUCTIONS, machine->compiler, &compiled);
+    if (machine->tally) {
+        machine->tally->instructions += instructions_executed(t);
+        machine->tally->compiled_instructions += compiled;
+    }
     store_predicates(machine);
     machine->exit = t->pc - CASE_CODE - size;
     if (status == HEXWAVE_STOPPED)

@@ -7,6 +7,7 @@
 void *hexagon_create_case_machine(const struct fuzz_layout *layout, enum host host, uint32_t **places,
                                   hexwave_error *error);
 void hexagon_destroy_case_machine(void *context);
+void hexagon_use_case_compiler(void *context, struct compiler *compiler, struct fuzz_tally *tally);
 hexwave_status hexagon_run_case(void *context, const uint8_t *code, size_t size, hexwave_error *error);
 
 /* Runs the case on a reference machine of its own, and shows each packet with the state that it starts from. */
