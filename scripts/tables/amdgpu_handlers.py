@@ -34,8 +34,7 @@ def kernel_call(binding: Binding, scalars: int = 0, variant: str = "plain") -> s
     """The body of a handler; bit N of `scalars` is set if source N comes from a row."""
     sources = [source_access(binding, i, scalars, variant) for i in range(len(binding.sources))]
     values = binding.arguments(sources, FIELD_VALUES, "&at->flag", "at->mode" if "modal" in binding.flags else None)
-    both_halves = "packed" in binding.flags and WIDTHS[binding.results[0]] == 16
-    call = f"vec_{'pk_' * both_halves}{binding.semantic}({values})"
+    call = f"{binding.kernel}({values})"
     put_flag = "put_row_flag" if binding.is_scalar else "put_flag"
     if not binding.value_type:
         return f"{put_flag}(at, {call})"

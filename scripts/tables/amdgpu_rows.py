@@ -77,6 +77,12 @@ class Binding:
         return None if self.results[0] == "mask" else self.results[0]
 
     @property
+    def kernel(self) -> str:
+        """The name of the semantic's vector form."""
+        both_halves = "packed" in self.flags and WIDTHS[self.results[0]] == 16
+        return f"vec_{'pk_' * both_halves}{self.semantic}"
+
+    @property
     def has_floats(self) -> bool:
         return any(name in WIDTHS and "f" in name for name in self.results + self.parameters)
 

@@ -3,23 +3,27 @@
 
 #include "emu/amdgpu/interpreter/hooks.h"
 #include "emu/amdgpu/interpreter/host_interpreter.h"
+#include "emu/amdgpu/interpreter/segment.h"
 #include "emu/runtime/code_chunks.h"
-
-/* What follows a block's micro-ops. */
-enum exit_kind {
-    EXIT_FALL,      /* to `fallen` */
-    EXIT_BRANCH,    /* to `taken` or `fallen`, by the condition */
-    EXIT_JUMP,      /* to the address in the pair of rows at `row` */
-    EXIT_BARRIER,   /* wait at the workgroup's barrier, then go to `fallen` */
-    EXIT_END,       /* the waves end */
-    EXIT_REFERENCE, /* the reference runs the instruction at `pc`, and the scheduler takes over */
-};
 
 struct block_exit {
     enum exit_kind kind;
     int32_t row; /* a row_offset */
     bool on_nonzero;
     uint64_t pc; /* a branch's target */
+};
+
+/* What the guard of a vector access has seen is a hint to the compiled tier. */
+struct guarded_access {
+    uint64_t pc;
+    const struct address_guard *guard;
+    const struct guarded_access *earlier;
+};
+
+/* So are the VGPRs of a wave with all its lanes, as a block starts. */
+struct register_sample {
+    uint32_t count;
+    vreg vgprs[];
 };
 
 /* Straight-line code, which is predecoded for one MODE and one dispatch_code_key. */
@@ -29,8 +33,17 @@ struct block {
     struct block *taken, *fallen;
     uint32_t instruction_count, poll_count;
     uint32_t dirty_sgprs; /* the least that it leaves the gang with */
-    uint64_t runs;        /* by single waves, since its opcodes were last counted */
+    uint64_t runs;        /* by single waves */
     struct block_exit exit;
+    /* Compiled code that starts at the same place. That block has a segment for micro-ops, and lies in no bucket. */
+    struct block *compiled;
+    struct segment_state *segment;
+
+    uint64_t counted_runs, reviewed_runs;  /* those that the opcode counts and the compiled tier know of */
+    struct function *function;             /* the compiled tier's */
+    const struct guarded_access *accesses; /* the last */
+    const struct uop *withheld_uops;       /* while `uops` is NULL only so that a sample is taken */
+    struct register_sample *sample;
 
     uint32_t mode, key;
     const uint16_t *opcodes;
@@ -38,6 +51,14 @@ struct block {
     bool follows_cut; /* it starts only where the block before it grew too long */
     struct block *next_in_bucket, *older;
 };
+
+/* The least `dirty_sgprs` once the value has been written. */
+static inline uint32_t sgprs_dirtied_by(struct ir_value value)
+{
+    const uint32_t end = value.index + value.count;
+    const bool is_vcc = value.index >= SGPR_VCC_LO && end <= SGPR_TTMP0;
+    return value.file == IR_SCALAR && value.index < SGPR_NULL && !is_vcc ? end : 0;
+}
 
 enum {
     CODE_BUCKETS = 1 << 18,  /* small code touches few of their pages */
@@ -57,6 +78,8 @@ struct code_cache {
     struct block *newest;
     uint64_t *opcode_counts;
     struct constant_pool constants;
+    void *workspace;  /* for segments */
+    bool samples_all; /* each block as it is predecoded */
 
     /* Of the block being predecoded. */
     struct amdgpu_instruction instructions[MAX_TRANSLATED + MAX_MULTIPLY_ADDS];
@@ -73,11 +96,16 @@ void code_cache_clear(struct code_cache *cache);
 /* Adds what has run to the counts that were given last, and takes these for what runs next. NULL counts nothing. */
 void code_cache_count_into(struct code_cache *cache, uint64_t *opcode_counts);
 
+/* Has the block predecoded afresh when it next runs. */
+void code_cache_retire(struct code_cache *cache, struct block *block);
+
 /* If the cache cannot grow to have this much room, it is emptied, which ends every block's life. */
 void code_cache_make_room(struct code_cache *cache, size_t size);
-/* These three need room to have been made. Memory is zeroed, and data is aligned to a cache line. */
+/* These four need room to have been made. Memory is zeroed, and data is aligned to a cache line. */
 void *code_cache_allocate(struct code_cache *cache, size_t size);
 struct block *code_cache_add(struct code_cache *cache, uint64_t pc, uint32_t mode, uint32_t key);
+/* The same, for one that no search finds. */
+struct block *code_cache_add_hidden(struct code_cache *cache, uint64_t pc, uint32_t mode, uint32_t key);
 static inline struct uop *code_cache_emit(struct code_cache *cache, uop_handler *handler)
 {
     struct uop *uop = (struct uop *)cache->bottom;

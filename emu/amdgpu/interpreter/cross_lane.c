@@ -2,7 +2,7 @@
 #include "emu/amdgpu/reference/cross_lane.h"
 #include "emu/amdgpu/interpreter/lanewise.h"
 #include "emu/amdgpu/interpreter/select.h"
-#include "emu/amdgpu/reference/lane_permutation.h"
+#include "semantics/vector/amdgpu/lanes.h"
 
 struct permute {
     struct lane_permutation permutation;
@@ -37,14 +37,11 @@ ALWAYS_INLINE vec source_lanes(const struct cursor *at, const struct permute *pe
     if (choice == BY_GROUP)
         return lanes_in_groups(at, permute->opcode);
     vec lanes = load_vec(&permute->permutation.sources[half_at(at) * WAVE_LANES + at->part * VEC_LANES]);
-    vec place = lane_numbers(at->part) % ROW_LANES;
     if (choice == BY_REGISTER)
         lanes += vgpr32(at, 1) % ROW_LANES;
     if (choice == BY_NIBBLE)
-        lanes += (select_i32(gt_u32(place, splat_i32(7)), splat_i32(*in_sgprs(at, at->src[2])),
-                             splat_i32(*in_sgprs(at, at->src[1]))) >>
-                  place % 8 * 4) %
-                 ROW_LANES;
+        lanes += nibble_of_lane(splat_i32(*in_sgprs(at, at->src[1])), splat_i32(*in_sgprs(at, at->src[2])),
+                                lane_numbers(at->part));
     return lanes;
 }
 
@@ -274,28 +271,6 @@ static const struct uop *move_relative(struct gang *gang, const struct uop *uop)
             put32(at, vgpr32(at, 0));
     }
     NEXT(gang, uop);
-}
-
-static struct lane_permutation permutation_for_exchange(struct exchange_fields fields)
-{
-    wave_mask enabled = 0;
-    for (unsigned side = 0; side < 2; side++)
-        enabled |= fields.sides[side] ? alternate_groups(fields.distance, side) : 0;
-    return exchange_permutation(fields.distance, enabled);
-}
-
-static struct lane_permutation permutation_of(const struct ir_op *op)
-{
-    const struct amdgpu_operation *operation = operation_of(op);
-    switch (op->opcode) {
-    case IR_DPP: return dpp_permutation(&operation->dpp);
-    case IR_EXCHANGE: return permutation_for_exchange(immediate_of(op).exchange);
-    case IR_SWIZZLE: return swizzle_permutation((uint16_t)operation->memory.offset);
-    case IR_PERMUTE_ROWS: return row_permutation(operation);
-    case IR_GATHER_LANES:
-    case IR_SCATTER_LANES: return addressed_permutation(operation->opcode, instruction_of(op)->features);
-    default: return exchange_permutation(0, WHOLE_MASK);
-    }
 }
 
 static uop_handler *handler_for(const struct ir_op *op, bool is_wide)

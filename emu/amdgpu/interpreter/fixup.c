@@ -2,12 +2,6 @@
 #include "emu/amdgpu/interpreter/lanewise.h"
 #include "emu/amdgpu/interpreter/select.h"
 #include "emu/amdgpu/reference/lanewise.h"
-#include "semantics/float_format.h"
-
-/* A float within a dword is rare if its magnitude equals `exactly` or exceeds `above`. */
-struct rare_bits {
-    uint32_t magnitude, exactly, above;
-};
 
 struct fixup {
     struct rare_bits halves[2];
@@ -49,10 +43,8 @@ ALWAYS_INLINE uint32_t find_rare(const struct cursor *at, const struct fixup *fi
 {
     mask32 rare = mask32_of_bits(0);
     UNROLLED
-    for (const struct rare_bits *half = fixup->halves; half < fixup->halves + ARRAY_LEN(fixup->halves); half++) {
-        vec magnitude = result & half->magnitude;
-        rare |= eq_i32(magnitude, splat_i32(half->exactly)) | gt_i32(magnitude, splat_i32(half->above));
-    }
+    for (const struct rare_bits *half = fixup->halves; half < fixup->halves + ARRAY_LEN(fixup->halves); half++)
+        rare |= are_rare(result, *half);
     return (uint32_t)bits_of_mask32(rare) << at->part * VEC_LANES & at->lanes;
 }
 
@@ -83,22 +75,6 @@ static void fix_slots(struct gang *gang, const struct uop *uop, slot_set slots)
 
 SCALAR_HANDLER(fix_row, fix_slots(gang, uop, find_rare(at, uop->data, *in_rows(at, at->dst))))
 
-/* For a result that lies `shift` bits up. */
-static struct rare_bits rare_bits_of(enum lane_type type, unsigned rare, unsigned shift)
-{
-    struct float_format format = type == LANE_F32                         ? FORMAT_F32
-                                 : type == LANE_F16 || type == LANE_F16X2 ? FORMAT_F16
-                                                                          : FORMAT_BF16;
-    uint32_t infinity = (uint32_t)format_infinity(format) << shift;
-    return (struct rare_bits){
-        .magnitude = (uint32_t)format_magnitude_mask(format) << shift,
-        .exactly = rare & RARE_LEAST_NORMAL ? 1u << format.fraction_bits << shift : UINT32_MAX,
-        .above = rare & RARE_INFINITY ? infinity - 1
-                 : rare & RARE_NAN    ? infinity
-                                      : INT32_MAX,
-    };
-}
-
 void HOST_NAME(select_fixup)(struct selector *selector, const struct ir_op *op)
 {
     const struct binding *binding = lanewise_binding(op);
@@ -110,7 +86,5 @@ void HOST_NAME(select_fixup)(struct selector *selector, const struct ir_op *op)
     fixup->fields.byte_select = fields.byte_select;
     fixup->mode = mode_of(op);
     for (unsigned half = 0; half < 2; half++)
-        fixup->halves[half] =
-            rare_bits_of(binding->result, rare_results(binding, fixup->mode),
-                         holds_two_halves(binding->result, binding) ? 16 * half : shift_of(uop, DST_HALF));
+        fixup->halves[half] = rare_bits_of(op, half);
 }

@@ -247,6 +247,12 @@ ALWAYS_INLINE vec own_halves(const struct gang *gang, int part, vec low, vec hig
     return select_i32(mask32_of_bits(gang->upper_slots >> part * VEC_LANES), high, low);
 }
 
+ALWAYS_INLINE mask32 are_rare(vec results, struct rare_bits rare)
+{
+    const vec magnitude = results & rare.magnitude;
+    return eq_i32(magnitude, splat_i32(rare.exactly)) | gt_i32(magnitude, splat_i32(rare.above));
+}
+
 /* The slots in which a row holds `value`. */
 ALWAYS_INLINE slot_set slots_holding(struct gang *gang, intptr_t row, uint32_t value)
 {

@@ -12,7 +12,9 @@ enum {
     MAX_BLOCK_INSTRUCTIONS = 2 * MAX_TRANSLATED + MAX_MULTIPLY_ADDS,
     ROOM_PER_INSTRUCTION = 8 << 10, /* generous, for its micro-ops and their data */
     ROOM_PER_MULTIPLY_ADD = 2 << 10,
-    ROOM_PER_BLOCK = (MAX_TRANSLATED + 1) * ROOM_PER_INSTRUCTION + MAX_MULTIPLY_ADDS * ROOM_PER_MULTIPLY_ADD,
+    MAX_SAMPLED_VGPRS = 256,
+    ROOM_PER_BLOCK = MAX_SAMPLED_VGPRS * VREG_BYTES + (MAX_TRANSLATED + 1) * ROOM_PER_INSTRUCTION +
+                     MAX_MULTIPLY_ADDS * ROOM_PER_MULTIPLY_ADD,
 };
 
 const struct uop *end_block(struct gang *gang, const struct uop *uop)
@@ -97,14 +99,21 @@ static uint32_t count_dirty_sgprs(const struct ir_block *ir)
     for (const struct ir_op *op = ir->ops; op < ir->ops + ir->count; op++) {
         if (op->opcode == IR_REFERENCE || op->effects & IR_WRITES_ANY)
             return SGPR_NULL;
-        for (const struct ir_value *out = op->out; out < op->out + IR_OUTPUTS; out++) {
-            const uint32_t end = out->index + out->count;
-            const bool is_vcc = out->index >= SGPR_VCC_LO && end <= SGPR_TTMP0;
-            if (out->file == IR_SCALAR && out->index < SGPR_NULL && !is_vcc)
-                count = MAX(count, end);
-        }
+        for (unsigned i = 0; i < IR_OUTPUTS; i++)
+            count = MAX(count, sgprs_dirtied_by(op->out[i]));
     }
     return count;
+}
+
+/* Of the last wave that has all its lanes: the first of a grid may be unlike the others. */
+static void take_sample(struct code_cache *cache, struct block *block, const struct gang *gang)
+{
+    const uint32_t count = MIN(gang_vgprs_in_use(gang), MAX_SAMPLED_VGPRS);
+    if (!gang->full_slots)
+        return;
+    block->sample = code_cache_allocate(cache, sizeof *block->sample + count * sizeof(vreg));
+    block->sample->count = count;
+    memcpy(block->sample->vgprs, gang->vgprs[31 - __builtin_clz(gang->full_slots)], count * sizeof(vreg));
 }
 
 struct block *predecode_block(struct gang *gang, uint64_t pc)
@@ -113,6 +122,11 @@ struct block *predecode_block(struct gang *gang, uint64_t pc)
     const uint32_t mode = gang->rows[ROW_MODE][__builtin_ctz(gang->active)];
     code_cache_make_room(cache, ROOM_PER_BLOCK);
     struct block *block = code_cache_add(cache, pc, mode, dispatch_code_key(gang->dispatch));
+    if (block->withheld_uops) {
+        take_sample(cache, block, gang);
+        block->uops = block->withheld_uops;
+        return block;
+    }
     block->uops = (struct uop *)cache->bottom;
 
     struct translator translator = {{cache->ops, 0, MAX_BLOCK_OPS}, &cache->constants, HOST_ORDERING, mode, mode};
@@ -137,6 +151,8 @@ struct block *predecode_block(struct gang *gang, uint64_t pc)
         block->taken = code_cache_add(cache, block->exit.pc, translator.mode, block->key);
         block->taken->follows_cut = false;
     }
+    if (cache->samples_all)
+        take_sample(cache, block, gang);
     code_cache_share_constants(cache, gang);
     return block;
 }

@@ -207,6 +207,7 @@ static void select_handlers(struct code_cache *cache, struct block *block, const
 {
     struct selector selector;
     selector.cache = cache;
+    selector.block = block;
     selector.is_flushing = false;
     selector.last = &ir->ops[ir->count - 1];
     selector.vgpr_count = vgpr_count;

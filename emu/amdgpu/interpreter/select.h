@@ -7,6 +7,7 @@
 
 struct selector {
     struct code_cache *cache;
+    struct block *block;
     struct address_guard *guards[MAX_BLOCK_OPS];        /* by their numbers */
     const struct vector_access *folded_into[MAX_VGPRS]; /* the latest folded load of each */
     bool is_flushing;                                   /* the host is, after the last micro-op */

@@ -1,12 +1,10 @@
-/* Zeroing the stale VGPRs (state/wave.h) that operations are about to use. */
-#include "emu/amdgpu/interpreter/lanewise.h"
+#include "emu/amdgpu/interpreter/stale_vgprs.h"
+
 #include "emu/amdgpu/interpreter/select.h"
 
-/* `dst` numbers the word of `stale_vgprs`. */
-static __attribute__((noinline)) const struct uop *zero_stale(struct gang *gang, const struct uop *uop, slot_set slots)
+void HOST_NAME(zero_stale_vgprs)(struct gang *gang, unsigned word, struct first_uses uses, slot_set slots)
 {
-    const struct first_uses uses = uop->uses;
-    uint32_t *const stale = gang->stale_vgprs[uop->dst];
+    uint32_t *const stale = gang->stale_vgprs[word];
     slot_set wanting = 0;
     uint32_t wanted[GANG_SLOTS];
     UNROLLED
@@ -19,26 +17,27 @@ static __attribute__((noinline)) const struct uop *zero_stale(struct gang *gang,
     }
     for (wanting &= slots; wanting;) {
         const unsigned slot = take_lowest(&wanting);
-        vreg *first = gang_vgpr(gang, slot, vgpr_offset(uop->dst * VGPRS_PER_WORD));
+        vreg *first = gang_vgpr(gang, slot, vgpr_offset((int)word * VGPRS_PER_WORD));
         for (uint32_t rest = wanted[slot]; rest; rest &= rest - 1) {
             UNROLLED
             for (int part = 0; part < VREG_PARTS; part++)
                 store_part(first + __builtin_ctz(rest), part, as_vector((vec){0}));
         }
     }
+}
+
+/* `dst` numbers the word of `stale_vgprs`. */
+static __attribute__((noinline)) const struct uop *zero_stale(struct gang *gang, const struct uop *uop, slot_set slots)
+{
+    HOST_NAME(zero_stale_vgprs)(gang, (unsigned)uop->dst, uop->uses, slots);
     NEXT(gang, uop);
 }
 
 static const struct uop *find_stale(struct gang *gang, const struct uop *uop)
 {
-    slot_set slots = 0;
-    UNROLLED
-    for (int part = 0; part < ROW_PARTS; part++)
-        slots |= (slot_set)bits_of_mask32(
-                     overlap_i32(((vec *)gang->stale_vgprs[uop->dst])[part], splat_i32(uop->uses.named)))
-                 << part * VEC_LANES;
-    if (slots & gang->active)
-        return zero_stale(gang, uop, slots & gang->active);
+    const slot_set slots = slots_with_stale(gang, (unsigned)uop->dst, uop->uses.named);
+    if (slots)
+        return zero_stale(gang, uop, slots);
     NEXT(gang, uop);
 }
 

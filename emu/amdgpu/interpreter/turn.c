@@ -2,6 +2,7 @@
 #include "emu/amdgpu/interpreter/turn.h"
 
 #include "emu/amdgpu/interpreter/predecode.h"
+#include "emu/amdgpu/interpreter/stale_vgprs.h"
 #include "emu/amdgpu/state/barrier.h"
 #include "emu/amdgpu/state/host_thread.h"
 
@@ -9,6 +10,7 @@
 
 /* A turn is measured in instructions, and one that may be polling counts as many, so that a spin soon yields. */
 enum { TURN_LENGTH = 1 << 16, POLL_COST = 1 << 6 };
+enum { LONGEST_PAUSE = 255, PATIENCE = 128 }; /* of a segment that keeps missing */
 
 /* Runnable waves that stand at one pc. While they are in a group, their own pcs are out of date. */
 struct group {
@@ -130,12 +132,17 @@ static struct block *block_at(struct gang *gang, uint64_t pc)
     return block && block->uops ? block : predecode_block(gang, pc);
 }
 
+ALWAYS_INLINE slot_set slots_taking(struct gang *gang, const struct block *block)
+{
+    const slot_set zero = slots_holding(gang, block->exit.row, 0);
+    return block->exit.on_nonzero ? ~zero : zero;
+}
+
 /* Each of these three gives the block that the active waves go on to, or else NULL once it has placed them. */
 
 static struct block *follow_branch(struct gang *gang, const struct block *block, struct turn *turn)
 {
-    slot_set zero = slots_holding(gang, block->exit.row, 0);
-    slot_set taken = gang->active & (block->exit.on_nonzero ? ~zero : zero);
+    const slot_set taken = gang->active & slots_taking(gang, block);
     if (taken == gang->active)
         return block->taken;
     if (!taken)
@@ -184,18 +191,90 @@ static bool run_uops(struct gang *gang, const struct uop *uop)
     return uop;
 }
 
+static void count_run(struct gang *gang, struct block *block, struct turn *turn, slot_set slots)
+{
+    const uint32_t waves = count_waves(gang, slots);
+    block->runs += waves;
+    turn->instructions += waves * block->instruction_count;
+    if (block->poll_count)
+        turn->polls += waves * block->poll_count;
+}
+
+/* Returns the waves that have missed. */
+static slot_set run_segment(struct gang *gang, struct segment_state *state)
+{
+    const struct segment *segment = state->segment;
+    if (UNLIKELY(state->revision != gang->space->revision || state->lds_bytes != gang->dispatch->lds_bytes)) {
+        state->revision = gang->space->revision;
+        state->lds_bytes = gang->dispatch->lds_bytes;
+        for (unsigned i = 0; i < segment->guard_count; i++)
+            state->windows[i].room = 0;
+    }
+    for (unsigned word = 0; word < segment->word_count; word++) {
+        const slot_set slots = slots_with_stale(gang, word, segment->uses[word].named);
+        if (slots)
+            HOST_NAME(zero_stale_vgprs)(gang, word, segment->uses[word], slots);
+    }
+    state->tries += count_waves(gang, gang->active);
+    return segment->run(gang, state);
+}
+
+/* For waves that have run a block, while others stay active. */
+static void leave_behind(struct gang *gang, const struct block *block, struct turn *turn, slot_set slots)
+{
+    if (block->exit.kind == EXIT_END) {
+        gang_end_waves(gang, slots);
+        return;
+    }
+    const slot_set taken = block->exit.kind == EXIT_BRANCH ? slots & slots_taking(gang, block) : 0;
+    if (taken)
+        park(turn, taken, block->taken->pc);
+    if (slots & ~taken)
+        park(turn, slots & ~taken, block->fallen->pc);
+    turn->next_waiting_pc = lowest_waiting_pc(turn);
+}
+
+/* True if all the active waves have run the compiled block. Otherwise those that have wait after it, and the rest stay
+ * active, to be interpreted. */
+static bool run_compiled(struct gang *gang, struct block *compiled, struct turn *turn)
+{
+    struct segment_state *state = compiled->segment;
+    if (UNLIKELY(state->pause)) {
+        state->pause--;
+        return false;
+    }
+    const slot_set missed = run_segment(gang, state), done = gang->active & ~missed;
+    gang->thread->compiled += count_waves(gang, done) * compiled->instruction_count;
+    if (LIKELY(!missed)) {
+        state->next_pause = 0;
+        if (state->segment->writes_exec)
+            gang_note_exec(gang);
+        return true;
+    }
+    const bool is_futile = count_waves(gang, missed) >= count_waves(gang, done);
+    state->pause = is_futile ? state->next_pause / PATIENCE : 0;
+    state->next_pause = is_futile ? MIN(2 * state->next_pause + 1, PATIENCE * LONGEST_PAUSE) : 0;
+    if (done) {
+        gang->dirty_sgprs = MAX(gang->dirty_sgprs, compiled->dirty_sgprs);
+        count_run(gang, compiled, turn, done);
+        leave_behind(gang, compiled, turn, done);
+        activate(gang, turn, missed);
+    }
+    return false;
+}
+
 /* Runs the active waves, and those that they meet, for as long as no others are due. */
 static bool run_active(struct gang *gang, struct block *block, struct turn *turn)
 {
     while (block) {
+        struct block *compiled = block->compiled;
+        while (compiled && !run_compiled(gang, compiled, turn))
+            compiled = compiled->compiled;
+        block = compiled ? compiled : block;
         gang->dirty_sgprs = MAX(gang->dirty_sgprs, block->dirty_sgprs);
-        if (!run_uops(gang, block->uops))
+        if (!block->segment && !run_uops(gang, block->uops))
             return false;
-        const uint32_t waves = count_waves(gang, gang->active);
-        block->runs += waves;
-        turn->instructions += waves * block->instruction_count;
-        if (block->poll_count)
-            turn->polls += waves * block->poll_count;
+        count_run(gang, block, turn, gang->active);
         switch (block->exit.kind) {
         case EXIT_FALL: block = block->fallen; break;
         case EXIT_BRANCH: block = follow_branch(gang, block, turn); break;

@@ -56,5 +56,15 @@ static inline uint32_t *gang_row(struct gang *gang, int32_t offset)
     return (uint32_t *)((char *)gang->rows + offset);
 }
 
+/* What follows a block's micro-ops. */
+enum exit_kind {
+    EXIT_FALL,      /* to `fallen` */
+    EXIT_BRANCH,    /* to `taken` or `fallen`, by the condition */
+    EXIT_JUMP,      /* to the address in the pair of rows at `row` */
+    EXIT_BARRIER,   /* wait at the workgroup's barrier, then go to `fallen` */
+    EXIT_END,       /* the waves end */
+    EXIT_REFERENCE, /* the reference runs the instruction at `pc`, and the scheduler takes over */
+};
+
 /* The last micro-op of every block. It returns itself. */
 uop_handler end_block;

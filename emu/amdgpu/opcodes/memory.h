@@ -13,6 +13,12 @@ static inline unsigned opcode_bytes(const struct memory_opcode *opcode) { return
 static inline unsigned opcode_dwords(const struct memory_opcode *opcode) { return (opcode->bits + 31u) / 32; }
 static inline unsigned opcode_addresses(const struct memory_opcode *opcode) { return opcode->pair_stride ? 2 : 1; }
 
+/* The bits of its register that a load of one half leaves alone. */
+static inline uint32_t kept_by_load(const struct memory_opcode *opcode, const struct amdgpu_features *features)
+{
+    return features->sram_ecc ? 0 : opcode->half == HIGH_HALF ? UINT16_MAX : ~(uint32_t)UINT16_MAX;
+}
+
 /* From one lane's place in LDS to the next's, where M0 gives the first. A narrow value is extended to a dword. */
 static inline unsigned lds_lane_stride(const struct memory_opcode *opcode) { return opcode->bits > 32 ? 16 : 4; }
 

@@ -25,6 +25,7 @@ struct host_thread {
 
     uint32_t vgprs_touched;  /* no code fetched so far names a higher VGPR, so the rest are zero or stale */
     uint64_t instructions;   /* run since the launch's limits were last charged */
+    uint64_t compiled;       /* of those, in compiled code */
     uint64_t polls;          /* those with EFFECT_POLLS, in this round */
     uint64_t *opcode_counts; /* NULL unless they are wanted */
     /* While the first is set, the reference sets the second if it changes global memory or LDS. */

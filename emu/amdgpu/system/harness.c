@@ -19,6 +19,9 @@ struct harness {
     struct limits limits;
     struct dispatcher dispatcher;
     struct worker *worker;
+    struct tier *tier; /* may be NULL */
+    enum host host;
+    _Atomic uint64_t compiled_instructions;
     uint32_t end_program;
     size_t code_size;
     uint8_t code[HARNESS_MAX_CODE_BYTES + sizeof(uint32_t)];
@@ -60,7 +63,9 @@ static bool set_up(struct harness *harness, const struct harness_options *option
                                           .keeps_registers = true};
     harness->dispatcher = (struct dispatcher){.dispatch = &harness->dispatch,
                                               .plan = plan_launch(&harness->dispatch, options->vgpr_count, 1),
-                                              .limits = &harness->limits};
+                                              .limits = &harness->limits,
+                                              .compiled_instructions = &harness->compiled_instructions};
+    harness->host = options->host;
     harness->dispatcher.plan.units_per_batch = workgroups;
     harness->dispatcher.plan.gang_width = workgroups * options->wave_count * halves_of(features);
     harness->worker = worker_create(options->host);
@@ -90,6 +95,7 @@ void harness_destroy(struct harness *harness)
     if (harness->worker)
         worker_end(harness->worker, NULL);
     worker_destroy(harness->worker);
+    tier_destroy(harness->tier);
     space_free(&harness->space);
     free(harness);
 }
@@ -100,20 +106,44 @@ struct wave *harness_wave(struct harness *harness, unsigned index)
 }
 struct space *harness_space(struct harness *harness) { return &harness->space; }
 
+bool harness_use_compiler(struct harness *harness, struct compiler *compiler)
+{
+    harness->tier = tier_create(compiler, harness->host);
+    return harness->tier;
+}
+
+uint64_t harness_instructions(const struct harness *harness) { return harness->limits.instructions; }
+uint64_t harness_compiled_instructions(const struct harness *harness) { return harness->compiled_instructions; }
+
+static void review(struct harness *harness, bool only_finds)
+{
+    struct worker *worker = harness->worker;
+    struct limits none = {.interrupted = &harness->never_interrupted};
+    if (harness->tier && tier_is_due(harness->tier, &worker->tier_view, worker->batches[0].gangs))
+        tier_review(harness->tier, &worker->tier_view, worker->batches[0].gangs,
+                    &(struct outlook){&none, .threads = 1, .only_finds = only_finds});
+}
+
+static void forget_code(struct harness *harness)
+{
+    if (harness->worker->thread.code)
+        code_cache_clear(harness->worker->thread.code);
+    tier_forget_code(harness->tier);
+}
+
 static void load_code(struct harness *harness, const void *code, size_t size)
 {
     memset(harness->code, 0, harness->code_size + sizeof harness->end_program);
     memcpy(harness->code, code, size);
     memcpy(harness->code + size, &harness->end_program, sizeof harness->end_program);
     harness->code_size = size;
-    if (harness->worker->thread.code)
-        code_cache_clear(harness->worker->thread.code);
+    forget_code(harness);
 }
 
 void harness_keep_registers(struct harness *harness, bool keeps)
 {
-    if (keeps != harness->dispatch.keeps_registers && harness->worker->thread.code)
-        code_cache_clear(harness->worker->thread.code);
+    if (keeps != harness->dispatch.keeps_registers)
+        forget_code(harness);
     harness->dispatch.keeps_registers = keeps;
 }
 
@@ -151,9 +181,11 @@ bool harness_run(struct harness *harness, const void *code, size_t size, uint64_
         wave->clock = 0;
     }
     harness->limits = (struct limits){.max_instructions = max_instructions, .interrupted = &harness->never_interrupted};
-    harness->worker->thread.instructions = 0;
+    harness->compiled_instructions = harness->worker->thread.instructions = harness->worker->thread.compiled = 0;
     atomic_store_explicit(&harness->dispatcher.first_to_fail, NULL, memory_order_relaxed);
+    review(harness, true);
     worker_run(harness->worker, UINT64_MAX);
+    review(harness, false);
     zero_stale_vgprs(batch);
     if (!atomic_load(&harness->dispatcher.first_to_fail))
         return true;

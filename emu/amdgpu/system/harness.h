@@ -15,6 +15,7 @@ struct harness_options {
     bool wave64;              /* which the target must have. A target without wave32 runs in wave64 either way */
 };
 
+struct compiler;
 struct harness;
 
 /* Every register starts as zero, but for a full EXEC, the work-item ids in v0, and a MODE that keeps denormals. */
@@ -37,3 +38,10 @@ bool harness_run(struct harness *harness, const void *code, size_t size, uint64_
 
 /* For the next run, those of the first VGPRs that hold zero are stale, as in a wave that has just started. */
 void harness_make_zeros_stale(struct harness *harness, unsigned vgpr_count);
+
+/* With a forcing compiler, code that it does not have yet is compiled after its first run, which gives the hints. False
+ * if there is no memory. */
+bool harness_use_compiler(struct harness *harness, struct compiler *compiler);
+/* Of the last run. */
+uint64_t harness_instructions(const struct harness *harness);
+uint64_t harness_compiled_instructions(const struct harness *harness);

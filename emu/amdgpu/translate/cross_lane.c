@@ -94,3 +94,25 @@ void translate_matrix(struct translator *translator, struct amdgpu_operation *op
                               dot_type_bits(matrix_form_of(operation, features).d) == 16);
     emit_instruction(translator, IR_MATRIX, operation);
 }
+
+static struct lane_permutation permutation_for_exchange(struct exchange_fields fields)
+{
+    wave_mask enabled = 0;
+    for (unsigned side = 0; side < 2; side++)
+        enabled |= fields.sides[side] ? alternate_groups(fields.distance, side) : 0;
+    return exchange_permutation(fields.distance, enabled);
+}
+
+struct lane_permutation permutation_of(const struct ir_op *op)
+{
+    const struct amdgpu_operation *operation = operation_of(op);
+    switch (op->opcode) {
+    case IR_DPP: return dpp_permutation(&operation->dpp);
+    case IR_EXCHANGE: return permutation_for_exchange(immediate_of(op).exchange);
+    case IR_SWIZZLE: return swizzle_permutation((uint16_t)operation->memory.offset);
+    case IR_PERMUTE_ROWS: return row_permutation(operation);
+    case IR_GATHER_LANES:
+    case IR_SCATTER_LANES: return addressed_permutation(operation->opcode, instruction_of(op)->features);
+    default: return exchange_permutation(0, WHOLE_MASK);
+    }
+}

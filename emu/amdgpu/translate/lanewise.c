@@ -1,8 +1,8 @@
 /* Instructions that compute one value for each lane, or one for the wave. Each modifier becomes an operation of its
  * own, and the only reader of a temporary that it writes is the next step of the same instruction. */
 #include "emu/amdgpu/reference/lanewise.h"
-#include "emu/amdgpu/reference/lane_permutation.h"
 #include "emu/amdgpu/translate/builder.h"
+#include "semantics/float_format.h"
 
 #define SIGN_32 UINT32_C(0x80000000)
 enum { SIGN_16 = 0x8000 };
@@ -62,6 +62,25 @@ unsigned rare_results(const struct binding *binding, struct alu_mode mode)
         binding->sources[0] != LANE_F64)
         rare |= RARE_NAN;
     return rare;
+}
+
+struct rare_bits rare_bits_of(const struct ir_op *op, unsigned half)
+{
+    const struct binding *binding = lanewise_binding(op);
+    const enum lane_type type = binding->result;
+    const unsigned rare = rare_results(binding, mode_of(op));
+    const unsigned shift = (holds_two_halves(type, binding) ? half : op->out[0].type & TYPE_HIGH) ? 16 : 0;
+    const struct float_format format = type == LANE_F32                         ? FORMAT_F32
+                                       : type == LANE_F16 || type == LANE_F16X2 ? FORMAT_F16
+                                                                                : FORMAT_BF16;
+    const uint32_t infinity = (uint32_t)format_infinity(format) << shift;
+    return (struct rare_bits){
+        .magnitude = (uint32_t)format_magnitude_mask(format) << shift,
+        .exactly = rare & RARE_LEAST_NORMAL ? 1u << format.fraction_bits << shift : UINT32_MAX,
+        .above = rare & RARE_INFINITY ? infinity - 1
+                 : rare & RARE_NAN    ? infinity
+                                      : INT32_MAX,
+    };
 }
 
 /* MODE, with the denormal fields that an omod gives this operation. */

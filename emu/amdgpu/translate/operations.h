@@ -3,6 +3,7 @@
 
 #include "emu/amdgpu/opcodes/binding.h"
 #include "emu/amdgpu/opcodes/effects.h"
+#include "emu/amdgpu/reference/lane_permutation.h"
 #include "isa/amdgpu/opcodes.h"
 
 /* A scalar is numbered by its row, and a vector as a VGPR. Temporaries follow the registers in both files, and each
@@ -162,3 +163,14 @@ enum rare_result {
 };
 
 unsigned rare_results(const struct binding *binding, struct alu_mode mode);
+
+/* A float within a dword is rare if its magnitude equals `exactly` or exceeds `above`. */
+struct rare_bits {
+    uint32_t magnitude, exactly, above;
+};
+
+/* Of a fix-up. Both halves give the same, unless its result holds two floats. */
+struct rare_bits rare_bits_of(const struct ir_op *op, unsigned half);
+
+/* Of an operation from IR_DPP to IR_SCATTER_LANES. */
+struct lane_permutation permutation_of(const struct ir_op *op);

@@ -11,28 +11,32 @@ enum {
 
 /* Liveness */
 
-static bool summarise(const void *context, struct ir_place place, struct ir_summary *summary)
+bool summarise_instruction(const struct gang *gang, struct ir_place place, const struct amdgpu_instruction *instruction,
+                           struct ir_summary *summary)
 {
-    const struct gang *gang = context;
-    struct amdgpu_instruction instruction;
-    if (gang_fetch(gang, place.pc, place.mode, &instruction) != FETCH_OK)
-        return false;
-    summary->count = instruction.count;
-    for (unsigned i = 0; i < instruction.count; i++) {
+    summary->count = instruction->count;
+    for (unsigned i = 0; i < instruction->count; i++) {
         summary->ops[i] = (struct ir_op){0};
-        describe_operation(&summary->ops[i], 0, instruction.features, &instruction.operations[i]);
+        describe_operation(&summary->ops[i], 0, instruction->features, &instruction->operations[i]);
     }
-    const bool sets_mode = change_mode(&place.mode, &instruction);
-    const unsigned opcode = instruction.operations->opcode;
+    const bool sets_mode = change_mode(&place.mode, instruction);
+    const unsigned opcode = instruction->operations->opcode;
     translation *const family = amdgpu_translations[opcode];
-    summary->next = (struct ir_place){place.pc + instruction.size, place.mode};
-    summary->target = (struct ir_place){branch_target(place.pc, &instruction), place.mode};
+    summary->next = (struct ir_place){place.pc + instruction->size, place.mode};
+    summary->target = (struct ir_place){branch_target(place.pc, instruction), place.mode};
     summary->jumps = family == translate_branch;
     summary->falls_through = opcode != OP_S_BRANCH && family != translate_end;
     if (family == translate_end)
         return !gang->dispatch->keeps_registers;
     return !(summary->ops->effects & IR_EXITS) || sets_mode || summary->jumps || family == translate_barrier ||
            family == translate_barrier_wait;
+}
+
+static bool summarise(const void *gang, struct ir_place place, struct ir_summary *summary)
+{
+    struct amdgpu_instruction instruction;
+    return gang_fetch(gang, place.pc, place.mode, &instruction) == FETCH_OK &&
+           summarise_instruction(gang, place, &instruction, summary);
 }
 
 /* The search starts at the instruction that ends the block, if one does. */

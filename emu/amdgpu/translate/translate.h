@@ -42,6 +42,9 @@ static inline bool has_exit(const struct ir_block *block)
 /* The passes that serve any back end: copy propagation, dead code, and the sharing of address guards. `gang` gives the
  * code that follows the block. */
 void optimise_block(struct ir_block *block, const struct gang *gang, uint32_t last_mode);
+/* False if it is not known what follows, or what that reads. */
+bool summarise_instruction(const struct gang *gang, struct ir_place place, const struct amdgpu_instruction *instruction,
+                           struct ir_summary *summary);
 /* ir_prove_dead, for the end of a block. */
 void prove_dead_after(struct ir_dead_registers *dead, const struct ir_block *block, const struct gang *gang,
                       uint32_t last_mode);

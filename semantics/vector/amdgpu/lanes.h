@@ -17,3 +17,9 @@ ALWAYS_INLINE vec vec_address_in_group(vec place, vec width, vec lane)
 {
     return select_bits((width - 1) & 63, place, lane) << 2;
 }
+
+/* The lanes of each 16 take the nibbles of `low` and then those of `high`. */
+ALWAYS_INLINE vec nibble_of_lane(vec low, vec high, vec lane)
+{
+    return select_i32(overlap_i32(lane, splat_i32(8)), high, low) >> lane % 8 * 4 & 15;
+}

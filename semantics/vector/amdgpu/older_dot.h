@@ -27,11 +27,11 @@ ALWAYS_INLINE vec vec_dot2_flushed(vec a, vec b, vec acc)
 }
 
 /* The aligned sum is made in f64, where every step is exact. A grid is a power of two. */
-ALWAYS_INLINE vec in_units(vec value, vec grid)
+ALWAYS_INLINE vec in_steps(vec value, vec grid)
 {
     return mul_f64(value, sub_i64(splat_i64(2 * (uint64_t)one_of(LAYOUT_f64)), grid));
 }
-ALWAYS_INLINE vec floor_to(vec value, vec grid) { return mul_f64(floor_f64(in_units(value, grid)), grid); }
+ALWAYS_INLINE vec floor_to(vec value, vec grid) { return mul_f64(floor_f64(in_steps(value, grid)), grid); }
 
 ALWAYS_INLINE vec stored_binade(vec a, float least, int half)
 {
@@ -48,7 +48,7 @@ ALWAYS_INLINE vec aligned_sum(const vec a[2], const vec b[2], vec acc, float lea
         binade = select_i64(are_zero(LAYOUT_f64, products[i]), binade, larger_f64(binade, own));
     }
     vec grid = mul_f64(binade, splat_f64(0x1p-24)), top = larger_f64(binade, stored_binade(acc, __FLT_MIN__, half));
-    vec sum = mul_f64(add_f64(trunc_f64(in_units(products[0], grid)), trunc_f64(in_units(products[1], grid))), grid);
+    vec sum = mul_f64(add_f64(trunc_f64(in_steps(products[0], grid)), trunc_f64(in_steps(products[1], grid))), grid);
     sum = add_f64(floor_to(sum, mul_f64(top, splat_f64(0x1p-32))),
                   floor_to(f64_from_f32(acc, half), mul_f64(top, splat_f64(0x1p-24))));
     vec leading = larger_f64(sum & splat_i64(infinity_of(LAYOUT_f64)), splat_f64(__FLT_MIN__));

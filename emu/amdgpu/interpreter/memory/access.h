@@ -1,6 +1,7 @@
 /* One memory instruction as its micro-op sees it, and the handlers that move its data. */
 #pragma once
 
+#include "emu/amdgpu/interpreter/code_cache.h"
 #include "emu/amdgpu/interpreter/memory/address_guard.h"
 
 /* Guests race as they like, and poll flags with plain loads. */
@@ -24,6 +25,7 @@ struct vector_access {
     struct memory_opcode opcode;
     uint32_t kept_bits;          /* of its register, by a load of one half */
     struct atomic_rule rules[2]; /* in global memory, and in LDS */
+    struct guarded_access listed;
 };
 
 /* The `data` of a group of 16-byte loads with one guard. */

@@ -1,6 +1,4 @@
-#include "emu/amdgpu/interpreter/memory/address_guard.h"
-
-#include "emu/amdgpu/reference/memory/buffer_resource.h"
+#include "emu/amdgpu/interpreter/memory/wave_base.h"
 
 enum addressing {
     LDS_OFFSETS,
@@ -24,45 +22,10 @@ void HOST_NAME(find_region)(struct known_region *known, const struct space *spac
         *known = (struct known_region){region->base, region->size, region->data, space->revision};
 }
 
-/* A wave's addresses are `base + (value << shift)`, where `value` is the register with any sign bit flipped. The
- * accesses of lanes whose value is below `value_end` are wholly inside the descriptor, and from `clipped_from` on
- * wholly outside. */
-struct wave_base {
-    uint64_t base, value_end, clipped_from;
-};
-
-#define ALL_VALUES (UINT64_C(1) << 32)
-
-ALWAYS_INLINE uint64_t remaining(uint64_t total, uint64_t used) { return total > used ? total - used : 0; }
-
 ALWAYS_INLINE struct buffer_resource buffer_in(struct gang *gang, const struct address_guard *guard, unsigned slot)
 {
     return buffer_resource_of(row_pair(gang, guard->base, slot), row_pair(gang, guard->base + row_offset(2), slot),
                               gang->features);
-}
-
-/* Where a lane has an index, its position in the buffer is below the first of these, or else one of them. */
-#define UNDECIDED_POSITION (UINT32_C(1) << 30)
-#define CLIPPED_POSITION (UINT32_C(1) << 31)
-
-/* Any but a plain buffer of bytes or records leaves every lane undecided. */
-ALWAYS_INLINE struct wave_base buffer_base(struct gang *gang, const struct address_guard *guard, unsigned slot)
-{
-    struct buffer_resource buffer = buffer_in(gang, guard, slot);
-    uint64_t skipped = gang_row(gang, guard->scalar_offset)[slot];
-    const bool is_swizzled =
-        buffer.swizzle_bytes && (guard->is_indexed || gang->features->buffer_layout == BUFFER_LAYOUT_GFX1250);
-    if (!buffer.is_buffer || !buffer.is_bound || is_swizzled || buffer.adds_lane ||
-        (guard->is_indexed ? check_with_index(&buffer, gang->features) > CHECK_INDEX : buffer.check != CHECK_BYTES))
-        return (struct wave_base){0, 0, ALL_VALUES};
-    if (guard->is_indexed)
-        return (struct wave_base){buffer.base + skipped, UNDECIDED_POSITION, CLIPPED_POSITION};
-    return (struct wave_base){
-        .base = buffer.base + skipped,
-        .value_end = least(remaining(buffer.records + 1, skipped + (uint32_t)guard->reach_end),
-                           ALL_VALUES - (uint32_t)guard->reach_end),
-        .clipped_from = remaining(buffer.records, skipped + (uint32_t)guard->reach_start),
-    };
 }
 
 ALWAYS_INLINE struct wave_base base_of(struct gang *gang, const struct address_guard *guard, unsigned slot, int lane,
@@ -74,7 +37,9 @@ ALWAYS_INLINE struct wave_base base_of(struct gang *gang, const struct address_g
     case POINTERS:
         return (struct wave_base){(uint64_t)gang_vgpr(gang, slot, guard->address)[1].u32[lane] << 32, ALL_VALUES};
     case BASE_OFFSETS: return (struct wave_base){row_pair(gang, guard->base, slot) - sign_bias, ALL_VALUES};
-    default: return buffer_base(gang, guard, slot);
+    default:
+        return buffer_base(buffer_in(gang, guard, slot), gang_row(gang, guard->scalar_offset)[slot], gang->features,
+                           guard->is_indexed, guard->reach_start, guard->reach_end);
     }
 }
 
@@ -273,10 +238,13 @@ ALWAYS_INLINE slot_set match_pattern(struct gang *gang, struct address_guard *gu
 ALWAYS_INLINE bool clip_lanes(const struct address_guard *guard, const vreg *address, struct wave_base base,
                               lane_set *lanes)
 {
-    uint64_t clipped_end = ALL_VALUES - (uint32_t)guard->reach_start;
-    lane_set inside = base.value_end ? ~lanes_outside(address, 0, (uint32_t)(base.value_end - 1)) : 0, clipped = 0;
-    if (base.clipped_from < clipped_end)
-        clipped = ~lanes_outside(address, (uint32_t)base.clipped_from, (uint32_t)(clipped_end - 1 - base.clipped_from));
+    lane_set inside = 0, clipped = 0;
+    UNROLLED
+    for (int part = 0; part < VREG_PARTS; part++) {
+        const vec values = load_part(address, part);
+        inside |= (lane_set)bits_of_mask32(are_inside(values, base)) << part * VEC_LANES;
+        clipped |= (lane_set)bits_of_mask32(are_clipped(values, base, guard->reach_start)) << part * VEC_LANES;
+    }
     bool decided = (*lanes & ~(inside | clipped)) == 0;
     *lanes &= inside;
     return decided;

@@ -89,14 +89,16 @@ static void describe_access(struct vector_access *access, const struct selector 
         .is_buffer = is_buffer,
         .is_coherent = is_coherent(op->instruction),
         .opcode = *opcode,
+        .kept_bits = kept_by_load(opcode, features),
     };
-    if (!features->sram_ecc)
-        access->kept_bits = opcode->half == HIGH_HALF ? UINT16_MAX : ~(uint32_t)UINT16_MAX;
     for (unsigned in_lds = 0; opcode->action == ACTION_ATOMIC && in_lds < 2; in_lds++)
         access->rules[in_lds] = with_float_rules((struct atomic_rule){opcode->atomic, (uint8_t)opcode->bits}, operation,
                                                  in_lds, mode_of(op), features);
-    if (access->guard)
-        extend_guard(access, op->opcode == IR_ACCESS);
+    if (!access->guard)
+        return;
+    extend_guard(access, op->opcode == IR_ACCESS);
+    access->listed = (struct guarded_access){op->pc, access->guard, selector->block->accesses};
+    selector->block->accesses = &access->listed;
 }
 
 static uop_handler *handler_for(const struct ir_op *op, const struct vector_access *access)

@@ -1,57 +1,8 @@
-/* Stores for the waves that a guard has placed. As in the reference, higher lanes write later. */
-#include "emu/amdgpu/interpreter/memory/access.h"
+/* Stores for the waves that a guard has placed. */
+#include "emu/amdgpu/interpreter/memory/scatter.h"
 
 /* So many are stored sooner one by one than under a mask. */
 enum { FEW_LANES = HAS_MASK_REGISTERS ? 1 : 8 };
-
-/* One part's lanes, one after another. Twelve bytes take the room of sixteen. */
-ALWAYS_INLINE void store_adjacent(uint8_t *to, const vreg *data, int part, int half_shift, unsigned bytes)
-{
-    vec x = load_part(data, part);
-    if (bytes == 1) {
-        store_lanes_i8(to, x >> half_shift);
-    } else if (bytes == 2) {
-        store_lanes_i16(to, x >> half_shift);
-    } else if (bytes == 4) {
-        store_vec(to, x);
-    } else if (bytes == 8) {
-        vec y = load_part(data + 1, part);
-        store_vec(to, merge_lower_i32(x, y));
-        store_vec(to + VEC_BYTES, merge_upper_i32(x, y));
-    } else {
-        vec y = load_part(data + 1, part), z = load_part(data + 2, part),
-            w = bytes == 16 ? load_part(data + 3, part) : z;
-        store_vec(to, merge_lower_i32(merge_lower_i32(x, z), merge_lower_i32(y, w)));
-        store_vec(to + VEC_BYTES, merge_upper_i32(merge_lower_i32(x, z), merge_lower_i32(y, w)));
-        store_vec(to + 2 * VEC_BYTES, merge_lower_i32(merge_upper_i32(x, z), merge_upper_i32(y, w)));
-        store_vec(to + 3 * VEC_BYTES, merge_upper_i32(merge_upper_i32(x, z), merge_upper_i32(y, w)));
-    }
-}
-
-ALWAYS_INLINE void store_anywhere(uint8_t *origin, const vreg *offsets, lane_set lanes, const vreg *data,
-                                  int half_shift, unsigned bytes)
-{
-    const unsigned stride = bytes <= 4 ? 4 : bytes == 8 ? 8 : 16;
-    const uint8_t *from = data->u8 + half_shift / 8;
-    vreg staged[MAX_LANE_BYTES / 4];
-    if (bytes > 4) {
-        UNROLLED
-        for (int part = 0; part < VREG_PARTS; part++)
-            store_adjacent((uint8_t *)staged + part * VEC_LANES * stride, data, part, 0, bytes);
-        KEEP_IN_MEMORY(staged);
-        from = (const uint8_t *)staged;
-    }
-    if (lanes == ALL_LANES) {
-        UNROLLED
-        for (int lane = 0; lane < WAVE_LANES; lane++)
-            memcpy(origin + offsets->i32[lane], from + lane * stride, bytes);
-        return;
-    }
-    while (lanes) {
-        int lane = take_lowest(&lanes);
-        memcpy(origin + offsets->i32[lane], from + lane * stride, bytes);
-    }
-}
 
 ALWAYS_INLINE int half_shift_of(const struct vector_access *access, unsigned bytes)
 {

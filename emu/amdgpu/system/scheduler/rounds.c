@@ -4,6 +4,8 @@
 #include "emu/amdgpu/reference/step.h"
 #include "emu/support/error.h"
 
+#include <sys/param.h>
+
 enum { MAX_WAVES_REPORTED = 20 };
 
 static bool fail_deadlock(struct worker *worker, const struct batch *batch)
@@ -29,6 +31,19 @@ static bool take_turn(struct gang *gang)
     return thread->code->host->take_turn(gang);
 }
 
+/* The rest of the grid is taken to be like the part that has started. */
+static bool review(struct worker *worker, const struct gang *gang)
+{
+    const struct dispatcher *dispatcher = worker->dispatcher;
+    const double units = (double)dispatcher->unit_count, started = MIN((double)dispatcher->next_unit, units);
+    const struct outlook outlook = {
+        dispatcher->limits, (double)dispatcher->limits->instructions * (units / started - 1), dispatcher->threads};
+    if (tier_review(dispatcher->tier, &worker->tier_view, gang, &outlook))
+        return true;
+    gang_add_place(gang);
+    return false;
+}
+
 /* Gives each of a live batch's gangs a turn, and adds to `*done`. */
 static bool run_round(struct worker *worker, struct batch *batch, uint64_t *slice, uint64_t *done)
 {
@@ -39,9 +54,11 @@ static bool run_round(struct worker *worker, struct batch *batch, uint64_t *slic
         if (!gang_runnable(gang))
             continue;
         ran = true;
-        uint64_t before = worker->thread.instructions;
-        if (!take_turn(gang))
+        const struct tier *tier = worker->dispatcher->tier;
+        const uint64_t before = worker->thread.instructions;
+        if ((tier && tier_is_due(tier, &worker->tier_view, gang) && !review(worker, gang)) || !take_turn(gang))
             return false;
+        worker->tier_view.unreviewed += worker->thread.instructions - before;
         *done += worker->thread.instructions - before;
         if (worker->thread.instructions >= *slice) {
             if (!worker_charge(worker, gang))

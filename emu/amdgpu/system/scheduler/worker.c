@@ -29,6 +29,7 @@ void worker_destroy(struct worker *worker)
         return;
     batch_free(&worker->batches[0]);
     code_cache_destroy(worker->thread.code);
+    tier_view_free(&worker->tier_view);
     pages_free(worker, sizeof *worker);
 }
 
@@ -65,7 +66,7 @@ static void detach(struct worker *worker)
 bool worker_begin(struct worker *worker, struct dispatcher *dispatcher, unsigned number)
 {
     struct host_thread *thread = &worker->thread;
-    thread->instructions = worker->next_unit = worker->end_unit = 0;
+    thread->instructions = thread->compiled = worker->next_unit = worker->end_unit = 0;
     worker->batch_count = 1;
     worker->napper = (struct napper){0};
     if (!batch_prepare(&worker->batches[0], &dispatcher->plan, dispatcher->dispatch, thread, dispatcher->shares_memory))
@@ -126,7 +127,9 @@ void gang_add_place(const struct gang *gang)
 bool worker_charge(struct worker *worker, const struct gang *gang)
 {
     uint64_t instructions = worker->thread.instructions;
-    worker->thread.instructions = 0;
+    if (worker->thread.compiled)
+        *worker->dispatcher->compiled_instructions += worker->thread.compiled;
+    worker->thread.instructions = worker->thread.compiled = 0;
     if (limits_charge(worker->dispatcher->limits, instructions, &worker->thread.error))
         return true;
     if (gang && gang->live)

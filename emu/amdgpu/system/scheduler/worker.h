@@ -1,6 +1,7 @@
 /* One thread's share of a launch. */
 #pragma once
 
+#include "emu/amdgpu/compile/tier.h"
 #include "emu/amdgpu/reference/fetch.h"
 #include "emu/amdgpu/system/scheduler/naps.h"
 #include "emu/amdgpu/system/scheduler/residency.h"
@@ -13,6 +14,9 @@ struct dispatcher {
     struct limits *limits;
     struct inspection *inspection; /* may be NULL */
     struct kernel_check *check;    /* may be NULL */
+    struct tier *tier;             /* NULL if nothing is to be compiled */
+    _Atomic uint64_t *compiled_instructions;
+    unsigned threads;
     bool counts_opcodes;
     bool shares_memory; /* between its own threads, or with anything else */
     uint64_t unit_count, units_per_claim;
@@ -30,6 +34,7 @@ struct worker {
     uint64_t next_unit, end_unit;  /* claimed, and not yet started */
     struct progress progress;
     struct napper napper;
+    struct tier_view tier_view;
 
     /* There is one batch, unless waves seem to be waiting for workgroups that have not started. */
     uint32_t batch_count;

@@ -60,6 +60,7 @@ const struct fuzz_guest amdgpu_fuzz_guest = {
     .describe_locations = amdgpu_describe_locations,
     .create_machine = amdgpu_create_machine,
     .destroy_machine = amdgpu_destroy_machine,
+    .use_compiler = amdgpu_use_compiler,
     .run = amdgpu_run_machine,
     .reverse_waves = amdgpu_reverse_waves,
     .weight = weight_of,

@@ -14,6 +14,7 @@ struct machine {
     struct harness *harness;
     const struct fuzz_layout *layout;
     uint32_t **places;
+    struct fuzz_tally *tally; /* may be NULL */
     uint32_t discards_registers;
     uint32_t memory[GANG_SLOTS * SLOT_WINDOW_BYTES / 4] __attribute__((aligned(16)));
     uint8_t zeros[GANG_SLOTS * SLOT_WINDOW_BYTES];
@@ -158,6 +159,13 @@ void amdgpu_destroy_machine(void *opaque)
     free(machine);
 }
 
+void amdgpu_use_compiler(void *opaque, struct compiler *compiler, struct fuzz_tally *tally)
+{
+    struct machine *machine = opaque;
+    if (harness_use_compiler(machine->harness, compiler))
+        machine->tally = tally;
+}
+
 static void reset_registers(const struct machine *machine, unsigned wave)
 {
     uint32_t first = wave_location(machine->layout, wave, 0);
@@ -199,6 +207,10 @@ hexwave_status amdgpu_run_machine(void *opaque, const uint8_t *code, size_t size
         harness_make_zeros_stale(machine->harness, MIN(vgprs_of(machine->layout), MAYBE_STALE_VGPRS));
     bool ran = harness_run(machine->harness, code, size,
                            size > FUZZ_SHORT_CODE_BYTES ? MAX_BLOCK_INSTRUCTIONS : MAX_INSTRUCTIONS, error);
+    if (machine->tally) {
+        machine->tally->instructions += harness_instructions(machine->harness);
+        machine->tally->compiled_instructions += harness_compiled_instructions(machine->harness);
+    }
     for (unsigned wave = 0; wave < machine->layout->setting; wave++) {
         if (machine->discards_registers)
             reset_registers(machine, wave);

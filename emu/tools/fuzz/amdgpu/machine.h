@@ -87,6 +87,7 @@ bool amdgpu_allows_waves(unsigned waves);
 uint32_t amdgpu_describe_locations(const struct fuzz_layout *layout, struct fuzz_location *locations);
 void *amdgpu_create_machine(const struct fuzz_layout *layout, enum host host, uint32_t **places, hexwave_error *error);
 void amdgpu_destroy_machine(void *opaque);
+void amdgpu_use_compiler(void *opaque, struct compiler *compiler, struct fuzz_tally *tally);
 hexwave_status amdgpu_run_machine(void *opaque, const uint8_t *code, size_t size, hexwave_error *error);
 void amdgpu_reverse_waves(struct fuzz_case *to, const struct fuzz_case *from);
 bool amdgpu_emit(const char *stem, const struct fuzz_case *cases, const struct fuzz_case *answers, size_t count,

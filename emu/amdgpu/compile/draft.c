@@ -1,0 +1,205 @@
+#include "emu/amdgpu/compile/draft.h"
+
+#include "emu/amdgpu/compile/emit.h"
+#include "emu/amdgpu/compile/lower.h"
+#include "emu/amdgpu/state/host_thread.h"
+
+#include <stdlib.h>
+
+enum {
+    /* An instruction is hot if it has run at least this share as often as the average one that ran. */
+    COLDNESS = 64,
+    FEWEST_RUNS = GANG_SLOTS + 1,
+    MAX_UNIT_INSTRUCTIONS = 4096,
+    MIN_SEGMENT_OPERATIONS = 2, /* fewer gain nothing */
+    RUNS_PER_TOLERATED_MISS = 16,
+};
+
+struct drafter {
+    const struct draft_request *request;
+    struct flow flow;
+    struct graph graph;
+    struct schedule schedule;
+    uint32_t general_guards[MAX_GUARDS];
+    FILE *out;
+    unsigned segment_count;
+    size_t instruction_count;
+    uint64_t heat, covered_heat;
+};
+
+double seconds_to_compile(size_t instructions) { return 0.15 + 0.002 * (double)instructions; }
+
+static bool is_in_function(const struct drafter *drafter, const struct block *block)
+{
+    return block->pc - drafter->flow.start < drafter->flow.size && !block->segment &&
+           block->key == dispatch_code_key(drafter->flow.gang->dispatch);
+}
+
+static void note_block(const struct flow *flow, const struct block *block)
+{
+    struct flow_step *step = flow_at(flow, (struct ir_place){block->pc, block->mode});
+    if (step) {
+        step->is_leader |= !block->follows_cut;
+        step->sample = block->sample;
+    }
+    for (uint32_t i = 0; step && i < block->instruction_count; i++, step = flow_at(flow, step->summary.next)) {
+        step->runs += block->runs;
+        for (const struct guarded_access *access = block->accesses; access; access = access->earlier)
+            if (access->pc == step->place.pc && (!step->guard || 2 * block->runs >= step->runs))
+                step->guard = access->guard;
+    }
+}
+
+static bool study(struct drafter *drafter)
+{
+    const struct block *newest = drafter->flow.gang->thread->code->newest;
+    for (const struct block *block = newest; block; block = block->older)
+        if (is_in_function(drafter, block) && (block->runs || drafter->request->takes_all) &&
+            !flow_explore(&drafter->flow, (struct ir_place){block->pc, block->mode}))
+            return false;
+    if (!drafter->flow.steps)
+        return false;
+    for (const struct block *block = newest; block; block = block->older)
+        if (is_in_function(drafter, block)) {
+            note_block(&drafter->flow, block);
+            drafter->heat += block->runs * block->instruction_count;
+        }
+    flow_find_liveness(&drafter->flow);
+    return true;
+}
+
+/* The fewest runs that make an instruction worth compiling. */
+static uint64_t least_hot_runs(const struct flow *flow)
+{
+    uint64_t total = 0, count = 0;
+    for (size_t word = 0; word < flow_words(flow); word++) {
+        total += flow->steps[word] ? flow->steps[word]->runs : 0;
+        count += flow->steps[word] && flow->steps[word]->runs;
+    }
+    for (uint64_t runs = total / (count + 1) / COLDNESS + FEWEST_RUNS;; runs += runs / 2 + 1) {
+        count = 0;
+        for (size_t word = 0; word < flow_words(flow); word++)
+            count += flow->steps[word] && flow->steps[word]->runs >= runs;
+        if (count <= MAX_UNIT_INSTRUCTIONS)
+            return runs;
+    }
+}
+
+/* False if a segment starts there already, and nothing is known that would make it miss less. */
+static bool find_hints(struct drafter *drafter, const struct flow_step *step, struct hints *hints)
+{
+    const struct gang *gang = drafter->flow.gang;
+    const struct block *block =
+        code_cache_find(gang->thread->code, step->place.pc, step->place.mode, dispatch_code_key(gang->dispatch));
+    *hints = (struct hints){.general_guards = drafter->general_guards};
+    if (!block || !block->compiled)
+        return true;
+    const struct segment_state *state =
+        (block->compiled->compiled ? block->compiled->compiled : block->compiled)->segment;
+    const struct segment *segment = state->segment;
+    const uint64_t tolerated = state->tries / RUNS_PER_TOLERATED_MISS;
+    hints->cautions = segment->cautions;
+    for (unsigned caution = 0; caution < CAUTION_COUNT; caution++)
+        hints->cautions |= (uint32_t)(state->misses[caution] > tolerated) << caution;
+    bool is_new = hints->cautions != segment->cautions;
+    for (unsigned i = 0; i < segment->guard_count; i++) {
+        const bool has_missed = segment->guards[i].has_pattern && state->windows[i].misses > tolerated;
+        is_new |= has_missed;
+        if (has_missed || segment->guards[i].is_general)
+            drafter->general_guards[hints->general_count++] = segment->guards[i].offset;
+    }
+    return is_new;
+}
+
+static bool add_segment(struct drafter *drafter)
+{
+    struct graph *graph = &drafter->graph;
+    schedule_segment(&drafter->schedule, graph);
+    if (graph->has_failed)
+        return false;
+    emit_segment(drafter->out, graph, &drafter->schedule, drafter->segment_count++);
+    drafter->instruction_count += graph->operation_count;
+    return true;
+}
+
+/* How many trips to put in one segment, if the graph is one trip of a loop that leaves EXEC alone. */
+static unsigned trips_to_join(const struct drafter *drafter)
+{
+    enum { MOST_TRIPS = 8, MOST_OPERATIONS = 400, NODES_PER_CARRIED_VGPR = 20 };
+    const struct graph *graph = &drafter->graph;
+    const struct flow_step *after = flow_at(&drafter->flow, graph->step->summary.next);
+    if (graph->exit.kind != EXIT_BRANCH ||
+        graph->exit.taken != (int64_t)(graph->first->place.pc - drafter->flow.start) ||
+        drafter->schedule.sgprs[SGPR_EXEC_LO] || graph->store_count || graph->late_way_count || !after ||
+        graph->hints.cautions)
+        return 1;
+    /* The last trips stray, which wastes the whole segment if that shows only late. */
+    const unsigned runs_per_stray = drafter->request->takes_all                          ? 0
+                                    : graph->nodes[graph->condition].domain == EARLY_ROW ? 4
+                                                                                         : 12;
+    const uint64_t usual_trips = graph->first->runs / (after->runs + 1);
+    const struct schedule *schedule = &drafter->schedule;
+    unsigned trips = 1;
+    while (trips < MOST_TRIPS && trips * schedule->loop_nodes < NODES_PER_CARRIED_VGPR * schedule->staged_count &&
+           2 * trips * graph->operation_count <= MOST_OPERATIONS && 2 * trips * runs_per_stray <= usual_trips)
+        trips *= 2;
+    return trips;
+}
+
+static void draft_segment(struct drafter *drafter, const struct flow_step *first)
+{
+    struct graph *graph = &drafter->graph;
+    const bool is_wanted = find_hints(drafter, first, &graph->hints);
+    lower_segment(graph, first, 1);
+    for (unsigned i = 0; i < graph->instruction_count; i++)
+        flow_at(&drafter->flow, graph->steps[i]->place)->is_covered = true;
+    const unsigned count = graph->instruction_count;
+    if (!is_wanted || graph->operation_count < (drafter->request->takes_all ? 1 : MIN_SEGMENT_OPERATIONS) ||
+        !add_segment(drafter))
+        return;
+    drafter->covered_heat += first->runs * count;
+    const unsigned trips = trips_to_join(drafter);
+    if (trips == 1)
+        return;
+    lower_segment(graph, first, trips);
+    graph->is_unrolled = true;
+    if (graph->instruction_count == trips * count)
+        add_segment(drafter);
+}
+
+static void draft_segments(struct drafter *drafter)
+{
+    const struct flow *flow = &drafter->flow;
+    const uint64_t least_runs = drafter->request->takes_all ? 0 : least_hot_runs(flow);
+    for (size_t word = 0; word < flow_words(flow) && drafter->instruction_count < MAX_UNIT_INSTRUCTIONS; word++)
+        if (flow->steps[word] && flow->steps[word]->runs >= least_runs && !flow->steps[word]->is_covered)
+            draft_segment(drafter, flow->steps[word]);
+    emit_exports(drafter->out, drafter->segment_count);
+}
+
+struct draft draft_unit(const struct draft_request *request)
+{
+    struct draft draft = {0};
+    struct drafter *drafter = calloc(1, sizeof *drafter);
+    if (!drafter)
+        return draft;
+    drafter->request = request;
+    drafter->flow = (struct flow){request->gang, request->start, request->size};
+    drafter->graph.flow = &drafter->flow;
+    drafter->graph.host = request->host;
+    size_t size;
+    drafter->out = study(drafter) ? open_memstream(&draft.text, &size) : NULL;
+    if (drafter->out) {
+        draft_segments(drafter);
+        const bool is_whole = !ferror(drafter->out);
+        if (fclose(drafter->out) != 0 || !is_whole || !drafter->segment_count) {
+            free(draft.text);
+            draft.text = NULL;
+        }
+    }
+    draft.share = (double)drafter->covered_heat / (double)(drafter->heat + 1);
+    draft.compile_seconds = seconds_to_compile(drafter->instruction_count);
+    flow_free(&drafter->flow);
+    free(drafter);
+    return draft;
+}

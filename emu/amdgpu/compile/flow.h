@@ -1,0 +1,49 @@
+/* A function's instructions, how control passes between them, and which registers are live after each. */
+#pragma once
+
+#include "emu/amdgpu/translate/translate.h"
+
+/* EXEC divides a VGPR's lanes in two, and a write reaches only those that are on. Scalars count among those. */
+struct live_registers {
+    struct ir_registers on, off;
+};
+
+enum exec_change { EXEC_STAYS, EXEC_NARROWS, EXEC_WIDENS, EXEC_CHANGES };
+
+struct flow_step {
+    struct ir_place place;
+    struct amdgpu_instruction instruction;
+    struct ir_summary summary;
+    bool is_understood; /* else anything may follow it */
+    bool is_leader;     /* control may come to it from elsewhere than the step before */
+    bool is_target, is_loop_head;
+    enum exec_change exec_change;
+    struct live_registers live_before, live_after;
+
+    /* What the interpreter has seen. */
+    uint64_t runs;
+    const struct address_guard *guard;
+    const struct register_sample *sample;
+    bool is_covered; /* by a segment */
+};
+
+/* Set the first group, and leave the rest zero. What lies outside the function may read anything. */
+struct flow {
+    const struct gang *gang;
+    uint64_t start, size;
+
+    struct flow_step **steps; /* for each dword; NULL unless one starts there */
+    size_t step_count;
+};
+
+/* Adds all that can be reached from the place, up to a limit. False if there is no memory. */
+bool flow_explore(struct flow *flow, struct ir_place place);
+void flow_find_liveness(struct flow *flow);
+void flow_free(struct flow *flow);
+
+/* NULL if there is none, as where the code was first reached in another mode. */
+struct flow_step *flow_at(const struct flow *flow, struct ir_place place);
+static inline size_t flow_words(const struct flow *flow) { return flow->size / sizeof(uint32_t); }
+/* The step that nearly all waves go on to, and that few reach in any other way; or NULL. It lies further on. Without
+ * `crosses_blocks`, it is in the same basic block. */
+struct flow_step *flow_next(const struct flow *flow, const struct flow_step *step, bool crosses_blocks);

@@ -1,0 +1,146 @@
+#include "emu/amdgpu/compile/lower.h"
+
+#include "emu/amdgpu/reference/memory/ordering.h"
+#include "emu/amdgpu/translate/builder.h"
+
+enum { SPARE_NODES = MAX_VGPRS + 64 }; /* for the writes */
+
+static void lower_copy(struct graph *graph, const struct ir_op *op)
+{
+    const node_id mask = mask_of_op(graph, op);
+    node_id values[MAX_LANE_BYTES];
+    graph->has_failed |= op->out[0].count > ARRAY_LEN(values);
+    for (unsigned i = 0; i < op->out[0].count && !graph->has_failed; i++)
+        values[i] = read_value(graph, op->in[0], i, mask);
+    for (unsigned i = 0; i < op->out[0].count && !graph->has_failed; i++)
+        write_value(graph, op->out[0], i, mask, values[i]);
+}
+
+static void lower_join(struct graph *graph, const struct ir_op *op)
+{
+    const node_id halves = read_value(graph, op->in[0], 0, 0);
+    write_value(graph, op->out[0], 0, 0,
+                add_node(graph, (struct node){NODE_JOIN_LOW, .in = {halves}}, "from_lower_slots($0)"));
+    write_value(graph, op->out[0], 1, 0,
+                add_node(graph, (struct node){NODE_JOIN_HIGH, .in = {halves}}, "from_upper_slots($0)"));
+}
+
+/* The segment goes on along one way. False if it cannot tell in time which a wave takes. */
+static bool lower_way(struct graph *graph, const struct ir_op *op, bool is_taken)
+{
+    const bool is_nonzero = is_taken != op->negated;
+    if (op->mask.index == SGPR_NULL)
+        return !is_nonzero;
+    const node_id tested = read_value(graph, op->mask, 0, 0);
+    const struct node node = graph->nodes[tested];
+    if (node.domain == EARLY_ROW) {
+        add_node(graph, (struct node){NODE_WAY, TYPE_NOTHING, .in = {tested}}, "%s_i32($0, (vec){0})",
+                 is_nonzero ? "eq" : "ne");
+        return true;
+    }
+    if (op->mask.index == ROW_SCC || graph->late_way_count == MAX_LATE_WAYS)
+        return false;
+    const node_id mask = is_wave64(graph) ? mask_of_pair(graph, node.in[0], node.in[1]) : mask_of_row(graph, tested);
+    graph->late_ways[graph->late_way_count] = (struct late_way){bits_node(graph, mask), is_nonzero};
+    const bool is_known = !graph->has_failed;
+    graph->late_way_count += is_known;
+    graph->has_failed = false;
+    return is_known;
+}
+
+/* `next` is where the segment would go on, or NULL. */
+static void lower_branch(struct graph *graph, const struct ir_op *op, const struct flow_step *next)
+{
+    if (next && lower_way(graph, op, next->place.pc == op->immediate)) {
+        graph->has_ways = true;
+        return;
+    }
+    graph->exit =
+        (struct segment_exit){EXIT_BRANCH, !op->negated, .taken = (int64_t)(op->immediate - graph->flow->start)};
+    graph->condition = read_value(graph, op->mask, 0, 0);
+}
+
+static void lower_op(struct graph *graph, const struct ir_op *op, const struct flow_step *next)
+{
+    if (ir_same(op->mask, exec_mask()) && op->opcode != IR_BRANCH)
+        graph->reaches_idle_lanes |= !is_within(graph, exec_node(graph), graph->first_exec);
+    switch (kind_of(op)) {
+    case IR_LANEWISE: lower_lanewise(graph, op); break;
+    case IR_FIXUP: lower_fixup(graph, op); break;
+    case IR_COPY: lower_copy(graph, op); break;
+    case IR_SET: write_value(graph, op->out[0], 0, 0, constant_node(graph, (uint32_t)op->immediate)); break;
+    case IR_SPLIT_MASK:
+        write_value(graph, op->out[0], 0, 0,
+                    split_node(graph, read_value(graph, op->in[0], 0, 0), read_value(graph, op->in[0], 1, 0)));
+        break;
+    case IR_JOIN_MASK: lower_join(graph, op); break;
+    case IR_SIGNS ... IR_FINISH: lower_modifier(graph, op); break;
+    case IR_DPP ... IR_PERMUTE_ROWS:
+    case IR_GATHER_LANES: lower_cross_lane(graph, op); break;
+    case IR_GUARD: break; /* its access has all that it has */
+    case IR_ACCESS: lower_access(graph, op); break;
+    case IR_SCALAR_LOAD: lower_scalar_load(graph, op); break;
+    case IR_READ_CLUSTER_ID:
+        write_value(graph, op->out[0], 0, 0,
+                    add_node(graph, (struct node){0}, "splat_i32(gang->dispatch->cluster[0] != 0)"));
+        break;
+    case IR_BRANCH: lower_branch(graph, op, next); break;
+    case IR_END: graph->exit.kind = EXIT_END; break;
+    default: graph->has_failed = true;
+    }
+}
+
+static void lower_instruction(struct graph *graph, struct translator *translator, const struct flow_step *step,
+                              const struct flow_step *next)
+{
+    const struct amdgpu_operation *operation = step->instruction.operations;
+    translator->block.count = 0;
+    graph->constants.count = 0;
+    graph->step = step;
+    /* Compiled code may be used at another address. */
+    translation *const family = amdgpu_translations[operation->opcode];
+    graph->has_failed = family == translate_get_pc || family == translate_call || may_poll(operation);
+    translate_instruction(translator, step->place.pc, &step->instruction, false);
+    for (unsigned i = 0; i < translator->block.count && !graph->has_failed; i++)
+        lower_op(graph, &translator->block.ops[i], next);
+    graph->has_failed |= graph->node_count > MAX_NODES - SPARE_NODES;
+}
+
+static bool closes_loop(const struct graph *graph, const struct flow_step *step)
+{
+    return step->summary.jumps && flow_at(graph->flow, step->summary.target) == graph->first;
+}
+
+static void lower_up_to(struct graph *graph, const struct flow_step *step, unsigned limit, unsigned trips)
+{
+    struct ir_op ops[MAX_OPS_PER_INSTRUCTION];
+    struct translator translator = {
+        {ops, 0, ARRAY_LEN(ops)}, &graph->constants, HOST_ORDERING, step->place.mode, step->place.mode};
+    translator.has_private_buffer =
+        graph->flow->gang->features->sets_up_scratch && graph->flow->gang->dispatch->scratch_bytes;
+    graph_clear(graph);
+    graph->first = step;
+    graph->first_exec = exec_node(graph);
+    for (const struct flow_step *next; step && graph->exit.kind == EXIT_FALL && limit; step = next) {
+        next = --limit ? flow_next(graph->flow, step, !(graph->hints.cautions >> CAUTION_BRANCHES & 1)) : NULL;
+        if (limit && closes_loop(graph, step))
+            next = --trips ? graph->first : NULL;
+        lower_instruction(graph, &translator, step, next);
+        if (graph->has_failed)
+            return;
+        graph->steps[graph->instruction_count++] = step;
+        graph->operation_count += translator.block.count != 0;
+        graph->exit.fallen = (int64_t)(step->summary.next.pc - graph->flow->start);
+    }
+    graph->owes_fence = translator.owes_fence;
+    graph->exit.mode = translator.mode;
+    if (translator.mode != translator.stored_mode)
+        write_value(graph, ir_scalar(ROW_MODE, 1), 0, 0, constant_node(graph, translator.mode));
+}
+
+void lower_segment(struct graph *graph, const struct flow_step *first, unsigned trips)
+{
+    lower_up_to(graph, first, MAX_SEGMENT_INSTRUCTIONS, trips);
+    if (graph->has_failed) /* which has left part of an instruction behind */
+        lower_up_to(graph, first, graph->instruction_count, trips);
+}

@@ -1,0 +1,63 @@
+/* Compiled code, as the interpreter runs it. A segment is instructions that follow one another, along the usual way of
+ * any branch. */
+#pragma once
+
+#include "emu/amdgpu/interpreter/uop.h"
+
+enum { MOST_GROUP_PARTS = 16 };
+
+/* The addresses for which all of a guard's accesses stay in one region: `room` of them, from `lowest` on. */
+struct window {
+    uint64_t lowest, room;
+    uintptr_t to_host; /* what makes one a host address; in LDS, the workgroup's own is used */
+    uint64_t misses;
+    uintptr_t origins[MOST_GROUP_PARTS]; /* of the latest wave, where lines are fetched ahead */
+};
+
+/* What is fixed about a guard. */
+struct guard_site {
+    uint32_t offset;                /* of its first access, from the function's start */
+    int32_t reach_start, reach_end; /* the bytes around the address that it checks */
+    uint8_t rights;                 /* a set of enum access */
+    bool is_lds, has_pattern;
+    bool is_narrow;  /* its windows have at most 2^31 addresses, with one upper half */
+    bool is_general; /* patterns have been tried there, and have not held */
+};
+
+/* What a segment takes a chance on, unless an earlier one has missed too often by it. */
+enum caution { CAUTION_NANS, CAUTION_STRIDES, CAUTION_BRANCHES, CAUTION_COUNT };
+
+/* Places count from the start of the function. */
+struct segment_exit {
+    enum exit_kind kind; /* EXIT_FALL, EXIT_END, or EXIT_BRANCH by ROW_FIRST_TEMPORARY */
+    bool on_nonzero;
+    uint32_t mode;
+    int64_t fallen, taken;
+};
+
+/* What changes as one thread runs a segment. */
+struct segment_state {
+    const struct segment *segment;
+    void *workspace;                       /* SEGMENT_WORKSPACE_BYTES, which the thread's segments share */
+    uint64_t revision, lds_bytes;          /* for which the windows hold */
+    uint64_t tries, misses[CAUTION_COUNT]; /* by single waves */
+    uint32_t pause, next_pause;            /* while most waves miss, it sits out ever more runs */
+    struct window windows[];               /* one for each guard */
+};
+
+enum { SEGMENT_WORKSPACE_BYTES = 512 << 10 };
+
+struct segment {
+    /* Runs the active waves, and returns those that have missed: they are as good as untouched. */
+    slot_set (*run)(struct gang *gang, struct segment_state *state);
+    uint32_t offset, mode; /* where it starts, from its function's start */
+    uint32_t instruction_count, dirty_sgprs;
+    bool writes_exec;
+    bool is_unrolled;  /* several trips of the segment before it, which takes the waves that miss */
+    uint32_t cautions; /* a bit for each that it heeds */
+    struct segment_exit exit;
+    uint32_t opcode_count, word_count, guard_count;
+    const uint16_t *opcodes;
+    const struct first_uses *uses; /* for each word of `stale_vgprs` */
+    const struct guard_site *guards;
+};
