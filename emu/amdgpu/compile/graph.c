@@ -127,7 +127,7 @@ node_id seen_under(const struct graph *graph, node_id value, node_id mask)
     return value;
 }
 
-node_id read_value(struct graph *graph, struct ir_value value, unsigned dword, node_id mask)
+node_id read_dword(struct graph *graph, struct ir_value value, unsigned dword, node_id mask)
 {
     if (!ir_is_register(value))
         return constant_node(graph, value.file == IR_NONE ? 0 : graph->constants.words[value.index + dword]);
@@ -142,10 +142,10 @@ node_id read_value(struct graph *graph, struct ir_value value, unsigned dword, n
     return vgpr_node(graph, number);
 }
 
-void write_value(struct graph *graph, struct ir_value value, unsigned dword, node_id mask, node_id result)
+void write_dword(struct graph *graph, struct ir_value value, unsigned dword, node_id mask, node_id result)
 {
     if (value.file == IR_VECTOR && mask && value.index < FIRST_VECTOR_TEMPORARY) {
-        node_id old = read_value(graph, value, dword, 0);
+        node_id old = read_dword(graph, value, dword, 0);
         while (graph->nodes[old].kind == NODE_SELECT && is_within(graph, graph->nodes[old].in[0], mask))
             old = graph->nodes[old].in[2];
         result = result == old ? old : select_node(graph, mask, result, old);
@@ -207,18 +207,18 @@ node_id mask_of_row(struct graph *graph, node_id row)
 
 node_id exec_node(struct graph *graph)
 {
-    const node_id low = read_value(graph, exec_mask(), 0, 0);
-    return is_wave64(graph) ? mask_of_pair(graph, low, read_value(graph, exec_mask(), 1, 0)) : mask_of_row(graph, low);
+    const node_id low = read_dword(graph, exec_mask(), 0, 0);
+    return is_wave64(graph) ? mask_of_pair(graph, low, read_dword(graph, exec_mask(), 1, 0)) : mask_of_row(graph, low);
 }
 
 node_id mask_of_op(struct graph *graph, const struct ir_op *op)
 {
     if (!ir_is_masked(op))
         return 0;
-    return ir_same(op->mask, exec_mask()) ? exec_node(graph) : mask_of_row(graph, read_value(graph, op->mask, 0, 0));
+    return ir_same(op->mask, exec_mask()) ? exec_node(graph) : mask_of_row(graph, read_dword(graph, op->mask, 0, 0));
 }
 
 void write_mask(struct graph *graph, struct ir_value value, node_id mask)
 {
-    write_value(graph, value, 0, 0, bits_node(graph, mask));
+    write_dword(graph, value, 0, 0, bits_node(graph, mask));
 }

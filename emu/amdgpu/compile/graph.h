@@ -156,8 +156,8 @@ bool is_within(const struct graph *graph, node_id mask, node_id other);
 node_id seen_under(const struct graph *graph, node_id value, node_id mask);
 
 /* One dword of a value, of which only the lanes of `mask` matter. */
-node_id read_value(struct graph *graph, struct ir_value value, unsigned dword, node_id mask);
-void write_value(struct graph *graph, struct ir_value value, unsigned dword, node_id mask, node_id result);
+node_id read_dword(struct graph *graph, struct ir_value value, unsigned dword, node_id mask);
+void write_dword(struct graph *graph, struct ir_value value, unsigned dword, node_id mask, node_id result);
 
 /* The lane mask that a scalar holds, in the form that lanewise operations take. */
 node_id mask_of_row(struct graph *graph, node_id row);

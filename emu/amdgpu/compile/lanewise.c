@@ -14,22 +14,22 @@ static node_id plain(struct graph *graph, const char *text, node_id a, node_id b
 
 static node_id read_half(struct graph *graph, struct ir_value value, node_id mask)
 {
-    const node_id whole = read_value(graph, value, 0, mask);
+    const node_id whole = read_dword(graph, value, 0, mask);
     return value.type & TYPE_HIGH ? plain(graph, "$0 >> 16", whole, 0) : whole;
 }
 
 /* Writes the `bits` of a VGPR, and keeps or zeroes the others. */
 static void write_bits(struct graph *graph, const struct ir_op *op, node_id mask, uint32_t bits, node_id value)
 {
-    const node_id old = op->effects & IR_MERGES ? read_value(graph, op->out[0], 0, mask) : constant_node(graph, 0);
-    write_value(graph, op->out[0], 0, mask,
+    const node_id old = op->effects & IR_MERGES ? read_dword(graph, op->out[0], 0, mask) : constant_node(graph, 0);
+    write_dword(graph, op->out[0], 0, mask,
                 add_node(graph, (struct node){.in = {value, old}}, "($0 & %#xu) | ($1 & %#xu)", bits, ~bits));
 }
 
 static void write_half(struct graph *graph, const struct ir_op *op, node_id mask, node_id value)
 {
     if (op->out[0].file != IR_VECTOR)
-        write_value(graph, op->out[0], 0, 0, plain(graph, "even_u16($0)", value, 0));
+        write_dword(graph, op->out[0], 0, 0, plain(graph, "even_u16($0)", value, 0));
     else if (op->out[0].type & TYPE_HIGH)
         write_bits(graph, op, mask, ~(uint32_t)UINT16_MAX, plain(graph, "$0 << 16", value, 0));
     else
@@ -38,11 +38,11 @@ static void write_half(struct graph *graph, const struct ir_op *op, node_id mask
 
 static void write_pair(struct graph *graph, const struct ir_op *op, node_id mask, node_id low, node_id high)
 {
-    write_value(graph, op->out[0], 0, mask, low);
+    write_dword(graph, op->out[0], 0, mask, low);
     if (op->out[OUT_HIGH_WORD].file == IR_VECTOR)
-        write_value(graph, op->out[OUT_HIGH_WORD], 0, mask, high);
+        write_dword(graph, op->out[OUT_HIGH_WORD], 0, mask, high);
     else
-        write_value(graph, op->out[0], 1, mask, high);
+        write_dword(graph, op->out[0], 1, mask, high);
 }
 
 static void print_mode(struct text *text, struct alu_mode mode)
@@ -81,7 +81,7 @@ static void print_source(struct call *call, struct text *text)
     } else if (type == LANE_MASK) {
         text_add(text, "ne_i32($%u, (vec){0})", add_input(call, first));
     } else if (is_64_bit(type)) {
-        const unsigned low = add_input(call, first), high = add_input(call, read_value(graph, value, 1, call->mask));
+        const unsigned low = add_input(call, first), high = add_input(call, read_dword(graph, value, 1, call->mask));
         text_add(text, "(struct vec64){$%u, $%u}", low, high);
     } else {
         text_add(text, "$%u", add_input(call, first));
@@ -203,7 +203,7 @@ static node_id write_result(const struct call *call)
     if (is_16_bit(type) && !(call->binding->flags & BINDING_PACKED))
         write_half(graph, op, call->mask, result);
     else
-        write_value(graph, op->out[0], 0, call->mask, result);
+        write_dword(graph, op->out[0], 0, call->mask, result);
     return result;
 }
 
@@ -220,13 +220,13 @@ void lower_lanewise(struct graph *graph, const struct ir_op *op)
     const node_id flag = binding->has_flag && op->out[1].file != IR_NONE ? call_for_flag(&call) : 0;
     const node_id result = binding->result == LANE_NONE ? 0 : write_result(&call);
     if (flag && call.mask && graph->nodes[flag].domain == EARLY_ROW)
-        write_value(graph, op->out[1], 0, 0, plain(graph, "-$0 & $1", flag, graph->nodes[call.mask].in[0]));
+        write_dword(graph, op->out[1], 0, 0, plain(graph, "-$0 & $1", flag, graph->nodes[call.mask].in[0]));
     else if (flag && call.mask)
         write_mask(graph, op->out[1], logic_node(graph, LOGIC_AND, flag, call.mask));
     else if (flag)
-        write_value(graph, op->out[1], 0, 0, flag);
+        write_dword(graph, op->out[1], 0, 0, flag);
     else if (binding->flags & BINDING_NONZERO)
-        write_value(graph, op->out[1], 0, 0, plain(graph, "min_u32($0, splat_i32(1))", result, 0));
+        write_dword(graph, op->out[1], 0, 0, plain(graph, "min_u32($0, splat_i32(1))", result, 0));
 }
 
 /* Modifiers */
@@ -244,20 +244,20 @@ static void lower_signs(struct graph *graph, const struct ir_op *op, node_id mas
 {
     const struct bit_masks masks = immediate_of(op).masks;
     const unsigned top = op->opcode == IR_SIGNS && op->out[0].count == 2;
-    const node_id low = read_value(graph, op->in[0], 0, mask);
-    const node_id input = op->opcode == IR_SIGNS ? read_value(graph, op->in[0], top, mask)
+    const node_id low = read_dword(graph, op->in[0], 0, mask);
+    const node_id input = op->opcode == IR_SIGNS ? read_dword(graph, op->in[0], top, mask)
                                                  : plain(graph, "join_i16($0, $1)", read_half(graph, op->in[0], mask),
                                                          read_half(graph, op->in[1], mask));
     if (top)
-        write_value(graph, op->out[0], 0, mask, low);
-    write_value(graph, op->out[0], top, mask,
+        write_dword(graph, op->out[0], 0, mask, low);
+    write_dword(graph, op->out[0], top, mask,
                 add_node(graph, on_float(graph, op, input, mask), "($0 & %#xu) ^ %#xu", masks.kept, masks.flipped));
 }
 
 static void lower_subword(struct graph *graph, const struct ir_op *op, node_id mask)
 {
     const struct subword_move move = immediate_of(op).move;
-    const struct node node = {.in = {read_value(graph, op->in[0], 0, mask)}};
+    const struct node node = {.in = {read_dword(graph, op->in[0], 0, mask)}};
     write_bits(graph, op, mask, move.mask, add_node(graph, node, "shr_i32($0 << %u, %u)", move.left, move.right));
 }
 
@@ -275,23 +275,23 @@ static void lower_rounding_off(struct graph *graph, const struct ir_op *op, node
         print_mode(&rest, mode_of(op));
     }
     const char *verb = flushes ? "flush" : "finish";
-    const node_id low = flushes ? read_value(graph, op->in[0], 0, mask) : read_half(graph, op->in[0], mask);
+    const node_id low = flushes ? read_dword(graph, op->in[0], 0, mask) : read_half(graph, op->in[0], mask);
     if (type == LANE_F64) {
-        const struct node node = {.type = TYPE_VEC64, .in = {low, read_value(graph, op->in[0], 1, mask)}};
+        const struct node node = {.type = TYPE_VEC64, .in = {low, read_dword(graph, op->in[0], 1, mask)}};
         const node_id pair = add_node(graph, node, "vec_%s_f64((struct vec64){$0, $1}%s)", verb, buffer);
         write_pair(graph, op, mask, low_of(graph, pair), high_of(graph, pair));
         return;
     }
     if (flushes && type == LANE_F32 && strcmp(graph->nodes[low].text, "vec_flush_f32($0)") == 0) {
-        write_value(graph, op->out[0], 0, mask, low);
+        write_dword(graph, op->out[0], 0, mask, low);
         return;
     }
     const struct node node = flushes ? on_float(graph, op, low, mask) : (struct node){.in = {low}};
     const node_id result = add_node(graph, node, "vec_%s_%s($0%s)", verb, names[type], buffer);
     if (type == LANE_F32)
-        write_value(graph, op->out[0], 0, mask, result);
+        write_dword(graph, op->out[0], 0, mask, result);
     else if (flushes)
-        write_value(graph, op->out[0], 0, mask,
+        write_dword(graph, op->out[0], 0, mask,
                     add_node(graph, (struct node){.in = {result, low}}, "select_bits(splat_i32(%#xu), $0, $1)",
                              (uint32_t)op->immediate));
     else
@@ -306,7 +306,7 @@ void lower_modifier(struct graph *graph, const struct ir_op *op)
     case IR_HALVES: lower_signs(graph, op, mask); break;
     case IR_SUBWORD: lower_subword(graph, op, mask); break;
     case IR_WIDEN:
-        write_value(graph, op->out[0], 0, mask, plain(graph, "f32_from_f16($0)", read_half(graph, op->in[0], mask), 0));
+        write_dword(graph, op->out[0], 0, mask, plain(graph, "f32_from_f16($0)", read_half(graph, op->in[0], mask), 0));
         break;
     default: lower_rounding_off(graph, op, mask);
     }
@@ -320,7 +320,7 @@ void lower_fixup(struct graph *graph, const struct ir_op *op)
     for (unsigned half = 0; half < 2; half++) {
         const struct rare_bits rare = rare_bits_of(op, half);
         const struct node node = {NODE_RARE, TYPE_NOTHING, IN_LOOP,
-                                  .in = {read_value(graph, op->out[0], 0, mask), mask}};
+                                  .in = {read_dword(graph, op->out[0], 0, mask), mask}};
         add_node(graph, node, "are_rare($0, (struct rare_bits){%#xu, %#xu, %#xu}) & $1", rare.magnitude, rare.exactly,
                  rare.above);
     }
@@ -358,7 +358,7 @@ static node_id source_lanes(struct graph *graph, const struct ir_op *op, const s
                             node_id exec)
 {
     if (op->opcode == IR_GATHER_LANES)
-        return add_node(graph, (struct node){.in = {read_value(graph, op->in[IN_ADDRESS], 0, exec)}},
+        return add_node(graph, (struct node){.in = {read_dword(graph, op->in[IN_ADDRESS], 0, exec)}},
                         "($0 + %#xu) >> 2", (uint32_t)operation_of(op)->memory.offset);
     char buffer[CALL_BYTES];
     struct text table = text_in(buffer, sizeof buffer);
@@ -370,10 +370,10 @@ static node_id source_lanes(struct graph *graph, const struct ir_op *op, const s
         buffer);
     if (op->opcode != IR_PERMUTE_ROWS)
         return lanes;
-    const node_id first = read_value(graph, op->in[1], 0, exec);
+    const node_id first = read_dword(graph, op->in[1], 0, exec);
     if (selects_by_lane(operation_of(op)->opcode))
         return add_node(graph, (struct node){.in = {lanes, first}}, "$0 + $1 %% %d", ROW_LANES);
-    return add_node(graph, (struct node){.in = {lanes, first, read_value(graph, op->in[2], 0, exec)}},
+    return add_node(graph, (struct node){.in = {lanes, first, read_dword(graph, op->in[2], 0, exec)}},
                     "$0 + nibble_of_lane($1, $2, lanes`)");
 }
 
@@ -382,7 +382,7 @@ void lower_cross_lane(struct graph *graph, const struct ir_op *op)
     const struct lane_permutation permutation = permutation_of(op);
     const node_id exec = exec_node(graph), zero = constant_node(graph, 0);
     const node_id lanes = source_lanes(graph, op, &permutation, exec);
-    node_id source = read_value(graph, op->in[op->opcode == IR_GATHER_LANES ? IN_DATA : 0], 0,
+    node_id source = read_dword(graph, op->in[op->opcode == IR_GATHER_LANES ? IN_DATA : 0], 0,
                                 permutation.fetch_inactive ? 0 : exec);
     graph->reaches_idle_lanes |= permutation.fetch_inactive;
     node_id readable = constant_mask(graph, permutation.has_source);
@@ -399,7 +399,7 @@ void lower_cross_lane(struct graph *graph, const struct ir_op *op)
         written = both(graph, written, readable);
     else if (readable)
         value = select_node(graph, readable, value, zero);
-    write_value(graph, op->out[0], 0, written, value);
+    write_dword(graph, op->out[0], 0, written, value);
     if (op->opcode == IR_DPP)
         write_mask(graph, op->out[1], written);
 }

@@ -11,17 +11,17 @@ static void lower_copy(struct graph *graph, const struct ir_op *op)
     node_id values[MAX_LANE_BYTES];
     graph->has_failed |= op->out[0].count > ARRAY_LEN(values);
     for (unsigned i = 0; i < op->out[0].count && !graph->has_failed; i++)
-        values[i] = read_value(graph, op->in[0], i, mask);
+        values[i] = read_dword(graph, op->in[0], i, mask);
     for (unsigned i = 0; i < op->out[0].count && !graph->has_failed; i++)
-        write_value(graph, op->out[0], i, mask, values[i]);
+        write_dword(graph, op->out[0], i, mask, values[i]);
 }
 
 static void lower_join(struct graph *graph, const struct ir_op *op)
 {
-    const node_id halves = read_value(graph, op->in[0], 0, 0);
-    write_value(graph, op->out[0], 0, 0,
+    const node_id halves = read_dword(graph, op->in[0], 0, 0);
+    write_dword(graph, op->out[0], 0, 0,
                 add_node(graph, (struct node){NODE_JOIN_LOW, .in = {halves}}, "from_lower_slots($0)"));
-    write_value(graph, op->out[0], 1, 0,
+    write_dword(graph, op->out[0], 1, 0,
                 add_node(graph, (struct node){NODE_JOIN_HIGH, .in = {halves}}, "from_upper_slots($0)"));
 }
 
@@ -31,7 +31,7 @@ static bool lower_way(struct graph *graph, const struct ir_op *op, bool is_taken
     const bool is_nonzero = is_taken != op->negated;
     if (op->mask.index == SGPR_NULL)
         return !is_nonzero;
-    const node_id tested = read_value(graph, op->mask, 0, 0);
+    const node_id tested = read_dword(graph, op->mask, 0, 0);
     const struct node node = graph->nodes[tested];
     if (node.domain == EARLY_ROW) {
         add_node(graph, (struct node){NODE_WAY, TYPE_NOTHING, .in = {tested}}, "%s_i32($0, (vec){0})",
@@ -57,7 +57,7 @@ static void lower_branch(struct graph *graph, const struct ir_op *op, const stru
     }
     graph->exit =
         (struct segment_exit){EXIT_BRANCH, !op->negated, .taken = (int64_t)(op->immediate - graph->flow->start)};
-    graph->condition = read_value(graph, op->mask, 0, 0);
+    graph->condition = read_dword(graph, op->mask, 0, 0);
 }
 
 static void lower_op(struct graph *graph, const struct ir_op *op, const struct flow_step *next)
@@ -68,10 +68,10 @@ static void lower_op(struct graph *graph, const struct ir_op *op, const struct f
     case IR_LANEWISE: lower_lanewise(graph, op); break;
     case IR_FIXUP: lower_fixup(graph, op); break;
     case IR_COPY: lower_copy(graph, op); break;
-    case IR_SET: write_value(graph, op->out[0], 0, 0, constant_node(graph, (uint32_t)op->immediate)); break;
+    case IR_SET: write_dword(graph, op->out[0], 0, 0, constant_node(graph, (uint32_t)op->immediate)); break;
     case IR_SPLIT_MASK:
-        write_value(graph, op->out[0], 0, 0,
-                    split_node(graph, read_value(graph, op->in[0], 0, 0), read_value(graph, op->in[0], 1, 0)));
+        write_dword(graph, op->out[0], 0, 0,
+                    split_node(graph, read_dword(graph, op->in[0], 0, 0), read_dword(graph, op->in[0], 1, 0)));
         break;
     case IR_JOIN_MASK: lower_join(graph, op); break;
     case IR_SIGNS ... IR_FINISH: lower_modifier(graph, op); break;
@@ -81,7 +81,7 @@ static void lower_op(struct graph *graph, const struct ir_op *op, const struct f
     case IR_ACCESS: lower_access(graph, op); break;
     case IR_SCALAR_LOAD: lower_scalar_load(graph, op); break;
     case IR_READ_CLUSTER_ID:
-        write_value(graph, op->out[0], 0, 0,
+        write_dword(graph, op->out[0], 0, 0,
                     add_node(graph, (struct node){0}, "splat_i32(gang->dispatch->cluster[0] != 0)"));
         break;
     case IR_BRANCH: lower_branch(graph, op, next); break;
@@ -135,7 +135,7 @@ static void lower_up_to(struct graph *graph, const struct flow_step *step, unsig
     graph->owes_fence = translator.owes_fence;
     graph->exit.mode = translator.mode;
     if (translator.mode != translator.stored_mode)
-        write_value(graph, ir_scalar(ROW_MODE, 1), 0, 0, constant_node(graph, translator.mode));
+        write_dword(graph, ir_scalar(ROW_MODE, 1), 0, 0, constant_node(graph, translator.mode));
 }
 
 void lower_segment(struct graph *graph, const struct flow_step *first, unsigned trips)

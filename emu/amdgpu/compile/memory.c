@@ -56,24 +56,24 @@ static node_id addresses_of(struct graph *graph, const struct ir_op *op, node_id
     const uint32_t sign_bit = UINT32_C(1) << 31;
     const struct ir_value base = op->in[IN_BASE];
     struct node node = {.type = TYPE_ADDRESSES, .domain = IN_LOOP, .in = {exec}};
-    node.in[1] = read_value(graph, op->in[IN_ADDRESS], 0, exec);
+    node.in[1] = read_dword(graph, op->in[IN_ADDRESS], 0, exec);
     if (fields.encoding == ENCODING_DS)
         return add_node(graph, node, "offsets_from(0, 0, $1, %#xu, 0, $0)", sign_bit);
     if (fields.encoding == ENCODING_BUFFER) {
         for (unsigned i = 0; i < 4; i++)
-            node.in[2 + i] = read_value(graph, base, i, 0);
-        node.in[6] = read_value(graph, op->in[IN_SCALAR_OFFSET], 0, 0);
+            node.in[2 + i] = read_dword(graph, base, i, 0);
+        node.in[6] = read_dword(graph, op->in[IN_SCALAR_OFFSET], 0, 0);
         const int32_t start = operation_of(op)->memory.offset;
         return add_node(graph, node, "offsets_in_buffer((quad){#2, #3, #4, #5}, #6, %d, $1, %d, %d, $0)",
                         features->buffer_layout, start, start + (int32_t)bytes);
     }
     if (op->in[IN_ADDRESS].count == 1) {
-        node.in[2] = read_value(graph, base, 0, 0);
-        node.in[3] = read_value(graph, base, 1, 0);
+        node.in[2] = read_dword(graph, base, 0, 0);
+        node.in[3] = read_dword(graph, base, 1, 0);
         return add_node(graph, node, "offsets_from(#2, #3, $1, %#xu, %u, $0)",
                         features->signed_gvs_offset ? sign_bit : 0, fields.shift);
     }
-    node.in[2] = read_value(graph, op->in[IN_ADDRESS], 1, exec);
+    node.in[2] = read_dword(graph, op->in[IN_ADDRESS], 1, exec);
     return add_node(graph, node, "%s",
                     graph->nodes[node.in[2]].domain == EARLY_ROW ? "offsets_from(0, #2, $1, 0, 0, $0)"
                                                                  : "pointers_in($1, $2, $0)");
@@ -200,12 +200,12 @@ static void lower_load(struct graph *graph, const struct ir_op *op, struct guard
                     add_node(graph, (struct node){.in = {guard->node, value}}, "select_i32($0.lanes, $1, (vec){0})");
             if (bytes < sizeof(uint32_t)) {
                 const node_id old =
-                    opcode->half == WHOLE_REGISTER ? constant_node(graph, 0) : read_value(graph, op->out[0], 0, exec);
+                    opcode->half == WHOLE_REGISTER ? constant_node(graph, 0) : read_dword(graph, op->out[0], 0, exec);
                 value = add_node(graph, (struct node){.in = {value, old}},
                                  "place_narrow((struct memory_opcode){.half = %u, .is_signed = %u}, %#xu, %u, $0, $1)",
                                  opcode->half, opcode->is_signed, kept_bits, bytes);
             }
-            write_value(graph, op->out[0], which * count + i, exec, value);
+            write_dword(graph, op->out[0], which * count + i, exec, value);
         }
     }
 }
@@ -228,14 +228,14 @@ static void lower_store(struct graph *graph, const struct ir_op *op, struct guar
         extend_reach(&guard->site, offset, offset + (int32_t)bytes + span_bytes(guard), ACCESS_WRITE);
         note_lines(graph, guard, offset, bytes, true);
         for (unsigned i = 0; i < count; i++) {
-            const node_id data = read_value(graph, op->in[which ? IN_DATA1 : IN_DATA], i, exec);
+            const node_id data = read_dword(graph, op->in[which ? IN_DATA1 : IN_DATA], i, exec);
             add_node(graph, (struct node){NODE_STORE, TYPE_NOTHING, IN_LOOP, .in = {data}},
                      "store_part(&work->data%u[slot`][%u], part`, $0)", graph->store_count, which * count + i);
         }
     }
     if (store->adds) /* the interpreter sees to a misaligned one */
         add_node(graph,
-                 (struct node){NODE_RARE, TYPE_NOTHING, .in = {read_value(graph, op->in[IN_ADDRESS], 0, exec), exec}},
+                 (struct node){NODE_RARE, TYPE_NOTHING, .in = {read_dword(graph, op->in[IN_ADDRESS], 0, exec), exec}},
                  "overlap_i32($0 + %#xu, splat_i32(3)) & $1", (uint32_t)store->offsets[0]);
     graph->store_count++;
     graph->has_stored[guard->site.is_lds] = guard->stores = true;
@@ -281,9 +281,9 @@ void lower_scalar_load(struct graph *graph, const struct ir_op *op)
     const struct memory_opcode *opcode = memory_of(operation->opcode);
     const struct scalar_addressing addressing = scalar_addressing_of(operation, instruction_of(op)->features);
     const struct node parts = {.type = TYPE_VEC64,
-                               .in = {read_value(graph, op->in[IN_BASE], 0, 0),
-                                      read_value(graph, op->in[IN_BASE], 1, 0),
-                                      read_value(graph, op->in[IN_SCALAR_OFFSET], 0, 0)}};
+                               .in = {read_dword(graph, op->in[IN_BASE], 0, 0),
+                                      read_dword(graph, op->in[IN_BASE], 1, 0),
+                                      read_dword(graph, op->in[IN_SCALAR_OFFSET], 0, 0)}};
     const node_id addresses = add_node(graph, parts, "scalar_addresses((struct vec64){$0, $1}, $2, %u, %#xu)",
                                        addressing.scale, (uint32_t)addressing.mask);
     graph->has_failed |= opcode->action != ACTION_LOAD_SCALAR || opcode->is_private || graph->has_stored[false] ||
@@ -303,7 +303,7 @@ void lower_scalar_load(struct graph *graph, const struct ir_op *op)
                                         start + (int32_t)(i / 4 * MAX_LANE_BYTES), most);
         const struct node element = {bytes < sizeof(uint32_t) ? NODE_PLAIN : NODE_SCALAR, .in = {loaded, guard->node},
                                      .number = (uint32_t)start + 4 * i};
-        write_value(graph, op->out[0], i, 0,
+        write_dword(graph, op->out[0], i, 0,
                     add_node(graph, element, "shr_i32($0.of[%u] << %u, %u)", i % 4, spare, spare));
     }
 }

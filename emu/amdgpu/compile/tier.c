@@ -50,7 +50,7 @@ struct function {
     bool is_reviewed;
 };
 
-struct tier {
+struct amdgpu_tier {
     struct compiler *compiler;
     const struct host_back_end *host;
     pthread_mutex_t lock;
@@ -65,15 +65,15 @@ BUILT_HOSTS(DECLARE_BACK_END)
 #define LIST_BACK_END(host) [HOST_##host] = &amdgpu_back_end_##host,
 static const struct host_back_end *const back_ends[HOST_COUNT] = {[HOST_scalar] = NULL, BUILT_HOSTS(LIST_BACK_END)};
 
-struct tier *tier_create(struct compiler *compiler, enum host host)
+struct amdgpu_tier *amdgpu_tier_create(struct compiler *compiler, enum host host)
 {
-    struct tier *tier = malloc(sizeof *tier);
+    struct amdgpu_tier *tier = malloc(sizeof *tier);
     if (tier)
-        *tier = (struct tier){compiler, back_ends[host], PTHREAD_MUTEX_INITIALIZER};
+        *tier = (struct amdgpu_tier){compiler, back_ends[host], PTHREAD_MUTEX_INITIALIZER};
     return tier;
 }
 
-void tier_destroy(struct tier *tier)
+void amdgpu_tier_destroy(struct amdgpu_tier *tier)
 {
     if (!tier)
         return;
@@ -87,15 +87,15 @@ void tier_destroy(struct tier *tier)
     free(tier);
 }
 
-void tier_forget_code(struct tier *tier)
+void amdgpu_tier_forget_code(struct amdgpu_tier *tier)
 {
     for (size_t i = 0; tier && i < tier->count; i++)
         tier->functions[i]->start = 0;
 }
 
-void tier_view_free(struct tier_view *view) { free(view->installed); }
+void amdgpu_tier_view_free(struct tier_view *view) { free(view->installed); }
 
-static bool is_forced(const struct tier *tier) { return compiler_mode(tier->compiler) == COMPILE_FORCED; }
+static bool is_forced(const struct amdgpu_tier *tier) { return compiler_mode(tier->compiler) == COMPILE_FORCED; }
 
 /* Functions */
 
@@ -110,7 +110,7 @@ static bool has_state(const struct function *function, enum unit_state state)
     return function->unit_count && unit_state(function->units[function->unit_count - 1]) == state;
 }
 
-static void find_units(const struct tier *tier, struct function *function)
+static void find_units(const struct amdgpu_tier *tier, struct function *function)
 {
     while (function->unit_count < MAX_UNITS && (!function->unit_count || has_state(function, UNIT_READY))) {
         struct unit *unit = compiler_find(tier->compiler, &tier->host->prelude, next_key(function));
@@ -144,7 +144,7 @@ static struct function describe_function(const struct gang *gang, uint64_t pc)
 }
 
 /* One whose code was forgotten, and is here again. */
-static struct function *find_forgotten(const struct tier *tier, struct function *wanted)
+static struct function *find_forgotten(const struct amdgpu_tier *tier, struct function *wanted)
 {
     for (size_t i = 0; i < tier->count; i++) {
         struct function *function = tier->functions[i];
@@ -156,7 +156,7 @@ static struct function *find_forgotten(const struct tier *tier, struct function 
     return NULL;
 }
 
-static struct function *function_at(struct tier *tier, const struct gang *gang, uint64_t pc)
+static struct function *function_at(struct amdgpu_tier *tier, const struct gang *gang, uint64_t pc)
 {
     for (size_t i = tier->count; i--;) {
         struct function *function = tier->functions[i];
@@ -187,7 +187,7 @@ static struct function *function_at(struct tier *tier, const struct gang *gang, 
 
 /* Reviews */
 
-bool tier_is_due(const struct tier *tier, struct tier_view *view, const struct gang *gang)
+bool amdgpu_tier_is_due(const struct amdgpu_tier *tier, struct tier_view *view, const struct gang *gang)
 {
     if (view->epoch != gang->thread->code->epoch) {
         view->epoch = gang->thread->code->epoch;
@@ -201,7 +201,7 @@ bool tier_is_due(const struct tier *tier, struct tier_view *view, const struct g
 }
 
 /* Returns the functions that have run since the last review. */
-static struct function *gather_heat(struct tier *tier, struct tier_view *view, const struct gang *gang)
+static struct function *gather_heat(struct amdgpu_tier *tier, struct tier_view *view, const struct gang *gang)
 {
     const uint32_t key = dispatch_code_key(gang->dispatch);
     struct function *reviewed = NULL;
@@ -240,7 +240,7 @@ static void ask_for_samples(struct function *function, const struct gang *gang)
         }
 }
 
-static void consider(const struct tier *tier, struct function *function, const struct gang *gang,
+static void consider(const struct amdgpu_tier *tier, struct function *function, const struct gang *gang,
                      const struct outlook *outlook, double share)
 {
     const bool takes_all = is_forced(tier) && !function->unit_count;
@@ -292,7 +292,8 @@ static void install_ready(struct tier_view *view, struct function *function, con
     }
 }
 
-bool tier_review(struct tier *tier, struct tier_view *view, const struct gang *gang, const struct outlook *outlook)
+bool amdgpu_tier_review(struct amdgpu_tier *tier, struct tier_view *view, const struct gang *gang,
+                        const struct outlook *outlook)
 {
     struct host_thread *thread = gang->thread;
     struct function *awaited = NULL;

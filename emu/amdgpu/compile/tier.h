@@ -4,13 +4,13 @@
 #include "emu/amdgpu/state/wave.h"
 #include "emu/compiler/compiler.h"
 
-struct tier;
+struct amdgpu_tier;
 
 /* NULL if there is no memory. The host is a vector one. */
-struct tier *tier_create(struct compiler *compiler, enum host host);
+struct amdgpu_tier *amdgpu_tier_create(struct compiler *compiler, enum host host);
 /* Both need every thread's code cache to be emptied or destroyed before it next runs. */
-void tier_destroy(struct tier *tier);
-void tier_forget_code(struct tier *tier);
+void amdgpu_tier_destroy(struct amdgpu_tier *tier);
+void amdgpu_tier_forget_code(struct amdgpu_tier *tier);
 
 /* One thread's part. Start from {0}. */
 struct tier_view {
@@ -20,7 +20,7 @@ struct tier_view {
     size_t capacity;
 };
 
-void tier_view_free(struct tier_view *view);
+void amdgpu_tier_view_free(struct tier_view *view);
 
 /* What is known of the launch. */
 struct outlook {
@@ -31,7 +31,8 @@ struct outlook {
 };
 
 /* Ask before each turn, and add to `unreviewed` after it. */
-bool tier_is_due(const struct tier *tier, struct tier_view *view, const struct gang *gang);
+bool amdgpu_tier_is_due(const struct amdgpu_tier *tier, struct tier_view *view, const struct gang *gang);
 /* Looks at what the gang's thread has interpreted: finds or compiles units, and installs those that are ready. False if
  * the launch is stopped while it waits; the thread has the error. */
-bool tier_review(struct tier *tier, struct tier_view *view, const struct gang *gang, const struct outlook *outlook);
+bool amdgpu_tier_review(struct amdgpu_tier *tier, struct tier_view *view, const struct gang *gang,
+                        const struct outlook *outlook);

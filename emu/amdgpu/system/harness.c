@@ -19,7 +19,7 @@ struct harness {
     struct limits limits;
     struct dispatcher dispatcher;
     struct worker *worker;
-    struct tier *tier; /* may be NULL */
+    struct amdgpu_tier *tier; /* may be NULL */
     enum host host;
     _Atomic uint64_t compiled_instructions;
     uint32_t end_program;
@@ -95,7 +95,7 @@ void harness_destroy(struct harness *harness)
     if (harness->worker)
         worker_end(harness->worker, NULL);
     worker_destroy(harness->worker);
-    tier_destroy(harness->tier);
+    amdgpu_tier_destroy(harness->tier);
     space_free(&harness->space);
     free(harness);
 }
@@ -108,7 +108,7 @@ struct space *harness_space(struct harness *harness) { return &harness->space; }
 
 bool harness_use_compiler(struct harness *harness, struct compiler *compiler)
 {
-    harness->tier = tier_create(compiler, harness->host);
+    harness->tier = amdgpu_tier_create(compiler, harness->host);
     return harness->tier;
 }
 
@@ -119,16 +119,16 @@ static void review(struct harness *harness, bool only_finds)
 {
     struct worker *worker = harness->worker;
     struct limits none = {.interrupted = &harness->never_interrupted};
-    if (harness->tier && tier_is_due(harness->tier, &worker->tier_view, worker->batches[0].gangs))
-        tier_review(harness->tier, &worker->tier_view, worker->batches[0].gangs,
-                    &(struct outlook){&none, .threads = 1, .only_finds = only_finds});
+    if (harness->tier && amdgpu_tier_is_due(harness->tier, &worker->tier_view, worker->batches[0].gangs))
+        amdgpu_tier_review(harness->tier, &worker->tier_view, worker->batches[0].gangs,
+                           &(struct outlook){&none, .threads = 1, .only_finds = only_finds});
 }
 
 static void forget_code(struct harness *harness)
 {
     if (harness->worker->thread.code)
         code_cache_clear(harness->worker->thread.code);
-    tier_forget_code(harness->tier);
+    amdgpu_tier_forget_code(harness->tier);
 }
 
 static void load_code(struct harness *harness, const void *code, size_t size)

@@ -18,7 +18,7 @@ enum {
 
 struct executor {
     hexwave_device *device;
-    struct tier *tier; /* made on first need */
+    struct amdgpu_tier *tier; /* made on first need */
     struct dispatcher dispatcher;
     struct worker *workers[]; /* one for each thread, made on first need */
 };
@@ -40,7 +40,7 @@ void executor_destroy(struct executor *executor)
         return;
     for (unsigned i = 0; i < executor->device->threads; i++)
         worker_destroy(executor->workers[i]);
-    tier_destroy(executor->tier);
+    amdgpu_tier_destroy(executor->tier);
     free(executor);
 }
 
@@ -49,7 +49,7 @@ void executor_forget_code(struct executor *executor)
     for (unsigned i = 0; i < executor->device->threads; i++)
         if (executor->workers[i] && executor->workers[i]->thread.code)
             code_cache_clear(executor->workers[i]->thread.code);
-    tier_forget_code(executor->tier);
+    amdgpu_tier_forget_code(executor->tier);
 }
 
 /* NULL if there is no memory for it. */
@@ -109,7 +109,7 @@ static bool run_workers(struct executor *executor, const struct dispatch *dispat
     claim = claim < 1 ? 1 : claim > MAX_BATCHES_PER_CLAIM ? MAX_BATCHES_PER_CLAIM : claim;
     claim = claim * plan_slots(&plan) > MAX_WAVES_PER_CLAIM ? MAX_WAVES_PER_CLAIM / plan_slots(&plan) : claim;
     if (run->compiler && !executor->tier)
-        executor->tier = tier_create(run->compiler, executor->device->host);
+        executor->tier = amdgpu_tier_create(run->compiler, executor->device->host);
     executor->dispatcher = (struct dispatcher){.dispatch = dispatch,
                                                .plan = plan,
                                                .limits = &run->limits,

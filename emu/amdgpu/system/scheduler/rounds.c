@@ -38,7 +38,7 @@ static bool review(struct worker *worker, const struct gang *gang)
     const double units = (double)dispatcher->unit_count, started = MIN((double)dispatcher->next_unit, units);
     const struct outlook outlook = {
         dispatcher->limits, (double)dispatcher->limits->instructions * (units / started - 1), dispatcher->threads};
-    if (tier_review(dispatcher->tier, &worker->tier_view, gang, &outlook))
+    if (amdgpu_tier_review(dispatcher->tier, &worker->tier_view, gang, &outlook))
         return true;
     gang_add_place(gang);
     return false;
@@ -54,9 +54,9 @@ static bool run_round(struct worker *worker, struct batch *batch, uint64_t *slic
         if (!gang_runnable(gang))
             continue;
         ran = true;
-        const struct tier *tier = worker->dispatcher->tier;
+        const struct amdgpu_tier *tier = worker->dispatcher->tier;
         const uint64_t before = worker->thread.instructions;
-        if ((tier && tier_is_due(tier, &worker->tier_view, gang) && !review(worker, gang)) || !take_turn(gang))
+        if ((tier && amdgpu_tier_is_due(tier, &worker->tier_view, gang) && !review(worker, gang)) || !take_turn(gang))
             return false;
         worker->tier_view.unreviewed += worker->thread.instructions - before;
         *done += worker->thread.instructions - before;

@@ -29,7 +29,7 @@ void worker_destroy(struct worker *worker)
         return;
     batch_free(&worker->batches[0]);
     code_cache_destroy(worker->thread.code);
-    tier_view_free(&worker->tier_view);
+    amdgpu_tier_view_free(&worker->tier_view);
     pages_free(worker, sizeof *worker);
 }
 

@@ -14,7 +14,7 @@ struct dispatcher {
     struct limits *limits;
     struct inspection *inspection; /* may be NULL */
     struct kernel_check *check;    /* may be NULL */
-    struct tier *tier;             /* NULL if nothing is to be compiled */
+    struct amdgpu_tier *tier;      /* NULL if nothing is to be compiled */
     _Atomic uint64_t *compiled_instructions;
     unsigned threads;
     bool counts_opcodes;
