@@ -62,6 +62,13 @@ static uint32_t named_file(const char *path, const char **rest)
     return file < MAX_FILES && *rest != number ? (uint32_t)file : MAX_FILES;
 }
 
+/* Other descriptors of the process stay within reach, as for `<(command)`. */
+static bool is_emulators_own(const char *path)
+{
+    char target[32] = "";
+    return readlink(path, target, sizeof target - 1) > 0 && has_prefix(target, "/memfd:hexwave-");
+}
+
 bool files_names_program(const char *path) { return strcmp(own_entry(path) ?: "", "exe") == 0; }
 
 const char *files_path(struct process *process, uint32_t address, char translation[PATH_MAX])
@@ -79,6 +86,8 @@ const char *files_path(struct process *process, uint32_t address, char translati
         snprintf(translation, PATH_MAX, "/proc/self/fd/%d%s", host_file, rest);
         return translation;
     }
+    if ((own_entry(path) || has_prefix(path, "/dev/fd/")) && is_emulators_own(path))
+        return absent;
     /* These would show the emulator's addresses and start-up. */
     static const char *const hidden[] = {"auxv", "cmdline", "comm", "environ", "maps", "smaps"};
     for (size_t i = 0; i < ARRAY_LEN(hidden); i++)
