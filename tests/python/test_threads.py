@@ -33,9 +33,9 @@ def launch(folder, kernel, threads, *options):
     return subprocess.run([os.environ["HEXWAVE"], *words.split(), *options], cwd=folder, capture_output=True, text=True)
 
 
-@pytest.mark.parametrize("threads", [1, 2, 7])
-def test_any_number_of_threads_gives_the_same_result(tmp_path, threads):
-    done = launch(tmp_path, "tally", threads)
+@pytest.mark.parametrize(("threads", "mode"), [(1, "never"), (2, "auto"), (7, "never"), (7, "always")])
+def test_any_number_of_threads_gives_the_same_result(tmp_path, threads, mode):
+    done = launch(tmp_path, "tally", threads, "--compile", mode)
     assert (done.returncode, done.stdout) == (0, "group\n" * 4), done.stderr
     items = np.arange(64 * GROUPS, dtype=np.uint32)
     assert np.array_equal(np.load(tmp_path / "bins.npy"), np.bincount(items * np.uint32(2654435761) >> 26))

@@ -3,7 +3,9 @@
 
 #include <criterion/criterion.h>
 #include <glob.h>
+#include <hexwave/hexwave.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 TestSuite(fuzz, .init = enter_scratch_folder);
 
@@ -31,6 +33,33 @@ Test(fuzz, every_host_agrees_with_the_reference)
     struct outcome outcome = HEXWAVE("fuzz", "--cases", "400000");
     cr_expect_eq(outcome.status, 0, "%s%s", outcome.output, outcome.errors);
     expect_text(outcome.output, "400000 cases of ");
+}
+
+#define COMPILED_RUN \
+    "fuzz", "--compile", "always", "--host", "auto", "--target", "hexagonv73", "--only", "A2_sub", "--cases", "32"
+
+Test(fuzz, code_that_does_not_compile_fails_the_run)
+{
+    setenv("HEXWAVE_CC", "false", 1);
+    struct outcome outcome = HEXWAVE(COMPILED_RUN);
+    cr_expect_eq(outcome.status, HEXWAVE_BAD_INPUT);
+    expect_text(outcome.errors, "does not compile");
+}
+
+/* This compiler turns each subtraction of the unit into an addition. */
+Test(fuzz, a_difference_in_compiled_code_is_saved_and_replayed)
+{
+    expect_text(must_succeed(HEXWAVE(COMPILED_RUN)).output, "instructions ran compiled");
+    char script[256];
+    snprintf(script, sizeof script, "#!/bin/sh\nsed '/^#define LOCAL/,$ s/ - / + /g' | %s \"$@\"\n",
+             getenv("HEXWAVE_CC") ?: "cc");
+    write_text("wrong-cc", script);
+    chmod("wrong-cc", 0700);
+    setenv("HEXWAVE_CC", "./wrong-cc", 1);
+    struct outcome found = HEXWAVE(COMPILED_RUN, "--max-differences", "1");
+    cr_assert_eq(found.status, HEXWAVE_FINDING, "%s%s", found.output, found.errors);
+    expect_text(found.output, "differs from the reference (compiled)");
+    cr_expect_eq(HEXWAVE("fuzz", "--replay", only_file("fuzz-*.json"), "--host", "auto").status, HEXWAVE_FINDING);
 }
 
 #define SMALL_RUN "fuzz", "--target", "gfx1201", "--only", "v_m[ai]*", "--cases", "9999"
