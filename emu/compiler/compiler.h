@@ -25,6 +25,7 @@ struct unit_import {
 struct prelude {
     const char *text;                  /* a header, with those of ours that it includes written out */
     const struct unit_import *imports; /* ends with a NULL name */
+    bool has_many_constants;           /* vectors, which are better loaded than built in an integer register */
 };
 
 /* Everything that a unit's text depends on, besides this build of hexwave and the host. It is compared whole. */

@@ -98,7 +98,7 @@ static int spawn_supervisor(struct job *job, char *const *argv, char *const *env
     return problem;
 }
 
-bool job_start(struct job *job, const struct toolchain *toolchain, const char *source, unsigned limit,
+bool job_start(struct job *job, const struct toolchain *toolchain, const char *source, const char *flag, unsigned limit,
                bool is_background, hexwave_error *error)
 {
     job->limit = limit;
@@ -115,6 +115,8 @@ bool job_start(struct job *job, const struct toolchain *toolchain, const char *s
     string_list_add(&argv, "%" PRIu64, MIN(MAX(half_of_memory, MIN_MEMORY), MAX_MEMORY) >> 10);
     string_list_add(&argv, "%d", is_background ? BACKGROUND_NICENESS : 0);
     string_list_extend(&argv, (const char *const *)toolchain->command.items);
+    if (flag)
+        string_list_add(&argv, "%s", flag);
     const int problem = argv.out_of_memory ? ENOMEM : spawn_supervisor(job, argv.items, toolchain->environment.items);
     string_list_free(&argv);
     const int far_end = job->files[JOB_FAR_END];

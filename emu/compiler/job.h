@@ -25,7 +25,7 @@ struct job {
 /* A job must be closed whether or not this fails. */
 bool job_open(struct job *job, hexwave_error *error);
 /* `limit` is on CPU time. A job in the background is meant for an idle core. */
-bool job_start(struct job *job, const struct toolchain *toolchain, const char *source, unsigned limit,
+bool job_start(struct job *job, const struct toolchain *toolchain, const char *source, const char *flag, unsigned limit,
                bool is_background, hexwave_error *error);
 /* Waits until all of its processes have ended. */
 enum job_outcome job_finish(struct job *job);

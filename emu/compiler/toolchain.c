@@ -106,8 +106,9 @@ static void add_host_flags(struct string_list *command, enum host host, bool is_
         STRING_LIST_ADD(command, "-mavx512vbmi");
 }
 
-static void add_flags(struct string_list *command, enum host host)
+static void add_flags(struct toolchain *toolchain, enum host host)
 {
+    struct string_list *command = &toolchain->command;
     char *real = realpath(command->items[0], NULL);
     const bool is_clang =
         strstr(strrchr(command->items[0], '/'), "clang") || (real && strstr(strrchr(real, '/'), "clang"));
@@ -117,6 +118,7 @@ static void add_flags(struct string_list *command, enum host host)
     STRING_LIST_ADD(command, "-fstack-clash-protection", "-fno-stack-protector", "-U_FORTIFY_SOURCE");
     STRING_LIST_ADD(command, "-fPIC", "-fno-plt", "-fno-semantic-interposition", "-fno-asynchronous-unwind-tables");
     add_host_flags(command, host, is_clang);
+    toolchain->constants_flag = is_clang || host == HOST_neon ? NULL : "-mtune-ctrl=^inter_unit_moves_to_vec";
     STRING_LIST_ADD(command, "-pipe", "-shared", "-nostdlib", "-Wl,-Bsymbolic", "-xc", "-", "-lgcc");
 }
 
@@ -176,7 +178,7 @@ bool toolchain_find(struct toolchain *toolchain, enum host host, hexwave_error *
         return fail(error, HEXWAVE_BAD_INPUT, "there is no gcc, clang or cc on PATH");
     if (toolchain->command.out_of_memory)
         return fail_no_memory(error);
-    add_flags(&toolchain->command, host);
+    add_flags(toolchain, host);
     copy_environment(&toolchain->environment);
     toolchain->identity = identity_of(&toolchain->command);
     return (toolchain->identity && toolchain->temporary && !toolchain->command.out_of_memory &&

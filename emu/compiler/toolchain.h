@@ -9,10 +9,11 @@
 struct toolchain {
     struct string_list command; /* reads C from its input; lacks only the output's name */
     struct string_list environment;
-    char *identity;   /* the command, the compiler's file and this build of hexwave */
-    char *temporary;  /* the folder for temporary files */
-    char *dump;       /* $HEXWAVE_COMPILE_DUMP, or NULL */
-    unsigned seconds; /* the limit on CPU time */
+    const char *constants_flag; /* for a prelude that has many; may be NULL */
+    char *identity;             /* the command, the compiler's file and this build of hexwave */
+    char *temporary;            /* the folder for temporary files */
+    char *dump;                 /* $HEXWAVE_COMPILE_DUMP, or NULL */
+    unsigned seconds;           /* the limit on CPU time */
 };
 
 /* Runs nothing. Whether or not it fails, the toolchain must be freed. */

@@ -50,11 +50,12 @@ static enum job_outcome compile_and_load(const struct compiler *compiler, struct
     const struct toolchain *toolchain = &compiler->toolchain;
     const struct prelude *prelude = units[0]->prelude;
     const unsigned limit = toolchain->seconds * (unsigned)(1 + count / UNITS_PER_TIME_LIMIT);
+    const char *flag = prelude->has_many_constants ? toolchain->constants_flag : NULL;
     char *source = source_of(units, count, has_few_intrinsics);
     enum job_outcome outcome = JOB_FAILED;
     if (!source)
         fail_no_memory(error);
-    else if (job_start(job, toolchain, source, limit, units[0]->verdict == VERDICT_ON_IDLE_CORE, error)) {
+    else if (job_start(job, toolchain, source, flag, limit, units[0]->verdict == VERDICT_ON_IDLE_CORE, error)) {
         outcome = job_finish(job);
         explain(job, outcome, toolchain->command.items[0], error);
         dump_sources(toolchain, job->object, source, job->messages);
