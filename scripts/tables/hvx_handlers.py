@@ -8,7 +8,6 @@ from scripts.tables.hvx_rows import Family, Row, Use, inputs_of, outputs_of, rea
 REFERENCE = "emu/hexagon/opcodes/hvx"
 KERNELS = "emu/hexagon/interpreter/hvx"
 COMPILE = "emu/hexagon/compile"
-FLOAT_SHAPES = "emu/hexagon/interpreter/hvx_float_shapes.h"
 PAIRS = ("VV", "RR")
 VECTORS = ("V", "VV", "Q")
 EFFECTS = {
@@ -190,22 +189,19 @@ def row_list(families: list[Family]) -> str:
     return array("const struct hvx_row hvx_rows[HEX_OPCODE_COUNT]", lines)
 
 
-def row_text(row: Row, is_float: bool) -> str:
+def row_text(row: Row) -> str:
     """An initialiser of struct row_text."""
     mode = f"float_mode_at(t, version, {'true' if row.shape == 'modal' else 'is_extended'})"
     words = {"lane": "lane_numbers(part)", "mode": mode}
     text = row.spelled("vec_", lambda use: f"${accessor_of(row, use, True)[0]}{position_of(row, use)}", words)
     shape = "qfloats" if "writes_hidden" in row.flags else "lanes" if row.shape in ("modal", "qfloat") else row.shape
-    return braces(c_string(text), f"ROW_GIVES_{shape.upper()}", int(is_float), braces(*results_of(row)))
+    uses_qfloats = not {"reads_hidden", "writes_hidden"}.isdisjoint(row.flags)
+    return braces(c_string(text), f"ROW_GIVES_{shape.upper()}", int(uses_qfloats), braces(*results_of(row)))
 
 
 def row_texts(families: list[Family]) -> str:
-    texts = (
-        f"[HEX_{row.opcode.name}] = {row_text(row, FLOAT_SHAPES in family.headers['vector'])}"
-        for family in families
-        if family.headers["vector"]
-        for row in family.rows
-    )
+    rows = (row for family in families if family.headers["vector"] for row in family.rows)
+    texts = (f"[HEX_{row.opcode.name}] = {row_text(row)}" for row in rows)
     return array("const struct row_text hvx_row_texts[HEX_OPCODE_COUNT]", texts)
 
 

@@ -55,9 +55,8 @@ static bool emit_alignment_as_load(struct emitter *e, const struct inputs *input
     const unsigned opcode = inputs->op->opcode - OP_HVX, length = e->settings.vector_bytes;
     const bool is_left = opcode == HEX_V6_vlalignb || opcode == HEX_V6_vlalignbi;
     const struct value high = inputs->values[0], low = inputs->values[1];
-    if ((!is_left && opcode != HEX_V6_valignb && opcode != HEX_V6_valignbi) || !low.pointer ||
-        low.pointer != high.pointer || high.distance - low.distance != (int)length ||
-        low.stores_before != e->store_count || high.stores_before != e->store_count)
+    if ((!is_left && opcode != HEX_V6_valignb && opcode != HEX_V6_valignbi) || !is_still_in_memory(e, low) ||
+        !is_still_in_memory(e, high) || low.pointer != high.pointer || high.distance - low.distance != (int)length)
         return false;
     const struct spelling offset =
         spelled("%d * (ptrdiff_t)(%s %% %u)", is_left ? -1 : 1, spell(inputs->values[2]).text, length);

@@ -147,6 +147,14 @@ static void work_out_carried_forms(struct emitter *e)
     }
 }
 
+/* Outside a loop, an exit is no rarer than the chains before it, and parking would cost more than packing. */
+static void pack_live_chains(struct emitter *e)
+{
+    for (int i = 0; !e->node->next && !e->node->block->is_in_loop && i < e->node->exit_count; i++)
+        for (register_set left = e->now.dirty & live_after(&e->node->exits[i]); left; left &= left - 1)
+            read_value(e, first_of(left));
+}
+
 /* A packet whose store lands early must start no chain after that. */
 static void finish_chains_early(struct emitter *e)
 {
@@ -167,6 +175,8 @@ static void emit_packet(struct emitter *e, const struct node *node)
     for (const struct ir_op *op = node->ops; op < node->ops + node->op_count; op++)
         (op_is_access(op) ? emit_access : emit_computation)(e, op);
     work_out_carried_forms(e);
+    if (!node->loads_after_storing)
+        pack_live_chains(e);
     emit_waiting_stores(e);
     if (!node->block->is_in_loop && !e->untested && node->next)
         store_final_vectors(e);
@@ -244,6 +254,7 @@ void emit_region(struct emitter *e, const struct block *head)
         declare(e, carrier_of(e, first_of(carried)));
 
     e->now = (struct registers){0};
+    e->node = head->first;
     for (const struct block *block = head->next; block; block = block->next)
         if (block->first->is_entry) {
             print(e, "if (pc == %#xu) {\nif (UNLIKELY(budget <= 0)) return move_on(t, u, budget, pc);\n",

@@ -64,7 +64,8 @@ struct emitter {
     const struct graph *graph;
     struct unit_settings settings;
     bool is_extended, keeps_hidden_bits, has_failed;
-    bool has_row[HEX_OPCODE_COUNT], has_chain[CHAIN_FUNCTIONS];
+    bool has_row[HEX_OPCODE_COUNT][2], has_chain[CHAIN_FUNCTIONS]; /* the definitions so far */
+    unsigned inlined_qfloat_rows;
     int parts; /* host vectors in a guest's */
     uint32_t next_name, cell_count;
 
@@ -86,7 +87,8 @@ struct emitter {
     register_set written; /* since then */
     uint32_t untested;    /* the chain_state of those chains, or 0 */
     struct pending *pendings;
-    unsigned pending_count;
+    unsigned pending_count, chain_count;
+    uint32_t noted_factors[256]; /* the names of some, by their low bits */
 
     struct group groups[MAX_GROUPS];
     unsigned group_count;
@@ -158,6 +160,10 @@ void end_by_declining(struct emitter *e);
 void check_known_pointers(struct emitter *e, const struct block *block);
 void emit_access(struct emitter *e, const struct ir_op *op);
 void emit_waiting_stores(struct emitter *e);
+static inline bool is_still_in_memory(const struct emitter *e, struct value vector)
+{
+    return vector.pointer && vector.stores_before == e->store_count;
+}
 /* `offset` is a C expression. */
 struct value emit_vector_load(struct emitter *e, uint32_t pointer, int32_t distance, const char *offset);
 

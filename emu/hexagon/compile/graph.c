@@ -9,6 +9,7 @@
 #include <sys/param.h>
 
 enum { ACCESS_WEIGHT = 2, VECTOR_WEIGHT = 4, MAX_BLOCK_WEIGHT = MAX_REGION_WEIGHT / 2 };
+enum { ROW_WORK = 12, QFLOAT_ROW_WORK = 40 }; /* beyond their weight */
 
 struct graph *graph_create(struct thread *t)
 {
@@ -124,6 +125,8 @@ static void add_op(struct graph *graph, struct node *node, const struct ir_op *o
     if (!(op->effects & IR_EXITS)) {
         node->op_count++;
         node->weight += (uses_vectors(op) ? VECTOR_WEIGHT : 1) + op_is_access(op) * ACCESS_WEIGHT;
+        if (op->opcode >= OP_HVX)
+            graph->work += hvx_row_texts[op->opcode - OP_HVX].uses_qfloats ? QFLOAT_ROW_WORK : ROW_WORK;
         return;
     }
     struct exit *exit = &node->exits[node->exit_count++];
@@ -160,7 +163,7 @@ static struct node *add_packet(struct graph *graph, uint32_t address)
     for (unsigned i = 0; i < block->count; i++)
         add_op(graph, node, &block->ops[i], calls);
     node->weight = MAX(node->weight + node->exit_count - 1, packet->count);
-    graph->weight += node->weight;
+    graph->work += node->weight;
     graph->uses_vectors |= node->uses_vectors;
     graph->has_writable_code |= (space_find(graph->t->machine.space, address)->allowed & ACCESS_WRITE) != 0;
     return node;
@@ -205,7 +208,7 @@ void graph_add_entry(struct graph *graph, uint32_t address)
 void graph_add_surroundings(struct graph *graph, unsigned limit, bool follows_calls)
 {
     for (const struct node *node = graph->nodes; node < graph->nodes + graph->node_count; node++)
-        for (int i = 0; i < node->exit_count && graph->weight < limit; i++) {
+        for (int i = 0; i < node->exit_count && graph->work < limit; i++) {
             if (node->exits[i].is_call)
                 add_packet_or_next(graph, node->address + node->size);
             if (node->exits[i].is_direct && (follows_calls || !node->exits[i].is_call))

@@ -48,7 +48,7 @@ struct node {
     const struct ir_op *ops; /* before its exits */
     unsigned op_count;
     struct exit exits[MAX_EXITS]; /* the last is always taken */
-    unsigned weight;              /* what it adds to the compiler's work, and no less than its instructions */
+    unsigned weight;              /* its size in a region: no less than its instructions */
     bool uses_vectors;
     bool stores, loads_after_storing;
 
@@ -84,7 +84,8 @@ enum { MAX_REGION_WEIGHT = 4096 };
 
 struct graph {
     struct thread *t;
-    unsigned node_count, block_count, op_count, constant_count, weight;
+    unsigned node_count, block_count, op_count, constant_count;
+    unsigned work;    /* for the compiler, where a scalar operation is 1 */
     uint32_t effects; /* of all its operations */
     bool uses_vectors, has_writable_code;
     struct node nodes[MAX_NODES];
@@ -112,7 +113,7 @@ struct node *graph_find(struct graph *graph, uint32_t address);
  * stops at an entry of another unit. Gives the first, or NULL if that cannot be compiled. */
 struct node *graph_add_path(struct graph *graph, uint32_t address, unsigned instructions);
 void graph_add_entry(struct graph *graph, uint32_t address);
-/* Adds what the graph's jumps lead to, nearest first, until its weight reaches `limit`. */
+/* Adds what the graph's jumps lead to, nearest first, until its work reaches `limit`. */
 void graph_add_surroundings(struct graph *graph, unsigned limit, bool follows_calls);
 /* Once all packets are there: finds the edges, the entries and the blocks. */
 void graph_link(struct graph *graph);

@@ -9,7 +9,7 @@ extern const char hexagon_scalar_prelude_text[], hexagon_vector_prelude_text[];
 #define IMPORT(name) {#name, name}
 
 static const struct unit_import imports[] = {
-    IMPORT(hexagon_finish_chains),
+    IMPORT(hexagon_finish_chain),
     IMPORT(hexagon_miss_window),
     IMPORT(scalar_float_add),
     IMPORT(scalar_float_subtract),
@@ -33,4 +33,4 @@ static const struct unit_import imports[] = {
 };
 
 const struct prelude hexagon_scalar_prelude = {hexagon_scalar_prelude_text, imports};
-const struct prelude hexagon_vector_prelude = {hexagon_vector_prelude_text, imports};
+const struct prelude hexagon_vector_prelude = {hexagon_vector_prelude_text, imports, .has_many_constants = true};

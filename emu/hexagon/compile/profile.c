@@ -34,7 +34,8 @@ void profile_add(struct profile *profile, struct sample sample)
 static int hotter_first(const void *first, const void *second)
 {
     const struct sample *a = first, *b = second;
-    return a->heat != b->heat ? (a->heat < b->heat ? 1 : -1) : (a->address > b->address) - (a->address < b->address);
+    const uint64_t x = a->heat * b->extent, y = b->heat * a->extent;
+    return x != y ? (x < y) - (x > y) : (a->address > b->address) - (a->address < b->address);
 }
 
 struct sample *profile_rank(const struct profile *profile, size_t *count)
@@ -42,7 +43,7 @@ struct sample *profile_rank(const struct profile *profile, size_t *count)
     struct sample *ranked = profile->slots ? malloc(PROFILE_SLOTS * sizeof *ranked) : NULL;
     *count = 0;
     for (size_t i = 0; ranked && i < PROFILE_SLOTS; i++)
-        if (profile->slots[i].runs > 1)
+        if (profile->slots[i].runs > 1 && profile->slots[i].extent > 0)
             ranked[(*count)++] = profile->slots[i];
     if (ranked)
         qsort(ranked, *count, sizeof *ranked, hotter_first);

@@ -21,7 +21,7 @@ struct profile {
 };
 
 void profile_add(struct profile *profile, struct sample sample);
-/* A copy of those that have run more than once, hottest first, to be freed. */
+/* A copy of those that have run more than once, to be freed. The most heat for each instruction comes first. */
 struct sample *profile_rank(const struct profile *profile, size_t *count);
 void profile_forget(struct profile *profile, struct unit_span span);
 void profile_free(struct profile *profile);

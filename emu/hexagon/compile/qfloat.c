@@ -4,6 +4,8 @@
 #include "emu/hexagon/compile/emitter.h"
 #include "emu/hexagon/interpreter/qfloat_chains.h"
 
+enum { INTERLEAVED_CHAINS = 4 }; /* any more, and they spill */
+
 /* No test may follow a store in its packet. */
 static bool has_chains(const struct emitter *e, const struct node *node)
 {
@@ -26,9 +28,19 @@ static uint32_t chain_state(struct emitter *e)
 {
     if (!e->untested) {
         e->untested = e->next_name++;
-        print(e, "struct chain_state x%u = start_chain(true);\n", e->untested);
+        print(e, "struct chain_state x%u = start_chain(true);\nx%u.has_noted_factors = true;\n", e->untested,
+              e->untested);
     }
     return e->untested;
+}
+
+/* Products share their factors, and one look at each will do for the rest of its block. */
+static void emit_note_of_factor(struct emitter *e, struct value factor)
+{
+    uint32_t *noted = &e->noted_factors[factor.number % ARRAY_LEN(e->noted_factors)];
+    for (int i = 0; *noted != factor.number && i < e->parts; i++)
+        print(e, "note_factor(&x%u, x%u_%d);\n", chain_state(e), factor.number, i);
+    *noted = factor.number;
 }
 
 void test_chains(struct emitter *e)
@@ -43,7 +55,13 @@ void test_chains(struct emitter *e)
 
 /* Forms */
 
-/* Calls `head` for each part, with two arguments for each two of the vectors. Hidden bits stand for an absent one. */
+/* Of a term's two vectors. Hidden bits stand for one that is absent. */
+static struct spelling spell_second(const struct value term[2], int part)
+{
+    return term[1].kind == ABSENT ? spell_hidden(term[0], part) : spelled("x%u_%d", term[1].number, part);
+}
+
+/* Calls `head` for each part, with two arguments for each two of the vectors. */
 static struct value take_pairs(struct emitter *e, bool has_second, const char *head, const struct value *vectors,
                                int count)
 {
@@ -52,8 +70,7 @@ static struct value take_pairs(struct emitter *e, bool has_second, const char *h
         const uint32_t pair = e->next_name++;
         print(e, "const struct vec_pair x%u = %s", pair, head);
         for (const struct value *each = vectors; each < vectors + count; each += 2)
-            print(e, "%sx%u_%d, %s", each == vectors ? "" : ", ", each->number, part,
-                  (each[1].kind == ABSENT ? spell_hidden(*each, part) : spelled("x%u_%d", each[1].number, part)).text);
+            print(e, "%sx%u_%d, %s", each == vectors ? "" : ", ", each->number, part, spell_second(each, part).text);
         print(e, ");\nconst vec x%u_%d = x%u.lo;\n", result.number, part, pair);
         if (has_second)
             print(e, "const vec h%u_%d = x%u.hi;\n", result.number, part, pair);
@@ -91,6 +108,11 @@ static struct value emit_chain(struct emitter *e, const struct pending *pending,
     if (e->is_extended && chain.kinds[1] == NO_TERM && form == QFLOAT_TERM)
         return emit_by_row(e, chain.opcode, pending->terms[0]);
     const unsigned number = define_chain(e, chain, form);
+    if (e->chain_count++ % INTERLEAVED_CHAINS == 0)
+        print(e, "__asm__ volatile(\"\");\n");
+    for (int i = 0; i < 2; i++)
+        for (int j = 0; j < 2 && chain.kinds[i] == PRODUCT_TERM; j++)
+            emit_note_of_factor(e, pending->terms[i][j]);
     const struct value *second = pending->terms[chain.kinds[1] != NO_TERM];
     const struct value terms[] = {pending->terms[0][0], pending->terms[0][1], second[0], second[1]};
     return take_pairs(e, e->is_extended && form != SINGLE_TERM,
@@ -255,12 +277,8 @@ static void park_term(struct emitter *e, unsigned slot, int index, enum term_kin
 {
     for (int i = 0; i < e->parts; i++) {
         print(e, "store_part(PARKED(%u, %d, 0), %d, x%u_%d);\n", slot, index, i, term[0].number, i);
-        if (kind == PRODUCT_TERM || kind == UNPACKED_TERM)
-            print(e, "store_part(PARKED(%u, %d, 1), %d, %c%u_%d);\n", slot, index, i, kind == PRODUCT_TERM ? 'x' : 'h',
-                  term[kind == PRODUCT_TERM].number, i);
-        else if (kind == QFLOAT_TERM && e->is_extended)
-            print(e, "store_lane_bytes(&PARKED(%u, %d, 1)->u8[%d * VEC_LANES], %s);\n", slot, index, i,
-                  spell_hidden(term[0], i).text);
+        if (kind == PRODUCT_TERM || (kind != SINGLE_TERM && e->is_extended))
+            print(e, "store_part(PARKED(%u, %d, 1), %d, %s);\n", slot, index, i, spell_second(term, i).text);
     }
 }
 

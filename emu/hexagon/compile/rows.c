@@ -20,6 +20,7 @@ static const char *const result_types[][2] = {
 struct call {
     const struct ir_op *op;
     const struct value *inputs;
+    bool is_inlined;
     int part;
 };
 
@@ -47,17 +48,24 @@ static void print_parameter(struct emitter *e, const void *is_declaration, char 
     print(e, "%s %c%d", is_declaration ? input_types[(int)letter] : "", letter, input);
 }
 
-static void define_row(struct emitter *e, const struct row_text *row, const char *type)
+static void define_row(struct emitter *e, const struct row_text *row, const char *type, bool is_inlined)
 {
     swap_streams(e);
-    print(e, "%s %s LOCAL(row%td)(const struct thread *t, int part", row->is_float ? "static inline" : "ALWAYS_INLINE",
-          type, row - hvx_row_texts);
+    print(e, "%s %s LOCAL(row%td_%d)(const struct thread *t, int part", is_inlined ? "ALWAYS_INLINE" : "OUTLINED", type,
+          row - hvx_row_texts, is_inlined);
     print_list(e, row->expression, print_parameter, row);
     print(e, ") {\nenum { length = %u, version = %u, is_extended = %d };\nreturn ", e->settings.vector_bytes,
           e->settings.version, e->is_extended);
     print_text(e, row->expression, print_parameter, NULL);
     print(e, ";\n}\n");
     swap_streams(e);
+}
+
+/* A qfloat kernel can take the compiler a tenth of a second, so only a few in loops are inlined. */
+static bool should_inline(struct emitter *e, const struct row_text *row)
+{
+    enum { MOST_INLINED = 24 };
+    return !row->uses_qfloats || (e->node->block->is_in_loop && e->inlined_qfloat_rows++ < MOST_INLINED);
 }
 
 static void print_parts(struct emitter *e, const char *type, struct value vector)
@@ -99,7 +107,8 @@ static void print_argument(struct emitter *e, const void *context, char letter, 
 static struct value emit_call(struct emitter *e, const struct row_text *row, const struct call *call)
 {
     const struct value result = new_scalar(e);
-    print(e, "const __auto_type x%u = ({ LOCAL(row%td)(t, %d", result.number, row - hvx_row_texts, call->part);
+    print(e, "const __auto_type x%u = ({ LOCAL(row%td_%d)(t, %d", result.number, row - hvx_row_texts, call->is_inlined,
+          call->part);
     print_list(e, row->expression, print_argument, call);
     print(e, "); });\n");
     return result;
@@ -126,11 +135,12 @@ struct value emit_row(struct emitter *e, const struct ir_op *op, const struct va
 {
     const struct row_text *row = &hvx_row_texts[op->opcode - OP_HVX];
     const bool has_two = op->out[1].file != IR_NONE, has_hidden = e->is_extended && row->gives == ROW_GIVES_QFLOATS;
-    if (!e->has_row[op->opcode - OP_HVX])
-        define_row(e, row, result_types[row->gives][has_two]);
-    e->has_row[op->opcode - OP_HVX] = true;
+    struct call call = {op, inputs, should_inline(e, row)};
+    bool *is_defined = &e->has_row[op->opcode - OP_HVX][call.is_inlined];
+    if (!*is_defined)
+        define_row(e, row, result_types[row->gives][has_two], call.is_inlined);
+    *is_defined = true;
 
-    struct call call = {op, inputs};
     struct value whole = emit_call(e, row, &call);
     if (row->gives == ROW_GIVES_SCALAR)
         return whole;

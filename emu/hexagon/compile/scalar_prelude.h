@@ -12,7 +12,7 @@
 #define ACYCLIC
 #define INTERLEAVED __attribute__((optimize("schedule-insns", "sched-pressure")))
 #else
-#define ACYCLIC __attribute__((flatten, optimize("O1", "optimize-sibling-calls", "reorder-blocks-algorithm=stc")))
+#define ACYCLIC __attribute__((optimize("O1", "optimize-sibling-calls", "reorder-blocks-algorithm=stc", "no-tree-pta")))
 #endif
 
 #include "emu/hexagon/compile/unit.h"
@@ -26,8 +26,10 @@
 #define SEPARATE static __attribute__((noipa, unused))
 #endif
 
-#define REGION(name) \
-    SEPARATE enum departure name(struct thread *restrict t, struct unit_data *restrict u, int64_t budget, uint32_t pc)
+/* Without `flatten`, a large one calls even the smallest helpers, and so spills all its vectors. */
+#define REGION(name)                                                                                               \
+    SEPARATE __attribute__((flatten)) enum departure name(struct thread *restrict t, struct unit_data *restrict u, \
+                                                          int64_t budget, uint32_t pc)
 
 /* Units use these by the thousand, and a macro costs the compiler less than a function. */
 #define SCALAR(index) ((uint32_t *)t)[index]

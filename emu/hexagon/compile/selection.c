@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-enum { SMALL_UNIT_WEIGHT = 600 };
+enum { FEW_PACKETS = 200, MOST_SURROUNDING_WORK = 300 };
 
-double estimate_compile_seconds(unsigned weight, bool uses_vectors)
+double estimate_compile_seconds(unsigned work, bool uses_vectors)
 {
-    return (uses_vectors ? 0.17 : 0.03) + weight * SECONDS_FOR_WEIGHT;
+    return (uses_vectors ? 0.17 : 0.03) + work * SECONDS_FOR_WORK;
 }
 
 uint64_t select_hot_code(struct graph *graph, const struct profile *profile, unsigned limit, double least_heat)
@@ -16,7 +16,7 @@ uint64_t select_hot_code(struct graph *graph, const struct profile *profile, uns
     struct sample *ranked = profile_rank(profile, &count);
     uint64_t heat = 0;
     for (const struct sample *sample = ranked; sample < ranked + count; sample++) {
-        const bool is_worth_adding = graph->weight < limit && sample->heat >= least_heat * sample->extent;
+        const bool is_worth_adding = graph->work < limit && sample->heat >= least_heat * sample->extent;
         struct node *node = is_worth_adding ? graph_add_path(graph, sample->address, sample->extent)
                                             : graph_find(graph, sample->address);
         if (!node)
@@ -27,13 +27,13 @@ uint64_t select_hot_code(struct graph *graph, const struct profile *profile, uns
     }
     free(ranked);
     /* Paths that no sample has caught would each cost a trip through the interpreter, or a unit of their own. */
-    const unsigned if_small = MIN(2 * graph->weight, MIN(limit, SMALL_UNIT_WEIGHT));
-    graph_add_surroundings(graph, MAX(graph->weight + graph->weight / 8, if_small), false);
+    if (graph->node_count < FEW_PACKETS)
+        graph_add_surroundings(graph, graph->work + MIN(limit / 4, MOST_SURROUNDING_WORK), false);
     return heat;
 }
 
 void select_all_code(struct graph *graph, uint32_t address)
 {
     graph_add_entry(graph, address);
-    graph_add_surroundings(graph, MAX_UNIT_WEIGHT, true);
+    graph_add_surroundings(graph, UINT32_MAX, true);
 }

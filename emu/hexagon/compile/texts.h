@@ -14,7 +14,7 @@ enum row_result { ROW_GIVES_LANES, ROW_GIVES_QFLOATS, ROW_GIVES_WHOLE, ROW_GIVES
 struct row_text {
     const char *expression; /* NULL if the row has no kernel */
     uint8_t gives;          /* enum row_result */
-    bool is_float;          /* and so may be too long to inline */
+    bool uses_qfloats;      /* and so may be too long to inline */
     uint8_t outputs[2];     /* for the value's `lo` and `hi` */
 };
 

@@ -157,10 +157,11 @@ static double spent(const struct tier *tier)
     return tier->mode == COMPILE_AUTO ? tier->interpreted_seconds : (double)tier->interpreted;
 }
 
-/* Each later unit must be worth more, so that there are few. What an earlier run left out mostly stays out. */
+/* Each later unit must be worth more, so that there are few, unless it is much of the run. What an earlier run left
+ * out mostly stays out. */
 static double least_repeated(const struct tier *tier)
 {
-    return LEAST_REPEATED << (MIN(tier->key.sequence, 5) + 2 * tier->was_cached);
+    return LEAST_REPEATED << (MIN(tier->key.sequence / 3, 5) + 2 * tier->was_cached);
 }
 
 /* In a large program no small part earns its own compilation soon, but once the whole has, each hot part will. */
@@ -168,28 +169,29 @@ static bool is_worthwhile(const struct tier *tier, double cost, double compile_s
 {
     const double credit = MIN(CREDIT * cost, spent(tier));
     if (tier->mode != COMPILE_AUTO)
-        return cost >= least_repeated(tier);
+        return cost >= least_repeated(tier) ||
+               cost >= MAX(LEAST_REPEATED, (spent(tier) + (double)tier->linker.compiled_instructions) / 4);
     return compiler_is_worthwhile(tier->compiler, &(struct prospect){compile_seconds, credit, .busy_threads = 1});
 }
 
-/* Gives the weight that was turned down, or 0 if there is no more to try. */
+/* Gives the work that was turned down, or 0 if there is no more to try. */
 static unsigned try_unit(struct tier *tier, unsigned limit)
 {
     /* Code that has cost a small part of what it takes to compile rides along, since it is likely to go on. */
-    const double least_seconds = SECONDS_FOR_WEIGHT / (4 * CREDIT), least_repeats = 64;
+    const double least_seconds = SECONDS_FOR_WORK / (4 * CREDIT), least_repeats = 64;
     const double cost_of_heat = spent(tier) / (double)tier->profile.all_heat;
     const double least_heat = (tier->mode == COMPILE_AUTO ? least_seconds : least_repeats) / cost_of_heat;
     struct graph *graph = graph_create(tier->t);
     if (!graph)
         return 0;
     const double cost = cost_of_heat * (double)select_hot_code(graph, &tier->profile, limit, least_heat);
-    unsigned weight = graph->weight;
-    if (weight > 0 && is_worthwhile(tier, cost, estimate_compile_seconds(weight, graph->uses_vectors))) {
+    unsigned work = graph->work;
+    if (work > 0 && is_worthwhile(tier, cost, estimate_compile_seconds(work, graph->uses_vectors))) {
         submit(tier, graph);
-        weight = 0;
+        work = 0;
     }
     free(graph);
-    return weight;
+    return work;
 }
 
 /* If the hot code as a whole has not yet earned its compilation, its hottest part may have. */
@@ -198,13 +200,14 @@ static void consider_hot_code(struct tier *tier)
     const double patience = 1.2;
     if (spent(tier) < tier->next_attempt || tier->profile.all_heat == 0)
         return;
-    if (is_worthwhile(tier, spent(tier), estimate_compile_seconds(MIN_UNIT_WEIGHT, false))) {
+    if (is_worthwhile(tier, spent(tier), estimate_compile_seconds(MIN_UNIT_WORK, false))) {
         refresh(tier);
-        unsigned limit = (unsigned)MIN(spent(tier) / SECONDS_FOR_WEIGHT, MAX_UNIT_WEIGHT);
+        unsigned limit = (unsigned)MIN(spent(tier) / SECONDS_FOR_WORK,
+                                       tier->mode == COMPILE_AUTO ? MAX_UNIT_WORK / 2 : MAX_UNIT_WORK);
         do {
-            const unsigned refused = try_unit(tier, MAX(limit, MIN_UNIT_WEIGHT));
+            const unsigned refused = try_unit(tier, MAX(limit, MIN_UNIT_WORK));
             limit = MIN(refused, limit) / 2;
-        } while (tier->mode == COMPILE_AUTO && limit >= MIN_UNIT_WEIGHT);
+        } while (tier->mode == COMPILE_AUTO && limit >= MIN_UNIT_WORK);
         if (!tier->pending)
             tier->next_attempt = spent(tier) * patience;
     }
@@ -290,13 +293,20 @@ static void run_until_burst(struct tier *tier)
     hexagon_run_chain(t);
 }
 
+/* A run that ends well before anything could be worth compiling is spared them. */
+static bool wants_samples(const struct tier *tier)
+{
+    const bool is_long = tier->mode != COMPILE_AUTO || tier->interpreted_seconds > estimate_compile_seconds(0, false);
+    return tier->has_looked && !tier->has_given_up && is_long;
+}
+
 void tier_run_chain(struct tier *tier, uint32_t left)
 {
     struct thread *t = tier->t;
     refresh(tier);
     tier->linker.slice_end = instructions_executed(t) + left;
     const uint64_t start = instructions_executed(t) - tier->linker.compiled_instructions;
-    const bool is_due = tier->until_burst <= 0 && tier->has_looked && !tier->has_given_up;
+    const bool is_due = tier->until_burst <= 0 && wants_samples(tier);
     if (is_due && tier->burst_left == 0)
         tier->burst_left = BURST;
     tier->linker.stops_at_interpreter = is_due;

@@ -37,7 +37,7 @@ struct window_shape {
 };
 
 /* A chain that is left for the interpreter's handlers to finish, as compiled code stores its registers. A term is two
- * vectors: its factors, a qfloat and its struct hidden_bits, or an unpacked one's values and tags. */
+ * vectors: its factors, a qfloat and its hidden bits, or an unpacked one's values and tags. */
 struct parked_chain {
     vreg terms[2][2];
     uint64_t chain; /* union chain */
@@ -85,4 +85,5 @@ struct unit_exports {
 /* Leaves the guest at the window's `pc`, and moves the window to hold `address` if it can. */
 enum departure hexagon_miss_window(struct thread *t, struct unit_data *u, int64_t budget, uint32_t address,
                                    unsigned window);
-void hexagon_finish_chains(struct thread *t, const struct parked_chain *chains, unsigned count);
+/* Runs a union chain whose inputs are the first of the vector temporaries. */
+void hexagon_finish_chain(struct thread *t, uint64_t immediate, unsigned result);

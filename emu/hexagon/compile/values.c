@@ -130,6 +130,7 @@ static void store_to_thread(struct emitter *e, struct ir_value home, struct valu
         print(e, "t->hidden[%u] = (struct hidden_bits){0};\n", home.index);
 }
 
+/* To keep a loaded vector for a loop's exit, each trip would spill it. */
 void store_dirty(struct emitter *e, struct registers *registers, register_set wanted)
 {
     unsigned parked = 0;
@@ -138,11 +139,13 @@ void store_dirty(struct emitter *e, struct registers *registers, register_set wa
         struct value value = *value_in(registers, home);
         if (value.kind == PENDING)
             value = pack_or_park(e, home, value, &parked);
+        else if (e->node->block->is_in_loop && is_still_in_memory(e, value))
+            value = emit_vector_load(e, value.pointer, value.distance, "unknown_zero()");
         if (value.kind != ABSENT)
             store_to_thread(e, home, value);
     }
     if (parked > 0)
-        print(e, "hexagon_finish_chains(t, u->parked, %u);\n", parked);
+        print(e, "finish_chains(t, u->parked, %u);\n", parked);
 }
 
 struct value peek_value(struct emitter *e, struct ir_value input)

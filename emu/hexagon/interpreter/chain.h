@@ -8,6 +8,7 @@ enum term_kind { NO_TERM, SINGLE_TERM, QFLOAT_TERM, UNPACKED_TERM, PRODUCT_TERM,
 
 /* The `type` of an input whose hidden bits the chain reads. */
 enum { READ_AS_QFLOAT = 1 };
+enum { MAX_CHAIN_INPUTS = 4 };
 
 /* What joins the terms, in which format. */
 enum chain_family { LEGACY_SUM, EXTENDED_SUM, EXTENDED_PRODUCT, CHAIN_FAMILIES };

@@ -85,7 +85,7 @@ static struct uop *clear_hidden_bits(struct thread *t, struct uop *u)
     return uop_next(t, u);
 }
 
-static uop_handler *chain_handler(const struct machine *machine, union chain chain)
+uop_handler *hexagon_chain_handler(const struct machine *machine, union chain chain)
 {
     const chain_handlers *handlers = hexagon_host_handlers(machine->host)->chains;
     return (*handlers)[chain.family][chain.kinds[0]][chain.kinds[1]][chain.result];
@@ -99,7 +99,7 @@ uop_handler *hexagon_plain_handler(const struct machine *machine, const struct i
     case IR_COPY: return hexagon_host_handlers(machine->host)->copy_vector;
     case OP_STEP: return hexagon_step_by_reference;
     case OP_CLEAR_HIDDEN: return clear_hidden_bits;
-    case OP_QFLOAT_CHAIN: return chain_handler(machine, (union chain){.immediate = op->immediate});
+    case OP_QFLOAT_CHAIN: return hexagon_chain_handler(machine, (union chain){.immediate = op->immediate});
     case OP_ENTER_LOOP: return hexagon_enter_peeled_loop;
     case OP_TURN_LOOP: return hexagon_turn_peeled_loop;
     case OP_REPEAT_LOOP: return hexagon_repeat_peeled_loop;

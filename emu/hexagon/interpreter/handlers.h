@@ -103,5 +103,7 @@ enum component hexagon_component_of(const struct ir_op *op);
 uop_handler *hexagon_handler(const struct machine *machine, unsigned opcode);
 /* The same for any operation that is no probe and no component. */
 uop_handler *hexagon_plain_handler(const struct machine *machine, const struct ir_op *op);
+/* NULL where the terms and the result are all as the guest has them. */
+uop_handler *hexagon_chain_handler(const struct machine *machine, union chain chain);
 /* An operation that has variants depends on nothing but its values and memory. */
 struct variants hexagon_variants_of(const struct machine *machine, const struct ir_op *op);

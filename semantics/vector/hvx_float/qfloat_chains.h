@@ -20,6 +20,7 @@ struct chain_state {
     int magnification;   /* 0 will do for a single of the extended format, which needs no exponents */
     vec least, greatest; /* as unsigned integers: less one, so that zero passes, and as they are */
     mask32 is_at_an_end;
+    bool has_noted_factors; /* one by one, before their products */
 };
 
 ALWAYS_INLINE struct chain_state start_chain(bool is_magnified)
@@ -33,9 +34,15 @@ ALWAYS_INLINE bool is_in_range(const struct chain_state *chain)
     return !any_mask32(ne_i32(excess, (vec){0}) | chain->is_at_an_end);
 }
 
+ALWAYS_INLINE void note_factor(struct chain_state *chain, vec a)
+{
+    chain->least = min_u32(chain->least, magnitudes_of(SF, a) - 1);
+}
+
 ALWAYS_INLINE void note_factors(struct chain_state *chain, vec a, vec b)
 {
-    chain->least = min_u32(chain->least, min_u32(magnitudes_of(SF, a), magnitudes_of(SF, b)) - 1);
+    if (!chain->has_noted_factors)
+        chain->least = min_u32(chain->least, min_u32(magnitudes_of(SF, a), magnitudes_of(SF, b)) - 1);
 }
 
 ALWAYS_INLINE vec magnified(const struct chain_state *chain, vec single)
