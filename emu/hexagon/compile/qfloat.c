@@ -257,7 +257,7 @@ enum term_kind carried_form(const struct emitter *e, const struct block *block, 
                     form = form == NO_TERM || form == wanted ? wanted : QFLOAT_TERM;
                 }
             if (ir_writes(op, home))
-                return form == NO_TERM || ir_is_masked(op) ? QFLOAT_TERM : form;
+                return form == NO_TERM || ir_is_masked(op) || !has_chains(e, node) ? QFLOAT_TERM : form;
         }
 }
 

@@ -25,6 +25,8 @@ enum {
 
 /* A longer time is spent waiting, as for input. */
 #define MOST_SECONDS_EACH 50e-9
+/* A few times what it takes to predecode one. */
+#define SECONDS_TO_EARN_FOR_UOP 600e-9
 
 /* A module's units form a series. Which code each has depends on the run that made it, so the key only finds it: the
  * unit itself says what it was made from. */
@@ -171,6 +173,9 @@ static bool is_worthwhile(const struct tier *tier, double cost, double compile_s
     if (tier->mode != COMPILE_AUTO)
         return cost >= least_repeated(tier) ||
                cost >= MAX(LEAST_REPEATED, (spent(tier) + (double)tier->linker.compiled_instructions) / 4);
+    /* A new unit flushes the code cache, which in a very large program costs more than a lukewarm one could save. */
+    if (cost < SECONDS_TO_EARN_FOR_UOP * (double)tier->t->code->uop_count)
+        return false;
     return compiler_is_worthwhile(tier->compiler, &(struct prospect){compile_seconds, credit, .busy_threads = 1});
 }
 
