@@ -189,6 +189,8 @@ static const struct statement {
     {hexagon_add_locked_update, NULL, 1, 10},
     {hexagon_add_copy_across_histogram, NULL, 1, 3},
     {hexagon_add_loads_amid_sums, NULL, 2, 10},
+    {hexagon_add_aligning_loads, NULL, 4, 25},
+    {hexagon_add_mixed_pair, NULL, 4, 20},
     {hexagon_add_address_arithmetic, NULL, 4, 50},
     {hexagon_add_to_checksum, NULL, 4, 50},
     {NULL, add_forward_branch, 6, 40},

@@ -203,6 +203,36 @@ void hexagon_add_loads_amid_sums(struct block_builder *b)
     APPEND(b, V6_vrmpyub_acc, VECTOR_CHECKSUM, sum.operands[1], BLOCK_SCRATCH);
 }
 
+void hexagon_add_aligning_loads(struct block_builder *b)
+{
+    static const uint16_t opcodes[] = {HEX_V6_valignb, HEX_V6_vlalignb, HEX_V6_valignbi, HEX_V6_vlalignbi};
+    struct fuzz_draw *draw = b->packetizer.draw;
+    const struct hex_instruction align = hexagon_draw_instruction(&b->packetizer, DRAW_FROM(draw, opcodes));
+    const uint32_t root = BLOCK_ROOT + fuzz_below(draw, 2), first = -fuzz_below(draw, 2);
+    APPEND(b, V6_vL32b_ai, align.operands[2], root, first);
+    if (fuzz_one_in(draw, 2))
+        APPEND(b, V6_vS32b_ai, root, first, VECTOR_CHECKSUM);
+    APPEND(b, V6_vL32b_ai, align.operands[1], root, first + (fuzz_one_in(draw, 8) ? 0 : 1));
+    add_alone(b, align);
+    hexagon_add_to_checksum(b);
+}
+
+void hexagon_add_mixed_pair(struct block_builder *b)
+{
+    struct hex_instruction sums[3];
+    for (size_t i = 0; i < ARRAY_LEN(sums); i++)
+        sums[i] = hexagon_draw_instruction(&b->packetizer, HEX_A2_addp);
+    add_alone(b, sums[0]);
+    add_alone(b, sums[1]);
+    struct hex_instruction move = hexagon_draw_instruction(&b->packetizer, HEX_A2_tfr);
+    move.operands[0] = sums[0].operands[0] + fuzz_below(b->packetizer.draw, 2);
+    move.operands[1] = sums[1].operands[0] + fuzz_below(b->packetizer.draw, 2);
+    add_alone(b, move);
+    sums[2].operands[1] = sums[0].operands[0];
+    add_alone(b, sums[2]);
+    hexagon_add_to_checksum(b);
+}
+
 /* Dependency chains */
 
 static bool is_vector_input(const struct hex_operand *operand)

@@ -209,17 +209,18 @@ Test(compiled, a_unit_is_used_only_for_the_code_that_it_came_from)
     tear_down(&bench);
 }
 
-/* An infinity fails the range test in each of the first 1,000 trips, and in none of the rest. */
+/* A factor of 2^-100 fails the range test in each of the first 1,000 trips, and in none of the rest. */
 Test(compiled, failed_guards_are_no_lasting_cliff)
 {
     struct bench bench;
     set_up(&bench,
-           assemble("r0 = ##0x7f800000|r1 = #1000|r2 = #2|1: v0 = vsplat(r0)|loop0(2f,r1)|"
+           assemble("r0 = ##0x0d800000|r1 = #1000|r2 = #2|1: v0 = vsplat(r0)|loop0(2f,r1)|"
                     "2: v1.qf32 = vmpy(v0.sf,v0.sf)|v2.sf = v1.qf32|{ vmem(r16+#0) = v2 }:endloop0|"
                     "r0 = ##0x40400000|r1 = ##100000|r2 = add(r2,#-1)|p0 = cmp.eq(r2,#0)|if (!p0) jump 1b|trap0(#0)"),
            ACCESS_EXECUTE, COMPILE_FORCED);
     cr_expect(launch(&bench, true, (struct run){0}));
     harness_expect(bench.harness, "m0=0x41100001", "3 times 3, made odd");
+    cr_expect_geq(bench.run.limits.instructions - bench.run.compiled_instructions, 3 * 1000);
     cr_expect_gt(bench.run.compiled_instructions, bench.run.limits.instructions / 100 * 95);
     tear_down(&bench);
 }
