@@ -8,11 +8,12 @@
 
 enum {
     /* An instruction is hot if it has run at least this share as often as the average one that ran. */
-    COLDNESS = 64,
+    COLDNESS = 16,
     FEWEST_RUNS = GANG_SLOTS + 1,
     MAX_UNIT_INSTRUCTIONS = 4096,
     MIN_SEGMENT_OPERATIONS = 2, /* fewer gain nothing */
     RUNS_PER_TOLERATED_MISS = 16,
+    MINOR_SHARE = 10, /* one over this */
 };
 
 struct drafter {
@@ -23,11 +24,11 @@ struct drafter {
     uint32_t general_guards[MAX_GUARDS];
     FILE *out;
     unsigned segment_count;
-    size_t instruction_count;
+    size_t instruction_count, statement_count;
     uint64_t heat, covered_heat;
 };
 
-double seconds_to_compile(size_t instructions) { return 0.15 + 0.002 * (double)instructions; }
+double seconds_to_compile(size_t statements) { return 0.15 + 0.0008 * (double)statements; }
 
 static bool is_in_function(const struct drafter *drafter, const struct block *block)
 {
@@ -119,6 +120,7 @@ static bool add_segment(struct drafter *drafter)
         return false;
     emit_segment(drafter->out, graph, &drafter->schedule, drafter->segment_count++);
     drafter->instruction_count += graph->operation_count;
+    drafter->statement_count += drafter->schedule.statement_count;
     return true;
 }
 
@@ -131,7 +133,7 @@ static unsigned trips_to_join(const struct drafter *drafter)
     if (graph->exit.kind != EXIT_BRANCH ||
         graph->exit.taken != (int64_t)(graph->first->place.pc - drafter->flow.start) ||
         drafter->schedule.sgprs[SGPR_EXEC_LO] || graph->store_count || graph->late_way_count || !after ||
-        graph->hints.cautions)
+        graph->hints.cautions || graph->hints.is_minor)
         return 1;
     /* The last trips stray, which wastes the whole segment if that shows only late. */
     const unsigned runs_per_stray = drafter->request->takes_all                          ? 0
@@ -154,6 +156,7 @@ static void draft_segment(struct drafter *drafter, const struct flow_step *first
     for (unsigned i = 0; i < graph->instruction_count; i++)
         flow_at(&drafter->flow, graph->steps[i]->place)->is_covered = true;
     const unsigned count = graph->instruction_count;
+    graph->hints.is_minor = !drafter->request->takes_all && first->runs * count * MINOR_SHARE < drafter->heat;
     if (!is_wanted || graph->operation_count < (drafter->request->takes_all ? 1 : MIN_SEGMENT_OPERATIONS) ||
         !add_segment(drafter))
         return;
@@ -198,7 +201,7 @@ struct draft draft_unit(const struct draft_request *request)
         }
     }
     draft.share = (double)drafter->covered_heat / (double)(drafter->heat + 1);
-    draft.compile_seconds = seconds_to_compile(drafter->instruction_count);
+    draft.compile_seconds = seconds_to_compile(drafter->statement_count);
     flow_free(&drafter->flow);
     free(drafter);
     return draft;

@@ -18,5 +18,5 @@ struct draft {
 
 struct draft draft_unit(const struct draft_request *request);
 
-/* An estimate, for so many instructions that compute something. */
-double seconds_to_compile(size_t instructions);
+/* An estimate. An instruction makes one statement or a few. */
+double seconds_to_compile(size_t statements);

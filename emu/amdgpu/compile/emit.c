@@ -512,7 +512,8 @@ static void emit_description(const struct emitter *emitter, unsigned number)
     fputs("},\n", out);
     fputs("(const struct first_uses[]){", out);
     for (unsigned word = 0; word < word_count; word++)
-        fprintf(out, "{%#xu, %#xu}, ", schedule->uses[word].named, schedule->uses[word].needed);
+        fprintf(out, "{%#xu, %#xu, %#xu}, ", schedule->uses[word].named, schedule->uses[word].needed,
+                schedule->uses[word].overwritten);
     fputs("{0}},\n(const struct guard_site[]){", out);
     for (const struct guard *guard = graph->guards; guard < graph->guards + graph->guard_count; guard++)
         fprintf(out, "{%u, %d, %d, %u, %d, %d, %d, %d}, ", guard->site.offset, guard->site.reach_start,

@@ -98,6 +98,7 @@ struct late_way {
 
 /* What a segment's earlier form has shown, and the like. */
 struct hints {
+    bool is_minor;                  /* too little of the run to be worth copies of its code */
     uint32_t cautions;              /* a bit for each enum caution */
     const uint32_t *general_guards; /* the offsets of their accesses */
     size_t general_count;

@@ -106,10 +106,11 @@ static void find_places(struct schedule *schedule, const struct graph *graph)
     }
 }
 
-static void note_use(struct schedule *schedule, unsigned vgpr, bool is_needed)
+static void note_use(struct schedule *schedule, unsigned vgpr, bool is_needed, bool is_whole)
 {
     struct first_uses *uses = &schedule->uses[vgpr / VGPRS_PER_WORD];
     uses->named |= UINT32_C(1) << vgpr % VGPRS_PER_WORD;
+    uses->overwritten |= (uint32_t)is_whole << vgpr % VGPRS_PER_WORD;
     uses->needed |= (uint32_t)is_needed << vgpr % VGPRS_PER_WORD;
 }
 
@@ -120,6 +121,7 @@ static void add_write(struct schedule *schedule, struct graph *graph, struct out
     const bool has_sure_lanes = !output.mask || graph->nodes[output.mask].kind == NODE_FLAGS;
     const struct live_registers *before = &graph->first->live_before;
     const struct ir_value vgpr = ir_vector(output.vgpr, 1);
+    const bool is_off_live = ir_registers_count(&before->off, vgpr);
     /* On another way, it may not be written at all. */
     const bool may_be_kept =
         graph->has_ways && (ir_registers_count(&before->on, vgpr) || ir_registers_count(&before->off, vgpr));
@@ -139,7 +141,8 @@ static void add_write(struct schedule *schedule, struct graph *graph, struct out
         add_node(graph, node, "vgprs`[%u * VREG_PARTS] = $0", output.vgpr);
     if (waits)
         schedule->staged_vgprs[schedule->staged_count++] = output.vgpr;
-    note_use(schedule, output.vgpr, may_be_kept || (output.mask && output.mask != graph->first_exec));
+    note_use(schedule, output.vgpr, may_be_kept || (output.mask && output.mask != graph->first_exec),
+             !output.mask && !old && !may_be_kept && !is_off_live);
 }
 
 static void choose_sgprs(struct schedule *schedule, const struct graph *graph)
@@ -193,7 +196,7 @@ static unsigned most_pressure(const struct schedule *schedule, const struct grap
 /* One chain after another needs a second part to overlap with, even at the price of spills. */
 static void choose_ways(struct schedule *schedule, const struct graph *graph)
 {
-    enum { MOST_WAYS = 4, MOST_COPIED_NODES = 1500, SPARE_REGISTERS = 2 };
+    enum { MOST_WAYS = 4, MOST_COPIED_NODES = 1500, MOST_MINOR_NODES = 48, SPARE_REGISTERS = 2 };
     const unsigned registers = graph->host->register_count - SPARE_REGISTERS, chained = most_pressure(schedule, graph);
     schedule->keeps_order = true;
     const unsigned ordered = most_pressure(schedule, graph);
@@ -202,7 +205,8 @@ static void choose_ways(struct schedule *schedule, const struct graph *graph)
     schedule->ways = MOST_WAYS * (pressure + schedule->staged_count) <= registers ? MOST_WAYS
                      : schedule->keeps_order && 2 * pressure > registers          ? 1
                                                                                   : 2;
-    while (schedule->ways > 1 && schedule->ways * schedule->loop_nodes > MOST_COPIED_NODES)
+    const unsigned most_nodes = graph->hints.is_minor ? MOST_MINOR_NODES : MOST_COPIED_NODES;
+    while (schedule->ways > 1 && schedule->ways * schedule->loop_nodes > most_nodes)
         schedule->ways /= 2;
     schedule->group_slots = is_wave64(graph) || schedule->ways > graph->host->part_count ? 2 : 1;
 }
@@ -241,14 +245,14 @@ void schedule_segment(struct schedule *schedule, struct graph *graph)
     for (unsigned id = 1; id < graph->node_count; id++)
         if (graph->nodes[id].kind == NODE_VGPR && schedule->of[id].is_used) {
             reads[graph->nodes[id].number] = (node_id)id;
-            note_use(schedule, graph->nodes[id].number, true);
+            note_use(schedule, graph->nodes[id].number, true, false);
         }
     for (unsigned id = 1; id < graph->node_count; id++)
         if (graph->nodes[id].kind == NODE_FIRST_LANES && schedule->of[id].is_used) {
             /* The interpreter would read it, if the wave were to miss. */
             const unsigned vgpr = graph->nodes[id].number;
             reads[vgpr] = vgpr_node(graph, vgpr);
-            note_use(schedule, vgpr, true);
+            note_use(schedule, vgpr, true, false);
         }
     for (unsigned i = 0; i < count; i++)
         add_write(schedule, graph, outputs[i], reads[outputs[i].vgpr]);
@@ -259,6 +263,9 @@ void schedule_segment(struct schedule *schedule, struct graph *graph)
         if (schedule->sgprs[row] && graph->nodes[schedule->sgprs[row]].domain == EARLY_ROW)
             keep(schedule, graph, schedule->sgprs[row]);
     choose_ways(schedule, graph);
+    for (unsigned id = 1; id < graph->node_count; id++)
+        if (schedule->of[id].is_used)
+            schedule->statement_count += graph->nodes[id].domain == IN_LOOP ? schedule->ways : 1;
     /* A burst of prefetches stalls the host just as the accesses would. */
     enum { FEWEST_NODES_PER_LINE = 10 };
     const unsigned spacing = graph->line_count && !graph->is_unrolled ? schedule->loop_nodes / graph->line_count : 0;

@@ -15,7 +15,7 @@ struct scheduled {
 
 struct schedule {
     struct scheduled of[MAX_NODES];
-    unsigned stage_count, row_count, loop_nodes;
+    unsigned stage_count, row_count, loop_nodes, statement_count;
     unsigned ways;        /* the parts that the loop has in hand at once, to overlap their chains */
     unsigned group_slots; /* that it commits together: a whole wave, or two */
     bool may_miss, checks_nans, has_part_rows;

@@ -10,7 +10,8 @@ void HOST_NAME(zero_stale_vgprs)(struct gang *gang, unsigned word, struct first_
     UNROLLED
     for (int part = 0; part < ROW_PARTS; part++) {
         const vec before = ((vec *)stale)[part], named = splat_i32(uses.named);
-        const vec zeroed = before & select_i32(lanes_of_part(gang->full_slots, part), splat_i32(uses.needed), named);
+        const vec zeroed = before & select_i32(lanes_of_part(gang->full_slots, part), splat_i32(uses.needed),
+                                               named & ~uses.overwritten);
         ((vec *)stale)[part] = as_vector(select_i32(lanes_of_part(slots, part), before & ~named, before));
         store_vec(wanted + part * VEC_LANES, zeroed);
         wanting |= (slot_set)bits_of_mask32(overlap_i32(zeroed, zeroed)) << part * VEC_LANES;

@@ -19,6 +19,7 @@ typedef const struct uop *uop_handler(struct gang *gang, const struct uop *uop);
 /* Of 32 VGPRs, those that some operations name, and those that they do not overwrite first even with all lanes on. */
 struct first_uses {
     uint32_t named, needed;
+    uint32_t overwritten; /* even with lanes off, as far as anything will read them */
 };
 
 /* A vector operand is vgpr_offset(number), and a scalar one is row_offset(row). */
