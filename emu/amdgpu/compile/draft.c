@@ -135,10 +135,10 @@ static unsigned trips_to_join(const struct drafter *drafter)
         drafter->schedule.sgprs[SGPR_EXEC_LO] || graph->store_count || graph->late_way_count || !after ||
         graph->hints.cautions || graph->hints.is_minor)
         return 1;
+    if (drafter->request->takes_all)
+        return 2;
     /* The last trips stray, which wastes the whole segment if that shows only late. */
-    const unsigned runs_per_stray = drafter->request->takes_all                          ? 0
-                                    : graph->nodes[graph->condition].domain == EARLY_ROW ? 4
-                                                                                         : 12;
+    const unsigned runs_per_stray = graph->nodes[graph->condition].domain == EARLY_ROW ? 4 : 12;
     const uint64_t usual_trips = graph->first->runs / (after->runs + 1);
     const struct schedule *schedule = &drafter->schedule;
     unsigned trips = 1;

@@ -27,6 +27,7 @@ struct fuzz_draw {
     uint64_t state;
     enum fuzz_distribution distribution;              /* the framework picks one for each case */
     bool omits_dpp, omits_modifiers, omits_odd_modes; /* as the options ask */
+    bool is_for_compiler;
     /* Vectors are cut from these, which are made on first use after each fuzz_draw_seed. */
     bool has_pool[FUZZ_KIND_COUNT][FUZZ_DISTRIBUTION_COUNT];
     uint32_t pools[FUZZ_KIND_COUNT][FUZZ_DISTRIBUTION_COUNT][2][FUZZ_POOL_DWORDS];

@@ -72,6 +72,7 @@ struct fuzz_session *fuzz_session_create(struct fuzz_shape shape, const hexwave_
     session->draw.omits_dpp = options->no_dpp;
     session->draw.omits_modifiers = options->no_modifiers;
     session->draw.omits_odd_modes = options->no_odd_modes;
+    session->draw.is_for_compiler = options->compiles;
     if (set_up(session, shape, error))
         return session;
     fuzz_session_destroy(session);

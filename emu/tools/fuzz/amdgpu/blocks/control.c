@@ -283,6 +283,8 @@ static statement *choose_statement(struct program *program)
     static statement *const compound[] = {write_wave_if,   write_wave_if,   write_lane_if, write_wave_loop,
                                           write_wave_loop, write_lane_loop, write_call,    write_other_mode,
                                           write_exchange,  write_exchange};
+    if (program->as.draw->is_for_compiler && one_in(program, 3))
+        return write_indexing;
     if (!program->is_straight && program->depth < MAX_DEPTH && one_in(program, 3 + program->depth)) {
         statement *chosen = DRAW_FROM(program->as.draw, compound);
         bool is_loop = chosen == write_wave_loop || chosen == write_lane_loop;

@@ -42,6 +42,9 @@ bool amdgpu_draw_block_code(void *opaque, struct fuzz_draw *draw, struct fuzz_ca
     program->rounds_products = opcode_pool_has(&program->pool, OP_V_MAC_F32) && one_in(program, 3);
     program->discards_registers = one_in(program, 2);
     program->length = program->is_straight ? STRAIGHT_LENGTH : SHORTEST + below(program, USUAL_SPREAD);
+    if (draw->is_for_compiler && !one_in(program, 8)) /* whose time goes by the length */
+        program->length = 1 + below(program, SHORTEST);
+    program->states_drawn = 0;
     draw_pointers(program);
     write_program(program);
     return !program->as.has_failed;
@@ -212,9 +215,18 @@ static void set_pointers(struct wave_state state)
     }
 }
 
+static void set_index(struct wave_state state)
+{
+    uint32_t scalars[2];
+    fill_index(dwords_of(state, LOCATION_V0 + INDEX_VGPR), state.lanes, scalars, !state.program->states_drawn,
+               state.draw);
+    for (unsigned i = 0; i < ARRAY_LEN(scalars); i++)
+        *dwords_of(state, INDEX_SGPR + i) = scalars[i];
+}
+
 void amdgpu_draw_block_state(void *opaque, struct fuzz_draw *draw, struct fuzz_case *test)
 {
-    const struct program *program = opaque;
+    struct program *program = opaque;
     const struct fuzz_layout *layout = program->layout;
     struct wave_state state = {program, draw, test, .lanes = layout->wave_size};
     fuzz_case_unlist(test, 0, test->listed_count);
@@ -224,10 +236,13 @@ void amdgpu_draw_block_state(void *opaque, struct fuzz_draw *draw, struct fuzz_c
     for (state.wave = 0; state.wave < layout->setting; state.wave++) {
         fill_scalars(state);
         fill_vectors(state);
+        if (draw->is_for_compiler)
+            set_index(state);
         if (has_partial_waves && (state.wave + 1) % waves_per_workgroup(layout) == 0)
             set_mask(state, SGPR_EXEC_LO, low_bits(state.lanes) >> fuzz_below(draw, state.lanes));
     }
     set_pointers(state);
+    program->states_drawn++;
     for (uint32_t location = memory_location(layout); location < discard_location(layout); location++)
         fuzz_fill(draw, FUZZ_F32, fuzz_location(test, location), layout->locations[location].size / 4);
     if (program->discards_registers)

@@ -22,6 +22,7 @@ enum {
     COUNTER_VGPR,                                /* one for each depth */
     POINTER_VGPR = COUNTER_VGPR + MAX_DEPTH + 1, /* each pointer has its addresses, and then a second set */
     VGPRS_PER_POINTER = 4,
+    INDEX_VGPR = POINTER_VGPR + POINTERS * VGPRS_PER_POINTER, /* consecutive numbers */
 };
 
 enum {
@@ -39,6 +40,7 @@ enum {
     SGPRS_PER_POINTER = 4,
     PRIVATE_SGPR = POINTER_SGPR + POINTERS * SGPRS_PER_POINTER, /* the descriptor of scratch */
     ZERO_SGPR = PRIVATE_SGPR + SGPRS_PER_POINTER,
+    INDEX_SGPR = ZERO_SGPR + 2, /* a pair, to add to it */
 };
 
 /* Each half of a wave's window holds any access through a pointer, after any number of steps. Only the first half is
@@ -82,6 +84,7 @@ struct program {
     bool is_straight;        /* it has no branch, so that its blocks end only at their limit */
     bool rounds_products;    /* its terms are v_mad_f32 and its like */
     bool discards_registers; /* at the end */
+    unsigned states_drawn;
 
     /* What holds where the next instruction will stand. */
     unsigned depth, repeats;
@@ -171,6 +174,10 @@ void interfere(struct program *program, unsigned first_code, unsigned count);
 
 /* arithmetic.c */
 statement write_arithmetic, write_copies, write_flags, write_high_registers, write_matrix, write_permutes;
+
+/* indexing.c. The compiled tier learns from a program's first state, which should be regular. */
+statement write_indexing;
+void fill_index(uint32_t *index, unsigned lanes, uint32_t scalars[2], bool is_regular, struct fuzz_draw *draw);
 
 /* products.c */
 statement write_dot_product, write_tile;
