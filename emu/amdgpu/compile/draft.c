@@ -86,6 +86,16 @@ static uint64_t least_hot_runs(const struct flow *flow)
     }
 }
 
+static uint64_t all_misses(const struct segment_state *state)
+{
+    uint64_t count = 0;
+    for (unsigned caution = 0; caution < CAUTION_COUNT; caution++)
+        count += state->misses[caution];
+    for (unsigned i = 0; i < state->segment->guard_count; i++)
+        count += state->windows[i].misses;
+    return count;
+}
+
 /* False if a segment starts there already, and nothing is known that would make it miss less. */
 static bool find_hints(struct drafter *drafter, const struct flow_step *step, struct hints *hints)
 {
@@ -95,10 +105,12 @@ static bool find_hints(struct drafter *drafter, const struct flow_step *step, st
     *hints = (struct hints){.general_guards = drafter->general_guards};
     if (!block || !block->compiled)
         return true;
-    const struct segment_state *state =
-        (block->compiled->compiled ? block->compiled->compiled : block->compiled)->segment;
+    const struct block *single = block->compiled->compiled ? block->compiled->compiled : block->compiled;
+    const struct segment_state *state = single->segment;
     const struct segment *segment = state->segment;
-    const uint64_t tolerated = state->tries / RUNS_PER_TOLERATED_MISS;
+    const uint64_t runs = single->runs + block->compiled->runs;
+    const uint64_t tolerated =
+        step->runs * RUNS_PER_TOLERATED_MISS > runs ? all_misses(state) / MINOR_SHARE : UINT64_MAX;
     hints->cautions = segment->cautions;
     for (unsigned caution = 0; caution < CAUTION_COUNT; caution++)
         hints->cautions |= (uint32_t)(state->misses[caution] > tolerated) << caution;

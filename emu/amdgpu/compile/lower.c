@@ -30,7 +30,7 @@ static bool lower_way(struct graph *graph, const struct ir_op *op, bool is_taken
 {
     const bool is_nonzero = is_taken != op->negated;
     if (op->mask.index == SGPR_NULL)
-        return is_taken || !op->negated;
+        return !is_nonzero;
     const node_id tested = read_dword(graph, op->mask, 0, 0);
     const struct node node = graph->nodes[tested];
     if (node.domain == EARLY_ROW) {

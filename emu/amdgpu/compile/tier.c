@@ -17,7 +17,7 @@ enum {
     MAX_FUNCTION_BYTES = 4 << 20,
     /* In instructions. A run that ends before the first review pays nothing. */
     FIRST_INTERVAL = 1 << 14,
-    LONGEST_INTERVAL = 1 << 20,
+    LONGEST_INTERVAL = 1 << 18,
     INTERVAL_PER_BLOCK = 1 << 8,
     LEAST_HEAT = 1 << 14,
 };

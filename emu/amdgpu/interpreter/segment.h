@@ -38,11 +38,11 @@ struct segment_exit {
 /* What changes as one thread runs a segment. */
 struct segment_state {
     const struct segment *segment;
-    void *workspace;                       /* SEGMENT_WORKSPACE_BYTES, which the thread's segments share */
-    uint64_t revision, lds_bytes;          /* for which the windows hold */
-    uint64_t tries, misses[CAUTION_COUNT]; /* by single waves */
-    uint32_t pause, next_pause;            /* while most waves miss, it sits out ever more runs */
-    struct window windows[];               /* one for each guard */
+    void *workspace;              /* SEGMENT_WORKSPACE_BYTES, which the thread's segments share */
+    uint64_t revision, lds_bytes; /* for which the windows hold */
+    uint64_t misses[CAUTION_COUNT];
+    uint32_t pause, next_pause; /* while most waves miss, it sits out ever more runs */
+    struct window windows[];    /* one for each guard */
 };
 
 enum { SEGMENT_WORKSPACE_BYTES = 512 << 10 };

@@ -215,7 +215,6 @@ static slot_set run_segment(struct gang *gang, struct segment_state *state)
         if (slots)
             HOST_NAME(zero_stale_vgprs)(gang, word, segment->uses[word], slots);
     }
-    state->tries += count_waves(gang, gang->active);
     return segment->run(gang, state);
 }
 
