@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 enum {
-    /* An instruction is hot if it has run at least this share as often as the average one that ran. */
+    /* An instruction is hot unless the average one has run this many times as often. */
     COLDNESS = 16,
     FEWEST_RUNS = GANG_SLOTS + 1,
     MAX_UNIT_INSTRUCTIONS = 4096,
@@ -124,16 +124,20 @@ static bool find_hints(struct drafter *drafter, const struct flow_step *step, st
     return is_new;
 }
 
-static bool add_segment(struct drafter *drafter)
+/* False if it would take too much of a small stack. */
+static bool schedule_graph(struct drafter *drafter)
 {
-    struct graph *graph = &drafter->graph;
-    schedule_segment(&drafter->schedule, graph);
-    if (graph->has_failed)
-        return false;
+    enum { MOST_STACK_BYTES = 32 << 10 };
+    schedule_segment(&drafter->schedule, &drafter->graph);
+    return !drafter->graph.has_failed && drafter->schedule.stack_bytes <= MOST_STACK_BYTES;
+}
+
+static void add_segment(struct drafter *drafter)
+{
+    const struct graph *graph = &drafter->graph;
     emit_segment(drafter->out, graph, &drafter->schedule, drafter->segment_count++);
     drafter->instruction_count += graph->operation_count;
     drafter->statement_count += drafter->schedule.statement_count;
-    return true;
 }
 
 /* How many trips to put in one segment, if the graph is one trip of a loop that leaves EXEC alone. */
@@ -144,7 +148,7 @@ static unsigned trips_to_join(const struct drafter *drafter)
     const struct flow_step *after = flow_at(&drafter->flow, graph->step->summary.next);
     if (graph->exit.kind != EXIT_BRANCH ||
         graph->exit.taken != (int64_t)(graph->first->place.pc - drafter->flow.start) ||
-        drafter->schedule.sgprs[SGPR_EXEC_LO] || graph->store_count || graph->late_way_count || !after ||
+        drafter->schedule.sgprs[SGPR_EXEC_LO] || graph->store_count || graph->late_branch_count || !after ||
         graph->hints.cautions || graph->hints.is_minor)
         return 1;
     if (drafter->request->takes_all)
@@ -164,21 +168,26 @@ static void draft_segment(struct drafter *drafter, const struct flow_step *first
 {
     struct graph *graph = &drafter->graph;
     const bool is_wanted = find_hints(drafter, first, &graph->hints);
-    lower_segment(graph, first, 1);
-    for (unsigned i = 0; i < graph->instruction_count; i++)
-        flow_at(&drafter->flow, graph->steps[i]->place)->is_covered = true;
+    for (unsigned limit = MAX_SEGMENT_INSTRUCTIONS;; limit = graph->instruction_count / 2) {
+        lower_segment(graph, first, limit, 1);
+        graph->hints.is_minor =
+            !drafter->request->takes_all && first->runs * graph->instruction_count * MINOR_SHARE < drafter->heat;
+        if (!graph->instruction_count || schedule_graph(drafter))
+            break;
+    }
     const unsigned count = graph->instruction_count;
-    graph->hints.is_minor = !drafter->request->takes_all && first->runs * count * MINOR_SHARE < drafter->heat;
-    if (!is_wanted || graph->operation_count < (drafter->request->takes_all ? 1 : MIN_SEGMENT_OPERATIONS) ||
-        !add_segment(drafter))
+    for (unsigned i = 0; i < count; i++)
+        flow_at(&drafter->flow, graph->steps[i]->place)->is_covered = true;
+    if (!is_wanted || graph->operation_count < (drafter->request->takes_all ? 1 : MIN_SEGMENT_OPERATIONS))
         return;
+    add_segment(drafter);
     drafter->covered_heat += first->runs * count;
     const unsigned trips = trips_to_join(drafter);
     if (trips == 1)
         return;
-    lower_segment(graph, first, trips);
+    lower_segment(graph, first, MAX_SEGMENT_INSTRUCTIONS, trips);
     graph->is_unrolled = true;
-    if (graph->instruction_count == trips * count)
+    if (graph->instruction_count == trips * count && schedule_graph(drafter))
         add_segment(drafter);
 }
 

@@ -19,8 +19,8 @@ struct flow_step *flow_at(const struct flow *flow, struct ir_place place)
     return entry && *entry && (*entry)->place.mode == place.mode ? *entry : NULL;
 }
 
-/* The interpreter counts blocks and not ways, so this goes by how often each end has run. */
-static struct flow_step *usual_way(const struct flow *flow, const struct flow_step *step)
+/* The interpreter counts blocks and not branches, so this goes by how often each end has run. */
+static struct flow_step *usual_successor(const struct flow *flow, const struct flow_step *step)
 {
     enum { RUNS_PER_EXCEPTION = 32 };
     struct flow_step *fallen = flow_at(flow, step->summary.next), *taken = flow_at(flow, step->summary.target);
@@ -36,7 +36,7 @@ static struct flow_step *usual_way(const struct flow *flow, const struct flow_st
 
 struct flow_step *flow_next(const struct flow *flow, const struct flow_step *step, bool crosses_blocks)
 {
-    struct flow_step *next = step->is_understood ? usual_way(flow, step) : NULL;
+    struct flow_step *next = step->is_understood ? usual_successor(flow, step) : NULL;
     if (!next || !next->is_leader)
         return next;
     const bool is_its_own = !next->is_loop_head && next->runs <= step->runs + step->runs / 8;

@@ -36,12 +36,12 @@ enum node_kind {
     NODE_LOAD,
     NODE_SCALAR,      /* a loaded one, which the loop reads from memory: `number` bytes past the guard in[1] */
     NODE_FIRST_LANES, /* of the VGPR `number`. Its text lists the differences that the other lanes must have */
-    /* These stay even if nothing reads them. `number` is that of the guard. */
-    NODE_GUARD,
+    /* From here on, they stay even if nothing reads them. */
+    NODE_GUARD,      /* `number` is its own */
     NODE_ROW_GUARD,  /* for first lanes, or for scalar loads: the offsets in its window */
     NODE_ASSUMPTION, /* of strides.c. The slots of its mask miss */
-    NODE_WAY,        /* they do too, since they branch the other way */
-    NODE_STORE,      /* stages a dword */
+    NODE_STRAY,      /* they do too, since they branch elsewhere */
+    NODE_WRITE,      /* of a VGPR, or of what is staged */
     NODE_RARE,       /* a miss if its mask has any lane */
 };
 
@@ -88,10 +88,10 @@ struct store {
 enum { MAX_NODES = 1 << 12, MAX_GUARDS = 64, MAX_STORES = 64, MAX_STORED_DWORDS = 96, GRAPH_TEXT_BYTES = 1 << 19 };
 
 /* A C compiler's time grows faster than the size of a function. */
-enum { MAX_SEGMENT_INSTRUCTIONS = 640, MAX_LATE_WAYS = 8, MAX_LINES = 128 };
+enum { MAX_SEGMENT_INSTRUCTIONS = 640, MAX_LATE_BRANCHES = 8, MAX_LINES = 128 };
 
 /* A branch on a mask that the loop makes. A wave misses unless it has some lane in that, or none. */
-struct late_way {
+struct late_branch {
     node_id bits;
     bool has_any;
 };
@@ -116,9 +116,9 @@ struct graph {
     const struct flow_step *first, *step;        /* the latter is in hand, or else the last */
     uint32_t instruction_count, operation_count; /* the latter without waits and hints */
     node_id first_exec;
-    unsigned late_way_count, line_count;
+    unsigned late_branch_count, line_count;
     bool is_unrolled;
-    bool has_ways; /* it goes on past a branch */
+    bool has_branches; /* it goes on past a branch */
     struct segment_exit exit;
     node_id condition; /* of that */
     unsigned node_count, guard_count, store_count, stored_dwords, text_bytes;
@@ -128,7 +128,7 @@ struct graph {
     node_id masks[MAX_NODES]; /* that rows have been found to be */
     struct node nodes[MAX_NODES];
     const struct flow_step *steps[MAX_SEGMENT_INSTRUCTIONS];
-    struct late_way late_ways[MAX_LATE_WAYS];
+    struct late_branch late_branches[MAX_LATE_BRANCHES];
     struct line lines[MAX_LINES];
     struct guard guards[MAX_GUARDS];
     struct store stores[MAX_STORES];

@@ -25,8 +25,8 @@ static void lower_join(struct graph *graph, const struct ir_op *op)
                 add_node(graph, (struct node){NODE_JOIN_HIGH, .in = {halves}}, "from_upper_slots($0)"));
 }
 
-/* The segment goes on along one way. False if it cannot tell in time which a wave takes. */
-static bool lower_way(struct graph *graph, const struct ir_op *op, bool is_taken)
+/* The segment goes on to one of its ends. False if it cannot tell in time which a wave would go to. */
+static bool pass_branch(struct graph *graph, const struct ir_op *op, bool is_taken)
 {
     const bool is_nonzero = is_taken != op->negated;
     if (op->mask.index == SGPR_NULL)
@@ -34,16 +34,16 @@ static bool lower_way(struct graph *graph, const struct ir_op *op, bool is_taken
     const node_id tested = read_dword(graph, op->mask, 0, 0);
     const struct node node = graph->nodes[tested];
     if (node.domain == EARLY_ROW) {
-        add_node(graph, (struct node){NODE_WAY, TYPE_NOTHING, .in = {tested}}, "%s_i32($0, (vec){0})",
+        add_node(graph, (struct node){NODE_STRAY, TYPE_NOTHING, .in = {tested}}, "%s_i32($0, (vec){0})",
                  is_nonzero ? "eq" : "ne");
         return true;
     }
-    if (op->mask.index == ROW_SCC || graph->late_way_count == MAX_LATE_WAYS)
+    if (op->mask.index == ROW_SCC || graph->late_branch_count == MAX_LATE_BRANCHES)
         return false;
     const node_id mask = is_wave64(graph) ? mask_of_pair(graph, node.in[0], node.in[1]) : mask_of_row(graph, tested);
-    graph->late_ways[graph->late_way_count] = (struct late_way){bits_node(graph, mask), is_nonzero};
+    graph->late_branches[graph->late_branch_count] = (struct late_branch){bits_node(graph, mask), is_nonzero};
     const bool is_known = !graph->has_failed;
-    graph->late_way_count += is_known;
+    graph->late_branch_count += is_known;
     graph->has_failed = false;
     return is_known;
 }
@@ -51,8 +51,8 @@ static bool lower_way(struct graph *graph, const struct ir_op *op, bool is_taken
 /* `next` is where the segment would go on, or NULL. */
 static void lower_branch(struct graph *graph, const struct ir_op *op, const struct flow_step *next)
 {
-    if (next && lower_way(graph, op, next->place.pc == op->immediate)) {
-        graph->has_ways = true;
+    if (next && pass_branch(graph, op, next->place.pc == op->immediate)) {
+        graph->has_branches = true;
         return;
     }
     graph->exit =
@@ -138,9 +138,9 @@ static void lower_up_to(struct graph *graph, const struct flow_step *step, unsig
         write_dword(graph, ir_scalar(ROW_MODE, 1), 0, 0, constant_node(graph, translator.mode));
 }
 
-void lower_segment(struct graph *graph, const struct flow_step *first, unsigned trips)
+void lower_segment(struct graph *graph, const struct flow_step *first, unsigned limit, unsigned trips)
 {
-    lower_up_to(graph, first, MAX_SEGMENT_INSTRUCTIONS, trips);
+    lower_up_to(graph, first, limit, trips);
     if (graph->has_failed) /* which has left part of an instruction behind */
         lower_up_to(graph, first, graph->instruction_count, trips);
 }

@@ -5,8 +5,8 @@
 
 #include <sys/param.h>
 
-/* A wider pattern probably follows from an argument, and its lanes are gathered one by one in any case. */
-enum { WIDEST_GLOBAL_PATTERN = 1 << 20 };
+/* In bytes. A pattern must fit in a guard's reach, and one so wide probably follows from an argument. */
+enum { WIDEST_PATTERN = 1 << 20 };
 
 static uint32_t offset_of_op(const struct graph *graph, const struct ir_op *op)
 {
@@ -114,8 +114,8 @@ static struct guard *add_guard(struct graph *graph, const struct ir_op *op, node
     graph->has_failed |= sighting == SEEN_ELSEWHERE;
     guard->shift = immediate_of(op).guard.shift;
     guard->site.is_general = is_general(graph, op);
-    guard->has_pattern = sighting == SEEN_IN_PATTERN && !guard->site.is_general &&
-                         guard->pattern.span << guard->shift <= WIDEST_GLOBAL_PATTERN;
+    guard->has_pattern =
+        sighting == SEEN_IN_PATTERN && !guard->site.is_general && guard->pattern.span << guard->shift <= WIDEST_PATTERN;
     const struct node node = {NODE_GUARD, TYPE_PLACEMENT, .in = {addresses}, .number = number};
     const char *to_host = guard->site.is_lds ? "(uintptr_t)gang->lds[slot`]" : "window->to_host";
     bool varies = false;
@@ -229,7 +229,7 @@ static void lower_store(struct graph *graph, const struct ir_op *op, struct guar
         note_lines(graph, guard, offset, bytes, true);
         for (unsigned i = 0; i < count; i++) {
             const node_id data = read_dword(graph, op->in[which ? IN_DATA1 : IN_DATA], i, exec);
-            add_node(graph, (struct node){NODE_STORE, TYPE_NOTHING, IN_LOOP, .in = {data}},
+            add_node(graph, (struct node){NODE_WRITE, TYPE_NOTHING, IN_LOOP, .in = {data}},
                      "store_part(&work->data%u[slot`][%u], part`, $0)", graph->store_count, which * count + i);
         }
     }

@@ -14,8 +14,7 @@ static bool is_initial(const struct graph *graph, node_id value, enum node_kind 
     return graph->nodes[value].kind == kind && graph->nodes[value].number == number;
 }
 
-/* Has no value if nothing that is live has changed. `exec` is as the segment leaves it, or none if that is not known.
- */
+/* Has no value if nothing that is live has changed. `exec` is as the segment leaves it, if that is known. */
 static struct output output_for(const struct graph *graph, unsigned vgpr, node_id exec)
 {
     const struct live_registers *live = &graph->step->live_after;
@@ -122,12 +121,11 @@ static void add_write(struct schedule *schedule, struct graph *graph, struct out
     const struct live_registers *before = &graph->first->live_before;
     const struct ir_value vgpr = ir_vector(output.vgpr, 1);
     const bool is_off_live = ir_registers_count(&before->off, vgpr);
-    /* On another way, it may not be written at all. */
-    const bool may_be_kept =
-        graph->has_ways && (ir_registers_count(&before->on, vgpr) || ir_registers_count(&before->off, vgpr));
-    const bool waits = schedule->may_miss ? old || !has_sure_lanes || (may_be_kept && graph->late_way_count)
+    /* If the wave strays, it may not be written at all. */
+    const bool may_be_kept = graph->has_branches && (is_off_live || ir_registers_count(&before->on, vgpr));
+    const bool waits = schedule->may_miss ? old || !has_sure_lanes || (may_be_kept && graph->late_branch_count)
                                           : old && schedule->stage_count > 1;
-    const struct node node = {NODE_STORE, TYPE_NOTHING, IN_LOOP, .in = {output.value, output.mask, old}};
+    const struct node node = {NODE_WRITE, TYPE_NOTHING, IN_LOOP, .in = {output.value, output.mask, old}};
     if (waits && output.mask)
         add_node(graph, node, "staged[%u][i`] = select_i32($1, $0, vgprs`[%u * VREG_PARTS])", schedule->staged_count,
                  output.vgpr);
@@ -157,58 +155,8 @@ static void choose_sgprs(struct schedule *schedule, const struct graph *graph)
     }
     schedule->sgprs[ROW_FIRST_TEMPORARY] = graph->condition;
     schedule->of[graph->condition].is_used = true;
-    for (unsigned i = 0; i < graph->late_way_count; i++)
-        schedule->may_miss = schedule->of[graph->late_ways[i].bits].is_used = true;
-}
-
-/* The most vectors that are wanted at once. */
-static unsigned pressure_of(const struct schedule *schedule, const struct graph *graph, unsigned stage)
-{
-    node_id order[MAX_NODES];
-    bool is_live[MAX_NODES] = {0};
-    unsigned live = 0, most = 0;
-    for (unsigned left = order_nodes(schedule, graph, IN_LOOP, stage, order); left--;) {
-        const struct node *node = &graph->nodes[order[left]];
-        live -= is_live[order[left]];
-        for (unsigned i = 0; i < NODE_INPUTS; i++) {
-            const struct node *input = &graph->nodes[node->in[i]];
-            const bool is_held = input->domain == IN_LOOP && input->type != TYPE_PLACEMENT &&
-                                 input->type != TYPE_MASK &&
-                                 (is_leaf(input) || schedule->of[node->in[i]].stage == stage);
-            live += is_held && !is_live[node->in[i]];
-            is_live[node->in[i]] |= is_held;
-        }
-        most = MAX(most, live);
-    }
-    return most;
-}
-
-static unsigned most_pressure(const struct schedule *schedule, const struct graph *graph)
-{
-    unsigned pressure = 1;
-    for (unsigned stage = 0; stage < schedule->stage_count; stage++) {
-        const unsigned own = pressure_of(schedule, graph, stage);
-        pressure = MAX(pressure, own);
-    }
-    return pressure;
-}
-
-/* One chain after another needs a second part to overlap with, even at the price of spills. */
-static void choose_ways(struct schedule *schedule, const struct graph *graph)
-{
-    enum { MOST_WAYS = 4, MOST_COPIED_NODES = 1500, MOST_MINOR_NODES = 48, SPARE_REGISTERS = 2 };
-    const unsigned registers = graph->host->register_count - SPARE_REGISTERS, chained = most_pressure(schedule, graph);
-    schedule->keeps_order = true;
-    const unsigned ordered = most_pressure(schedule, graph);
-    schedule->keeps_order = 2 * chained > registers && (ordered < chained || ordered <= registers);
-    const unsigned pressure = schedule->keeps_order ? ordered : chained;
-    schedule->ways = MOST_WAYS * (pressure + schedule->staged_count) <= registers ? MOST_WAYS
-                     : schedule->keeps_order && 2 * pressure > registers          ? 1
-                                                                                  : 2;
-    const unsigned most_nodes = graph->hints.is_minor ? MOST_MINOR_NODES : MOST_COPIED_NODES;
-    while (schedule->ways > 1 && schedule->ways * schedule->loop_nodes > most_nodes)
-        schedule->ways /= 2;
-    schedule->group_slots = is_wave64(graph) || schedule->ways > graph->host->part_count ? 2 : 1;
+    for (unsigned i = 0; i < graph->late_branch_count; i++)
+        schedule->may_miss = schedule->of[graph->late_branches[i].bits].is_used = true;
 }
 
 static bool can_skip_idle(const struct schedule *schedule, const struct graph *graph, node_id last_exec)
@@ -222,12 +170,9 @@ static bool can_skip_idle(const struct schedule *schedule, const struct graph *g
     return can;
 }
 
-void schedule_segment(struct schedule *schedule, struct graph *graph)
+/* Marks what they need as used. Returns how many there are. */
+static unsigned list_outputs(struct schedule *schedule, const struct graph *graph, node_id exec, struct output *outputs)
 {
-    memset(schedule, 0, sizeof *schedule);
-    const node_id exec = exec_node(graph);
-    graph->has_failed = false;
-    struct output outputs[MAX_VGPRS];
     unsigned count = 0;
     for (unsigned vgpr = 0; vgpr < MAX_VGPRS; vgpr++) {
         const struct output output = outputs[count] = output_for(graph, vgpr, exec);
@@ -236,26 +181,53 @@ void schedule_segment(struct schedule *schedule, struct graph *graph)
         schedule->of[output.mask].is_used = true;
     }
     qsort(outputs, count, sizeof *outputs, by_value);
+    return count;
+}
+
+static void add_writes(struct schedule *schedule, struct graph *graph, const struct output *outputs, unsigned count)
+{
+    node_id reads[MAX_VGPRS] = {0};
+    for (unsigned id = 1; id < graph->node_count; id++) {
+        const struct node *node = &graph->nodes[id];
+        if ((node->kind == NODE_VGPR || node->kind == NODE_FIRST_LANES) && schedule->of[id].is_used) {
+            reads[node->number] = vgpr_node(graph, node->number);
+            note_use(schedule, node->number, true, false);
+        }
+    }
+    for (unsigned i = 0; i < count; i++)
+        add_write(schedule, graph, outputs[i], reads[outputs[i].vgpr]);
+}
+
+static void measure(struct schedule *schedule, const struct graph *graph)
+{
+    unsigned arrays = schedule->staged_count;
+    for (unsigned id = 1; id < graph->node_count; id++) {
+        const bool is_in_loop = graph->nodes[id].domain == IN_LOOP;
+        if (schedule->of[id].is_used)
+            schedule->statement_count += is_in_loop ? schedule->ways : 1;
+        arrays += is_in_loop && schedule->of[id].is_kept;
+    }
+    schedule->stack_bytes = (size_t)arrays * schedule->group_slots * VREG_BYTES +
+                            (size_t)schedule->pressure * schedule->ways * VREG_BYTES / graph->host->part_count;
+    /* A burst of prefetches stalls the host just as the accesses would. */
+    enum { FEWEST_NODES_PER_LINE = 10 };
+    const unsigned spacing = graph->line_count && !graph->is_unrolled ? schedule->loop_nodes / graph->line_count : 0;
+    schedule->nodes_per_line = spacing >= FEWEST_NODES_PER_LINE ? spacing - spacing / 4 : 0;
+}
+
+void schedule_segment(struct schedule *schedule, struct graph *graph)
+{
+    memset(schedule, 0, sizeof *schedule);
+    const node_id exec = exec_node(graph);
+    graph->has_failed = false; /* that EXEC need not be known */
+    struct output outputs[MAX_VGPRS];
+    const unsigned count = list_outputs(schedule, graph, exec, outputs);
     choose_sgprs(schedule, graph);
     schedule->of[graph->first_exec].is_used = true;
     mark_used(schedule, graph);
     find_stages(schedule, graph);
 
-    node_id reads[MAX_VGPRS] = {0};
-    for (unsigned id = 1; id < graph->node_count; id++)
-        if (graph->nodes[id].kind == NODE_VGPR && schedule->of[id].is_used) {
-            reads[graph->nodes[id].number] = (node_id)id;
-            note_use(schedule, graph->nodes[id].number, true, false);
-        }
-    for (unsigned id = 1; id < graph->node_count; id++)
-        if (graph->nodes[id].kind == NODE_FIRST_LANES && schedule->of[id].is_used) {
-            /* The interpreter would read it, if the wave were to miss. */
-            const unsigned vgpr = graph->nodes[id].number;
-            reads[vgpr] = vgpr_node(graph, vgpr);
-            note_use(schedule, vgpr, true, false);
-        }
-    for (unsigned i = 0; i < count; i++)
-        add_write(schedule, graph, outputs[i], reads[outputs[i].vgpr]);
+    add_writes(schedule, graph, outputs, count); /* whose form depends on the rest */
     mark_used(schedule, graph);
     find_stages(schedule, graph);
     find_places(schedule, graph);
@@ -263,70 +235,6 @@ void schedule_segment(struct schedule *schedule, struct graph *graph)
         if (schedule->sgprs[row] && graph->nodes[schedule->sgprs[row]].domain == EARLY_ROW)
             keep(schedule, graph, schedule->sgprs[row]);
     choose_ways(schedule, graph);
-    for (unsigned id = 1; id < graph->node_count; id++)
-        if (schedule->of[id].is_used)
-            schedule->statement_count += graph->nodes[id].domain == IN_LOOP ? schedule->ways : 1;
-    /* A burst of prefetches stalls the host just as the accesses would. */
-    enum { FEWEST_NODES_PER_LINE = 10 };
-    const unsigned spacing = graph->line_count && !graph->is_unrolled ? schedule->loop_nodes / graph->line_count : 0;
-    schedule->nodes_per_line = spacing >= FEWEST_NODES_PER_LINE ? spacing - spacing / 4 : 0;
+    measure(schedule, graph);
     schedule->skips_idle = schedule->ways <= graph->host->part_count && can_skip_idle(schedule, graph, exec);
-}
-
-/* Order. GPU code loads early and interleaves its chains, which would need more registers than a host has. So each
- * value is computed just before it is first needed, and the host overlaps the chains by itself. */
-
-struct listing {
-    const struct schedule *schedule;
-    const struct graph *graph;
-    enum domain domain;
-    unsigned stage;
-    bool is_listed[MAX_NODES];
-};
-
-static bool is_due(const struct listing *listing, node_id id)
-{
-    const struct node *node = &listing->graph->nodes[id];
-    return id && !listing->is_listed[id] && computed_in(node) == listing->domain && node->kind != NODE_CONSTANT &&
-           node->kind != NODE_SGPR &&
-           (listing->domain != IN_LOOP || is_leaf(node) || listing->schedule->of[id].stage == listing->stage);
-}
-
-/* The one at the end of the longest chain, or none. */
-static node_id next_input(const struct listing *listing, node_id id)
-{
-    const struct scheduled *of = listing->schedule->of;
-    node_id best = 0;
-    for (unsigned i = 0; i < NODE_INPUTS; i++) {
-        const node_id input = listing->graph->nodes[id].in[i];
-        if (is_due(listing, input) && (!best || of[input].height > of[best].height))
-            best = input;
-    }
-    return best;
-}
-
-unsigned order_nodes(const struct schedule *schedule, const struct graph *graph, enum domain domain, unsigned stage,
-                     node_id order[MAX_NODES])
-{
-    struct listing listing = {schedule, graph, domain, stage};
-    unsigned count = 0, top = MAX_NODES; /* those that wait for inputs are stacked from the far end */
-    for (unsigned id = 1; id < graph->node_count; id++) {
-        const struct scheduled *own = &schedule->of[id];
-        const bool is_wanted =
-            domain == IN_LOOP ? own->is_kept || graph->nodes[id].kind >= NODE_GUARD ||
-                                    (schedule->keeps_order && own->is_used && graph->nodes[id].kind == NODE_ARITHMETIC)
-                              : own->is_used;
-        if (is_wanted && is_due(&listing, (node_id)id))
-            order[--top] = (node_id)id;
-        while (top < MAX_NODES) {
-            const node_id input = next_input(&listing, order[top]);
-            if (input) {
-                order[--top] = input;
-            } else {
-                listing.is_listed[order[top]] = true;
-                order[count++] = order[top++];
-            }
-        }
-    }
-    return count;
 }

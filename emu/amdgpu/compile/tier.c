@@ -1,62 +1,32 @@
 #include "emu/amdgpu/compile/tier.h"
 
 #include "emu/amdgpu/compile/draft.h"
+#include "emu/amdgpu/compile/functions.h"
 #include "emu/amdgpu/compile/install.h"
 #include "emu/amdgpu/state/host_thread.h"
 #include "emu/support/array.h"
-#include "isa/amdgpu/decode.h"
 #include "semantics/host/built.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
 
 enum {
-    /* Each unit of a function adds what has turned hot since, and replaces segments that miss. */
-    MAX_UNITS = 12,
-    MAX_FUNCTIONS = 1 << 12,
-    MAX_FUNCTION_BYTES = 4 << 20,
     /* In instructions. A run that ends before the first review pays nothing. */
     FIRST_INTERVAL = 1 << 14,
     LONGEST_INTERVAL = 1 << 18,
     INTERVAL_PER_BLOCK = 1 << 8,
     LEAST_HEAT = 1 << 14,
+    MOST_SAMPLES = 512,
 };
 
 /* Of the interpreter, on the quick side. */
 #define SECONDS_PER_INSTRUCTION 1.5e-9
 
-/* A unit's key is this, and then the function's bytes. */
-struct key_head {
-    struct amdgpu_features features;
-    uint32_t code_key, size;
-    uint16_t keeps_registers, unit_number;
-};
-
-struct function {
-    size_t number;
-    uint64_t start; /* 0 once its code may have changed */
-    struct key_head *key;
-    size_t key_size;
-
-    struct unit *units[MAX_UNITS]; /* only the last may be pending, or have failed */
-    unsigned unit_count;
-    uint64_t heat, least_heat; /* instructions interpreted since its last unit; and what makes it worth a look */
-
-    const struct host_thread *sampler; /* that will make the next draft */
-
-    /* Of the review in hand. */
-    uint64_t new_heat, hot_instructions;
-    struct function *next_reviewed;
-    bool is_reviewed;
-};
-
 struct amdgpu_tier {
     struct compiler *compiler;
     const struct host_back_end *host;
     pthread_mutex_t lock;
-    struct function **functions;
-    size_t count, capacity;
-    struct function unknown; /* stands for code that is not compiled */
+    struct functions functions;
 };
 
 #define DECLARE_BACK_END(host) extern const struct host_back_end amdgpu_back_end_##host;
@@ -69,123 +39,27 @@ struct amdgpu_tier *amdgpu_tier_create(struct compiler *compiler, enum host host
 {
     struct amdgpu_tier *tier = malloc(sizeof *tier);
     if (tier)
-        *tier = (struct amdgpu_tier){compiler, back_ends[host], PTHREAD_MUTEX_INITIALIZER};
+        *tier = (struct amdgpu_tier){
+            compiler, back_ends[host], PTHREAD_MUTEX_INITIALIZER, {compiler, &back_ends[host]->prelude}};
     return tier;
 }
 
 void amdgpu_tier_destroy(struct amdgpu_tier *tier)
 {
-    if (!tier)
-        return;
-    for (size_t i = 0; i < tier->count; i++) {
-        for (unsigned number = 0; number < tier->functions[i]->unit_count; number++)
-            unit_release(tier->functions[i]->units[number]);
-        free(tier->functions[i]->key);
-        free(tier->functions[i]);
-    }
-    free((void *)tier->functions);
+    if (tier)
+        functions_free(&tier->functions);
     free(tier);
 }
 
 void amdgpu_tier_forget_code(struct amdgpu_tier *tier)
 {
-    for (size_t i = 0; tier && i < tier->count; i++)
-        tier->functions[i]->start = 0;
+    if (tier)
+        functions_forget_code(&tier->functions);
 }
 
 void amdgpu_tier_view_free(struct tier_view *view) { free(view->installed); }
 
 static bool is_forced(const struct amdgpu_tier *tier) { return compiler_mode(tier->compiler) == COMPILE_FORCED; }
-
-/* Functions */
-
-static struct unit_key next_key(struct function *function)
-{
-    function->key->unit_number = (uint16_t)function->unit_count;
-    return (struct unit_key){function->key, function->key_size};
-}
-
-static bool has_state(const struct function *function, enum unit_state state)
-{
-    return function->unit_count && unit_state(function->units[function->unit_count - 1]) == state;
-}
-
-static void find_units(const struct amdgpu_tier *tier, struct function *function)
-{
-    while (function->unit_count < MAX_UNITS && (!function->unit_count || has_state(function, UNIT_READY))) {
-        struct unit *unit = compiler_find(tier->compiler, &tier->host->prelude, next_key(function));
-        if (!unit)
-            return;
-        function->units[function->unit_count++] = unit;
-    }
-}
-
-/* The symbol that holds `pc`, or without one all the code there. It has no key if that cannot be compiled. */
-static struct function describe_function(const struct gang *gang, uint64_t pc)
-{
-    const struct region *region = space_find(gang->space, pc);
-    const struct symbol *symbol = symbols_at(&gang->dispatch->module->symbols, pc);
-    if (!region || !(region->allowed & ACCESS_EXECUTE))
-        return (struct function){0};
-    const bool has_extent = symbol && symbol->size && region_holds(region, symbol->address, symbol->size);
-    const uint64_t start = has_extent ? symbol->address : region->base, size = has_extent ? symbol->size : region->size;
-    /* What follows an instruction can decide what it is. */
-    const uint64_t read = MIN(size + AMDGPU_MAX_INSTRUCTION_SIZE, region->base + region->size - start);
-    struct key_head *key =
-        size <= MAX_FUNCTION_BYTES && start % sizeof(uint32_t) == 0 ? calloc(1, sizeof *key + read) : NULL;
-    if (!key)
-        return (struct function){0};
-    memcpy(&key->features, gang->features, sizeof key->features);
-    key->code_key = dispatch_code_key(gang->dispatch);
-    key->size = (uint32_t)size;
-    key->keeps_registers = gang->dispatch->keeps_registers;
-    memcpy(key + 1, region->data + (start - region->base), read);
-    return (struct function){.start = start, .key = key, .key_size = sizeof *key + read, .least_heat = LEAST_HEAT};
-}
-
-/* One whose code was forgotten, and is here again. */
-static struct function *find_forgotten(const struct amdgpu_tier *tier, struct function *wanted)
-{
-    for (size_t i = 0; i < tier->count; i++) {
-        struct function *function = tier->functions[i];
-        wanted->key->unit_number = function->key->unit_number;
-        if (!function->start && function->key_size == wanted->key_size &&
-            memcmp(function->key, wanted->key, wanted->key_size) == 0)
-            return function;
-    }
-    return NULL;
-}
-
-static struct function *function_at(struct amdgpu_tier *tier, const struct gang *gang, uint64_t pc)
-{
-    for (size_t i = tier->count; i--;) {
-        struct function *function = tier->functions[i];
-        if (function->start && pc - function->start < function->key->size &&
-            function->key->code_key == dispatch_code_key(gang->dispatch))
-            return function;
-    }
-    struct function wanted = describe_function(gang, pc);
-    if (!wanted.key)
-        return &tier->unknown;
-    struct function *function = find_forgotten(tier, &wanted);
-    if (function) {
-        function->start = wanted.start;
-        free(wanted.key);
-        return function;
-    }
-    function = tier->count < MAX_FUNCTIONS ? malloc(sizeof *function) : NULL;
-    if (!function || !ARRAY_APPEND(tier->functions, tier->count, tier->capacity, function)) {
-        free(function);
-        free(wanted.key);
-        return &tier->unknown;
-    }
-    *function = wanted;
-    function->number = tier->count - 1;
-    find_units(tier, function);
-    return function;
-}
-
-/* Reviews */
 
 bool amdgpu_tier_is_due(const struct amdgpu_tier *tier, struct tier_view *view, const struct gang *gang)
 {
@@ -212,7 +86,7 @@ static struct function *gather_heat(struct amdgpu_tier *tier, struct tier_view *
             continue;
         block->reviewed_runs = block->runs;
         if (!block->function)
-            block->function = function_at(tier, gang, block->pc);
+            block->function = function_at(&tier->functions, gang, block->pc);
         struct function *function = block->function;
         if (!function->is_reviewed && function->key) {
             function->new_heat = function->hot_instructions = 0;
@@ -233,8 +107,10 @@ static void ask_for_samples(struct function *function, const struct gang *gang)
 {
     function->sampler = gang->thread;
     function->least_heat = function->heat;
-    for (struct block *block = gang->thread->code->newest; block; block = block->older)
-        if (block->function == function && block->uops) {
+    unsigned left = MOST_SAMPLES;
+    for (struct block *block = gang->thread->code->newest; block && left; block = block->older)
+        if (block->function == function && block->uops && block->runs > GANG_SLOTS) {
+            left--;
             block->withheld_uops = block->uops;
             block->uops = NULL;
         }
@@ -243,12 +119,12 @@ static void ask_for_samples(struct function *function, const struct gang *gang)
 static void consider(const struct amdgpu_tier *tier, struct function *function, const struct gang *gang,
                      const struct outlook *outlook, double share)
 {
-    const bool takes_all = is_forced(tier) && !function->unit_count;
-    if (function->unit_count == MAX_UNITS || has_state(function, UNIT_PENDING) || has_state(function, UNIT_FAILED) ||
-        (function->heat < function->least_heat && !(takes_all && function->least_heat == LEAST_HEAT)))
+    const bool takes_all = is_forced(tier) && !function->unit_count && !function->least_heat;
+    if (function->unit_count == MAX_UNITS || last_unit_is(function, UNIT_PENDING) ||
+        last_unit_is(function, UNIT_FAILED) ||
+        (!takes_all && function->heat < MAX(function->least_heat, (uint64_t)LEAST_HEAT << function->unit_count)))
         return;
-    /* A long function is mostly run once, so only a draft tells how much of it is hot. */
-    enum { USUAL_HOT_INSTRUCTIONS = 256 };
+    enum { USUAL_HOT_INSTRUCTIONS = 256 }; /* only a draft tells how much of a long function is hot */
     struct prospect prospect = {seconds_to_compile(MIN(function->hot_instructions, USUAL_HOT_INSTRUCTIONS)),
                                 (double)function->heat * SECONDS_PER_INSTRUCTION,
                                 outlook->coming_instructions * share * SECONDS_PER_INSTRUCTION, outlook->threads};
@@ -268,13 +144,12 @@ static void consider(const struct amdgpu_tier *tier, struct function *function, 
     const bool is_enough = takes_all || draft.share * (double)function->heat >= LEAST_HEAT / 2.0;
     struct unit *unit = NULL;
     if (draft.text && is_enough && compiler_is_worthwhile(tier->compiler, &prospect))
-        unit = compiler_submit(tier->compiler, &tier->host->prelude, next_key(function), draft.text);
+        unit = compiler_submit(tier->compiler, &tier->host->prelude, next_unit_key(function), draft.text);
     else
         free(draft.text);
     if (unit)
         function->units[function->unit_count++] = unit;
-    function->least_heat =
-        unit ? (uint64_t)LEAST_HEAT << function->unit_count : MAX(function->heat, LEAST_HEAT) * (draft.text ? 2 : 8);
+    function->least_heat = unit ? 0 : MAX(function->heat, LEAST_HEAT) * (draft.text ? 2 : 8);
 }
 
 static void install_ready(struct tier_view *view, struct function *function, const struct gang *gang)
@@ -312,7 +187,7 @@ bool amdgpu_tier_review(struct amdgpu_tier *tier, struct tier_view *view, const 
             consider(tier, function, gang, outlook,
                      MIN((double)function->new_heat / (double)(view->unreviewed + 1), 1));
         install_ready(view, function, gang);
-        if (has_state(function, UNIT_PENDING)) {
+        if (last_unit_is(function, UNIT_PENDING)) {
             awaited = function;
             pending = function->units[function->unit_count - 1];
         }

@@ -1,5 +1,5 @@
-/* Compiled code, as the interpreter runs it. A segment is instructions that follow one another, along the usual way of
- * any branch. */
+/* Compiled code, as the interpreter runs it. A segment is instructions that follow one another, past branches where
+ * those nearly always go alike. */
 #pragma once
 
 #include "emu/amdgpu/interpreter/uop.h"

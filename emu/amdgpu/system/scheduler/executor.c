@@ -52,6 +52,18 @@ void executor_forget_code(struct executor *executor)
     amdgpu_tier_forget_code(executor->tier);
 }
 
+/* With no compiler, what an earlier launch had compiled is dropped. */
+static void choose_tier(struct executor *executor, struct compiler *compiler)
+{
+    if (compiler && !executor->tier) {
+        executor->tier = amdgpu_tier_create(compiler, executor->device->host);
+    } else if (!compiler && executor->tier) {
+        executor_forget_code(executor);
+        amdgpu_tier_destroy(executor->tier);
+        executor->tier = NULL;
+    }
+}
+
 /* NULL if there is no memory for it. */
 static struct worker *enlist(struct executor *executor, unsigned index)
 {
@@ -108,14 +120,13 @@ static bool run_workers(struct executor *executor, const struct dispatch *dispat
     uint64_t claim = share / plan.units_per_batch / MIN_CLAIMS_PER_THREAD;
     claim = claim < 1 ? 1 : claim > MAX_BATCHES_PER_CLAIM ? MAX_BATCHES_PER_CLAIM : claim;
     claim = claim * plan_slots(&plan) > MAX_WAVES_PER_CLAIM ? MAX_WAVES_PER_CLAIM / plan_slots(&plan) : claim;
-    if (run->compiler && !executor->tier)
-        executor->tier = amdgpu_tier_create(run->compiler, executor->device->host);
+    choose_tier(executor, run->compiler);
     executor->dispatcher = (struct dispatcher){.dispatch = dispatch,
                                                .plan = plan,
                                                .limits = &run->limits,
                                                .inspection = run->inspection,
                                                .check = check,
-                                               .tier = run->compiler ? executor->tier : NULL,
+                                               .tier = executor->tier,
                                                .compiled_instructions = &run->compiled_instructions,
                                                .threads = threads,
                                                .counts_opcodes = run->opcode_counts,

@@ -200,6 +200,20 @@ static void write_lane_if(struct program *program)
     widen_exec(program, saved);
 }
 
+/* Some waves are left with no lane, and so skip scalar work. */
+static void write_scalar_if(struct program *program)
+{
+    struct assembler *as = &program->as;
+    unsigned saved = saved_sgpr(program), result = below(program, WORK_SGPRS);
+    move_mask(program, saved, SGPR_EXEC_LO);
+    compare_into_exec(program, OP_V_CMPX_LT_U32, WAVE_TRIPS_SGPR, vgpr_code(LANE_TRIPS_VGPR));
+    uint32_t skip = assemble_branch(as, OP_S_CBRANCH_EXECZ);
+    EMIT(as, OP_S_MOV_B32, result, any_scalar_input(program));
+    assemble_label(as, skip);
+    widen_exec(program, saved);
+    observe(program, result);
+}
+
 /* A loop's counter has a bit for each trip. */
 static void write_wave_loop(struct program *program)
 {
@@ -284,7 +298,8 @@ static statement *choose_statement(struct program *program)
                                           write_wave_loop, write_lane_loop, write_call,    write_other_mode,
                                           write_exchange,  write_exchange};
     if (program->as.draw->is_for_compiler && one_in(program, 3))
-        return write_indexing;
+        return !program->is_straight && program->depth < MAX_DEPTH && one_in(program, 8) ? write_scalar_if
+                                                                                         : write_indexing;
     if (!program->is_straight && program->depth < MAX_DEPTH && one_in(program, 3 + program->depth)) {
         statement *chosen = DRAW_FROM(program->as.draw, compound);
         bool is_loop = chosen == write_wave_loop || chosen == write_lane_loop;
