@@ -3,6 +3,7 @@
 import argparse
 import fnmatch
 import tempfile
+from dataclasses import astuple
 from pathlib import Path
 
 from bench import chart, peers
@@ -26,27 +27,27 @@ def main() -> None:
     options = parser.parse_args()
 
     comparisons = []
-    print("| workload | hexwave, ms | peer | peer, ms | ratio |\n| --- | ---: | --- | ---: | --- |")
+    print("| workload | interpreted, ms | cold, ms | warm, ms | peer | peer, ms | cold | warm |")
+    print("| --- | ---: | ---: | ---: | --- | ---: | ---: | --- |")
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         for workload in read_workloads():
             row = compare(workload, options.target, work) if fnmatch.fnmatchcase(workload.name, options.only) else None
             if not row:
                 continue
-            ratio = f"{row.seconds / row.peer_seconds:.1f} times as long"
-            if row.peer == "QEMU":
-                ratio = f"{row.peer_seconds / row.seconds:.1f} times as fast"
             comparisons.append(row)
-            times = f"{row.seconds * 1e3:.1f} | {row.peer} | {row.peer_seconds * 1e3:.1f}"
-            print(f"| {row.name} | {times} | {ratio} |", flush=True)
-        print("\n| HVX intrinsics on the host | emulated, ms | compiler | on the host, ms | ratio |")
+            times = " | ".join(f"{seconds * 1e3:.1f}" for seconds in astuple(row.seconds))
+            ratios = f"{row.ratio(row.seconds.cold):.1f} | {row.ratio(row.seconds.warm):.1f} times as "
+            ratios += "fast" if row.peer == "QEMU" else "long"
+            print(f"| {row.name} | {times} | {row.peer} | {row.peer_seconds * 1e3:.1f} | {ratios} |", flush=True)
+        print("\n| HVX intrinsics on the host | emulated, warm, ms | compiler | on the host, ms | ratio |")
         print("| --- | ---: | --- | ---: | --- |")
         for workload in read_workloads():
             uses_intrinsics = workload.macs and not (workload.items or workload.header)
             if uses_intrinsics and fnmatch.fnmatchcase(workload.name, options.only):
                 for row in (peers.beside_intrinsics(workload, compiler, work) for compiler in ("gcc", peers.CLANG)):
-                    times = f"{row.seconds * 1e3:.1f} | {row.peer} | {row.peer_seconds * 1e3:.1f}"
-                    print(f"| {row.name} | {times} | {row.seconds / row.peer_seconds:.1f} times as fast |", flush=True)
+                    times = f"{row.seconds.warm * 1e3:.1f} | {row.peer} | {row.peer_seconds * 1e3:.1f}"
+                    print(f"| {row.name} | {times} | {row.ratio(row.seconds.warm):.1f} times as fast |", flush=True)
         print("\n| a trivial kernel | µs |\n| --- | ---: |")
         for name, seconds in peers.latencies(work).items():
             print(f"| {name} | {seconds * 1e6:.1f} |")

@@ -4,6 +4,7 @@ import ctypes
 import json
 import os
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,18 +22,48 @@ REPEATS = 5
 QEMU_REPEATS = 2
 
 Words = NDArray[np.uint32]
+Environment = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Seconds:
+    interpreted: float
+    cold: float  # with default settings and an empty cache
+    warm: float  # likewise, after a run with `--compile always`
 
 
 @dataclass(frozen=True)
 class Comparison:
     name: str
     peer: str
-    seconds: float
+    seconds: Seconds
     peer_seconds: float
+
+    def ratio(self, seconds: float) -> float:
+        """How many times as fast as QEMU that is, or how many times as long as any other peer."""
+        return self.peer_seconds / seconds if self.peer == "QEMU" else seconds / self.peer_seconds
 
 
 def best_of(repeats: int, measure: Callable[[], float]) -> float:
     return min(measure() for _ in range(repeats))
+
+
+def time_tiers(measure: Callable[[Environment], float], result: Path) -> Seconds:
+    """Every run must leave the same `result`."""
+    results = set()
+
+    def once(mode: str, cache: str | None = None) -> float:
+        folder = cache or tempfile.mkdtemp(dir=result.parent)
+        seconds = measure(os.environ | {"HEXWAVE_COMPILE": mode, "HEXWAVE_CACHE_DIR": folder})
+        results.add(result.read_bytes())
+        return seconds
+
+    filled = tempfile.mkdtemp(dir=result.parent)
+    once("always", filled)
+    rounds = [(once("never"), once("auto"), once("auto", filled)) for _ in range(REPEATS)]
+    if len(results) > 1:
+        raise SystemExit("hexwave's tiers give different results")
+    return Seconds(*(min(times) for times in zip(*rounds, strict=True)))
 
 
 def thread_seconds(work: Callable[[], object]) -> float:
@@ -41,9 +72,9 @@ def thread_seconds(work: Callable[[], object]) -> float:
     return time.thread_time() - start
 
 
-def process_seconds(command: list[str | Path], source: Path, result: Path) -> float:
+def process_seconds(command: list[str | Path], source: Path, result: Path, env: Environment | None = None) -> float:
     with source.open("rb") as stdin, result.open("wb") as stdout:
-        _, status, usage = os.wait4(subprocess.Popen(command, stdin=stdin, stdout=stdout).pid, 0)
+        _, status, usage = os.wait4(subprocess.Popen(command, stdin=stdin, stdout=stdout, env=env).pid, 0)
     if status:
         raise SystemExit(f"{command} failed")
     return usage.ru_utime + usage.ru_stime
@@ -68,24 +99,24 @@ def require(agree: object, workload: Workload) -> None:
         raise SystemExit(f"{workload.name}: hexwave and its peer give different results")
 
 
-def run_on_gpu(workload: Workload, target: str, inputs: Words, work: Path) -> tuple[Words, float]:
+def run_on_gpu(workload: Workload, target: str, inputs: Words, work: Path) -> tuple[Words, Seconds]:
     flags = ["--target=amdgcn-amd-amdhsa", f"-mcpu={target}", "-nogpulib", "-O2", "-ffp-contract=off"]
     flags += workload.flags
     subprocess.run([CLANG, *flags, workload.path, "-o", work / "kernel"], check=True)
     return run_kernel(workload, f"--grid {workload.items // BLOCK} --block {BLOCK} --threads 1", inputs, work)
 
 
-def run_kernel(workload: Workload, options: str, inputs: Words, work: Path) -> tuple[Words, float]:
+def run_kernel(workload: Workload, options: str, inputs: Words, work: Path) -> tuple[Words, Seconds]:
     """The result, and the time of execution alone on one thread."""
     inputs[0].tofile(work / "a")
     inputs[1].tofile(work / "b")
     options += f" --stats stats.json --arg out:out:u32:{workload.words} --arg in:a --arg in:b"
 
-    def once() -> float:
-        subprocess.run([HEXWAVE, "run", "kernel", *options.split()], cwd=work, check=True)
+    def once(env: Environment) -> float:
+        subprocess.run([HEXWAVE, "run", "kernel", *options.split()], cwd=work, env=env, check=True)
         return float(json.loads((work / "stats.json").read_text())["seconds"])
 
-    seconds = best_of(REPEATS, once)
+    seconds = time_tiers(once, work / "out")
     return np.fromfile(work / "out", np.uint32), seconds
 
 
@@ -142,8 +173,9 @@ def beside_qemu(workload: Workload, work: Path) -> Comparison:
     subprocess.run([CLANG, *flags, ROOT / "bench/hexagon_main.c", workload.path, "-o", program], check=True)
     inputs_for(workload).tofile(source)
     qemu_seconds = best_of(QEMU_REPEATS, lambda: process_seconds(["qemu-hexagon", program], source, work / "theirs"))
-    seconds = best_of(REPEATS, lambda: process_seconds([HEXWAVE, "run", program], source, work / "ours"))
-    require((work / "ours").read_bytes() == (work / "theirs").read_bytes(), workload)
+    ours = work / "ours"
+    seconds = time_tiers(lambda env: process_seconds([HEXWAVE, "run", program], source, ours, env), ours)
+    require(ours.read_bytes() == (work / "theirs").read_bytes(), workload)
     return Comparison(workload.name, "QEMU", seconds, qemu_seconds)
 
 

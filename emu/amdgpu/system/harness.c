@@ -66,7 +66,7 @@ static bool set_up(struct harness *harness, const struct harness_options *option
                                               .limits = &harness->limits,
                                               .compiled_instructions = &harness->compiled_instructions};
     harness->host = options->host;
-    harness->dispatcher.plan.units_per_batch = workgroups;
+    harness->dispatcher.plan.clusters_per_batch = workgroups;
     harness->dispatcher.plan.gang_width = workgroups * options->wave_count * halves_of(features);
     harness->worker = worker_create(options->host);
     if (!harness->worker || !worker_begin(harness->worker, &harness->dispatcher, 0))

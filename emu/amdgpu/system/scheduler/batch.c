@@ -22,17 +22,17 @@ struct plan plan_launch(const struct dispatch *dispatch, uint32_t vgprs_used, ui
                         .item_id_axes = dispatch->workitem_id_axes,
                         .halves = halves_of(dispatch->features),
                         .slots_per_workgroup = dispatch_waves_per_workgroup(dispatch) * halves_of(dispatch->features),
-                        .workgroups_per_unit = dispatch->cluster[0] ? volume(dispatch->cluster) : 1,
+                        .workgroups_per_cluster = dispatch->cluster[0] ? volume(dispatch->cluster) : 1,
                         .vgpr_count = dispatch->vgpr_count,
                         .lds_bytes = dispatch->lds_bytes,
                         .scratch_bytes = dispatch->scratch_bytes};
     uint64_t fitting = GANG_REGISTER_BUDGET / (MAX(vgprs_used, 1) * sizeof(vreg));
     uint32_t width = (uint32_t)MIN(MAX(fitting, MIN_PREFERRED_WIDTH), GANG_SLOTS) & -plan.halves;
-    uint32_t unit_slots = plan.slots_per_workgroup * plan.workgroups_per_unit;
-    uint64_t by_lds = BATCH_LDS_BUDGET / MAX((uint64_t)plan.lds_bytes * plan.workgroups_per_unit, 1);
-    uint64_t most = MAX(MIN(width / unit_slots, by_lds), 1), batches = (share + most - 1) / most;
-    plan.units_per_batch = (uint32_t)((share + batches - 1) / batches); /* so that the threads get even shares */
-    uint32_t slots = unit_slots * plan.units_per_batch;
+    uint32_t cluster_slots = plan.slots_per_workgroup * plan.workgroups_per_cluster;
+    uint64_t by_lds = BATCH_LDS_BUDGET / MAX((uint64_t)plan.lds_bytes * plan.workgroups_per_cluster, 1);
+    uint64_t most = MAX(MIN(width / cluster_slots, by_lds), 1), batches = (share + most - 1) / most;
+    plan.clusters_per_batch = (uint32_t)((share + batches - 1) / batches); /* so that the threads get even shares */
+    uint32_t slots = cluster_slots * plan.clusters_per_batch;
     plan.gang_width = (uint32_t)align_up(divide_up(slots, divide_up(slots, width)), plan.halves);
     return plan;
 }
@@ -131,8 +131,8 @@ static bool lay_out(struct batch *batch, const struct plan *plan)
     for (uint32_t i = 0; i < plan_workgroups(plan); i++) {
         batch->workgroups[i] = (struct workgroup){.lds = lds + i * lds_stride(plan),
                                                   .lds_bytes = plan->lds_bytes,
-                                                  .rank = i % plan->workgroups_per_unit,
-                                                  .cluster_size = plan->workgroups_per_unit};
+                                                  .rank = i % plan->workgroups_per_cluster,
+                                                  .cluster_size = plan->workgroups_per_cluster};
         place_waves(batch, &batch->workgroups[i], i * plan->slots_per_workgroup);
     }
     return true;

@@ -3,11 +3,11 @@
 
 #include "emu/amdgpu/state/wave.h"
 
-/* How a launch is cut up. Its unit is the cluster, which without clusters is one workgroup. */
+/* How a launch is cut up. Without clusters, each workgroup counts as one. */
 struct plan {
     uint32_t block[3], item_id_axes;
     uint32_t halves; /* of a wave */
-    uint32_t slots_per_workgroup, workgroups_per_unit, units_per_batch;
+    uint32_t slots_per_workgroup, workgroups_per_cluster, clusters_per_batch;
     uint32_t gang_width; /* the slots in use */
     uint32_t vgpr_count, lds_bytes, scratch_bytes;
 };
@@ -15,11 +15,11 @@ struct plan {
 /* Of a full batch. */
 static inline uint32_t plan_workgroups(const struct plan *plan)
 {
-    return plan->units_per_batch * plan->workgroups_per_unit;
+    return plan->clusters_per_batch * plan->workgroups_per_cluster;
 }
 static inline uint32_t plan_slots(const struct plan *plan) { return plan_workgroups(plan) * plan->slots_per_workgroup; }
 
-/* `vgprs_used` may be a guess. `share` is how many units there are for each thread. */
+/* `vgprs_used` may be a guess. `share` is how many clusters there are for each thread. */
 struct plan plan_launch(const struct dispatch *dispatch, uint32_t vgprs_used, uint64_t share);
 /* Roughly what one batch keeps resident. */
 size_t plan_memory(const struct plan *plan);

@@ -86,7 +86,7 @@ static void work(void *context, unsigned index)
         worker_run(worker, UINT64_MAX);
 }
 
-static bool count_units(const struct dispatch *dispatch, uint64_t *count)
+static bool count_clusters(const struct dispatch *dispatch, uint64_t *count)
 {
     *count = 1;
     for (unsigned axis = 0; axis < 3; axis++)
@@ -107,17 +107,17 @@ static uint32_t vgprs_used(const struct dispatch *dispatch, const hexwave_kernel
 static bool run_workers(struct executor *executor, const struct dispatch *dispatch, struct kernel_check *check,
                         struct run *run, hexwave_error *error)
 {
-    uint64_t units;
-    if (!count_units(dispatch, &units))
+    uint64_t clusters;
+    if (!count_clusters(dispatch, &clusters))
         return fail(error, HEXWAVE_BAD_INPUT, "the grid has 2^63 workgroups or more");
-    unsigned threads = units < executor->device->threads ? (unsigned)units : executor->device->threads;
+    unsigned threads = clusters < executor->device->threads ? (unsigned)clusters : executor->device->threads;
     if (run->inspection && !inspector_check_launch(dispatch, run->launch, error))
         return false;
     if (check || (run->inspection && inspection_needs_one_thread(run->inspection)))
         threads = 1;
-    uint64_t share = (units + threads - 1) / threads;
+    uint64_t share = (clusters + threads - 1) / threads;
     struct plan plan = plan_launch(dispatch, vgprs_used(dispatch, run->kernel), share);
-    uint64_t claim = share / plan.units_per_batch / MIN_CLAIMS_PER_THREAD;
+    uint64_t claim = share / plan.clusters_per_batch / MIN_CLAIMS_PER_THREAD;
     claim = claim < 1 ? 1 : claim > MAX_BATCHES_PER_CLAIM ? MAX_BATCHES_PER_CLAIM : claim;
     claim = claim * plan_slots(&plan) > MAX_WAVES_PER_CLAIM ? MAX_WAVES_PER_CLAIM / plan_slots(&plan) : claim;
     choose_tier(executor, run->compiler);
@@ -131,8 +131,8 @@ static bool run_workers(struct executor *executor, const struct dispatch *dispat
                                                .threads = threads,
                                                .counts_opcodes = run->opcode_counts,
                                                .shares_memory = threads > 1 || !executor->device->private_memory,
-                                               .unit_count = units,
-                                               .units_per_claim = claim * plan.units_per_batch};
+                                               .cluster_count = clusters,
+                                               .clusters_per_claim = claim * plan.clusters_per_batch};
     residency_plan(&executor->dispatcher.residency, &plan, executor->device->private_memory);
 
     struct worker *first = enlist(executor, 0);

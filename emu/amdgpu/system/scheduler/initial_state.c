@@ -59,9 +59,9 @@ static void start_gang(struct gang *gang)
     gang->thread->vgprs_touched = MAX(gang->thread->vgprs_touched, dispatch_item_id_vgprs(dispatch));
 }
 
-/* Where a workgroup lies: its unit in the grid of units, and itself in that unit. */
+/* Where a workgroup lies: its cluster in the grid of clusters, and itself in that cluster. */
 struct position {
-    uint32_t unit[3], within[3];
+    uint32_t cluster[3], within[3];
 };
 
 /* ttmp6 has four bits for each of: x, y and z within the cluster, their largest values, and the largest rank. */
@@ -90,8 +90,8 @@ static void set_ttmps(struct waves waves, const struct position *position)
 {
     enum { TTMP8_NUMBER_SHIFT = 25, TTMP8_GRID_VALID = 1 << 30 };
     const struct dispatch *dispatch = waves.gang->dispatch;
-    set_id(waves, TTMP9, position->unit[0]);
-    set_id(waves, TTMP7, (uint16_t)position->unit[1] | position->unit[2] << 16);
+    set_id(waves, TTMP9, position->cluster[0]);
+    set_id(waves, TTMP7, (uint16_t)position->cluster[1] | position->cluster[2] << 16);
     if (dispatch->cluster[0])
         set_id(waves, TTMP6, cluster_word(dispatch, position));
     for (size_t slot = waves.first; slot < waves.end; slot++)
@@ -118,7 +118,7 @@ static void set_system_sgprs(struct waves waves, const struct position *position
         UNROLLED_AXES
         for (unsigned axis = 0; axis < 3; axis++)
             if (dispatch->wants_workgroup_id[axis])
-                set_id(waves, next++, position->unit[axis]);
+                set_id(waves, next++, position->cluster[axis]);
     }
     if (dispatch->wants_workgroup_info)
         set_info(waves, next);
@@ -204,7 +204,7 @@ ALWAYS_INLINE void advance(uint32_t place[3], const uint32_t sides[3])
     }
 }
 
-void batch_start(struct batch *batch, uint64_t first_unit, uint32_t count)
+void batch_start(struct batch *batch, uint64_t first_cluster, uint32_t count)
 {
     const struct dispatch *dispatch = batch->gangs->dispatch;
     for (uint32_t i = 0; i < batch->gang_count; i++)
@@ -212,27 +212,27 @@ void batch_start(struct batch *batch, uint64_t first_unit, uint32_t count)
     batch->polls = 0;
 
     struct position position = {0};
-    uint32_t unit_sides[3], grid_sides[3];
+    uint32_t cluster_sides[3], grid_sides[3];
     UNROLLED_AXES
     for (unsigned axis = 0; axis < 3; axis++) {
-        unit_sides[axis] = MAX(dispatch->cluster[axis], 1);
-        grid_sides[axis] = dispatch->cluster[0] ? dispatch->grid[axis] / unit_sides[axis] : dispatch->grid[axis];
-        const uint64_t beyond = first_unit < grid_sides[axis] ? 0 : first_unit / grid_sides[axis];
-        position.unit[axis] = (uint32_t)(first_unit - beyond * grid_sides[axis]);
-        first_unit = beyond;
+        cluster_sides[axis] = MAX(dispatch->cluster[axis], 1);
+        grid_sides[axis] = dispatch->cluster[0] ? dispatch->grid[axis] / cluster_sides[axis] : dispatch->grid[axis];
+        const uint64_t beyond = first_cluster < grid_sides[axis] ? 0 : first_cluster / grid_sides[axis];
+        position.cluster[axis] = (uint32_t)(first_cluster - beyond * grid_sides[axis]);
+        first_cluster = beyond;
     }
     const bool is_uneven = dispatch->last_block[0] | dispatch->last_block[1] | dispatch->last_block[2];
     struct workgroup *workgroup = batch->workgroups;
-    for (uint32_t unit = 0; unit < count; unit++, advance(position.unit, grid_sides)) {
-        for (uint32_t rank = 0; rank < batch->plan.workgroups_per_unit; rank++, workgroup++) {
+    for (uint32_t cluster = 0; cluster < count; cluster++, advance(position.cluster, grid_sides)) {
+        for (uint32_t rank = 0; rank < batch->plan.workgroups_per_cluster; rank++, workgroup++) {
             UNROLLED_AXES
             for (unsigned axis = 0; axis < 3; axis++)
-                workgroup->id[axis] = position.unit[axis] * unit_sides[axis] + position.within[axis];
+                workgroup->id[axis] = position.cluster[axis] * cluster_sides[axis] + position.within[axis];
             if (is_uneven)
                 start_uneven_workgroup(batch, workgroup, &position);
             else
                 start_workgroup(batch, workgroup, &position, batch->item_ids, volume(dispatch->block));
-            advance(position.within, unit_sides);
+            advance(position.within, cluster_sides);
         }
     }
 }

@@ -3,8 +3,8 @@
 
 #include "emu/amdgpu/system/scheduler/batch.h"
 
-/* Starts `count` consecutive units, at most plan.units_per_batch. */
-void batch_start(struct batch *batch, uint64_t first_unit, uint32_t count);
+/* Starts `count` consecutive clusters, at most plan.clusters_per_batch. */
+void batch_start(struct batch *batch, uint64_t first_cluster, uint32_t count);
 
 /* Fills in v0 for each slot of a workgroup. Lanes past the last work-item get zero. */
 void number_items(vreg *slots, const uint32_t sides[3], const struct plan *plan);

@@ -82,10 +82,10 @@ static bool vote(const struct residency *residency, _Atomic uint64_t *votes, uin
 
 /* Admission */
 
-static uint64_t unclaimed_units(const struct dispatcher *dispatcher)
+static uint64_t unclaimed_clusters(const struct dispatcher *dispatcher)
 {
-    const uint64_t next = atomic_load(&dispatcher->next_unit);
-    return next < dispatcher->unit_count ? dispatcher->unit_count - next : 0;
+    const uint64_t next = atomic_load(&dispatcher->next_cluster);
+    return next < dispatcher->cluster_count ? dispatcher->cluster_count - next : 0;
 }
 
 /* What a worker has claimed is always let in, since a device starts its workgroups in order too. It is no error if
@@ -96,7 +96,7 @@ static bool admit_batch(struct worker *worker)
     const bool has_room = worker->batch_count < atomic_load(&residency->batches_each) &&
                           atomic_load(&residency->extra_batches) < residency->max_extra_batches;
     if (worker->batch_count == MAX_BATCHES ||
-        !(worker->next_unit < worker->end_unit || (has_room && unclaimed_units(worker->dispatcher))))
+        !(worker->next_cluster < worker->end_cluster || (has_room && unclaimed_clusters(worker->dispatcher))))
         return false;
     const struct dispatcher *dispatcher = worker->dispatcher;
     struct batch *batch = &worker->batches[worker->batch_count++];
@@ -126,7 +126,7 @@ static bool make_room(struct worker *worker)
     if (admit_batches(worker))
         return true;
     if (!vote(residency, &residency->waiting_votes, &worker->progress.waiting_key,
-              atomic_load(&worker->dispatcher->next_unit)))
+              atomic_load(&worker->dispatcher->next_cluster)))
         return false;
     if (atomic_load(&residency->batches_each) < 2 * worker->batch_count)
         atomic_store(&residency->batches_each, 2 * worker->batch_count);
@@ -198,8 +198,8 @@ static enum spin_verdict probe_batches(struct worker *worker)
 static bool is_hopeless(const struct dispatcher *dispatcher, double seconds)
 {
     if (dispatcher->residency.has_private_memory)
-        return unclaimed_units(dispatcher) || seconds >= PATIENCE_SECONDS;
-    return (unclaimed_units(dispatcher) || dispatcher->limits->timeout <= 0) && seconds >= PATIENCE_SECONDS;
+        return unclaimed_clusters(dispatcher) || seconds >= PATIENCE_SECONDS;
+    return (unclaimed_clusters(dispatcher) || dispatcher->limits->timeout <= 0) && seconds >= PATIENCE_SECONDS;
 }
 
 static const struct gang *first_runnable_gang(const struct worker *worker)
@@ -216,12 +216,12 @@ static bool fail_spinning(struct worker *worker)
     const struct dispatcher *dispatcher = worker->dispatcher;
     fail(&worker->thread.error, HEXWAVE_TRAPPED, "deadlock: every running wave goes round a loop that changes nothing");
     gang_add_place(first_runnable_gang(worker));
-    if (unclaimed_units(dispatcher))
+    if (unclaimed_clusters(dispatcher))
         error_add(&worker->thread.error,
                   "\n  %" PRIu64
                   " workgroups cannot start until others end; if the waves wait for those, make the grid "
                   "small enough to be resident at once, as a device needs too",
-                  unclaimed_units(dispatcher) * dispatcher->plan.workgroups_per_unit);
+                  unclaimed_clusters(dispatcher) * dispatcher->plan.workgroups_per_cluster);
     else if (!dispatcher->residency.has_private_memory)
         error_add(&worker->thread.error,
                   "\n  if they wait for the host or another launch, give a timeout, to wait longer than %d s",
@@ -248,7 +248,7 @@ static bool wait_while_spinning(struct worker *worker)
         note_long_wait(worker);
         if (make_room(worker))
             return true;
-        if (dispatcher->limits->max_instructions && !unclaimed_units(dispatcher)) /* which will end it */
+        if (dispatcher->limits->max_instructions && !unclaimed_clusters(dispatcher)) /* which will end it */
             return true;
         if (!vote(residency, &residency->spinning_votes, &progress->spinning_key, epoch) ||
             atomic_load(&residency->epoch) != epoch)

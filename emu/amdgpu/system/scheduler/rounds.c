@@ -35,9 +35,10 @@ static bool take_turn(struct gang *gang)
 static bool review(struct worker *worker, const struct gang *gang)
 {
     const struct dispatcher *dispatcher = worker->dispatcher;
-    const double units = (double)dispatcher->unit_count, started = MIN((double)dispatcher->next_unit, units);
+    const double clusters = (double)dispatcher->cluster_count,
+                 started = MIN((double)dispatcher->next_cluster, clusters);
     const struct outlook outlook = {
-        dispatcher->limits, (double)dispatcher->limits->instructions * (units / started - 1), dispatcher->threads};
+        dispatcher->limits, (double)dispatcher->limits->instructions * (clusters / started - 1), dispatcher->threads};
     if (amdgpu_tier_review(dispatcher->tier, &worker->tier_view, gang, &outlook))
         return true;
     gang_add_place(gang);

@@ -66,7 +66,7 @@ static void detach(struct worker *worker)
 bool worker_begin(struct worker *worker, struct dispatcher *dispatcher, unsigned number)
 {
     struct host_thread *thread = &worker->thread;
-    thread->instructions = thread->compiled = worker->next_unit = worker->end_unit = 0;
+    thread->instructions = thread->compiled = worker->next_cluster = worker->end_cluster = 0;
     worker->batch_count = 1;
     worker->napper = (struct napper){0};
     if (!batch_prepare(&worker->batches[0], &dispatcher->plan, dispatcher->dispatch, thread, dispatcher->shares_memory))
@@ -100,20 +100,21 @@ void worker_end(struct worker *worker, uint64_t *opcode_counts)
 bool worker_start_next(struct worker *worker, struct batch *batch)
 {
     struct dispatcher *dispatcher = worker->dispatcher;
-    if (worker->next_unit == worker->end_unit) {
-        if (atomic_load_explicit(&dispatcher->next_unit, memory_order_relaxed) >= dispatcher->unit_count)
+    if (worker->next_cluster == worker->end_cluster) {
+        if (atomic_load_explicit(&dispatcher->next_cluster, memory_order_relaxed) >= dispatcher->cluster_count)
             return false;
-        const uint64_t claim = worker->batch_count > 1 ? dispatcher->plan.units_per_batch : dispatcher->units_per_claim;
-        uint64_t first = atomic_fetch_add_explicit(&dispatcher->next_unit, claim, memory_order_relaxed);
-        if (first >= dispatcher->unit_count)
+        const uint64_t claim =
+            worker->batch_count > 1 ? dispatcher->plan.clusters_per_batch : dispatcher->clusters_per_claim;
+        uint64_t first = atomic_fetch_add_explicit(&dispatcher->next_cluster, claim, memory_order_relaxed);
+        if (first >= dispatcher->cluster_count)
             return false;
-        worker->next_unit = first;
-        worker->end_unit = dispatcher->unit_count - first < claim ? dispatcher->unit_count : first + claim;
+        worker->next_cluster = first;
+        worker->end_cluster = dispatcher->cluster_count - first < claim ? dispatcher->cluster_count : first + claim;
     }
-    uint64_t left = worker->end_unit - worker->next_unit;
-    uint32_t count = left < dispatcher->plan.units_per_batch ? (uint32_t)left : dispatcher->plan.units_per_batch;
-    batch_start(batch, worker->next_unit, count);
-    worker->next_unit += count;
+    uint64_t left = worker->end_cluster - worker->next_cluster;
+    uint32_t count = left < dispatcher->plan.clusters_per_batch ? (uint32_t)left : dispatcher->plan.clusters_per_batch;
+    batch_start(batch, worker->next_cluster, count);
+    worker->next_cluster += count;
     return !dispatcher->check || check_start(dispatcher->check, batch->gangs, batch->gang_count, batch->workgroups,
                                              plan_workgroups(&batch->plan));
 }

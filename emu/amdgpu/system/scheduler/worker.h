@@ -7,7 +7,7 @@
 #include "emu/amdgpu/system/scheduler/residency.h"
 #include "emu/amdgpu/trace/inspector.h"
 
-/* What the workers of a launch share: above all, which units have been handed out. */
+/* What the workers of a launch share: above all, which clusters have been handed out. */
 struct dispatcher {
     const struct dispatch *dispatch;
     struct plan plan;
@@ -19,8 +19,8 @@ struct dispatcher {
     unsigned threads;
     bool counts_opcodes;
     bool shares_memory; /* between its own threads, or with anything else */
-    uint64_t unit_count, units_per_claim;
-    _Atomic uint64_t next_unit;
+    uint64_t cluster_count, clusters_per_claim;
+    _Atomic uint64_t next_cluster;
     _Atomic(struct worker *) first_to_fail;
     struct residency residency;
     struct naps naps;
@@ -30,8 +30,8 @@ enum { MAX_WAVES_PER_CLAIM = MAX_CLUSTER_WORKGROUPS * MAX_WORKGROUP_ITEMS / WAVE
 
 struct worker {
     struct host_thread thread;
-    struct dispatcher *dispatcher; /* NULL between launches */
-    uint64_t next_unit, end_unit;  /* claimed, and not yet started */
+    struct dispatcher *dispatcher;      /* NULL between launches */
+    uint64_t next_cluster, end_cluster; /* claimed, and not yet started */
     struct progress progress;
     struct napper napper;
     struct tier_view tier_view;
@@ -54,7 +54,7 @@ bool worker_begin(struct worker *worker, struct dispatcher *dispatcher, unsigned
 /* Leaves the launch, adding its counts to `opcode_counts` unless that is NULL. */
 void worker_end(struct worker *worker, uint64_t *opcode_counts);
 
-/* Starts the next units in a batch that is not live. False if every unit has been started. */
+/* Starts the next clusters in a batch that is not live. False if every cluster has been started. */
 bool worker_start_next(struct worker *worker, struct batch *batch);
 /* Tells the limits what has run. False if they stop the launch; the place is then in `gang`, unless that is NULL. */
 bool worker_charge(struct worker *worker, const struct gang *gang);
