@@ -18,7 +18,7 @@ static void abandon_jobs(void)
         pthread_cond_init(&compiler->changed, NULL);
         for (unsigned i = 0; i < compiler->worker_count; i++)
             if (compiler->workers[i].has_job)
-                job_close(&compiler->workers[i].job);
+                job_abandon(&compiler->workers[i].job);
         compiler->worker_count = compiler->waiters = compiler->ledger.running_jobs = compiler->ledger.cores = 0;
         for (struct unit *unit = compiler->units, *next; unit; unit = next) {
             next = unit->next;

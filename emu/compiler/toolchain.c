@@ -15,6 +15,8 @@
 
 enum { DEFAULT_SECONDS = 30, MAX_SECONDS = 86400 };
 
+#define SYSTEM_PATH "/usr/bin:/bin"
+
 extern const char source_digest[];
 
 static bool is_program(const char *path)
@@ -24,10 +26,10 @@ static bool is_program(const char *path)
 }
 
 /* The user did not ask for a compiler to be run, so the working directory is never searched. */
-static bool add_from_path(struct string_list *command, const char *name)
+static bool add_from(struct string_list *command, const char *folders, const char *name)
 {
     char path[PATH_MAX];
-    for (const char *folder = getenv("PATH") ?: "/usr/bin:/bin"; *folder; folder += *folder == ':') {
+    for (const char *folder = folders; *folder; folder += *folder == ':') {
         const int length = (int)strcspn(folder, ":");
         if (*folder == '/' && snprintf(path, sizeof path, "%.*s/%s", length, folder, name) < PATH_MAX &&
             is_program(path)) {
@@ -37,6 +39,11 @@ static bool add_from_path(struct string_list *command, const char *name)
         folder += length;
     }
     return false;
+}
+
+static bool add_from_path(struct string_list *command, const char *name)
+{
+    return add_from(command, getenv("PATH") ?: SYSTEM_PATH, name);
 }
 
 /* Links are kept, since a compiler may go by the name that it is called with. */
@@ -128,7 +135,8 @@ static void copy_environment(struct string_list *environment)
     static const char *const dropped[] = {
         "BASH_ENV=",       "CCC_OVERRIDE_OPTIONS=", "COMPILER_PATH=",   "CPATH=",
         "C_INCLUDE_PATH=", "DEPENDENCIES_OUTPUT=",  "GCC_EXEC_PREFIX=", "LC_ALL=",
-        "LD_AUDIT=",       "LD_PRELOAD=",           "SHELLOPTS=",       "SUNPRO_DEPENDENCIES="};
+        "LD_AUDIT=",       "LD_PRELOAD=",           "SHELLOPTS=",       "SUNPRO_DEPENDENCIES=",
+        "TMPDIR="};
     for (char **variable = environ; variable && *variable; variable++) {
         bool is_kept = true;
         for (size_t i = 0; i < sizeof dropped / sizeof *dropped; i++)
@@ -136,7 +144,7 @@ static void copy_environment(struct string_list *environment)
         if (is_kept)
             string_list_add(environment, "%s", *variable);
     }
-    STRING_LIST_ADD(environment, "LC_ALL=C", "CCACHE_DISABLE=1");
+    STRING_LIST_ADD(environment, "LC_ALL=C", "CCACHE_DISABLE=1", "TMPDIR=.");
 }
 
 static char *identity_of(const struct string_list *command)
@@ -176,7 +184,9 @@ bool toolchain_find(struct toolchain *toolchain, enum host host, hexwave_error *
         return fail(error, HEXWAVE_BAD_INPUT, "HEXWAVE_CC names no program: %s", named);
     if (!named && !add_default(&toolchain->command))
         return fail(error, HEXWAVE_BAD_INPUT, "there is no gcc, clang or cc on PATH");
-    if (toolchain->command.out_of_memory)
+    if (!add_from(&toolchain->prlimit, SYSTEM_PATH, "prlimit") && !add_from_path(&toolchain->prlimit, "prlimit"))
+        return fail(error, HEXWAVE_BAD_INPUT, "there is no prlimit, of util-linux, to limit the C compiler");
+    if (toolchain->command.out_of_memory || toolchain->prlimit.out_of_memory)
         return fail_no_memory(error);
     add_flags(toolchain, host);
     copy_environment(&toolchain->environment);
@@ -189,6 +199,7 @@ bool toolchain_find(struct toolchain *toolchain, enum host host, hexwave_error *
 void toolchain_free(struct toolchain *toolchain)
 {
     string_list_free(&toolchain->command);
+    string_list_free(&toolchain->prlimit);
     string_list_free(&toolchain->environment);
     free(toolchain->identity);
     free(toolchain->temporary);

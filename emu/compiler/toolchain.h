@@ -8,6 +8,7 @@
 
 struct toolchain {
     struct string_list command; /* reads C from its input; lacks only the output's name */
+    struct string_list prlimit; /* the path of that program, which sets the limits */
     struct string_list environment;
     const char *constants_flag; /* for a prelude that has many; may be NULL */
     char *identity;             /* the command, the compiler's file and this build of hexwave */

@@ -90,8 +90,10 @@ static enum job_outcome attempt(struct worker *worker, struct unit *const *units
 {
     struct compiler *compiler = worker->compiler;
     enum job_outcome outcome = JOB_FAILED;
+    if (!compiler_can_build(compiler))
+        return outcome;
     worker->has_job = true;
-    if (job_open(&worker->job, error) && compiler_can_build(compiler)) {
+    if (job_open(&worker->job, &compiler->toolchain, error)) {
         compiler->ledger.running_jobs++;
         pthread_mutex_unlock(&compilers_lock);
         outcome = compile_and_load(compiler, &worker->job, units, count, has_few_intrinsics, error);

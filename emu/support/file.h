@@ -19,6 +19,9 @@ void file_close(struct file *file);
 /* False, with errno set, unless all of it was written. */
 bool file_write(int descriptor, const void *bytes, size_t size);
 
+/* A folder with all that it holds, as far as that can be done. It follows no links. */
+void remove_tree(const char *path);
+
 /* Both say why, by an errno, and return false. */
 bool fail_reading(hexwave_error *error, const char *path, int cause);
 bool fail_writing(hexwave_error *error, const char *path, int cause);

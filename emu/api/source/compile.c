@@ -138,7 +138,7 @@ static bool compile_source(const char *path, const char *text, const hexwave_mod
     if (!done)
         compilation_free(compilation);
     string_list_free(&build.clang);
-    temp_dir_remove(&build.temp);
+    remove_tree(build.temp.path);
     return done;
 }
 

@@ -3,7 +3,6 @@
 #include "emu/support/error.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,14 +14,6 @@ bool temp_dir_create(struct temp_dir *temp, hexwave_error *error)
     snprintf(temp->path, sizeof temp->path, "%s/hexwave-XXXXXX", temporary && *temporary ? temporary : P_tmpdir);
     return mkdtemp(temp->path) || fail(error, HEXWAVE_BAD_INPUT, "cannot create %s: %s", temp->path, strerror(errno));
 }
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
-
-void temp_dir_remove(const struct temp_dir *temp) { nftw(temp->path, remove_entry, 4, FTW_DEPTH | FTW_PHYS); }
 
 const char *temp_dir_path(const struct temp_dir *temp, const char *name, char path[PATH_MAX])
 {

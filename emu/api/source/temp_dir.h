@@ -10,7 +10,6 @@ struct temp_dir {
 };
 
 bool temp_dir_create(struct temp_dir *temp, hexwave_error *error);
-void temp_dir_remove(const struct temp_dir *temp);
 
 /* Both fill in `path` with that of the named file. The first also returns it. */
 const char *temp_dir_path(const struct temp_dir *temp, const char *name, char path[PATH_MAX]);

@@ -69,8 +69,13 @@ Test(job, ends_when_the_process_is_killed_though_a_fork_of_it_lives, .disabled =
     }
     EVENTUALLY(access("forked", F_OK) == 0);
     cr_assert_eq(survivors(), 2);
+    must_succeed(RUN("touch", "-d", "1 minute ago", only_file("tmp/*")));
+    cr_assert_eq(setenv("HEXWAVE_CC", "cc", 1), 0);
+    cr_expect(compiles(2) && count_files("tmp/*") == 1, "a folder that is in use stays");
     kill(application, SIGKILL);
-    expect_nothing_left();
+    waitpid(application, NULL, 0);
+    EVENTUALLY(survivors() == 0);
+    cr_expect(compiles(3) && count_files("tmp/*") == 0, "the next job removes what is left");
     close(held[1]);
 }
 
@@ -107,7 +112,7 @@ Test(job, needs_no_exit_status)
     cr_expect(compiles(1));
     signal(SIGCHLD, reap_all);
     cr_expect(compiles(2));
-    use_script("$REAL \"$@\"; exit 1");
+    use_script("$REAL \"$@\"; chmod -x unit.so; exit 1"); /* as a linker leaves it that was cut short */
     cr_expect(!compiles(3));
     signal(SIGCHLD, SIG_DFL);
 }
@@ -183,7 +188,10 @@ Test(job, is_given_up_when_the_compiler_keeps_failing)
 
 Test(job, fails_on_output_that_is_no_object)
 {
-    static const char *const scripts[] = {"true", "echo junk >unit.so", "$REAL \"$@\" && truncate -s 3000 unit.so",
+    static const char *const scripts[] = {"true",
+                                          "echo junk >unit.so; chmod +x unit.so",
+                                          "$REAL \"$@\"; exit 1",
+                                          "$REAL \"$@\" && truncate -s 3000 unit.so",
                                           "sed s/atoi/no_such_function/g | $REAL \"$@\"",
                                           "sed s/exports/other/ | $REAL \"$@\""};
     for (size_t i = 0; i < sizeof scripts / sizeof *scripts; i++) {
