@@ -53,9 +53,11 @@ static void note_block(const struct flow *flow, const struct block *block)
 
 static bool study(struct drafter *drafter)
 {
-    const struct block *newest = drafter->flow.gang->thread->code->newest;
+    const struct gang *gang = drafter->flow.gang;
+    const struct block *newest = gang->thread->code->newest;
+    const uint64_t next_pc = drafter->request->takes_all && gang->live ? gang->waves[__builtin_ctz(gang->live)].pc : 0;
     for (const struct block *block = newest; block; block = block->older)
-        if (is_in_function(drafter, block) && (block->runs || drafter->request->takes_all) &&
+        if (is_in_function(drafter, block) && (block->runs || block->pc == next_pc) &&
             !flow_explore(&drafter->flow, (struct ir_place){block->pc, block->mode}))
             return false;
     if (!drafter->flow.steps)
