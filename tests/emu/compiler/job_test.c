@@ -212,7 +212,7 @@ Test(job, fails_without_a_compiler_or_a_temporary_folder)
     unsetenv("HEXWAVE_CC");
     setenv("PATH", ".:", 1);
     struct compiler *compiler = new_compiler(COMPILE_AUTO);
-    cr_expect(!compiler_is_worthwhile(compiler, &(struct prospect){0.1, 100, 100, 1}));
+    cr_expect(!compiler_is_worthwhile(compiler, &(struct prospect){0}));
     cr_expect_str_eq(problem_of(compiler), "there is no gcc, clang or cc on PATH");
     compiler_destroy(compiler);
 }
