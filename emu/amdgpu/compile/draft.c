@@ -166,6 +166,12 @@ static unsigned trips_to_join(const struct drafter *drafter)
     return trips;
 }
 
+/* On x86 the interpreter's chains have the host flush their denormals, which compiled code does in three operations. */
+static bool gains(const struct graph *graph)
+{
+    return graph->operation_count >= MIN_SEGMENT_OPERATIONS && 3 * graph->flushed_terms < graph->operation_count;
+}
+
 static void draft_segment(struct drafter *drafter, const struct flow_step *first)
 {
     struct graph *graph = &drafter->graph;
@@ -180,7 +186,7 @@ static void draft_segment(struct drafter *drafter, const struct flow_step *first
     const unsigned count = graph->instruction_count;
     for (unsigned i = 0; i < count; i++)
         flow_at(&drafter->flow, graph->steps[i]->place)->is_covered = true;
-    if (!is_wanted || graph->operation_count < (drafter->request->takes_all ? 1 : MIN_SEGMENT_OPERATIONS))
+    if (!is_wanted || !(drafter->request->takes_all ? graph->operation_count > 0 : gains(graph)))
         return;
     add_segment(drafter);
     drafter->covered_heat += first->runs * count;

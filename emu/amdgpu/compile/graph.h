@@ -115,6 +115,7 @@ struct graph {
     bool reaches_idle_lanes;                     /* some operation works on lanes that were off at the start */
     const struct flow_step *first, *step;        /* the latter is in hand, or else the last */
     uint32_t instruction_count, operation_count; /* the latter without waits and hints */
+    uint32_t flushed_terms;                      /* multiply-adds that go on with a sum, and flush denormals */
     node_id first_exec;
     unsigned late_branch_count, line_count;
     bool is_unrolled;
