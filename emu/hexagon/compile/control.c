@@ -31,15 +31,15 @@ static void emit_direct_jump(struct emitter *e, const struct exit *exit)
     }
     store_dirty(e, &e->now, to ? to->first->live : ALL_REGISTERS);
     if (to)
-        print(e, "return LOCAL(region%u)(t, u, budget, %#xu);\n", to->region->order, exit->address);
+        print(e, "TAIL_CALL return LOCAL(region%u)(t, u, budget, %#xu);\n", to->region->order, exit->address);
     else
-        print(e, "return jump_out(t, u, budget, %#xu);\n", exit->address);
+        print(e, "TAIL_CALL return jump_out(t, u, budget, %#xu);\n", exit->address);
 }
 
 static void emit_indirect_jump(struct emitter *e, const char *function, struct value address)
 {
     store_dirty(e, &e->now, ALL_REGISTERS);
-    print(e, "return %s(t, u, budget, %s);\n", function, spell(address).text);
+    print(e, "TAIL_CALL return %s(t, u, budget, %s);\n", function, spell(address).text);
 }
 
 static void emit_jump(struct emitter *e, const struct exit *exit)

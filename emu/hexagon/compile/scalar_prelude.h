@@ -19,10 +19,13 @@
 #include "emu/hexagon/opcodes/scalar/shapes.h"
 #include "emu/hexagon/state/control_registers.h"
 
-/* Regions end by tail calls, and merging them would only make the compiler slow. */
+/* Regions end by tail calls, and merging them would only make the compiler slow. Unless it is told to, clang makes
+ * none from a region that takes the address of a vector. */
 #ifdef __clang__
 #define SEPARATE static __attribute__((noinline, unused))
+#define TAIL_CALL __attribute__((musttail))
 #else
+#define TAIL_CALL
 #define SEPARATE static __attribute__((noipa, unused))
 #endif
 
@@ -50,11 +53,11 @@ ALWAYS_INLINE enum departure jump_indirectly(struct thread *t, struct unit_data 
 {
     const struct entry_slot *slot = &u->slots[first_entry_slot(pc)];
     if (LIKELY(slot->tag == entry_tag(pc)))
-        return slot->code(t, slot->data, budget, pc);
+        TAIL_CALL return slot->code(t, slot->data, budget, pc);
     return move_on(t, u, budget, pc);
 }
 
-REGION(jump_out) { return jump_indirectly(t, u, budget, pc); }
+REGION(jump_out) { TAIL_CALL return jump_indirectly(t, u, budget, pc); }
 
 /* Rotating the offset moves the bits that would make it misaligned to the top. */
 #define WINDOW(cell) u->cells[cell].window
