@@ -1,5 +1,5 @@
-/* The compiled tier, in which the system's C compiler turns hot guest code into host code. Results do not depend on it.
- */
+/* The compiled tier, in which the system's C compiler turns hot guest code into host code. Results do not depend on it,
+ * unless a kernel has a race. */
 #ifndef HEXWAVE_COMPILE_H
 #define HEXWAVE_COMPILE_H
 
