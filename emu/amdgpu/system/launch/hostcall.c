@@ -123,6 +123,7 @@ static bool append(struct message *message, const uint64_t *words, size_t count)
     if (size > MAX_MESSAGE_BYTES || !ARRAY_RESERVE(message->bytes, message->capacity, size + 1))
         return false;
     memcpy(message->bytes + message->size, words, count * sizeof *words);
+    message->bytes[size] = '\0';
     message->size = size;
     return true;
 }
@@ -130,13 +131,15 @@ static bool append(struct message *message, const uint64_t *words, size_t count)
 static int64_t print_message(const struct hostcall *hostcall, const struct message *message)
 {
     uint64_t control;
-    if (message->size < sizeof control)
+    if (message->size <= sizeof control)
         return -1;
     memcpy(&control, message->bytes, sizeof control);
     struct print_arguments arguments = {.bytes = message->bytes + sizeof control,
                                         .size = message->size - sizeof control};
-    const char *format = print_take_string(&arguments);
-    return format ? print_formatted(hostcall->output, control & PRINT_TO_ERRORS ? 2 : 1, format, arguments) : -1;
+    const char *format = (const char *)arguments.bytes;
+    if (!print_take_string(&arguments)) /* Triton sends an assertion's text without its NUL */
+        arguments.size = 0;
+    return print_formatted(hostcall->output, control & PRINT_TO_ERRORS ? 2 : 1, format, arguments);
 }
 
 /* The answer replaces the first word: the descriptor for the next part, or printf's result. */

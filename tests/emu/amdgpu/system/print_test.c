@@ -80,6 +80,18 @@ Test(print, a_failed_assertion_is_printed_before_its_trap)
     EXPECT_WORDS(6);
 }
 
+Test(print, a_format_may_end_with_its_message)
+{
+    BUILD("gfx1201", "k.cl",
+          HOSTCALL "kernel void k(global uint *out) {"
+                   "  *out = call(2, 1 | 2 | 2 << 5, 0, as_ulong((char8)('n', 'o', ' ', 'N', 'U', 'L', '%', 'd')));"
+                   "}",
+          "-cl-std=CL2.0");
+    expect_success(launch_with((hexwave_launch){.block = {1}}, ARGUMENTS(RESULTS)));
+    cr_expect_str_eq(session.printed[0], "no NUL%d");
+    EXPECT_WORDS(8);
+}
+
 static void keep(void *context, int stream, const char *text, size_t size)
 {
     (void)stream;
