@@ -12,13 +12,17 @@
 struct borrowed {
     Py_buffer view;
     hexwave_buffer *buffer;
+    uint64_t address; /* of an ARGUMENT_ADDRESS */
 };
 
+/* A kind of argument beside the library's: a host address, which may lie in one of the launch's storages. */
+enum { ARGUMENT_ADDRESS = -1 };
+
 struct borrowed_list {
-    struct borrowed *all;
+    struct borrowed *all; /* the storages, the arguments, and then the globals */
     hexwave_argument *arguments;
     hexwave_global *globals;
-    size_t count;
+    size_t count, storage_count;
 };
 
 static bool make_buffer(hexwave_device *device, struct borrowed *borrowed, const char *name)
@@ -55,6 +59,35 @@ static int to_image(PyObject *array, void *to)
     return true;
 }
 
+/* `item` is (address, size, name). The guest sees it at that address. */
+static bool borrow_storage(hexwave_device *device, PyObject *item, struct borrowed *borrowed)
+{
+    hexwave_buffer_options options = {.host_address = true};
+    hexwave_error error;
+    if (!PyArg_ParseTuple(item, "O&ns", to_pointer, &options.data, &options.size, &options.name))
+        return false;
+    borrowed->buffer = hexwave_buffer_create(device, &options, &error);
+    return borrowed->buffer || raise_error(&error);
+}
+
+/* `item` is (ARGUMENT_ADDRESS, address, type). Only a pointer into a storage is held to its type. */
+static bool borrow_address(const struct borrowed_list *list, PyObject *item, struct borrowed *borrowed,
+                           hexwave_argument *argument)
+{
+    int kind;
+    hexwave_type type;
+    if (!PyArg_ParseTuple(item, "iKO&", &kind, &borrowed->address, to_type, &type))
+        return false;
+    *argument = (hexwave_argument){HEXWAVE_ARGUMENT_VALUE, &borrowed->address, sizeof borrowed->address};
+    for (size_t i = 0; i < list->storage_count; i++) {
+        hexwave_buffer *storage = list->all[i].buffer;
+        uint64_t offset = borrowed->address - hexwave_buffer_address(storage);
+        if (offset < hexwave_buffer_size(storage))
+            *argument = (hexwave_argument){HEXWAVE_ARGUMENT_BUFFER, .buffer = storage, .offset = offset, .type = type};
+    }
+    return true;
+}
+
 /* `item` is (kind, object, type[, a local's size[, image]]). */
 static bool borrow_argument(hexwave_device *device, PyObject *item, size_t index, struct borrowed *borrowed,
                             hexwave_argument *argument)
@@ -88,25 +121,31 @@ static bool borrow_global(hexwave_device *device, PyObject *item, struct borrowe
     return made;
 }
 
-static bool borrow_all(hexwave_device *device, PyObject *arguments, PyObject *globals, struct borrowed_list *list,
-                       hexwave_launch *launch)
+static bool borrow_all(hexwave_device *device, PyObject *storages, PyObject *arguments, PyObject *globals,
+                       struct borrowed_list *list, hexwave_launch *launch)
 {
     size_t argument_count = (size_t)PyTuple_Size(arguments), global_count = (size_t)PyTuple_Size(globals);
-    list->all = PyMem_Calloc(argument_count + global_count, sizeof *list->all);
+    list->storage_count = (size_t)PyTuple_Size(storages);
+    list->all = PyMem_Calloc(list->storage_count + argument_count + global_count, sizeof *list->all);
     launch->arguments = list->arguments = PyMem_Calloc(argument_count, sizeof *list->arguments);
     launch->globals = list->globals = PyMem_Calloc(global_count, sizeof *list->globals);
     if (!list->all || !list->arguments || !list->globals)
         return PyErr_NoMemory() != NULL;
-    list->count = argument_count + global_count;
+    list->count = list->storage_count + argument_count + global_count;
     launch->argument_count = argument_count;
     launch->global_count = global_count;
     bool done = true;
-    for (size_t i = 0; done && i < argument_count; i++)
-        done =
-            borrow_argument(device, PyTuple_GetItem(arguments, (Py_ssize_t)i), i, &list->all[i], &list->arguments[i]);
+    struct borrowed *next = list->all;
+    for (size_t i = 0; done && i < list->storage_count; i++)
+        done = borrow_storage(device, PyTuple_GetItem(storages, (Py_ssize_t)i), next++);
+    for (size_t i = 0; done && i < argument_count; i++) {
+        PyObject *item = PyTuple_GetItem(arguments, (Py_ssize_t)i);
+        done = PyLong_AsLong(PyTuple_GetItem(item, 0)) == ARGUMENT_ADDRESS
+                   ? borrow_address(list, item, next++, &list->arguments[i])
+                   : borrow_argument(device, item, i, next++, &list->arguments[i]);
+    }
     for (size_t i = 0; done && i < global_count; i++)
-        done = borrow_global(device, PyTuple_GetItem(globals, (Py_ssize_t)i), &list->all[argument_count + i],
-                             &list->globals[i]);
+        done = borrow_global(device, PyTuple_GetItem(globals, (Py_ssize_t)i), next++, &list->globals[i]);
     return done;
 }
 
@@ -222,14 +261,15 @@ PyObject *native_run(PyObject *self, PyObject *arguments)
                              .poll = {run_signal_handlers, &interruption},
                              .environment = (const char *const *)environ};
     uint32_t *grid = launch.grid, *items = launch.global_size, *block = launch.block, *cluster = launch.cluster;
-    PyObject *capsule, *values, *globals, *argv;
+    PyObject *capsule, *storages, *values, *globals, *argv;
     int count_opcodes, cycles, check, allow_misaligned;
     struct inspection_options options = {.inspection = {.trace.sink = launch.output, .profile = launch.output}};
-    if (!PyArg_ParseTuple(arguments, "OzO!O!O!(III)(III)(III)(III)IKdppppO&", &capsule, &launch.kernel, &PyTuple_Type,
-                          &values, &PyTuple_Type, &globals, &PyTuple_Type, &argv, &grid[0], &grid[1], &grid[2],
-                          &items[0], &items[1], &items[2], &block[0], &block[1], &block[2], &cluster[0], &cluster[1],
-                          &cluster[2], &launch.lds_bytes, &launch.max_instructions, &launch.timeout_seconds,
-                          &count_opcodes, &cycles, &check, &allow_misaligned, to_inspection_options, &options))
+    if (!PyArg_ParseTuple(arguments, "OzO!O!O!O!(III)(III)(III)(III)IKdppppO&", &capsule, &launch.kernel, &PyTuple_Type,
+                          &storages, &PyTuple_Type, &values, &PyTuple_Type, &globals, &PyTuple_Type, &argv, &grid[0],
+                          &grid[1], &grid[2], &items[0], &items[1], &items[2], &block[0], &block[1], &block[2],
+                          &cluster[0], &cluster[1], &cluster[2], &launch.lds_bytes, &launch.max_instructions,
+                          &launch.timeout_seconds, &count_opcodes, &cycles, &check, &allow_misaligned,
+                          to_inspection_options, &options))
         return NULL;
     launch.count_opcodes = count_opcodes;
     launch.cycles = cycles;
@@ -241,19 +281,12 @@ PyObject *native_run(PyObject *self, PyObject *arguments)
     launch.argv = loaded ? borrow_strings(argv) : NULL;
 
     struct borrowed_list list = {0};
-    PyObject *result = launch.argv && borrow_all(loaded->device, values, globals, &list, &launch)
+    PyObject *result = launch.argv && borrow_all(loaded->device, storages, values, globals, &list, &launch)
                            ? run_unlocked(loaded, &launch, NULL, &interruption)
                            : NULL;
     release_all(&list);
     PyMem_Free((void *)launch.argv);
     return result;
-}
-
-/* A converter for PyArg_ParseTuple. */
-static int to_pointer(PyObject *number, void *pointer)
-{
-    *(void **)pointer = PyLong_AsVoidPtr(number);
-    return !PyErr_Occurred();
 }
 
 PyObject *native_run_raw(PyObject *self, PyObject *arguments)

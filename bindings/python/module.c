@@ -14,6 +14,12 @@ PyObject *raise_error(const hexwave_error *error)
     return NULL;
 }
 
+int to_pointer(PyObject *number, void *pointer)
+{
+    *(void **)pointer = PyLong_AsVoidPtr(number);
+    return !PyErr_Occurred();
+}
+
 const char **borrow_strings(PyObject *tuple)
 {
     Py_ssize_t count = PyTuple_Size(tuple);
@@ -155,16 +161,40 @@ static PyObject *native_set_triton(PyObject *self, PyObject *arguments)
     (void)self;
     PyObject *capsule, *types;
     const char *json;
-    const struct loaded *loaded = PyArg_ParseTuple(arguments, "OsO!", &capsule, &json, &PyTuple_Type, &types)
+    const struct loaded *loaded = PyArg_ParseTuple(arguments, "OsO", &capsule, &json, &types)
                                       ? PyCapsule_GetPointer(capsule, CAPSULE_NAME)
                                       : NULL;
-    const char **signature = loaded ? borrow_strings(types) : NULL;
-    if (!signature)
+    const char **signature = loaded && types != Py_None ? borrow_strings(types) : NULL;
+    if (PyErr_Occurred())
         return NULL;
     hexwave_error error;
     bool is_set = hexwave_module_set_triton(loaded->module, json, signature, &error);
     PyMem_Free((void *)signature);
     return is_set ? Py_NewRef(Py_None) : raise_error(&error);
+}
+
+static PyObject *native_describe_gpu(PyObject *self, PyObject *arguments)
+{
+    (void)self;
+    const char *target;
+    hexwave_gpu gpu;
+    hexwave_error error;
+    if (!PyArg_ParseTuple(arguments, "s", &target))
+        return NULL;
+    if (!hexwave_describe_gpu(target, &gpu, &error))
+        return raise_error(&error);
+    return Py_BuildValue("sII", gpu.processor, gpu.wave_size, gpu.lds_bytes);
+}
+
+static PyObject *native_memory_at(PyObject *self, PyObject *arguments)
+{
+    (void)self;
+    static char nothing;
+    char *memory;
+    Py_ssize_t size;
+    if (!PyArg_ParseTuple(arguments, "O&n", to_pointer, &memory, &size))
+        return NULL;
+    return PyMemoryView_FromMemory(size ? memory : &nothing, size, PyBUF_WRITE);
 }
 
 static PyObject *native_version(PyObject *self, PyObject *nothing)
@@ -185,6 +215,8 @@ PyMODINIT_FUNC PyInit__native(void)
         {"run", native_run, METH_VARARGS},
         {"create_device", native_create_device, METH_NOARGS},
         {"run_raw", native_run_raw, METH_VARARGS},
+        {"describe_gpu", native_describe_gpu, METH_VARARGS},
+        {"memory_at", native_memory_at, METH_VARARGS},
         {"version", native_version, METH_NOARGS},
         {NULL},
     };

@@ -18,6 +18,9 @@ struct loaded {
 /* Raises the exception class for the error's status, and returns NULL. */
 PyObject *raise_error(const hexwave_error *error);
 
+/* A converter for PyArg_ParseTuple, from an address. */
+int to_pointer(PyObject *number, void *pointer);
+
 /* A tuple of bytes as an array that ends in NULL and borrows from it. Free it with PyMem_Free. */
 const char **borrow_strings(PyObject *tuple);
 

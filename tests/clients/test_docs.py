@@ -10,6 +10,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+NEEDS_TORCH = ROOT / "docs/triton.md"  # with_torch/ runs its examples
 INTERNALS = [ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs/internals").glob("*.md"))]
 
 
@@ -18,9 +19,8 @@ def blocks(page, language):
 
 
 def pages_with(language):
-    return pytest.mark.parametrize(
-        "page", [page for page in PAGES if blocks(page, language)], ids=lambda page: page.name
-    )
+    pages = [page for page in PAGES if blocks(page, language) and page != NEEDS_TORCH]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
 def run(command, folder):
@@ -58,7 +58,8 @@ def leads_somewhere(page, link):
     "page", [*PAGES, *INTERNALS, ROOT / "CHANGELOG.md"], ids=lambda page: str(page.relative_to(ROOT))
 )
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text())
+    prose = re.sub(r"^```.*?^```$|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL | re.MULTILINE)
+    links = re.findall(r"\]\((?!https?:)([^)]+)\)", prose)
     assert [link for link in links if not leads_somewhere(page, link)] == []
 
 

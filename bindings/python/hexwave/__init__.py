@@ -1,6 +1,7 @@
-"""Runs AMDGPU and Hexagon kernels on the CPU, on NumPy arrays in place. See docs/python.md."""
+"""Runs AMDGPU and Hexagon kernels on the CPU, on NumPy arrays and torch tensors in place. See docs/python.md."""
 
 from hexwave import _native
+from hexwave import triton as triton
 from hexwave._arguments import Image, Local, Value
 from hexwave._errors import BadAccess, BadInput, BadInstruction, Error, Finding, Misaligned, Stopped, Trapped
 from hexwave._module import Kernel, Module, Parameter, Stats, load, load_source

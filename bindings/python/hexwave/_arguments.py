@@ -5,13 +5,19 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 from hexwave._errors import BadInput
+from hexwave._tensors import is_tensor, tensor_memory, tensor_type
 
 # As hexwave_argument_kind.
 VALUE, BUFFER, LOCAL, IMAGE = range(4)
+# A host address, which may lie in one of the launch's storages.
+ADDRESS = -1
+
+# One argument, as the native module takes it.
+Converted: TypeAlias = tuple[object, ...]
 
 # NumPy's letter and size.
 Type: TypeAlias = tuple[str, int]
-_NO_TYPE: Type = ("V", 0)
+NO_TYPE: Type = ("V", 0)
 
 # The struct code for each of the library's names of numbers.
 _NUMBER_CODES = {"bool": "?", "bf16": "bf16"} | {
@@ -68,6 +74,8 @@ def _dtype_type(dtype: Any) -> Type:
 
 def typed_memory(array: Any, role: str) -> tuple[Any, Type]:
     """The guest sees the array's own memory, which must therefore be laid out as the guest expects."""
+    if is_tensor(array):
+        return tensor_memory(array, role), tensor_type(array)
     dtype: Any = getattr(array, "dtype", None)
     if hasattr(dtype, "isnative") and hasattr(array, "flags"):
         if dtype.hasobject or not dtype.isnative:
@@ -84,7 +92,7 @@ def typed_memory(array: Any, role: str) -> tuple[Any, Type]:
     if view.format[0] in ">!" or view.format == "O":
         raise BadInput(f"{role} has the format {view.format}; it must hold little-endian numbers")
     code = view.format.lstrip("@=<")
-    return array, _NO_TYPE if code in ("B", "c") else (_FORMAT_LETTERS.get(code, "S"), view.itemsize)
+    return array, NO_TYPE if code in ("B", "c") else (_FORMAT_LETTERS.get(code, "S"), view.itemsize)
 
 
 def _pack(code: str, value: float) -> bytes:
@@ -98,7 +106,7 @@ def _pack(code: str, value: float) -> bytes:
     return single[2:]
 
 
-def _number(value: float, declared: Declared) -> tuple[object, ...]:
+def _number(value: float, declared: Declared) -> Converted:
     if declared.code is None:
         reason = (
             f"is declared as {declared.type_name}, not as a number"
@@ -107,36 +115,37 @@ def _number(value: float, declared: Declared) -> tuple[object, ...]:
         )
         raise BadInput(f"{declared.role} {reason}: pass an array, numpy.int32(...) or the like")
     try:
-        return VALUE, _pack(declared.code, value), _NO_TYPE
+        return VALUE, _pack(declared.code, value), NO_TYPE
     except (struct.error, OverflowError):
         raise BadInput(f"{declared.role} is {value!r}, which is not a value of type {declared.type_name}") from None
 
 
-def _image(array: Any, role: str) -> tuple[object, ...]:
+def _image(array: Any, role: str) -> Converted:
     memory, (kind, size) = typed_memory(array, role)
-    return IMAGE, array, _NO_TYPE, 0, (struct.pack(f"{len(memory.shape)}Q", *memory.shape), kind, size)
+    return IMAGE, memory, NO_TYPE, 0, (struct.pack(f"{len(array.shape)}Q", *array.shape), kind, size)
 
 
-def convert(value: Any, declared: Declared, pointer_size: int) -> tuple[object, ...]:
-    """One argument, as the native module takes it."""
+def convert(value: Any, declared: Declared, pointer_size: int) -> Converted:
     if type(value) in (int, float, bool):
         return _number(value, declared)
     # A NumPy scalar has a dtype like an array, but takes no part in dispatch.
     if hasattr(value, "dtype") and hasattr(value, "tobytes"):
         if declared.code and value.shape == () and value.dtype.kind in "biuf":
             if _INTEGER_BYTES.get(declared.code) == value.itemsize and value.dtype.kind in "iu":
-                return VALUE, value.item().to_bytes(value.itemsize, "little", signed=value.item() < 0), _NO_TYPE
+                return VALUE, value.item().to_bytes(value.itemsize, "little", signed=value.item() < 0), NO_TYPE
             return _number(value.item(), declared)
         if not hasattr(value, "__array_function__"):
             return VALUE, value.tobytes(), _dtype_type(value.dtype)
+    elif declared.code and is_tensor(value) and value.shape == () and not value.is_complex():
+        return _number(value.item(), declared)
     elif value is None:
         if declared.code:
             raise BadInput(f"{declared.role} is None, which is not a value of type {declared.type_name}")
-        return VALUE, bytes(pointer_size), _NO_TYPE
+        return VALUE, bytes(pointer_size), NO_TYPE
     elif isinstance(value, Local):
         if value.size <= 0:
             raise BadInput(f"{declared.role} is a local pointer to {value.size} bytes")
-        return LOCAL, b"", _NO_TYPE, value.size
+        return LOCAL, b"", NO_TYPE, value.size
     elif isinstance(value, Value):
         return VALUE, *typed_memory(value.data, declared.role)
     elif isinstance(value, Image):

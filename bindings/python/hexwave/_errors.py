@@ -35,8 +35,8 @@ class BadInstruction(Error):
     status = 132
 
 
-class Trapped(Error):
-    """The guest trapped, failed an assertion or deadlocked."""
+class Trapped(Error, RuntimeError):
+    """The guest trapped, failed an assertion or deadlocked. Tests for GPUs expect a RuntimeError of those."""
 
     status = 133
 

@@ -7,9 +7,10 @@ from operator import index
 from typing import Literal, NamedTuple, TypeAlias, TypedDict, Unpack
 
 from hexwave import _native
-from hexwave._arguments import Declared, convert, declared_as, typed_memory
+from hexwave._arguments import Converted, Declared, convert, declared_as, typed_memory
 from hexwave._errors import BadInput
 from hexwave._lock import LaunchLock
+from hexwave._tensors import Storage
 
 Sizes: TypeAlias = int | Sequence[int]
 
@@ -167,18 +168,25 @@ class Module:
 
     def run(self, kernel: str | None = None, /, *arguments: object, **options: Unpack[RunOptions]) -> Stats:
         """Runs a kernel or function to its end. With no name: the only kernel, or a Hexagon program."""
-        _refuse_unknown(options, RunOptions.__annotations__)
-        if "grid" in options and "global_size" in options:
-            raise BadInput("give grid or global_size, not both")
         declared = self._declared.get(kernel) or self._find_declared(kernel)
         if len(declared) < len(arguments):
             declared = declared + [declared_as(i) for i in range(len(declared), len(arguments))]
+        converted = [convert(*pair, self._pointer_size) for pair in zip(arguments, declared, strict=False)]
+        return self._launch(kernel, converted, options)
+
+    def _launch(
+        self, kernel: str | None, converted: list[Converted], options: RunOptions, storages: tuple[Storage, ...] = ()
+    ) -> Stats:
+        _refuse_unknown(options, RunOptions.__annotations__)
+        if "grid" in options and "global_size" in options:
+            raise BadInput("give grid or global_size, not both")
         variables = options.get("globals")
         result = self._lock.run(
             _native.run,
             self._handle,
             kernel,
-            tuple([convert(*pair, self._pointer_size) for pair in zip(arguments, declared, strict=False)]),
+            storages,
+            tuple(converted),
             tuple((name, *typed_memory(array, name)) for name, array in variables.items()) if variables else (),
             (self._name, *_strings(options["argv"], "argv")) if "argv" in options else (self._name,),
             _sizes(options.get("grid"), "grid"),
