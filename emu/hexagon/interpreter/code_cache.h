@@ -110,6 +110,12 @@ static inline struct cached_block *cache_find(struct code_cache *cache, uint32_t
     return block;
 }
 
+/* Otherwise no superblock may be entered before cache_refresh. */
+static inline bool cache_is_current(const struct code_cache *cache)
+{
+    return !cache->is_stale && cache->revision == cache->space->revision;
+}
+
 static inline struct origin *cache_origin(struct code_cache *cache, const struct uop *u)
 {
     if ((uintptr_t)u - (uintptr_t)cache->uops < sizeof cache->uops)

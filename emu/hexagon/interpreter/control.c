@@ -38,11 +38,14 @@ struct uop *hexagon_end_loop1_slowly(struct thread *t, struct uop *u)
     return end_loop(t, u, CONTROL_SA1, CONTROL_LC1);
 }
 
+/* The chain goes on if it can, since a loop may call a built-in routine in every trip. */
 struct uop *hexagon_step_by_reference(struct thread *t, struct uop *u)
 {
     t->pc = u->exit.address;
     t->budget -= u->exit.cost;
     if (t->budget > 0)
         hexagon_step(t);
-    return NULL;
+    const bool goes_on = t->budget > 0 && thread_is_running(t) && cache_is_current(t->code);
+    struct cached_block *next = goes_on ? cache_find(t->code, t->pc) : NULL;
+    return next ? block_entry(next)->run.plain(t, block_entry(next)) : NULL;
 }

@@ -162,3 +162,5 @@ struct thread {
     uint16_t constant_indexes[CONSTANT_BUCKETS], region_indexes[REGION_BUCKETS];
     struct fetched fetched[FETCHED_PACKETS];
 };
+
+static inline bool thread_is_running(const struct thread *t) { return t->fault.kind == FAULT_NONE && !t->has_finished; }

@@ -52,8 +52,6 @@ void hexagon_thread_destroy(struct thread *t)
 
 void hexagon_thread_reset(struct thread *t) { memset(t, 0, offsetof(struct thread, machine)); }
 
-static bool is_running(const struct thread *t) { return t->fault.kind == FAULT_NONE && !t->has_finished; }
-
 /* NULL if the run is all interpreted. */
 static struct tier *begin(struct thread *t, struct compiler *compiler, uint64_t *opcode_counts, hexwave_error *error)
 {
@@ -70,7 +68,7 @@ static struct tier *begin(struct thread *t, struct compiler *compiler, uint64_t 
 static uint64_t advance(struct thread *t, struct tier *tier, bool by_reference, uint64_t count)
 {
     uint64_t start = instructions_executed(t), done = 0;
-    while (done < count && is_running(t)) {
+    while (done < count && thread_is_running(t)) {
         grant_instructions(t, MIN(count - done, INSTRUCTIONS_PER_CHAIN));
         if (by_reference || t->machine.host == HOST_scalar)
             hexagon_step(t);
@@ -95,7 +93,7 @@ static bool run_to_end(struct thread *t, struct tier *tier, struct limits *limit
                        hexwave_error *error)
 {
     bool is_within_limits = true;
-    while (is_within_limits && is_running(t)) {
+    while (is_within_limits && thread_is_running(t)) {
         is_within_limits = !tier || tier_review(tier, limits, error);
         if (!is_within_limits)
             break;
@@ -149,7 +147,7 @@ hexwave_status hexagon_run_raw_with(struct thread *t, uint32_t max_instructions,
     advance(t, tier, false, max_instructions);
     if (tier)
         *compiled += tier_take_compiled_instructions(tier);
-    if (is_running(t))
+    if (thread_is_running(t))
         return HEXWAVE_STOPPED;
     if (t->fault.kind == FAULT_FETCH && t->fault.address == t->pc)
         t->fault.kind = FAULT_NONE;
