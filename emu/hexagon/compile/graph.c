@@ -177,15 +177,12 @@ static void mark_entry(struct node *node)
         node->is_entry = true;
 }
 
-struct node *graph_add_path(struct graph *graph, uint32_t address, unsigned instructions)
+/* NULL if there is none, as at a built-in routine. */
+static const struct hex_packet *packet_at(const struct graph *graph, uint32_t address)
 {
-    struct node *first = add_packet(graph, address);
-    for (const struct node *node = first; node && node->instruction_count < instructions;) {
-        const struct exit *onward = &node->exits[node->exit_count - 1];
-        instructions -= node->instruction_count;
-        node = onward->is_direct ? add_packet(graph, onward->address) : NULL;
-    }
-    return first;
+    const struct hex_packet *packet = hexagon_fetch(graph->t, address);
+    graph->t->fault.kind = FAULT_NONE;
+    return packet;
 }
 
 /* Where a packet is left to the interpreter, the one after it takes over again. */
@@ -193,10 +190,30 @@ static void add_packet_or_next(struct graph *graph, uint32_t address)
 {
     if (add_packet(graph, address) || is_in_other_unit(graph, address))
         return;
-    const struct hex_packet *packet = hexagon_fetch(graph->t, address);
-    graph->t->fault.kind = FAULT_NONE;
+    const struct hex_packet *packet = packet_at(graph, address);
     if (packet)
         mark_entry(add_packet(graph, address + packet->size));
+}
+
+unsigned graph_add_path(struct graph *graph, uint32_t address, unsigned instructions)
+{
+    unsigned detours = 0;
+    for (unsigned done = 0; done < instructions && !is_in_other_unit(graph, address);) {
+        const struct node *node = add_packet(graph, address);
+        if (node) {
+            const struct exit *onward = &node->exits[node->exit_count - 1];
+            done = onward->is_direct ? done + node->instruction_count : instructions;
+            address = onward->address;
+            continue;
+        }
+        const struct hex_packet *packet = packet_at(graph, address);
+        detours++;
+        if (!packet)
+            break;
+        done += packet->count;
+        address += packet->size;
+    }
+    return detours;
 }
 
 void graph_add_entry(struct graph *graph, uint32_t address)

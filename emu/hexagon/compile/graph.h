@@ -110,8 +110,8 @@ struct graph *graph_create(struct thread *t);
 struct node *graph_find(struct graph *graph, uint32_t address);
 
 /* Adds the packets that the interpreter runs from `address`, if it takes no side exit for so many instructions. It
- * stops at an entry of another unit. Gives the first, or NULL if that cannot be compiled. */
-struct node *graph_add_path(struct graph *graph, uint32_t address, unsigned instructions);
+ * stops at an entry of another unit. Gives how many of them are left to the interpreter. */
+unsigned graph_add_path(struct graph *graph, uint32_t address, unsigned instructions);
 void graph_add_entry(struct graph *graph, uint32_t address);
 /* Adds what the graph's jumps lead to, nearest first, until its work reaches `limit`. */
 void graph_add_surroundings(struct graph *graph, unsigned limit, bool follows_calls);

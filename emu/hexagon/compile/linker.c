@@ -42,11 +42,12 @@ static void remove_entries(struct linker *linker)
     linker->entry_count = 0;
 }
 
-/* A gate whose code keeps declining at once is passed by, for longer each time. */
+/* A gate whose code keeps coming back at once is passed by, for longer each time. */
 static void note_outcome(struct uop *gate, enum departure departure, int64_t instructions)
 {
-    enum { FEW_INSTRUCTIONS = 256, LONGEST_REST = 255 };
-    const bool was_in_vain = departure == DECLINED && instructions < FEW_INSTRUCTIONS;
+    enum { LONGEST_REST = 255 };
+    static const int too_few[] = {[MOVED_ON] = 16, [DECLINED] = 256};
+    const bool was_in_vain = instructions < too_few[departure];
     gate->skipped = was_in_vain ? (uint8_t)(gate->exit.cost / 2) : 0;
     gate->exit.cost = was_in_vain ? MIN(2 * gate->exit.cost + 1, LONGEST_REST) : 0;
 }

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+enum { RECENT_BURSTS = 256 };
+
 static struct sample *slot_of(const struct profile *profile, uint32_t address)
 {
     const uint32_t word = address / sizeof(uint32_t);
@@ -18,7 +20,13 @@ void profile_add(struct profile *profile, struct sample sample)
         return;
     struct sample *known = slot_of(profile, sample.address);
     profile->all_heat += sample.heat;
+    profile->recent_heat += (double)sample.heat;
+    sample.burst = profile->burst;
     if (known->address == sample.address) {
+        if (known->burst != sample.burst)
+            known->is_back = sample.burst - known->burst <= RECENT_BURSTS;
+        known->burst = sample.burst;
+        profile->returning_heat += known->is_back ? (double)sample.heat : 0;
         known->extent = MAX(known->extent, sample.extent);
         known->loops_started |= sample.loops_started;
         known->is_jumped_to |= sample.is_jumped_to;
@@ -30,6 +38,15 @@ void profile_add(struct profile *profile, struct sample sample)
         *known = sample;
     }
 }
+
+void profile_end_burst(struct profile *profile)
+{
+    profile->burst++;
+    profile->recent_heat -= profile->recent_heat / RECENT_BURSTS;
+    profile->returning_heat -= profile->returning_heat / RECENT_BURSTS;
+}
+
+bool profile_is_flat(const struct profile *profile) { return profile->returning_heat < profile->recent_heat * 0.6; }
 
 static int hotter_first(const void *first, const void *second)
 {

@@ -199,11 +199,12 @@ static unsigned try_unit(struct tier *tier, unsigned limit)
     return work;
 }
 
-/* If the hot code as a whole has not yet earned its compilation, its hottest part may have. */
+/* If the hot code as a whole has not yet earned its compilation, its hottest part may have. Code with no hottest part
+ * is left alone: compiled, it overflows the host's instruction cache and branch predictor, which the handlers fit. */
 static void consider_hot_code(struct tier *tier)
 {
     const double patience = 1.2;
-    if (spent(tier) < tier->next_attempt || tier->profile.all_heat == 0)
+    if (spent(tier) < tier->next_attempt || tier->profile.all_heat == 0 || profile_is_flat(&tier->profile))
         return;
     if (is_worthwhile(tier, spent(tier), estimate_compile_seconds(MIN_UNIT_WORK, false))) {
         refresh(tier);
@@ -284,8 +285,10 @@ static void take_sample(struct tier *tier)
     hexagon_run_chain(t);
     sample.heat = sample.extent = (uint16_t)(instructions_executed(t) - start);
     profile_add(&tier->profile, sample);
-    if (--tier->burst_left == 0)
-        tier->until_burst = tier->mode == COMPILE_AUTO ? USUAL_PAUSE : SHORT_PAUSE << MIN(tier->key.sequence, 2);
+    if (--tier->burst_left > 0)
+        return;
+    profile_end_burst(&tier->profile);
+    tier->until_burst = tier->mode == COMPILE_AUTO ? USUAL_PAUSE : SHORT_PAUSE << MIN(tier->key.sequence, 2);
 }
 
 /* A chain's length varies, so that the bursts do not keep in step with a loop. */
