@@ -9,10 +9,11 @@ from hexwave._errors import BadInput
 PACKED = "tensordesc"  # the type of gfx1250's own descriptor
 
 
-def _triton_version() -> tuple[int, ...]:
-    import triton
+def _flag_count() -> int:
+    """Triton 3.6 passes only the kind of padding."""
+    from triton.tools.tensor_descriptor import TensorDescriptor
 
-    return tuple(map(int, triton.__version__.split(".")[:2]))
+    return 2 if hasattr(TensorDescriptor, "round_f32_to_tf32") else 1
 
 
 def _share_of_a_wave(block: Sequence[int], waves: int) -> list[int]:
@@ -53,7 +54,7 @@ class Descriptor:
         element, block = re.findall(r"<(\w+)\[([^\]]*)\]", kind)[0]
         rank = block.count(",") + 1
         self._layout, self._waves = layout, waves
-        self._flags = 1 if _triton_version() < (3, 7) else 2
+        self._flags = _flag_count()
         head = [PACKED] if layout else [f"*{element}", *["i64"] * 2 * rank, *["i1"] * self._flags]
         self.types = [*head, *["i32"] * rank, *["i64"] * rank]
 

@@ -16,7 +16,8 @@ from hexwave._tensors import Storage, addressed_storages, disjoint, is_tensor, s
 # Triton's names of numbers that are not the library's too.
 _NUMBERS = {"i1": "bool", "u1": "bool", "fp16": "f16", "fp32": "f32", "fp64": "f64"}
 
-_Memory: TypeAlias = list[Storage]
+_POINTER_BYTES = 8
+
 Convert: TypeAlias = Callable[[Any, Declared], Converted]
 
 
@@ -54,16 +55,17 @@ def _declared(name: str, kind: str) -> Declared:
     return declared_as(0, kind, _NUMBERS.get(kind, kind))._replace(role=f"argument {name}")
 
 
-def _checked(value: Any, declared: Declared) -> Converted:
-    return convert(value, declared, 8)
+def makes_pointers(ir: str | None) -> bool:
+    """Whether a kernel with this TritonGPU IR may use a pointer that does not derive from an argument."""
+    return ir is None or "tt.int_to_ptr" in ir or "!tt.ptr<!tt.ptr" in ir
 
 
 class TritonKernel:
     """A tensor is passed as on a GPU: at its own address, with all of its storage in reach."""
 
-    def __init__(self, module: Module, source: Any, metadata: Any, ir: str) -> None:
+    def __init__(self, module: Module, source: Any, metadata: Any, reaches_any: bool) -> None:
         self._module, self._name, self._ctas = module, metadata.name, metadata.num_ctas
-        self._makes_pointers = "tt.int_to_ptr" in ir or "!tt.ptr<!tt.ptr" in ir
+        self._reaches_any = reaches_any
         self.arguments = arguments_of(source)
         self._steps: list[tuple[Descriptor | None, list[Declared]]] = []
         layouts = iter(getattr(metadata, "tensordesc_meta", None) or ())
@@ -79,21 +81,21 @@ class TritonKernel:
         self._parameters = module.kernels[self._name].parameters
 
     def run(
-        self, values: Sequence[Any], options: RunOptions, other: Convert = _checked, scratch: Sequence[Any] = ()
+        self, values: Sequence[Any], options: RunOptions, unchecked: Convert | None = None, scratch: Sequence[Any] = ()
     ) -> Stats:
-        """`other` converts what is no tensor. Without `scratch`, the library supplies the two trailing pointers."""
+        """With `unchecked`, which converts whatever is no tensor, arguments are not held to their types. Without
+        `scratch`, the library supplies the two trailing pointers."""
         if len(values) != len(self._steps):
             raise BadInput(f"{self._name} takes {len(self._steps)} arguments besides its constexprs, not {len(values)}")
         converted: list[Converted] = []
-        memory: _Memory = []
-        reaches_any = self._makes_pointers
-        is_typed = other is _checked
+        memory: list[Storage] = []
+        reaches_any = self._reaches_any
 
         def add(value: Any, declared: Declared) -> None:
             nonlocal reaches_any
             if not declared.code and is_tensor(value):
                 memory.append(storage_of(value, declared.role))
-                converted.append((ADDRESS, value.data_ptr(), tensor_type(value) if is_typed else NO_TYPE))
+                converted.append((ADDRESS, value.data_ptr(), NO_TYPE if unchecked else tensor_type(value)))
             elif hasattr(value, "data_ptr") and not declared.code:
                 converted.append((ADDRESS, value.data_ptr(), NO_TYPE))
                 if is_tensor(base := getattr(value, "base", None)):  # what triton.reinterpret makes
@@ -101,7 +103,7 @@ class TritonKernel:
                 else:
                     reaches_any = True
             else:
-                converted.append(other(value, declared))
+                converted.append(unchecked(value, declared) if unchecked else convert(value, declared, _POINTER_BYTES))
                 reaches_any |= converted[-1][0] == ADDRESS and converted[-1][1] != 0
 
         for value, (descriptor, parts) in zip(values, self._steps, strict=True):
@@ -126,7 +128,8 @@ class TritonKernel:
 
 @functools.lru_cache(maxsize=64)
 def _load(compiled: Any) -> TritonKernel:
-    return TritonKernel(load(compiled.asm["hsaco"]), compiled.src, compiled.metadata, compiled.asm.get("ttgir", ""))
+    module = load(compiled.asm["hsaco"])
+    return TritonKernel(module, compiled.src, compiled.metadata, makes_pointers(compiled.asm.get("ttgir")))
 
 
 os.register_at_fork(after_in_child=_load.cache_clear)  # a module may be in the middle of a launch

@@ -1,5 +1,6 @@
 """`kernel[grid](...)` on torch's CPU tensors, against torch."""
 
+import contextvars
 import importlib
 import inspect
 import math
@@ -189,6 +190,39 @@ def test_clusters():
     assert torch.equal(out, x)
 
 
+THROUGH_SCRATCH = """
+module attributes {"ttg.num-warps" = 1 : i32, "ttg.num-ctas" = 1 : i32, "ttg.threads-per-warp" = 32 : i32,
+                   ttg.target = "hip:gfx1201"} {
+  tt.func public @through_scratch(%%out: !tt.ptr<i32>) {
+    %%id = tt.get_program_id x : i32
+    %%scratch = ttg.global_scratch_alloc {%s alignment = 8 : i32, nbytes = 16 : i32} : !tt.ptr<i32>
+    tt.store %%scratch, %%id : !tt.ptr<i32>
+    %%kept = tt.load %%scratch {isVolatile = true} : !tt.ptr<i32>
+    %%at = tt.addptr %%out, %%id : !tt.ptr<i32>, i32
+    tt.store %%at, %%kept : !tt.ptr<i32>
+    tt.return
+  }
+}
+"""
+
+if not IS_OLDEST:  # which has no global scratch
+
+    @pytest.mark.parametrize("is_profilers", [False, True])
+    def test_scratch_comes_from_the_programs_allocator(is_profilers, tmp_path):
+        (tmp_path / "kernel.ttgir").write_text(THROUGH_SCRATCH % ("third_party_allocation," * is_profilers))
+        kernel, out, given = triton.compile(str(tmp_path / "kernel.ttgir")), torch.zeros(3, dtype=torch.int32), []
+
+        def allocate(size, alignment, stream):
+            given.append(torch.zeros(size // 4, dtype=torch.int32))
+            return given[-1]
+
+        context = contextvars.copy_context()
+        context.run(triton.set_allocator, allocate)
+        context.run(kernel[(3, 1, 1)], out)
+        assert out.tolist() == [0, 1, 2]
+        assert [scratch[::4].tolist() for scratch in given] == ([] if is_profilers else [[0, 1, 2]])
+
+
 def line_of(kernel, text):
     lines, first = inspect.getsourcelines(kernel.fn)
     return f"test_triton_driver.py:{first + next(i for i, line in enumerate(lines) if text in line)}"
@@ -321,3 +355,9 @@ def test_bad_options_change_nothing(options, reason):
     with pytest.raises(hexwave.BadInput, match=reason):
         activate(**options)
     assert triton.runtime.driver.active.get_current_target().arch == "gfx1201"
+
+
+def test_the_interpreter_is_not_taken_for_hexwave(monkeypatch):
+    monkeypatch.setenv("TRITON_INTERPRET", "1")
+    with pytest.raises(hexwave.BadInput, match="TRITON_INTERPRET"):
+        activate("gfx942")

@@ -27,6 +27,8 @@ def activate(
         raise BadInput(f"autotune is {autotune!r}; it must be 'all' or 'first'")
     if threads < 0 or not timeout >= 0:
         raise BadInput(f"threads is {threads} and timeout is {timeout}; neither may be negative")
+    if os.environ.get("TRITON_INTERPRET", "").lower() in ("1", "true", "on", "yes", "y"):
+        raise BadInput("TRITON_INTERPRET is set, so no kernel would be compiled or reach hexwave; unset it")
     settings.target = _native.describe_gpu(target)[0]
     settings.check, settings.autotune, settings.threads, settings.timeout = check, autotune, threads, timeout
 

@@ -14,6 +14,7 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._device import DeviceContext
 
 from hexwave.triton import _device
+from hexwave.triton._driver import TORCH_DEVICE
 
 _CPU = torch.device("cpu")
 _HIP_VERSION = "7.0.0"
@@ -30,7 +31,7 @@ def _caller_needs_truth() -> bool:
 
 def _is_cuda(device: object) -> bool:
     if isinstance(device, torch.device):
-        return bool(device.type == "cuda")
+        return device is TORCH_DEVICE or device.type == "cuda"
     return type(device) is int or (isinstance(device, str) and device.partition(":")[0] == "cuda")
 
 

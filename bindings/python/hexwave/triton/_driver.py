@@ -4,6 +4,7 @@ import ctypes
 import functools
 import operator
 import struct
+import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -20,9 +21,11 @@ from hexwave._arguments import ADDRESS, NO_TYPE, VALUE, Converted, Declared
 from hexwave._errors import BadInput
 from hexwave._module import Module, RunOptions, load
 from hexwave._tensors import note_address_taken
-from hexwave._triton import TritonKernel
+from hexwave._triton import TritonKernel, makes_pointers
 from hexwave.triton import _device
 from hexwave.triton._settings import settings
+
+TORCH_DEVICE = torch.device("cpu")  # this very object stands for the GPU
 
 _MAX_BLOCK = 1024
 _INTEGER_BYTES = {"?": 1} | {code: struct.calcsize("<" + code) for code in "bhiqBHIQ"}
@@ -46,39 +49,52 @@ def _as_in_c(value: Any, declared: Declared) -> Converted:
         raise BadInput(f"{declared.role} is a {type(value).__name__}, not a {declared.type_name}") from None
 
 
-def _ir_of(source: Any, metadata: Any) -> str:
-    """Triton shows a launcher no code. Where it has kept none either, the kernel may do anything."""
+def _ir_of(source: Any, metadata: Any) -> str | None:
+    """Triton shows a launcher no code, but keeps it in the cache unless told not to."""
     files = get_cache_manager(metadata.hash).get_group(f"{source.name[:150]}.json") or {}
-    return next((Path(path).read_text() for name, path in files.items() if name.endswith(".ttgir")), "tt.int_to_ptr")
+    return next((Path(path).read_text() for name, path in files.items() if name.endswith(".ttgir")), None)
 
 
 class Launcher:
     def __init__(self, source: Any, metadata: Any) -> None:
-        self._source, self._metadata, self._ir = source, metadata, _ir_of(source, metadata)
+        self._source, self._metadata = source, metadata
+        self._makes_pointers = makes_pointers(_ir_of(source, metadata))
         self._kernel: TritonKernel | None = None
-        self._scratch = [
-            (getattr(metadata, f"{kind}_scratch_size", 0), getattr(metadata, f"{kind}_scratch_align", 1), allocator)
-            for kind, allocator in (("global", _allocation._allocator), ("profile", _allocation._profile_allocator))
-        ]
+        self._lock = threading.Lock()
+        self._global_bytes = getattr(metadata, "global_scratch_size", 0)  # Triton 3.6 has none
+
+    def _prepare(self, module: Module) -> TritonKernel:
+        with self._lock:
+            self._kernel = self._kernel or TritonKernel(module, self._source, self._metadata, self._makes_pointers)
+            return self._kernel
+
+    def _allocate_scratch(self, programs: int, stream: int) -> list[Any]:
+        """The program's own allocators serve, as on a GPU. Only the profiler's has a default."""
+        metadata, scratch = self._metadata, [None, None]
+        if size := programs * self._global_bytes:
+            scratch[0] = _allocation._allocator.get()(size, metadata.global_scratch_align, stream)
+        if size := programs * metadata.profile_scratch_size:
+            allocate = _allocation._profile_allocator.get()
+            if isinstance(allocate, _allocation.NullAllocator):
+                scratch[1] = torch.zeros(size, dtype=torch.int8)
+            else:
+                scratch[1] = allocate(size, metadata.profile_scratch_align, stream)
+        return scratch
 
     def __call__(
         self, x: int, y: int, z: int, stream: int, module: Module, packed_metadata: object, launch_metadata: object,
         on_enter: Callable[[object], None] | None, on_exit: Callable[[object], None] | None, *arguments: Any,
     ) -> None:  # fmt: skip
         global _instructions
-        if self._kernel is None:
-            self._kernel, self._ir = TritonKernel(module, self._source, self._metadata, self._ir), ""
+        kernel = self._kernel or self._prepare(module)
         if on_enter:
             on_enter(launch_metadata)
         if x and y and z:
-            values = [functools.reduce(operator.getitem, each.path, arguments) for each in self._kernel.arguments]
-            scratch = [
-                allocator.get()(x * y * z * size, alignment, stream) if size else None
-                for size, alignment, allocator in self._scratch
-            ]
+            values = [functools.reduce(operator.getitem, each.path, arguments) for each in kernel.arguments]
+            scratch = self._allocate_scratch(x * y * z, stream)
             options: RunOptions = {"grid": (x, y, z), "check": settings.check, "timeout": settings.timeout}
             with torch._C.DisableTorchFunction():
-                _instructions += self._kernel.run(values, options, _as_in_c, scratch).instructions
+                _instructions += kernel.run(values, options, _as_in_c, scratch).instructions
         if on_exit:
             on_exit(launch_metadata)
 
@@ -127,7 +143,7 @@ class Driver(DriverBase):  # type: ignore[misc]
         return 0
 
     def get_active_torch_device(self) -> Any:
-        return torch.device("cpu")
+        return TORCH_DEVICE
 
     def get_device_interface(self) -> object:
         return _device

@@ -26,8 +26,9 @@ class _Watcher:
 
             def execute_and_act(module: ModuleType) -> None:
                 execute(module)
-                sys.meta_path.remove(self)
-                self._action()
+                if module.__name__ == name and self in sys.meta_path:  # a loader may serve many modules
+                    sys.meta_path.remove(self)
+                    self._action()
 
             loader.exec_module = execute_and_act
         return spec

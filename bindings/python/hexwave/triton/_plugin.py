@@ -17,8 +17,8 @@ def _start(parsed: argparse.Namespace) -> None:
     options = _options.chosen(parsed)
     if not options["target"]:
         raise pytest.UsageError("hexwave.triton needs a GPU to emulate, such as --hexwave-target gfx942")
-    if (workers := os.environ.get("PYTEST_XDIST_WORKER_COUNT")) and not options["threads"]:
-        options["threads"] = max(1, len(os.sched_getaffinity(0)) // int(workers))
+    if "PYTEST_XDIST_WORKER" in os.environ:  # the other cores have workers of their own
+        options["threads"] = options["threads"] or 1
     try:
         activate_with_children(**options)
     except BadInput as error:

@@ -33,7 +33,8 @@ def test_queries():
 def test_moving_copies_as_it_would_between_devices():
     array = np.ones(4, np.float32)
     host = torch.from_numpy(array)
-    uploads = host.cuda(), host.to("cuda:0"), host.to(device=0), torch.as_tensor(array, device="cuda")
+    tritons = triton.runtime.driver.active.get_active_torch_device()
+    uploads = host.cuda(), host.to("cuda:0"), host.to(device=0), host.to(tritons), torch.as_tensor(array, device="cuda")
     for x in uploads:
         before = x.cpu(), x.to("cpu")
         triple[(1,)](x, x, 4, num_warps=1)
@@ -107,3 +108,5 @@ def test_races_are_found():
 
 def test_a_child_has_the_gpu_too():
     assert subprocess.check_output([sys.executable, "script.py", "1"], text=True) == "gfx942 [3.0]\n"
+    question = "import triton; print(triton.runtime.driver.active.get_current_target().arch)"
+    assert subprocess.check_output([sys.executable, "-c", question], text=True) == "gfx942\n"
