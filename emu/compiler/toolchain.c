@@ -124,6 +124,7 @@ static void add_flags(struct toolchain *toolchain, enum host host)
     STRING_LIST_ADD(command, "-Werror=implicit-function-declaration", "-Werror=int-conversion");
     STRING_LIST_ADD(command, "-fstack-clash-protection", "-fno-stack-protector", "-U_FORTIFY_SOURCE");
     STRING_LIST_ADD(command, "-fPIC", "-fno-plt", "-fno-semantic-interposition", "-fno-asynchronous-unwind-tables");
+    STRING_LIST_ADD(command, "-fno-tree-slp-vectorize"); /* it would pack lane masks into vectors, through memory */
     add_host_flags(command, host, is_clang);
     toolchain->constants_flag = is_clang || host == HOST_neon ? NULL : "-mtune-ctrl=^inter_unit_moves_to_vec";
     STRING_LIST_ADD(command, "-pipe", "-shared", "-nostdlib", "-Wl,-Bsymbolic", "-xc", "-", "-lgcc");

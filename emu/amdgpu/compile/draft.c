@@ -42,12 +42,24 @@ static void note_block(const struct flow *flow, const struct block *block)
     if (step) {
         step->is_leader |= !block->follows_cut;
         step->sample = block->sample;
+        step->entries = block->runs;
+        step->partial_entries = block->partial_runs;
     }
     for (uint32_t i = 0; step && i < block->instruction_count; i++, step = flow_at(flow, step->summary.next)) {
         step->runs += block->runs;
         for (const struct guarded_access *access = block->accesses; access; access = access->earlier)
             if (access->pc == step->place.pc && (!step->guard || 2 * block->runs >= step->runs))
                 step->guard = access->guard;
+    }
+}
+
+/* Code that is compiled before it has run goes by the wave that is about to. */
+static void note_next_wave(const struct flow *flow, const struct wave *wave)
+{
+    struct flow_step *step = flow_at(flow, (struct ir_place){wave->pc, wave_sgpr(wave, ROW_MODE)});
+    if (step) {
+        step->entries++;
+        step->partial_entries += wave_whole_exec(wave) != low_bits(wave_lanes(wave));
     }
 }
 
@@ -67,6 +79,8 @@ static bool study(struct drafter *drafter)
             note_block(&drafter->flow, block);
             drafter->heat += block->runs * block->instruction_count;
         }
+    if (next_pc)
+        note_next_wave(&drafter->flow, &gang->waves[__builtin_ctz(gang->live)]);
     flow_find_liveness(&drafter->flow);
     return true;
 }
@@ -150,7 +164,7 @@ static unsigned trips_to_join(const struct drafter *drafter)
     const struct flow_step *after = flow_at(&drafter->flow, graph->step->summary.next);
     if (graph->exit.kind != EXIT_BRANCH ||
         graph->exit.taken != (int64_t)(graph->first->place.pc - drafter->flow.start) ||
-        drafter->schedule.sgprs[SGPR_EXEC_LO] || graph->store_count || graph->late_branch_count || !after ||
+        drafter->schedule.sgprs[SGPR_EXEC_LO] || graph->store_count || graph->strays_late || !after ||
         graph->hints.cautions || graph->hints.is_minor)
         return 1;
     if (drafter->request->takes_all)

@@ -173,8 +173,8 @@ void emit_segment(FILE *out, const struct graph *graph, const struct schedule *s
     struct emitter emitter = {out, graph, schedule, graph->host->part_count * schedule->group_slots};
     fprintf(out,
             "static slot_set LOCAL(run%u_%x)(struct gang *gang, struct segment_state *state)\n{\n"
-            "const slot_set active = gang->active;\nslot_set missed = 0, strayed = 0;\nmask32 flag;\n"
-            "struct window *window;\nunsigned tries = 0;\n",
+            "const slot_set active = gang->active;\nslot_set missed = 0, strays;\nmask32 flag;\n"
+            "const struct window *window;\nunsigned tries = 0;\n",
             number, (unsigned)(graph->first->place.pc - graph->flow->start));
     emit_workspace(&emitter);
     emit_patterns(&emitter);
@@ -182,8 +182,6 @@ void emit_segment(FILE *out, const struct graph *graph, const struct schedule *s
     open_row_loop(&emitter);
     emit_nodes(&emitter, EARLY_ROW, 0);
     fputs("}\n", out);
-    if (graph->has_branches)
-        fputs("if (strayed) missed = add_misses(gang, state, missed, strayed, CAUTION_BRANCHES);\n", out);
     fputs("if (missed == active) return missed;\n", out);
     if (schedule->has_part_rows)
         emit_part_rows(&emitter);

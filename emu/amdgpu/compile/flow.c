@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_STEPS = 1 << 15 };
+enum { MAX_STEPS = 1 << 15, RUNS_PER_EXCEPTION = 32 };
 
 static struct flow_step **entry_at(const struct flow *flow, uint64_t pc)
 {
@@ -22,7 +22,6 @@ struct flow_step *flow_at(const struct flow *flow, struct ir_place place)
 /* The interpreter counts blocks and not branches, so this goes by how often each end has run. */
 static struct flow_step *usual_successor(const struct flow *flow, const struct flow_step *step)
 {
-    enum { RUNS_PER_EXCEPTION = 32 };
     struct flow_step *fallen = flow_at(flow, step->summary.next), *taken = flow_at(flow, step->summary.target);
     const uint64_t rare = step->runs / RUNS_PER_EXCEPTION;
     if (!step->summary.jumps || !step->summary.falls_through)
@@ -41,6 +40,11 @@ struct flow_step *flow_next(const struct flow *flow, const struct flow_step *ste
         return next;
     const bool is_its_own = !next->is_loop_head && next->runs <= step->runs + step->runs / 8;
     return crosses_blocks && is_its_own && next->place.pc > step->place.pc ? next : NULL;
+}
+
+bool flow_has_all_lanes(const struct flow_step *step)
+{
+    return step->entries && step->partial_entries <= step->entries / RUNS_PER_EXCEPTION;
 }
 
 static bool is_exec(const struct amdgpu_operand *operand)

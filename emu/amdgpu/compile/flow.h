@@ -22,6 +22,7 @@ struct flow_step {
 
     /* What the interpreter has seen. */
     uint64_t runs;
+    uint64_t entries, partial_entries; /* of a block that starts there: all, and those with lanes off */
     const struct address_guard *guard;
     const struct register_sample *sample;
     bool is_covered; /* by a segment */
@@ -43,6 +44,8 @@ void flow_free(struct flow *flow);
 
 /* NULL if there is none, as where the code was first reached in another mode. */
 struct flow_step *flow_at(const struct flow *flow, struct ir_place place);
+/* Whether nearly all waves have been seen to come there with every lane on. */
+bool flow_has_all_lanes(const struct flow_step *step);
 static inline size_t flow_words(const struct flow *flow) { return flow->size / sizeof(uint32_t); }
 /* The step that nearly all waves go on to, and that few reach in any other way; or NULL. It lies further on. Without
  * `crosses_blocks`, it is in the same basic block. */

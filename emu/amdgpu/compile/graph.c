@@ -63,6 +63,8 @@ node_id vgpr_node(struct graph *graph, uint32_t number)
 
 node_id select_node(struct graph *graph, node_id mask, node_id chosen, node_id other)
 {
+    if (has_all_lanes(graph, mask))
+        return chosen;
     return add_node(graph, (struct node){NODE_SELECT, .in = {mask, chosen, other}}, "select_i32($0, $1, $2)");
 }
 
@@ -82,6 +84,8 @@ node_id bits_node(struct graph *graph, node_id mask)
 
 node_id split_node(struct graph *graph, node_id low, node_id high)
 {
+    if (low == high && graph->nodes[low].kind == NODE_CONSTANT)
+        return low;
     return add_node(graph, (struct node){NODE_SPLIT, .in = {low, high}}, "select_i32(mask32_of_bits(0xaaaa), $1, $0)");
 }
 
@@ -93,8 +97,16 @@ node_id logic_node(struct graph *graph, enum logic logic, node_id a, node_id b)
         [LOGIC_XNOR] = "~($0 ^ $1)", [LOGIC_AND_NOT] = "$0 & ~$1", [LOGIC_OR_NOT] = "$0 | ~$1"};
     if (logic == LOGIC_AND && (is_within(graph, a, b) || is_within(graph, b, a)))
         return is_within(graph, a, b) ? a : b;
+    if (logic == LOGIC_OR && (has_all_lanes(graph, a) || has_all_lanes(graph, b)))
+        return has_all_lanes(graph, a) ? a : b;
     return add_node(graph, (struct node){NODE_LOGIC, TYPE_MASK, IN_LOOP, .in = {a, b}, .number = logic}, "%s",
                     texts[logic]);
+}
+
+bool has_all_lanes(const struct graph *graph, node_id mask)
+{
+    const struct node *row = &graph->nodes[graph->nodes[mask].in[0]];
+    return graph->nodes[mask].kind == NODE_FLAGS && row->kind == NODE_CONSTANT && row->number == ALL_LANES;
 }
 
 static bool is_within_by(const struct graph *graph, node_id mask, node_id other, unsigned depth)
@@ -117,7 +129,7 @@ static bool is_within_by(const struct graph *graph, node_id mask, node_id other,
 bool is_within(const struct graph *graph, node_id mask, node_id other)
 {
     enum { DEPTH = 6 };
-    return is_within_by(graph, mask, other, DEPTH);
+    return has_all_lanes(graph, other) || is_within_by(graph, mask, other, DEPTH);
 }
 
 node_id seen_under(const struct graph *graph, node_id value, node_id mask)
@@ -160,9 +172,11 @@ void write_dword(struct graph *graph, struct ir_value value, unsigned dword, nod
 
 static node_id flags_of_early_row(struct graph *graph, node_id row)
 {
-    if (graph->nodes[row].kind == NODE_CONSTANT)
-        return add_node(graph, (struct node){NODE_FLAGS, TYPE_MASK, IN_LOOP, .in = {row}}, "lanes_of_part(#0, part`)");
-    return add_node(graph, (struct node){NODE_FLAGS, TYPE_MASK, IN_LOOP, .in = {row}}, "lanes_at(&#0, part`)");
+    const struct node *node = &graph->nodes[row];
+    return add_node(graph, (struct node){NODE_FLAGS, TYPE_MASK, IN_LOOP, .in = {row}}, "%s",
+                    node->kind != NODE_CONSTANT ? "lanes_at(&#0, part`)"
+                    : node->number == ALL_LANES ? "~mask32_of_bits(0)"
+                                                : "lanes_of_part(#0, part`)");
 }
 
 node_id mask_of_pair(struct graph *graph, node_id low, node_id high)

@@ -40,9 +40,10 @@ enum node_kind {
     NODE_GUARD,      /* `number` is its own */
     NODE_ROW_GUARD,  /* for first lanes, or for scalar loads: the offsets in its window */
     NODE_ASSUMPTION, /* of strides.c. The slots of its mask miss */
-    NODE_STRAY,      /* they do too, since they branch elsewhere */
+    NODE_STRAY,      /* they do too, by the caution `number` */
     NODE_WRITE,      /* of a VGPR, or of what is staged */
     NODE_RARE,       /* a miss if its mask has any lane */
+    NODE_ALL_LANES,  /* and if it lacks any */
 };
 
 enum { NODE_INPUTS = 10 };
@@ -120,6 +121,7 @@ struct graph {
     unsigned late_branch_count, line_count;
     bool is_unrolled;
     bool has_branches; /* it goes on past a branch */
+    bool strays_late;  /* only the loop tells whether a wave goes that way, and with which lanes */
     struct segment_exit exit;
     node_id condition; /* of that */
     unsigned node_count, guard_count, store_count, stored_dwords, text_bytes;
@@ -152,6 +154,7 @@ node_id bits_node(struct graph *graph, node_id mask);
 node_id split_node(struct graph *graph, node_id low, node_id high);
 node_id logic_node(struct graph *graph, enum logic logic, node_id a, node_id b);
 
+bool has_all_lanes(const struct graph *graph, node_id mask);
 /* Whether a mask is known to have no lane that the other lacks. None stands for all lanes. */
 bool is_within(const struct graph *graph, node_id mask, node_id other);
 /* A simpler node that is equal in those lanes. */

@@ -34,8 +34,8 @@ static bool pass_branch(struct graph *graph, const struct ir_op *op, bool is_tak
     const node_id tested = read_dword(graph, op->mask, 0, 0);
     const struct node node = graph->nodes[tested];
     if (node.domain == EARLY_ROW) {
-        add_node(graph, (struct node){NODE_STRAY, TYPE_NOTHING, .in = {tested}}, "%s_i32($0, (vec){0})",
-                 is_nonzero ? "eq" : "ne");
+        add_node(graph, (struct node){NODE_STRAY, TYPE_NOTHING, .in = {tested}, .number = CAUTION_BRANCHES},
+                 "%s_i32($0, (vec){0})", is_nonzero ? "eq" : "ne");
         return true;
     }
     if (op->mask.index == ROW_SCC || graph->late_branch_count == MAX_LATE_BRANCHES)
@@ -44,6 +44,7 @@ static bool pass_branch(struct graph *graph, const struct ir_op *op, bool is_tak
     graph->late_branches[graph->late_branch_count] = (struct late_branch){bits_node(graph, mask), is_nonzero};
     const bool is_known = !graph->has_failed;
     graph->late_branch_count += is_known;
+    graph->strays_late |= is_known;
     graph->has_failed = false;
     return is_known;
 }
@@ -106,6 +107,29 @@ static void lower_instruction(struct graph *graph, struct translator *translator
     graph->has_failed |= graph->node_count > MAX_NODES - SPARE_NODES;
 }
 
+/* Waves with a lane off miss here, so that what follows needs no masks. */
+static void assume_all_lanes(struct graph *graph, const struct flow_step *step)
+{
+    if (graph->hints.cautions >> CAUTION_LANES & 1 || !flow_has_all_lanes(step))
+        return;
+    const node_id exec = exec_node(graph);
+    graph->has_failed = false; /* that EXEC need not be known */
+    if (!exec)
+        return;
+    const struct node *node = &graph->nodes[exec];
+    if (node->kind != NODE_FLAGS) {
+        add_node(graph, (struct node){NODE_ALL_LANES, TYPE_NOTHING, .in = {exec}}, "$0");
+        graph->strays_late = true;
+    } else if (!has_all_lanes(graph, exec)) {
+        add_node(graph, (struct node){NODE_STRAY, TYPE_NOTHING, .in = {node->in[0]}, .number = CAUTION_LANES},
+                 "ne_i32($0, splat_i32(ALL_LANES))");
+    }
+    graph->has_branches |= graph->instruction_count && !has_all_lanes(graph, exec);
+    graph->reaches_idle_lanes = true;
+    for (unsigned half = 0; half <= is_wave64(graph); half++)
+        write_dword(graph, exec_mask(), half, 0, constant_node(graph, ALL_LANES));
+}
+
 static bool closes_loop(const struct graph *graph, const struct flow_step *step)
 {
     return step->summary.jumps && flow_at(graph->flow, step->summary.target) == graph->first;
@@ -120,11 +144,13 @@ static void lower_up_to(struct graph *graph, const struct flow_step *step, unsig
         graph->flow->gang->features->sets_up_scratch && graph->flow->gang->dispatch->scratch_bytes;
     graph_clear(graph);
     graph->first = step;
+    assume_all_lanes(graph, step);
     graph->first_exec = exec_node(graph);
     for (const struct flow_step *next; step && graph->exit.kind == EXIT_FALL && limit; step = next) {
         next = --limit ? flow_next(graph->flow, step, !(graph->hints.cautions >> CAUTION_BRANCHES & 1)) : NULL;
         if (limit && closes_loop(graph, step))
             next = --trips ? graph->first : NULL;
+        assume_all_lanes(graph, next && step->summary.jumps ? next : step); /* which settles a branch on EXEC */
         lower_instruction(graph, &translator, step, next);
         if (graph->has_failed)
             return;

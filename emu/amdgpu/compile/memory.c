@@ -89,7 +89,7 @@ static node_id guard_rows(struct graph *graph, const struct ir_op *op, const str
     if (!guard->has_pattern || operation_of(op)->encoding == ENCODING_BUFFER ||
         !find_first_lanes(graph, values, 1 + are_pointers, addresses.in[0], &guard->pattern, varies))
         return 0;
-    const char *on = *varies ? "on" : "any_on";
+    const char *on = has_all_lanes(graph, graph->first_exec) ? "running, false" : *varies ? "on, true" : "any_on, true";
     struct node node = {NODE_ROW_GUARD, .domain = PART_ROW, .in = {values[0], values[1], addresses.in[3]},
                         .number = number};
     if (guard->site.is_lds)
@@ -131,7 +131,9 @@ static struct guard *add_guard(struct graph *graph, const struct ir_op *op, node
         guard->node = add_node(graph, node, "place_in_pattern(window, %s, $0, load_part(&differences%u, %s), %u)",
                                to_host, number, guard->pattern.is_of_one_part ? "0" : "part`", guard->pattern.span);
     else
-        guard->node = add_node(graph, node, "place_anywhere(window, %s, $0)", to_host);
+        guard->node =
+            add_node(graph, node, "%s",
+                     guard->site.is_lds ? "place_in_lds(window, gang->lds[slot`], $0)" : "place_anywhere(window, $0)");
     return graph->has_failed ? NULL : guard;
 }
 
@@ -271,7 +273,7 @@ static struct guard *add_scalar_guard(struct graph *graph, const struct ir_op *o
         return NULL;
     guard->site.is_narrow = true;
     guard->node = add_node(graph, (struct node){NODE_ROW_GUARD, .in = {addresses}, .number = graph->guard_count - 1},
-                           "place_rows(window, $0, false, lanes_of_part(active & ~(missed | strayed), part))");
+                           "place_rows(window, $0, false, lanes_of_part(active & ~missed, part), true)");
     return guard;
 }
 

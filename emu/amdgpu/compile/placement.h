@@ -5,6 +5,12 @@
 #include "emu/amdgpu/interpreter/memory/wave_base.h"
 #include "semantics/host/quad.h"
 
+/* One that no store can change, so that what follows from it is worked out before a loop. */
+ALWAYS_INLINE struct window copy_of_window(const struct window *window)
+{
+    return (struct window){window->lowest, window->room, window->to_host};
+}
+
 /* Those of one part's lanes: `base + ((value ^ sign_bit) << shift)`, or pointers with these upper halves. */
 struct lane_addresses {
     vec values, highs;
@@ -93,8 +99,7 @@ ALWAYS_INLINE struct placement place_in_pattern(const struct window *window, uin
 }
 
 /* The origin is the lowest address in the window that any value could give, so it does not wait for the values. */
-ALWAYS_INLINE struct placement place_anywhere(const struct window *window, uintptr_t to_host,
-                                              struct lane_addresses addresses)
+ALWAYS_INLINE struct placement place_anywhere(const struct window *window, struct lane_addresses addresses)
 {
     const int shift = addresses.shift;
     const bool are_pointers = addresses.are_pointers;
@@ -107,8 +112,21 @@ ALWAYS_INLINE struct placement place_anywhere(const struct window *window, uintp
     if (are_pointers)
         wrong |= ne_i32(addresses.highs, splat_i32((uint32_t)(base >> 32)));
     struct placement placement =
-        place_at(window, to_host, addresses, base + ((uint64_t)lowest << shift), lowest <= highest, wrong);
+        place_at(window, window->to_host, addresses, base + ((uint64_t)lowest << shift), lowest <= highest, wrong);
     placement.offsets = select_i32(addresses.lanes, distances << shift, (vec){0});
+    if (UNLIKELY(placement.has_missed))
+        placement.address = address_for(addresses, first_of(addresses.values, addresses.lanes)[0]);
+    return placement;
+}
+
+/* LDS is small, so the low word of its window tells all. */
+ALWAYS_INLINE struct placement place_in_lds(const struct window *window, uint8_t *lds, struct lane_addresses addresses)
+{
+    const vec distances = addresses.values - (uint32_t)window->lowest;
+    const mask32 wrong = gt_u32(distances, splat_i32((uint32_t)window->room - 1)) & addresses.lanes;
+    struct placement placement = {select_i32(addresses.lanes, distances, (vec){0}),
+                                  (uint8_t *)((uintptr_t)lds + window->lowest), .lanes = addresses.lanes,
+                                  .has_missed = UNLIKELY(!window->room) || UNLIKELY(any_mask32(wrong))};
     if (UNLIKELY(placement.has_missed))
         placement.address = address_for(addresses, first_of(addresses.values, addresses.lanes)[0]);
     return placement;
@@ -136,15 +154,15 @@ struct row_placement {
     slot_set missed;
 };
 
-/* A slot that is not `on` gets the window's start, so a window with no room fails them all. */
+/* If a slot that is not `on` `may_load`, it gets the window's start. So a window with no room fails them all. */
 ALWAYS_INLINE struct row_placement place_rows(const struct window *window, struct vec64 addresses, bool is_lds,
-                                              mask32 on)
+                                              mask32 on, bool may_load)
 {
     const vec offsets = addresses.low - (uint32_t)window->lowest;
     mask32 wrong = ~gt_u32(splat_i32((uint32_t)window->room), offsets);
     if (!is_lds)
         wrong |= ne_i32(addresses.high, splat_i32((uint32_t)(window->lowest >> 32)));
-    struct row_placement placement = {select_i32(on & ~wrong, offsets, (vec){0}),
+    struct row_placement placement = {may_load ? select_i32(on & ~wrong, offsets, (vec){0}) : offsets,
                                       .missed = (slot_set)bits_of_mask32(wrong & on)};
     if (UNLIKELY(!window->room))
         placement.missed = low_bits(VEC_LANES);

@@ -52,7 +52,7 @@ ALWAYS_INLINE slot_set add_misses(const struct gang *gang, struct segment_state 
 }
 
 /* Whether a wave in those two slots has no lane in the mask though it should have, or the reverse. */
-ALWAYS_INLINE bool strays(const uint32_t *masks, size_t first, size_t last, bool is_one_wave, bool has_any)
+ALWAYS_INLINE bool goes_astray(const uint32_t *masks, size_t first, size_t last, bool is_one_wave, bool has_any)
 {
     const bool has_either = masks[first] | masks[last];
     return !has_any ? has_either : is_one_wave ? !has_either : !masks[first] || !masks[last];

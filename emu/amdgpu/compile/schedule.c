@@ -68,7 +68,7 @@ static void find_stages(struct schedule *schedule, const struct graph *graph)
         }
         schedule->stage_count = MAX(schedule->stage_count, own->stage + 1U);
         schedule->may_miss |=
-            own->is_used && (node->is_loose || node->kind == NODE_RARE ||
+            own->is_used && (node->is_loose || node->kind >= NODE_RARE ||
                              (node->kind == NODE_GUARD && graph->nodes[node->in[0]].kind != NODE_ROW_GUARD));
         schedule->has_part_rows |= own->is_used && node->domain == PART_ROW;
     }
@@ -123,7 +123,7 @@ static void add_write(struct schedule *schedule, struct graph *graph, struct out
     const bool is_off_live = ir_registers_count(&before->off, vgpr);
     /* If the wave strays, it may not be written at all. */
     const bool may_be_kept = graph->has_branches && (is_off_live || ir_registers_count(&before->on, vgpr));
-    const bool waits = schedule->may_miss ? old || !has_sure_lanes || (may_be_kept && graph->late_branch_count)
+    const bool waits = schedule->may_miss ? old || !has_sure_lanes || (may_be_kept && graph->strays_late)
                                           : old && schedule->stage_count > 1;
     const struct node node = {NODE_WRITE, TYPE_NOTHING, IN_LOOP, .in = {output.value, output.mask, old}};
     if (waits && output.mask)
@@ -143,12 +143,20 @@ static void add_write(struct schedule *schedule, struct graph *graph, struct out
              !output.mask && !old && !may_be_kept && !is_off_live);
 }
 
+static bool is_changed(const struct graph *graph, unsigned row)
+{
+    const struct node *node = &graph->nodes[graph->values[row]];
+    if (row - SGPR_EXEC_LO <= is_wave64(graph) && has_all_lanes(graph, graph->first_exec))
+        return node->kind != NODE_CONSTANT || node->number != ALL_LANES;
+    return graph->values[row] && !is_initial(graph, graph->values[row], NODE_SGPR, row);
+}
+
 static void choose_sgprs(struct schedule *schedule, const struct graph *graph)
 {
     for (unsigned row = 0; row < ROW_SLOT_EXEC; row++) {
         const bool is_live = ir_registers_has(&graph->step->live_after.on, row) || row == ROW_MODE ||
                              row == SGPR_EXEC_LO || row == SGPR_EXEC_HI; /* which the scheduler reads */
-        if (!is_live || !graph->values[row] || is_initial(graph, graph->values[row], NODE_SGPR, row))
+        if (!is_live || !is_changed(graph, row))
             continue;
         schedule->sgprs[row] = graph->values[row];
         schedule->of[graph->values[row]].is_used = true;

@@ -37,8 +37,7 @@ static void put_element(const struct emitter *emitter, node_id id)
         return;
     }
     if (node->kind == NODE_SCALAR)
-        fprintf(emitter->out, "*(const uint32_t *)(in_window(&state->windows[%u], ",
-                emitter->graph->nodes[node->in[1]].number);
+        fprintf(emitter->out, "*(const uint32_t *)(in_window(&window%u, ", emitter->graph->nodes[node->in[1]].number);
     put_row(emitter, node->kind == NODE_SCALAR ? node->in[1] : id);
     fprintf(emitter->out, "[slot%s]", emitter->way);
     if (node->kind == NODE_SCALAR)
@@ -132,12 +131,13 @@ static void emit_guard(const struct emitter *emitter, node_id id)
 {
     const struct node *node = &emitter->graph->nodes[id];
     const struct guard *guard = &emitter->graph->guards[node->number];
-    put_text(emitter, node, "window = &state->windows[%u];\n", node->number);
+    put_text(emitter, node, "window = &window%u;\n", node->number);
     emit_definition(emitter, id);
     put_text(emitter, node, "if (n%u`.has_missed) { guard = %u; address = n%u`.address; goto unplaced; }\n", id,
              node->number, id);
     if (emitter->schedule->nodes_per_line)
-        put_text(emitter, node, "ahead[%u][i`] = look_ahead(&window->origins[i`], n%u`.origin);\n", node->number, id);
+        put_text(emitter, node, "ahead[%u][i`] = look_ahead(&state->windows[%u].origins[i`], n%u`.origin);\n",
+                 node->number, node->number, id);
     if (guard->stores)
         put_text(emitter, node, "stage_place(&work->places%u, slot`, part`, n%u`, %d);\n", node->number, id,
                  guard->has_pattern);
@@ -152,10 +152,16 @@ static void emit_node(const struct emitter *emitter, node_id id)
     case NODE_FIRST_LANES: break;
     case NODE_ASSUMPTION: put_text(emitter, node, "violated |= $0;\n"); break;
     case NODE_STRAY:
-        put_text(emitter, node, "strayed |= (slot_set)bits_of_mask32(%s) << part * VEC_LANES & active;\n", node->text);
+        put_text(emitter, node,
+                 "strays = (slot_set)bits_of_mask32(%s) << part * VEC_LANES & active & ~missed;\n"
+                 "if (UNLIKELY(strays)) missed = add_misses(gang, state, missed, strays, %u);\n",
+                 node->text, node->number);
         break;
     case NODE_WRITE: put_text(emitter, node, "%s;\n", node->text); break;
     case NODE_RARE: put_text(emitter, node, "if (UNLIKELY(any_mask32(%s))) goto miss;\n", node->text); break;
+    case NODE_ALL_LANES:
+        put_text(emitter, node, "if (UNLIKELY(any_mask32(~$0))) { state->misses[CAUTION_LANES]++; goto miss; }\n");
+        break;
     case NODE_BITS:
         put_text(emitter, node, "put_lane_flags(&work->rows[%u][slot`], part`, $0);\n", emitter->schedule->of[id].row);
         break;

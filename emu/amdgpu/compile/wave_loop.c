@@ -58,7 +58,7 @@ static void emit_commit(struct emitter *emitter)
     for (const struct late_branch *branch = graph->late_branches;
          branch < graph->late_branches + graph->late_branch_count; branch++)
         fprintf(emitter->out,
-                "if (UNLIKELY(strays(work->rows[%u], first, last, %d, %d)))\n"
+                "if (UNLIKELY(goes_astray(work->rows[%u], first, last, %d, %d)))\n"
                 "{ state->misses[CAUTION_BRANCHES]++; goto miss; }\n",
                 schedule->of[branch->bits].row, is_wave64(graph), branch->has_any);
     open_part_loop(emitter, schedule->stage_count);
@@ -76,8 +76,11 @@ void emit_wave_loop(struct emitter *emitter)
     const struct graph *graph = emitter->graph;
     const struct schedule *schedule = emitter->schedule;
     FILE *out = emitter->out;
+    fputs("slot_set rest = active & ~missed;\nwaves:;\n", out);
+    for (unsigned guard = 0; guard < graph->guard_count; guard++)
+        fprintf(out, "const struct window window%u = copy_of_window(&state->windows[%u]);\n", guard, guard);
     fprintf(out,
-            "for (slot_set rest = active & ~missed; rest;) {\n"
+            "while (rest) {\n"
             "const slot_set others = rest & (rest - 1);\n"
             "const size_t first = lowest_slot(rest), last = %s;\n"
             "uint8_t *const first_vgprs = gang->vgprs[first], *const last_vgprs = gang->vgprs[last];\n"
@@ -101,7 +104,7 @@ void emit_wave_loop(struct emitter *emitter)
     fprintf(out,
             "goto next;\n"
             "unplaced:\n"
-            "if (HOST_NAME(open_window)(gang, state, guard, address) && ++tries <= %u) continue;\n"
+            "if (HOST_NAME(open_window)(gang, state, guard, address) && ++tries <= %u) goto waves;\n"
             "miss:\n"
             "missed |= 1u << first | 1u << last;\n"
             "next:\n"

@@ -57,7 +57,7 @@ void code_cache_retire(struct code_cache *cache, struct block *block)
     count_opcodes(cache, block);
     block->uops = block->withheld_uops = NULL;
     block->accesses = NULL;
-    block->runs = block->counted_runs = block->reviewed_runs = 0;
+    block->runs = block->partial_runs = block->counted_runs = block->reviewed_runs = 0;
     block->instruction_count = block->poll_count = block->opcode_count = 0;
 }
 

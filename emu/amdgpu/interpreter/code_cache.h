@@ -32,8 +32,9 @@ struct block {
     uint64_t pc;
     struct block *taken, *fallen;
     uint32_t instruction_count, poll_count;
-    uint32_t dirty_sgprs; /* the least that it leaves the gang with */
-    uint64_t runs;        /* by single waves */
+    uint32_t dirty_sgprs;  /* the least that it leaves the gang with */
+    uint64_t runs;         /* by single waves */
+    uint64_t partial_runs; /* about how many of those started with lanes off */
     struct block_exit exit;
     /* Compiled code that starts at the same place. That block has a segment for micro-ops, and lies in no bucket. */
     struct block *compiled;

@@ -183,8 +183,10 @@ static struct block *pass_barrier(struct gang *gang, const struct block *block)
     return NULL;
 }
 
-static bool run_uops(struct gang *gang, const struct uop *uop)
+static bool run_interpreted(struct gang *gang, struct block *block)
 {
+    const struct uop *uop = block->uops;
+    block->partial_runs += count_waves(gang, gang->active & ~gang->full_slots);
     do
         uop = uop->run(gang, uop);
     while (uop && uop->run != end_block);
@@ -271,7 +273,7 @@ static bool run_active(struct gang *gang, struct block *block, struct turn *turn
             compiled = compiled->compiled;
         block = compiled ? compiled : block;
         gang->dirty_sgprs = MAX(gang->dirty_sgprs, block->dirty_sgprs);
-        if (!block->segment && !run_uops(gang, block->uops))
+        if (!block->segment && !run_interpreted(gang, block))
             return false;
         count_run(gang, block, turn, gang->active);
         switch (block->exit.kind) {
