@@ -10,34 +10,40 @@ static void open_row_loop(const struct emitter *emitter)
 }
 
 /* Collects the first lanes of VGPRs in rows, and tests the other lanes against them. */
-static void emit_first_lanes(struct emitter *emitter)
+static void emit_first_lanes(struct emitter *emitter, bool of_settled)
 {
     const struct graph *graph = emitter->graph;
+    const struct schedule *schedule = emitter->schedule;
     const struct node *exec = &graph->nodes[graph->first_exec];
     emitter->domain = IN_LOOP;
-    fputs("vec all_errors = {0};\n"
-          "for (slot_set rest = active & ~missed; rest; rest &= rest - 1) {\n"
-          "const size_t slot = lowest_slot(rest);\n"
-          "const vec *const vgprs = (const vec *)gang->vgprs[slot];\n"
-          "UNROLLED_IF_WIDE\n"
-          "for (int part = 0; part < VREG_PARTS; part++) {\n"
-          "vec errors = all_errors;\n",
-          emitter->out);
-    for (unsigned id = 1; id < graph->node_count; id++)
-        if (graph->nodes[id].kind == NODE_FIRST_LANES && emitter->schedule->of[id].is_used)
+    fprintf(emitter->out,
+            "for (slot_set rest = active & ~(missed | %s); rest; rest &= rest - 1) {\n"
+            "const size_t slot = lowest_slot(rest);\n"
+            "const vec *const vgprs = (const vec *)gang->vgprs[slot];\n"
+            "UNROLLED_IF_WIDE\n"
+            "for (int part = 0; part < VREG_PARTS; part++) {\n"
+            "vec errors = all_errors;\n",
+            of_settled ? "state->tested" : "0");
+    for (unsigned id = 1; id < graph->node_count; id++) {
+        const struct node *node = &graph->nodes[id];
+        if (node->kind == NODE_FIRST_LANES && schedule->of[id].is_used &&
+            vgpr_filter_has(&schedule->settled, node->number) == of_settled)
             fprintf(emitter->out,
-                    "errors |= take_first_lane(&work->rows[%u + part][slot], &vgprs[%u * VREG_PARTS], part, %s);\n",
-                    emitter->schedule->of[id].row, graph->nodes[id].number, graph->nodes[id].text);
-    put_text(emitter, exec,
-             "all_errors = select_i32(%s, errors, all_errors);\n}\n}\n"
-             "slot_set irregular = is_zero(all_errors) ? 0 : active;\n",
-             exec->text);
+                    "errors |= take_first_lane(&first_lanes[%u + part][slot], &vgprs[%u * VREG_PARTS], part, %s);\n",
+                    schedule->of[id].row, node->number, node->text);
+    }
+    put_text(emitter, exec, "all_errors = select_i32(%s, errors, all_errors);\n}\n}\n", exec->text);
 }
 
 static void emit_part_rows(struct emitter *emitter)
 {
-    emit_first_lanes(emitter);
-    fputs("part_rows:\nfor (int lane_part = 0; lane_part < VREG_PARTS; lane_part++) {\n", emitter->out);
+    fputs("uint32_t (*const first_lanes)[GANG_SLOTS] = state->first_lanes;\nvec all_errors = {0};\n", emitter->out);
+    emit_first_lanes(emitter, true);
+    emit_first_lanes(emitter, false);
+    fputs("slot_set irregular = is_zero(all_errors) ? 0 : active;\n"
+          "state->tested |= active & ~(missed | irregular);\n"
+          "part_rows:\nfor (int lane_part = 0; lane_part < VREG_PARTS; lane_part++) {\n",
+          emitter->out);
     open_row_loop(emitter);
     emitter->domain = PART_ROW;
     put_text(emitter, &emitter->graph->nodes[emitter->graph->first_exec],
@@ -131,6 +137,14 @@ static void emit_stores(const struct emitter *emitter)
     }
 }
 
+static void emit_filter(FILE *out, const struct vgpr_filter *filter)
+{
+    fputs("{{", out);
+    for (unsigned i = 0; i < FILTER_WORDS; i++)
+        fprintf(out, "%#llxu,", (unsigned long long)filter->words[i]);
+    fputs("}},\n", out);
+}
+
 static void emit_description(const struct emitter *emitter, unsigned number)
 {
     const struct graph *graph = emitter->graph;
@@ -147,12 +161,15 @@ static void emit_description(const struct emitter *emitter, unsigned number)
     for (unsigned i = 0; i < graph->instruction_count; i++)
         opcode_count += graph->steps[i]->instruction.count;
     fprintf(out,
-            "static const struct segment LOCAL(segment%u) = {LOCAL(run%u_%x), %u, %#xu, %u, %u, %d, %d, %u,\n"
-            "{%d, %d, %#xu, %lld, %lld}, %u, %u, %u,\n(const uint16_t[]){",
+            "static const struct segment LOCAL(segment%u) = {LOCAL(run%u_%x), %u, %#xu, %u, %u, %d, %d, %d, %u,\n"
+            "{%d, %d, %#xu, %lld, %lld}, %u, %u, %u, %u,\n",
             number, number, offset, offset, graph->first->place.mode, graph->instruction_count, dirty_sgprs,
-            schedule->sgprs[SGPR_EXEC_LO] || schedule->sgprs[SGPR_EXEC_HI], graph->is_unrolled, graph->hints.cautions,
-            exit.kind, exit.on_nonzero, exit.mode, (long long)exit.fallen, (long long)exit.taken, opcode_count,
-            word_count, graph->guard_count);
+            schedule->sgprs[SGPR_EXEC_LO] || schedule->sgprs[SGPR_EXEC_HI], graph->signals, graph->is_unrolled,
+            graph->hints.cautions, exit.kind, exit.on_nonzero, exit.mode, (long long)exit.fallen, (long long)exit.taken,
+            opcode_count, word_count, graph->guard_count, schedule->first_lane_rows);
+    emit_filter(out, &schedule->written);
+    emit_filter(out, &schedule->settled);
+    fputs("(const uint16_t[]){", out);
     for (unsigned i = 0; i < graph->instruction_count; i++)
         for (unsigned half = 0; half < graph->steps[i]->instruction.count; half++)
             fprintf(out, "%u,", graph->steps[i]->instruction.operations[half].mnemonic);

@@ -42,6 +42,27 @@ struct flow_step *flow_next(const struct flow *flow, const struct flow_step *ste
     return crosses_blocks && is_its_own && next->place.pc > step->place.pc ? next : NULL;
 }
 
+/* The first branch from there on that has gone back as far. */
+static const struct flow_step *loop_end_around(const struct flow *flow, const struct flow_step *step)
+{
+    for (struct flow_step **entry = entry_at(flow, step->place.pc); entry < flow->steps + flow_words(flow); entry++)
+        if (*entry && (*entry)->runs && (*entry)->summary.jumps && (*entry)->summary.target.pc <= step->place.pc)
+            return *entry;
+    return NULL;
+}
+
+struct vgpr_filter flow_written_around(const struct flow *flow, const struct flow_step *step)
+{
+    const struct flow_step *end = loop_end_around(flow, step);
+    struct flow_step **entry = end ? entry_at(flow, end->summary.target.pc) : NULL;
+    struct vgpr_filter written;
+    memset(&written, entry ? 0 : UINT8_MAX, sizeof written);
+    for (; entry && *entry != end; entry++)
+        if (*entry && (*entry)->runs > step->runs / RUNS_PER_EXCEPTION)
+            vgpr_filter_add_writes(&written, (*entry)->summary.ops, (*entry)->summary.count);
+    return written;
+}
+
 bool flow_has_all_lanes(const struct flow_step *step)
 {
     return step->entries && step->partial_entries <= step->entries / RUNS_PER_EXCEPTION;

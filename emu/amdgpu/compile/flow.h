@@ -1,6 +1,7 @@
 /* A function's instructions, how control passes between them, and which registers are live after each. */
 #pragma once
 
+#include "emu/amdgpu/interpreter/vgpr_filter.h"
 #include "emu/amdgpu/translate/translate.h"
 
 /* EXEC divides a VGPR's lanes in two, and a write reaches only those that are on. Scalars count among those. */
@@ -44,6 +45,8 @@ void flow_free(struct flow *flow);
 
 /* NULL if there is none, as where the code was first reached in another mode. */
 struct flow_step *flow_at(const struct flow *flow, struct ir_place place);
+/* The VGPRs that the innermost loop around the step has been seen to write. With no such loop, all. */
+struct vgpr_filter flow_written_around(const struct flow *flow, const struct flow_step *step);
 /* Whether nearly all waves have been seen to come there with every lane on. */
 bool flow_has_all_lanes(const struct flow_step *step);
 static inline size_t flow_words(const struct flow *flow) { return flow->size / sizeof(uint32_t); }

@@ -112,7 +112,7 @@ struct graph {
 
     bool has_failed;    /* the instruction in hand cannot be part of the segment */
     bool has_stored[2]; /* to global memory, and to LDS */
-    bool owes_fence;
+    bool owes_fence, signals;
     bool reaches_idle_lanes;                     /* some operation works on lanes that were off at the start */
     const struct flow_step *first, *step;        /* the latter is in hand, or else the last */
     uint32_t instruction_count, operation_count; /* the latter without waits and hints */

@@ -26,6 +26,9 @@ static void install_segment(const struct gang *gang, const struct segment *segme
     block->opcode_count = segment->opcode_count;
     block->dirty_sgprs = segment->dirty_sgprs;
     block->segment = code_cache_allocate(cache, sizeof *block->segment + segment->guard_count * sizeof(struct window));
+    block->written = segment->written;
+    block->segment->first_lanes =
+        code_cache_allocate(cache, segment->first_lane_rows * sizeof *block->segment->first_lanes);
     block->segment->segment = segment;
     block->segment->workspace = cache->workspace;
     block->exit = (struct block_exit){exit->kind, row_offset(ROW_FIRST_TEMPORARY), exit->on_nonzero};
@@ -46,7 +49,7 @@ bool install_segments(const struct gang *gang, const struct exports *exports, ui
         if (block->pc - start < size && !block->segment)
             code_cache_retire(cache, block);
     for (uint32_t i = 0; i < exports->count && cache->epoch == epoch; i++) {
-        code_cache_make_room(cache, ROOM_PER_SEGMENT);
+        code_cache_make_room(cache, ROOM_PER_SEGMENT + exports->segments[i]->first_lane_rows * sizeof gang->rows[0]);
         install_segment(gang, exports->segments[i], start);
     }
     return cache->epoch == epoch;

@@ -86,6 +86,11 @@ static void lower_op(struct graph *graph, const struct ir_op *op, const struct f
                     add_node(graph, (struct node){0}, "splat_i32(gang->dispatch->cluster[0] != 0)"));
         break;
     case IR_BRANCH: lower_branch(graph, op, next); break;
+    case IR_SIGNAL:
+        graph->has_failed |= graph->signals;
+        graph->signals = true;
+        break;
+    case IR_WAIT: graph->exit.kind = EXIT_BARRIER; break;
     case IR_END: graph->exit.kind = EXIT_END; break;
     default: graph->has_failed = true;
     }

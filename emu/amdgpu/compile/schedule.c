@@ -80,8 +80,9 @@ static void keep(struct schedule *schedule, const struct graph *graph, node_id i
     if (schedule->of[id].is_kept || node->kind == NODE_CONSTANT || node->kind == NODE_SGPR || is_leaf(node))
         return;
     schedule->of[id].is_kept = true;
-    schedule->of[id].row = (uint16_t)schedule->row_count;
-    schedule->row_count += node->domain == PART_ROW ? graph->host->part_count : node->domain != IN_LOOP;
+    unsigned *count = node->kind == NODE_FIRST_LANES ? &schedule->first_lane_rows : &schedule->row_count;
+    schedule->of[id].row = (uint16_t)*count;
+    *count += node->domain == PART_ROW ? graph->host->part_count : node->domain != IN_LOOP;
 }
 
 static void find_places(struct schedule *schedule, const struct graph *graph)
@@ -137,6 +138,7 @@ static void add_write(struct schedule *schedule, struct graph *graph, struct out
         add_node(graph, node, "put_lanes(&vgprs`[%u * VREG_PARTS], $1, $0)", output.vgpr);
     else
         add_node(graph, node, "vgprs`[%u * VREG_PARTS] = $0", output.vgpr);
+    vgpr_filter_add(&schedule->written, output.vgpr);
     if (waits)
         schedule->staged_vgprs[schedule->staged_count++] = output.vgpr;
     note_use(schedule, output.vgpr, may_be_kept || (output.mask && output.mask != graph->first_exec),
@@ -206,6 +208,20 @@ static void add_writes(struct schedule *schedule, struct graph *graph, const str
         add_write(schedule, graph, outputs[i], reads[outputs[i].vgpr]);
 }
 
+/* A test covers only the lanes that are on, so it is good for another run only if that is all of them. */
+static void choose_settled(struct schedule *schedule, const struct graph *graph)
+{
+    if (!schedule->first_lane_rows || !has_all_lanes(graph, graph->first_exec))
+        return;
+    struct vgpr_filter changing = flow_written_around(graph->flow, graph->first);
+    vgpr_filter_add_all(&changing, &schedule->written);
+    for (unsigned id = 1; id < graph->node_count; id++) {
+        const struct node *node = &graph->nodes[id];
+        if (node->kind == NODE_FIRST_LANES && schedule->of[id].is_used && !vgpr_filter_has(&changing, node->number))
+            vgpr_filter_add(&schedule->settled, node->number);
+    }
+}
+
 static void measure(struct schedule *schedule, const struct graph *graph)
 {
     unsigned arrays = schedule->staged_count;
@@ -242,6 +258,7 @@ void schedule_segment(struct schedule *schedule, struct graph *graph)
     for (unsigned row = 0; row < ARRAY_LEN(schedule->sgprs); row++)
         if (schedule->sgprs[row] && graph->nodes[schedule->sgprs[row]].domain == EARLY_ROW)
             keep(schedule, graph, schedule->sgprs[row]);
+    choose_settled(schedule, graph);
     choose_ways(schedule, graph);
     measure(schedule, graph);
     schedule->skips_idle = schedule->ways <= graph->host->part_count && can_skip_idle(schedule, graph, exec);

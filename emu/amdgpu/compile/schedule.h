@@ -9,12 +9,12 @@ struct scheduled {
     bool is_kept;    /* beyond its own stage, or a row beyond its own domain */
     uint16_t stage;  /* each goes over all of a wave's parts; a move between lanes starts a new one */
     uint16_t height; /* of the longest chain that leads to it */
-    uint16_t row;    /* in the workspace, if it is a row that is kept */
+    uint16_t row;    /* in the workspace, if it is a row that is kept; or among the first lanes */
 };
 
 struct schedule {
     struct scheduled of[MAX_NODES];
-    unsigned stage_count, row_count, loop_nodes, statement_count;
+    unsigned stage_count, row_count, first_lane_rows, loop_nodes, statement_count;
     unsigned ways;        /* the parts that the loop has in hand at once, to overlap their chains */
     unsigned group_slots; /* that it commits together: a whole wave, or two */
     unsigned pressure;    /* the most vectors that one way wants at once */
@@ -29,6 +29,7 @@ struct schedule {
     unsigned staged_count;
     node_id sgprs[ROW_FIRST_TEMPORARY + 1]; /* what is written to each, if anything */
     struct first_uses uses[VGPR_WORDS];
+    struct vgpr_filter written, settled; /* as in a struct segment */
 };
 
 /* Adds the nodes that write the VGPRs which are live afterwards. */

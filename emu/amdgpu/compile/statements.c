@@ -23,8 +23,8 @@ static void put_row(const struct emitter *emitter, node_id id)
     if (node->kind == NODE_SGPR)
         fputs(node->text, emitter->out);
     else if (node->domain == PART_ROW)
-        fprintf(emitter->out, "work->rows[%u + %s%s]", emitter->schedule->of[id].row,
-                emitter->domain == PART_ROW ? "lane_part" : "part", emitter->way);
+        fprintf(emitter->out, "%s[%u + %s%s]", node->kind == NODE_FIRST_LANES ? "first_lanes" : "work->rows",
+                emitter->schedule->of[id].row, emitter->domain == PART_ROW ? "lane_part" : "part", emitter->way);
     else
         fprintf(emitter->out, "work->rows[%u]", emitter->schedule->of[id].row);
 }

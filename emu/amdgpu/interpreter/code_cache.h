@@ -39,6 +39,7 @@ struct block {
     /* Compiled code that starts at the same place. That block has a segment for micro-ops, and lies in no bucket. */
     struct block *compiled;
     struct segment_state *segment;
+    struct vgpr_filter written;
 
     uint64_t counted_runs, reviewed_runs;  /* those that the opcode counts and the compiled tier know of */
     struct function *function;             /* the compiled tier's */
@@ -79,8 +80,9 @@ struct code_cache {
     struct block *newest;
     uint64_t *opcode_counts;
     struct constant_pool constants;
-    void *workspace;  /* for segments */
-    bool samples_all; /* each block as it is predecoded */
+    uint64_t generation; /* a new one starts with each turn, and whenever a settled VGPR may have changed */
+    void *workspace;     /* for segments */
+    bool samples_all;    /* each block as it is predecoded */
 
     /* Of the block being predecoded. */
     struct amdgpu_instruction instructions[MAX_TRANSLATED + MAX_MULTIPLY_ADDS];

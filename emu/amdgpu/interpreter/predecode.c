@@ -138,6 +138,7 @@ struct block *predecode_block(struct gang *gang, uint64_t pc)
         fold_modifiers(&rewriter);
     else
         rewrite_block(&rewriter);
+    vgpr_filter_add_writes(&block->written, translator.block.ops, translator.block.count);
     if (cache->hooks.counters)
         code_cache_emit(cache, cache->host->count_run)->data = block_counters_add(cache->hooks.counters, pc, end);
     cache->host->select_handlers(cache, block, &translator.block, gang->dispatch->vgpr_count);

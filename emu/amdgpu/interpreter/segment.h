@@ -3,6 +3,7 @@
 #pragma once
 
 #include "emu/amdgpu/interpreter/uop.h"
+#include "emu/amdgpu/interpreter/vgpr_filter.h"
 
 enum { MOST_GROUP_PARTS = 16 };
 
@@ -29,7 +30,7 @@ enum caution { CAUTION_NANS, CAUTION_STRIDES, CAUTION_BRANCHES, CAUTION_LANES, C
 
 /* Places count from the start of the function. */
 struct segment_exit {
-    enum exit_kind kind; /* EXIT_FALL, EXIT_END, or EXIT_BRANCH by ROW_FIRST_TEMPORARY */
+    enum exit_kind kind; /* EXIT_FALL, EXIT_END, EXIT_BARRIER, or EXIT_BRANCH by ROW_FIRST_TEMPORARY */
     bool on_nonzero;
     uint32_t mode;
     int64_t fallen, taken;
@@ -40,6 +41,10 @@ struct segment_state {
     const struct segment *segment;
     void *workspace;              /* SEGMENT_WORKSPACE_BYTES, which the thread's segments share */
     uint64_t revision, lds_bytes; /* for which the windows hold */
+    uint32_t (*first_lanes)[GANG_SLOTS];
+    /* The slots whose settled VGPRs it has tested, and has the first lanes of. That holds for one generation. */
+    slot_set tested;
+    uint64_t generation;
     uint64_t misses[CAUTION_COUNT];
     uint32_t pause, next_pause; /* while most waves miss, it sits out ever more runs */
     struct window windows[];    /* one for each guard */
@@ -53,10 +58,13 @@ struct segment {
     uint32_t offset, mode; /* where it starts, from its function's start */
     uint32_t instruction_count, dirty_sgprs;
     bool writes_exec;
+    bool signals;      /* its workgroup's barrier, which is left to the interpreter, once it has run */
     bool is_unrolled;  /* several trips of the segment before it, which takes the waves that miss */
     uint32_t cautions; /* a bit for each that it heeds */
     struct segment_exit exit;
-    uint32_t opcode_count, word_count, guard_count;
+    uint32_t opcode_count, word_count, guard_count, first_lane_rows;
+    struct vgpr_filter written;
+    struct vgpr_filter settled; /* give it addresses, and stay as they are in the loop around it */
     const uint16_t *opcodes;
     const struct first_uses *uses; /* for each word of `stale_vgprs` */
     const struct guard_site *guards;

@@ -24,7 +24,22 @@ struct turn {
     unsigned group_count;
     slot_set grouped, ran;
     uint64_t next_waiting_pc; /* where the active waves would catch up with others */
+    bool has_settled;
+    struct vgpr_filter settled; /* of the segments that have run in this generation */
 };
+
+static void start_generation(struct gang *gang, struct turn *turn)
+{
+    gang->thread->code->generation++;
+    turn->has_settled = false;
+    turn->settled = (struct vgpr_filter){0};
+}
+
+static void note_writes(struct gang *gang, struct turn *turn, const struct block *block)
+{
+    if (turn->has_settled && UNLIKELY(vgpr_filters_meet(&turn->settled, &block->written)))
+        start_generation(gang, turn);
+}
 
 static bool is_over(const struct turn *turn) { return turn->instructions + turn->polls * POLL_COST >= TURN_LENGTH; }
 
@@ -183,9 +198,10 @@ static struct block *pass_barrier(struct gang *gang, const struct block *block)
     return NULL;
 }
 
-static bool run_interpreted(struct gang *gang, struct block *block)
+static bool run_interpreted(struct gang *gang, struct block *block, struct turn *turn)
 {
     const struct uop *uop = block->uops;
+    note_writes(gang, turn, block);
     block->partial_runs += count_waves(gang, gang->active & ~gang->full_slots);
     do
         uop = uop->run(gang, uop);
@@ -203,9 +219,15 @@ static void count_run(struct gang *gang, struct block *block, struct turn *turn,
 }
 
 /* Returns the waves that have missed. */
-static slot_set run_segment(struct gang *gang, struct segment_state *state)
+static slot_set run_segment(struct gang *gang, struct segment_state *state, struct turn *turn)
 {
     const struct segment *segment = state->segment;
+    if (state->generation != gang->thread->code->generation) {
+        state->generation = gang->thread->code->generation;
+        state->tested = 0;
+        vgpr_filter_add_all(&turn->settled, &segment->settled);
+        turn->has_settled = vgpr_filters_meet(&turn->settled, &turn->settled);
+    }
     if (UNLIKELY(state->revision != gang->space->revision || state->lds_bytes != gang->dispatch->lds_bytes)) {
         state->revision = gang->space->revision;
         state->lds_bytes = gang->dispatch->lds_bytes;
@@ -227,6 +249,11 @@ static void leave_behind(struct gang *gang, const struct block *block, struct tu
         gang_end_waves(gang, slots);
         return;
     }
+    if (block->exit.kind == EXIT_BARRIER) {
+        gang_wait(gang, slots, BARRIER_WORKGROUP);
+        set_pcs(gang, slots, block->fallen->pc);
+        return;
+    }
     const slot_set taken = block->exit.kind == EXIT_BRANCH ? slots & slots_taking(gang, block) : 0;
     if (taken)
         park(turn, taken, block->taken->pc);
@@ -244,8 +271,11 @@ static bool run_compiled(struct gang *gang, struct block *compiled, struct turn 
         state->pause--;
         return false;
     }
-    const slot_set missed = run_segment(gang, state), done = gang->active & ~missed;
+    note_writes(gang, turn, compiled);
+    const slot_set missed = run_segment(gang, state, turn), done = gang->active & ~missed;
     gang->thread->compiled += count_waves(gang, done) * compiled->instruction_count;
+    if (state->segment->signals && done)
+        gang_signal_workgroups(gang, done);
     if (LIKELY(!missed)) {
         state->next_pause = 0;
         if (state->segment->writes_exec)
@@ -273,7 +303,7 @@ static bool run_active(struct gang *gang, struct block *block, struct turn *turn
             compiled = compiled->compiled;
         block = compiled ? compiled : block;
         gang->dirty_sgprs = MAX(gang->dirty_sgprs, block->dirty_sgprs);
-        if (!block->segment && !run_interpreted(gang, block))
+        if (!block->segment && !run_interpreted(gang, block, turn))
             return false;
         count_run(gang, block, turn, gang->active);
         switch (block->exit.kind) {
@@ -282,7 +312,9 @@ static bool run_active(struct gang *gang, struct block *block, struct turn *turn
         case EXIT_JUMP: block = follow_jump(gang, block); break;
         case EXIT_BARRIER: block = pass_barrier(gang, block); break;
         case EXIT_END: gang_end_waves(gang, gang->active); return true;
-        case EXIT_REFERENCE: return gang_execute_by_reference(gang, gang->active, block->exit.pc);
+        case EXIT_REFERENCE:
+            start_generation(gang, turn);
+            return gang_execute_by_reference(gang, gang->active, block->exit.pc);
         }
         if (block && (is_over(turn) || (block->pc >= turn->next_waiting_pc && !join_waiting(gang, turn, block)))) {
             park(turn, gang->active, block->pc);
@@ -300,6 +332,7 @@ bool HOST_NAME(gang_take_turn)(struct gang *gang)
     code_cache_share_constants(thread->code, gang);
     struct turn turn; /* its groups are too many to clear */
     turn.instructions = turn.polls = turn.group_count = turn.grouped = turn.ran = 0;
+    start_generation(gang, &turn);
     while (!is_over(&turn) && gang_runnable(gang)) {
         gather_waves(gang, &turn);
         uint64_t pc = choose_waves(gang, &turn);

@@ -58,7 +58,7 @@ static slot_set take_workgroup(struct gang *gang, slot_set *slots, struct workgr
     return taken;
 }
 
-void gang_signal_workgroups(struct gang *gang, slot_set slots)
+void gang_signal_each_workgroup(struct gang *gang, slot_set slots)
 {
     gang->signalled |= slots;
     while (slots) {
@@ -67,12 +67,6 @@ void gang_signal_workgroups(struct gang *gang, slot_set slots)
         workgroup->barrier.signals += count_waves(gang, taken);
         try_workgroup_barrier(workgroup);
     }
-}
-
-void gang_wait(struct gang *gang, slot_set slots, enum barrier_kind kind)
-{
-    gang->waiting[kind] |= slots & ~gang->completed[kind];
-    gang->completed[kind] &= ~slots;
 }
 
 void gang_end_waves(struct gang *gang, slot_set slots)

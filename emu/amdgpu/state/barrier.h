@@ -6,10 +6,24 @@
 /* The numbers that instructions give barriers. Named ones count from 1. */
 enum { BARRIER_ID_WORKGROUP = -1, BARRIER_ID_CLUSTER = -3 };
 
-/* Each of the waves signals its own workgroup's barrier. */
-void gang_signal_workgroups(struct gang *gang, slot_set slots);
+void gang_signal_each_workgroup(struct gang *gang, slot_set slots);
+
+/* Each of the waves signals its own workgroup's barrier. Waves in lockstep all come at once, and need no counting. */
+static inline void gang_signal_workgroups(struct gang *gang, slot_set slots)
+{
+    if (slots == gang->live && gang->has_whole_workgroups && !gang->signalled)
+        gang->completed[BARRIER_WORKGROUP] |= slots;
+    else
+        gang_signal_each_workgroup(gang, slots);
+}
+
 /* Those of the waves whose barrier has not completed stop until it does. */
-void gang_wait(struct gang *gang, slot_set slots, enum barrier_kind kind);
+static inline void gang_wait(struct gang *gang, slot_set slots, enum barrier_kind kind)
+{
+    gang->waiting[kind] |= slots & ~gang->completed[kind];
+    gang->completed[kind] &= ~slots;
+}
+
 /* Ends the waves, so that no barrier waits for them. */
 void gang_end_waves(struct gang *gang, slot_set slots);
 /* Each lets the waiting waves go, if its barrier has become complete. `first` is a cluster's first workgroup. */

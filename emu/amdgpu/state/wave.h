@@ -112,6 +112,7 @@ struct gang {
     bool is_plain;       /* both */
     struct spacing spacing;
 
+    bool has_whole_workgroups;  /* none has waves in another gang */
     slot_set upper_slots;       /* those of upper halves: the odd ones, or none */
     uint8_t *vgprs[GANG_SLOTS]; /* each slot's v0 */
     size_t wave_stride;         /* bytes from one of those to the next */

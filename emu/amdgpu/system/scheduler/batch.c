@@ -121,6 +121,7 @@ static bool lay_out(struct batch *batch, const struct plan *plan)
     uint8_t *registers = (uint8_t *)(item_ids + plan->slots_per_workgroup);
     for (uint32_t i = 0; i < gang_count; i++) {
         batch->gangs[i].wave_stride = wave_stride(plan);
+        batch->gangs[i].has_whole_workgroups = plan->gang_width % plan->slots_per_workgroup == 0;
         for (uint32_t slot = 0; slot < plan->gang_width; slot++)
             batch->gangs[i].vgprs[slot] =
                 registers + (i * plan->gang_width + slot) * wave_stride(plan) + VECTOR_TEMPORARIES * sizeof(vreg);
