@@ -56,6 +56,20 @@ static void emit_part_rows(struct emitter *emitter)
           emitter->out);
 }
 
+static void emit_alias_tests(const struct emitter *emitter)
+{
+    const struct guard *guards = emitter->graph->guards;
+    for (unsigned store = 0; store < emitter->graph->guard_count; store++)
+        for (unsigned load = 0; load < emitter->graph->guard_count; load++)
+            if (guards[store].stores_at_once && guards[load].site.rights & ACCESS_READ && !guards[load].site.is_lds &&
+                !guards[store].site.is_lds)
+                fprintf(emitter->out,
+                        "if (UNLIKELY(windows_meet(&state->windows[%u], %d, %d, &state->windows[%u], %d, %d)))\n"
+                        "return add_misses(gang, state, missed, active, CAUTION_ALIASES);\n",
+                        store, guards[store].site.reach_start, guards[store].site.reach_end, load,
+                        guards[load].site.reach_start, guards[load].site.reach_end);
+}
+
 /* A result may be another register as it was, so all are read before any is written. */
 static void emit_sgpr_writes(struct emitter *emitter)
 {
@@ -91,7 +105,7 @@ static void emit_patterns(const struct emitter *emitter)
         fprintf(out, "static const vreg differences%u = {.u32 = {", number);
         emit_words(out, guard->pattern.differences, WAVE_LANES, 0);
         fputs("}};\n", out);
-        if (guard->stores) {
+        if (guard->stages) {
             fprintf(out, "static const vreg offsets%u = {.u32 = {", number);
             emit_words(out, guard->pattern.differences, WAVE_LANES, guard->shift);
             fputs("}};\n", out);
@@ -111,11 +125,11 @@ static void emit_workspace(const struct emitter *emitter)
     FILE *out = emitter->out;
     fprintf(out, "struct {\nuint32_t rows[%u][GANG_SLOTS];\n", emitter->schedule->row_count + 1);
     for (unsigned i = 0; i < graph->guard_count; i++)
-        if (graph->guards[i].stores)
+        if (graph->guards[i].stages)
             fprintf(out, "struct staged_places places%u;\n", i);
     for (unsigned i = 0; i < graph->store_count; i++)
-        fprintf(out, "vreg data%u[GANG_SLOTS][%u];\n", i,
-                (graph->stores[i].bytes + 3U) / 4 * graph->stores[i].address_count);
+        if (graph->stores[i].is_staged)
+            fprintf(out, "vreg data%u[GANG_SLOTS][%u];\n", i, stored_dwords(&graph->stores[i]));
     fputs("} *const work = state->workspace;\n"
           "_Static_assert(sizeof *work <= SEGMENT_WORKSPACE_BYTES, \"too much is staged\");\n",
           out);
@@ -127,6 +141,8 @@ static void emit_stores(const struct emitter *emitter)
     for (unsigned i = 0; i < emitter->graph->store_count; i++) {
         const struct store *store = &emitter->graph->stores[i];
         const struct guard *guard = &emitter->graph->guards[store->guard];
+        if (!store->is_staged)
+            continue;
         fprintf(out, "static const struct staged_store store%u = {%u, %u, %u, %d, %d, {%d, %d}", i, store->bytes,
                 store->half_shift, store->address_count, is_adjacent(guard, store->bytes), store->adds,
                 store->offsets[0], store->offsets[1]);
@@ -202,6 +218,7 @@ void emit_segment(FILE *out, const struct graph *graph, const struct schedule *s
     fputs("if (missed == active) return missed;\n", out);
     if (schedule->has_part_rows)
         emit_part_rows(&emitter);
+    emit_alias_tests(&emitter);
     if (schedule->loop_nodes)
         emit_wave_loop(&emitter);
     emit_sgpr_writes(&emitter);

@@ -66,8 +66,11 @@ struct guard {
     struct guard_site site;
     struct lane_pattern pattern;
     unsigned shift;
-    bool has_pattern, stores;
-    bool is_shared; /* all the parts of a wave have the same addresses */
+    bool has_pattern;
+    bool stages, stores_at_once;
+    bool has_rows;      /* its window stays as it is in the loop */
+    const void *region; /* that the interpreter saw it reach */
+    bool is_shared;     /* all the parts of a wave have the same addresses */
     node_id addresses;
     bool needs_layout; /* the host's struct pattern */
     node_id node;
@@ -83,8 +86,14 @@ struct line {
 struct store {
     uint8_t guard, bytes, half_shift, address_count;
     bool adds;
+    bool is_staged; /* until the whole gang has run; else only until its wave cannot miss */
     int32_t offsets[2];
 };
+
+static inline unsigned stored_dwords(const struct store *store)
+{
+    return (store->bytes + 3U) / 4 * store->address_count;
+}
 
 enum { MAX_NODES = 1 << 12, MAX_GUARDS = 64, MAX_STORES = 64, MAX_STORED_DWORDS = 96, GRAPH_TEXT_BYTES = 1 << 19 };
 
@@ -110,8 +119,8 @@ struct graph {
     const struct host_back_end *host;
     struct hints hints;
 
-    bool has_failed;    /* the instruction in hand cannot be part of the segment */
-    bool has_stored[2]; /* to global memory, and to LDS */
+    bool has_failed;                   /* the instruction in hand cannot be part of the segment */
+    bool has_stored[2], has_staged[2]; /* to global memory, and to LDS */
     bool owes_fence, signals;
     bool reaches_idle_lanes;                     /* some operation works on lanes that were off at the start */
     const struct flow_step *first, *step;        /* the latter is in hand, or else the last */

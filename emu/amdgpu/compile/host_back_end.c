@@ -40,6 +40,8 @@ static enum sighting recall(const struct address_guard *seen, struct lane_patter
     return SEEN_IN_PATTERN;
 }
 
+static const void *region_of(const struct address_guard *seen) { return seen->region.data; }
+
 #define QUOTED(name) #name
 #define IMPORT_AS(name) {QUOTED(name), (const void *)name}
 #define IMPORT(name) IMPORT_AS(HOST_NAME(name))
@@ -49,4 +51,4 @@ static const struct unit_import imports[] = {IMPORT(open_window), IMPORT(gather_
 extern const char amdgpu_prelude_text[];
 
 const struct host_back_end HOST_NAME(amdgpu_back_end) = {
-    {amdgpu_prelude_text, imports}, VREG_PARTS, THIS_HOST == HOST_avx2 ? 16 : 32, recall};
+    {amdgpu_prelude_text, imports}, VREG_PARTS, THIS_HOST == HOST_avx2 ? 16 : 32, recall, region_of};

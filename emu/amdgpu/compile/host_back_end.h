@@ -32,4 +32,5 @@ struct host_back_end {
     unsigned register_count; /* the host's, for vectors */
     /* What the interpreter's guard has seen. It fills in any pattern. */
     enum sighting (*recall)(const struct address_guard *guard, struct lane_pattern *pattern);
+    const void *(*region_of)(const struct address_guard *guard);
 };

@@ -113,6 +113,7 @@ static struct guard *add_guard(struct graph *graph, const struct ir_op *op, node
     const unsigned number = graph->guard_count - 1;
     graph->has_failed |= sighting == SEEN_ELSEWHERE;
     guard->shift = immediate_of(op).guard.shift;
+    guard->region = seen ? graph->host->region_of(seen) : NULL;
     guard->site.is_general = is_general(graph, op);
     guard->has_pattern =
         sighting == SEEN_IN_PATTERN && !guard->site.is_general && guard->pattern.span << guard->shift <= WIDEST_PATTERN;
@@ -121,6 +122,7 @@ static struct guard *add_guard(struct graph *graph, const struct ir_op *op, node
     bool varies = false;
     const node_id rows = guard_rows(graph, op, guard, number, &varies);
     guard->site.is_narrow = !guard->site.is_lds && (rows || !guard->has_pattern);
+    guard->has_rows = rows;
     guard->is_shared = rows && !varies;
     if (rows)
         guard->node = add_node(
@@ -212,6 +214,17 @@ static void lower_load(struct graph *graph, const struct ir_op *op, struct guard
     }
 }
 
+/* Whether no load of the segment, by a later wave, would see the store. Each run tests the regions. */
+static bool is_unseen(const struct graph *graph, const struct guard *store)
+{
+    for (const struct guard *load = graph->guards; load < graph->guards + graph->guard_count; load++)
+        if (load->site.rights & ACCESS_READ && load->site.is_lds == store->site.is_lds &&
+            (store->site.is_lds || graph->hints.cautions >> CAUTION_ALIASES & 1 || !load->has_rows ||
+             !store->has_rows || load->region == store->region))
+            return false;
+    return true;
+}
+
 static void lower_store(struct graph *graph, const struct ir_op *op, struct guard *guard, node_id exec)
 {
     const struct amdgpu_operation *operation = operation_of(op);
@@ -225,6 +238,12 @@ static void lower_store(struct graph *graph, const struct ir_op *op, struct guar
     *store = (struct store){(uint8_t)graph->nodes[guard->node].number, (uint8_t)bytes,
                             bytes < sizeof(uint32_t) && opcode->half == HIGH_HALF ? 16 : 0,
                             (uint8_t)opcode_addresses(opcode), opcode->action == ACTION_ATOMIC};
+    const bool is_one_host_store =
+        is_adjacent(guard, bytes) && !store->adds &&
+        (bytes == sizeof(uint32_t) || (has_all_lanes(graph, exec) && operation->encoding != ENCODING_BUFFER));
+    store->is_staged = graph->has_staged[guard->site.is_lds] || !is_one_host_store || !is_unseen(graph, guard);
+    graph->has_staged[guard->site.is_lds] = store->is_staged;
+    *(store->is_staged ? &guard->stages : &guard->stores_at_once) = true;
     for (unsigned which = 0; which < store->address_count; which++) {
         const int32_t offset = store->offsets[which] = immediate_offset(operation, which);
         extend_reach(&guard->site, offset, offset + (int32_t)bytes + span_bytes(guard), ACCESS_WRITE);
@@ -232,7 +251,8 @@ static void lower_store(struct graph *graph, const struct ir_op *op, struct guar
         for (unsigned i = 0; i < count; i++) {
             const node_id data = read_dword(graph, op->in[which ? IN_DATA1 : IN_DATA], i, exec);
             add_node(graph, (struct node){NODE_WRITE, TYPE_NOTHING, IN_LOOP, .in = {data}},
-                     "store_part(&work->data%u[slot`][%u], part`, $0)", graph->store_count, which * count + i);
+                     store->is_staged ? "store_part(&work->data%u[slot`][%u], part`, $0)" : "data%u[i`][%u] = $0",
+                     graph->store_count, which * count + i);
         }
     }
     if (store->adds) /* the interpreter sees to a misaligned one */
@@ -240,7 +260,7 @@ static void lower_store(struct graph *graph, const struct ir_op *op, struct guar
                  (struct node){NODE_RARE, TYPE_NOTHING, .in = {read_dword(graph, op->in[IN_ADDRESS], 0, exec), exec}},
                  "overlap_i32($0 + %#xu, splat_i32(3)) & $1", (uint32_t)store->offsets[0]);
     graph->store_count++;
-    graph->has_stored[guard->site.is_lds] = guard->stores = true;
+    graph->has_stored[guard->site.is_lds] = true;
 }
 
 /* Counting in LDS needs no result and no lock, so it can wait as a store does. */
@@ -271,7 +291,7 @@ static struct guard *add_scalar_guard(struct graph *graph, const struct ir_op *o
     struct guard *guard = new_guard(graph, op, addresses);
     if (!guard)
         return NULL;
-    guard->site.is_narrow = true;
+    guard->site.is_narrow = guard->has_rows = true;
     guard->node = add_node(graph, (struct node){NODE_ROW_GUARD, .in = {addresses}, .number = graph->guard_count - 1},
                            "place_rows(window, $0, false, lanes_of_part(active & ~missed, part), true)");
     return guard;

@@ -177,6 +177,14 @@ ALWAYS_INLINE struct placement place_part(const struct window *window, uintptr_t
     return (struct placement){.origin = (uint8_t *)(window->lowest + to_host + offset), .lanes = lanes};
 }
 
+/* Whether two guards, with these reaches, may touch the same byte of the host's. */
+ALWAYS_INLINE bool windows_meet(const struct window *a, int32_t a_start, int32_t a_end, const struct window *b,
+                                int32_t b_start, int32_t b_end)
+{
+    const int64_t distance = (int64_t)(b->lowest + b->to_host - a->lowest - a->to_host);
+    return distance + b_start < (int64_t)a->room - 1 + a_end && a_start - distance < (int64_t)b->room - 1 + b_end;
+}
+
 /* What becomes of a placement */
 
 /* Where the next wave will be, if it moves on as this one has. */

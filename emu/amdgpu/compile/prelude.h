@@ -4,6 +4,7 @@
 #include "emu/amdgpu/compile/exports.h"
 #include "emu/amdgpu/compile/kernels.h"
 #include "emu/amdgpu/compile/placement.h"
+#include "emu/amdgpu/interpreter/memory/scatter.h"
 #include "emu/amdgpu/interpreter/memory/shapes.h"
 #include "emu/amdgpu/reference/memory/ordering.h"
 
@@ -87,6 +88,16 @@ ALWAYS_INLINE struct dwords load_gathered(const uint8_t *origin, vec offsets, un
     KEEP_IN_MEMORY(each);
     load_anywhere(dwords.of, origin, each, bytes);
     return dwords;
+}
+
+/* Only dwords may have lanes off. */
+ALWAYS_INLINE void store_in_row(uint8_t *origin, int32_t offset, mask32 lanes, const vec *dwords, int half_shift,
+                                unsigned bytes)
+{
+    if (bytes != sizeof(uint32_t) || LIKELY(!any_mask32(~lanes)))
+        store_adjacent_dwords(origin + offset, dwords, 1, half_shift, bytes);
+    else if (any_mask32(lanes))
+        store_masked_i32(origin + offset, lanes, *dwords);
 }
 
 /* As scalar_offset has them, for a load without a descriptor, and before its immediate. */

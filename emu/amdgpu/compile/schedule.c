@@ -225,6 +225,8 @@ static void choose_settled(struct schedule *schedule, const struct graph *graph)
 static void measure(struct schedule *schedule, const struct graph *graph)
 {
     unsigned arrays = schedule->staged_count;
+    for (unsigned i = 0; i < graph->store_count; i++)
+        arrays += graph->stores[i].is_staged ? 0 : stored_dwords(&graph->stores[i]);
     for (unsigned id = 1; id < graph->node_count; id++) {
         const bool is_in_loop = graph->nodes[id].domain == IN_LOOP;
         if (schedule->of[id].is_used)

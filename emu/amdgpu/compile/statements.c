@@ -138,7 +138,10 @@ static void emit_guard(const struct emitter *emitter, node_id id)
     if (emitter->schedule->nodes_per_line)
         put_text(emitter, node, "ahead[%u][i`] = look_ahead(&state->windows[%u].origins[i`], n%u`.origin);\n",
                  node->number, node->number, id);
-    if (guard->stores)
+    if (guard->stores_at_once)
+        put_text(emitter, node, "origins[%u][i`] = n%u`.origin;\nlanes%u[i`] = n%u`.lanes;\n", node->number, id,
+                 node->number, id);
+    if (guard->stages)
         put_text(emitter, node, "stage_place(&work->places%u, slot`, part`, n%u`, %d);\n", node->number, id,
                  guard->has_pattern);
 }

@@ -64,6 +64,17 @@ TOUCHES_GUEST_MEMORY void HOST_NAME(gather_rows)(vec *rows, const uint8_t *origi
 
 ALWAYS_INLINE void add_in_lanes(uint8_t *origin, const int32_t *offsets, lane_set lanes, const uint32_t *amounts)
 {
+    if (lanes == low_bits(VEC_LANES) && is_zero(load_vec(amounts) ^ amounts[0])) {
+        const uint32_t amount = amounts[0];
+        UNROLLED
+        for (int lane = 0; lane < VEC_LANES; lane += 2) {
+            uint64_t pair; /* the host has more to spare of everything than of loads */
+            memcpy(&pair, offsets + lane, sizeof pair);
+            *(uint32_t *)(origin + (uint32_t)pair) += amount;
+            *(uint32_t *)(origin + (pair >> 32)) += amount;
+        }
+        return;
+    }
     if (lanes == low_bits(VEC_LANES)) {
         UNROLLED
         for (int lane = 0; lane < VEC_LANES; lane++)

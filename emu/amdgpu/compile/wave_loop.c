@@ -24,8 +24,10 @@ static void emit_idle_skip(struct emitter *emitter, unsigned stage)
             if (node->kind == NODE_BITS)
                 put_text(emitter, node, "put_lane_flags(&work->rows[%u][slot`], part`, mask32_of_bits(0));\n",
                          schedule->of[id].row);
-            if (node->kind == NODE_GUARD && graph->guards[node->number].stores)
+            if (node->kind == NODE_GUARD && graph->guards[node->number].stages)
                 put_text(emitter, node, "work->places%u.lanes[slot`][part`] = 0;\n", node->number);
+            if (node->kind == NODE_GUARD && graph->guards[node->number].stores_at_once)
+                put_text(emitter, node, "lanes%u[i`] = mask32_of_bits(0);\n", node->number);
         }
     }
     fputs("continue;\n}\n", emitter->out);
@@ -49,6 +51,18 @@ static void open_part_loop(struct emitter *emitter, unsigned stage)
         emit_idle_skip(emitter, stage);
 }
 
+/* All the parts of one instruction come before any of the next, which may write to the same place. */
+static void emit_store(const struct emitter *emitter, unsigned number)
+{
+    const struct store *store = &emitter->graph->stores[number];
+    for (unsigned which = 0; which < store->address_count; which++)
+        fprintf(emitter->out,
+                "UNROLLED_IF_WIDE\nfor (size_t i = 0; i < %u; i++)\n"
+                "store_in_row(origins[%u][i], %d, lanes%u[i], &data%u[i][%u], %u, %u);\n",
+                emitter->group_parts, store->guard, store->offsets[which], store->guard, number,
+                which * stored_dwords(store) / store->address_count, store->half_shift, store->bytes);
+}
+
 static void emit_commit(struct emitter *emitter)
 {
     const struct graph *graph = emitter->graph;
@@ -68,6 +82,27 @@ static void emit_commit(struct emitter *emitter)
             put_text(emitter, NULL, "vgprs`[%u * VREG_PARTS] = staged[%u][i`];\n", schedule->staged_vgprs[i], i);
         }
     fputs("}\n", emitter->out);
+    for (unsigned i = 0; i < graph->store_count; i++)
+        if (!graph->stores[i].is_staged)
+            emit_store(emitter, i);
+}
+
+static void emit_arrays(const struct emitter *emitter)
+{
+    const struct graph *graph = emitter->graph;
+    const unsigned parts = emitter->group_parts;
+    FILE *out = emitter->out;
+    fprintf(out, "vec staged[%u][%u];\nuintptr_t ahead[%u][%u];\nuint8_t *origins[%u][%u];\n",
+            emitter->schedule->staged_count + 1, parts, graph->guard_count + 1, parts, graph->guard_count + 1, parts);
+    for (unsigned i = 0; i < graph->guard_count; i++)
+        if (graph->guards[i].stores_at_once)
+            fprintf(out, "mask32 lanes%u[%u];\n", i, parts);
+    for (unsigned i = 0; i < graph->store_count; i++)
+        if (!graph->stores[i].is_staged)
+            fprintf(out, "vec data%u[%u][%u];\n", i, parts, stored_dwords(&graph->stores[i]));
+    for (unsigned id = 1; id < graph->node_count; id++)
+        if (emitter->schedule->of[id].is_kept && graph->nodes[id].domain == IN_LOOP)
+            fprintf(out, "%s kept%u[%u] __attribute__((aligned(64)));\n", type_name_of(&graph->nodes[id]), id, parts);
 }
 
 /* An odd wave that is left over is paired with itself, which gives the same results twice. */
@@ -85,16 +120,11 @@ void emit_wave_loop(struct emitter *emitter)
             "const size_t first = lowest_slot(rest), last = %s;\n"
             "uint8_t *const first_vgprs = gang->vgprs[first], *const last_vgprs = gang->vgprs[last];\n"
             "unsigned guard;\nuint64_t address;\n"
-            "mask32 nans = mask32_of_bits(0);\n"
-            "vec staged[%u][%u];\nuintptr_t ahead[%u][MOST_GROUP_PARTS];\n",
+            "mask32 nans = mask32_of_bits(0);\n",
             is_wave64(graph)             ? "first + 1"
             : schedule->group_slots == 2 ? "lowest_slot(others ? others : rest)"
-                                         : "first",
-            schedule->staged_count + 1, emitter->group_parts, graph->guard_count + 1);
-    for (unsigned id = 1; id < graph->node_count; id++)
-        if (schedule->of[id].is_kept && graph->nodes[id].domain == IN_LOOP)
-            fprintf(out, "%s kept%u[%u] __attribute__((aligned(64)));\n", type_name_of(&graph->nodes[id]), id,
-                    emitter->group_parts);
+                                         : "first");
+    emit_arrays(emitter);
     for (unsigned stage = 0; stage < schedule->stage_count; stage++) {
         open_part_loop(emitter, stage);
         emit_nodes(emitter, IN_LOOP, stage);

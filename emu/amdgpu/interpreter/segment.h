@@ -26,7 +26,7 @@ struct guard_site {
 };
 
 /* What a segment takes a chance on, unless an earlier one has missed too often by it. */
-enum caution { CAUTION_NANS, CAUTION_STRIDES, CAUTION_BRANCHES, CAUTION_LANES, CAUTION_COUNT };
+enum caution { CAUTION_NANS, CAUTION_STRIDES, CAUTION_BRANCHES, CAUTION_LANES, CAUTION_ALIASES, CAUTION_COUNT };
 
 /* Places count from the start of the function. */
 struct segment_exit {

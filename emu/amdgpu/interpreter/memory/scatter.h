@@ -4,9 +4,9 @@
 #include "emu/amdgpu/interpreter/memory/access.h"
 
 /* One part's lanes, one after another. Twelve bytes take the room of sixteen. */
-ALWAYS_INLINE void store_adjacent(uint8_t *to, const vreg *data, int part, int half_shift, unsigned bytes)
+ALWAYS_INLINE void store_adjacent_dwords(uint8_t *to, const vec *data, size_t spacing, int half_shift, unsigned bytes)
 {
-    vec x = load_part(data, part);
+    vec x = data[0];
     if (bytes == 1) {
         store_lanes_i8(to, x >> half_shift);
     } else if (bytes == 2) {
@@ -14,17 +14,21 @@ ALWAYS_INLINE void store_adjacent(uint8_t *to, const vreg *data, int part, int h
     } else if (bytes == 4) {
         store_vec(to, x);
     } else if (bytes == 8) {
-        vec y = load_part(data + 1, part);
+        vec y = data[spacing];
         store_vec(to, merge_lower_i32(x, y));
         store_vec(to + VEC_BYTES, merge_upper_i32(x, y));
     } else {
-        vec y = load_part(data + 1, part), z = load_part(data + 2, part),
-            w = bytes == 16 ? load_part(data + 3, part) : z;
+        vec y = data[spacing], z = data[2 * spacing], w = bytes == 16 ? data[3 * spacing] : z;
         store_vec(to, merge_lower_i32(merge_lower_i32(x, z), merge_lower_i32(y, w)));
         store_vec(to + VEC_BYTES, merge_upper_i32(merge_lower_i32(x, z), merge_lower_i32(y, w)));
         store_vec(to + 2 * VEC_BYTES, merge_lower_i32(merge_upper_i32(x, z), merge_upper_i32(y, w)));
         store_vec(to + 3 * VEC_BYTES, merge_upper_i32(merge_upper_i32(x, z), merge_upper_i32(y, w)));
     }
+}
+
+ALWAYS_INLINE void store_adjacent(uint8_t *to, const vreg *data, int part, int half_shift, unsigned bytes)
+{
+    store_adjacent_dwords(to, (const vec *)data + part, VREG_PARTS, half_shift, bytes);
 }
 
 /* `lanes` lie in the `part_count` parts from `first_part` on. */
