@@ -156,26 +156,40 @@ static void add_segment(struct drafter *drafter)
     drafter->statement_count += drafter->schedule.statement_count;
 }
 
-/* How many trips to put in one segment, if the graph is one trip of a loop that leaves EXEC alone. */
+static bool is_one_trip(const struct graph *graph)
+{
+    return graph->exit.kind == EXIT_BRANCH &&
+           graph->exit.taken == (int64_t)(graph->first->place.pc - graph->flow->start) && !graph->store_count &&
+           !graph->signals;
+}
+
+static bool may_idle(struct graph *graph)
+{
+    const node_id exec = exec_node(graph);
+    return graph->step->instruction.operations->opcode == OP_S_CBRANCH_EXECNZ && exec && !graph->has_branches &&
+           !graph->reaches_idle_lanes && is_within(graph, exec, graph->first_exec);
+}
+
+/* How many trips to put in one segment, if the graph is one. */
 static unsigned trips_to_join(const struct drafter *drafter)
 {
-    enum { MOST_TRIPS = 8, MOST_OPERATIONS = 400, NODES_PER_CARRIED_VGPR = 20 };
+    enum { MOST_TRIPS = 8, MOST_OPERATIONS = 400, NODES_PER_CARRIED_VGPR = 20, NODES_PER_CARRIED_EXEC = 60 };
     const struct graph *graph = &drafter->graph;
+    const struct schedule *schedule = &drafter->schedule;
     const struct flow_step *after = flow_at(&drafter->flow, graph->step->summary.next);
-    if (graph->exit.kind != EXIT_BRANCH ||
-        graph->exit.taken != (int64_t)(graph->first->place.pc - drafter->flow.start) ||
-        drafter->schedule.sgprs[SGPR_EXEC_LO] || graph->store_count || graph->strays_late || !after ||
-        graph->hints.cautions || graph->hints.is_minor)
+    const bool may_idle = graph->hints.may_idle;
+    if (!is_one_trip(graph) || (schedule->sgprs[SGPR_EXEC_LO] && !may_idle) || graph->strays_late || !after ||
+        graph->hints.cautions & ~(1U << CAUTION_LANES) || graph->hints.is_minor)
         return 1;
     if (drafter->request->takes_all)
         return 2;
-    /* The last trips stray, which wastes the whole segment if that shows only late. */
-    const unsigned runs_per_stray = graph->nodes[graph->condition].domain == EARLY_ROW ? 4 : 12;
+    /* The last trips idle, or else stray, which wastes the whole segment if that shows only late. */
+    const unsigned runs_per_exit = may_idle ? 3 : graph->nodes[graph->condition].domain == EARLY_ROW ? 4 : 12;
     const uint64_t usual_trips = graph->first->runs / (after->runs + 1);
-    const struct schedule *schedule = &drafter->schedule;
+    const unsigned enough_nodes = NODES_PER_CARRIED_VGPR * schedule->staged_count + NODES_PER_CARRIED_EXEC * may_idle;
     unsigned trips = 1;
-    while (trips < MOST_TRIPS && trips * schedule->loop_nodes < NODES_PER_CARRIED_VGPR * schedule->staged_count &&
-           2 * trips * graph->operation_count <= MOST_OPERATIONS && 2 * trips * runs_per_stray <= usual_trips)
+    while (trips < MOST_TRIPS && trips * schedule->loop_nodes < enough_nodes &&
+           2 * trips * graph->operation_count <= MOST_OPERATIONS && 2 * trips * runs_per_exit <= usual_trips)
         trips *= 2;
     return trips;
 }
@@ -204,6 +218,7 @@ static void draft_segment(struct drafter *drafter, const struct flow_step *first
         return;
     add_segment(drafter);
     drafter->covered_heat += first->runs * count;
+    graph->hints.may_idle = may_idle(graph);
     const unsigned trips = trips_to_join(drafter);
     if (trips == 1)
         return;

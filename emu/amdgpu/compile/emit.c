@@ -173,20 +173,21 @@ static void emit_description(const struct emitter *emitter, unsigned number)
         dirty_sgprs = schedule->sgprs[row] && sgprs_dirtied_by(ir_scalar(row, 1)) ? row + 1 : dirty_sgprs;
     const unsigned offset = (unsigned)(graph->first->place.pc - graph->flow->start);
     const struct segment_exit exit = graph->exit;
+    const unsigned instruction_count = graph->instruction_count / (graph->optional_trips + 1);
     unsigned opcode_count = 0;
-    for (unsigned i = 0; i < graph->instruction_count; i++)
+    for (unsigned i = 0; i < instruction_count; i++)
         opcode_count += graph->steps[i]->instruction.count;
     fprintf(out,
             "static const struct segment LOCAL(segment%u) = {LOCAL(run%u_%x), %u, %#xu, %u, %u, %d, %d, %d, %u,\n"
             "{%d, %d, %#xu, %lld, %lld}, %u, %u, %u, %u,\n",
-            number, number, offset, offset, graph->first->place.mode, graph->instruction_count, dirty_sgprs,
+            number, number, offset, offset, graph->first->place.mode, instruction_count, dirty_sgprs,
             schedule->sgprs[SGPR_EXEC_LO] || schedule->sgprs[SGPR_EXEC_HI], graph->signals, graph->is_unrolled,
             graph->hints.cautions, exit.kind, exit.on_nonzero, exit.mode, (long long)exit.fallen, (long long)exit.taken,
             opcode_count, word_count, graph->guard_count, schedule->first_lane_rows);
     emit_filter(out, &schedule->written);
     emit_filter(out, &schedule->settled);
     fputs("(const uint16_t[]){", out);
-    for (unsigned i = 0; i < graph->instruction_count; i++)
+    for (unsigned i = 0; i < instruction_count; i++)
         for (unsigned half = 0; half < graph->steps[i]->instruction.count; half++)
             fprintf(out, "%u,", graph->steps[i]->instruction.operations[half].mnemonic);
     fputs("},\n(const struct first_uses[]){", out);

@@ -111,6 +111,8 @@ bool has_all_lanes(const struct graph *graph, node_id mask)
 
 static bool is_within_by(const struct graph *graph, node_id mask, node_id other, unsigned depth)
 {
+    while (mask > other && graph->nodes[mask].kind == NODE_LOGIC && graph->nodes[mask].number == LOGIC_AND_NOT)
+        mask = graph->nodes[mask].in[0]; /* one for each trip of a loop */
     const struct node *node = &graph->nodes[mask];
     if (mask == other || !other)
         return true;
@@ -119,7 +121,6 @@ static bool is_within_by(const struct graph *graph, node_id mask, node_id other,
     const bool is_first = is_within_by(graph, node->in[0], other, depth - 1);
     switch (node->number) {
     case LOGIC_AND: return is_first || is_within_by(graph, node->in[1], other, depth - 1);
-    case LOGIC_AND_NOT: return is_first;
     case LOGIC_OR:
     case LOGIC_XOR: return is_first && is_within_by(graph, node->in[1], other, depth - 1);
     default: return false;

@@ -108,8 +108,9 @@ struct late_branch {
 
 /* What a segment's earlier form has shown, and the like. */
 struct hints {
-    bool is_minor;                  /* too little of the run to be worth copies of its code */
-    uint32_t cautions;              /* a bit for each enum caution */
+    bool is_minor;     /* too little of the run to be worth copies of its code */
+    bool may_idle;     /* it is a loop whose trips change only scalars once EXEC is empty, and which then ends */
+    uint32_t cautions; /* a bit for each enum caution */
     const uint32_t *general_guards; /* the offsets of their accesses */
     size_t general_count;
 };
@@ -129,8 +130,12 @@ struct graph {
     node_id first_exec;
     unsigned late_branch_count, line_count;
     bool is_unrolled;
-    bool has_branches; /* it goes on past a branch */
-    bool strays_late;  /* only the loop tells whether a wave goes that way, and with which lanes */
+    /* In a loop that ends when EXEC is empty, a wave may idle through the last trips. These are from before them. */
+    unsigned optional_trips;
+    node_id goes_on;                   /* not zero in the slots that have begun the latest trip */
+    node_id last_sgprs[ROW_SLOT_EXEC]; /* what each wave had after the last trip that it made */
+    bool has_branches;                 /* it goes on past a branch */
+    bool strays_late;                  /* only the loop tells whether a wave goes that way, and with which lanes */
     struct segment_exit exit;
     node_id condition; /* of that */
     unsigned node_count, guard_count, store_count, stored_dwords, text_bytes;

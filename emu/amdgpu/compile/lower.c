@@ -49,9 +49,35 @@ static bool pass_branch(struct graph *graph, const struct ir_op *op, bool is_tak
     return is_known;
 }
 
+static void note_last_sgprs(struct graph *graph)
+{
+    for (unsigned row = 0; row < ARRAY_LEN(graph->last_sgprs); row++) {
+        const node_id value = graph->values[row], last = graph->last_sgprs[row];
+        const bool is_exec = row - SGPR_EXEC_LO <= is_wave64(graph); /* which stays empty */
+        graph->last_sgprs[row] = !graph->goes_on || value == last || is_exec
+                                     ? value
+                                     : add_node(graph, (struct node){.in = {graph->goes_on, value, last}},
+                                                "select_i32(overlap_i32($0, $0), $1, $2)");
+    }
+}
+
+static void begin_optional_trip(struct graph *graph, const struct ir_op *op)
+{
+    note_last_sgprs(graph);
+    graph->optional_trips++;
+    graph->goes_on = read_dword(graph, op->mask, 0, 0);
+    add_node(graph,
+             (struct node){NODE_WRITE, TYPE_NOTHING, LATE_ROW, .in = {graph->goes_on}, .number = graph->optional_trips},
+             "count_trips(gang, state, $0, part, active & ~missed)");
+}
+
 /* `next` is where the segment would go on, or NULL. */
 static void lower_branch(struct graph *graph, const struct ir_op *op, const struct flow_step *next)
 {
+    if (next == graph->first && graph->hints.may_idle) {
+        begin_optional_trip(graph, op);
+        return;
+    }
     if (next && pass_branch(graph, op, next->place.pc == op->immediate)) {
         graph->has_branches = true;
         return;
@@ -115,7 +141,7 @@ static void lower_instruction(struct graph *graph, struct translator *translator
 /* Waves with a lane off miss here, so that what follows needs no masks. */
 static void assume_all_lanes(struct graph *graph, const struct flow_step *step)
 {
-    if (graph->hints.cautions >> CAUTION_LANES & 1 || !flow_has_all_lanes(step))
+    if (graph->hints.cautions >> CAUTION_LANES & 1 || graph->hints.may_idle || !flow_has_all_lanes(step))
         return;
     const node_id exec = exec_node(graph);
     graph->has_failed = false; /* that EXEC need not be known */
@@ -162,6 +188,10 @@ static void lower_up_to(struct graph *graph, const struct flow_step *step, unsig
         graph->steps[graph->instruction_count++] = step;
         graph->operation_count += translator.block.count != 0;
         graph->exit.fallen = (int64_t)(step->summary.next.pc - graph->flow->start);
+    }
+    if (graph->optional_trips) {
+        note_last_sgprs(graph);
+        memcpy(graph->values, graph->last_sgprs, sizeof graph->last_sgprs);
     }
     graph->owes_fence = translator.owes_fence;
     graph->exit.mode = translator.mode;

@@ -42,6 +42,13 @@ ALWAYS_INLINE vec fetch_across_halves(const vec *parts, vec lanes)
                       look_up_i32((const vreg *)parts, lanes));
 }
 
+ALWAYS_INLINE void count_trips(const struct gang *gang, struct segment_state *state, vec goes_on, int part,
+                               slot_set slots)
+{
+    state->further_trips +=
+        count_waves(gang, (slot_set)bits_of_mask32(overlap_i32(goes_on, goes_on)) << part * VEC_LANES & slots);
+}
+
 /* Misses */
 
 /* Both halves of a wave miss together. */

@@ -64,17 +64,6 @@ TOUCHES_GUEST_MEMORY void HOST_NAME(gather_rows)(vec *rows, const uint8_t *origi
 
 ALWAYS_INLINE void add_in_lanes(uint8_t *origin, const int32_t *offsets, lane_set lanes, const uint32_t *amounts)
 {
-    if (lanes == low_bits(VEC_LANES) && is_zero(load_vec(amounts) ^ amounts[0])) {
-        const uint32_t amount = amounts[0];
-        UNROLLED
-        for (int lane = 0; lane < VEC_LANES; lane += 2) {
-            uint64_t pair; /* the host has more to spare of everything than of loads */
-            memcpy(&pair, offsets + lane, sizeof pair);
-            *(uint32_t *)(origin + (uint32_t)pair) += amount;
-            *(uint32_t *)(origin + (pair >> 32)) += amount;
-        }
-        return;
-    }
     if (lanes == low_bits(VEC_LANES)) {
         UNROLLED
         for (int lane = 0; lane < VEC_LANES; lane++)
@@ -85,6 +74,37 @@ ALWAYS_INLINE void add_in_lanes(uint8_t *origin, const int32_t *offsets, lane_se
         const unsigned lane = take_lowest(&lanes);
         *(uint32_t *)(origin + offsets[lane]) += amounts[lane];
     }
+}
+
+/* Counting is bound by the host's loads, so this makes none for amounts, and one for two offsets. False, with nothing
+ * done, unless all lanes are on and add the same. */
+static bool count_in_all_lanes(const struct staged_store *store, const struct staged_places *places,
+                               const vreg *amounts, slot_set slots)
+{
+    const uint32_t amount = amounts[lowest_slot(slots)].u32[0];
+    vec differences = {0};
+    lane_set lanes = low_bits(VEC_LANES);
+    for (slot_set rest = slots; rest; rest &= rest - 1) {
+        UNROLLED
+        for (int part = 0; part < VREG_PARTS; part++) {
+            differences |= load_part(&amounts[lowest_slot(rest)], part) ^ amount;
+            lanes &= places->lanes[lowest_slot(rest)][part];
+        }
+    }
+    if (!is_zero(differences) || lanes != low_bits(VEC_LANES))
+        return false;
+    for (const int32_t offset = store->offsets[0]; slots; slots &= slots - 1) {
+        const size_t slot = lowest_slot(slots);
+        uint8_t *const origin = (uint8_t *)((uintptr_t)places->origins[slot][0] + (uintptr_t)offset);
+        UNROLLED
+        for (int lane = 0; lane < WAVE_LANES; lane += 2) {
+            uint64_t pair;
+            memcpy(&pair, &places->offsets[slot].u32[lane], sizeof pair);
+            *(uint32_t *)(origin + (uint32_t)pair) += amount;
+            *(uint32_t *)(origin + (pair >> 32)) += amount;
+        }
+    }
+    return true;
 }
 
 enum method { SCATTERING, IN_ROWS, ADDING };
@@ -128,6 +148,8 @@ ALWAYS_INLINE void store_either_way(const struct staged_store *store, const stru
 TOUCHES_GUEST_MEMORY void HOST_NAME(store_staged)(const struct staged_store *store, const struct staged_places *places,
                                                   const vreg *data, slot_set slots)
 {
+    if (!slots || (store->adds && !store->pattern && count_in_all_lanes(store, places, data, slots)))
+        return;
     switch (store->adds ? 0 : store->bytes) {
     case 0: store_waves(*store, places, data, slots, sizeof(uint32_t), ADDING); break;
     case 1: store_either_way(store, places, data, slots, 1); break;

@@ -37,6 +37,8 @@ static void open_part_loop(struct emitter *emitter, unsigned stage)
 {
     fprintf(emitter->out, "#pragma GCC unroll 1\nfor (size_t i = 0; i < %u; i += %u) {\n", emitter->group_parts,
             emitter->schedule->ways);
+    if (emitter->schedule->ways < emitter->group_parts) /* or scalars would be spread beforehand, into spills */
+        fputs("__asm__ volatile(\"\" ::: \"memory\");\n", emitter->out);
     emitter->domain = IN_LOOP;
     for (unsigned way = 0; way < way_count(emitter); way++) {
         take_way(emitter, way);

@@ -45,6 +45,7 @@ struct segment_state {
     /* The slots whose settled VGPRs it has tested, and has the first lanes of. That holds for one generation. */
     slot_set tested;
     uint64_t generation;
+    uint32_t further_trips; /* that waves have made in the latest run, if its instructions are those of one trip */
     uint64_t misses[CAUTION_COUNT];
     uint32_t pause, next_pause; /* while most waves miss, it sits out ever more runs */
     struct window windows[];    /* one for each guard */

@@ -198,6 +198,14 @@ static struct block *pass_barrier(struct gang *gang, const struct block *block)
     return NULL;
 }
 
+static void count_runs(struct block *block, struct turn *turn, uint32_t waves)
+{
+    block->runs += waves;
+    turn->instructions += waves * block->instruction_count;
+    if (block->poll_count)
+        turn->polls += waves * block->poll_count;
+}
+
 static bool run_interpreted(struct gang *gang, struct block *block, struct turn *turn)
 {
     const struct uop *uop = block->uops;
@@ -206,16 +214,9 @@ static bool run_interpreted(struct gang *gang, struct block *block, struct turn 
     do
         uop = uop->run(gang, uop);
     while (uop && uop->run != end_block);
+    if (uop)
+        count_runs(block, turn, count_waves(gang, gang->active));
     return uop;
-}
-
-static void count_run(struct gang *gang, struct block *block, struct turn *turn, slot_set slots)
-{
-    const uint32_t waves = count_waves(gang, slots);
-    block->runs += waves;
-    turn->instructions += waves * block->instruction_count;
-    if (block->poll_count)
-        turn->polls += waves * block->poll_count;
 }
 
 /* Returns the waves that have missed. */
@@ -239,6 +240,7 @@ static slot_set run_segment(struct gang *gang, struct segment_state *state, stru
         if (slots)
             HOST_NAME(zero_stale_vgprs)(gang, word, segment->uses[word], slots);
     }
+    state->further_trips = 0;
     return segment->run(gang, state);
 }
 
@@ -273,7 +275,9 @@ static bool run_compiled(struct gang *gang, struct block *compiled, struct turn 
     }
     note_writes(gang, turn, compiled);
     const slot_set missed = run_segment(gang, state, turn), done = gang->active & ~missed;
-    gang->thread->compiled += count_waves(gang, done) * compiled->instruction_count;
+    const uint32_t runs = count_waves(gang, done) + state->further_trips;
+    count_runs(compiled, turn, runs);
+    gang->thread->compiled += runs * compiled->instruction_count;
     if (state->segment->signals && done)
         gang_signal_workgroups(gang, done);
     if (LIKELY(!missed)) {
@@ -287,7 +291,6 @@ static bool run_compiled(struct gang *gang, struct block *compiled, struct turn 
     state->next_pause = is_futile ? MIN(2 * state->next_pause + 1, PATIENCE * LONGEST_PAUSE) : 0;
     if (done) {
         gang->dirty_sgprs = MAX(gang->dirty_sgprs, compiled->dirty_sgprs);
-        count_run(gang, compiled, turn, done);
         leave_behind(gang, compiled, turn, done);
         activate(gang, turn, missed);
     }
@@ -305,7 +308,6 @@ static bool run_active(struct gang *gang, struct block *block, struct turn *turn
         gang->dirty_sgprs = MAX(gang->dirty_sgprs, block->dirty_sgprs);
         if (!block->segment && !run_interpreted(gang, block, turn))
             return false;
-        count_run(gang, block, turn, gang->active);
         switch (block->exit.kind) {
         case EXIT_FALL: block = block->fallen; break;
         case EXIT_BRANCH: block = follow_branch(gang, block, turn); break;
