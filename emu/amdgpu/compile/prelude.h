@@ -55,8 +55,9 @@ ALWAYS_INLINE void count_trips(const struct gang *gang, struct segment_state *st
 ALWAYS_INLINE slot_set add_misses(const struct gang *gang, struct segment_state *state, slot_set missed, slot_set more,
                                   enum caution caution)
 {
-    state->misses[caution] += count_waves(gang, more & ~missed);
-    return gang->active & ~whole_waves(gang, gang->active & ~(missed | more));
+    const slot_set all = gang->active & ~whole_waves(gang, gang->active & ~(missed | more));
+    state->misses[caution] += count_waves(gang, all & ~missed);
+    return all;
 }
 
 /* Whether a wave in those two slots has no lane in the mask though it should have, or the reverse. */

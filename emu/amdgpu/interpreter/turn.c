@@ -210,7 +210,7 @@ static bool run_interpreted(struct gang *gang, struct block *block, struct turn 
 {
     const struct uop *uop = block->uops;
     note_writes(gang, turn, block);
-    block->partial_runs += count_waves(gang, gang->active & ~gang->full_slots);
+    block->partial_runs += count_waves(gang, gang->active & ~whole_waves(gang, gang->full_slots));
     do
         uop = uop->run(gang, uop);
     while (uop && uop->run != end_block);
