@@ -210,10 +210,10 @@ static void prefetch_if_due(struct emitter *emitter, const struct node *node)
     for (unsigned way = 0; way < way_count(emitter); way++) {
         take_way(emitter, way);
         if (line->is_stored)
-            put_text(emitter, node, "__builtin_prefetch((const void *)(state->windows[%u].origins[i`] + %d));\n",
+            put_text(emitter, node, "__builtin_prefetch((const void *)(state->windows[%u].origins[i`] + %d), 0, 2);\n",
                      line->guard, line->offset);
         else
-            put_text(emitter, node, "__builtin_prefetch((const void *)(ahead[%u][i`] + %d));\n", line->guard,
+            put_text(emitter, node, "__builtin_prefetch((const void *)(ahead[%u][i`] + %d), 0, 2);\n", line->guard,
                      line->offset);
     }
     emitter->next_line++;
