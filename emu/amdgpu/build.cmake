@@ -14,7 +14,7 @@ hexwave_generate(MODULE scripts.tables.amdgpu_handlers
     INPUTS isa/amdgpu/encodings.txt isa/amdgpu/meanings.txt ${amdgpu_tables} HOST_OUTPUTS ${amdgpu_host_outputs})
 hexwave_generate(MODULE scripts.tables.amdgpu_expressions
     INPUTS isa/amdgpu/encodings.txt isa/amdgpu/meanings.txt ${amdgpu_tables}
-    OUTPUTS emu/amdgpu/compile/expressions.c emu/amdgpu/compile/kernels.h)
+    OUTPUTS emu/amdgpu/compile/expressions.c emu/amdgpu/compile/kernel_names.h emu/amdgpu/compile/kernels.h)
 hexwave_prelude(NAME amdgpu_prelude_text HEADER emu/amdgpu/compile/prelude.h)
 
 hexwave_host_sources(

@@ -1,6 +1,8 @@
 /* Each lanewise row's kernel, as C. Generated from the rows by scripts/tables/amdgpu_expressions.py. */
 #pragma once
 
+#include "emu/amdgpu/compile/kernel_names.h"
+
 enum logic {
     LOGIC_NONE,
     LOGIC_MOVE,
@@ -16,7 +18,8 @@ enum logic {
 };
 
 struct expression {
-    const char *kernel;
+    enum kernel kernel;
+    const char *name;
     /* A letter for each parameter: s for the next source, f for the flag's address, m for the mode, and for the fields
      * t (truth table), b (byte select), o (op_sel), n (signedness) and l (lane). */
     const char *parameters;

@@ -56,6 +56,7 @@ struct node {
     node_id in[NODE_INPUTS];
     uint32_t number;
     uint8_t truth_table;
+    bool flushes_f32;              /* and does no more */
     const struct binding *binding; /* whose kernel it calls, if any */
     /* A C expression. In it, $N is input N, @N the array of all that input's parts or the first part's row, and #N a
      * row's element. A backquote follows the name of a variable that each part in hand has its own of. */
@@ -151,6 +152,11 @@ struct graph {
     struct store stores[MAX_STORES];
     char texts[GRAPH_TEXT_BYTES];
 };
+
+static inline enum kernel kernel_of(const struct node *node)
+{
+    return node->binding ? amdgpu_expression_tables[node->binding->table][node->binding->index].kernel : NO_KERNEL;
+}
 
 static inline bool is_wave64(const struct graph *graph) { return graph->flow->gang->features->wave64; }
 

@@ -56,11 +56,22 @@ static void print_arguments(struct call *call)
     }
 }
 
-static bool is_kernel(const struct call *call, const char *name) { return strcmp(call->expression->kernel, name) == 0; }
-
 static bool is_constant_below(const struct graph *graph, node_id id, uint32_t mask, uint32_t end)
 {
     return graph->nodes[id].kind == NODE_CONSTANT && (graph->nodes[id].number & mask) < end;
+}
+
+/* A function that differs from the kernel only in which NaN it gives; or NULL. */
+static const char *loose_name(enum kernel kernel)
+{
+    switch (kernel) {
+    case KERNEL_FMA_F32: return "fma_f32";
+    case KERNEL_ADD_F32: return "add_f32";
+    case KERNEL_SUB_F32: return "sub_f32";
+    case KERNEL_MUL_F32: return "mul_f32";
+    case KERNEL_EXP2_F32: return "loose_exp2_f32";
+    default: return NULL;
+    }
 }
 
 /* The host's own multiply-add gives the wrong NaN if the addend is one and the product is invalid. That is found only
@@ -70,9 +81,9 @@ static node_id loose_arithmetic(const struct call *call)
     enum { INFINITE = 0x7f800000 };
     struct graph *graph = call->graph;
     struct node node = call->node;
-    const bool is_fused = is_kernel(call, "vec_fma_f32");
-    if (!is_fused && !is_kernel(call, "vec_add_f32") && !is_kernel(call, "vec_sub_f32") &&
-        !is_kernel(call, "vec_mul_f32"))
+    const bool is_fused = call->expression->kernel == KERNEL_FMA_F32;
+    const char *name = loose_name(call->expression->kernel);
+    if (!name)
         return 0;
     bool is_in_loop = false;
     for (unsigned i = 0; i < call->input_count; i++) {
@@ -84,8 +95,7 @@ static node_id loose_arithmetic(const struct call *call)
     node.is_loose |= is_fused && is_in_loop && !(graph->hints.cautions >> CAUTION_NANS & 1);
     node.kind = NODE_ARITHMETIC;
     node.in[NODE_INPUTS - 1] = call->mask;
-    return node.is_loose ? add_node(graph, node, "%s(%s)", call->expression->kernel + strlen("vec_"), call->arguments)
-                         : 0;
+    return node.is_loose ? add_node(graph, node, "%s(%s)", name, call->arguments) : 0;
 }
 
 static node_id call_kernel(const struct call *call)
@@ -97,14 +107,14 @@ static node_id call_kernel(const struct call *call)
     if (loose)
         return loose;
     node.type = is_64_bit(call->binding->result) ? TYPE_VEC64 : TYPE_VEC;
-    if (is_kernel(call, "vec_shift_left_b64") &&
+    if (call->expression->kernel == KERNEL_SHIFT_LEFT_B64 &&
         is_constant_below(graph, node.in[0], UINT32_MAX, FARTHEST_SHIFT_AND_ADD + 1))
         return add_node(graph, node, "vec_shift_add_u64((struct vec64){$1, $2}, $0, (struct vec64){0})");
     if (call->expression->logic && !call->mask) {
         node.kind = NODE_LOGIC;
         node.number = call->expression->logic;
     }
-    return add_node(graph, node, "%s(%s)", call->expression->kernel, call->arguments);
+    return add_node(graph, node, "%s(%s)", call->expression->name, call->arguments);
 }
 
 /* A mask; or a row of 0 or 1, if it is SCC or if all the lanes are alike and it is known early which are on. */
@@ -120,7 +130,7 @@ static node_id call_for_flag(const struct call *call)
     node.domain = is_row ? node.domain : IN_LOOP;
     if (binding->result == LANE_NONE && binding->sources[0] == LANE_F32 && binding->sources[1] == LANE_F32)
         node.kind = NODE_COMPARISON;
-    return add_node(call->graph, node, "%s(%s(%s)%s)%s", is_row ? "select_i32(" : "", call->expression->kernel,
+    return add_node(call->graph, node, "%s(%s(%s)%s)%s", is_row ? "select_i32(" : "", call->expression->name,
                     call->arguments, binding->result == LANE_NONE ? "" : ", flag",
                     is_row ? ", splat_i32(1), (vec){0})" : "");
 }

@@ -32,13 +32,12 @@ static void lower_subword(struct graph *graph, const struct ir_op *op, node_id m
     write_bits(graph, op, mask, move.mask, add_node(graph, node, "shr_i32($0 << %u, %u)", move.left, move.right));
 }
 
-static bool is_flushed(const struct node *node) { return strcmp(node->text, "vec_flush_f32($0)") == 0; }
-static bool is_fused(const struct node *node) { return strstr(node->text, "fma_f32("); }
+static bool is_fused(const struct node *node) { return kernel_of(node) == KERNEL_FMA_F32; }
 
 static bool continues_flushed_sum(const struct graph *graph, const struct node *node)
 {
     const struct node *addend = &graph->nodes[node->in[2]];
-    return is_fused(node) && is_flushed(addend) && is_fused(&graph->nodes[addend->in[0]]);
+    return is_fused(node) && addend->flushes_f32 && is_fused(&graph->nodes[addend->in[0]]);
 }
 
 /* IR_FLUSH and IR_FINISH. */
@@ -62,12 +61,13 @@ static void lower_rounding_off(struct graph *graph, const struct ir_op *op, node
         write_pair(graph, op, mask, low_of(graph, pair), high_of(graph, pair));
         return;
     }
-    if (flushes && type == LANE_F32 && is_flushed(&graph->nodes[low])) {
+    if (flushes && type == LANE_F32 && graph->nodes[low].flushes_f32) {
         write_dword(graph, op->out[0], 0, mask, low);
         return;
     }
     graph->flushed_terms += flushes && type == LANE_F32 && continues_flushed_sum(graph, &graph->nodes[low]);
-    const struct node node = flushes ? on_float(graph, op, low, mask) : (struct node){.in = {low}};
+    struct node node = flushes ? on_float(graph, op, low, mask) : (struct node){.in = {low}};
+    node.flushes_f32 = flushes && type == LANE_F32;
     const node_id result = add_node(graph, node, "vec_%s_%s($0%s)", verb, names[type], buffer);
     if (type == LANE_F32)
         write_dword(graph, op->out[0], 0, mask, result);

@@ -33,42 +33,42 @@ enum algebra {
 
 /* At least one of the `constants`, a bit for each source, must be one. */
 static const struct rule {
-    const char *kernel;
+    enum kernel kernel;
     enum algebra algebra;
     uint8_t constants;
 } rules[] = {
-    {"vec_add_u32", SUM},
-    {"vec_sub_u32", SUM},
-    {"vec_add3_u32", SUM},
-    {"vec_shift_left_b32", SUM, 1},
-    {"vec_shift_add_u32", SUM, 2},
-    {"vec_add_shift_u32", SUM, 4},
-    {"vec_mul_u32", SUM, 3},
-    {"vec_mad_u32", SUM, 3},
-    {"vec_mul_u24", NARROW, 3},
-    {"vec_mul_i24", NARROW, 3},
-    {"vec_mad_u32_u24", NARROW, 3},
-    {"vec_mad_i32_i24", NARROW, 3},
-    {"vec_add_carry_out_u32", WIDE},
-    {"vec_add_carry_u32", WIDE},
-    {"vec_add_u64", WIDE},
-    {"vec_shift_left_b64", WIDE, 1},
-    {"vec_shift_add_u64", WIDE, 2},
-    {"vec_mul_u64", WIDE, 3},
-    {"vec_mad_wide_u32", WIDE, 3},
-    {"vec_mad_wide_i32", WIDE, 3},
-    {"vec_mad_wide_carry_u32", WIDE, 3},
-    {"vec_mad_wide_carry_i32", WIDE, 3},
-    {"vec_shift_right_u32", UNION, 1},
-    {"vec_shift_right_i32", UNION, 1},
-    {"vec_shift_or_b32", UNION, 2},
-    {"vec_extract_u32", UNION, 6},
-    {"vec_xor_b32", UNION},
-    {"vec_and_b32", LOGIC},
-    {"vec_or_b32", LOGIC},
-    {"vec_or3_b32", LOGIC},
-    {"vec_and_or_b32", LOGIC},
-    {"vec_logic3_b32", LOGIC},
+    {KERNEL_ADD_U32, SUM},
+    {KERNEL_SUB_U32, SUM},
+    {KERNEL_ADD3_U32, SUM},
+    {KERNEL_SHIFT_LEFT_B32, SUM, 1},
+    {KERNEL_SHIFT_ADD_U32, SUM, 2},
+    {KERNEL_ADD_SHIFT_U32, SUM, 4},
+    {KERNEL_MUL_U32, SUM, 3},
+    {KERNEL_MAD_U32, SUM, 3},
+    {KERNEL_MUL_U24, NARROW, 3},
+    {KERNEL_MUL_I24, NARROW, 3},
+    {KERNEL_MAD_U32_U24, NARROW, 3},
+    {KERNEL_MAD_I32_I24, NARROW, 3},
+    {KERNEL_ADD_CARRY_OUT_U32, WIDE},
+    {KERNEL_ADD_CARRY_U32, WIDE},
+    {KERNEL_ADD_U64, WIDE},
+    {KERNEL_SHIFT_LEFT_B64, WIDE, 1},
+    {KERNEL_SHIFT_ADD_U64, WIDE, 2},
+    {KERNEL_MUL_U64, WIDE, 3},
+    {KERNEL_MAD_WIDE_U32, WIDE, 3},
+    {KERNEL_MAD_WIDE_I32, WIDE, 3},
+    {KERNEL_MAD_WIDE_CARRY_U32, WIDE, 3},
+    {KERNEL_MAD_WIDE_CARRY_I32, WIDE, 3},
+    {KERNEL_SHIFT_RIGHT_U32, UNION, 1},
+    {KERNEL_SHIFT_RIGHT_I32, UNION, 1},
+    {KERNEL_SHIFT_OR_B32, UNION, 2},
+    {KERNEL_EXTRACT_U32, UNION, 6},
+    {KERNEL_XOR_B32, UNION},
+    {KERNEL_AND_B32, LOGIC},
+    {KERNEL_OR_B32, LOGIC},
+    {KERNEL_OR3_B32, LOGIC},
+    {KERNEL_AND_OR_B32, LOGIC},
+    {KERNEL_LOGIC3_B32, LOGIC},
 };
 
 static unsigned part_lanes(const struct graph *graph) { return WAVE_LANES / graph->host->part_count; }
@@ -180,11 +180,11 @@ static bool is_union(const struct binding *binding, struct sources sources)
 static const struct rule *rule_for(const struct node *node, const struct sources *sources)
 {
     static const struct rule sign_extension = {.algebra = WIDE};
-    const char *kernel = amdgpu_expression_tables[node->binding->table][node->binding->index].kernel;
-    if (strcmp(kernel, "vec_shift_right_i32") == 0 && sources->constants & 1 && sources->call.src[0].of[0] == 31)
+    const enum kernel kernel = kernel_of(node);
+    if (kernel == KERNEL_SHIFT_RIGHT_I32 && sources->constants & 1 && sources->call.src[0].of[0] == 31)
         return &sign_extension;
     for (const struct rule *rule = rules; rule < rules + ARRAY_LEN(rules); rule++) {
-        if (strcmp(kernel, rule->kernel) != 0)
+        if (kernel != rule->kernel)
             continue;
         const unsigned known = rule->constants & sources->constants;
         const bool has_constants = !rule->constants || (rule->algebra == UNION ? known == rule->constants : known);

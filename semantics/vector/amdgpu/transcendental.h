@@ -68,7 +68,13 @@ ALWAYS_INLINE vec vec_rsq_f32(vec a)
     return sqrt_f32(full_rcp_f32(a));
 }
 ALWAYS_INLINE vec vec_sqrt_f32(vec a) { return full_sqrt_f32(without_denormals(a)); }
-ALWAYS_INLINE vec vec_exp2_f32(vec a) { return without_denormals(full_exp2_f32(a)); }
+/* It may give any NaN for a NaN. */
+ALWAYS_INLINE vec loose_exp2_f32(vec a)
+{
+    const vec power = SLEEF_F32(exp2, u10, a);
+    return select_i32(lt_f32(power, splat_f32(0x1p-126f)), (vec){0}, power);
+}
+ALWAYS_INLINE vec vec_exp2_f32(vec a) { return with_source_nans(loose_exp2_f32(a), a); }
 ALWAYS_INLINE vec vec_log2_f32(vec a) { return full_log2_f32(without_denormals(a)); }
 ALWAYS_INLINE vec vec_sin_f32(vec a) { return full_sin_f32(a); }
 ALWAYS_INLINE vec vec_cos_f32(vec a) { return full_cos_f32(a); }
