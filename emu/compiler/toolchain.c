@@ -2,6 +2,7 @@
 
 #include "emu/compiler/flags.h"
 #include "emu/support/error.h"
+#include "emu/support/file.h"
 #include "emu/support/process.h"
 #include "emu/support/text.h"
 #include "semantics/host/extensions.h"
@@ -161,8 +162,7 @@ static char *identity_of(const struct string_list *command)
             status.st_mtim.tv_nsec);
     for (size_t i = 0; i < command->count; i++)
         fprintf(out, " %s", command->items[i]);
-    const bool is_whole = !ferror(out);
-    if (fclose(out) == 0 && is_whole)
+    if (close_stream(out))
         return identity;
     free(identity);
     return NULL;

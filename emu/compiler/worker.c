@@ -2,6 +2,7 @@
 #include "emu/compiler/object.h"
 #include "emu/compiler/state.h"
 #include "emu/support/error.h"
+#include "emu/support/file.h"
 #include "emu/support/process.h"
 
 #include <stdio.h>
@@ -21,8 +22,7 @@ static char *source_of(struct unit *const *units, size_t count, bool has_few_int
     fputs(units[0]->prelude->text, out);
     for (size_t i = 0; i < count; i++)
         fprintf(out, "\n#define LOCAL(name) " UNIT_PREFIX "##name\n%s\n#undef LOCAL\n", i, units[i]->text);
-    const bool is_whole = !ferror(out);
-    if (fclose(out) == 0 && is_whole)
+    if (close_stream(out))
         return source;
     free(source);
     return NULL;

@@ -144,6 +144,14 @@ bool file_write(int descriptor, const void *bytes, size_t size)
     return true;
 }
 
+bool close_stream(FILE *stream)
+{
+    if (!stream)
+        return false;
+    const bool is_whole = !ferror(stream);
+    return fclose(stream) == 0 && is_whole;
+}
+
 struct file file_as_text(struct file file)
 {
     static const uint8_t mark[] = {0xef, 0xbb, 0xbf};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hexwave/hexwave.h>
+#include <stdio.h>
 #include <string.h>
 
 struct file {
@@ -18,6 +19,9 @@ void file_close(struct file *file);
 
 /* False, with errno set, unless all of it was written. */
 bool file_write(int descriptor, const void *bytes, size_t size);
+
+/* Closes a stream, which may be NULL. False unless all that was written to it has arrived. */
+bool close_stream(FILE *stream);
 
 /* A folder with all that it holds, as far as that can be done. It follows no links. */
 void remove_tree(const char *path);

@@ -3,6 +3,7 @@
 #include "emu/amdgpu/compile/emit.h"
 #include "emu/amdgpu/compile/lower.h"
 #include "emu/amdgpu/state/host_thread.h"
+#include "emu/support/file.h"
 
 #include <stdlib.h>
 
@@ -252,8 +253,7 @@ struct draft draft_unit(const struct draft_request *request)
     drafter->out = study(drafter) ? open_memstream(&draft.text, &size) : NULL;
     if (drafter->out) {
         draft_segments(drafter);
-        const bool is_whole = !ferror(drafter->out);
-        if (fclose(drafter->out) != 0 || !is_whole || !drafter->segment_count) {
+        if (!close_stream(drafter->out) || !drafter->segment_count) {
             free(draft.text);
             draft.text = NULL;
         }

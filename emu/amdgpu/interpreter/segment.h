@@ -42,8 +42,9 @@ struct segment_state {
     void *workspace;              /* SEGMENT_WORKSPACE_BYTES, which the thread's segments share */
     uint64_t revision, lds_bytes; /* for which the windows hold */
     uint32_t (*first_lanes)[GANG_SLOTS];
-    /* The slots whose settled VGPRs it has tested, and has the first lanes of. That holds for one generation. */
-    slot_set tested;
+    /* The slots whose settled VGPRs it has tested and has the first lanes of, and those where none of its VGPRs is
+     * stale. Both hold for one generation. */
+    slot_set tested, zeroed;
     uint64_t generation;
     uint32_t further_trips; /* that waves have made in the latest run, if its instructions are those of one trip */
     uint64_t misses[CAUTION_COUNT];

@@ -35,7 +35,7 @@ static void start_generation(struct gang *gang, struct turn *turn)
     turn->settled = (struct vgpr_filter){0};
 }
 
-static void note_writes(struct gang *gang, struct turn *turn, const struct block *block)
+ALWAYS_INLINE void note_writes(struct gang *gang, struct turn *turn, const struct block *block)
 {
     if (turn->has_settled && UNLIKELY(vgpr_filters_meet(&turn->settled, &block->written)))
         start_generation(gang, turn);
@@ -225,7 +225,7 @@ static slot_set run_segment(struct gang *gang, struct segment_state *state, stru
     const struct segment *segment = state->segment;
     if (state->generation != gang->thread->code->generation) {
         state->generation = gang->thread->code->generation;
-        state->tested = 0;
+        state->tested = state->zeroed = 0;
         vgpr_filter_add_all(&turn->settled, &segment->settled);
         turn->has_settled = vgpr_filters_meet(&turn->settled, &turn->settled);
     }
@@ -235,11 +235,12 @@ static slot_set run_segment(struct gang *gang, struct segment_state *state, stru
         for (unsigned i = 0; i < segment->guard_count; i++)
             state->windows[i].room = 0;
     }
-    for (unsigned word = 0; word < segment->word_count; word++) {
+    for (unsigned word = 0; gang->active & ~state->zeroed && word < segment->word_count; word++) {
         const slot_set slots = slots_with_stale(gang, word, segment->uses[word].named);
         if (slots)
             HOST_NAME(zero_stale_vgprs)(gang, word, segment->uses[word], slots);
     }
+    state->zeroed |= gang->active;
     state->further_trips = 0;
     return segment->run(gang, state);
 }

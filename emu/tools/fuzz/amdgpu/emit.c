@@ -1,6 +1,7 @@
 /* Self-checking kernels: each case sets its registers, runs, and compares them with what the reference left. */
 #include "emu/api/source/compile.h"
 #include "emu/support/error.h"
+#include "emu/support/file.h"
 #include "emu/tools/fuzz/amdgpu/machine.h"
 #include "isa/text.h"
 
@@ -222,8 +223,7 @@ bool amdgpu_emit(const char *stem, const struct fuzz_case *cases, const struct f
     if (!listing.file)
         return fail_no_memory(error);
     write_kernel(&listing, cases, answers, count);
-    bool is_whole = !ferror(listing.file);
-    bool done = ((fclose(listing.file) == 0 && is_whole) || fail_no_memory(error)) &&
+    bool done = (close_stream(listing.file) || fail_no_memory(error)) &&
                 fuzz_write_file(stem, ".s", source, size, false, error) && assemble(stem, listing.layout, error);
     free(source);
     return done;
