@@ -1,6 +1,7 @@
 #include "emu/amdgpu/compile/draft.h"
 
 #include "emu/amdgpu/compile/emit.h"
+#include "emu/amdgpu/compile/liveness.h"
 #include "emu/amdgpu/compile/lower.h"
 #include "emu/amdgpu/state/host_thread.h"
 #include "emu/support/file.h"
@@ -82,8 +83,8 @@ static bool study(struct drafter *drafter)
         }
     if (next_pc)
         note_next_wave(&drafter->flow, &gang->waves[__builtin_ctz(gang->live)]);
-    flow_find_liveness(&drafter->flow);
-    return true;
+    flow_find_leaders(&drafter->flow);
+    return find_liveness(&drafter->flow);
 }
 
 /* The fewest runs that make an instruction worth compiling. */

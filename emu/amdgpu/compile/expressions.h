@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emu/amdgpu/compile/kernel_names.h"
+#include "emu/amdgpu/opcodes/binding.h"
 
 enum logic {
     LOGIC_NONE,
@@ -28,3 +29,8 @@ struct expression {
 
 /* By a binding's table and index. */
 extern const struct expression *const amdgpu_expression_tables[];
+
+static inline const struct expression *expression_of(const struct binding *binding)
+{
+    return &amdgpu_expression_tables[binding->table][binding->index];
+}

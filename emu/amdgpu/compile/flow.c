@@ -68,36 +68,6 @@ bool flow_has_all_lanes(const struct flow_step *step)
     return step->entries && step->partial_entries <= step->entries / RUNS_PER_EXCEPTION;
 }
 
-static bool is_exec(const struct amdgpu_operand *operand)
-{
-    return operand->kind == OPERAND_SGPR && operand->index == SGPR_EXEC_LO;
-}
-
-static enum exec_change exec_change_of(const struct flow_step *step)
-{
-    const struct amdgpu_operation *operation = step->instruction.operations;
-    const struct ir_op *op = step->summary.ops;
-    if (!ir_writes(op, exec_mask()) && !(op->effects & IR_WRITES_ANY))
-        return EXEC_STAYS;
-    if (binding_of(operation->opcode)->shape == SHAPE_VECTOR && is_exec(&operation->sdst))
-        return EXEC_NARROWS; /* a lane that is off gives no flag */
-    if (operation->writes_exec)
-        return EXEC_NARROWS;
-    const bool keeps_first = is_exec(&operation->dst) && is_exec(&operation->src[0]),
-               keeps_either = keeps_first || (is_exec(&operation->dst) && is_exec(&operation->src[1]));
-    switch (operation->opcode) {
-    case OP_S_AND_SAVEEXEC_B32:
-    case OP_S_AND_SAVEEXEC_B64: return operation->dst.index < SGPR_NULL ? EXEC_NARROWS : EXEC_CHANGES;
-    case OP_S_AND_B32:
-    case OP_S_AND_B64: return keeps_either ? EXEC_NARROWS : EXEC_CHANGES;
-    case OP_S_AND_NOT1_B32:
-    case OP_S_AND_NOT1_B64: return keeps_first ? EXEC_NARROWS : EXEC_CHANGES;
-    case OP_S_OR_B32:
-    case OP_S_OR_B64: return keeps_either ? EXEC_WIDENS : EXEC_CHANGES;
-    default: return EXEC_CHANGES;
-    }
-}
-
 /* Leaves `*entry` NULL if no instruction lies there, wholly within the function. False if there is no memory. */
 static bool add_step(struct flow *flow, struct flow_step **entry, struct ir_place place)
 {
@@ -112,7 +82,6 @@ static bool add_step(struct flow *flow, struct flow_step **entry, struct ir_plac
     step->place = place;
     step->instruction = instruction;
     step->is_understood = summarise_instruction(flow->gang, place, &instruction, &step->summary);
-    step->exec_change = exec_change_of(step);
     return true;
 }
 
@@ -139,75 +108,6 @@ bool flow_explore(struct flow *flow, struct ir_place place)
     return has_memory;
 }
 
-static void add_all(struct ir_registers *set, const struct ir_registers *more)
-{
-    for (size_t i = 0; i < ARRAY_LEN(set->words); i++)
-        set->words[i] |= more->words[i];
-}
-
-static void add_live_at(struct live_registers *live, const struct flow *flow, struct ir_place place)
-{
-    const struct flow_step *step = flow_at(flow, place);
-    if (step) {
-        add_all(&live->on, &step->live_before.on);
-        add_all(&live->off, &step->live_before.off);
-    } else {
-        memset(live, UINT8_MAX, sizeof *live);
-    }
-}
-
-static void note_writes(struct live_registers *live, const struct ir_op *op)
-{
-    for (unsigned i = 0; i < IR_OUTPUTS; i++)
-        if (op->out[i].file == IR_SCALAR || ir_is_masked(op))
-            ir_registers_remove(&live->on, op->out[i]);
-}
-
-static void note_read(struct live_registers *live, const struct ir_op *op, struct ir_value value)
-{
-    ir_registers_add(&live->on, value);
-    if (value.file == IR_VECTOR && (!ir_is_masked(op) || op->effects & EFFECT_CROSS_LANE))
-        ir_registers_add(&live->off, value);
-}
-
-static void note_reads(struct live_registers *live, const struct ir_op *op)
-{
-    if (op->effects & IR_READS_ANY)
-        memset(live, UINT8_MAX, sizeof *live);
-    for (unsigned i = 0; i < IR_INPUTS; i++)
-        note_read(live, op, op->in[i]);
-    for (unsigned i = 0; i < IR_OUTPUTS && op->effects & IR_MERGES; i++)
-        note_read(live, op, op->out[i]);
-}
-
-/* Returns whether anything has changed. */
-static bool update_liveness(const struct flow *flow, struct flow_step *step)
-{
-    const struct ir_summary *summary = &step->summary;
-    struct live_registers live;
-    memset(&live, step->is_understood ? 0 : UINT8_MAX, sizeof live);
-    if (summary->jumps)
-        add_live_at(&live, flow, summary->target);
-    if (summary->falls_through)
-        add_live_at(&live, flow, summary->next);
-    step->live_after = live;
-
-    struct ir_registers on = live.on, off = live.off;
-    memset(on.words, 0, IR_SCALARS / 8);
-    memset(off.words, 0, IR_SCALARS / 8);
-    if (step->exec_change == EXEC_NARROWS || step->exec_change == EXEC_CHANGES)
-        add_all(&live.on, &off);
-    if (step->exec_change == EXEC_WIDENS || step->exec_change == EXEC_CHANGES)
-        add_all(&live.off, &on);
-    for (unsigned i = 0; i < summary->count && step->is_understood; i++)
-        note_writes(&live, &summary->ops[i]);
-    for (unsigned i = 0; i < summary->count; i++)
-        note_reads(&live, &summary->ops[i]);
-    const bool has_changed = memcmp(&live, &step->live_before, sizeof live) != 0;
-    step->live_before = live;
-    return has_changed;
-}
-
 static void mark_leaders(const struct flow *flow, const struct flow_step *branch)
 {
     struct flow_step *fallen = flow_at(flow, branch->summary.next), *taken = flow_at(flow, branch->summary.target);
@@ -219,16 +119,11 @@ static void mark_leaders(const struct flow *flow, const struct flow_step *branch
     }
 }
 
-void flow_find_liveness(struct flow *flow)
+void flow_find_leaders(const struct flow *flow)
 {
     for (size_t word = 0; word < flow_words(flow); word++)
         if (flow->steps[word] && flow->steps[word]->summary.jumps)
             mark_leaders(flow, flow->steps[word]);
-    for (bool has_changed = true; has_changed;) {
-        has_changed = false;
-        for (size_t word = flow_words(flow); word--;)
-            has_changed |= flow->steps[word] && update_liveness(flow, flow->steps[word]);
-    }
 }
 
 void flow_free(struct flow *flow)

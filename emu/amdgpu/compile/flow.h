@@ -1,4 +1,4 @@
-/* A function's instructions, how control passes between them, and which registers are live after each. */
+/* A function's instructions, and how control passes between them. */
 #pragma once
 
 #include "emu/amdgpu/interpreter/vgpr_filter.h"
@@ -9,8 +9,6 @@ struct live_registers {
     struct ir_registers on, off;
 };
 
-enum exec_change { EXEC_STAYS, EXEC_NARROWS, EXEC_WIDENS, EXEC_CHANGES };
-
 struct flow_step {
     struct ir_place place;
     struct amdgpu_instruction instruction;
@@ -18,7 +16,7 @@ struct flow_step {
     bool is_understood; /* else anything may follow it */
     bool is_leader;     /* control may come to it from elsewhere than the step before */
     bool is_target, is_loop_head;
-    enum exec_change exec_change;
+    unsigned target_number;
     struct live_registers live_before, live_after;
 
     /* What the interpreter has seen. */
@@ -40,7 +38,7 @@ struct flow {
 
 /* Adds all that can be reached from the place, up to a limit. False if there is no memory. */
 bool flow_explore(struct flow *flow, struct ir_place place);
-void flow_find_liveness(struct flow *flow);
+void flow_find_leaders(const struct flow *flow);
 void flow_free(struct flow *flow);
 
 /* NULL if there is none, as where the code was first reached in another mode. */

@@ -155,7 +155,7 @@ struct graph {
 
 static inline enum kernel kernel_of(const struct node *node)
 {
-    return node->binding ? amdgpu_expression_tables[node->binding->table][node->binding->index].kernel : NO_KERNEL;
+    return node->binding ? expression_of(node->binding)->kernel : NO_KERNEL;
 }
 
 static inline bool is_wave64(const struct graph *graph) { return graph->flow->gang->features->wave64; }

@@ -29,6 +29,7 @@ static void install_segment(const struct gang *gang, const struct segment *segme
     block->written = segment->written;
     block->segment->first_lanes =
         code_cache_allocate(cache, segment->first_lane_rows * sizeof *block->segment->first_lanes);
+    block->segment->has_settled = vgpr_filters_meet(&segment->settled, &segment->settled);
     block->segment->segment = segment;
     block->segment->workspace = cache->workspace;
     block->exit = (struct block_exit){exit->kind, row_offset(ROW_FIRST_TEMPORARY), exit->on_nonzero};

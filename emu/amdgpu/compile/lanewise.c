@@ -169,8 +169,7 @@ static node_id write_result(const struct call *call)
 void lower_lanewise(struct graph *graph, const struct ir_op *op)
 {
     const struct binding *binding = lanewise_binding(op);
-    struct call call = {graph, op, binding, &amdgpu_expression_tables[binding->table][binding->index],
-                        mask_of_op(graph, op)};
+    struct call call = {graph, op, binding, expression_of(binding), mask_of_op(graph, op)};
     if (graph->has_failed)
         return;
     call.node.binding = binding;

@@ -46,6 +46,7 @@ struct segment_state {
      * stale. Both hold for one generation. */
     slot_set tested, zeroed;
     uint64_t generation;
+    bool has_settled;
     uint32_t further_trips; /* that waves have made in the latest run, if its instructions are those of one trip */
     uint64_t misses[CAUTION_COUNT];
     uint32_t pause, next_pause; /* while most waves miss, it sits out ever more runs */

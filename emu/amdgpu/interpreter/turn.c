@@ -226,8 +226,9 @@ static slot_set run_segment(struct gang *gang, struct segment_state *state, stru
     if (state->generation != gang->thread->code->generation) {
         state->generation = gang->thread->code->generation;
         state->tested = state->zeroed = 0;
-        vgpr_filter_add_all(&turn->settled, &segment->settled);
-        turn->has_settled = vgpr_filters_meet(&turn->settled, &turn->settled);
+        if (state->has_settled)
+            vgpr_filter_add_all(&turn->settled, &segment->settled);
+        turn->has_settled |= state->has_settled;
     }
     if (UNLIKELY(state->revision != gang->space->revision || state->lds_bytes != gang->dispatch->lds_bytes)) {
         state->revision = gang->space->revision;

@@ -1,6 +1,7 @@
 #include "emu/tools/fuzz/hexagon/program.h"
 
 #include "emu/support/error.h"
+#include "emu/support/file.h"
 #include "semantics/bits.h"
 
 #include <elf.h>
@@ -118,8 +119,7 @@ bool hexagon_build_program(struct case_program *program, const struct fuzz_case 
         fwrite(zeros, WORD, 1, file);
     }
     fwrite(zeros, WORD, 1, file);
-    bool has_failed = ferror(file);
-    if (fclose(file) != 0 || has_failed)
+    if (!close_stream(file))
         return fail_no_memory(error);
 
     struct headers headers = headers_for(answers ? cases->layout->target->elf_machine : HEXAGON_V67, program->size);
