@@ -56,6 +56,17 @@ static void emit_part_rows(struct emitter *emitter)
           emitter->out);
 }
 
+static void emit_zeroing(const struct emitter *emitter)
+{
+    const struct first_uses *uses = emitter->schedule->uses;
+    fputs("if (active & ~state->zeroed) {\nstate->zeroed |= active;\n", emitter->out);
+    for (unsigned word = 0; word < VGPR_WORDS; word++)
+        if (uses[word].named)
+            fprintf(emitter->out, "zero_if_stale(gang, %u, (struct first_uses){%#xu, %#xu, %#xu});\n", word,
+                    uses[word].named, uses[word].needed, uses[word].overwritten);
+    fputs("}\n", emitter->out);
+}
+
 static void emit_alias_tests(const struct emitter *emitter)
 {
     const struct guard *guards = emitter->graph->guards;
@@ -87,6 +98,8 @@ static void emit_sgpr_writes(struct emitter *emitter)
         if (sgprs[row])
             fprintf(emitter->out, "put_slots(gang->rows[%u], part, active & ~missed, row%u);\n", row, row);
     fputs("}\n", emitter->out);
+    if (sgprs[SGPR_EXEC_LO] || sgprs[SGPR_EXEC_HI])
+        fprintf(emitter->out, "gang_note_exec_of(gang, active, %d);\n", is_wave64(emitter->graph));
 }
 
 static void emit_words(FILE *out, const uint32_t *words, size_t count, unsigned shift)
@@ -166,9 +179,9 @@ static void emit_description(const struct emitter *emitter, unsigned number)
     const struct graph *graph = emitter->graph;
     const struct schedule *schedule = emitter->schedule;
     FILE *out = emitter->out;
-    unsigned word_count = 0, dirty_sgprs = 0;
+    unsigned vgpr_count = 0, dirty_sgprs = 0;
     for (unsigned word = 0; word < VGPR_WORDS; word++)
-        word_count = schedule->uses[word].named ? word + 1 : word_count;
+        vgpr_count = schedule->uses[word].named ? (word + 1) * VGPRS_PER_WORD : vgpr_count;
     for (unsigned row = 0; row < ROW_SLOT_EXEC; row++)
         dirty_sgprs = schedule->sgprs[row] && sgprs_dirtied_by(ir_scalar(row, 1)) ? row + 1 : dirty_sgprs;
     const unsigned offset = (unsigned)(graph->first->place.pc - graph->flow->start);
@@ -178,23 +191,18 @@ static void emit_description(const struct emitter *emitter, unsigned number)
     for (unsigned i = 0; i < instruction_count; i++)
         opcode_count += graph->steps[i]->instruction.count;
     fprintf(out,
-            "static const struct segment LOCAL(segment%u) = {LOCAL(run%u_%x), %u, %#xu, %u, %u, %d, %d, %d, %u,\n"
+            "static const struct segment LOCAL(segment%u) = {LOCAL(run%u_%x), %u, %#xu, %u, %u, %d, %d, %u,\n"
             "{%d, %d, %#xu, %lld, %lld}, %u, %u, %u, %u,\n",
-            number, number, offset, offset, graph->first->place.mode, instruction_count, dirty_sgprs,
-            schedule->sgprs[SGPR_EXEC_LO] || schedule->sgprs[SGPR_EXEC_HI], graph->signals, graph->is_unrolled,
-            graph->hints.cautions, exit.kind, exit.on_nonzero, exit.mode, (long long)exit.fallen, (long long)exit.taken,
-            opcode_count, word_count, graph->guard_count, schedule->first_lane_rows);
+            number, number, offset, offset, graph->first->place.mode, instruction_count, dirty_sgprs, graph->signals,
+            graph->is_unrolled, graph->hints.cautions, exit.kind, exit.on_nonzero, exit.mode, (long long)exit.fallen,
+            (long long)exit.taken, opcode_count, vgpr_count, graph->guard_count, schedule->first_lane_rows);
     emit_filter(out, &schedule->written);
     emit_filter(out, &schedule->settled);
     fputs("(const uint16_t[]){", out);
     for (unsigned i = 0; i < instruction_count; i++)
         for (unsigned half = 0; half < graph->steps[i]->instruction.count; half++)
             fprintf(out, "%u,", graph->steps[i]->instruction.operations[half].mnemonic);
-    fputs("},\n(const struct first_uses[]){", out);
-    for (unsigned word = 0; word < word_count; word++)
-        fprintf(out, "{%#xu, %#xu, %#xu}, ", schedule->uses[word].named, schedule->uses[word].needed,
-                schedule->uses[word].overwritten);
-    fputs("{0}},\n(const struct guard_site[]){", out);
+    fputs("},\n(const struct guard_site[]){", out);
     for (const struct guard *guard = graph->guards; guard < graph->guards + graph->guard_count; guard++)
         fprintf(out, "{%u, %d, %d, %u, %d, %d, %d, %d}, ", guard->site.offset, guard->site.reach_start,
                 guard->site.reach_end, guard->site.rights, guard->site.is_lds, guard->has_pattern,
@@ -212,6 +220,7 @@ void emit_segment(FILE *out, const struct graph *graph, const struct schedule *s
             number, (unsigned)(graph->first->place.pc - graph->flow->start));
     emit_workspace(&emitter);
     emit_patterns(&emitter);
+    emit_zeroing(&emitter);
     fputs("early_rows:\n", out);
     open_row_loop(&emitter);
     emit_nodes(&emitter, EARLY_ROW, 0);

@@ -3,6 +3,7 @@
 
 #include "emu/amdgpu/compile/support.h"
 #include "emu/amdgpu/interpreter/memory/shapes.h"
+#include "emu/amdgpu/interpreter/stale_vgprs.h"
 
 _Static_assert(sizeof(struct pattern) <= PATTERN_WORDS * sizeof(uint32_t), "a lane_pattern holds the host's");
 _Static_assert((int)UNEVEN == NO_STRIDE, "strides are copied");
@@ -46,7 +47,8 @@ static const void *region_of(const struct address_guard *seen) { return seen->re
 #define IMPORT_AS(name) {QUOTED(name), (const void *)name}
 #define IMPORT(name) IMPORT_AS(HOST_NAME(name))
 
-static const struct unit_import imports[] = {IMPORT(open_window), IMPORT(gather_rows), IMPORT(store_staged), {0}};
+static const struct unit_import imports[] = {
+    IMPORT(open_window), IMPORT(gather_rows), IMPORT(store_staged), IMPORT(zero_stale_vgprs), {0}};
 
 extern const char amdgpu_prelude_text[];
 

@@ -30,6 +30,8 @@ static void install_segment(const struct gang *gang, const struct segment *segme
     block->segment->first_lanes =
         code_cache_allocate(cache, segment->first_lane_rows * sizeof *block->segment->first_lanes);
     block->segment->has_settled = vgpr_filters_meet(&segment->settled, &segment->settled);
+    block->segment->signals = segment->signals;
+    block->segment->run = segment->run;
     block->segment->segment = segment;
     block->segment->workspace = cache->workspace;
     block->exit = (struct block_exit){exit->kind, row_offset(ROW_FIRST_TEMPORARY), exit->on_nonzero};
@@ -39,7 +41,7 @@ static void install_segment(const struct gang *gang, const struct segment *segme
     struct block *interpreted = add_leader(cache, block->pc, block->mode, key);
     block->compiled = segment->is_unrolled ? interpreted->compiled : NULL;
     interpreted->compiled = block;
-    thread->vgprs_touched = MAX(thread->vgprs_touched, segment->word_count * VGPRS_PER_WORD);
+    thread->vgprs_touched = MAX(thread->vgprs_touched, segment->vgpr_count);
 }
 
 bool install_segments(const struct gang *gang, const struct exports *exports, uint64_t start, uint64_t size)

@@ -6,6 +6,8 @@
 #include "emu/amdgpu/compile/placement.h"
 #include "emu/amdgpu/interpreter/memory/scatter.h"
 #include "emu/amdgpu/interpreter/memory/shapes.h"
+#include "emu/amdgpu/interpreter/stale_vgprs.h"
+#include "emu/amdgpu/interpreter/turn.h"
 #include "emu/amdgpu/reference/memory/ordering.h"
 
 /* Registers */
@@ -20,6 +22,13 @@ ALWAYS_INLINE void put_lane_flags(uint32_t *element, int part, mask32 flags)
         ((uint8_t *)element)[part] = (uint8_t)bits;
     else
         *element = (part ? *element : 0) | bits << part * VEC_LANES;
+}
+
+ALWAYS_INLINE void zero_if_stale(struct gang *gang, unsigned word, struct first_uses uses)
+{
+    const slot_set slots = slots_with_stale(gang, word, uses.named);
+    if (slots)
+        HOST_NAME(zero_stale_vgprs)(gang, word, uses, slots);
 }
 
 ALWAYS_INLINE void put_lanes(vec *to, mask32 lanes, vec value)

@@ -30,15 +30,15 @@ struct register_sample {
 struct block {
     const struct uop *uops; /* NULL until it is first run */
     uint64_t pc;
+    /* Compiled code that starts at the same place. That block has a segment for micro-ops, and lies in no bucket. */
+    struct block *compiled;
+    struct segment_state *segment;
     struct block *taken, *fallen;
     uint32_t instruction_count, poll_count;
     uint32_t dirty_sgprs;  /* the least that it leaves the gang with */
     uint64_t runs;         /* by single waves */
     uint64_t partial_runs; /* about how many of those started with lanes off */
     struct block_exit exit;
-    /* Compiled code that starts at the same place. That block has a segment for micro-ops, and lies in no bucket. */
-    struct block *compiled;
-    struct segment_state *segment;
     struct vgpr_filter written;
 
     uint64_t counted_runs, reviewed_runs;  /* those that the opcode counts and the compiled tier know of */

@@ -36,39 +36,44 @@ struct segment_exit {
     int64_t fallen, taken;
 };
 
-/* What changes as one thread runs a segment. */
+struct segment_state;
+
+/* Runs the active waves, and returns those that have missed: they are as good as untouched. */
+typedef slot_set segment_code(struct gang *gang, struct segment_state *state);
+
+/* What changes as one thread runs a segment. All that each run needs comes first, in one cache line. */
 struct segment_state {
-    const struct segment *segment;
-    void *workspace;              /* SEGMENT_WORKSPACE_BYTES, which the thread's segments share */
-    uint64_t revision, lds_bytes; /* for which the windows hold */
+    segment_code *run;
+    void *workspace; /* SEGMENT_WORKSPACE_BYTES, which the thread's segments share */
     uint32_t (*first_lanes)[GANG_SLOTS];
+    uint64_t revision; /* for which the windows hold */
+    uint64_t generation;
     /* The slots whose settled VGPRs it has tested and has the first lanes of, and those where none of its VGPRs is
      * stale. Both hold for one generation. */
     slot_set tested, zeroed;
-    uint64_t generation;
-    bool has_settled;
-    uint32_t further_trips; /* that waves have made in the latest run, if its instructions are those of one trip */
+    uint32_t lds_bytes;         /* like `revision` */
+    uint32_t further_trips;     /* that waves have made in the latest run, if its instructions are those of one trip */
+    uint16_t pause, next_pause; /* while most waves miss, it sits out ever more runs */
+    bool has_settled, signals;
+
+    const struct segment *segment;
     uint64_t misses[CAUTION_COUNT];
-    uint32_t pause, next_pause; /* while most waves miss, it sits out ever more runs */
-    struct window windows[];    /* one for each guard */
+    struct window windows[]; /* one for each guard */
 };
 
 enum { SEGMENT_WORKSPACE_BYTES = 512 << 10 };
 
 struct segment {
-    /* Runs the active waves, and returns those that have missed: they are as good as untouched. */
-    slot_set (*run)(struct gang *gang, struct segment_state *state);
+    segment_code *run;
     uint32_t offset, mode; /* where it starts, from its function's start */
     uint32_t instruction_count, dirty_sgprs;
-    bool writes_exec;
     bool signals;      /* its workgroup's barrier, which is left to the interpreter, once it has run */
     bool is_unrolled;  /* several trips of the segment before it, which takes the waves that miss */
     uint32_t cautions; /* a bit for each that it heeds */
     struct segment_exit exit;
-    uint32_t opcode_count, word_count, guard_count, first_lane_rows;
+    uint32_t opcode_count, vgpr_count, guard_count, first_lane_rows;
     struct vgpr_filter written;
     struct vgpr_filter settled; /* give it addresses, and stay as they are in the loop around it */
     const uint16_t *opcodes;
-    const struct first_uses *uses; /* for each word of `stale_vgprs` */
     const struct guard_site *guards;
 };

@@ -2,7 +2,6 @@
 #include "emu/amdgpu/interpreter/turn.h"
 
 #include "emu/amdgpu/interpreter/predecode.h"
-#include "emu/amdgpu/interpreter/stale_vgprs.h"
 #include "emu/amdgpu/state/barrier.h"
 #include "emu/amdgpu/state/host_thread.h"
 
@@ -222,28 +221,21 @@ static bool run_interpreted(struct gang *gang, struct block *block, struct turn 
 /* Returns the waves that have missed. */
 static slot_set run_segment(struct gang *gang, struct segment_state *state, struct turn *turn)
 {
-    const struct segment *segment = state->segment;
     if (state->generation != gang->thread->code->generation) {
         state->generation = gang->thread->code->generation;
         state->tested = state->zeroed = 0;
         if (state->has_settled)
-            vgpr_filter_add_all(&turn->settled, &segment->settled);
+            vgpr_filter_add_all(&turn->settled, &state->segment->settled);
         turn->has_settled |= state->has_settled;
     }
     if (UNLIKELY(state->revision != gang->space->revision || state->lds_bytes != gang->dispatch->lds_bytes)) {
         state->revision = gang->space->revision;
         state->lds_bytes = gang->dispatch->lds_bytes;
-        for (unsigned i = 0; i < segment->guard_count; i++)
+        for (unsigned i = 0; i < state->segment->guard_count; i++)
             state->windows[i].room = 0;
     }
-    for (unsigned word = 0; gang->active & ~state->zeroed && word < segment->word_count; word++) {
-        const slot_set slots = slots_with_stale(gang, word, segment->uses[word].named);
-        if (slots)
-            HOST_NAME(zero_stale_vgprs)(gang, word, segment->uses[word], slots);
-    }
-    state->zeroed |= gang->active;
     state->further_trips = 0;
-    return segment->run(gang, state);
+    return state->run(gang, state);
 }
 
 /* For waves that have run a block, while others stay active. */
@@ -280,12 +272,10 @@ static bool run_compiled(struct gang *gang, struct block *compiled, struct turn 
     const uint32_t runs = count_waves(gang, done) + state->further_trips;
     count_runs(compiled, turn, runs);
     gang->thread->compiled += runs * compiled->instruction_count;
-    if (state->segment->signals && done)
+    if (state->signals && done)
         gang_signal_workgroups(gang, done);
     if (LIKELY(!missed)) {
         state->next_pause = 0;
-        if (state->segment->writes_exec)
-            gang_note_exec(gang);
         return true;
     }
     const bool is_futile = count_waves(gang, missed) >= count_waves(gang, done);
