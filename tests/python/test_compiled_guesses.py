@@ -6,12 +6,26 @@ import hexwave
 import numpy as np
 import pytest
 
-KERNELS = """
+KERNELS = r"""
 kernel void collatz(global uint *steps, uint limit) {
     uint value = get_global_id(0) + 2, count = 0;
     do value = value & 1 ? 3 * value + 1 : value >> 1;
     while ((++count < limit) & (value != 1));
     steps[get_global_id(0)] = count;
+}
+/* A wave's scalar counter stops with its last lane. */
+kernel void longest(global uint *trips) {
+    uint own = trips[get_global_id(0)], count = 0;
+#ifdef __gfx942__
+    ulong saved;
+    __asm volatile("s_mov_b64 %1, exec\n1: s_add_u32 %0, %0, 1\nv_cmp_lt_u32 vcc, %0, %2\ns_and_b64 exec, exec, vcc\n"
+                   "s_cbranch_execnz 1b\ns_mov_b64 exec, %1" : "+s"(count), "=&s"(saved) : "v"(own) : "vcc", "scc");
+#else
+    uint saved;
+    __asm volatile("s_mov_b32 %1, exec_lo\n1: s_add_co_u32 %0, %0, 1\nv_cmpx_lt_u32 %0, %2\n"
+                   "s_cbranch_execnz 1b\ns_mov_b32 exec_lo, %1" : "+s"(count), "=&s"(saved) : "v"(own) : "scc");
+#endif
+    trips[get_global_id(0)] = count;
 }
 kernel void pick(global uint *out, global const uint *flags, global const uint *values) {
     size_t i = get_global_id(0);
@@ -90,6 +104,11 @@ def test_lanes_leave_a_loop_on_any_trip(run, limit):
         expected += running
         running &= values != 1
     assert np.array_equal(run("collatz", np.zeros_like(IDS), limit, is_usual=True), expected)
+
+
+def test_a_wave_keeps_the_scalars_of_its_last_trip(run):
+    most = np.random.default_rng(0).integers(30, 60, ITEMS // 64, np.uint32).repeat(64)
+    assert np.array_equal(run("longest", most - IDS % 16, is_usual=True), most)
 
 
 def test_lanes_go_off_where_all_were_on(run):
