@@ -24,7 +24,8 @@ def entry(binding: Binding) -> str:
     letters = binding.arguments(sources, FIELD_LETTERS, "f", "m" if "modal" in binding.flags else None)
     name, _, width = binding.semantic.rpartition("_")
     logic = name if name in LOGIC and width in ("b32", "b64") else "none"
-    return braces(enumerator(binding), f'"{binding.kernel}"', f'"{letters.replace(", ", "")}"', f"LOGIC_{logic.upper()}")
+    parameters = letters.replace(", ", "")
+    return braces(enumerator(binding), f'"{binding.kernel}"', f'"{parameters}"', f"LOGIC_{logic.upper()}")
 
 
 def main() -> None:

@@ -76,7 +76,7 @@ IDS = np.arange(ITEMS, dtype=np.uint32)
 
 @pytest.fixture(scope="module", params=["gfx1201", "gfx942"])
 def run(request):
-    """Launches often enough to be compiled, requires the interpreter's results each time, and gives the first buffer."""
+    """Launches until it is compiled, requires the interpreter's results each time, and gives the first buffer."""
     interpreted, compiled = (
         hexwave.load_source(KERNELS, "cl", target=request.param, compile=mode, threads=1)
         for mode in ("never", "always")
