@@ -16,6 +16,7 @@ enum {
     LONGEST_INTERVAL = 1 << 18,
     INTERVAL_PER_BLOCK = 1 << 8,
     LEAST_HEAT = 1 << 14,
+    LEAST_REMAINING_HEAT = 1 << 19, /* interpreting that takes as long as a draft, which may well find nothing */
     MOST_SAMPLES = 512,
 };
 
@@ -116,13 +117,19 @@ static void ask_for_samples(struct function *function, const struct gang *gang)
         }
 }
 
+static uint64_t heat_for_a_unit(const struct function *function, double share)
+{
+    const uint64_t heat = MAX(function->least_heat, (uint64_t)LEAST_HEAT << function->unit_count);
+    const bool is_mostly_compiled = function->unit_count && share < 0.125;
+    return is_mostly_compiled ? MAX(heat, LEAST_REMAINING_HEAT) : heat;
+}
+
 static void consider(const struct amdgpu_tier *tier, struct function *function, const struct gang *gang,
                      const struct outlook *outlook, double share)
 {
     const bool takes_all = is_forced(tier) && !function->unit_count && !function->least_heat;
     if (function->unit_count == MAX_UNITS || last_unit_is(function, UNIT_PENDING) ||
-        last_unit_is(function, UNIT_FAILED) ||
-        (!takes_all && function->heat < MAX(function->least_heat, (uint64_t)LEAST_HEAT << function->unit_count)))
+        last_unit_is(function, UNIT_FAILED) || (!takes_all && function->heat < heat_for_a_unit(function, share)))
         return;
     enum { USUAL_HOT_INSTRUCTIONS = 256 }; /* only a draft tells how much of a long function is hot */
     struct prospect prospect = {seconds_to_compile(MIN(function->hot_instructions, USUAL_HOT_INSTRUCTIONS)),
