@@ -167,6 +167,20 @@ double compiler_end_run(struct compiler *compiler)
     return compiler->waited_seconds;
 }
 
+struct paused_run compiler_pause_run(struct compiler *compiler)
+{
+    const struct paused_run paused = {compiler->run, seconds_now() - compiler->run_start, compiler->waited_seconds};
+    compiler->run = NULL;
+    return paused;
+}
+
+void compiler_resume_run(struct compiler *compiler, struct paused_run paused)
+{
+    compiler->run = paused.run;
+    compiler->run_start = seconds_now() - paused.seconds;
+    compiler->waited_seconds = paused.waited_seconds;
+}
+
 hexwave_compile_stats compiler_last_run(const struct compiler *compiler) { return compiler->last_run; }
 
 const char *compiler_problem(const struct compiler *compiler)

@@ -20,6 +20,13 @@ void compiler_disable(struct compiler *compiler);
 void compiler_begin_run(struct compiler *compiler, struct run *run, bool must_interpret);
 /* Gives the time for which the run waited. */
 double compiler_end_run(struct compiler *compiler);
+/* Other runs may begin and end between these two. */
+struct paused_run {
+    const struct run *run;
+    double seconds, waited_seconds;
+};
+struct paused_run compiler_pause_run(struct compiler *compiler);
+void compiler_resume_run(struct compiler *compiler, struct paused_run paused);
 hexwave_compile_stats compiler_last_run(const struct compiler *compiler);
 /* Why the first unit that failed did so, or NULL. */
 const char *compiler_problem(const struct compiler *compiler);
