@@ -106,7 +106,6 @@ void hexwave_module_destroy(hexwave_module *module)
         triton_free(module);
         declarations_free(module);
         debug_info_free(module);
-        free(module->opcode_counts);
         free(module->counted_opcodes);
         module->guest->destroy(module);
     }

@@ -1,4 +1,5 @@
 /* The part of a launch that both guests share. */
+#include "emu/amdgpu/system/launch/packet.h"
 #include "emu/api/arguments.h"
 #include "emu/api/kernels.h"
 #include "emu/api/overlap.h"
@@ -50,23 +51,22 @@ static void read_back_defined_globals(const hexwave_module *module, const hexwav
     }
 }
 
-static uint64_t *start_counting(hexwave_module *module)
+/* Another launch of the module may run while one is paused, so each counts into memory of its own. */
+static bool start_counting(hexwave_module *module, struct run *run)
 {
     size_t count = module->guest->opcode_count(module->target);
-    free(module->opcode_counts);
-    free(module->counted_opcodes);
-    module->opcode_counts = calloc(count, sizeof *module->opcode_counts);
-    module->counted_opcodes = calloc(count, sizeof *module->counted_opcodes);
-    return module->counted_opcodes ? module->opcode_counts : NULL;
+    if (!module->counted_opcodes)
+        module->counted_opcodes = calloc(count, sizeof *module->counted_opcodes);
+    run->opcode_counts = module->counted_opcodes ? calloc(count, sizeof *run->opcode_counts) : NULL;
+    return run->opcode_counts;
 }
 
-static void report_counts(const hexwave_module *module, hexwave_result *result)
+static void report_counts(const hexwave_module *module, const uint64_t *counts, hexwave_result *result)
 {
     for (uint32_t opcode = 0, count = module->guest->opcode_count(module->target); opcode < count; opcode++) {
         hexwave_opcode description;
-        if (module->opcode_counts[opcode] > 0 && module->guest->describe_opcode(module->target, opcode, &description))
-            module->counted_opcodes[result->opcode_count++] =
-                (hexwave_opcode_count){description.name, module->opcode_counts[opcode]};
+        if (counts[opcode] > 0 && module->guest->describe_opcode(module->target, opcode, &description))
+            module->counted_opcodes[result->opcode_count++] = (hexwave_opcode_count){description.name, counts[opcode]};
     }
     qsort(module->counted_opcodes, result->opcode_count, sizeof *module->counted_opcodes, most_frequent_first);
     result->opcodes = module->counted_opcodes;
@@ -82,7 +82,7 @@ static bool run_timed(hexwave_module *module, struct run *run, hexwave_error *er
     run->limits.next_poll = start + POLL_SECONDS;
     bool finished = module->guest->run(module, run, error);
     double seconds = seconds_now() - start;
-    run->result->seconds = seconds - compiler_end_run(compiler);
+    run->result->seconds = seconds - run->paused_seconds - compiler_end_run(compiler);
     run->result->instructions = run->limits.instructions;
     return finished;
 }
@@ -94,7 +94,7 @@ static bool run_whole(hexwave_module *module, struct run *run, hexwave_error *er
         return false;
     read_back_defined_globals(module, run->launch);
     if (run->launch->count_opcodes)
-        report_counts(module, run->result);
+        report_counts(module, run->opcode_counts, run->result);
     return true;
 }
 
@@ -122,16 +122,13 @@ static struct run run_of(const hexwave_module *module, const hexwave_kernel *ker
     };
 }
 
-static bool run_kernel(hexwave_module *module, const hexwave_kernel *kernel, const hexwave_launch *launch,
-                       hexwave_result *result, hexwave_error *error)
+static bool run_kernel(hexwave_module *module, struct run run, hexwave_error *error)
 {
-    struct run run = run_of(module, kernel, launch, result);
-    if (launch->count_opcodes) {
-        run.opcode_counts = start_counting(module);
-        if (!run.opcode_counts)
-            return fail_no_memory(error);
-    }
-    return launch->check ? run_checked(module, &run, error) : run_whole(module, &run, error);
+    if (run.launch->count_opcodes && !start_counting(module, &run))
+        return fail_no_memory(error);
+    bool finished = run.launch->check ? run_checked(module, &run, error) : run_whole(module, &run, error);
+    free(run.opcode_counts);
+    return finished;
 }
 
 /* `index` counts the constructors and then the destructors. */
@@ -249,8 +246,48 @@ bool hexwave_run(hexwave_module *module, const hexwave_launch *given, hexwave_re
         check_options(module, &launch, error) && check_globals(module, &launch, error) &&
         (!kernel || (overlaps_join(&overlaps, module, &launch, error) &&
                      triton_prepare(&triton, module, kernel, &launch, error) && construct(module, &launch, error))) &&
-        run_kernel(module, kernel, &launch, result, error);
+        run_kernel(module, run_of(module, kernel, &launch, result), error);
     triton_launch_free(&triton);
     overlaps_free(&overlaps);
     return finished;
+}
+
+static bool check_code_object(const hexwave_module *module, hexwave_error *error)
+{
+    return (module->target->guest == GUEST_AMDGPU && !module->next) ||
+           fail(error, HEXWAVE_BAD_INPUT, "%s is not a single AMDGPU code object", module->name);
+}
+
+bool hexwave_module_exports(const hexwave_module *module, export_visitor *visit, void *context, hexwave_error *error)
+{
+    if (!check_code_object(module, error))
+        return false;
+    visit_exports((const struct amdgpu_module *)module, visit, context);
+    return true;
+}
+
+bool hexwave_run_packet(hexwave_module *module, const hexwave_packet_launch *packet, const hexwave_launch *settings,
+                        hexwave_result *result, hexwave_error *error)
+{
+    USE_DEFAULT_ENVIRONMENT;
+    hexwave_result unwanted;
+    result = result ? result : &unwanted;
+    *result = (hexwave_result){0};
+    atomic_store(&module->device->interrupted, false);
+
+    const hexwave_launch launch = {.max_instructions = settings->max_instructions,
+                                   .timeout_seconds = settings->timeout_seconds,
+                                   .count_opcodes = settings->count_opcodes,
+                                   .check = settings->check,
+                                   .poll = settings->poll};
+    if (!check_code_object(module, error) || !check_options(module, &launch, error))
+        return false;
+    const size_t kernels = module->kernel_count + module->constructor_count + module->destructor_count;
+    if ((uintptr_t)packet->kernel - (uintptr_t)module->kernels >= kernels * sizeof *module->kernels)
+        return fail(error, HEXWAVE_BAD_INPUT, "the packet's kernel is not one of %s", module->name);
+    struct run run = run_of(module, packet->kernel, &launch, result);
+    run.packet = packet;
+    if (packet->pause)
+        run.limits.wants_pause = (hexwave_poll){packet->wants_pause, packet->context};
+    return run_kernel(module, run, error);
 }

@@ -4,16 +4,20 @@
 #include "emu/runtime/limits.h"
 #include "emu/runtime/module.h"
 
+#include <hexwave/aql.h>
+
 /* One launch. The API has found the kernel, checked the arguments, and copied in the defined globals. */
 struct run {
     const hexwave_launch *launch;
-    const hexwave_kernel *kernel;  /* one of the module's, or NULL to run a program */
-    struct limits limits;          /* every instruction is charged here by the end */
-    uint64_t *opcode_counts;       /* zeroed, to be added to; NULL unless asked for */
-    hexwave_result *result;        /* the API fills in `instructions`, `seconds` and `opcodes` */
-    struct inspection *inspection; /* NULL unless the launch has one */
-    struct findings *findings;     /* NULL unless the launch is checked */
-    struct compiler *compiler;     /* NULL if the launch must be interpreted */
+    const hexwave_kernel *kernel;        /* one of the module's, or NULL to run a program */
+    struct limits limits;                /* every instruction is charged here by the end */
+    uint64_t *opcode_counts;             /* zeroed, to be added to; NULL unless asked for */
+    hexwave_result *result;              /* the API fills in `instructions`, `seconds` and `opcodes` */
+    struct inspection *inspection;       /* NULL unless the launch has one */
+    struct findings *findings;           /* NULL unless the launch is checked */
+    struct compiler *compiler;           /* NULL if the launch must be interpreted */
+    const hexwave_packet_launch *packet; /* NULL unless that describes the launch */
+    double paused_seconds;
 
     _Atomic uint64_t compiled_instructions; /* those of `limits` that ran as compiled code */
 };

@@ -38,6 +38,8 @@ bool limits_charge(struct limits *limits, uint64_t instructions, hexwave_error *
                     limits->max_instructions);
     if (limits->timeout > 0 && seconds_now() > limits->deadline)
         return fail(error, HEXWAVE_STOPPED, "stopped at the time limit of %g s", limits->timeout);
+    if (limits->wants_pause.call && limits->wants_pause.call(limits->wants_pause.context))
+        atomic_store(&limits->is_pausing, true);
     limits_poll(limits);
     if (limits->interrupted && atomic_load_explicit(limits->interrupted, memory_order_relaxed))
         return fail(error, HEXWAVE_STOPPED, "interrupted");

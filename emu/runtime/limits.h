@@ -14,6 +14,8 @@ struct limits {
     hexwave_poll poll;
     pthread_t launcher; /* the one thread that polls */
     double next_poll;
+    hexwave_poll wants_pause;      /* asked by every thread, at each charge */
+    atomic_bool is_pausing;        /* it has said yes, so the threads are to return with their work unfinished */
     _Atomic uint64_t instructions; /* becomes the launch's count */
 };
 

@@ -40,7 +40,6 @@ struct hexwave_module {
     bool lacks_declarations;           /* for want of memory */
     struct triton *triton;             /* NULL without Triton's JSON */
     enum { UNCONSTRUCTED, CONSTRUCTED, HALF_CONSTRUCTED } construction;
-    uint64_t *opcode_counts; /* by opcode number */
     hexwave_opcode_count *counted_opcodes;
 };
 

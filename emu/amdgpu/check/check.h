@@ -7,6 +7,8 @@
 /* For one launch. NULL if there is no memory. */
 struct kernel_check *check_create(const struct dispatch *dispatch, struct findings *findings);
 void check_destroy(struct kernel_check *check);
+/* After a pause, in which buffers may have come and gone. False if there is no memory. */
+bool check_resume(struct kernel_check *check);
 
 void check_attach(struct reference_hooks *reference, struct interpreter_hooks *interpreter);
 

@@ -79,6 +79,8 @@ static void arrive(struct wave_shadow *wave, const struct checked_insn *insn)
 {
     struct workgroup_shadow *group = wave->group;
     struct arrival own = {insn, wave->wave->number};
+    if (wave->gang->check->dispatch->is_cooperative)
+        order_at_invalidation(wave);
     wave->order->has_stored = wave->order->has_observed = false;
     if (++wave->order->phase > group->phases) {
         group->phases = wave->order->phase;

@@ -6,9 +6,10 @@
 #include "emu/support/array.h"
 #include "emu/support/pages.h"
 
+#include <stdlib.h>
 #include <sys/mman.h>
 
-static size_t table_size(const struct region *region) { return (region->size / LINE_BYTES + 2) * sizeof(struct line); }
+static size_t table_size(uint64_t region_size) { return (region_size / LINE_BYTES + 2) * sizeof(struct line); }
 
 /* Page faults would take most of the time of a kernel that streams, so all but a small start is in huge pages. A table
  * that is too large for the history to fill may be used only here and there. */
@@ -21,14 +22,35 @@ void *reserve_table(size_t size)
     return table;
 }
 
-void forget_global_lines(struct kernel_check *check)
+static void forget_region(struct kernel_check *check, struct reached_region *region)
+{
+    pages_free(check->lines[region->slot], table_size(region->size));
+    check->lines[region->slot] = NULL;
+    *region = check->reached[--check->reached_count];
+}
+
+bool follow_regions(struct kernel_check *check)
 {
     const struct space *space = check->dispatch->module->space;
-    while (check->reached_count > 0) {
-        const size_t slot = check->reached_slots[--check->reached_count];
-        pages_free(check->lines[slot], table_size(&space->regions[slot]));
-        check->lines[slot] = NULL;
+    struct line **lines = (struct line **)calloc(space->slot_count, sizeof *lines);
+    if (!lines)
+        return false;
+    for (size_t i = check->reached_count; i-- > 0;) {
+        struct reached_region *known = &check->reached[i];
+        if (space->regions[known->slot].base == known->base && space->regions[known->slot].size == known->size)
+            lines[known->slot] = check->lines[known->slot];
+        else
+            forget_region(check, known);
     }
+    free((void *)check->lines);
+    check->lines = lines;
+    return true;
+}
+
+void forget_global_lines(struct kernel_check *check)
+{
+    while (check->reached_count > 0)
+        forget_region(check, check->reached);
     check->history.used = check->history.first_free = 0;
 }
 
@@ -39,8 +61,9 @@ static struct line *global_line(struct kernel_check *check, const struct region 
         forget_global_lines(check);
     const size_t slot = (size_t)(region - check->dispatch->module->space->regions);
     struct line **table = &check->lines[slot];
-    if (!*table && ARRAY_APPEND(check->reached_slots, check->reached_count, check->reached_capacity, slot))
-        *table = reserve_table(table_size(region));
+    if (!*table && ARRAY_APPEND(check->reached, check->reached_count, check->reached_capacity,
+                                (struct reached_region){slot, region->base, region->size}))
+        *table = reserve_table(table_size(region->size));
     check->findings->is_out_of_memory |= !*table;
     return *table ? *table + (address / LINE_BYTES - region->base / LINE_BYTES) : NULL;
 }

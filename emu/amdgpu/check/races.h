@@ -35,3 +35,6 @@ enum { GLOBAL_RECORDS = 1 << 23 };
 void *reserve_table(size_t size);
 /* Frees the history of global memory, but for its pool. */
 void forget_global_lines(struct kernel_check *check);
+/* Gives `lines` a slot for each region, and keeps the history of those that are still there. False if there is no
+ * memory. */
+bool follow_regions(struct kernel_check *check);

@@ -1,6 +1,7 @@
 #include "emu/amdgpu/check/report.h"
 
 #include "emu/support/error.h"
+#include "emu/support/text.h"
 
 #include <inttypes.h>
 
@@ -104,6 +105,13 @@ static void report_early_lds(const struct wave_shadow *wave, const struct visit 
     finding_end(findings);
 }
 
+/* The heap of AMD's device library orders its own records by relaxed atomics and dependent loads. */
+static bool is_in_allocator(const struct kernel_check *check, uint64_t pc)
+{
+    const struct symbol *function = symbols_at(&check->dispatch->module->symbols, pc);
+    return function && has_prefix(function->name, "__ockl_dm_");
+}
+
 void report_conflict(const struct wave_shadow *wave, const struct visit *visit, bool is_lds)
 {
     const struct kernel_check *check = wave->gang->check;
@@ -114,7 +122,7 @@ void report_conflict(const struct wave_shadow *wave, const struct visit *visit, 
         return;
     }
     uint64_t pc = claim_finding(wave, FINDING_RACE), other_pc = check->insns[other->insn]->pc;
-    if (!pc)
+    if (!pc || (is_in_allocator(check, pc) && is_in_allocator(check, other_pc)))
         return;
     const struct region *region = is_lds ? NULL : space_find(wave->wave->gang->space, address);
     hexwave_error *finding = finding_begin(check->findings, FINDING_RACE, pc, other_pc,

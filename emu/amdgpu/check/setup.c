@@ -166,7 +166,7 @@ void check_destroy(struct kernel_check *check)
         pages_free(check->history.records, GLOBAL_RECORDS * sizeof(struct record));
     free((void *)check->insns);
     free((void *)check->lines);
-    free(check->reached_slots);
+    free(check->reached);
     pages_free(check, sizeof *check);
 }
 
@@ -179,9 +179,15 @@ struct kernel_check *check_create(const struct dispatch *dispatch, struct findin
     check->findings = findings;
     check->clocks.now = 1;
     check->history = (struct history){reserve_table(GLOBAL_RECORDS * sizeof(struct record)), GLOBAL_RECORDS};
-    check->lines = (struct line **)calloc(dispatch->module->space->slot_count, sizeof *check->lines);
-    if (check->history.records && check->lines)
+    if (check->history.records && follow_regions(check))
         return check;
     check_destroy(check);
     return NULL;
+}
+
+bool check_resume(struct kernel_check *check)
+{
+    for (size_t i = 0; i < check->insn_count; i++)
+        check->insns[i]->region = NULL;
+    return follow_regions(check);
 }

@@ -133,7 +133,10 @@ struct kernel_check {
     uint32_t last_signal;   /* the tick of a named or a cluster barrier's */
     struct history history; /* of global memory */
     struct line **lines;    /* for each slot of the address space, made on first need */
-    size_t *reached_slots;  /* those that have lines */
+    struct reached_region {
+        size_t slot;
+        uint64_t base, size;
+    } *reached; /* those that have lines */
     size_t reached_count, reached_capacity;
 
     bool has_transfers; /* among the instructions met so far */

@@ -30,7 +30,9 @@ struct host_thread {
     uint64_t *opcode_counts; /* NULL unless they are wanted */
     /* While the first is set, the reference sets the second if it changes global memory or LDS. */
     bool notes_changes, has_changed_memory;
-    uint64_t address_sum; /* of the accesses in one round of a probe for waiting */
+    uint64_t address_sum;                      /* of the accesses in one round of a probe for waiting */
+    bool has_reached_host;                     /* such a probe sets it for a buffer at its host address */
+    const struct reference_hooks *outer_hooks; /* those that it has set aside */
     hexwave_error error;
 };
 

@@ -1,6 +1,7 @@
 /* The AMDGPU side of the public API. */
 #include "emu/amdgpu/opcodes/describe.h"
 #include "emu/amdgpu/system/launch/launch.h"
+#include "emu/amdgpu/system/launch/packet.h"
 #include "emu/amdgpu/system/loader/module.h"
 #include "emu/support/error.h"
 
@@ -95,7 +96,7 @@ static hexwave_module *load(hexwave_device *device, const struct elf_file *file,
 
 static bool run_module(hexwave_module *module, struct run *run, hexwave_error *error)
 {
-    return launch_kernel((struct amdgpu_module *)module, run, error);
+    return (run->packet ? launch_packet : launch_kernel)((struct amdgpu_module *)module, run, error);
 }
 
 const struct guest_interface amdgpu_guest = {

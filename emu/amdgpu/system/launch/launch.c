@@ -1,27 +1,18 @@
 #include "emu/amdgpu/system/launch/launch.h"
 
-#include "emu/amdgpu/state/scratch.h"
 #include "emu/amdgpu/system/launch/arguments.h"
 #include "emu/amdgpu/system/launch/geometry.h"
 #include "emu/amdgpu/system/launch/services.h"
+#include "emu/amdgpu/system/launch/start.h"
 #include "emu/amdgpu/system/scheduler/executor.h"
 #include "emu/support/error.h"
 #include "semantics/bits.h"
 
-#include <inttypes.h>
 #include <sys/param.h>
 
 enum {
     KERNARG_PADDING = 64, /* loads are widened past the last argument */
     PACKET_KERNEL_DISPATCH = 2,
-    PRIVATE_BUFFER_SGPRS = 4,
-};
-
-/* HSA's kernel dispatch packet. */
-struct dispatch_packet {
-    uint16_t header, dimensions, block[3], reserved0;
-    uint32_t grid_items[3], scratch_bytes, lds_bytes;
-    uint64_t kernel_object, kernarg_address, reserved1, completion_signal;
 };
 
 /* What kernels read of amd_queue_t. */
@@ -33,7 +24,7 @@ struct queue {
 
 /* What a launch shows the kernel. Image objects follow the arguments. */
 struct launch_memory {
-    struct dispatch_packet packet;
+    hexwave_dispatch_packet packet;
     struct queue queue;
     uint8_t kernarg[];
 };
@@ -51,20 +42,6 @@ struct preparation {
     struct dispatch dispatch;
     struct services services;
 };
-
-static bool resolve_globals(struct amdgpu_module *module, const hexwave_launch *launch, hexwave_error *error)
-{
-    for (size_t i = 0; i < launch->global_count; i++) {
-        const char *name = launch->globals[i].name;
-        if (!object_imports(&module->object, name) && !symbols_named(&module->base.symbols, name))
-            return fail(error, HEXWAVE_BAD_INPUT, "the code object has no global named %s", name);
-    }
-    bool code_changed = false;
-    bool bound = object_resolve_imports(&module->object, launch->globals, launch->global_count, &code_changed, error);
-    if (code_changed && module->executor)
-        executor_forget_code(module->executor);
-    return bound;
-}
 
 static bool clear_launch_memory(struct preparation *launch, hexwave_error *error)
 {
@@ -112,21 +89,15 @@ static bool place_arguments(struct preparation *launch, hexwave_error *error)
         .image_objects_address = kernarg_address(launch) + launch->kernarg_bytes,
         .lds_bytes = (uint64_t)launch->descriptor->lds_bytes + launch->run->launch->lds_bytes,
     };
-    if (!write_arguments(&area, module, launch->run, launch->details, error))
-        return false;
-    uint32_t limit = launch->dispatch.features->lds_bytes;
-    if (area.lds_bytes > limit)
-        return fail(error, HEXWAVE_BAD_INPUT, "a workgroup would need %" PRIu64 " bytes of LDS, and %s has %u",
-                    area.lds_bytes, module->target->name, limit);
-    launch->dispatch.lds_bytes = (uint32_t)area.lds_bytes;
-    return true;
+    return write_arguments(&area, module, launch->run, launch->details, error) &&
+           set_lds(&launch->dispatch, area.lds_bytes, error);
 }
 
 static void write_packet(struct preparation *launch)
 {
     const struct dispatch *dispatch = &launch->dispatch;
-    struct dispatch_packet *packet = &launch->memory->packet;
-    *packet = (struct dispatch_packet){
+    hexwave_dispatch_packet *packet = &launch->memory->packet;
+    *packet = (hexwave_dispatch_packet){
         .header = PACKET_KERNEL_DISPATCH,
         .dimensions = (uint16_t)grid_dimensions(dispatch),
         .scratch_bytes = dispatch->scratch_bytes,
@@ -165,79 +136,28 @@ static void write_hidden_arguments(const struct preparation *launch)
     }
 }
 
-static bool set_user_sgprs(struct preparation *launch, hexwave_error *error)
-{
-    const struct kernel_descriptor *descriptor = launch->descriptor;
-    const struct amdgpu_features *features = launch->dispatch.features;
-    const struct {
-        enum kernel_property property;
-        unsigned count;
-        uint64_t value;
-    } order[] = {
-        {WANTS_DISPATCH_POINTER, 2, launch->address},
-        {WANTS_QUEUE_POINTER, 2, queue_address(launch)},
-        {WANTS_KERNARG_POINTER, 2, kernarg_address(launch)},
-        {WANTS_DISPATCH_ID, 2, launch->module->launch_count},
-        {WANTS_FLAT_SCRATCH_INIT, 2, flat_scratch_init(features, launch->dispatch.scratch_bytes)},
-        {WANTS_SCRATCH_SIZE, 1, launch->dispatch.scratch_bytes},
-    };
-    uint32_t *sgprs = launch->dispatch.user_sgprs;
-    unsigned count = 0;
-    if (descriptor->properties & WANTS_PRIVATE_BUFFER) {
-        private_segment_buffer(sgprs, features);
-        count = PRIVATE_BUFFER_SGPRS;
-    }
-    for (size_t i = 0; i < ARRAY_LEN(order); i++) {
-        if (descriptor->properties & order[i].property) {
-            memcpy(sgprs + count, &order[i].value, order[i].count * sizeof *sgprs);
-            count += order[i].count;
-        }
-    }
-    if (count + preload_length(descriptor) > launch->dispatch.user_sgpr_count)
-        return fail_corrupt(error, "the descriptor asks for more user SGPRs than it counts");
-    memcpy(sgprs + count, launch->memory->kernarg + preload_offset(descriptor) * sizeof *sgprs,
-           preload_length(descriptor) * sizeof *sgprs);
-    return true;
-}
-
 static bool run_prepared(struct preparation *launch, struct run *run, hexwave_error *error)
 {
     struct amdgpu_module *module = launch->module;
     write_packet(launch);
     write_hidden_arguments(launch);
-    if (!set_user_sgprs(launch, error))
-        return false;
-    module->launch_count++;
-    if (!module->executor)
-        module->executor = executor_create(module->base.device, error);
-    return module->executor && executor_run(module->executor, &launch->dispatch, run, error);
+    const struct launch_addresses addresses = {launch->address, queue_address(launch), kernarg_address(launch),
+                                               module->launch_count++};
+    return run_dispatch(module, run, &launch->dispatch, launch->descriptor, addresses, error);
 }
 
 bool launch_kernel(struct amdgpu_module *module, struct run *run, hexwave_error *error)
 {
-    size_t index = (size_t)(run->kernel - module->base.kernels);
-    const struct kernel_details *details = &module->metadata.details[index];
-    struct started_kernel *kernel = &module->started[index];
+    const struct kernel_details *details = &module->metadata.details[run->kernel - module->base.kernels];
     if (details->unknown_hidden)
         return fail(error, HEXWAVE_BAD_INPUT, "%s takes the argument %s, which hexwave cannot supply",
                     run->kernel->name, details->unknown_hidden);
-    if (!resolve_globals(module, run->launch, error))
+    struct preparation launch = {.module = module, .run = run, .details = details};
+    const struct started_kernel *kernel = begin_dispatch(module, run, &launch.dispatch, error);
+    if (!kernel)
         return false;
-    if (!kernel->entry && !descriptor_find(&module->base, details->descriptor_symbol, kernel, error))
-        return fail_within(error, run->kernel->name);
-
-    struct preparation launch = {
-        .module = module,
-        .run = run,
-        .details = details,
-        .descriptor = &kernel->descriptor,
-        .descriptor_address = kernel->address,
-        .dispatch = {.module = &module->base,
-                     .features = device_features(module->base.id, kernel->lanes, &module->own_features),
-                     .entry = kernel->entry},
-    };
-    apply_rsrc1_and_3(&launch.dispatch, kernel->descriptor.rsrc1, kernel->descriptor.rsrc3);
-    apply_rsrc2(&launch.dispatch, kernel->descriptor.rsrc2);
+    launch.descriptor = &kernel->descriptor;
+    launch.descriptor_address = kernel->address;
     if (!clear_launch_memory(&launch, error) || !place_arguments(&launch, error) ||
         !set_geometry(&launch.dispatch, run->launch, run->kernel, details, error) ||
         !set_scratch(&launch.dispatch, kernel->descriptor.scratch_bytes,

@@ -1,4 +1,4 @@
-/* Turning a launch into a dispatch, as the runtime and the command processor do between them. */
+/* Turning a launch into a dispatch, as a runtime does before it hands the command processor a packet. */
 #pragma once
 
 #include "emu/amdgpu/system/loader/module.h"

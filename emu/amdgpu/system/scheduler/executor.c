@@ -3,6 +3,7 @@
 #include "emu/amdgpu/check/check.h"
 #include "emu/amdgpu/interpreter/code_cache.h"
 #include "emu/amdgpu/system/scheduler/rounds.h"
+#include "emu/compiler/control.h"
 #include "emu/runtime/trace/inspection.h"
 #include "emu/support/error.h"
 
@@ -20,17 +21,24 @@ struct executor {
     hexwave_device *device;
     struct amdgpu_tier *tier; /* made on first need */
     struct dispatcher dispatcher;
+    bool is_busy;
+    struct executor *next;    /* for a launch that starts while this one's is paused */
+    uint16_t *turn_order;     /* the worker for each of the pool's jobs */
     struct worker *workers[]; /* one for each thread, made on first need */
 };
 
 struct executor *executor_create(hexwave_device *device, hexwave_error *error)
 {
     struct executor *executor = calloc(1, sizeof *executor + device->threads * sizeof(struct worker *));
-    if (!executor) {
+    uint16_t *turn_order = calloc(device->threads, sizeof *turn_order);
+    if (!executor || !turn_order) {
+        free(executor);
+        free(turn_order);
         fail_no_memory(error);
         return NULL;
     }
     executor->device = device;
+    executor->turn_order = turn_order;
     return executor;
 }
 
@@ -41,15 +49,23 @@ void executor_destroy(struct executor *executor)
     for (unsigned i = 0; i < executor->device->threads; i++)
         worker_destroy(executor->workers[i]);
     amdgpu_tier_destroy(executor->tier);
+    executor_destroy(executor->next);
+    free(executor->turn_order);
     free(executor);
 }
 
-void executor_forget_code(struct executor *executor)
+static void forget_own_code(struct executor *executor)
 {
     for (unsigned i = 0; i < executor->device->threads; i++)
         if (executor->workers[i] && executor->workers[i]->thread.code)
             code_cache_clear(executor->workers[i]->thread.code);
     amdgpu_tier_forget_code(executor->tier);
+}
+
+void executor_forget_code(struct executor *executor)
+{
+    for (; executor; executor = executor->next)
+        forget_own_code(executor);
 }
 
 /* With no compiler, what an earlier launch had compiled is dropped. */
@@ -58,7 +74,7 @@ static void choose_tier(struct executor *executor, struct compiler *compiler)
     if (compiler && !executor->tier) {
         executor->tier = amdgpu_tier_create(compiler, executor->device->host);
     } else if (!compiler && executor->tier) {
-        executor_forget_code(executor);
+        forget_own_code(executor);
         amdgpu_tier_destroy(executor->tier);
         executor->tier = NULL;
     }
@@ -79,11 +95,53 @@ static struct worker *enlist(struct executor *executor, unsigned index)
 }
 
 /* A thread that gets no memory leaves its share to the first, which has some. */
-static void work(void *context, unsigned index)
+static void work(void *context, unsigned job)
 {
-    struct worker *worker = enlist(context, index);
+    struct executor *executor = context;
+    struct worker *worker = enlist(executor, executor->turn_order[job]);
     if (worker)
         worker_run(worker, UINT64_MAX);
+}
+
+/* Only the pool's first job is sure to start, so the workers that hold waves come first, and then those that have yet
+ * to begin. Returns how many there are in all, or 0 if the launch has ended. */
+static unsigned order_workers(struct executor *executor)
+{
+    const struct dispatcher *dispatcher = &executor->dispatcher;
+    unsigned count = 0;
+    for (unsigned i = 0; i < dispatcher->threads && !atomic_load(&dispatcher->first_to_fail); i++)
+        if (executor->workers[i] && executor->workers[i]->dispatcher && executor->workers[i]->progress.has_work)
+            executor->turn_order[count++] = (uint16_t)i;
+    for (unsigned i = 0; i < dispatcher->threads && count > 0; i++)
+        if (!executor->workers[i] || !executor->workers[i]->dispatcher)
+            executor->turn_order[count++] = (uint16_t)i;
+    return count;
+}
+
+static void pause_launch(struct compiler *compiler, struct run *run)
+{
+    const double start = seconds_now();
+    const struct paused_run paused = compiler_pause_run(compiler);
+    run->packet->pause(run->packet->context);
+    compiler_resume_run(compiler, paused);
+    const double seconds = seconds_now() - start;
+    run->paused_seconds += seconds;
+    run->limits.deadline += seconds;
+    atomic_store(&run->limits.is_pausing, false);
+}
+
+/* False if there is no memory. */
+static bool run_to_end(struct executor *executor, struct run *run)
+{
+    for (unsigned jobs; (jobs = order_workers(executor));) {
+        if (atomic_load(&run->limits.is_pausing)) {
+            pause_launch(executor->device->compiler, run);
+            if (executor->dispatcher.check && !check_resume(executor->dispatcher.check))
+                return false;
+        }
+        pool_run(executor->device->pool, jobs, work, executor, &run->limits);
+    }
+    return true;
 }
 
 static bool count_clusters(const struct dispatch *dispatch, uint64_t *count)
@@ -115,9 +173,11 @@ static bool run_workers(struct executor *executor, const struct dispatch *dispat
         return false;
     if (check || (run->inspection && inspection_needs_one_thread(run->inspection)))
         threads = 1;
-    uint64_t share = (clusters + threads - 1) / threads;
+    const uint64_t room = resident_clusters_at_most(dispatch, clusters);
+    threads = room && room < threads ? (unsigned)room : threads;
+    uint64_t share = room ? room / threads : (clusters + threads - 1) / threads;
     struct plan plan = plan_launch(dispatch, vgprs_used(dispatch, run->kernel), share);
-    uint64_t claim = share / plan.clusters_per_batch / MIN_CLAIMS_PER_THREAD;
+    uint64_t claim = room ? 1 : share / plan.clusters_per_batch / MIN_CLAIMS_PER_THREAD;
     claim = claim < 1 ? 1 : claim > MAX_BATCHES_PER_CLAIM ? MAX_BATCHES_PER_CLAIM : claim;
     claim = claim * plan_slots(&plan) > MAX_WAVES_PER_CLAIM ? MAX_WAVES_PER_CLAIM / plan_slots(&plan) : claim;
     choose_tier(executor, run->compiler);
@@ -134,12 +194,14 @@ static bool run_workers(struct executor *executor, const struct dispatch *dispat
                                                .cluster_count = clusters,
                                                .clusters_per_claim = claim * plan.clusters_per_batch};
     residency_plan(&executor->dispatcher.residency, &plan, executor->device->private_memory);
+    if (room)
+        residency_limit(&executor->dispatcher.residency, room / plan.clusters_per_batch - threads);
 
     struct worker *first = enlist(executor, 0);
     if (!first)
         return fail_no_memory(error);
-    if (worker_run(first, threads > 1 ? SOLO_INSTRUCTIONS : UINT64_MAX))
-        pool_run(executor->device->pool, threads, work, executor, &run->limits);
+    worker_run(first, threads > 1 ? SOLO_INSTRUCTIONS : UINT64_MAX);
+    const bool has_memory = run_to_end(executor, run);
 
     for (unsigned i = 0; i < threads; i++)
         if (executor->workers[i] && executor->workers[i]->dispatcher)
@@ -147,14 +209,28 @@ static bool run_workers(struct executor *executor, const struct dispatch *dispat
     const struct worker *failed = atomic_load(&executor->dispatcher.first_to_fail);
     if (failed)
         *error = failed->thread.error;
-    return !failed;
+    return !failed && (has_memory || fail_no_memory(error));
+}
+
+static bool run_on_idle(struct executor *executor, const struct dispatch *dispatch, struct run *run,
+                        hexwave_error *error)
+{
+    for (; executor && executor->is_busy; executor = executor->next)
+        if (!executor->next)
+            executor->next = executor_create(executor->device, error);
+    if (!executor)
+        return false;
+    executor->is_busy = true;
+    bool finished = run_workers(executor, dispatch, NULL, run, error);
+    executor->is_busy = false;
+    return finished;
 }
 
 /* A check gets workers of its own, since their gangs point to its state. */
 bool executor_run(struct executor *executor, const struct dispatch *dispatch, struct run *run, hexwave_error *error)
 {
     if (!run->findings)
-        return run_workers(executor, dispatch, NULL, run, error);
+        return run_on_idle(executor, dispatch, run, error);
     struct kernel_check *check = check_create(dispatch, run->findings);
     if (!check)
         return fail_no_memory(error);

@@ -27,7 +27,6 @@ enum {
     PROBE_INSTRUCTIONS = 1 << 11,
     MAX_FAILED_PROBES = 16,
 
-    PATIENCE_SECONDS = 5,
     NAP_NANOSECONDS = 1000000,
     VOTE_BITS = 16,
 };
@@ -38,6 +37,18 @@ void residency_plan(struct residency *residency, const struct plan *plan, bool h
     *residency = (struct residency){.max_extra_batches = (uint32_t)MIN(fitting, MAX_BATCHES - 1),
                                     .batches_each = (uint32_t)(FIRST_ALLOWANCE_BYTES / plan_memory(plan)) + 1,
                                     .has_private_memory = has_private_memory};
+}
+
+void residency_limit(struct residency *residency, uint64_t extra_batches)
+{
+    residency->max_extra_batches = (uint32_t)MIN(residency->max_extra_batches, extra_batches);
+}
+
+uint64_t resident_clusters_at_most(const struct dispatch *dispatch, uint64_t clusters)
+{
+    const uint32_t waves = dispatch_waves_per_workgroup(dispatch) * MAX(volume(dispatch->cluster), 1);
+    const uint64_t fitting = MAX(dispatch->max_resident_waves / waves, 1);
+    return dispatch->max_resident_waves && fitting < clusters ? fitting : 0;
 }
 
 /* Each worker's first claim comes on top. */
@@ -62,6 +73,7 @@ void residency_leave(struct worker *worker)
     if (!worker->progress.has_work)
         return;
     worker->progress.has_work = false;
+    host_waits_leave(worker);
     atomic_fetch_add(&worker->dispatcher->residency.epoch, 1);
     atomic_fetch_sub(&worker->dispatcher->residency.workers, 1);
 }
@@ -155,6 +167,7 @@ static void note_end(struct worker *worker)
 {
     struct residency *residency = &worker->dispatcher->residency;
     struct progress *progress = &worker->progress;
+    host_waits_leave(worker);
     if (progress->polling_key)
         atomic_fetch_add(&residency->ballot, 1);
     progress->polls = progress->effort = progress->polling_key = 0;
@@ -168,6 +181,7 @@ void residency_note_round(struct worker *worker, struct batch *batch, uint64_t i
         note_end(worker);
         return;
     }
+    host_waits_note_round(worker, instructions, polls);
     progress->polls += polls;
     progress->effort += instructions + polls * POLL_EFFORT;
     batch->polls += polls;
@@ -202,15 +216,6 @@ static bool is_hopeless(const struct dispatcher *dispatcher, double seconds)
     return (unclaimed_clusters(dispatcher) || dispatcher->limits->timeout <= 0) && seconds >= PATIENCE_SECONDS;
 }
 
-static const struct gang *first_runnable_gang(const struct worker *worker)
-{
-    for (const struct batch *batch = worker->batches; batch < worker->batches + worker->batch_count; batch++)
-        for (const struct gang *gang = batch->gangs; gang < batch->gangs + batch->gang_count; gang++)
-            if (gang_runnable(gang))
-                return gang;
-    return NULL;
-}
-
 static bool fail_spinning(struct worker *worker)
 {
     const struct dispatcher *dispatcher = worker->dispatcher;
@@ -238,7 +243,7 @@ static bool wait_while_spinning(struct worker *worker)
     struct progress *progress = &worker->progress;
     double since = seconds_now();
     atomic_fetch_add(&residency->epoch, 1);
-    for (bool is_first = true; !atomic_load(&dispatcher->first_to_fail); is_first = false) {
+    for (bool is_first = true; !must_return(dispatcher); is_first = false) {
         const uint64_t epoch = atomic_load(&residency->epoch);
         const enum spin_verdict verdict = probe_batches(worker);
         if (verdict != SPIN_PROVEN) {
@@ -269,7 +274,10 @@ bool residency_review(struct worker *worker)
         return true;
     if (progress->polls > (is_stalled(worker) ? POLLS_BEFORE_GROWTH : POLLS_BEFORE_ACTING_ALONE)) {
         progress->polls = 0;
-        make_room(worker);
+        if (make_room(worker))
+            host_waits_leave(worker);
+        else if (!host_waits_review(worker))
+            return false;
     }
     if (progress->effort < (uint64_t)EFFORT_BEFORE_PROBE << 2 * progress->failed_probes)
         return true;

@@ -6,7 +6,7 @@
 
 struct worker;
 
-enum { MAX_BATCHES = 1 << 12 };
+enum { MAX_BATCHES = 1 << 12, PATIENCE_SECONDS = 5 };
 
 /* A launch's. All zero where there is never more than one batch, and spins are left to the limits. */
 struct residency {
@@ -32,6 +32,9 @@ struct progress {
 };
 
 void residency_plan(struct residency *residency, const struct plan *plan, bool has_private_memory);
+void residency_limit(struct residency *residency, uint64_t extra_batches);
+/* How many of a launch's clusters its launcher lets be resident at once; 0 if that is all of them. */
+uint64_t resident_clusters_at_most(const struct dispatch *dispatch, uint64_t clusters);
 /* The most waves that a launch can have resident. */
 uint64_t resident_waves_at_most(const struct dispatch *dispatch);
 

@@ -77,8 +77,7 @@ static bool run_round(struct worker *worker, struct batch *batch, uint64_t *slic
 static bool run_batches(struct worker *worker, uint64_t allowance, bool *more)
 {
     uint64_t slice = limits_slice(worker->dispatcher->limits), done = 0;
-    while (*more && done < allowance &&
-           !atomic_load_explicit(&worker->dispatcher->first_to_fail, memory_order_relaxed)) {
+    while (*more && done < allowance && !must_return(worker->dispatcher)) {
         *more = false;
         for (uint32_t i = 0; i < worker->batch_count; i++) {
             struct batch *batch = &worker->batches[i];

@@ -102,9 +102,11 @@ enum spin_verdict probe_for_spin(const struct batch *batch, int64_t budget)
 static struct place note_address(struct wave *wave, struct place place, uint64_t size, unsigned access,
                                  const void *from)
 {
-    (void)size, (void)access, (void)from;
-    wave->gang->thread->address_sum += place.address + 1;
-    return place;
+    struct host_thread *thread = wave->gang->thread;
+    thread->address_sum += place.address + 1;
+    thread->has_reached_host |= place.kind == PLACE_GLOBAL && !hexwave_address_is_emulated(place.address);
+    const struct reference_hooks *outer = thread->outer_hooks;
+    return outer->before_access ? outer->before_access(wave, place, size, access, from) : place;
 }
 
 /* A poll may come only every few rounds, between barriers or loops that sleep. */
@@ -131,11 +133,13 @@ bool probe_for_waiting(const struct batch *batch, bool *is_waiting)
 {
     struct host_thread *thread = batch->gangs->thread;
     const struct reference_hooks hooks = thread->hooks;
+    thread->outer_hooks = &hooks;
     thread->hooks.before_access = note_address;
     thread->notes_changes = true;
     thread->has_changed_memory = *is_waiting = false;
     const bool has_run = find_repeated_polls(batch, is_waiting);
     thread->notes_changes = false;
     thread->hooks = hooks;
+    thread->outer_hooks = NULL;
     return has_run;
 }

@@ -69,6 +69,7 @@ bool worker_begin(struct worker *worker, struct dispatcher *dispatcher, unsigned
     thread->instructions = thread->compiled = worker->next_cluster = worker->end_cluster = 0;
     worker->batch_count = 1;
     worker->napper = (struct napper){0};
+    worker->host_waiter = (struct host_waiter){0};
     if (!batch_prepare(&worker->batches[0], &dispatcher->plan, dispatcher->dispatch, thread, dispatcher->shares_memory))
         return false;
     thread->opcode_counts = dispatcher->counts_opcodes ? calloc(AMDGPU_OPCODE_COUNT, sizeof(uint64_t)) : NULL;
@@ -117,6 +118,15 @@ bool worker_start_next(struct worker *worker, struct batch *batch)
     worker->next_cluster += count;
     return !dispatcher->check || check_start(dispatcher->check, batch->gangs, batch->gang_count, batch->workgroups,
                                              plan_workgroups(&batch->plan));
+}
+
+const struct gang *first_runnable_gang(const struct worker *worker)
+{
+    for (const struct batch *batch = worker->batches; batch < worker->batches + worker->batch_count; batch++)
+        for (const struct gang *gang = batch->gangs; gang < batch->gangs + batch->gang_count; gang++)
+            if (gang_runnable(gang))
+                return gang;
+    return NULL;
 }
 
 void gang_add_place(const struct gang *gang)

@@ -3,6 +3,7 @@
 
 #include "emu/amdgpu/compile/tier.h"
 #include "emu/amdgpu/reference/fetch.h"
+#include "emu/amdgpu/system/scheduler/host_waits.h"
 #include "emu/amdgpu/system/scheduler/naps.h"
 #include "emu/amdgpu/system/scheduler/residency.h"
 #include "emu/amdgpu/trace/inspector.h"
@@ -24,6 +25,7 @@ struct dispatcher {
     _Atomic(struct worker *) first_to_fail;
     struct residency residency;
     struct naps naps;
+    struct host_waits host_waits;
 };
 
 enum { MAX_WAVES_PER_CLAIM = MAX_CLUSTER_WORKGROUPS * MAX_WORKGROUP_ITEMS / WAVE_LANES };
@@ -34,6 +36,7 @@ struct worker {
     uint64_t next_cluster, end_cluster; /* claimed, and not yet started */
     struct progress progress;
     struct napper napper;
+    struct host_waiter host_waiter;
     struct tier_view tier_view;
 
     /* There is one batch, unless waves seem to be waiting for workgroups that have not started. */
@@ -59,5 +62,14 @@ bool worker_start_next(struct worker *worker, struct batch *batch);
 /* Tells the limits what has run. False if they stop the launch; the place is then in `gang`, unless that is NULL. */
 bool worker_charge(struct worker *worker, const struct gang *gang);
 
+/* Whether another worker has failed, or the launch is to pause. */
+static inline bool must_return(const struct dispatcher *dispatcher)
+{
+    return atomic_load_explicit(&dispatcher->first_to_fail, memory_order_relaxed) ||
+           atomic_load_explicit(&dispatcher->limits->is_pausing, memory_order_relaxed);
+}
+
+/* NULL if no wave can run. */
+const struct gang *first_runnable_gang(const struct worker *worker);
 /* Adds the place of one of a live gang's waves to its worker's error. */
 void gang_add_place(const struct gang *gang);
