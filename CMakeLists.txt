@@ -24,6 +24,7 @@ include(emu/api/source/build.cmake)
 include(emu/tools/cli/build.cmake)
 include(cmake/library.cmake)
 include(cmake/install.cmake)
+include(cmake/hipcc.cmake)
 
 add_subdirectory(bindings/hip)
 add_subdirectory(bindings/hvx)

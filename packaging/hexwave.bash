@@ -8,6 +8,8 @@ _hexwave() {
         choices="auto scalar avx2 avx512 neon"
     elif [[ $previous == --compile ]]; then
         choices="auto always never"
+    elif [[ $previous == --runtime ]]; then
+        choices="hip hsa"
     elif [[ $previous == --target ]]; then
         choices=$("$program" coverage --target '?' 2>&1 | tail -n +2)
     elif [[ $current == -* ]]; then

@@ -3,10 +3,13 @@
 #include "emu/support/text.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 int process_spawn(pid_t *child, char *const *argv, const int streams[3])
@@ -62,5 +65,22 @@ int thread_spawn(pthread_t *thread, const pthread_attr_t *attributes, void *(*st
     pthread_sigmask(SIG_SETMASK, &all, &before);
     int problem = pthread_create(thread, attributes, start, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return problem;
+}
+
+int process_run(char *const *argv, int *status, struct file *said)
+{
+    int log = memfd_create("output", MFD_CLOEXEC);
+    if (log < 0)
+        return errno;
+    pid_t child;
+    int problem = process_spawn(&child, argv, (int[]){STREAM_NULL, log, log});
+    if (problem == 0) {
+        if (TEMP_FAILURE_RETRY(waitpid(child, status, 0)) != child)
+            *status = 0;
+        if (lseek(log, 0, SEEK_END) > 0)
+            file_read(log, argv[0], said, &(hexwave_error){0});
+    }
+    close(log);
     return problem;
 }

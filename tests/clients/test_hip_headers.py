@@ -1,12 +1,11 @@
 """One source, built with the bundled headers and with AMD's own, must give the same types, values and text."""
 
-import subprocess
 from pathlib import Path
 
 import hexwave
 import numpy as np
 import pytest
-from rocm import rocm_flags
+from rocm import build
 
 SOURCE = Path(__file__).with_name("headers.hip")
 RESULT = np.dtype([("line", "u4"), ("type", "u4"), ("bits", "u8")])
@@ -16,11 +15,8 @@ BLOCK, GRID, ITEMS, MAX_RESULTS = (16, 4), (1, 1, 3), 192, 512
 @pytest.fixture(scope="module", params=["gfx942", "gfx1100", "gfx1250"])
 def builds(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("headers")
-    flags = [*rocm_flags(folder), "-O2", "-w", "--cuda-device-only", f"--offload-arch={request.param}"]
-    with subprocess.Popen(["clang++-22", SOURCE, *flags, "-o", folder / "real"]) as clang:
-        bundled = hexwave.load(SOURCE, target=request.param)
-    assert clang.returncode == 0
-    return bundled, hexwave.load(folder / "real")
+    build(folder, SOURCE, "real", "--genco", f"--offload-arch={request.param}")
+    return hexwave.load(SOURCE, target=request.param), hexwave.load(folder / "real")
 
 
 def run(module, capsys, limit=40):

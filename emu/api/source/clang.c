@@ -3,55 +3,11 @@
 #include "emu/support/error.h"
 #include "emu/support/process.h"
 
-#include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { MAX_MESSAGE = 3500 };
-
-/* Runs the command to its end and collects its output. Returns 0 or an errno. Where the caller ignores SIGCHLD or reaps
- * every child, the status is lost, and reads as 0. */
-static int run_command(char *const *argv, int *status, struct file *said)
-{
-    int log = memfd_create("clang", MFD_CLOEXEC);
-    if (log < 0)
-        return errno;
-    pid_t child;
-    int problem = process_spawn(&child, argv, (int[]){STREAM_NULL, log, log});
-    if (problem == 0) {
-        if (TEMP_FAILURE_RETRY(waitpid(child, status, 0)) != child)
-            *status = 0;
-        if (lseek(log, 0, SEEK_END) > 0)
-            file_read(log, "clang's output", said, &(hexwave_error){0});
-    }
-    close(log);
-    return problem;
-}
-
-static long plain_clang_version(void)
-{
-    struct file said = {0};
-    char version[8] = "";
-    int status;
-    run_command((char *[]){"clang", "-dumpversion", NULL}, &status, &said);
-    if (said.size > 0)
-        memcpy(version, said.bytes, said.size < sizeof version ? said.size : sizeof version - 1);
-    file_close(&said);
-    return strtol(version, NULL, 10);
-}
-
-void add_newest_clang(struct string_list *command)
-{
-    long numbered = highest_version_on_path("clang-");
-    if (numbered > 0 && numbered >= plain_clang_version())
-        string_list_add(command, "clang-%ld", numbered);
-    else
-        string_list_add(command, "clang");
-}
 
 /* Where all would not fit, warnings must not crowd out the first error. */
 static void add_errors(hexwave_error *error, struct file said)
@@ -78,7 +34,7 @@ bool run_clang(const struct string_list *command, const char *source, const char
         return fail_no_memory(error);
     }
     struct file said = {0};
-    int status = 0, problem = run_command(whole.items, &status, &said);
+    int status = 0, problem = process_run(whole.items, &status, &said);
     string_list_free(&whole);
     if (problem != 0)
         return fail(error, HEXWAVE_BAD_INPUT, "cannot start %s to compile %s: %s", command->items[0], source,

@@ -1,4 +1,4 @@
-/* Finding clang, and running it. */
+/* Running clang. */
 #pragma once
 
 #include "emu/support/file.h"
@@ -11,9 +11,6 @@ static inline const char *flag_value(const char *flag, const char *option, const
     const char *joined = after_prefix(flag, option);
     return joined && !*joined ? next : joined;
 }
-
-/* Starts the command with the newest clang on PATH. */
-void add_newest_clang(struct string_list *command);
 
 /* Runs the command so that it writes `output`, which must not exist yet. A failure gives clang's errors about `source`.
  * After a success, what clang said goes to standard error if `shows_warnings`. */

@@ -5,6 +5,7 @@
 #include "emu/api/source/dependencies.h"
 #include "emu/support/elf_file.h"
 #include "emu/support/error.h"
+#include "emu/support/newest_clang.h"
 #include "emu/support/text.h"
 
 #include <errno.h>

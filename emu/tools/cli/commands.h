@@ -7,4 +7,4 @@
 typedef bool command_function(char **argv, int *exit_status, hexwave_error *error);
 
 command_function diff_command, run_command, disasm_command, coverage_command, info_command, fuzz_command, step_command;
-command_function bench_command, exec_command;
+command_function bench_command, exec_command, hipcc_command;

@@ -15,6 +15,7 @@ static const struct {
     {"run", "run a kernel, a function or a Hexagon program", run_command},
     {"diff", "run two builds of a kernel, and show the outputs that differ", diff_command},
     {"exec", "run a HIP program with no GPU", exec_command},
+    {"hipcc", "compile and link a HIP program", hipcc_command},
     {"bench", "time opcodes and kernels", bench_command},
     {"info", "list a file's kernels, with a command to start from", info_command},
     {"disasm", "disassemble a file or bytes", disasm_command},
