@@ -1,17 +1,12 @@
-/* The binary interface of HIP 6 and 7, as far as several files of this library use it. */
+/* The binary interface of HIP 6 and 7, as far as several files of this library use it. A call whose name ends in _spt
+ * differs only in its default stream, and all streams are alike here. */
 #pragma once
 
 #include "bindings/hip/error_codes.h"
+#include "bindings/rocm/exports.h"
 
 #include <stddef.h>
 #include <stdint.h>
-
-#define HIP_API __attribute__((visibility("default")))
-
-/* A second name for a call. One that ends in _spt differs only in its default stream, and all streams are alike here.
- * Throughout, a definition leaves out trailing parameters that AMD's runtime ignores too; both calling conventions
- * allow that. */
-#define SAME_AS(original, name) HIP_API extern __typeof__(original) name __attribute__((alias(#original)))
 
 typedef struct {
     uint32_t x, y, z;

@@ -68,16 +68,16 @@ static hipError_t copy_box(const struct runtime *runtime, hipPitchedPtr to, hipP
     return hipSuccess;
 }
 
-HIP_API hipError_t hipMemcpy2D(char *to, size_t to_pitch, const char *from, size_t from_pitch, size_t width,
-                               size_t height, unsigned kind)
+EXPORT hipError_t hipMemcpy2D(char *to, size_t to_pitch, const char *from, size_t from_pitch, size_t width,
+                              size_t height, unsigned kind)
 {
     return runtime_leave(copy_box(runtime_enter(), (hipPitchedPtr){to, to_pitch},
                                   (hipPitchedPtr){(char *)from, from_pitch}, (hipExtent){width, height, 1}, kind));
 }
 SAME_AS(hipMemcpy2D, hipMemcpy2D_spt);
 
-HIP_API hipError_t hipMemcpy2DAsync(char *to, size_t to_pitch, const char *from, size_t from_pitch, size_t width,
-                                    size_t height, unsigned kind, hipStream_t stream)
+EXPORT hipError_t hipMemcpy2DAsync(char *to, size_t to_pitch, const char *from, size_t from_pitch, size_t width,
+                                   size_t height, unsigned kind, hipStream_t stream)
 {
     return check_stream(stream) ?: hipMemcpy2D(to, to_pitch, from, from_pitch, width, height, kind);
 }
@@ -89,34 +89,34 @@ hipError_t hipMemcpy(void *to, const void *from, size_t size, unsigned kind)
 }
 SAME_AS(hipMemcpy, hipMemcpy_spt);
 
-HIP_API hipError_t hipMemcpyAsync(void *to, const void *from, size_t size, unsigned kind, hipStream_t stream)
+EXPORT hipError_t hipMemcpyAsync(void *to, const void *from, size_t size, unsigned kind, hipStream_t stream)
 {
     return check_stream(stream) ?: hipMemcpy(to, from, size, kind);
 }
 SAME_AS(hipMemcpyAsync, hipMemcpyAsync_spt);
 SAME_AS(hipMemcpyAsync, hipMemcpyWithStream);
 
-HIP_API hipError_t hipMemcpyDtoD(void *to, const void *from, size_t size)
+EXPORT hipError_t hipMemcpyDtoD(void *to, const void *from, size_t size)
 {
     return hipMemcpy(to, from, size, hipMemcpyDeviceToDevice);
 }
 SAME_AS(hipMemcpyDtoD, hipMemcpyHtoD);
 SAME_AS(hipMemcpyDtoD, hipMemcpyDtoH);
 
-HIP_API hipError_t hipMemcpyDtoDAsync(void *to, const void *from, size_t size, hipStream_t stream)
+EXPORT hipError_t hipMemcpyDtoDAsync(void *to, const void *from, size_t size, hipStream_t stream)
 {
     return check_stream(stream) ?: hipMemcpyDtoD(to, from, size);
 }
 SAME_AS(hipMemcpyDtoDAsync, hipMemcpyHtoDAsync);
 SAME_AS(hipMemcpyDtoDAsync, hipMemcpyDtoHAsync);
 
-HIP_API hipError_t hipMemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t size)
+EXPORT hipError_t hipMemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t size)
 {
     return check_device(to_device) ?: check_device(from_device) ?: hipMemcpyDtoD(to, from, size);
 }
 
-HIP_API hipError_t hipMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device, size_t size,
-                                      hipStream_t stream)
+EXPORT hipError_t hipMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device, size_t size,
+                                     hipStream_t stream)
 {
     return check_stream(stream) ?: hipMemcpyPeer(to, to_device, from, from_device, size);
 }
@@ -135,7 +135,7 @@ static hipPitchedPtr corner_of(const struct side_of_copy *side)
     return memory;
 }
 
-HIP_API hipError_t hipMemcpy3D(const hipMemcpy3DParms *copy)
+EXPORT hipError_t hipMemcpy3D(const hipMemcpy3DParms *copy)
 {
     return check_value(copy && is_usable(&copy->to, copy->extent) && is_usable(&copy->from, copy->extent))
                ?: runtime_leave(copy_box(runtime_enter(), corner_of(&copy->to), corner_of(&copy->from), copy->extent,
@@ -143,7 +143,7 @@ HIP_API hipError_t hipMemcpy3D(const hipMemcpy3DParms *copy)
 }
 SAME_AS(hipMemcpy3D, hipMemcpy3D_spt);
 
-HIP_API hipError_t hipMemcpy3DAsync(const hipMemcpy3DParms *copy, hipStream_t stream)
+EXPORT hipError_t hipMemcpy3DAsync(const hipMemcpy3DParms *copy, hipStream_t stream)
 {
     return check_stream(stream) ?: hipMemcpy3D(copy);
 }
@@ -184,59 +184,59 @@ static hipError_t fill_row(void *to, size_t count, uint64_t value, size_t unit, 
     return fill((hipPitchedPtr){to}, (hipExtent){count, 1, 1}, value, unit, stream);
 }
 
-HIP_API hipError_t hipMemsetAsync(void *to, int value, size_t count, hipStream_t stream)
+EXPORT hipError_t hipMemsetAsync(void *to, int value, size_t count, hipStream_t stream)
 {
     return fill_row(to, count, value, 1, stream);
 }
 SAME_AS(hipMemsetAsync, hipMemsetAsync_spt);
 SAME_AS(hipMemsetAsync, hipMemsetD8Async);
 
-HIP_API hipError_t hipMemsetD16Async(void *to, uint16_t value, size_t count, hipStream_t stream)
+EXPORT hipError_t hipMemsetD16Async(void *to, uint16_t value, size_t count, hipStream_t stream)
 {
     return fill_row(to, count, value, sizeof value, stream);
 }
 
-HIP_API hipError_t hipMemsetD32Async(void *to, uint32_t value, size_t count, hipStream_t stream)
+EXPORT hipError_t hipMemsetD32Async(void *to, uint32_t value, size_t count, hipStream_t stream)
 {
     return fill_row(to, count, value, sizeof value, stream);
 }
 
-HIP_API hipError_t hipMemset(void *to, int value, size_t count) { return fill_row(to, count, value, 1, NULL); }
+EXPORT hipError_t hipMemset(void *to, int value, size_t count) { return fill_row(to, count, value, 1, NULL); }
 SAME_AS(hipMemset, hipMemset_spt);
 SAME_AS(hipMemset, hipMemsetD8);
-HIP_API hipError_t hipMemsetD16(void *to, uint16_t value, size_t count) { return fill_row(to, count, value, 2, NULL); }
-HIP_API hipError_t hipMemsetD32(void *to, uint32_t value, size_t count) { return fill_row(to, count, value, 4, NULL); }
+EXPORT hipError_t hipMemsetD16(void *to, uint16_t value, size_t count) { return fill_row(to, count, value, 2, NULL); }
+EXPORT hipError_t hipMemsetD32(void *to, uint32_t value, size_t count) { return fill_row(to, count, value, 4, NULL); }
 
-HIP_API hipError_t hipMemset3DAsync(hipPitchedPtr to, int value, hipExtent box, hipStream_t stream)
+EXPORT hipError_t hipMemset3DAsync(hipPitchedPtr to, int value, hipExtent box, hipStream_t stream)
 {
     return check_value(box.depth <= 1 || box.height <= to.ysize) ?: fill(to, box, value, 1, stream);
 }
 SAME_AS(hipMemset3DAsync, hipMemset3DAsync_spt);
 
-HIP_API hipError_t hipMemset3D(hipPitchedPtr to, int value, hipExtent box)
+EXPORT hipError_t hipMemset3D(hipPitchedPtr to, int value, hipExtent box)
 {
     return hipMemset3DAsync(to, value, box, NULL);
 }
 SAME_AS(hipMemset3D, hipMemset3D_spt);
 
-HIP_API hipError_t hipMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height, hipStream_t stream)
+EXPORT hipError_t hipMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height, hipStream_t stream)
 {
     return fill((hipPitchedPtr){to, pitch}, (hipExtent){width, height, 1}, value, 1, stream);
 }
 SAME_AS(hipMemset2DAsync, hipMemset2DAsync_spt);
 
-HIP_API hipError_t hipMemset2D(void *to, size_t pitch, int value, size_t width, size_t height)
+EXPORT hipError_t hipMemset2D(void *to, size_t pitch, int value, size_t width, size_t height)
 {
     return hipMemset2DAsync(to, pitch, value, width, height, NULL);
 }
 SAME_AS(hipMemset2D, hipMemset2D_spt);
 
-HIP_API hipError_t hipStreamWriteValue32(hipStream_t stream, void *to, uint32_t value)
+EXPORT hipError_t hipStreamWriteValue32(hipStream_t stream, void *to, uint32_t value)
 {
     return fill_row(to, 1, value, sizeof value, stream);
 }
 
-HIP_API hipError_t hipStreamWriteValue64(hipStream_t stream, void *to, uint64_t value)
+EXPORT hipError_t hipStreamWriteValue64(hipStream_t stream, void *to, uint64_t value)
 {
     return fill_row(to, 1, value, sizeof value, stream);
 }

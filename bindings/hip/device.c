@@ -13,23 +13,23 @@ static atomic_int schedule = hipDeviceScheduleSpin;
 /* Neither changes a run: every lane has a stack of one size, whose overflow faults, and a kernel's malloc stops. */
 static atomic_size_t limits[] = {[hipLimitStackSize] = 1024, [hipLimitMallocHeapSize] = 8 << 20};
 
-HIP_API hipError_t hipInit(unsigned flags) { return check_value(flags == 0); }
-HIP_API hipError_t hipGetDeviceCount(int *count) { return answer(count, 1); }
-HIP_API hipError_t hipGetDevice(int *device) { return answer(device, 0); }
-HIP_API hipError_t hipDeviceGet(int *device, int ordinal) { return check_device(ordinal) ?: answer(device, 0); }
-HIP_API hipError_t hipSetDevice(int device) { return check_device(device); }
-HIP_API hipError_t hipDeviceSynchronize(void) { return hipSuccess; }
+EXPORT hipError_t hipInit(unsigned flags) { return check_value(flags == 0); }
+EXPORT hipError_t hipGetDeviceCount(int *count) { return answer(count, 1); }
+EXPORT hipError_t hipGetDevice(int *device) { return answer(device, 0); }
+EXPORT hipError_t hipDeviceGet(int *device, int ordinal) { return check_device(ordinal) ?: answer(device, 0); }
+EXPORT hipError_t hipSetDevice(int device) { return check_device(device); }
+EXPORT hipError_t hipDeviceSynchronize(void) { return hipSuccess; }
 
-HIP_API hipError_t hipChooseDevice(int *device, const void *wanted) { return check_value(wanted) ?: answer(device, 0); }
+EXPORT hipError_t hipChooseDevice(int *device, const void *wanted) { return check_value(wanted) ?: answer(device, 0); }
 SAME_AS(hipChooseDevice, hipChooseDeviceR0000);
 SAME_AS(hipChooseDevice, hipChooseDeviceR0600);
 
-HIP_API hipError_t hipSetValidDevices(const int *devices, int count)
+EXPORT hipError_t hipSetValidDevices(const int *devices, int count)
 {
     return check_value(count == 0 || (count == 1 && devices)) ?: check_device(count ? *devices : 0);
 }
 
-HIP_API hipError_t hipDeviceReset(void)
+EXPORT hipError_t hipDeviceReset(void)
 {
     struct runtime *runtime = runtime_enter();
     free_device_memory(runtime);
@@ -40,9 +40,9 @@ HIP_API hipError_t hipDeviceReset(void)
 
 /* Settings */
 
-HIP_API hipError_t hipGetDeviceFlags(int *flags) { return answer(flags, schedule); }
+EXPORT hipError_t hipGetDeviceFlags(int *flags) { return answer(flags, schedule); }
 
-HIP_API hipError_t hipSetDeviceFlags(unsigned flags)
+EXPORT hipError_t hipSetDeviceFlags(unsigned flags)
 {
     if (flags > ALL_DEVICE_FLAGS || __builtin_popcount(flags & hipDeviceScheduleMask) > 1)
         return note(hipErrorInvalidValue);
@@ -55,7 +55,7 @@ static hipError_t check_limit(int limit)
     return require(limit == hipLimitStackSize || limit == hipLimitMallocHeapSize, hipErrorUnsupportedLimit);
 }
 
-HIP_API hipError_t hipDeviceGetLimit(size_t *value, int limit)
+EXPORT hipError_t hipDeviceGetLimit(size_t *value, int limit)
 {
     hipError_t result = check_value(value) ?: check_limit(limit);
     if (result == hipSuccess)
@@ -63,7 +63,7 @@ HIP_API hipError_t hipDeviceGetLimit(size_t *value, int limit)
     return result;
 }
 
-HIP_API hipError_t hipDeviceSetLimit(int limit, size_t value)
+EXPORT hipError_t hipDeviceSetLimit(int limit, size_t value)
 {
     bool is_stack = limit == hipLimitStackSize;
     hipError_t result = check_limit(limit) ?: check_value(value <= (is_stack ? MAX_STACK_BYTES : total_memory()));
@@ -73,26 +73,26 @@ HIP_API hipError_t hipDeviceSetLimit(int limit, size_t value)
 }
 
 /* AMD's GPUs cannot be configured so either. */
-HIP_API hipError_t hipDeviceGetCacheConfig(int *choice) { return answer(choice, 0); }
-HIP_API hipError_t hipDeviceSetCacheConfig(unsigned choice) { return check_value(choice <= hipFuncCachePreferEqual); }
-HIP_API hipError_t hipDeviceGetSharedMemConfig(int *choice) { return answer(choice, hipSharedMemBankSizeFourByte); }
+EXPORT hipError_t hipDeviceGetCacheConfig(int *choice) { return answer(choice, 0); }
+EXPORT hipError_t hipDeviceSetCacheConfig(unsigned choice) { return check_value(choice <= hipFuncCachePreferEqual); }
+EXPORT hipError_t hipDeviceGetSharedMemConfig(int *choice) { return answer(choice, hipSharedMemBankSizeFourByte); }
 
-HIP_API hipError_t hipDeviceSetSharedMemConfig(unsigned choice)
+EXPORT hipError_t hipDeviceSetSharedMemConfig(unsigned choice)
 {
     return check_value(choice <= hipSharedMemBankSizeEightByte);
 }
 
 /* Peers */
 
-HIP_API hipError_t hipDeviceCanAccessPeer(int *can, int device, int peer)
+EXPORT hipError_t hipDeviceCanAccessPeer(int *can, int device, int peer)
 {
     return check_device(device) ?: check_device(peer) ?: answer(can, 0);
 }
 
-HIP_API hipError_t hipDeviceDisablePeerAccess(void) { return note(hipErrorInvalidDevice); }
+EXPORT hipError_t hipDeviceDisablePeerAccess(void) { return note(hipErrorInvalidDevice); }
 SAME_AS(hipDeviceDisablePeerAccess, hipDeviceEnablePeerAccess);
 SAME_AS(hipDeviceDisablePeerAccess, hipDeviceGetP2PAttribute);
-HIP_API hipError_t hipExtGetLinkTypeAndHopCount(void) { return note(hipErrorInvalidValue); }
+EXPORT hipError_t hipExtGetLinkTypeAndHopCount(void) { return note(hipErrorInvalidValue); }
 
 /* Contexts. As in AMD's runtime, the only context is the device, so a thread's stack of them is only a depth. */
 
@@ -104,20 +104,20 @@ static hipError_t check_context(const void *context)
     return require(context == &the_context, hipErrorInvalidContext);
 }
 
-HIP_API hipError_t hipCtxGetCurrent(void **context)
+EXPORT hipError_t hipCtxGetCurrent(void **context)
 {
     if (context)
         *context = &the_context;
     return check_value(context);
 }
 
-HIP_API hipError_t hipCtxPushCurrent(void *context)
+EXPORT hipError_t hipCtxPushCurrent(void *context)
 {
     context_depth += context == &the_context;
     return check_context(context);
 }
 
-HIP_API hipError_t hipCtxPopCurrent(void **context)
+EXPORT hipError_t hipCtxPopCurrent(void **context)
 {
     if (context_depth == 0)
         return note(hipErrorInvalidContext);
@@ -125,7 +125,7 @@ HIP_API hipError_t hipCtxPopCurrent(void **context)
     return context ? hipCtxGetCurrent(context) : hipSuccess;
 }
 
-HIP_API hipError_t hipCtxSetCurrent(void *context)
+EXPORT hipError_t hipCtxSetCurrent(void *context)
 {
     if (context && context != &the_context)
         return note(hipErrorInvalidContext);
@@ -133,22 +133,22 @@ HIP_API hipError_t hipCtxSetCurrent(void *context)
     return context ? hipCtxPushCurrent(context) : hipSuccess;
 }
 
-HIP_API hipError_t hipCtxCreate(void **context, unsigned flags, int device)
+EXPORT hipError_t hipCtxCreate(void **context, unsigned flags, int device)
 {
     return check_value(device == 0) ?: hipSetDeviceFlags(flags) ?: hipCtxGetCurrent(context) ?: hipCtxPushCurrent(*context);
 }
 
-HIP_API hipError_t hipCtxDestroy(void *context)
+EXPORT hipError_t hipCtxDestroy(void *context)
 {
     return check_value(context) ?: check_context(context) ?: hipCtxSetCurrent(NULL);
 }
 
-HIP_API hipError_t hipDevicePrimaryCtxRetain(void **context, int device)
+EXPORT hipError_t hipDevicePrimaryCtxRetain(void **context, int device)
 {
     return check_device(device) ?: hipCtxGetCurrent(context);
 }
 
-HIP_API hipError_t hipDevicePrimaryCtxGetState(int device, unsigned *flags, int *active)
+EXPORT hipError_t hipDevicePrimaryCtxGetState(int device, unsigned *flags, int *active)
 {
     if (flags)
         *flags = 0;
@@ -157,7 +157,7 @@ HIP_API hipError_t hipDevicePrimaryCtxGetState(int device, unsigned *flags, int 
     return check_device(device);
 }
 
-HIP_API hipError_t hipDevicePrimaryCtxSetFlags(int device)
+EXPORT hipError_t hipDevicePrimaryCtxSetFlags(int device)
 {
     return check_device(device) ?: note(hipErrorContextAlreadyInUse);
 }

@@ -22,9 +22,9 @@ hipError_t answer(int *place, int value)
     return check_value(place);
 }
 
-HIP_API hipError_t hipPeekAtLastError(void) { return last_error; }
+EXPORT hipError_t hipPeekAtLastError(void) { return last_error; }
 
-HIP_API hipError_t hipGetLastError(void)
+EXPORT hipError_t hipGetLastError(void)
 {
     hipError_t error = last_error;
     last_error = hipSuccess;
@@ -45,8 +45,8 @@ static const struct description {
     return describe(hipErrorUnknown);
 }
 
-HIP_API const char *hipGetErrorName(hipError_t code) { return describe(code)->name; }
-HIP_API const char *hipGetErrorString(hipError_t code) { return describe(code)->text; }
+EXPORT const char *hipGetErrorName(hipError_t code) { return describe(code)->name; }
+EXPORT const char *hipGetErrorString(hipError_t code) { return describe(code)->text; }
 
 static hipError_t give_text(hipError_t code, const char **place, const char *text)
 {
@@ -55,12 +55,12 @@ static hipError_t give_text(hipError_t code, const char **place, const char *tex
     return place && describe(code)->code == code ? hipSuccess : hipErrorInvalidValue;
 }
 
-HIP_API hipError_t hipDrvGetErrorName(hipError_t code, const char **name)
+EXPORT hipError_t hipDrvGetErrorName(hipError_t code, const char **name)
 {
     return give_text(code, name, describe(code)->name);
 }
 
-HIP_API hipError_t hipDrvGetErrorString(hipError_t code, const char **text)
+EXPORT hipError_t hipDrvGetErrorString(hipError_t code, const char **text)
 {
     return give_text(code, text, describe(code)->text);
 }

@@ -19,7 +19,7 @@ hipError_t check_event(hipEvent_t event)
     return runtime_leave(result_for(handle_find(runtime_enter(), HANDLE_EVENT, event)));
 }
 
-HIP_API hipError_t hipEventCreateWithFlags(hipEvent_t *handle, unsigned flags)
+EXPORT hipError_t hipEventCreateWithFlags(hipEvent_t *handle, unsigned flags)
 {
     bool is_timed = !(flags & hipEventDisableTiming);
     if (!handle || flags & ~(PLAIN_FLAGS | RELEASE_FLAGS) || __builtin_popcount(flags & RELEASE_FLAGS) > 1 ||
@@ -33,9 +33,9 @@ HIP_API hipError_t hipEventCreateWithFlags(hipEvent_t *handle, unsigned flags)
     return runtime_leave(hipSuccess);
 }
 
-HIP_API hipError_t hipEventCreate(hipEvent_t *event) { return hipEventCreateWithFlags(event, 0); }
+EXPORT hipError_t hipEventCreate(hipEvent_t *event) { return hipEventCreateWithFlags(event, 0); }
 
-HIP_API hipError_t hipEventDestroy(hipEvent_t event)
+EXPORT hipError_t hipEventDestroy(hipEvent_t event)
 {
     if (!event)
         return note(hipErrorInvalidHandle);
@@ -58,24 +58,24 @@ hipError_t hipEventRecord(hipEvent_t handle, hipStream_t stream)
 SAME_AS(hipEventRecord, hipEventRecord_spt);
 
 /* Here and in a wait, the one flag matters only during a capture. */
-HIP_API hipError_t hipEventRecordWithFlags(hipEvent_t event, hipStream_t stream, unsigned flags)
+EXPORT hipError_t hipEventRecordWithFlags(hipEvent_t event, hipStream_t stream, unsigned flags)
 {
     return check_value(flags <= EXTERNAL) ?: hipEventRecord(event, stream);
 }
 
-HIP_API hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags)
+EXPORT hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags)
 {
     return require(check_stream(stream) == hipSuccess, hipErrorInvalidHandle)
                ?: check_event(event) ?: check_value(flags <= EXTERNAL);
 }
 SAME_AS(hipStreamWaitEvent, hipStreamWaitEvent_spt);
 
-HIP_API hipError_t hipEventSynchronize(hipEvent_t event) { return check_event(event); }
+EXPORT hipError_t hipEventSynchronize(hipEvent_t event) { return check_event(event); }
 SAME_AS(hipEventSynchronize, hipEventQuery);
 
 static bool has_time(const struct event *event) { return event && event->is_timed && event->is_recorded; }
 
-HIP_API hipError_t hipEventElapsedTime(float *milliseconds, hipEvent_t first, hipEvent_t second)
+EXPORT hipError_t hipEventElapsedTime(float *milliseconds, hipEvent_t first, hipEvent_t second)
 {
     if (!milliseconds)
         return note(hipErrorInvalidValue);

@@ -13,7 +13,7 @@ typedef struct {
 enum { hipFuncAttributeMaxDynamicSharedMemorySize = 8, hipFuncAttributePreferredSharedMemoryCarveout };
 enum { hipOccupancyDisableCachingOverride = 1 };
 
-HIP_API const char *hipKernelNameRef(const void *key)
+EXPORT const char *hipKernelNameRef(const void *key)
 {
     const struct function *function = find_function(runtime_enter(), key);
     const char *name = function ? function->name : NULL;
@@ -22,7 +22,7 @@ HIP_API const char *hipKernelNameRef(const void *key)
 }
 SAME_AS(hipKernelNameRef, hipKernelNameRefByPtr);
 
-HIP_API hipError_t hipGetFuncBySymbol(hipFunction_t *handle, const void *stub)
+EXPORT hipError_t hipGetFuncBySymbol(hipFunction_t *handle, const void *stub)
 {
     struct runtime *runtime = runtime_enter();
     struct function *function = find_function(runtime, stub);
@@ -34,7 +34,7 @@ HIP_API hipError_t hipGetFuncBySymbol(hipFunction_t *handle, const void *stub)
 
 static hipError_t check_function(const void *key) { return hipGetFuncBySymbol(&(hipFunction_t){NULL}, key); }
 
-HIP_API hipError_t hipFuncGetAttributes(hipFuncAttributes *attributes, const void *key)
+EXPORT hipError_t hipFuncGetAttributes(hipFuncAttributes *attributes, const void *key)
 {
     struct runtime *runtime = runtime_enter();
     struct function *function = find_function(runtime, key);
@@ -55,7 +55,7 @@ HIP_API hipError_t hipFuncGetAttributes(hipFuncAttributes *attributes, const voi
     return runtime_leave(hipSuccess);
 }
 
-HIP_API hipError_t hipFuncGetAttribute(int *value, unsigned attribute, hipFunction_t function)
+EXPORT hipError_t hipFuncGetAttribute(int *value, unsigned attribute, hipFunction_t function)
 {
     hipFuncAttributes all;
     if (hipFuncGetAttributes(&all, function) != hipSuccess)
@@ -73,7 +73,7 @@ HIP_API hipError_t hipFuncGetAttribute(int *value, unsigned attribute, hipFuncti
     return check_value(attribute < ARRAY_LEN(by_number)) ?: answer(value, by_number[attribute]);
 }
 
-HIP_API hipError_t hipFuncSetAttribute(const void *key, int attribute, int value)
+EXPORT hipError_t hipFuncSetAttribute(const void *key, int attribute, int value)
 {
     struct runtime *runtime = runtime_enter();
     struct function *function = find_function(runtime, key);
@@ -90,12 +90,12 @@ HIP_API hipError_t hipFuncSetAttribute(const void *key, int attribute, int value
     return runtime_leave(result);
 }
 
-HIP_API hipError_t hipFuncSetCacheConfig(const void *key, unsigned choice)
+EXPORT hipError_t hipFuncSetCacheConfig(const void *key, unsigned choice)
 {
     return check_function(key) ?: check_value(choice <= hipFuncCachePreferEqual);
 }
 
-HIP_API hipError_t hipFuncSetSharedMemConfig(const void *key, unsigned choice)
+EXPORT hipError_t hipFuncSetSharedMemConfig(const void *key, unsigned choice)
 {
     return check_function(key) ?: check_value(choice <= hipSharedMemBankSizeEightByte);
 }
@@ -120,8 +120,8 @@ static hipError_t find_occupancy(const void *key, size_t dynamic_lds, unsigned f
     return runtime_leave(hipSuccess);
 }
 
-HIP_API hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const void *key, int block,
-                                                                         size_t dynamic_lds, unsigned flags)
+EXPORT hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const void *key, int block,
+                                                                        size_t dynamic_lds, unsigned flags)
 {
     struct occupancy occupancy = {0};
     return check_value(block > 0) ?: find_occupancy(key, dynamic_lds, flags, &occupancy)
@@ -130,15 +130,15 @@ HIP_API hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *bl
 SAME_AS(hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
         hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags);
 
-HIP_API hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *key, int block,
-                                                                size_t dynamic_lds)
+EXPORT hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *key, int block,
+                                                               size_t dynamic_lds)
 {
     return hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, key, block, dynamic_lds, 0);
 }
 SAME_AS(hipOccupancyMaxActiveBlocksPerMultiprocessor, hipModuleOccupancyMaxActiveBlocksPerMultiprocessor);
 
-HIP_API hipError_t hipModuleOccupancyMaxPotentialBlockSizeWithFlags(int *grid, int *block, const void *key,
-                                                                    size_t dynamic_lds, int limit, unsigned flags)
+EXPORT hipError_t hipModuleOccupancyMaxPotentialBlockSizeWithFlags(int *grid, int *block, const void *key,
+                                                                   size_t dynamic_lds, int limit, unsigned flags)
 {
     struct occupancy occupancy = {0};
     return find_occupancy(key, dynamic_lds, flags, &occupancy)
@@ -146,8 +146,8 @@ HIP_API hipError_t hipModuleOccupancyMaxPotentialBlockSizeWithFlags(int *grid, i
                ?: answer(block, limit > 0 && limit < occupancy.largest_block ? limit : occupancy.largest_block);
 }
 
-HIP_API hipError_t hipOccupancyMaxPotentialBlockSize(int *grid, int *block, const void *key, size_t dynamic_lds,
-                                                     int limit)
+EXPORT hipError_t hipOccupancyMaxPotentialBlockSize(int *grid, int *block, const void *key, size_t dynamic_lds,
+                                                    int limit)
 {
     return hipModuleOccupancyMaxPotentialBlockSizeWithFlags(grid, block, key, dynamic_lds, limit, 0);
 }

@@ -1,32 +1,13 @@
 #include "bindings/hip/handles.h"
 
-#include <search.h>
 #include <stdlib.h>
-
-static int by_key(const void *left, const void *right)
-{
-    uintptr_t a = *(const uintptr_t *)left, b = *(const uintptr_t *)right;
-    return (a > b) - (a < b);
-}
-
-static void *entry_of(const void *node) { return node ? *(void *const *)node : NULL; }
-
-void *tree_add(void **tree, void *entry) { return entry_of(tsearch(entry, tree, by_key)); }
-void *tree_find(void *const *tree, const void *key) { return entry_of(tfind((const void *)&key, tree, by_key)); }
-
-void *tree_remove(void **tree, const void *key)
-{
-    void *entry = tree_find(tree, key);
-    tdelete((const void *)&key, tree, by_key);
-    return entry;
-}
 
 /* A tree cannot change during a walk, so it is taken apart from its root and made anew. */
 void tree_prune(struct runtime *runtime, void **tree, bool (*release)(struct runtime *runtime, void *entry))
 {
     void *rest = *tree;
     for (*tree = NULL; rest;) {
-        void *entry = tree_remove(&rest, *(void **)entry_of(rest));
+        void *entry = tree_remove(&rest, *(void **)tree_any(&rest));
         if (release(runtime, entry))
             free(entry);
         else

@@ -2,11 +2,8 @@
 #pragma once
 
 #include "bindings/hip/runtime.h"
+#include "bindings/rocm/tree.h"
 
-/* The trees' entries start with the address that is their key. These return the entry, or NULL. */
-void *tree_add(void **tree, void *entry);
-void *tree_find(void *const *tree, const void *key);
-void *tree_remove(void **tree, const void *key);
 /* Removes and frees each entry that `release` returns true for. */
 void tree_prune(struct runtime *runtime, void **tree, bool (*release)(struct runtime *runtime, void *entry));
 

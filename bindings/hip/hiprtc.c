@@ -29,13 +29,12 @@ static hiprtc_call *find_call(const char *name)
     void *library = dl_iterate_phdr(note_libhiprtc, (void *)&path) ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     hiprtc_call *call = library ? (hiprtc_call *)dlsym(library, name) : NULL;
     if (!call)
-        runtime_leave(refuse(runtime_enter(), hipSuccess,
-                             "%s is not supported; link AMD's libhiprtc, or compile the kernel beforehand", name));
+        refuse(0, "%s is not supported; link AMD's libhiprtc, or compile the kernel beforehand", name);
     return call;
 }
 
 #define FORWARD(name, failure)                                            \
-    HIP_API intptr_t name(PARAMETERS)                                     \
+    EXPORT intptr_t name(PARAMETERS)                                      \
     {                                                                     \
         hiprtc_call *call = find_call(#name);                             \
         return call ? call(a, b, c, d, e, f, g, h) : (intptr_t)(failure); \

@@ -1,10 +1,11 @@
 /* What AMD's runtime rejects is only an error for the program. Whatever hexwave refuses beyond that is skipped work. */
 #include "bindings/hip/launch.h"
 
-#include "bindings/hip/exec_shm.h"
 #include "bindings/hip/modules.h"
 #include "bindings/hip/properties.h"
 #include "bindings/hip/streams.h"
+#include "emu/support/error.h"
+#include "emu/support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -73,8 +74,8 @@ static bool is_padding(const hexwave_parameter *parameter)
     return parameter->name && strcmp(parameter->name, "pad") == 0 && parameter->size <= sizeof zero_padding;
 }
 
-static hipError_t point_into_buffer(const struct runtime *runtime, hexwave_argument *arguments, size_t *count,
-                                    const hexwave_kernel *kernel, void **extra)
+static hipError_t point_into_buffer(hexwave_argument *arguments, size_t *count, const hexwave_kernel *kernel,
+                                    void **extra)
 {
     if ((uintptr_t)extra[0] != LAUNCH_PARAM_BUFFER_POINTER || (uintptr_t)extra[2] != LAUNCH_PARAM_BUFFER_SIZE ||
         (uintptr_t)extra[4] != LAUNCH_PARAM_END || !extra[3])
@@ -88,7 +89,7 @@ static hipError_t point_into_buffer(const struct runtime *runtime, hexwave_argum
         const hexwave_parameter *parameter = &kernel->parameters[i];
         bool is_given = (size_t)parameter->offset + parameter->size <= size;
         if (!is_given && !(parameter->offset >= size && is_padding(parameter)))
-            return refuse(runtime, hipErrorInvalidValue,
+            return refuse(hipErrorInvalidValue,
                           "argument %zu of %s ends at byte %u, but the buffer in `extra` has %zu; pass them all", i + 1,
                           kernel->name, parameter->offset + parameter->size, size);
         const char *value = is_given ? buffer + parameter->offset : zero_padding;
@@ -97,19 +98,24 @@ static hipError_t point_into_buffer(const struct runtime *runtime, hexwave_argum
     return hipSuccess;
 }
 
-static hipError_t run(const struct runtime *runtime, hexwave_module *module, const hexwave_launch *launch)
+static bool may_wait_for_host(const hexwave_error *error)
+{
+    return has_prefix(error->message, "deadlock: every running wave");
+}
+
+static hipError_t run(hexwave_module *module, const hexwave_launch *launch)
 {
     hexwave_result result;
     hexwave_error error;
     bool finished = hexwave_run(module, launch, &result, &error);
     if (!finished && error.status == HEXWAVE_BAD_INPUT)
-        return refuse(runtime, hipErrorInvalidConfiguration, "%s", error.message);
-    if (!finished && error.status != HEXWAVE_FINDING)
-        exit_with(runtime, &error);
-    if (launch->check || launch->count_opcodes)
-        exec_shm_add_launch(runtime->shm, runtime->gpu.processor, &result,
-                            hexwave_device_compile_stats(runtime->device), !finished);
-    return finished ? hipSuccess : explain(hipSuccess, "%s", error.message);
+        return refuse(hipErrorInvalidConfiguration, "%s", error.message);
+    if (!finished && may_wait_for_host(&error))
+        error_add(&error,
+                  "\n  a launch here ends before its call returns, so a kernel cannot wait for what the program "
+                  "does next\n  " TRY_HSA);
+    conclude_launch(module, &result, finished ? NULL : &error);
+    return hipSuccess;
 }
 
 static hipError_t launch_function(struct runtime *runtime, const struct function *function,
@@ -120,17 +126,16 @@ static hipError_t launch_function(struct runtime *runtime, const struct function
         return reject(hipErrorInvalidValue, kernel, "its arguments are given both as pointers and in `extra`");
     hexwave_argument *arguments = calloc(kernel->parameter_count + 1, sizeof *arguments);
     if (!arguments)
-        return refuse(runtime, hipErrorOutOfMemory, "no memory for the arguments of %s", kernel->name);
-    hexwave_launch launch = runtime->launch;
+        return refuse(hipErrorOutOfMemory, "no memory for the arguments of %s", kernel->name);
+    hexwave_launch launch = *session_settings();
     launch.kernel = kernel->name;
     launch.arguments = arguments;
     launch.argument_count = kernel->parameter_count;
     hipError_t result = set_geometry(runtime, &launch, kernel, configuration)
-                            ?: given.extra
-                               ? point_into_buffer(runtime, arguments, &launch.argument_count, kernel, given.extra)
-                               : point_at_values(arguments, kernel, given.values);
+                            ?: given.extra ? point_into_buffer(arguments, &launch.argument_count, kernel, given.extra)
+                                           : point_at_values(arguments, kernel, given.values);
     if (result == hipSuccess)
-        result = run(runtime, function->code->module, &launch);
+        result = run(function->code->module, &launch);
     free(arguments);
     return result;
 }

@@ -47,17 +47,17 @@ typedef struct {
     unsigned attribute_count;
 } HIP_LAUNCH_CONFIG;
 
-HIP_API hipError_t hipLaunchKernel(const void *stub, dim3 grid, dim3 block, void **values, size_t lds_bytes,
-                                   hipStream_t stream)
+EXPORT hipError_t hipLaunchKernel(const void *stub, dim3 grid, dim3 block, void **values, size_t lds_bytes,
+                                  hipStream_t stream)
 {
     return launch(stub, hipErrorInvalidDeviceFunction, (struct configuration){grid, block, lds_bytes, stream},
                   (struct arguments){values});
 }
 SAME_AS(hipLaunchKernel, hipLaunchKernel_spt);
 
-HIP_API hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
-                                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned lds_bytes,
-                                         hipStream_t stream, void **values, void **extra)
+EXPORT hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned lds_bytes,
+                                        hipStream_t stream, void **values, void **extra)
 {
     struct configuration configuration = {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, lds_bytes, stream};
     hipError_t result = launch(function, hipErrorInvalidHandle, configuration, (struct arguments){values, extra});
@@ -76,17 +76,17 @@ static hipError_t start_timed_launch(hipEvent_t start, hipEvent_t stop, hipStrea
     return check_value(flags <= hipExtAnyOrderLaunch) ?: (stop ? check_event(stop) : hipSuccess) ?: record(start, stream);
 }
 
-HIP_API hipError_t hipExtLaunchKernel(const void *stub, dim3 grid, dim3 block, void **values, size_t lds_bytes,
-                                      hipStream_t stream, hipEvent_t start, hipEvent_t stop, unsigned flags)
+EXPORT hipError_t hipExtLaunchKernel(const void *stub, dim3 grid, dim3 block, void **values, size_t lds_bytes,
+                                     hipStream_t stream, hipEvent_t start, hipEvent_t stop, unsigned flags)
 {
     return start_timed_launch(start, stop, stream, flags)
                ?: hipLaunchKernel(stub, grid, block, values, lds_bytes, stream) ?: record(stop, stream);
 }
 
-HIP_API hipError_t hipExtModuleLaunchKernel(hipFunction_t function, unsigned items_x, unsigned items_y,
-                                            unsigned items_z, unsigned block_x, unsigned block_y, unsigned block_z,
-                                            size_t lds_bytes, hipStream_t stream, void **values, void **extra,
-                                            hipEvent_t start, hipEvent_t stop, unsigned flags)
+EXPORT hipError_t hipExtModuleLaunchKernel(hipFunction_t function, unsigned items_x, unsigned items_y, unsigned items_z,
+                                           unsigned block_x, unsigned block_y, unsigned block_z, size_t lds_bytes,
+                                           hipStream_t stream, void **values, void **extra, hipEvent_t start,
+                                           hipEvent_t stop, unsigned flags)
 {
     struct configuration configuration = {
         {items_x, items_y, items_z}, {block_x, block_y, block_z}, lds_bytes, stream, .grid_counts_items = true};
@@ -97,10 +97,10 @@ HIP_API hipError_t hipExtModuleLaunchKernel(hipFunction_t function, unsigned ite
 SAME_AS(hipExtModuleLaunchKernel,
         _Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_j);
 
-HIP_API hipError_t hipHccModuleLaunchKernel(hipFunction_t function, unsigned items_x, unsigned items_y,
-                                            unsigned items_z, unsigned block_x, unsigned block_y, unsigned block_z,
-                                            size_t lds_bytes, hipStream_t stream, void **values, void **extra,
-                                            hipEvent_t start, hipEvent_t stop)
+EXPORT hipError_t hipHccModuleLaunchKernel(hipFunction_t function, unsigned items_x, unsigned items_y, unsigned items_z,
+                                           unsigned block_x, unsigned block_y, unsigned block_z, size_t lds_bytes,
+                                           hipStream_t stream, void **values, void **extra, hipEvent_t start,
+                                           hipEvent_t stop)
 {
     return hipExtModuleLaunchKernel(function, items_x, items_y, items_z, block_x, block_y, block_z, lds_bytes, stream,
                                     values, extra, start, stop, 0);
@@ -128,11 +128,11 @@ static hipError_t apply(const hipLaunchAttribute *attribute, struct configuratio
     case COOPERATIVE:
         if (!attribute->cooperative)
             return hipSuccess;
-        return runtime_leave(refuse(runtime_enter(), hipErrorNotSupported,
-                                    "a cooperative launch is not supported; split the kernel at its grid barriers"));
+        return note(refuse(hipErrorNotSupported,
+                           "a cooperative launch is not supported by hexwave's own HIP runtime\n  " TRY_HSA));
     default:
-        return runtime_leave(refuse(runtime_enter(), hipErrorNotSupported,
-                                    "launch attribute %d is not supported; launch without it", attribute->id));
+        return note(
+            refuse(hipErrorNotSupported, "launch attribute %d is not supported; launch without it", attribute->id));
     }
 }
 
@@ -146,14 +146,14 @@ static hipError_t launch_with_attributes(const void *key, hipError_t unknown, hi
     return result ?: launch(key, unknown, configuration, arguments);
 }
 
-HIP_API hipError_t hipLaunchKernelExC(const hipLaunchConfig_t *given, const void *stub, void **values)
+EXPORT hipError_t hipLaunchKernelExC(const hipLaunchConfig_t *given, const void *stub, void **values)
 {
     return require(given, hipErrorInvalidConfiguration)
                ?: launch_with_attributes(stub, hipErrorInvalidDeviceFunction, *given, (struct arguments){values});
 }
 
-HIP_API hipError_t hipDrvLaunchKernelEx(const HIP_LAUNCH_CONFIG *given, hipFunction_t function, void **values,
-                                        void **extra)
+EXPORT hipError_t hipDrvLaunchKernelEx(const HIP_LAUNCH_CONFIG *given, hipFunction_t function, void **values,
+                                       void **extra)
 {
     if (!given)
         return note(hipErrorInvalidValue);
@@ -171,12 +171,12 @@ static _Thread_local struct pending_launch {
 } pending[MAX_NESTED_LAUNCHES];
 static _Thread_local unsigned pending_count;
 
-HIP_API hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t lds_bytes, hipStream_t stream)
+EXPORT hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t lds_bytes, hipStream_t stream)
 {
     if (pending_count == MAX_NESTED_LAUNCHES)
-        return runtime_leave(refuse(runtime_enter(), hipErrorInvalidConfiguration,
-                                    "launches nest in each other's arguments more than %d deep; evaluate them first",
-                                    MAX_NESTED_LAUNCHES));
+        return note(refuse(hipErrorInvalidConfiguration,
+                           "launches nest in each other's arguments more than %d deep; evaluate them first",
+                           MAX_NESTED_LAUNCHES));
     pending[pending_count++] = (struct pending_launch){{grid, block, lds_bytes, stream}};
     return hipSuccess;
 }
@@ -187,7 +187,7 @@ static struct pending_launch pop(void)
     return pending_count > 0 ? pending[--pending_count] : (struct pending_launch){0};
 }
 
-HIP_API hipError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block, size_t *lds_bytes, hipStream_t *stream)
+EXPORT hipError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block, size_t *lds_bytes, hipStream_t *stream)
 {
     struct configuration last = pop().configuration;
     *grid = last.grid;
@@ -197,20 +197,20 @@ HIP_API hipError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block, size_t *ld
     return hipSuccess;
 }
 
-HIP_API hipError_t hipSetupArgument(const void *value, size_t size, size_t offset)
+EXPORT hipError_t hipSetupArgument(const void *value, size_t size, size_t offset)
 {
     if (pending_count == 0)
         return note(hipErrorMissingConfiguration);
     struct pending_launch *last = &pending[pending_count - 1];
     if (!ARRAY_RESERVE(last->packed, last->packed_capacity, offset + size))
-        return runtime_leave(refuse(runtime_enter(), hipErrorOutOfMemory, "no memory for a kernel's arguments"));
+        return note(refuse(hipErrorOutOfMemory, "no memory for a kernel's arguments"));
     if (offset + size > last->packed_size)
         last->packed_size = offset + size;
     memcpy(last->packed + offset, value, size);
     return hipSuccess;
 }
 
-HIP_API hipError_t hipLaunchByPtr(const void *stub)
+EXPORT hipError_t hipLaunchByPtr(const void *stub)
 {
     struct pending_launch last = pop();
     void *extra[] = {(void *)LAUNCH_PARAM_BUFFER_POINTER, last.packed, (void *)LAUNCH_PARAM_BUFFER_SIZE,

@@ -8,15 +8,15 @@
 enum { HIP_VERSION = 70100000 };
 enum { SYMBOL_FOUND, SYMBOL_NOT_FOUND, hipEnablePerThreadDefaultStream = 2 };
 
-HIP_API hipError_t hipRuntimeGetVersion(int *version) { return answer(version, HIP_VERSION); }
+EXPORT hipError_t hipRuntimeGetVersion(int *version) { return answer(version, HIP_VERSION); }
 SAME_AS(hipRuntimeGetVersion, hipDriverGetVersion);
 
-HIP_API const char *amd_dbgapi_get_build_name(void) { return "hexwave"; }
-HIP_API const char *amd_dbgapi_get_git_hash(void) { return hexwave_version(); }
-HIP_API size_t amd_dbgapi_get_build_id(void) { return HIP_VERSION; }
+EXPORT const char *amd_dbgapi_get_build_name(void) { return "hexwave"; }
+EXPORT const char *amd_dbgapi_get_git_hash(void) { return hexwave_version(); }
+EXPORT size_t amd_dbgapi_get_build_id(void) { return HIP_VERSION; }
 
 /* `version` is 100 times the major plus the minor. From HIP 6 on, two names stand for calls with a newer layout. */
-HIP_API hipError_t hipGetProcAddress(const char *name, void **address, int version, uint64_t flags, int *status)
+EXPORT hipError_t hipGetProcAddress(const char *name, void **address, int version, uint64_t flags, int *status)
 {
     if (!name || !address || flags > hipEnablePerThreadDefaultStream)
         return note(hipErrorInvalidValue);
@@ -24,7 +24,7 @@ HIP_API hipError_t hipGetProcAddress(const char *name, void **address, int versi
         name = "hipGetDevicePropertiesR0600";
     else if (version >= 600 && strcmp(name, "hipChooseDevice") == 0)
         name = "hipChooseDeviceR0600";
-    void *self = dlopen(RUNTIME_SONAME, RTLD_LAZY | RTLD_NOLOAD);
+    void *self = dlopen(HIP_SONAME, RTLD_LAZY | RTLD_NOLOAD);
     *address = self ? dlsym(self, name) : NULL;
     if (status)
         *status = *address ? SYMBOL_FOUND : SYMBOL_NOT_FOUND;
@@ -32,7 +32,7 @@ HIP_API hipError_t hipGetProcAddress(const char *name, void **address, int versi
 }
 SAME_AS(hipGetProcAddress, hipGetProcAddress_spt);
 
-HIP_API hipError_t hipGetDriverEntryPoint(const char *name, void **address, uint64_t flags, int *status)
+EXPORT hipError_t hipGetDriverEntryPoint(const char *name, void **address, uint64_t flags, int *status)
 {
     return hipGetProcAddress(name, address, HIP_VERSION / 10000000 * 100, flags, status);
 }
@@ -42,7 +42,7 @@ typedef struct {
     int x, y, z, w, kind;
 } hipChannelFormatDesc;
 
-HIP_API hipChannelFormatDesc hipCreateChannelDesc(int x, int y, int z, int w, int kind)
+EXPORT hipChannelFormatDesc hipCreateChannelDesc(int x, int y, int z, int w, int kind)
 {
     return (hipChannelFormatDesc){x, y, z, w, kind};
 }
@@ -53,5 +53,5 @@ union half {
     _Float16 value;
 };
 
-HIP_API float __gnu_h2f_ieee(uint16_t bits) { return (union half){.bits = bits}.value; }
-HIP_API uint16_t __gnu_f2h_ieee(float value) { return (union half){.value = (_Float16)value}.bits; }
+EXPORT float __gnu_h2f_ieee(uint16_t bits) { return (union half){.bits = bits}.value; }
+EXPORT uint16_t __gnu_f2h_ieee(float value) { return (union half){.value = (_Float16)value}.bits; }

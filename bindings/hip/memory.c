@@ -30,7 +30,7 @@ hipError_t allocate(struct runtime *runtime, struct allocation wanted, void **ad
                                       .host_address = wanted.type != hipMemoryTypeDevice};
     wanted.buffer = hexwave_buffer_create(runtime->device, &options, &error);
     if (!wanted.buffer && wanted.is_registered)
-        return refuse(runtime, hipErrorInvalidValue, "hipHostRegister: %s\n  register ranges that do not overlap",
+        return refuse(hipErrorInvalidValue, "hipHostRegister: %s\n  register ranges that do not overlap",
                       error.message);
     if (!wanted.buffer)
         return explain(hipErrorOutOfMemory, "%s", error.message);
@@ -59,32 +59,32 @@ static hipError_t allocate_as(int type, size_t size, unsigned flags, void **addr
     return runtime_leave(allocate(runtime_enter(), (struct allocation){NULL, size, type, flags}, address));
 }
 
-HIP_API hipError_t hipMalloc(void **address, size_t size) { return allocate_as(hipMemoryTypeDevice, size, 0, address); }
+EXPORT hipError_t hipMalloc(void **address, size_t size) { return allocate_as(hipMemoryTypeDevice, size, 0, address); }
 
-HIP_API hipError_t hipExtMallocWithFlags(void **address, size_t size, unsigned flags)
+EXPORT hipError_t hipExtMallocWithFlags(void **address, size_t size, unsigned flags)
 {
     bool is_signal = flags == hipMallocSignalMemory;
     return check_value(flags <= hipDeviceMallocContiguous && (!is_signal || size == SIGNAL_BYTES))
                ?: allocate_as(is_signal ? hipMemoryTypeHost : hipMemoryTypeDevice, size, flags, address);
 }
 
-HIP_API hipError_t hipHostMalloc(void **address, size_t size, unsigned flags)
+EXPORT hipError_t hipHostMalloc(void **address, size_t size, unsigned flags)
 {
     return check_value(~flags & HOST_COHERENCE_FLAGS) ?: allocate_as(hipMemoryTypeHost, size, flags, address);
 }
 SAME_AS(hipHostMalloc, hipHostAlloc);
 SAME_AS(hipHostMalloc, hipExtHostAlloc);
 
-HIP_API hipError_t hipMallocHost(void **address, size_t size) { return hipHostMalloc(address, size, 0); }
+EXPORT hipError_t hipMallocHost(void **address, size_t size) { return hipHostMalloc(address, size, 0); }
 SAME_AS(hipMallocHost, hipMemAllocHost);
 
-HIP_API hipError_t hipMallocManaged(void **address, size_t size, unsigned flags)
+EXPORT hipError_t hipMallocManaged(void **address, size_t size, unsigned flags)
 {
     return check_value(flags == hipMemAttachGlobal || flags == hipMemAttachHost)
                ?: allocate_as(hipMemoryTypeManaged, size, 0, address);
 }
 
-HIP_API hipError_t hipHostRegister(void *memory, size_t size, unsigned flags)
+EXPORT hipError_t hipHostRegister(void *memory, size_t size, unsigned flags)
 {
     if (!memory || size == 0 || flags & ~HOST_REGISTER_FLAGS || hexwave_address_is_emulated((uintptr_t)memory))
         return note(hipErrorInvalidValue);
@@ -95,7 +95,7 @@ HIP_API hipError_t hipHostRegister(void *memory, size_t size, unsigned flags)
         allocate(runtime, (struct allocation){memory, size, hipMemoryTypeHost, flags, .is_registered = true}, &memory));
 }
 
-HIP_API hipError_t hipMallocPitch(void **address, size_t *pitch, size_t width, size_t height)
+EXPORT hipError_t hipMallocPitch(void **address, size_t *pitch, size_t width, size_t height)
 {
     size_t size;
     if (!pitch || width > SIZE_MAX - PITCH_ALIGNMENT)
@@ -104,13 +104,13 @@ HIP_API hipError_t hipMallocPitch(void **address, size_t *pitch, size_t width, s
     return require(!__builtin_mul_overflow(*pitch, height, &size), hipErrorOutOfMemory) ?: hipMalloc(address, size);
 }
 
-HIP_API hipError_t hipMemAllocPitch(void **address, size_t *pitch, size_t width, size_t height, unsigned element)
+EXPORT hipError_t hipMemAllocPitch(void **address, size_t *pitch, size_t width, size_t height, unsigned element)
 {
     return check_value(width && height && (element == 4 || element == 8 || element == 16))
                ?: hipMallocPitch(address, pitch, width, height);
 }
 
-HIP_API hipError_t hipMalloc3D(hipPitchedPtr *memory, hipExtent extent)
+EXPORT hipError_t hipMalloc3D(hipPitchedPtr *memory, hipExtent extent)
 {
     size_t rows;
     if (!memory)
@@ -145,7 +145,7 @@ hipError_t hipFree(void *address) { return give_back(address, false, address ? h
 SAME_AS(hipFree, hipHostFree);
 SAME_AS(hipFree, hipFreeHost);
 
-HIP_API hipError_t hipHostUnregister(void *address)
+EXPORT hipError_t hipHostUnregister(void *address)
 {
     return give_back(address, true, address ? hipErrorHostMemoryNotRegistered : hipErrorInvalidValue);
 }

@@ -22,5 +22,5 @@ hipError_t allocate(struct runtime *runtime, struct allocation wanted, void **ad
 const struct allocation *allocation_at(const struct runtime *runtime, const void *address);
 void free_device_memory(struct runtime *runtime);
 
-HIP_API hipError_t hipFree(void *address);
-HIP_API hipError_t hipMemcpy(void *to, const void *from, size_t size, unsigned kind);
+EXPORT hipError_t hipFree(void *address);
+EXPORT hipError_t hipMemcpy(void *to, const void *from, size_t size, unsigned kind);

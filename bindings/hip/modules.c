@@ -6,13 +6,11 @@
 #include "emu/support/file.h"
 #include "emu/support/target_name.h"
 #include "emu/support/text.h"
-#include "semantics/bits.h"
 
 #include <dlfcn.h>
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -39,22 +37,11 @@ static hexwave_module *load(const struct runtime *runtime, struct image image, c
     return module;
 }
 
-/* No device goes by a generic name. */
 static void adopt_target(struct runtime *runtime, const char *built)
 {
-    static const char *const members[][2] = {{"gfx9-generic", "gfx900"},     {"gfx9-4-generic", "gfx942"},
-                                             {"gfx10-1-generic", "gfx1010"}, {"gfx10-3-generic", "gfx1030"},
-                                             {"gfx11-generic", "gfx1100"},   {"gfx12-generic", "gfx1201"}};
-    char target[sizeof runtime->gpu.target];
-    snprintf(target, sizeof target, "%s", built);
-    for (size_t i = 0; i < ARRAY_LEN(members); i++)
-        if (has_prefix(built, members[i][0]))
-            snprintf(target, sizeof target, "%s%s", members[i][1], after_prefix(built, members[i][0]));
-    hexwave_error error;
-    if (!hexwave_describe_gpu(target, &runtime->gpu, &error))
-        exit_with(runtime, &error);
+    runtime->gpu = gpu_that_runs(built);
     runtime->target = runtime->gpu.target;
-    runtime->target_is_guessed = strcmp(target, built) != 0;
+    runtime->target_is_guessed = strcmp(runtime->target, built) != 0;
 }
 
 static bool choose_gpu(struct image image, hexwave_gpu *gpu)
@@ -88,11 +75,11 @@ static bool load_into(struct runtime *runtime, struct code *code, struct image i
     if (!code->module)
         return false;
     if (!list_kernels(code))
-        exit_with(runtime, &(hexwave_error){HEXWAVE_BAD_INPUT, "out of memory while listing a module's kernels"});
+        exit_with(&(hexwave_error){HEXWAVE_BAD_INPUT, "out of memory while listing a module's kernels"});
     if (!runtime->target)
         adopt_target(runtime, hexwave_module_target_id(code->module));
-    if (!hexwave_module_construct(code->module, &runtime->launch, error))
-        exit_with(runtime, error);
+    if (!hexwave_module_construct(code->module, session_settings(), error))
+        exit_with(error);
     return true;
 }
 
@@ -123,7 +110,7 @@ static struct code *consult_owner(struct runtime *runtime, struct code *code)
     size_t count = 0, capacity = 0;
     for (; code && owner_of(code) == owner; code = code->next)
         if (!ARRAY_APPEND(bundles, count, capacity, code->bundle))
-            exit_with(runtime, &(hexwave_error){HEXWAVE_BAD_INPUT, "out of memory while choosing a target"});
+            exit_with(&(hexwave_error){HEXWAVE_BAD_INPUT, "out of memory while choosing a target"});
     hexwave_gpu newest;
     if (hexwave_choose_gpu(bundles, NULL, count, &newest))
         adopt_target(runtime, newest.target);
@@ -142,13 +129,8 @@ void load_fat_binary(struct runtime *runtime, struct code *code)
 {
     hexwave_error error;
     choose_target(runtime);
-    if (code->module || try_fat_binary(runtime, code, &error))
-        return;
-    error_add(&error,
-              "\n  the program's kernels cannot be loaded: choose another --target, or build them with "
-              "--offload-arch=%s",
-              runtime->gpu.target);
-    exit_with(runtime, &error);
+    if (!code->module && !try_fat_binary(runtime, code, &error))
+        exit_for_want_of_code(&runtime->gpu, &error);
 }
 
 const hexwave_gpu *settle_target(struct runtime *runtime)
@@ -183,7 +165,7 @@ hipError_t resolve_function(struct runtime *runtime, struct function *function)
     load_fat_binary(runtime, function->code);
     const struct code_kernel *found = kernel_named(function->code, function->name);
     if (!found)
-        return refuse(runtime, hipErrorInvalidDeviceFunction,
+        return refuse(hipErrorInvalidDeviceFunction,
                       "the program's code for %s lacks the kernel %s; choose another --target", runtime->target,
                       function->name);
     function->kernel = found->kernel;
@@ -206,8 +188,8 @@ struct function *add_function(struct runtime *runtime, struct code *code, const 
 void unload(struct runtime *runtime, struct code *code)
 {
     hexwave_error error;
-    if (code->module && !hexwave_module_destruct(code->module, &runtime->launch, &error))
-        exit_with(runtime, &error);
+    if (code->module && !hexwave_module_destruct(code->module, session_settings(), &error))
+        exit_with(&error);
     for (struct function *function = code->functions, *next; function; function = next) {
         next = function->next;
         if (find_function(runtime, function->stub) == function)
@@ -251,7 +233,7 @@ static hipError_t judge_failed_load(const struct runtime *runtime, struct image 
     bool is_target_certain = runtime->target && !runtime->target_is_guessed;
     hexwave_module *for_another_gpu = is_target_certain ? load(runtime, image, NULL, &(hexwave_error){0}) : NULL;
     if (!for_another_gpu)
-        return refuse(runtime, hipErrorInvalidImage, "%s", error->message);
+        return refuse(hipErrorInvalidImage, "%s", error->message);
     hexwave_module_destroy(for_another_gpu);
     return explain(hipErrorNoBinaryForGpu, "%s", error->message);
 }
@@ -273,19 +255,19 @@ static hipError_t load_module(hipModule_t *module, struct image image)
     return runtime_leave(hipSuccess);
 }
 
-HIP_API hipError_t hipModuleLoad(hipModule_t *module, const char *path)
+EXPORT hipError_t hipModuleLoad(hipModule_t *module, const char *path)
 {
     return load_module(module, (struct image){.path = path});
 }
 
-HIP_API hipError_t hipModuleLoadData(hipModule_t *module, const void *bytes)
+EXPORT hipError_t hipModuleLoadData(hipModule_t *module, const void *bytes)
 {
     return load_module(module, (struct image){.bytes = bytes});
 }
 SAME_AS(hipModuleLoadData, hipModuleLoadDataEx);
 SAME_AS(hipModuleLoadData, hipModuleLoadFatBinary);
 
-HIP_API hipError_t hipModuleUnload(hipModule_t module)
+EXPORT hipError_t hipModuleUnload(hipModule_t module)
 {
     struct runtime *runtime = runtime_enter();
     struct code *code = handle_find(runtime, HANDLE_MODULE, module);
@@ -311,19 +293,19 @@ static hipError_t get_function(struct runtime *runtime, hipFunction_t *handle, h
     return resolve_function(runtime, found->function);
 }
 
-HIP_API hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, const char *name)
+EXPORT hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, const char *name)
 {
     return check_value(function && name && *name)
                ?: runtime_leave(get_function(runtime_enter(), function, module, name));
 }
 
-HIP_API hipError_t hipModuleGetFunctionCount(int *count, hipModule_t module)
+EXPORT hipError_t hipModuleGetFunctionCount(int *count, hipModule_t module)
 {
     const struct code *code = handle_find(runtime_enter(), HANDLE_MODULE, module);
     return runtime_leave(code ? answer(count, (int)code->kernel_count) : hipErrorInvalidHandle);
 }
 
-HIP_API hipError_t hipModuleGetGlobal(void **address, size_t *size, hipModule_t module, const char *name)
+EXPORT hipError_t hipModuleGetGlobal(void **address, size_t *size, hipModule_t module, const char *name)
 {
     if ((!address && !size) || !name || !*name)
         return note(hipErrorInvalidValue);

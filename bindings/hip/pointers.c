@@ -43,7 +43,7 @@ static struct allocation describe(const void *address)
 
 static bool is_on_host(int type) { return type == hipMemoryTypeHost || type == hipMemoryTypeManaged; }
 
-HIP_API hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, void *address)
+EXPORT hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, void *address)
 {
     if (!attributes || !address)
         return note(hipErrorInvalidValue);
@@ -62,9 +62,9 @@ HIP_API hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, vo
 static hipError_t check_range_is_known(const struct allocation *memory)
 {
     return memory->size ? hipSuccess
-                        : runtime_leave(refuse(runtime_enter(), hipErrorNotSupported,
-                                               "the range of a device variable cannot be found from its address; use "
-                                               "hipGetSymbolSize or hipModuleGetGlobal"));
+                        : note(refuse(hipErrorNotSupported,
+                                      "the range of a device variable cannot be found from its address; use "
+                                      "hipGetSymbolSize or hipModuleGetGlobal"));
 }
 
 static hipError_t give(void *place, uint64_t value, size_t size)
@@ -98,13 +98,13 @@ static hipError_t get_attribute(void *place, unsigned attribute, void *address)
     }
 }
 
-HIP_API hipError_t hipPointerGetAttribute(void *place, unsigned attribute, void *address)
+EXPORT hipError_t hipPointerGetAttribute(void *place, unsigned attribute, void *address)
 {
     return check_value(place && address) ?: note(get_attribute(place, attribute, address));
 }
 
 /* This form gives zeros for an unknown address, and no error. */
-HIP_API hipError_t hipDrvPointerGetAttributes(unsigned count, const unsigned *attributes, void **places, void *address)
+EXPORT hipError_t hipDrvPointerGetAttributes(unsigned count, const unsigned *attributes, void **places, void *address)
 {
     if (count == 0 || !attributes || !places || !address)
         return note(hipErrorInvalidValue);
@@ -113,7 +113,7 @@ HIP_API hipError_t hipDrvPointerGetAttributes(unsigned count, const unsigned *at
     return hipSuccess;
 }
 
-HIP_API hipError_t hipMemGetAddressRange(void **start, size_t *size, void *address)
+EXPORT hipError_t hipMemGetAddressRange(void **start, size_t *size, void *address)
 {
     struct allocation memory = describe(address);
     if (start)
@@ -123,19 +123,19 @@ HIP_API hipError_t hipMemGetAddressRange(void **start, size_t *size, void *addre
     return require(memory.type != hipMemoryTypeUnregistered, hipErrorNotFound) ?: check_range_is_known(&memory);
 }
 
-HIP_API hipError_t hipMemPtrGetInfo(void *address, size_t *size)
+EXPORT hipError_t hipMemPtrGetInfo(void *address, size_t *size)
 {
     return check_value(size && describe(address).type != hipMemoryTypeUnregistered)
                ?: hipMemGetAddressRange(NULL, size, address);
 }
 
-HIP_API hipError_t hipHostGetDevicePointer(void **on_device, void *on_host, unsigned flags)
+EXPORT hipError_t hipHostGetDevicePointer(void **on_device, void *on_host, unsigned flags)
 {
     return check_value(on_device && flags == 0 && describe(on_host).type != hipMemoryTypeUnregistered)
                ?: give(on_device, (uintptr_t)on_host, sizeof on_host);
 }
 
-HIP_API hipError_t hipHostGetFlags(int *flags, void *address)
+EXPORT hipError_t hipHostGetFlags(int *flags, void *address)
 {
     struct allocation memory = describe(address);
     return check_value(is_on_host(memory.type) && !memory.is_registered) ?: answer(flags, (int)memory.flags);
@@ -158,30 +158,30 @@ static int device_of(hipMemLocation location)
                                                                                    : hipInvalidDeviceId;
 }
 
-HIP_API hipError_t hipMemAdvise(const void *address, size_t size, unsigned advice, int device)
+EXPORT hipError_t hipMemAdvise(const void *address, size_t size, unsigned advice, int device)
 {
     bool exists = (advice > 0 && advice <= hipMemAdviseUnsetAccessedBy) || advice == hipMemAdviseSetCoarseGrain ||
                   advice == hipMemAdviseUnsetCoarseGrain;
     return check_value(exists) ?: check_hint(address, size, advice <= hipMemAdviseUnsetReadMostly ? 0 : device);
 }
 
-HIP_API hipError_t hipMemAdvise_v2(const void *address, size_t size, unsigned advice, hipMemLocation location)
+EXPORT hipError_t hipMemAdvise_v2(const void *address, size_t size, unsigned advice, hipMemLocation location)
 {
     return hipMemAdvise(address, size, advice, device_of(location));
 }
 
-HIP_API hipError_t hipMemPrefetchAsync(const void *address, size_t size, int device, hipStream_t stream)
+EXPORT hipError_t hipMemPrefetchAsync(const void *address, size_t size, int device, hipStream_t stream)
 {
     return check_stream(stream) ?: check_hint(address, size, device);
 }
 
-HIP_API hipError_t hipMemPrefetchAsync_v2(const void *address, size_t size, hipMemLocation location, unsigned flags,
-                                          hipStream_t stream)
+EXPORT hipError_t hipMemPrefetchAsync_v2(const void *address, size_t size, hipMemLocation location, unsigned flags,
+                                         hipStream_t stream)
 {
     return check_value(flags == 0) ?: hipMemPrefetchAsync(address, size, device_of(location), stream);
 }
 
-HIP_API hipError_t hipStreamAttachMemAsync(hipStream_t stream, void *address, size_t size, unsigned flags)
+EXPORT hipError_t hipStreamAttachMemAsync(hipStream_t stream, void *address, size_t size, unsigned flags)
 {
     struct allocation memory = describe(address);
     bool exists = flags == hipMemAttachGlobal || flags == hipMemAttachHost || (flags == hipMemAttachSingle && stream);

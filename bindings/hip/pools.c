@@ -52,7 +52,7 @@ void pool_take_back(const struct runtime *runtime, hipMemPool_t handle, size_t s
         set_used(pool, pool->attributes[USED] - size);
 }
 
-HIP_API hipError_t hipMemPoolCreate(hipMemPool_t *pool, const hipMemPoolProps *wanted)
+EXPORT hipError_t hipMemPoolCreate(hipMemPool_t *pool, const hipMemPoolProps *wanted)
 {
     if (!pool || !wanted || wanted->allocType != hipMemAllocationTypePinned || wanted->location.id != 0)
         return note(hipErrorInvalidValue);
@@ -60,10 +60,10 @@ HIP_API hipError_t hipMemPoolCreate(hipMemPool_t *pool, const hipMemPoolProps *w
     return runtime_leave(
         wanted->location.type == hipMemLocationTypeDevice
             ? create_pool(runtime, pool, wanted->maxSize)
-            : refuse(runtime, hipErrorNotSupported, "hipMemPoolCreate supports only device memory; use hipHostMalloc"));
+            : refuse(hipErrorNotSupported, "hipMemPoolCreate supports only device memory; use hipHostMalloc"));
 }
 
-HIP_API hipError_t hipMemPoolDestroy(hipMemPool_t pool)
+EXPORT hipError_t hipMemPoolDestroy(hipMemPool_t pool)
 {
     struct runtime *runtime = runtime_enter();
     if (pool == default_pool || !handle_destroy(runtime, HANDLE_POOL, pool))
@@ -84,10 +84,10 @@ static hipError_t get_pool(hipMemPool_t *pool, int device, bool wants_default)
     return runtime_leave(result);
 }
 
-HIP_API hipError_t hipDeviceGetDefaultMemPool(hipMemPool_t *pool, int device) { return get_pool(pool, device, true); }
-HIP_API hipError_t hipDeviceGetMemPool(hipMemPool_t *pool, int device) { return get_pool(pool, device, false); }
+EXPORT hipError_t hipDeviceGetDefaultMemPool(hipMemPool_t *pool, int device) { return get_pool(pool, device, true); }
+EXPORT hipError_t hipDeviceGetMemPool(hipMemPool_t *pool, int device) { return get_pool(pool, device, false); }
 
-HIP_API hipError_t hipDeviceSetMemPool(int device, hipMemPool_t pool)
+EXPORT hipError_t hipDeviceSetMemPool(int device, hipMemPool_t pool)
 {
     if (!handle_find(runtime_enter(), HANDLE_POOL, pool) || device != 0)
         return runtime_leave(hipErrorInvalidValue);
@@ -95,7 +95,7 @@ HIP_API hipError_t hipDeviceSetMemPool(int device, hipMemPool_t pool)
     return runtime_leave(hipSuccess);
 }
 
-HIP_API hipError_t hipMemPoolTrimTo(hipMemPool_t pool)
+EXPORT hipError_t hipMemPoolTrimTo(hipMemPool_t pool)
 {
     return runtime_leave(check_value(handle_find(runtime_enter(), HANDLE_POOL, pool)));
 }
@@ -105,7 +105,7 @@ static size_t attribute_size(unsigned attribute)
     return attribute < RELEASE_THRESHOLD ? sizeof(int) : sizeof(uint64_t);
 }
 
-HIP_API hipError_t hipMemPoolGetAttribute(hipMemPool_t handle, unsigned attribute, void *value)
+EXPORT hipError_t hipMemPoolGetAttribute(hipMemPool_t handle, unsigned attribute, void *value)
 {
     const struct memory_pool *pool = handle_find(runtime_enter(), HANDLE_POOL, handle);
     if (!pool || !value || attribute == 0 || attribute > USED_PEAK)
@@ -115,7 +115,7 @@ HIP_API hipError_t hipMemPoolGetAttribute(hipMemPool_t handle, unsigned attribut
 }
 
 /* A peak can only be reset. */
-HIP_API hipError_t hipMemPoolSetAttribute(hipMemPool_t handle, unsigned attribute, const void *value)
+EXPORT hipError_t hipMemPoolSetAttribute(hipMemPool_t handle, unsigned attribute, const void *value)
 {
     struct memory_pool *pool = handle_find(runtime_enter(), HANDLE_POOL, handle);
     uint64_t number = 0;
@@ -142,15 +142,15 @@ static hipError_t allocate_from(struct runtime *runtime, hipMemPool_t handle, si
     return result;
 }
 
-HIP_API hipError_t hipMallocFromPoolAsync(void **address, size_t size, hipMemPool_t pool, hipStream_t stream)
+EXPORT hipError_t hipMallocFromPoolAsync(void **address, size_t size, hipMemPool_t pool, hipStream_t stream)
 {
     return check_stream(stream) ?: runtime_leave(allocate_from(runtime_enter(), pool, size, address));
 }
 
-HIP_API hipError_t hipMallocAsync(void **address, size_t size, hipStream_t stream)
+EXPORT hipError_t hipMallocAsync(void **address, size_t size, hipStream_t stream)
 {
     hipMemPool_t pool = NULL;
     return hipDeviceGetMemPool(&pool, 0) ?: hipMallocFromPoolAsync(address, size, pool, stream);
 }
 
-HIP_API hipError_t hipFreeAsync(void *address, hipStream_t stream) { return check_stream(stream) ?: hipFree(address); }
+EXPORT hipError_t hipFreeAsync(void *address, hipStream_t stream) { return check_stream(stream) ?: hipFree(address); }

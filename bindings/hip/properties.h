@@ -2,8 +2,9 @@
 #pragma once
 
 #include "bindings/hip/runtime.h"
+#include "bindings/rocm/gpu.h"
 
-enum { MAX_BLOCK = 1024, PITCH_ALIGNMENT = 256 };
+enum { PITCH_ALIGNMENT = 256 };
 
 struct gpu {
     unsigned major, minor;
@@ -14,4 +15,3 @@ struct gpu {
 
 /* Settles the target if the program has code. */
 struct gpu gpu_of(struct runtime *runtime);
-size_t total_memory(void);

@@ -26,7 +26,7 @@ static hipError_t read_stream(hipStream_t handle, struct stream *copy)
 
 hipError_t check_stream(hipStream_t stream) { return read_stream(stream, &(struct stream){0}); }
 
-HIP_API hipError_t hipStreamCreateWithPriority(hipStream_t *handle, unsigned flags, int priority)
+EXPORT hipError_t hipStreamCreateWithPriority(hipStream_t *handle, unsigned flags, int priority)
 {
     if (!handle || flags > hipStreamNonBlocking)
         return note(hipErrorInvalidValue);
@@ -39,14 +39,14 @@ HIP_API hipError_t hipStreamCreateWithPriority(hipStream_t *handle, unsigned fla
     return runtime_leave(hipSuccess);
 }
 
-HIP_API hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags)
+EXPORT hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags)
 {
     return hipStreamCreateWithPriority(stream, flags, 0);
 }
 
-HIP_API hipError_t hipStreamCreate(hipStream_t *stream) { return hipStreamCreateWithFlags(stream, 0); }
+EXPORT hipError_t hipStreamCreate(hipStream_t *stream) { return hipStreamCreateWithFlags(stream, 0); }
 
-HIP_API hipError_t hipStreamDestroy(hipStream_t stream)
+EXPORT hipError_t hipStreamDestroy(hipStream_t stream)
 {
     if (is_built_in(stream))
         return note(hipErrorInvalidHandle);
@@ -62,14 +62,14 @@ static bool is_stream(struct runtime *runtime, void *handle)
 
 void destroy_streams(struct runtime *runtime) { tree_prune(runtime, &runtime->handles, is_stream); }
 
-HIP_API hipError_t hipStreamSynchronize(hipStream_t stream) { return check_stream(stream); }
+EXPORT hipError_t hipStreamSynchronize(hipStream_t stream) { return check_stream(stream); }
 SAME_AS(hipStreamSynchronize, hipStreamSynchronize_spt);
 SAME_AS(hipStreamSynchronize, hipStreamQuery);
 SAME_AS(hipStreamSynchronize, hipStreamQuery_spt);
 
 /* Callbacks */
 
-HIP_API hipError_t hipLaunchHostFunc(hipStream_t stream, void (*function)(void *), void *data)
+EXPORT hipError_t hipLaunchHostFunc(hipStream_t stream, void (*function)(void *), void *data)
 {
     hipError_t result = check_value(function) ?: check_stream(stream);
     if (result == hipSuccess)
@@ -78,8 +78,8 @@ HIP_API hipError_t hipLaunchHostFunc(hipStream_t stream, void (*function)(void *
 }
 SAME_AS(hipLaunchHostFunc, hipLaunchHostFunc_spt);
 
-HIP_API hipError_t hipStreamAddCallback(hipStream_t stream, void (*function)(hipStream_t, hipError_t, void *),
-                                        void *data, unsigned flags)
+EXPORT hipError_t hipStreamAddCallback(hipStream_t stream, void (*function)(hipStream_t, hipError_t, void *),
+                                       void *data, unsigned flags)
 {
     hipError_t result = check_value(function && flags == 0) ?: check_stream(stream);
     if (result == hipSuccess)
@@ -90,35 +90,35 @@ SAME_AS(hipStreamAddCallback, hipStreamAddCallback_spt);
 
 /* Queries */
 
-HIP_API hipError_t hipStreamGetFlags(hipStream_t handle, int *flags)
+EXPORT hipError_t hipStreamGetFlags(hipStream_t handle, int *flags)
 {
     struct stream stream;
     return read_stream(handle, &stream) ?: answer(flags, stream.flags);
 }
 SAME_AS(hipStreamGetFlags, hipStreamGetFlags_spt);
 
-HIP_API hipError_t hipStreamGetPriority(hipStream_t handle, int *priority)
+EXPORT hipError_t hipStreamGetPriority(hipStream_t handle, int *priority)
 {
     struct stream stream;
     return read_stream(handle, &stream) ?: answer(priority, stream.priority);
 }
 SAME_AS(hipStreamGetPriority, hipStreamGetPriority_spt);
 
-HIP_API hipError_t hipStreamGetId(hipStream_t stream, uint64_t *id)
+EXPORT hipError_t hipStreamGetId(hipStream_t stream, uint64_t *id)
 {
     if (id)
         *id = (uintptr_t)stream;
     return check_value(id) ?: check_stream(stream);
 }
 
-HIP_API hipError_t hipStreamGetDevice(hipStream_t stream, int *device)
+EXPORT hipError_t hipStreamGetDevice(hipStream_t stream, int *device)
 {
     return check_stream(stream) ?: answer(device, 0);
 }
 
-HIP_API int hipGetStreamDeviceId(hipStream_t stream) { return check_stream(stream) == hipSuccess ? 0 : -1; }
+EXPORT int hipGetStreamDeviceId(hipStream_t stream) { return check_stream(stream) == hipSuccess ? 0 : -1; }
 
-HIP_API hipError_t hipDeviceGetStreamPriorityRange(int *least, int *greatest)
+EXPORT hipError_t hipDeviceGetStreamPriorityRange(int *least, int *greatest)
 {
     if (least)
         *least = LOWEST_PRIORITY;
@@ -128,7 +128,7 @@ HIP_API hipError_t hipDeviceGetStreamPriorityRange(int *least, int *greatest)
 }
 
 /* Every stream has all the multiprocessors. */
-HIP_API hipError_t hipExtStreamGetCUMask(hipStream_t stream, uint32_t words, uint32_t *mask)
+EXPORT hipError_t hipExtStreamGetCUMask(hipStream_t stream, uint32_t words, uint32_t *mask)
 {
     unsigned processors = hexwave_device_threads(runtime_enter()->device);
     hipError_t result = runtime_leave(check_value(mask && (uint64_t)words * 32 >= processors)) ?: check_stream(stream);
@@ -141,7 +141,7 @@ HIP_API hipError_t hipExtStreamGetCUMask(hipStream_t stream, uint32_t words, uin
 }
 
 /* No capture can begin, and the further results are given only during one. */
-HIP_API hipError_t hipStreamIsCapturing(hipStream_t stream, int *status)
+EXPORT hipError_t hipStreamIsCapturing(hipStream_t stream, int *status)
 {
     return check_stream(stream) ?: answer(status, hipStreamCaptureStatusNone);
 }
@@ -151,7 +151,7 @@ SAME_AS(hipStreamIsCapturing, hipStreamGetCaptureInfo_spt);
 SAME_AS(hipStreamIsCapturing, hipStreamGetCaptureInfo_v2);
 SAME_AS(hipStreamIsCapturing, hipStreamGetCaptureInfo_v2_spt);
 
-HIP_API hipError_t hipThreadExchangeStreamCaptureMode(unsigned *mode)
+EXPORT hipError_t hipThreadExchangeStreamCaptureMode(unsigned *mode)
 {
     static _Thread_local unsigned current;
     if (!mode || *mode > hipStreamCaptureModeRelaxed)

@@ -7,4 +7,4 @@ hipError_t check_stream(hipStream_t stream);
 hipError_t check_event(hipEvent_t event);
 void destroy_streams(struct runtime *runtime);
 
-HIP_API hipError_t hipEventRecord(hipEvent_t handle, hipStream_t stream);
+EXPORT hipError_t hipEventRecord(hipEvent_t handle, hipStream_t stream);

@@ -15,9 +15,8 @@ static hipError_t resolve_symbol(struct runtime *runtime, const void *shadow, he
     load_fat_binary(runtime, variable->code);
     if (hexwave_module_symbol(variable->code->module, variable->name, symbol))
         return hipSuccess;
-    return refuse(runtime, hipErrorInvalidSymbol,
-                  "the program's code for %s lacks the variable %s; choose another --target", runtime->target,
-                  variable->name);
+    return refuse(hipErrorInvalidSymbol, "the program's code for %s lacks the variable %s; choose another --target",
+                  runtime->target, variable->name);
 }
 
 static hipError_t look_up(const void *shadow, size_t offset, size_t size, hexwave_symbol *symbol)
@@ -26,7 +25,7 @@ static hipError_t look_up(const void *shadow, size_t offset, size_t size, hexwav
                ?: check_value(offset <= symbol->size && size <= symbol->size - offset);
 }
 
-HIP_API hipError_t hipGetSymbolAddress(void **address, const void *shadow)
+EXPORT hipError_t hipGetSymbolAddress(void **address, const void *shadow)
 {
     hexwave_symbol symbol = {0};
     hipError_t result = check_value(address) ?: look_up(shadow, 0, 0, &symbol);
@@ -35,7 +34,7 @@ HIP_API hipError_t hipGetSymbolAddress(void **address, const void *shadow)
     return result;
 }
 
-HIP_API hipError_t hipGetSymbolSize(size_t *size, const void *shadow)
+EXPORT hipError_t hipGetSymbolSize(size_t *size, const void *shadow)
 {
     hexwave_symbol symbol = {0};
     hipError_t result = check_value(size) ?: look_up(shadow, 0, 0, &symbol);
@@ -49,7 +48,7 @@ static hipError_t check_direction(unsigned kind, unsigned opposite)
     return require(kind != hipMemcpyHostToHost && kind != opposite, hipErrorInvalidMemcpyDirection);
 }
 
-HIP_API hipError_t hipMemcpyToSymbol(const void *shadow, const void *from, size_t size, size_t offset, unsigned kind)
+EXPORT hipError_t hipMemcpyToSymbol(const void *shadow, const void *from, size_t size, size_t offset, unsigned kind)
 {
     hexwave_symbol symbol = {0};
     return check_direction(kind, hipMemcpyDeviceToHost)
@@ -57,7 +56,7 @@ HIP_API hipError_t hipMemcpyToSymbol(const void *shadow, const void *from, size_
 }
 SAME_AS(hipMemcpyToSymbol, hipMemcpyToSymbol_spt);
 
-HIP_API hipError_t hipMemcpyFromSymbol(void *to, const void *shadow, size_t size, size_t offset, unsigned kind)
+EXPORT hipError_t hipMemcpyFromSymbol(void *to, const void *shadow, size_t size, size_t offset, unsigned kind)
 {
     hexwave_symbol symbol = {0};
     return check_direction(kind, hipMemcpyHostToDevice)
@@ -65,15 +64,15 @@ HIP_API hipError_t hipMemcpyFromSymbol(void *to, const void *shadow, size_t size
 }
 SAME_AS(hipMemcpyFromSymbol, hipMemcpyFromSymbol_spt);
 
-HIP_API hipError_t hipMemcpyToSymbolAsync(const void *shadow, const void *from, size_t size, size_t offset,
-                                          unsigned kind, hipStream_t stream)
+EXPORT hipError_t hipMemcpyToSymbolAsync(const void *shadow, const void *from, size_t size, size_t offset,
+                                         unsigned kind, hipStream_t stream)
 {
     return check_stream(stream) ?: hipMemcpyToSymbol(shadow, from, size, offset, kind);
 }
 SAME_AS(hipMemcpyToSymbolAsync, hipMemcpyToSymbolAsync_spt);
 
-HIP_API hipError_t hipMemcpyFromSymbolAsync(void *to, const void *shadow, size_t size, size_t offset, unsigned kind,
-                                            hipStream_t stream)
+EXPORT hipError_t hipMemcpyFromSymbolAsync(void *to, const void *shadow, size_t size, size_t offset, unsigned kind,
+                                           hipStream_t stream)
 {
     return check_stream(stream) ?: hipMemcpyFromSymbol(to, shadow, size, offset, kind);
 }

@@ -3,8 +3,7 @@
 
 static hipError_t unsupported(const char *name)
 {
-    return runtime_leave(refuse(runtime_enter(), hipErrorNotSupported,
-                                "%s is not supported; have the program do without it, or run it on a GPU", name));
+    return note(refuse(hipErrorNotSupported, "%s is not supported by hexwave's own HIP runtime\n  " TRY_HSA, name));
 }
 
 static hipError_t declined(const char *name)
@@ -13,10 +12,10 @@ static hipError_t declined(const char *name)
 }
 
 #define CALL(list, name) \
-    HIP_API hipError_t name(void) { return list(#name); }
+    EXPORT hipError_t name(void) { return list(#name); }
 #include "bindings/hip/declined_calls.h"
 #include "bindings/hip/unsupported_calls.h"
 
 /* These two name the calls in a trace, and hipRegisterTracerCallback is unsupported. */
-HIP_API const char *hipApiName(void) { return "unknown"; }
+EXPORT const char *hipApiName(void) { return "unknown"; }
 SAME_AS(hipApiName, hipGetCmdName);

@@ -8,11 +8,6 @@ target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 if(SKBUILD)
     install(TARGETS _native DESTINATION hexwave COMPONENT wheel)
     install(TARGETS hexwave_command DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel)
-    foreach(name libamdhip64.so libamdhip64.so.6 libamdhip64.so.7) # a wheel cannot hold links
-        install(PROGRAMS $<TARGET_FILE:hexwave_hip> RENAME ${name} DESTINATION ${SKBUILD_DATA_DIR}/lib/hexwave/hip
-            COMPONENT wheel)
-    endforeach()
-    install(TARGETS hexwave_redirect DESTINATION ${SKBUILD_DATA_DIR}/lib/hexwave/hip COMPONENT wheel)
 else()
     # A package to import from the build folder.
     set(package ${PROJECT_BINARY_DIR}/python/hexwave)

@@ -11,12 +11,17 @@
 #define SHM_NAME "hexwave-exec"
 #define SHM_VARIABLE "HEXWAVE_EXEC_SHM"
 
-#define RUNTIME_SONAME "libamdhip64.so.7"
+#define HIP_SONAME "libamdhip64.so.7"
+#define HSA_SONAME "libhsa-runtime64.so.1"
+
+/* Which library is stood in for. */
+enum runtime_kind { RUNTIME_HIP, RUNTIME_HSA };
 
 enum { SHM_TEXT_SIZE = 72, SHM_OPCODE_SLOTS = 8192 };
 
 struct exec_settings {
     char target[SHM_TEXT_SIZE], host[SHM_TEXT_SIZE], compile[SHM_TEXT_SIZE]; /* empty for the default */
+    enum runtime_kind runtime;
     unsigned threads;
     uint64_t max_instructions;
     double timeout_seconds;
@@ -32,6 +37,8 @@ struct exec_shm {
     uint64_t skipped; /* calls and launches that hexwave did not carry out */
     hexwave_error first_skipped;
     uint64_t launches_with_findings;
+    char offered_gpu[SHM_TEXT_SIZE]; /* what an HSA client has been told that the GPU is */
+    bool has_used_gpu;               /* and whether any has then gone on to its memory */
 
     char target[SHM_TEXT_SIZE];
     uint64_t instructions, compiled_instructions;

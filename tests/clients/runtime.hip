@@ -10,6 +10,17 @@
 #define GIVES(error, call) HOLDS((call) == hipError##error)
 #define OK(call) HOLDS((call) == hipSuccess)
 
+/* Built with ON_HIP_6_3, it runs on AMD's runtime of that version, which must pass all but these. */
+#if defined(ON_HIP_6_3)
+#define UNLIKE_6_3(...) (void)0      /* that version gives another answer, or lacks the call */
+#define FOR_THIS_DEVICE(...) (void)0 /* it depends on what the device can do */
+#define FOR_MISUSE(...) (void)0      /* that version does not check, and may crash */
+#else
+#define UNLIKE_6_3(...) __VA_ARGS__
+#define FOR_THIS_DEVICE(...) __VA_ARGS__
+#define FOR_MISUSE(...) __VA_ARGS__
+#endif
+
 extern "C" hipError_t hipGetDevicePropertiesR0000(hipDeviceProp_tR0000 *, int);
 /* The C++ form, from a header that Triton's wheel lacks. */
 hipError_t hipExtModuleLaunchKernel(hipFunction_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, size_t,
@@ -51,9 +62,10 @@ static void properties()
     OK(hipGetDeviceProperties(&now, 0));
     OK(hipGetDevicePropertiesR0000(&old, 0));
     ALL_AGREE(canMapHostMemory, CanMapHostMemory), ALL_AGREE(clockRate, ClockRate);
-    ALL_AGREE(concurrentKernels, ConcurrentKernels), ALL_AGREE(concurrentManagedAccess, ConcurrentManagedAccess);
+    ALL_AGREE(concurrentKernels, ConcurrentKernels),
+        FOR_THIS_DEVICE(ALL_AGREE(concurrentManagedAccess, ConcurrentManagedAccess));
     ALL_AGREE(l2CacheSize, L2CacheSize), ALL_AGREE(major, ComputeCapabilityMajor);
-    ALL_AGREE(managedMemory, ManagedMemory), ALL_AGREE(maxThreadsDim[0], MaxBlockDimX);
+    FOR_THIS_DEVICE(ALL_AGREE(managedMemory, ManagedMemory)), ALL_AGREE(maxThreadsDim[0], MaxBlockDimX);
     ALL_AGREE(maxThreadsDim[1], MaxBlockDimY), ALL_AGREE(maxThreadsDim[2], MaxBlockDimZ);
     ALL_AGREE(maxGridSize[0], MaxGridDimX), ALL_AGREE(maxGridSize[1], MaxGridDimY);
     ALL_AGREE(maxGridSize[2], MaxGridDimZ), ALL_AGREE(maxThreadsPerBlock, MaxThreadsPerBlock);
@@ -63,12 +75,13 @@ static void properties()
     ALL_AGREE(regsPerBlock, MaxRegistersPerBlock), ALL_AGREE(sharedMemPerBlock, MaxSharedMemoryPerBlock);
     ALL_AGREE(textureAlignment, TextureAlignment), ALL_AGREE(texturePitchAlignment, TexturePitchAlignment);
     ALL_AGREE(totalConstMem, TotalConstantMemory), ALL_AGREE(warpSize, WarpSize);
-    ALL_AGREE(clockInstructionRate, ClockInstructionRate);
+    UNLIKE_6_3(ALL_AGREE(clockInstructionRate, ClockInstructionRate));
     ALL_AGREE(maxSharedMemoryPerMultiProcessor, MaxSharedMemoryPerMultiprocessor);
     AGREES(asyncEngineCount, AsyncEngineCount), AGREES(deviceOverlap, DeviceOverlap);
-    AGREES(canUseHostPointerForRegisteredMem, CanUseHostPointerForRegisteredMem);
+    FOR_THIS_DEVICE(AGREES(canUseHostPointerForRegisteredMem, CanUseHostPointerForRegisteredMem));
     AGREES(globalL1CacheSupported, GlobalL1CacheSupported), AGREES(localL1CacheSupported, LocalL1CacheSupported);
-    AGREES(hostNativeAtomicSupported, HostNativeAtomicSupported), AGREES(unifiedAddressing, UnifiedAddressing);
+    AGREES(hostNativeAtomicSupported, HostNativeAtomicSupported),
+        FOR_THIS_DEVICE(AGREES(unifiedAddressing, UnifiedAddressing));
     AGREES(maxBlocksPerMultiProcessor, MaxBlocksPerMultiProcessor), AGREES(surfaceAlignment, SurfaceAlignment);
     AGREES(persistingL2CacheMaxSize, PersistingL2CacheMaxSize), AGREES(memoryPoolsSupported, MemoryPoolsSupported);
     AGREES(regsPerMultiprocessor, MaxRegistersPerMultiprocessor), AGREES(hostRegisterSupported, HostRegisterSupported);
@@ -77,7 +90,8 @@ static void properties()
     AGREES(streamPrioritiesSupported, StreamPrioritiesSupported);
     AGREES(multiProcessorCount, PhysicalMultiProcessorCount);
     HOLDS(attribute(hipDeviceAttributeTotalGlobalMem) == (now.totalGlobalMem < INT_MAX ? now.totalGlobalMem : INT_MAX));
-    HOLDS(attribute(hipDeviceAttributeWallClockRate) > 0 && attribute(hipDeviceAttributeCooperativeLaunch) == 0);
+    HOLDS(attribute(hipDeviceAttributeWallClockRate) > 0);
+    FOR_THIS_DEVICE(HOLDS(attribute(hipDeviceAttributeCooperativeLaunch) == 0));
     HOLDS(now.arch.hasDoubles && now.arch.hasWarpShuffle && now.arch.has3dGrid && now.arch.hasThreadFenceSystem);
     HOLDS(!now.arch.hasFunnelShift && !now.arch.hasDynamicParallelism && !memcmp(&old.arch, &now.arch, 4));
     HOLDS(!strcmp(old.gcnArchName, now.gcnArchName) && old.totalGlobalMem == now.totalGlobalMem);
@@ -103,7 +117,7 @@ static void settings()
     void *address;
     hipCtx_t context, current;
     OK(hipDeviceSetLimit(hipLimitStackSize, 2001)), OK(hipDeviceGetLimit(&size, hipLimitStackSize)),
-        HOLDS(size == 2016);
+        UNLIKE_6_3(HOLDS(size == 2016));
     GIVES(UnsupportedLimit, hipDeviceGetLimit(&size, hipLimitPrintfFifoSize));
     OK(hipSetDeviceFlags(hipDeviceScheduleYield | hipDeviceMapHost)), OK(hipGetDeviceFlags(&flags));
     HOLDS(flags == hipDeviceScheduleYield);
@@ -112,11 +126,28 @@ static void settings()
     OK(hipDeviceCanAccessPeer(&number, 0, 0)), HOLDS(number == 0),
         GIVES(InvalidDevice, hipDeviceEnablePeerAccess(1, 0));
     OK(hipCtxCreate(&context, 0, 0)), OK(hipCtxPopCurrent(&current)), HOLDS(current == context);
-    GIVES(InvalidContext, hipCtxPopCurrent(&current)), GIVES(InvalidContext, hipCtxPushCurrent((hipCtx_t)&size));
+    GIVES(InvalidContext, hipCtxPopCurrent(&current)),
+        FOR_MISUSE(GIVES(InvalidContext, hipCtxPushCurrent((hipCtx_t)&size)));
     OK(hipGetProcAddress("hipGetDeviceProperties", &address, 600, 0, (hipDriverProcAddressQueryResult *)&status));
     HOLDS(address == (void *)hipGetDevicePropertiesR0600 && status == HIP_GET_PROC_ADDRESS_SUCCESS);
     GIVES(InvalidValue, hipGetProcAddress("hipAbsent", &address, 600, 0, nullptr));
     HOLDS(!strcmp(hipGetErrorName(hipErrorNotReady), "hipErrorNotReady") && hipCreateChannelDesc<float2>().y == 32);
+}
+
+static void count(void *calls) { ++*(int *)calls; }
+
+static void bad_streams(hipStream_t destroyed, hipEvent_t event, int *memory, int *calls)
+{
+    for (hipStream_t bad : {destroyed, (hipStream_t)event, (hipStream_t)calls}) {
+        GIVES(ContextIsDestroyed, hipStreamSynchronize(bad)), GIVES(ContextIsDestroyed, hipStreamDestroy(bad));
+        GIVES(ContextIsDestroyed, hipEventRecord(event, bad));
+        GIVES(ContextIsDestroyed, hipLaunchHostFunc(bad, count, calls));
+        GIVES(ContextIsDestroyed, hipMemsetAsync(memory, 1, sizeof(int), bad));
+        GIVES(ContextIsDestroyed, hipMemcpyAsync(memory, calls, sizeof(int), hipMemcpyHostToDevice, bad));
+        (void)hipGetLastError();
+        add<<<1, 1, 0, bad>>>(memory, 1, 1);
+        HOLDS(hipGetLastError() != hipSuccess);
+    }
 }
 
 static void streams_and_events(int *memory)
@@ -127,7 +158,6 @@ static void streams_and_events(int *memory)
     unsigned flags;
     int priority, calls = 0;
     float time;
-    auto count = [](void *calls) { ++*(int *)calls; };
     OK(hipStreamCreateWithPriority(&stream, hipStreamNonBlocking, -9)),
         GIVES(InvalidValue, hipStreamCreateWithFlags(&next, 2));
     OK(hipStreamGetFlags(stream, &flags)), OK(hipStreamGetPriority(stream, &priority));
@@ -138,27 +168,20 @@ static void streams_and_events(int *memory)
     OK(hipEventCreate(&event)), OK(hipEventCreateWithFlags(&untimed, hipEventDisableTiming));
     GIVES(InvalidHandle, hipEventElapsedTime(&time, event, event));
     OK(hipEventRecord(event, stream)), OK(hipEventRecord(untimed, hipStreamPerThread));
+    OK(hipEventSynchronize(event));
     OK(hipEventElapsedTime(&time, event, event)), GIVES(InvalidHandle, hipEventElapsedTime(&time, event, untimed));
     GIVES(InvalidValue, hipEventCreateWithFlags(&untimed, hipEventInterprocess));
     GIVES(InvalidValue, hipStreamAddCallback(stream, [](hipStream_t, hipError_t, void *) {}, nullptr, 1));
     OK(hipLaunchHostFunc(stream, count, &calls)), OK(hipStreamWaitEvent(stream, event, 0));
 
     OK(hipMemset(memory, 0, sizeof(int))), OK(hipStreamDestroy(stream)), OK(hipStreamCreate(&next));
-    for (hipStream_t bad : {stream, (hipStream_t)event, (hipStream_t)&calls}) {
-        GIVES(ContextIsDestroyed, hipStreamSynchronize(bad)), GIVES(ContextIsDestroyed, hipStreamDestroy(bad));
-        GIVES(ContextIsDestroyed, hipEventRecord(event, bad));
-        GIVES(ContextIsDestroyed, hipLaunchHostFunc(bad, count, &calls));
-        GIVES(ContextIsDestroyed, hipMemsetAsync(memory, 1, sizeof(int), bad));
-        GIVES(ContextIsDestroyed, hipMemcpyAsync(memory, &calls, sizeof(int), hipMemcpyHostToDevice, bad));
-        (void)hipGetLastError();
-        add<<<1, 1, 0, bad>>>(memory, 1, 1);
-        HOLDS(hipGetLastError() != hipSuccess);
-    }
+    FOR_MISUSE(bad_streams(stream, event, memory, &calls));
+    OK(hipDeviceSynchronize());
     HOLDS(calls == 1 && fetch(memory) == 0);
     GIVES(InvalidHandle, hipStreamDestroy(hipStreamPerThread)), GIVES(InvalidHandle, hipStreamDestroy(nullptr));
-    OK(hipEventDestroy(event)), GIVES(ContextIsDestroyed, hipEventDestroy(event));
-    GIVES(InvalidHandle, hipEventRecord(event)), GIVES(InvalidHandle, hipEventSynchronize(event));
-    GIVES(InvalidHandle, hipStreamWaitEvent(next, event, 0));
+    OK(hipEventDestroy(event)), FOR_MISUSE(GIVES(ContextIsDestroyed, hipEventDestroy(event)));
+    FOR_MISUSE(GIVES(InvalidHandle, hipEventRecord(event)), GIVES(InvalidHandle, hipEventSynchronize(event)));
+    FOR_MISUSE(GIVES(InvalidHandle, hipStreamWaitEvent(next, event, 0)));
 }
 
 static void pointers(int *memory)
@@ -176,10 +199,12 @@ static void pointers(int *memory)
     HOLDS(found.type == hipMemoryTypeDevice && !found.hostPointer);
 
     OK(hipHostMalloc(&pinned, 16, hipHostMallocMapped)), OK(hipHostGetFlags(&flags, pinned));
-    HOLDS(flags == hipHostMallocMapped), GIVES(HostMemoryNotRegistered, hipHostUnregister(memory));
+    HOLDS(flags == hipHostMallocMapped), FOR_MISUSE(GIVES(HostMemoryNotRegistered, hipHostUnregister(memory)));
     GIVES(InvalidValue, hipHostMalloc(&address, 16, hipHostMallocCoherent | hipHostMallocNonCoherent));
-    OK(hipHostRegister(own, sizeof own, 0)), GIVES(HostMemoryAlreadyRegistered, hipHostRegister(own, sizeof own, 0));
-    GIVES(InvalidValue, hipFree(own)), OK(hipHostUnregister(own)), GIVES(InvalidValue, hipFree(memory + 1));
+    OK(hipHostRegister(own, sizeof own, 0)),
+        FOR_MISUSE(GIVES(HostMemoryAlreadyRegistered, hipHostRegister(own, sizeof own, 0)));
+    FOR_MISUSE(GIVES(InvalidValue, hipFree(own))), OK(hipHostUnregister(own)),
+        FOR_MISUSE(GIVES(InvalidValue, hipFree(memory + 1)));
     OK(hipMemPrefetchAsync(pinned, 16, hipCpuDeviceId)), GIVES(InvalidValue, hipMemPrefetchAsync(pinned, 17, 0));
     GIVES(InvalidDevice, hipMemAdvise(pinned, 16, hipMemAdviseSetAccessedBy, 1));
     OK(hipHostFree(pinned)), GIVES(InvalidValue, hipHostFree(pinned));
@@ -189,12 +214,12 @@ static void pointers(int *memory)
     wanted.maxSize = 4096;
     OK(hipMemGetInfo(&before, &size)), OK(hipMemPoolCreate(&pool, &wanted)), OK(hipDeviceSetMemPool(0, pool));
     OK(hipMallocAsync((void **)&address, 4000, nullptr)), OK(hipMemGetInfo(&after, &size)),
-        HOLDS(after == before - 4000);
+        FOR_THIS_DEVICE(HOLDS(after == before - 4000));
     GIVES(OutOfMemory, hipMallocFromPoolAsync((void **)&pinned, 100, pool, nullptr)),
         OK(hipFreeAsync(address, nullptr));
     OK(hipMemPoolGetAttribute(pool, hipMemPoolAttrUsedMemCurrent, &size)), HOLDS(size == 0);
     OK(hipMemPoolGetAttribute(pool, hipMemPoolAttrUsedMemHigh, &size)), HOLDS(size == 4000);
-    OK(hipMemPoolDestroy(pool)), GIVES(InvalidValue, hipMemPoolTrimTo(pool, 0));
+    OK(hipMemPoolDestroy(pool)), FOR_MISUSE(GIVES(InvalidValue, hipMemPoolTrimTo(pool, 0)));
 }
 
 static void copies(int *memory)
@@ -232,11 +257,12 @@ static void functions(int *memory)
     HOLDS(attributes.sharedSizeBytes == 1024 && attributes.maxDynamicSharedSizeBytes == lds - 1024);
     OK(hipFuncGetAttribute(&number, HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function)), HOLDS(number == 64);
     HOLDS(!strcmp(hipKernelNameRef(function), "_Z7boundedPi"));
-    GIVES(InvalidValue, hipFuncSetAttribute((void *)bounded, hipFuncAttributeMaxDynamicSharedMemorySize, lds));
-    GIVES(InvalidDeviceFunction, hipFuncSetCacheConfig((void *)fetch, hipFuncCachePreferL1));
+    UNLIKE_6_3(
+        GIVES(InvalidValue, hipFuncSetAttribute((void *)bounded, hipFuncAttributeMaxDynamicSharedMemorySize, lds)));
+    FOR_MISUSE(GIVES(InvalidDeviceFunction, hipFuncSetCacheConfig((void *)fetch, hipFuncCachePreferL1)));
     OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&number, bounded, 64, lds - 1024)), HOLDS(number == 1);
     OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&number, bounded, 64, lds - 1023)), HOLDS(number == 0);
-    OK(hipOccupancyMaxPotentialBlockSize(&number, &block, bounded)), HOLDS(number >= 1 && block == 64);
+    OK(hipOccupancyMaxPotentialBlockSize(&number, &block, bounded)), HOLDS(number >= 1), UNLIKE_6_3(HOLDS(block == 64));
     GIVES(LaunchFailure, hipLaunchKernel((void *)bounded, 1, 65, (void **)&memory, 0, nullptr));
     GIVES(InvalidValue, hipLaunchKernel((void *)bounded, 1, 64, (void **)&memory, lds + 1, nullptr));
     GIVES(InvalidConfiguration, hipLaunchKernel((void *)bounded, 0, 64, (void **)&memory, 0, nullptr));
@@ -261,15 +287,17 @@ static void launches(int *memory)
     add<<<2, 5>>>(memory, 1, 2);
     HOLDS(fetch(memory) == 3 * 10);
     OK(hipExtModuleLaunchKernel(function, 20, 1, 1, 5, 1, 1, 0, nullptr, nullptr, extra, start, stop, 0));
+    OK(hipEventSynchronize(stop));
     OK(hipEventElapsedTime(&time, start, stop)), HOLDS(fetch(memory) == 3 * 30);
-    OK(hipExtLaunchKernel((void *)add, 1, 10, values, 0, nullptr, start, stop, 0));
+    OK(hipExtLaunchKernel((void *)add, 1, 10, values, 0, nullptr, start, stop, 0)), HOLDS(fetch(memory) == 3 * 40);
     hipLaunchAttribute hints[2] = {{hipLaunchAttributePriority}, {hipLaunchAttributeCooperative}};
     hipLaunchConfig_t configuration = {2, 10, 0, nullptr, hints, 2};
     HIP_LAUNCH_CONFIG driver = {1, 2, 2, 5, 2, 1, 0, nullptr, hints, 2};
-    OK(hipLaunchKernelExC(&configuration, (void *)add, values)), OK(hipDrvLaunchKernelEx(&driver, function, values, 0));
+    UNLIKE_6_3(OK(hipLaunchKernelExC(&configuration, (void *)add, values)),
+               OK(hipDrvLaunchKernelEx(&driver, function, values, 0)));
     GIVES(InvalidValue, hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, values, extra));
     GIVES(InvalidValue, hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, extra + 2));
-    HOLDS(fetch(memory) == 3 * 100);
+    UNLIKE_6_3(HOLDS(fetch(memory) == 3 * 100));
 }
 
 static void modules(const char *path)
@@ -279,17 +307,18 @@ static void modules(const char *path)
     unsigned count;
     size_t size;
     OK(hipModuleLoad(&module, path)), OK(hipModuleGetFunction(&function, module, "add"));
-    OK(hipModuleGetFunctionCount(&count, module)), HOLDS(count == 1);
+    UNLIKE_6_3(OK(hipModuleGetFunctionCount(&count, module)), HOLDS(count == 1));
     OK(hipModuleUnload(module)), GIVES(NotFound, hipModuleUnload(module));
-    GIVES(InvalidHandle, hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr));
-    GIVES(InvalidHandle, hipModuleGetFunction(&function, module, "add"));
-    GIVES(InvalidHandle, hipModuleGetGlobal(nullptr, &size, module, "add"));
+    FOR_MISUSE(GIVES(InvalidHandle, hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr)));
+    FOR_MISUSE(GIVES(InvalidHandle, hipModuleGetFunction(&function, module, "add")));
+    FOR_MISUSE(GIVES(InvalidHandle, hipModuleGetGlobal(nullptr, &size, module, "add")));
 }
 
 int main(int, char **argv)
 {
     int *memory;
     hipStream_t stream;
+    setbuf(stdout, nullptr);
     OK(hipMalloc(&memory, 64)), OK(hipStreamCreate(&stream));
     properties();
     settings();
@@ -299,6 +328,7 @@ int main(int, char **argv)
     functions(memory);
     launches(memory);
     modules(argv[1]);
-    OK(hipDeviceReset()), GIVES(InvalidValue, hipFree(memory)), GIVES(ContextIsDestroyed, hipStreamQuery(stream));
+    OK(hipDeviceReset()),
+        FOR_MISUSE(GIVES(InvalidValue, hipFree(memory)), GIVES(ContextIsDestroyed, hipStreamQuery(stream)));
     puts("done");
 }

@@ -4,21 +4,12 @@ import ctypes
 import json
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
 import pytest
-from rocm import AMD, rocm_flags
+from rocm import AMD, HEXWAVE, build
 
-HEXWAVE = Path(sys.executable).with_name("hexwave")
 LIBRARIES = subprocess.check_output([HEXWAVE, "exec", "--library-dir"], text=True).strip()
 TARGETS = ("gfx90a", "gfx1100", "gfx1201", "gfx1250")
-
-
-def build(folder, source, program, *flags):
-    flags += (*rocm_flags(Path(tempfile.mkdtemp(dir=folder))), "-O2", "-w")
-    flags += ("-no-hip-rt", f"-L{LIBRARIES}", "-lamdhip64")
-    subprocess.run(["clang++-22", Path(__file__).parent / source, *flags, "-o", program], cwd=folder, check=True)
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +43,12 @@ def test_program(folder, target):
 
 @pytest.mark.parametrize(
     ("fault", "status", "words"),
-    [("overrun", 139, "allocation"), ("assert", 133, "value >= 0"), ("graph", 2, "hipGraphCreate")],
+    [
+        ("overrun", 139, "allocation"),
+        ("assert", 133, "value >= 0"),
+        ("graph", 2, "hipGraphCreate"),
+        ("graph", 2, "--runtime hsa"),
+    ],
 )
 def test_a_fault_or_an_unsupported_call_fails_the_run(folder, fault, status, words):
     done = execute(folder, fault=[fault])
@@ -153,3 +149,14 @@ def test_constructors_destructors_and_clusters(folder, built, line):
     build(folder, "lifetime.hip", "lifetime", f"--offload-arch={built}", "-fgpu-allow-device-init")
     done = execute(folder, program="./lifetime")
     assert (done.returncode, done.stdout.splitlines()) == (0, ["constructed", line, "destructed with 20"]), done.stderr
+
+
+def test_a_kernel_that_waits_for_the_host_is_stopped_with_the_reason(folder):
+    build(folder, "host_flag.hip", "host_flag")
+    runs = [[*options, "./host_flag", loop] for loop in ("plain", "counting") for options in ([], ["--check"])]
+    children = [
+        subprocess.Popen([HEXWAVE, "exec", *run], cwd=folder, stderr=subprocess.PIPE, text=True) for run in runs
+    ]
+    for child in children:
+        errors = child.communicate(timeout=120)[1]
+        assert child.returncode == 133 and "wait_for" in errors and "--runtime hsa" in errors, errors

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from rocm import ROCM, hipcc_environment
 
 ROOT = Path(__file__).parents[2]
 BUILD = ROOT / os.environ.get("BUILD", "build")
@@ -52,7 +53,7 @@ def test_pkg_config(prefix, tmp_path, static):
 
 
 def test_headers_compile_as_cxx(prefix):
-    for name in "hexwave.h", "raw.h", "fuzz.h":
+    for name in "hexwave.h", "raw.h", "fuzz.h", "aql.h":
         run(
             "c++",
             "-fsyntax-only",
@@ -104,6 +105,18 @@ def test_as_a_cross_compiling_emulator(prefix, tmp_path):
     )
     run("cmake", "--build", tmp_path)
     assert "100% tests passed, 0 tests failed out of 2" in run("ctest", "--test-dir", tmp_path)
+
+
+@pytest.mark.parametrize(("installed_by", "runtime"), [("cmake", "hip"), ("pip", "hsa")])
+def test_a_hip_project_builds_and_passes_through_the_toolchain_file(prefix, tmp_path, installed_by, runtime):
+    command = prefix / "bin/hexwave" if installed_by == "cmake" else Path(sys.executable).with_name("hexwave")
+    environment = hipcc_environment(ROCM if runtime == "hsa" else tmp_path)
+    options = ["--toolchain", run(command, "hipcc", "--print-toolchain").strip(), "-DCMAKE_HIP_ARCHITECTURES=gfx942"]
+    options += [f"-DHEXWAVE_EXEC_OPTIONS=--check;--runtime;{runtime}"]
+    run("cmake", "-S", ROOT / "examples/hip", "-B", tmp_path, "-G", "Ninja", *options, env=environment)
+    run("cmake", "--build", tmp_path, env=environment)
+    log = run("ctest", "--test-dir", tmp_path, "--verbose")
+    assert "100% tests passed, 0 tests failed out of 1" in log and "gfx942" in log and '"--check"' in log
 
 
 def test_debian_package(tmp_path):

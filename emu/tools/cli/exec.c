@@ -5,6 +5,7 @@
 #include "emu/support/target_name.h"
 #include "emu/tools/cli/commands.h"
 #include "emu/tools/cli/exec_process.h"
+#include "emu/tools/cli/installation.h"
 #include "emu/tools/cli/launch/file_uses.h"
 #include "emu/tools/cli/launch/load.h"
 #include "emu/tools/cli/launch/stats.h"
@@ -26,26 +27,23 @@ struct request {
     hexwave_launch launch;
     const char *stats_path;
     bool print_folder;
+    enum runtime_kind runtime;
     char folder[PATH_MAX];
     int shm_file;
     struct exec_shm *shm;
     struct output stats;
 };
 
-/* It lies beside the command in a build folder, and one level up once installed. */
-static bool find_runtime(char folder[PATH_MAX], hexwave_error *error)
+static const struct {
+    const char *name, *soname;
+} runtimes[] = {[RUNTIME_HIP] = {"hip", HIP_SONAME}, [RUNTIME_HSA] = {"hsa", HSA_SONAME}};
+
+static bool find_runtime(struct request *request, const char *name, hexwave_error *error)
 {
-    static const char *const places[] = {"lib/hexwave/hip", "../lib/hexwave/hip"};
-    char command[PATH_MAX], candidate[2 * PATH_MAX];
-    if (realpath("/proc/self/exe", command))
-        for (size_t i = 0; i < ARRAY_LEN(places); i++) {
-            snprintf(candidate, sizeof candidate, "%.*s/%s", (int)(strrchr(command, '/') - command), command,
-                     places[i]);
-            if (realpath(candidate, folder))
-                return !strpbrk(folder, ":;") ||
-                       fail(error, HEXWAVE_BAD_INPUT, "the loader cannot use %s: its name has a : or ;", folder);
-        }
-    return fail(error, HEXWAVE_BAD_INPUT, "the HIP runtime is missing from lib/hexwave/hip in hexwave's installation");
+    for (request->runtime = 0; request->runtime < ARRAY_LEN(runtimes); request->runtime++)
+        if (strcmp(name, runtimes[request->runtime].name) == 0)
+            return find_installed(name, request->folder, error);
+    return fail(error, HEXWAVE_BAD_INPUT, "--runtime is hip or hsa, not '%s'", name);
 }
 
 /* To a variable that is a list with colons. */
@@ -67,14 +65,14 @@ static void name_descriptor(char path[DESCRIPTOR_PATH_SIZE], int descriptor)
 }
 
 /* LD_PRELOAD cannot hold a space, so such a folder goes by a descriptor's name. */
-static bool preload(const char *folder)
+static bool preload(const char *folder, const char *soname)
 {
     char alias[DESCRIPTOR_PATH_SIZE], libraries[3 * PATH_MAX];
     if (strchr(folder, ' ')) {
         name_descriptor(alias, open(folder, O_PATH | O_CLOEXEC));
         folder = alias;
     }
-    snprintf(libraries, sizeof libraries, "%s/" RUNTIME_SONAME ":%s/libhexwave_redirect.so", folder, folder);
+    snprintf(libraries, sizeof libraries, "%s/%s:%s/libhexwave_redirect.so", folder, soname, folder);
     return prepend("LD_PRELOAD", libraries);
 }
 
@@ -84,7 +82,8 @@ static bool set_environment(const struct request *request, hexwave_error *error)
 {
     char shm[DESCRIPTOR_PATH_SIZE];
     name_descriptor(shm, request->shm_file);
-    return (prepend("LD_LIBRARY_PATH", request->folder) && preload(request->folder) &&
+    return (prepend("LD_LIBRARY_PATH", request->folder) &&
+            preload(request->folder, runtimes[request->runtime].soname) &&
             prepend("ASAN_OPTIONS", "verify_asan_link_order=0") && setenv(SHM_VARIABLE, shm, 1) == 0) ||
            fail_no_memory(error);
 }
@@ -101,7 +100,8 @@ static bool create_shm(struct request *request, const char *host, hexwave_error 
     request->shm = shm;
 
     struct exec_settings *settings = &shm->settings;
-    *settings = (struct exec_settings){.threads = request->load.threads,
+    *settings = (struct exec_settings){.runtime = request->runtime,
+                                       .threads = request->load.threads,
                                        .max_instructions = request->launch.max_instructions,
                                        .timeout_seconds = request->launch.timeout_seconds,
                                        .count_opcodes = request->stats_path != NULL,
@@ -174,6 +174,18 @@ static bool save_stats(struct request *request, hexwave_error *error)
     return saved;
 }
 
+/* AMD's runtime passes over a GPU that it does not know in silence, and the program then finds none. */
+static void note_unused_gpu(struct exec_shm *shm)
+{
+    if (!*shm->offered_gpu || shm->has_used_gpu || shm->skipped > 0)
+        return;
+    fail(&shm->first_skipped, HEXWAVE_BAD_INPUT,
+         "the ROCm runtime did not take the GPU, and so is probably too old for %s; choose another --target",
+         shm->offered_gpu);
+    shm->skipped++;
+    fprintf(stderr, "hexwave: %s\n", shm->first_skipped.message);
+}
+
 /* For a program that exited with 0. Its processes have printed all skipped work and findings in full. */
 static bool give_verdict(struct request *request, const char *program, hexwave_error *error)
 {
@@ -193,28 +205,33 @@ static bool give_verdict(struct request *request, const char *program, hexwave_e
 bool exec_command(char **argv, int *exit_status, hexwave_error *error)
 {
     struct request request = {0};
+    const char *runtime = "hip";
     struct syntax syntax = {
         "usage: hexwave exec [OPTIONS] PROGRAM [ARG...]\n\nRuns a dynamically linked HIP program. Limits apply to each "
         "launch.\n",
         {
             {"target", "NAME", "the GPU; default: the newest that the program has code for",
              .text = &request.load.target},
+            {"runtime", "hip|hsa", "what hexwave stands in for: all of HIP, or what lies under AMD's own HIP",
+             .text = &runtime},
             {"host", "NAME", "auto, scalar, avx2, avx512 or neon", .text = &request.load.host},
             {"stats", "FILE", "writes the totals of all launches as JSON", .text = &request.stats_path},
             {"check", NULL, "looks for races, missing waits and undefined values", .flag = &request.launch.check},
-            {"library-dir", NULL, "prints the folder of libamdhip64, to link against", .flag = &request.print_folder},
+            {"library-dir", NULL, "prints the stand-in's folder, to link against", .flag = &request.print_folder},
         },
         .options_come_first = true,
     };
     limits_add_options(&syntax, &request.load, &request.launch);
-    if (!parse_options(&syntax, argv, error) || !find_runtime(request.folder, error))
+    if (!parse_options(&syntax, argv, error) || !find_runtime(&request, runtime, error))
         return false;
     if (request.print_folder) {
         puts(request.folder);
         return true;
     }
-    bool done = prepare(&request, argv, error) && run_program(argv, request.shm_file, exit_status, error) &&
-                (*exit_status != 0 || give_verdict(&request, argv[0], error));
+    bool done = prepare(&request, argv, error) && run_program(argv, request.shm_file, exit_status, error);
+    if (request.shm)
+        note_unused_gpu(request.shm);
+    done = done && (*exit_status != 0 || give_verdict(&request, argv[0], error));
     output_free(&request.stats);
     return done;
 }

@@ -1,4 +1,4 @@
-#include "bindings/hip/exec_shm.h"
+#include "bindings/rocm/exec_shm.h"
 
 #include "emu/support/error.h"
 #include "emu/support/process.h"
@@ -99,6 +99,14 @@ void exec_shm_add_skipped(struct exec_shm *shm, const hexwave_error *cause)
     if (shm->skipped == 0)
         shm->first_skipped = *cause;
     shm->skipped++;
+    pthread_mutex_unlock(&shm->lock);
+}
+
+void exec_shm_note_offer(struct exec_shm *shm, const char *target, bool is_taken)
+{
+    lock(shm);
+    snprintf(shm->offered_gpu, sizeof shm->offered_gpu, "%s", target);
+    shm->has_used_gpu |= is_taken;
     pthread_mutex_unlock(&shm->lock);
 }
 

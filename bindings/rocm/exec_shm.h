@@ -11,5 +11,6 @@ bool exec_shm_join(struct exec_shm **shm, hexwave_error *error);
 bool exec_shm_follow_command(struct exec_shm *shm, hexwave_error *error);
 
 void exec_shm_add_skipped(struct exec_shm *shm, const hexwave_error *cause);
+void exec_shm_note_offer(struct exec_shm *shm, const char *target, bool is_taken);
 void exec_shm_add_launch(struct exec_shm *shm, const char *target, const hexwave_result *result,
                          hexwave_compile_stats compiled, bool has_findings);

@@ -1,0 +1,258 @@
+/* The binary interface of HSA 1.1 and of AMD's extensions, as far as this library uses it.
+ *
+ * A handle there is a structure of one 64-bit word, and is passed as the pointers here are. Every constant and member
+ * has the name that AMD's headers give it, so that a test can compare the two, but for padding. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum {
+    HSA_STATUS_SUCCESS,
+    HSA_STATUS_INFO_BREAK,
+    HSA_STATUS_ERROR = 0x1000,
+    HSA_STATUS_ERROR_INVALID_ARGUMENT,
+    HSA_STATUS_ERROR_INVALID_QUEUE_CREATION,
+    HSA_STATUS_ERROR_INVALID_ALLOCATION,
+    HSA_STATUS_ERROR_INVALID_AGENT,
+    HSA_STATUS_ERROR_INVALID_SIGNAL = 0x1006,
+    HSA_STATUS_ERROR_INVALID_QUEUE,
+    HSA_STATUS_ERROR_OUT_OF_RESOURCES,
+    HSA_STATUS_ERROR_NOT_INITIALIZED = 0x100b,
+    HSA_STATUS_ERROR_INVALID_CODE_OBJECT = 0x1010,
+    HSA_STATUS_ERROR_INVALID_EXECUTABLE,
+    HSA_STATUS_ERROR_FROZEN_EXECUTABLE,
+    HSA_STATUS_ERROR_INVALID_SYMBOL_NAME,
+    HSA_STATUS_ERROR_INVALID_FILE = 0x1020,
+} hsa_status_t;
+
+/* The system and its agents */
+
+enum {
+    HSA_SYSTEM_INFO_VERSION_MAJOR,
+    HSA_SYSTEM_INFO_VERSION_MINOR,
+    HSA_SYSTEM_INFO_TIMESTAMP,
+    HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY,
+    HSA_SYSTEM_INFO_SIGNAL_MAX_WAIT,
+    HSA_SYSTEM_INFO_ENDIANNESS,
+    HSA_SYSTEM_INFO_MACHINE_MODEL,
+    HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED = 0x201,
+    HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT,
+    HSA_AMD_SYSTEM_INFO_MWAITX_ENABLED,
+    HSA_AMD_SYSTEM_INFO_DMABUF_SUPPORTED,
+    HSA_AMD_SYSTEM_INFO_VIRTUAL_MEM_API_SUPPORTED,
+    HSA_AMD_SYSTEM_INFO_XNACK_ENABLED,
+};
+
+enum {
+    HSA_AGENT_INFO_NAME,
+    HSA_AGENT_INFO_VENDOR_NAME,
+    HSA_AGENT_INFO_FEATURE,
+    HSA_AGENT_INFO_MACHINE_MODEL,
+    HSA_AGENT_INFO_PROFILE,
+    HSA_AGENT_INFO_WAVEFRONT_SIZE = 6,
+    HSA_AGENT_INFO_WORKGROUP_MAX_DIM,
+    HSA_AGENT_INFO_WORKGROUP_MAX_SIZE,
+    HSA_AGENT_INFO_GRID_MAX_DIM,
+    HSA_AGENT_INFO_GRID_MAX_SIZE,
+    HSA_AGENT_INFO_QUEUES_MAX = 12,
+    HSA_AGENT_INFO_QUEUE_MIN_SIZE,
+    HSA_AGENT_INFO_QUEUE_MAX_SIZE,
+    HSA_AGENT_INFO_QUEUE_TYPE,
+    HSA_AGENT_INFO_NODE,
+    HSA_AGENT_INFO_DEVICE,
+    HSA_AGENT_INFO_CACHE_SIZE,
+    HSA_AGENT_INFO_ISA,
+    HSA_AGENT_INFO_EXTENSIONS,
+    HSA_AGENT_INFO_VERSION_MAJOR,
+    HSA_AGENT_INFO_VERSION_MINOR,
+
+    HSA_EXT_AGENT_INFO_IMAGE_1D_MAX_ELEMENTS = 0x3000,
+    HSA_EXT_AGENT_INFO_IMAGE_1DA_MAX_ELEMENTS,
+    HSA_EXT_AGENT_INFO_IMAGE_1DB_MAX_ELEMENTS,
+    HSA_EXT_AGENT_INFO_IMAGE_2D_MAX_ELEMENTS,
+    HSA_EXT_AGENT_INFO_IMAGE_2DA_MAX_ELEMENTS,
+    HSA_EXT_AGENT_INFO_IMAGE_3D_MAX_ELEMENTS = 0x3007,
+    HSA_EXT_AGENT_INFO_IMAGE_ARRAY_MAX_LAYERS,
+    HSA_EXT_AGENT_INFO_MAX_IMAGE_RD_HANDLES,
+    HSA_EXT_AGENT_INFO_MAX_IMAGE_RORW_HANDLES,
+    HSA_EXT_AGENT_INFO_MAX_SAMPLER_HANDLERS,
+
+    HSA_AMD_AGENT_INFO_CHIP_ID = 0xa000,
+    HSA_AMD_AGENT_INFO_CACHELINE_SIZE,
+    HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT,
+    HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY,
+    HSA_AMD_AGENT_INFO_DRIVER_NODE_ID,
+    HSA_AMD_AGENT_INFO_BDFID = 0xa006,
+    HSA_AMD_AGENT_INFO_MEMORY_WIDTH,
+    HSA_AMD_AGENT_INFO_MEMORY_MAX_FREQUENCY,
+    HSA_AMD_AGENT_INFO_PRODUCT_NAME,
+    HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU,
+    HSA_AMD_AGENT_INFO_NUM_SIMDS_PER_CU,
+    HSA_AMD_AGENT_INFO_HDP_FLUSH = 0xa00e,
+    HSA_AMD_AGENT_INFO_DOMAIN,
+    HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES,
+    HSA_AMD_AGENT_INFO_UUID,
+    HSA_AMD_AGENT_INFO_ASIC_REVISION,
+    HSA_AMD_AGENT_INFO_SVM_DIRECT_HOST_ACCESS,
+    HSA_AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT,
+    HSA_AMD_AGENT_INFO_MEMORY_AVAIL,
+    HSA_AMD_AGENT_INFO_TIMESTAMP_FREQUENCY,
+    HSA_AMD_AGENT_INFO_NUM_SDMA_ENG = 0xa10a,
+    HSA_AMD_AGENT_INFO_NUM_XCC = 0xa111,
+    HSA_AMD_AGENT_INFO_MEMORY_PROPERTIES = 0xa114,
+};
+
+enum { HSA_ISA_INFO_NAME_LENGTH, HSA_ISA_INFO_NAME };
+enum { HSA_DEVICE_TYPE_CPU, HSA_DEVICE_TYPE_GPU };
+enum { HSA_PROFILE_BASE, HSA_PROFILE_FULL };
+enum { HSA_ENDIANNESS_LITTLE = 0, HSA_MACHINE_MODEL_LARGE = 1, HSA_AGENT_FEATURE_KERNEL_DISPATCH = 1 };
+enum { HSA_EXTENSION_IMAGES = 1 };
+
+/* Memory */
+
+enum {
+    HSA_AMD_MEMORY_POOL_INFO_SEGMENT,
+    HSA_AMD_MEMORY_POOL_INFO_GLOBAL_FLAGS,
+    HSA_AMD_MEMORY_POOL_INFO_SIZE,
+    HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_ALLOWED = 5,
+    HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_GRANULE,
+    HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_ALIGNMENT,
+    HSA_AMD_MEMORY_POOL_INFO_ACCESSIBLE_BY_ALL = 15,
+    HSA_AMD_MEMORY_POOL_INFO_ALLOC_MAX_SIZE,
+    HSA_AMD_MEMORY_POOL_INFO_LOCATION,
+    HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_REC_GRANULE,
+};
+
+enum {
+    HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS,
+    HSA_AMD_AGENT_MEMORY_POOL_INFO_NUM_LINK_HOPS,
+    HSA_AMD_AGENT_MEMORY_POOL_INFO_LINK_INFO,
+};
+
+enum {
+    HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT = 1,
+    HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED = 2,
+    HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED = 4,
+    HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_EXTENDED_SCOPE_FINE_GRAINED = 8,
+};
+
+enum { HSA_AMD_SEGMENT_GLOBAL, HSA_AMD_SEGMENT_GROUP = 3 };
+enum { HSA_AMD_MEMORY_POOL_LOCATION_CPU, HSA_AMD_MEMORY_POOL_LOCATION_GPU };
+enum { HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED, HSA_AMD_MEMORY_POOL_ACCESS_ALLOWED_BY_DEFAULT };
+enum { HSA_EXT_POINTER_TYPE_UNKNOWN, HSA_EXT_POINTER_TYPE_HSA, HSA_EXT_POINTER_TYPE_LOCKED };
+enum { HSA_AMD_LINK_INFO_TYPE_PCIE = 2 };
+
+typedef struct {
+    uint32_t padding0[4];
+    bool atomic_support_32bit, atomic_support_64bit, coherent_support;
+    uint32_t link_type, numa_distance;
+} hsa_amd_memory_pool_link_info_t;
+
+/* It has grown over time, so `size` says how much of it the caller has. */
+typedef struct {
+    uint32_t size, type;
+    void *agentBaseAddress, *hostBaseAddress;
+    size_t sizeInBytes;
+    void *userData;
+    const void *agentOwner;
+    uint32_t global_flags;
+} hsa_amd_pointer_info_t;
+
+typedef struct {
+    uint32_t x, y, z;
+} hsa_dim3_t;
+
+typedef struct {
+    char *base;
+    size_t pitch, slice;
+} hsa_pitched_ptr_t;
+
+/* Signals */
+
+enum { HSA_SIGNAL_CONDITION_EQ, HSA_SIGNAL_CONDITION_NE, HSA_SIGNAL_CONDITION_LT, HSA_SIGNAL_CONDITION_GTE };
+enum { AMD_SIGNAL_KIND_INVALID, AMD_SIGNAL_KIND_USER };
+
+/* A signal's handle is the address of this, which kernels reach too. One that changes the value then writes the id to
+ * the mailbox, if there is one, and sends an interrupt. */
+typedef struct {
+    int64_t kind;
+    _Atomic int64_t value;
+    uint64_t event_mailbox_ptr;
+    uint32_t event_id, padding0;
+    uint64_t start_ts, end_ts; /* of the work that it was last the completion signal of */
+    uint64_t padding1[2];
+} amd_signal_t;
+
+typedef struct {
+    uint64_t start, end;
+} hsa_amd_profiling_dispatch_time_t;
+
+/* Queues */
+
+enum { HSA_QUEUE_TYPE_MULTI, HSA_QUEUE_TYPE_COOPERATIVE = 2, HSA_QUEUE_FEATURE_KERNEL_DISPATCH = 1 };
+
+typedef struct {
+    uint32_t type, features;
+    void *base_address;
+    amd_signal_t *doorbell_signal;
+    uint32_t size, padding0;
+    uint64_t id;
+} hsa_queue_t;
+
+typedef struct {
+    hsa_queue_t hsa_queue;
+    uint64_t padding0[2];
+    _Atomic uint64_t write_dispatch_id;
+    uint32_t group_segment_aperture_base_hi, private_segment_aperture_base_hi;
+    uint64_t padding1[7];
+    _Atomic uint64_t read_dispatch_id;
+    uint64_t padding2[15];
+} amd_queue_t;
+
+/* A packet's type is its first byte. */
+enum {
+    HSA_PACKET_TYPE_VENDOR_SPECIFIC,
+    HSA_PACKET_TYPE_INVALID,
+    HSA_PACKET_TYPE_KERNEL_DISPATCH,
+    HSA_PACKET_TYPE_BARRIER_AND,
+    HSA_PACKET_TYPE_BARRIER_OR = 5,
+};
+
+/* That of a vendor's packet goes on in its third. */
+enum { HSA_AMD_PACKET_TYPE_BARRIER_VALUE = 2 };
+
+typedef struct {
+    uint64_t padding0;
+    amd_signal_t *dep_signal[5];
+    uint64_t padding1;
+    amd_signal_t *completion_signal; /* every packet has it here */
+} hsa_barrier_and_packet_t;
+
+typedef struct {
+    uint64_t padding0;
+    amd_signal_t *signal;
+    int64_t value, mask;
+    uint32_t cond;
+    uint64_t padding1[3];
+} hsa_amd_barrier_value_packet_t;
+
+/* Executables */
+
+enum {
+    HSA_EXECUTABLE_SYMBOL_INFO_TYPE,
+    HSA_EXECUTABLE_SYMBOL_INFO_NAME_LENGTH,
+    HSA_EXECUTABLE_SYMBOL_INFO_NAME,
+    HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_SIZE = 9,
+    HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_IS_CONST,
+    HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_SIZE,
+    HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_ALIGNMENT,
+    HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_GROUP_SEGMENT_SIZE,
+    HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE,
+    HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_DYNAMIC_CALLSTACK,
+    HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS = 21,
+    HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT,
+};
+
+enum { HSA_SYMBOL_KIND_VARIABLE, HSA_SYMBOL_KIND_KERNEL };
