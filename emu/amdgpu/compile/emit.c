@@ -118,7 +118,7 @@ static void emit_patterns(const struct emitter *emitter)
         fprintf(out, "static const vreg differences%u = {.u32 = {", number);
         emit_words(out, guard->pattern.differences, WAVE_LANES, 0);
         fputs("}};\n", out);
-        if (guard->stages) {
+        if (guard->site.rights & ACCESS_WRITE) {
             fprintf(out, "static const vreg offsets%u = {.u32 = {", number);
             emit_words(out, guard->pattern.differences, WAVE_LANES, guard->shift);
             fputs("}};\n", out);
@@ -156,9 +156,9 @@ static void emit_stores(const struct emitter *emitter)
         const struct guard *guard = &emitter->graph->guards[store->guard];
         if (!store->is_staged)
             continue;
-        fprintf(out, "static const struct staged_store store%u = {%u, %u, %u, %d, %d, {%d, %d}", i, store->bytes,
-                store->half_shift, store->address_count, is_adjacent(guard, store->bytes), store->adds,
-                store->offsets[0], store->offsets[1]);
+        fprintf(out, "static const struct staged_store store%u = {%u, %u, %u, %d, {%d, %d}", i, store->bytes,
+                store->half_shift, store->address_count, is_adjacent(guard, store->bytes), store->offsets[0],
+                store->offsets[1]);
         if (guard->has_pattern)
             fprintf(out, ", &offsets%u", store->guard);
         fprintf(out, "};\nHOST_NAME(store_staged)(&store%u, &work->places%u, work->data%u[0], active & ~missed);\n", i,

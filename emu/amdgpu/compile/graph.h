@@ -68,7 +68,7 @@ struct guard {
     struct lane_pattern pattern;
     unsigned shift;
     bool has_pattern;
-    bool stages, stores_at_once;
+    bool stages, stores_at_once, adds;
     bool has_rows;      /* its window stays as it is in the loop */
     const void *region; /* that the interpreter saw it reach */
     bool is_shared;     /* all the parts of a wave have the same addresses */

@@ -47,8 +47,13 @@ static const void *region_of(const struct address_guard *seen) { return seen->re
 #define IMPORT_AS(name) {QUOTED(name), (const void *)name}
 #define IMPORT(name) IMPORT_AS(HOST_NAME(name))
 
-static const struct unit_import imports[] = {
-    IMPORT(open_window), IMPORT(gather_rows), IMPORT(store_staged), IMPORT(zero_stale_vgprs), {0}};
+static const struct unit_import imports[] = {IMPORT(open_window),
+                                             IMPORT(gather_rows),
+                                             IMPORT(store_staged),
+                                             IMPORT(count_in_lds),
+                                             IMPORT(add_in_lds),
+                                             IMPORT(zero_stale_vgprs),
+                                             {0}};
 
 extern const char amdgpu_prelude_text[];
 

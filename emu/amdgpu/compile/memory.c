@@ -239,9 +239,12 @@ static void lower_store(struct graph *graph, const struct ir_op *op, struct guar
                             bytes < sizeof(uint32_t) && opcode->half == HIGH_HALF ? 16 : 0,
                             (uint8_t)opcode_addresses(opcode), opcode->action == ACTION_ATOMIC};
     const bool is_one_host_store =
-        is_adjacent(guard, bytes) && !store->adds &&
+        is_adjacent(guard, bytes) &&
         (bytes == sizeof(uint32_t) || (has_all_lanes(graph, exec) && operation->encoding != ENCODING_BUFFER));
-    store->is_staged = graph->has_staged[guard->site.is_lds] || !is_one_host_store || !is_unseen(graph, guard);
+    store->is_staged =
+        graph->has_staged[guard->site.is_lds] || !(is_one_host_store || store->adds) || !is_unseen(graph, guard);
+    graph->has_failed |= store->adds && store->is_staged;
+    guard->adds |= store->adds;
     graph->has_staged[guard->site.is_lds] = store->is_staged;
     *(store->is_staged ? &guard->stages : &guard->stores_at_once) = true;
     for (unsigned which = 0; which < store->address_count; which++) {
@@ -263,7 +266,7 @@ static void lower_store(struct graph *graph, const struct ir_op *op, struct guar
     graph->has_stored[guard->site.is_lds] = true;
 }
 
-/* Counting in LDS needs no result and no lock, so it can wait as a store does. */
+/* Counting in LDS needs no result and no lock, so it can be done as a store is. */
 static bool is_counting(const struct ir_op *op, const struct memory_opcode *opcode)
 {
     return opcode->action == ACTION_ATOMIC && opcode->atomic == ATOMIC_ADD && opcode->bits == 32 &&

@@ -117,6 +117,23 @@ ALWAYS_INLINE void store_in_row(uint8_t *origin, int32_t offset, mask32 lanes, c
         store_masked_i32(origin + offset, lanes, *dwords);
 }
 
+ALWAYS_INLINE void add_in_wave(uint8_t *const *origins, int32_t offset, const vec *offsets, const mask32 *lanes,
+                               const vec *amounts, bool has_pattern)
+{
+    mask32 alike = ~mask32_of_bits(0);
+    UNROLLED
+    for (int part = 0; part < VREG_PARTS; part++)
+        alike &= lanes[part] & eq_i32(amounts[part], splat_i32(amounts[0][0]));
+    if (!has_pattern && LIKELY(!any_mask32(~alike))) {
+        HOST_NAME(count_in_lds)((uint8_t *)((uintptr_t)origins[0] + offset), (const vreg *)offsets, amounts[0][0]);
+        return;
+    }
+    UNROLLED
+    for (int part = 0; part < VREG_PARTS; part++)
+        HOST_NAME(add_in_lds)((uint8_t *)((uintptr_t)origins[part] + offset), offsets + part,
+                              (lane_set)bits_of_mask32(lanes[part]), amounts[part]);
+}
+
 /* As scalar_offset has them, for a load without a descriptor, and before its immediate. */
 ALWAYS_INLINE struct vec64 scalar_addresses(struct vec64 base, vec offset, uint32_t scale, uint32_t mask)
 {

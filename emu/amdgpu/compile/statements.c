@@ -141,6 +141,8 @@ static void emit_guard(const struct emitter *emitter, node_id id)
     if (guard->stores_at_once)
         put_text(emitter, node, "origins[%u][i`] = n%u`.origin;\nlanes%u[i`] = n%u`.lanes;\n", node->number, id,
                  node->number, id);
+    if (guard->adds && !guard->has_pattern)
+        put_text(emitter, node, "offsets%u[i`] = n%u`.offsets;\n", node->number, id);
     if (guard->stages)
         put_text(emitter, node, "stage_place(&work->places%u, slot`, part`, n%u`, %d);\n", node->number, id,
                  guard->has_pattern);

@@ -62,52 +62,27 @@ TOUCHES_GUEST_MEMORY void HOST_NAME(gather_rows)(vec *rows, const uint8_t *origi
         rows[i] = from_lower_slots(rows[i]);
 }
 
-ALWAYS_INLINE void add_in_lanes(uint8_t *origin, const int32_t *offsets, lane_set lanes, const uint32_t *amounts)
+/* This is bound by the host's loads, so it makes one for two offsets. */
+TOUCHES_GUEST_MEMORY void HOST_NAME(count_in_lds)(uint8_t *origin, const vreg *offsets, uint32_t amount)
 {
-    if (lanes == low_bits(VEC_LANES)) {
-        UNROLLED
-        for (int lane = 0; lane < VEC_LANES; lane++)
-            *(uint32_t *)(origin + offsets[lane]) += amounts[lane];
-        return;
+    UNROLLED
+    for (int lane = 0; lane < WAVE_LANES; lane += 2) {
+        uint64_t pair;
+        memcpy(&pair, &offsets->u32[lane], sizeof pair);
+        *(uint32_t *)(origin + (uint32_t)pair) += amount;
+        *(uint32_t *)(origin + (pair >> 32)) += amount;
     }
+}
+
+TOUCHES_GUEST_MEMORY void HOST_NAME(add_in_lds)(uint8_t *origin, const vec *offsets, lane_set lanes, vec amounts)
+{
     while (lanes) {
         const unsigned lane = take_lowest(&lanes);
-        *(uint32_t *)(origin + offsets[lane]) += amounts[lane];
+        *(uint32_t *)(origin + (*offsets)[lane]) += amounts[lane];
     }
 }
 
-/* Counting is bound by the host's loads, so this makes none for amounts, and one for two offsets. False, with nothing
- * done, unless all lanes are on and add the same. */
-static bool count_in_all_lanes(const struct staged_store *store, const struct staged_places *places,
-                               const vreg *amounts, slot_set slots)
-{
-    const uint32_t amount = amounts[lowest_slot(slots)].u32[0];
-    vec differences = {0};
-    lane_set lanes = low_bits(VEC_LANES);
-    for (slot_set rest = slots; rest; rest &= rest - 1) {
-        UNROLLED
-        for (int part = 0; part < VREG_PARTS; part++) {
-            differences |= load_part(&amounts[lowest_slot(rest)], part) ^ amount;
-            lanes &= places->lanes[lowest_slot(rest)][part];
-        }
-    }
-    if (!is_zero(differences) || lanes != low_bits(VEC_LANES))
-        return false;
-    for (const int32_t offset = store->offsets[0]; slots; slots &= slots - 1) {
-        const size_t slot = lowest_slot(slots);
-        uint8_t *const origin = (uint8_t *)((uintptr_t)places->origins[slot][0] + (uintptr_t)offset);
-        UNROLLED
-        for (int lane = 0; lane < WAVE_LANES; lane += 2) {
-            uint64_t pair;
-            memcpy(&pair, &places->offsets[slot].u32[lane], sizeof pair);
-            *(uint32_t *)(origin + (uint32_t)pair) += amount;
-            *(uint32_t *)(origin + (pair >> 32)) += amount;
-        }
-    }
-    return true;
-}
-
-enum method { SCATTERING, IN_ROWS, ADDING };
+enum method { SCATTERING, IN_ROWS };
 
 ALWAYS_INLINE void store_waves(struct staged_store store, const struct staged_places *places, const vreg *data,
                                slot_set slots, unsigned bytes, enum method method)
@@ -123,9 +98,7 @@ ALWAYS_INLINE void store_waves(struct staged_store store, const struct staged_pl
                 const lane_set lanes = places->lanes[slot][part];
                 if (!lanes)
                     continue;
-                if (method == ADDING)
-                    add_in_lanes(origin, &offsets->i32[part * VEC_LANES], lanes, &values->u32[part * VEC_LANES]);
-                else if (method == IN_ROWS && LIKELY(lanes == low_bits(VEC_LANES)))
+                if (method == IN_ROWS && LIKELY(lanes == low_bits(VEC_LANES)))
                     store_adjacent(origin, values, part, store.half_shift, bytes);
                 else if (method == IN_ROWS && bytes == sizeof(uint32_t))
                     store_masked_i32(origin, mask32_of_bits(lanes), load_part(values, part));
@@ -148,10 +121,7 @@ ALWAYS_INLINE void store_either_way(const struct staged_store *store, const stru
 TOUCHES_GUEST_MEMORY void HOST_NAME(store_staged)(const struct staged_store *store, const struct staged_places *places,
                                                   const vreg *data, slot_set slots)
 {
-    if (!slots || (store->adds && !store->pattern && count_in_all_lanes(store, places, data, slots)))
-        return;
-    switch (store->adds ? 0 : store->bytes) {
-    case 0: store_waves(*store, places, data, slots, sizeof(uint32_t), ADDING); break;
+    switch (store->bytes) {
     case 1: store_either_way(store, places, data, slots, 1); break;
     case 2: store_either_way(store, places, data, slots, 2); break;
     case 4: store_either_way(store, places, data, slots, 4); break;

@@ -65,6 +65,18 @@ static void emit_store(const struct emitter *emitter, unsigned number)
                 which * stored_dwords(store) / store->address_count, store->half_shift, store->bytes);
 }
 
+/* A wave that is paired with itself adds once. */
+static void emit_add(const struct emitter *emitter, unsigned number)
+{
+    const struct store *store = &emitter->graph->stores[number];
+    const bool has_pattern = emitter->graph->guards[store->guard].has_pattern;
+    fprintf(emitter->out,
+            "UNROLLED\nfor (size_t i = 0; i < %u; i += VREG_PARTS)\nif (i == 0 || first != last)\n"
+            "add_in_wave(&origins[%u][i], %d, (const vec *)&offsets%u + %s, &lanes%u[i], data%u[i], %d);\n",
+            emitter->group_parts, store->guard, store->offsets[0], store->guard, has_pattern ? "0" : "i", store->guard,
+            number, has_pattern);
+}
+
 static void emit_commit(struct emitter *emitter)
 {
     const struct graph *graph = emitter->graph;
@@ -86,7 +98,7 @@ static void emit_commit(struct emitter *emitter)
     fputs("}\n", emitter->out);
     for (unsigned i = 0; i < graph->store_count; i++)
         if (!graph->stores[i].is_staged)
-            emit_store(emitter, i);
+            (graph->stores[i].adds ? emit_add : emit_store)(emitter, i);
 }
 
 static void emit_arrays(const struct emitter *emitter)
@@ -99,6 +111,9 @@ static void emit_arrays(const struct emitter *emitter)
     for (unsigned i = 0; i < graph->guard_count; i++)
         if (graph->guards[i].stores_at_once)
             fprintf(out, "mask32 lanes%u[%u];\n", i, parts);
+    for (unsigned i = 0; i < graph->guard_count; i++)
+        if (graph->guards[i].adds && !graph->guards[i].has_pattern)
+            fprintf(out, "vec offsets%u[%u];\n", i, parts);
     for (unsigned i = 0; i < graph->store_count; i++)
         if (!graph->stores[i].is_staged)
             fprintf(out, "vec data%u[%u][%u];\n", i, parts, stored_dwords(&graph->stores[i]));
