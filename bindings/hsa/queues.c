@@ -10,6 +10,7 @@ struct queue {
     amd_queue_t shown;
     hexwave_buffer *buffer; /* that holds all this */
     atomic_bool is_destroyed;
+    struct queue *next; /* among those that await a thread */
     _Alignas(sizeof(union packet)) union packet ring[];
 };
 
@@ -34,9 +35,8 @@ static void finish_packet(struct queue *queue, union packet *packet)
     complete(completion, start);
 }
 
-static void *serve(void *context)
+static void serve(struct queue *queue)
 {
-    struct queue *queue = context;
     for (;;) {
         struct watch watch = start_watch();
         if (queue->is_destroyed)
@@ -49,7 +49,42 @@ static void *serve(void *context)
             sleep_on(watch, FOREVER);
     }
     free_queue(queue);
-    return NULL;
+}
+
+/* A thread outlives its queue, and takes the next. At exit HIP 6.3 probes a thread of its own that has ended, and
+ * crashes if the stacks of other ended threads have pushed that one out of glibc's cache. */
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t has_queue;
+    struct queue *unserved;
+    unsigned idle; /* beyond those that the unserved queues need */
+} servers = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+
+static void *serve_queues(void *unused)
+{
+    for (pthread_mutex_lock(&servers.lock);; servers.idle++) {
+        while (!servers.unserved)
+            pthread_cond_wait(&servers.has_queue, &servers.lock);
+        struct queue *queue = servers.unserved;
+        servers.unserved = queue->next;
+        pthread_mutex_unlock(&servers.lock);
+        serve(queue);
+        pthread_mutex_lock(&servers.lock);
+    }
+    return unused;
+}
+
+static void start_serving(struct queue *queue)
+{
+    pthread_mutex_lock(&servers.lock);
+    queue->next = servers.unserved;
+    servers.unserved = queue;
+    if (servers.idle > 0)
+        servers.idle--;
+    else
+        start_thread(serve_queues, NULL);
+    pthread_cond_signal(&servers.has_queue);
+    pthread_mutex_unlock(&servers.lock);
 }
 
 static bool set_up(struct queue *queue, uint32_t size, uint32_t type)
@@ -85,7 +120,7 @@ EXPORT hsa_status_t hsa_queue_create(const struct agent *agent, uint32_t size, u
         free_queue(queue);
         return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
     }
-    start_thread(serve, queue);
+    start_serving(queue);
     *created = queue;
     return HSA_STATUS_SUCCESS;
 }

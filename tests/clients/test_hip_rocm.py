@@ -1,6 +1,7 @@
 """HIP programs on AMD's own runtime, over the stand-in for libhsa-runtime64."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -36,7 +37,8 @@ def folder(tmp_path_factory):
 
 def execute(folder, *words, runtime="hsa"):
     command = [HEXWAVE, "exec", "--runtime", runtime, *words]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120)
+    environment = os.environ | {"GPU_MAX_HW_QUEUES": "32"}  # streams that share a queue cannot wait for one another
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=120)
 
 
 def run_program(folder, *options, fault=(), runtime="hsa"):
