@@ -25,25 +25,25 @@ static inline int64_t sign_extend(uint64_t value, unsigned width)
 /* `alignment` is a power of two. */
 static inline uint64_t align_up(uint64_t value, uint64_t alignment) { return (value + alignment - 1) & -alignment; }
 
-static inline float f32_from_bits(uint32_t bits)
+ALWAYS_INLINE float f32_from_bits(uint32_t bits)
 {
     float value;
     memcpy(&value, &bits, sizeof value);
     return value;
 }
-static inline double f64_from_bits(uint64_t bits)
+ALWAYS_INLINE double f64_from_bits(uint64_t bits)
 {
     double value;
     memcpy(&value, &bits, sizeof value);
     return value;
 }
-static inline uint32_t bits_of_f32(float value)
+ALWAYS_INLINE uint32_t bits_of_f32(float value)
 {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
     return bits;
 }
-static inline uint64_t bits_of_f64(double value)
+ALWAYS_INLINE uint64_t bits_of_f64(double value)
 {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);

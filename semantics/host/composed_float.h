@@ -3,6 +3,16 @@
 
 #include "semantics/host/sticky_float.h"
 
+ALWAYS_INLINE vec floor_i32_from_f32(vec a) { return i32_from_f32(floor_f32(a)); }
+ALWAYS_INLINE vec ceil_i32_from_f32(vec a) { return i32_from_f32(ceil_f32(a)); }
+
+/* An error of zero is +0, and takes the product's sign by having one taken from it. */
+ALWAYS_INLINE vec truncated_mul_f32(vec a, vec b)
+{
+    vec nearest = mul_f32(a, b), error = fma_f32(a, b, (vec)(-(vec_f32)nearest));
+    return nearest + shr_i32((error + shr_i32(nearest, 31)) ^ nearest, 31);
+}
+
 /* Three factors reach across the whole range. The last is the farthest from 1, so that if an earlier product
  * underflows and rounds, the last one gives zero. Only the low 32 bits of a power reach the exponent field. */
 #define SCALE_PRIMITIVE(N, bias, fraction_bits)                                                          \

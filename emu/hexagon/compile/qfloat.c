@@ -181,13 +181,21 @@ static enum term_kind take_qfloat_term(struct emitter *e, struct ir_value input,
     return is_unpacked ? UNPACKED_TERM : QFLOAT_TERM;
 }
 
+/* Kernels prepare the first factor, and the older is the likelier to be shared with other products. */
+static void take_factors(struct emitter *e, const struct ir_op *op, struct value term[2])
+{
+    const struct value a = read_value(e, op->in[0]), b = read_value(e, op->in[1]);
+    term[a.number > b.number] = a;
+    term[a.number <= b.number] = b;
+}
+
 static struct value note_chain(struct emitter *e, const struct ir_op *op, struct chain_operation operation)
 {
     struct value terms[2][2] = {0};
-    for (int i = 0; i < 2; i++)
-        if (op->opcode == OP_PRODUCT)
-            terms[0][i] = read_value(e, op->in[i]);
-        else if (operation.kinds[i] == SINGLE_TERM)
+    if (op->opcode == OP_PRODUCT)
+        take_factors(e, op, terms[0]);
+    for (int i = 0; i < 2 && op->opcode != OP_PRODUCT; i++)
+        if (operation.kinds[i] == SINGLE_TERM)
             terms[i][0] = read_value(e, op->in[i]);
         else
             operation.kinds[i] = take_qfloat_term(e, op->in[i], !operation.multiplies_qfloats, terms[i]);

@@ -73,7 +73,7 @@ ALWAYS_INLINE union chain_result extended_part(struct chain_state *chain, enum c
     struct term a = term_of(chain, first);
     if (second.kind == NO_TERM)
         return result == SINGLE_TERM ? packed_result(extended_single_of_product(chain, a))
-                                     : unpacked_result(with_whole_exponent(chain, a));
+                                     : unpacked_result(noted(chain, a));
     struct term b = term_of(chain, second);
     if (family == EXTENDED_SUM && result == SINGLE_TERM)
         return packed_result(extended_single_of_sum(chain, a, b));

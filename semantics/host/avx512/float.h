@@ -7,6 +7,22 @@ X86_ROUNDINGS(_mm512_roundscale_ps, _mm512_roundscale_pd)
 
 ALWAYS_INLINE vec f32_from_u32(vec a) { return (vec)_mm512_cvtepu32_ps((x86_int)a); }
 
+/* Down and up. Undefined where i32_from_f32 is. */
+ALWAYS_INLINE vec floor_i32_from_f32(vec a)
+{
+    return (vec)_mm512_cvt_roundps_epi32((x86_f32)a, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+}
+ALWAYS_INLINE vec ceil_i32_from_f32(vec a)
+{
+    return (vec)_mm512_cvt_roundps_epi32((x86_f32)a, _MM_FROUND_TO_POS_INF | _MM_FROUND_NO_EXC);
+}
+
+/* a * b rounded towards zero, where neither that nor its error overflows or vanishes. */
+ALWAYS_INLINE vec truncated_mul_f32(vec a, vec b)
+{
+    return (vec)_mm512_mul_round_ps((x86_f32)a, (x86_f32)b, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC);
+}
+
 /* An f16 lies in the low half of its lane. The high half is ignored on the way in, and zero on the way out. */
 ALWAYS_INLINE vec f32_from_f16(vec a) { return (vec)_mm512_cvtph_ps(_mm512_cvtepi32_epi16((x86_int)a)); }
 ALWAYS_INLINE vec f16_from_f32(vec a)

@@ -8,7 +8,6 @@
 struct term {
     vec value, exponent;
     vec deferred; /* in the sign bit */
-    vec size;     /* has the exponent at which a sum would normalise the term */
     bool is_single, is_product;
     vec factors[2];
 };
@@ -16,7 +15,7 @@ struct term {
 /* Any zero becomes +0. */
 ALWAYS_INLINE vec unmagnified(vec a) { return fma_f32(a, splat_i32((SINGLE_BIAS - MAGNIFICATION) * BINADE), (vec){0}); }
 
-/* A power of two needs one less where it is held negative. */
+/* Has the exponent that would normalise the value. A power of two needs one less where it is held negative. */
 ALWAYS_INLINE vec extended_size(vec value, vec deferred)
 {
     return magnitudes_of(SF, value) + where_negative(SF, value ^ deferred);
@@ -29,8 +28,8 @@ ALWAYS_INLINE vec deferred_after(vec error, vec inherited) { return error + wher
 
 ALWAYS_INLINE struct term single_term(const struct chain_state *chain, vec single)
 {
-    vec value = magnified(chain, single), size = magnitudes_of(SF, value);
-    return (struct term){value, max_i32(size, splat_i32((1 + MAGNIFICATION) * BINADE)), single, size,
+    vec value = magnified(chain, single);
+    return (struct term){value, max_i32(magnitudes_of(SF, value), splat_i32((1 + MAGNIFICATION) * BINADE)), single,
                          .is_single = true};
 }
 
@@ -46,16 +45,17 @@ ALWAYS_INLINE struct term qfloat_term(struct chain_state *chain, struct vec_qlan
     vec exponent = max_i32(x.exponent + (uint32_t)rebias, (vec){0}) << (int)SINGLE_FRACTION_BITS;
     chain->greatest = max_u32(chain->greatest, exponent);
     vec value = mul_f32(f32_from_i32(x.significand), magnitudes_of(SF, exponent - SINGLE_FRACTION_BITS * BINADE));
-    return (struct term){value, exponent, x.deferred, extended_size(value, x.deferred)};
+    return (struct term){value, exponent, x.deferred};
 }
 
+/* A product is held negative just where its magnitude was rounded up. */
 ALWAYS_INLINE struct term product_term(struct chain_state *chain, vec a, vec b)
 {
     note_factors(chain, a, b);
     a = magnified(chain, a);
-    vec value = mul_f32(a, b), deferred = deferred_after(error_of_product(a, b, value), value);
-    vec size = extended_size(value, deferred);
-    return (struct term){value, size, deferred, size, .is_product = true, .factors = {a, b}};
+    vec value = mul_f32(a, b), truncated = truncated_mul_f32(a, b);
+    return (struct term){value, magnitudes_of(SF, truncated), value ^ (truncated - value), .is_product = true,
+                         .factors = {a, b}};
 }
 
 /* Results */
@@ -77,7 +77,7 @@ ALWAYS_INLINE vec extended_single_of_sum(struct chain_state *chain, struct term 
     vec sum = add_f32(a.value, b.value), size = magnitudes_of(SF, sum);
     chain->greatest = max_u32(chain->greatest, size);
     if (a.is_product && b.is_single) /* the exact sum is negative where the product was rounded up to cancel */
-        return sum | signs_of(fma_f32(a.factors[0], a.factors[1], b.value) & b.value);
+        return sum | (fma_f32(a.factors[0], a.factors[1], b.value) & signs_of(b.value));
     if (chain->magnification) { /* a subnormal result would be rounded twice, and a negated zero has the wrong sign */
         chain->least = min_u32(chain->least, size - 1);
         sum = unmagnified(sum);
@@ -85,9 +85,8 @@ ALWAYS_INLINE vec extended_single_of_sum(struct chain_state *chain, struct term 
     return with_sign_of_zero(sum, a.deferred & b.deferred);
 }
 
-ALWAYS_INLINE struct term with_whole_exponent(struct chain_state *chain, struct term x)
+ALWAYS_INLINE struct term noted(struct chain_state *chain, struct term x)
 {
-    x.exponent &= (int)EXPONENT_BITS;
     chain->greatest = max_u32(chain->greatest, x.exponent);
     return x;
 }
@@ -97,17 +96,21 @@ struct extended_result {
     vec error;
 };
 
-/* Where the signs are alike, the sum's own exponent is as high as the one that would be taken from the terms. */
+/* The reference also keeps the exponent within one of the upper term's size. Here that follows: the lower term's
+ * exponent is as high, or else that term is too small to cancel more. */
 ALWAYS_INLINE struct extended_result extended_sum(struct chain_state *chain, struct term a, struct term b)
 {
     vec sum = add_f32(a.value, b.value), error = error_of_sum_f32(a.value, b.value, sum);
-    vec deferred = deferred_after(error, a.deferred & b.deferred), size = extended_size(sum, deferred);
-    vec exponent = max_i32(min_i32(a.exponent, b.exponent), max_i32(a.size, b.size) - (int)BINADE);
-    struct term result = {sum, max_i32(exponent, size), deferred, size};
-    return (struct extended_result){with_whole_exponent(chain, result), error};
+    vec deferred = deferred_after(error, a.deferred & b.deferred);
+    struct term result = {sum, max_i32(min_i32(a.exponent, b.exponent), extended_size(sum, deferred)), deferred};
+    return (struct extended_result){noted(chain, result), error};
 }
 
-/* Of two qfloats. Where they are not normalised, adding a power of two rounds the product to fewer digits. */
+/* In the sign bit, and never for zero. */
+ALWAYS_INLINE vec is_held_negative(struct term x) { return (x.value ^ x.deferred) & -magnitudes_of(SF, x.value); }
+
+/* Of two qfloats, whose exponents have nothing below them. Where they are not normalised, adding a power of two rounds
+ * the product to fewer digits. */
 ALWAYS_INLINE struct extended_result extended_product(struct chain_state *chain, struct term a, struct term b)
 {
     enum { MAGNIFIED = MAGNIFICATION * BINADE };
@@ -120,17 +123,16 @@ ALWAYS_INLINE struct extended_result extended_product(struct chain_state *chain,
     vec rounded = fma_f32(a.value, y, power), value = sub_f32(rounded, power);
     vec error = fma_f32(a.value, y, sub_f32(power, rounded));
 
-    vec holds_negative = ((a.value ^ a.deferred) & ~a.size) | ((b.value ^ b.deferred) & ~b.size);
-    vec deferred = deferred_after(error, a.deferred ^ b.deferred ^ holds_negative),
-        size = extended_size(value, deferred);
+    vec holds_negative = is_held_negative(a) | is_held_negative(b);
+    vec deferred = deferred_after(error, a.deferred ^ b.deferred ^ holds_negative);
     chain->greatest = max_u32(chain->greatest, exponent);
-    struct term result = {value, max_i32(exponent, size), deferred, size};
-    return (struct extended_result){with_whole_exponent(chain, result), error};
+    struct term result = {value, max_i32(exponent, extended_size(value, deferred)), deferred};
+    return (struct extended_result){noted(chain, result), error};
 }
 
 ALWAYS_INLINE struct vec_qlane extended_qfloat_of(struct extended_result x)
 {
-    vec increment = where_negative(SF, x.term.deferred), exponent = x.term.exponent;
+    vec increment = where_negative(SF, x.term.deferred), exponent = x.term.exponent & (int)EXPONENT_BITS;
     vec digits = i32_from_f32(mul_f32(x.term.value, scale_for(exponent, SINGLE_FRACTION_BITS))) + increment;
     vec field = (exponent >> (int)SINGLE_FRACTION_BITS) + (NINTH_BIT - MAGNIFICATION);
     field = select_i32(eq_i32(exponent, (vec){0}), splat_i32(LEAST_FIELD), field);
@@ -148,13 +150,13 @@ struct unpacked_term {
 
 ALWAYS_INLINE struct unpacked_term unpacked_term_of(struct term x)
 {
-    return (struct unpacked_term){x.value, x.exponent | signs_of(x.deferred)};
+    return (struct unpacked_term){x.value, select_bits(splat_i32(sign_bit_of(SF)), x.deferred, x.exponent)};
 }
 
 ALWAYS_INLINE struct term unpacked_term(struct unpacked_term x, vec signs)
 {
     vec value = x.value ^ signs;
-    return (struct term){value, magnitudes_of(SF, x.tag), x.tag ^ signs, extended_size(x.value, x.tag)};
+    return (struct term){value, x.tag & (int)EXPONENT_BITS, x.tag ^ signs};
 }
 
 /* Whether it was rounded is lost, which only a conversion could tell. */

@@ -5,8 +5,6 @@
 #include "semantics/vector/hvx_float/legacy_qf32.h"
 #include "semantics/vector/hvx_float/qfloat_chains.h"
 
-enum { LEGACY_ZERO = (MAGNIFICATION - SINGLE_FRACTION_BITS) * BINADE };
-
 ALWAYS_INLINE vec less_one_where(mask32 mask, vec a) { return add_where_i32(mask, a, ~(vec){0}); }
 
 ALWAYS_INLINE vec checked(struct chain_state *chain, struct short_result result)
@@ -35,16 +33,16 @@ ALWAYS_INLINE struct legacy_product legacy_product(struct chain_state *chain, ve
     return (struct legacy_product){nearest, gt_i32(nearest & 2, error), rises, differences};
 }
 
-ALWAYS_INLINE vec size_of_product(struct legacy_product x)
+ALWAYS_INLINE vec size_of_product(struct legacy_product x, uint32_t zero)
 {
-    return max_i32(less_one_where(x.rises, less_one_where(x.is_above & ~x.rises, x.nearest) | 1),
-                   splat_i32(LEGACY_ZERO));
+    return max_i32(select_i32(x.rises, x.nearest, less_one_where(x.is_above, x.nearest) | 1), splat_i32(zero));
 }
 
 ALWAYS_INLINE vec legacy_single_of_product(struct chain_state *chain, struct legacy_product x)
 {
-    chain->greatest = max_u32(chain->greatest, size_of_product(x));
-    return max_i32(size_of_product(x) - MAGNIFICATION * BINADE, (vec){0}) | signs_of(x.signs);
+    vec size = size_of_product(x, MAGNIFICATION * BINADE);
+    chain->greatest = max_u32(chain->greatest, size);
+    return (size - MAGNIFICATION * BINADE) | signs_of(x.signs);
 }
 
 ALWAYS_INLINE struct fixed fixed_product(struct chain_state *chain, struct legacy_product x)
@@ -53,45 +51,51 @@ ALWAYS_INLINE struct fixed fixed_product(struct chain_state *chain, struct legac
     chain->greatest = max_u32(chain->greatest, size);
     vec significand = (size & (BINADE - 1)) | min_u32(size, splat_i32(BINADE));
     vec digits = shl_each_i32(significand, less_one_where(x.rises, splat_i32(LAST_PLACE_BIT)));
-    vec exponent = (size >> (int)SINGLE_FRACTION_BITS) - less_one_where(x.rises, splat_i32(MAGNIFICATION));
-    return (struct fixed){((digits ^ where_negative(SF, x.signs)) & -(uint32_t)LAST_PLACE) | (int)LAST_PLACE,
-                          max_i32(exponent, (vec){0})};
+    vec exponent = sub_sat_u16(size >> (int)SINGLE_FRACTION_BITS, less_one_where(x.rises, splat_i32(MAGNIFICATION)));
+    return (struct fixed){((digits ^ where_negative(SF, x.signs)) & -(uint32_t)LAST_PLACE) | (int)LAST_PLACE, exponent};
 }
 
 /* A single from a sum with a single */
 
-/* A sum normalises both terms, so each is a magnified float. Terms that are both small are out of range, but for zeros.
- * Their place is too small for a float, which rightly makes the result zero. */
+/* A product of zero is 2^-150, which beside any single in range shows only by its sign. So one that no scale can make
+ * vanish stands for it. Both are magnified. */
+enum { ZERO_PRODUCT = (SINGLE_BIAS - 50) * BINADE, LEAST_ADDEND = ZERO_PRODUCT + (SINGLE_FRACTION_BITS + 4) * BINADE };
+
+ALWAYS_INLINE vec magnified_addend(struct chain_state *chain, vec single)
+{
+    vec value = magnified(chain, single);
+    chain->least = min_u32(chain->least, magnitudes_of(SF, value) - (LEAST_ADDEND - LEAST_FACTOR + 1));
+    return value;
+}
+
+/* A sum normalises both terms, so each is a magnified float. The greater becomes a whole number, and the sum of the
+ * other's floor and ceiling is odd where they differ, which is the sticky bit. */
 ALWAYS_INLINE vec single_of_floats(struct chain_state *chain, vec a, vec a_size, vec single, vec deferred)
 {
-    vec b = magnified(chain, single), size = max_i32(a_size, magnitudes_of(SF, b)),
-        exponent = size & (int)EXPONENT_BITS;
+    vec b = magnified_addend(chain, single), exponent = max_i32(a_size, magnitudes_of(SF, b)) & (int)EXPONENT_BITS;
     chain->greatest = max_u32(chain->greatest, exponent);
-    chain->least = min_u32(chain->least, size - (LEGACY_ZERO + 1));
-    vec x = a ^ deferred, y = b ^ deferred, sum = add_f32(x, y), error = error_of_sum_f32(x, y, sum);
+    vec scale = scale_for(exponent, ONE_BIT - 1) ^ deferred, x = mul_f32(a, scale), y = mul_f32(b, scale);
+    vec digits = floor_i32_from_f32(x) + ceil_i32_from_f32(x) + (floor_i32_from_f32(y) + ceil_i32_from_f32(y));
+    vec rounded = select_i32(keeps_exponent(digits, false), (digits & -(uint32_t)LAST_PLACE) | (int)LAST_PLACE,
+                             (settled(digits) & -(2u * LAST_PLACE)) | 2 * LAST_PLACE);
 
-    /* The sum is a whole number of half places. Only the error's sign counts, unless a tie has gone up. */
-    vec sticky = max_i32(min_i32(error, splat_i32(LAST_PLACE / 2 - 1)), splat_i32(1 - LAST_PLACE / 2));
-    mask32 is_tie = eq_i32(error, exponent + (sign_bit_of(SF) - (SINGLE_FRACTION_BITS + 1) * BINADE));
-    vec digits = less_one_where(is_tie, i32_from_f32(mul_f32(sum, scale_for(exponent, ONE_BIT))) + sticky);
-
-    vec place = max_i32(exponent - (MAGNIFICATION + ONE_BIT) * BINADE, (vec){0});
-    mask32 stays = keeps_exponent(digits, false);
-    digits = select_i32(stays, (digits & -(uint32_t)LAST_PLACE) | (int)LAST_PLACE,
-                        (settled(digits) & -(2u * LAST_PLACE)) | 2 * LAST_PLACE);
-    /* As an unsigned integer, only a sum of zero is less than its place. */
-    return mul_f32(f32_from_i32(digits), min_u32(place, sum)) ^ deferred;
+    /* The place of two zeros is too small for a float, which rightly makes the result zero. As an unsigned integer,
+     * only a sum of zero is less than its place. */
+    vec place = sub_sat_u16(exponent, splat_i32((MAGNIFICATION + ONE_BIT) * BINADE));
+    return mul_f32(f32_from_i32(rounded), min_u32(place, add_f32(a, b))) ^ deferred;
 }
 
 ALWAYS_INLINE vec legacy_single_of_multiply_add(struct chain_state *chain, struct legacy_product a, vec b)
 {
-    return single_of_floats(chain, size_of_product(a) | signs_of(a.signs), size_of_product(a), b, (vec){0});
+    vec size = size_of_product(a, ZERO_PRODUCT);
+    return single_of_floats(chain, size | signs_of(a.signs), size, b, (vec){0});
 }
 
 /* Only a sum of two negative singles is deferred. */
 ALWAYS_INLINE vec legacy_single_of_singles(struct chain_state *chain, vec a, vec b)
 {
-    return single_of_floats(chain, magnified(chain, a), magnitudes_of(SF, magnified(chain, a)), b, signs_of(a & b));
+    vec value = magnified_addend(chain, a);
+    return single_of_floats(chain, value, magnitudes_of(SF, value), b, signs_of(a & b));
 }
 
 /* A qfloat that converts to this single, which a chain has made. The digits are odd, and those of zero are 1 or -1. */

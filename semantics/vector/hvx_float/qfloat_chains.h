@@ -11,8 +11,8 @@ enum {
     /* Values are held times 2^MAGNIFICATION, which makes a normal float of 2^-150. That is the older format's zero, and
      * what either format reads in a register of zero bits. */
     MAGNIFICATION = 72,
-    /* The product of two such factors is normal, and so is its rounding error, or that is at least not flushed. */
-    LEAST_FACTOR = (SINGLE_BIAS - 50) * BINADE,
+    /* The product of two such factors is normal, and so is the last place of its digits. Its error does not vanish. */
+    LEAST_FACTOR = (SINGLE_BIAS - 48) * BINADE,
     TOO_LARGE = 253 * BINADE,
 };
 
