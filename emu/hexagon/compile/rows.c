@@ -117,7 +117,9 @@ static struct value emit_call(struct emitter *e, const struct row_text *row, con
 /* Compilers regroup a run of sums so that all its terms are live at once. Zeros and splats are better seen through. */
 static bool is_pinned(const struct ir_op *op)
 {
-    return op->in[0].file == IR_VECTOR && op->in[1].file != IR_NONE && !ir_same(op->in[0], op->in[1]);
+    const bool is_of_one_pair = op->opcode == OP_HVX + HEX_V6_vsubw_dv && ir_same(op->in[0], op->in[2]);
+    return op->in[0].file == IR_VECTOR && op->in[1].file != IR_NONE && !ir_same(op->in[0], op->in[1]) &&
+           !is_of_one_pair;
 }
 
 static void take_result(struct emitter *e, const struct row_text *row, const struct call *call, const char *from,

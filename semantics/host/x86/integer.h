@@ -61,19 +61,21 @@ ALWAYS_INLINE vec dot4_u8_i8_by_halves(vec acc, vec a, vec b)
     return acc + madd_i16(even_u8(a), even_i8(b)) + madd_i16(odd_u8(a), odd_i8(b));
 }
 
-/* The top bit of `overflow` says that the result must be the limit on the side of `a`'s sign. */
-ALWAYS_INLINE vec limit_overflow_i32(vec overflow, vec a, vec wrapped)
+/* A sum has overflowed where its sign differs from that of both terms, and then takes the limit on their side. */
+ALWAYS_INLINE vec limit_overflow_i32(vec a, vec b, vec sum)
 {
-    x86_int limit = (x86_int)(shr_i32(a, 31) ^ INT32_MAX);
+    x86_int limit = (x86_int)(shr_i32(b, 31) ^ INT32_MAX);
 #if VEC_BYTES == 64
-    return (vec)_mm512_mask_mov_epi32((x86_int)wrapped, _mm512_movepi32_mask((x86_int)overflow), limit);
+    enum { LAST_DIFFERS_FROM_BOTH = 0x42 }; /* gcc would take two instructions */
+    x86_int overflow = _mm512_ternarylogic_epi32((x86_int)a, (x86_int)b, (x86_int)sum, LAST_DIFFERS_FROM_BOTH);
+    return (vec)_mm512_mask_mov_epi32((x86_int)sum, _mm512_movepi32_mask(overflow), limit);
 #else
-    return (vec)_mm256_blendv_ps((x86_f32)wrapped, (x86_f32)limit, (x86_f32)overflow);
+    return (vec)_mm256_blendv_ps((x86_f32)sum, (x86_f32)limit, (x86_f32)((a ^ sum) & (b ^ sum)));
 #endif
 }
 
-ALWAYS_INLINE vec add_sat_i32(vec a, vec b) { return limit_overflow_i32(~(a ^ b) & (a ^ (a + b)), a, a + b); }
-ALWAYS_INLINE vec sub_sat_i32(vec a, vec b) { return limit_overflow_i32((a ^ b) & (a ^ (a - b)), a, a - b); }
+ALWAYS_INLINE vec add_sat_i32(vec a, vec b) { return limit_overflow_i32(a, b, a + b); }
+ALWAYS_INLINE vec sub_sat_i32(vec a, vec b) { return limit_overflow_i32(~b, a, a - b); }
 ALWAYS_INLINE vec add_sat_u32(vec a, vec b) { return min_u32(a, ~b) + b; }
 ALWAYS_INLINE vec sub_sat_u32(vec a, vec b) { return max_u32(a, b) - b; }
 ALWAYS_INLINE vec average_up_u32(vec a, vec b) { return (a | b) - ((a ^ b) >> 1); }

@@ -16,7 +16,10 @@
 
 ALWAYS_INLINE vec vec_zero(void) { return (vec){0}; }
 ALWAYS_INLINE vec vec_ones(void) { return ~vec_zero(); }
-ALWAYS_INLINE vec vec_splat(uint32_t value) { return as_vector(splat_i32(value)); }
+ALWAYS_INLINE vec vec_splat(uint32_t value)
+{
+    return __builtin_constant_p(value) ? splat_i32(value) : as_vector(splat_i32(value));
+}
 ALWAYS_INLINE vec vec_splat_element(enum element type, uint32_t value) { return BY_SIZE(type, splat_i, value); }
 ALWAYS_INLINE struct vec_pair vec_combine(vec hi, vec lo) { return (struct vec_pair){lo, hi}; }
 

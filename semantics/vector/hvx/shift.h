@@ -87,10 +87,10 @@ ALWAYS_INLINE vec vec_narrow(enum element from, enum element to, vec odd, vec ev
 }
 
 /* To round, the highest dropped bit is added after the shift, where it cannot overflow. */
-ALWAYS_INLINE vec divide_by_one_count(enum element type, vec a, int count, enum dropped_bits dropped)
+ALWAYS_INLINE vec rounded_high_half(enum element type, vec a)
 {
-    vec last_dropped = right_by_one_count(type, vec_add(type, a, a), count) & vec_splat_element(type, dropped == ROUND);
-    return vec_add(type, right_by_one_count(type, a, count), last_dropped);
+    vec doubled = right_by_one_count(type, a, element_bits(type) / 2 - 1);
+    return vec_sub(type, doubled, right_by_one_count(type, doubled, 1));
 }
 ALWAYS_INLINE vec divide_by(enum element type, vec a, vec counts, enum dropped_bits dropped)
 {
@@ -98,22 +98,27 @@ ALWAYS_INLINE vec divide_by(enum element type, vec a, vec counts, enum dropped_b
     return vec_add(type, right_by(type, a, counts), last_dropped);
 }
 
-ALWAYS_INLINE vec narrow_quotients(enum element from, enum element to, vec odd, vec even, int count,
-                                   enum dropped_bits dropped)
-{
-    return vec_narrow(from, to, divide_by_one_count(from, odd, count, dropped),
-                      divide_by_one_count(from, even, count, dropped));
-}
-
 ALWAYS_INLINE vec vec_narrow_high(enum element from, enum element to, vec odd, vec even)
 {
-    return narrow_quotients(from, to, odd, even, element_bits(to), ROUND);
+    return vec_narrow(from, to, rounded_high_half(from, odd), rounded_high_half(from, even));
+}
+
+/* By less than half the size, so that a value too large to take the rounding would saturate anyway. */
+ALWAYS_INLINE vec quotient_to_narrow(enum element type, vec a, int count, enum dropped_bits dropped)
+{
+    vec half = vec_splat_element(type, 1u << count >> 1),
+        largest = element_is_signed(type) ? ~sign_bits(type) : vec_ones();
+    if (dropped == ROUND)
+        a = element_bits(type) == 16 ? vec_add_sat(type, a, half) : vec_min(type, a, largest - half) + half;
+    return right_by_one_count(type, a, count);
 }
 
 ALWAYS_INLINE vec vec_narrow_shift(enum element from, enum element to, vec odd, vec even, uint32_t count,
                                    enum dropped_bits dropped)
 {
-    return narrow_quotients(from, to, odd, even, count & (element_bits(to) - 1), dropped);
+    count &= element_bits(to) - 1;
+    return vec_narrow(from, to, quotient_to_narrow(from, odd, count, dropped),
+                      quotient_to_narrow(from, even, count, dropped));
 }
 
 ALWAYS_INLINE vec vec_narrow_shift_each(enum element from, enum element to, struct vec_pair a, vec counts,
