@@ -45,6 +45,7 @@ static void emit_hvx(struct emitter *e, const struct inputs *inputs)
     write_value(e, op->out[row->outputs[0]], emit_row(e, op, inputs->values, &high));
     if (op->out[1].file != IR_NONE)
         write_value(e, op->out[row->outputs[1]], high);
+    note_low_product(e, op, inputs->values);
     if (row->gives == ROW_GIVES_SCALAR)
         test_chains(e);
 }
@@ -102,7 +103,7 @@ static void emit_unmasked(struct emitter *e, const struct inputs *inputs)
         write_value(e, op->out[0], without_hidden_bits(inputs->values[1]));
         write_value(e, op->out[1], without_hidden_bits(inputs->values[0]));
     } else if (op->opcode >= OP_HVX) {
-        if (!emit_alignment_as_load(e, inputs))
+        if (!emit_alignment_as_load(e, inputs) && !emit_word_product(e, op, inputs->values))
             emit_hvx(e, inputs);
     } else if (op->effects & IR_MAY_FAULT) {
         emit_open_frame(e, inputs);
@@ -128,7 +129,7 @@ static void emit_select(struct emitter *e, const struct inputs *inputs, struct v
 
 void emit_computation(struct emitter *e, const struct ir_op *op)
 {
-    if (emit_chain_operation(e, op))
+    if (emit_chain_operation(e, op) || emit_dot_product(e, op))
         return;
     struct inputs inputs = {op};
     for (int i = 0; i < IR_INPUTS; i++)

@@ -8,6 +8,12 @@
 
 #include <stdio.h>
 
+/* Of the 48-bit product of one vector's words and another's low halves: the low 16 bits, or the high 32. */
+struct low_product {
+    enum product_bits { NO_BITS, LOW_BITS, HIGH_BITS } bits;
+    uint32_t factors[2]; /* their variables */
+};
+
 /* A scalar is the variable xN. The parts of a vector are xN_0 and so on, and their hidden bits hN_0. */
 struct value {
     enum { ABSENT, CONSTANT, SCALAR, VECTOR, PENDING } kind;
@@ -22,6 +28,8 @@ struct value {
     /* A vector is what memory held at `distance` from the variable `pointer`, after so many of its block's stores. */
     uint32_t pointer, stores_before;
     int32_t distance;
+    struct low_product low_product;
+    uint32_t excess; /* unless it is 0, a vector variable that is yet to be subtracted */
 };
 
 /* A qf32 that is worked out only when something reads it, and in the form that suits the reader. */
@@ -125,7 +133,7 @@ static inline struct value *value_in(struct registers *registers, struct ir_valu
 
 /* It is loaded or packed if need be, so call this outside any braces that its users are not in. */
 struct value read_value(struct emitter *e, struct ir_value input);
-/* The same, but it may be pending. */
+/* The same, but it may be pending or have an excess. */
 struct value peek_value(struct emitter *e, struct ir_value input);
 void write_value(struct emitter *e, struct ir_value output, struct value value);
 /* To two outputs, from the 64-bit variable x`pair`. */
@@ -179,6 +187,14 @@ struct value emit_row(struct emitter *e, const struct ir_op *op, const struct va
 /* Has `print_input` write each input of a row's text. */
 typedef void input_printer(struct emitter *e, const void *context, char letter, int input);
 void print_text(struct emitter *e, const char *text, input_printer *print_input, const void *context);
+
+/* fusions.c. Those that give false leave the operation for its row. */
+
+/* After any row, whose outputs have been written. */
+void note_low_product(struct emitter *e, const struct ir_op *op, const struct value *inputs);
+bool emit_word_product(struct emitter *e, const struct ir_op *op, const struct value *inputs);
+bool emit_dot_product(struct emitter *e, const struct ir_op *op);
+struct value without_excess(struct emitter *e, struct value vector);
 
 /* qfloat.c */
 

@@ -143,6 +143,7 @@ static struct value emit_single(struct emitter *e, struct value packed)
 
 struct value emit_form(struct emitter *e, struct value value, enum term_kind form)
 {
+    value = without_excess(e, value);
     if (value.kind != PENDING)
         return form == SINGLE_TERM ? emit_single(e, value) : form == UNPACKED_TERM ? emit_unpacked(e, value) : value;
     struct value *known = &value.pending->forms[form];

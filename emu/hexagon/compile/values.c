@@ -136,7 +136,7 @@ void store_dirty(struct emitter *e, struct registers *registers, register_set wa
     unsigned parked = 0;
     for (register_set left = registers->dirty & wanted; left; left &= left - 1) {
         const struct ir_value home = first_of(left);
-        struct value value = *value_in(registers, home);
+        struct value value = without_excess(e, *value_in(registers, home));
         if (value.kind == PENDING)
             value = pack_or_park(e, home, value, &parked);
         else if (e->node->block->is_in_loop && is_still_in_memory(e, value))

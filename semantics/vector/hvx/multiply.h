@@ -27,14 +27,21 @@ ALWAYS_INLINE struct vec_pair vec_mul_pairs(enum element a_type, enum element b_
                          vec_widening_mul(a_type, b_type, a.hi, b.hi));
 }
 
+/* The even (0) or odd (1) bytes of a scalar, over and over. Compilers do not fold a shuffle of a constant. */
+ALWAYS_INLINE vec splat_byte_pair(uint32_t scalar, int index)
+{
+    if (__builtin_constant_p(scalar))
+        return splat_i16((scalar >> 8 * index & 0xff) | (scalar >> 8 * (index + 1) & 0xff00));
+    return shuffle_bytes(splat_i32(scalar), splat_i16(index ? 0x0301 : 0x0200));
+}
+
 ALWAYS_INLINE struct vec_pair vec_weigh_pair(enum element a_type, enum element weight_type, struct vec_pair a,
                                              uint32_t weights)
 {
-    vec all = splat_i32(weights);
     if (element_bits(a_type) == 16)
-        return vec_mul_pairs(a_type, I16, a, vec_widen(weight_type, all));
-    struct vec_pair columns = {shuffle_bytes(all, splat_i16(0x0200)), shuffle_bytes(all, splat_i16(0x0301))};
-    return vec_mul_pairs(a_type, weight_type, a, columns);
+        return vec_mul_pairs(a_type, I16, a, vec_widen(weight_type, splat_i32(weights)));
+    return vec_mul_pairs(a_type, weight_type, a,
+                         (struct vec_pair){splat_byte_pair(weights, 0), splat_byte_pair(weights, 1)});
 }
 
 ALWAYS_INLINE vec vec_mul_fraction(vec a, vec b, enum dropped_bits dropped)
@@ -67,6 +74,23 @@ ALWAYS_INLINE struct vec_pair vec_mul_by_high_half_64(struct vec_pair acc, vec a
 {
     vec low = even_u16(a) * odd_i16(b);
     return (struct vec_pair){(low + acc.hi) << 16 | acc.lo >> 16, mul_odd_i16(a, b) + shifted_sum(low, acc.hi, 16)};
+}
+
+/* These two are what a product by the low half and one by the high half come to together. */
+
+ALWAYS_INLINE struct vec_pair vec_mul_words_64(vec a, vec b)
+{
+    vec even = mul_even_i32(a, b), odd = mul_even_i32(shr_u64(a, 32), shr_u64(b, 32)), low = splat_i64(UINT32_MAX);
+    return (struct vec_pair){select_bits(low, even, shl_i64(odd, 32)), select_bits(low, shr_u64(even, 32), odd)};
+}
+
+/* Only -1 squared gives the most negative Q31 product, and it must be the most positive. */
+ALWAYS_INLINE vec vec_mul_word_fraction(vec a, vec b, enum dropped_bits dropped)
+{
+    vec half = splat_i64(dropped == ROUND ? 1u << 30 : 0);
+    vec even = add_i64(mul_even_i32(a, b), half), odd = add_i64(mul_even_i32(shr_u64(a, 32), shr_u64(b, 32)), half);
+    vec wrapped = select_bits(splat_i64(UINT32_MAX), shr_u64(even, 31), add_i64(odd, odd));
+    return add_where_i32(eq_i32(wrapped, sign_bits(I32)), wrapped, vec_ones());
 }
 
 ALWAYS_INLINE vec vec_look_up_quarter(vec a, uint64_t table)

@@ -30,6 +30,16 @@ ALWAYS_INLINE vec vec_dot4(enum element a_type, enum element b_type, vec acc, ve
     return b_type == I8 ? dot4_i8_i8(acc, a, b) : dot4_u8_i8(acc, b, a);
 }
 
+/* Of bytes of one type, for a host that multiplies only unsigned by signed ones. Flipping the top bits of `a` adds an
+ * excess that depends on `b` alone. Gives the new sum and the new excess, whose difference is the result. */
+ALWAYS_INLINE struct vec_pair vec_dot4_with_excess(enum element type, vec sum, vec excess, vec a, vec b)
+{
+    const vec top = sign_bits(I8);
+    if (type == U8)
+        return (struct vec_pair){dot4_u8_i8(sum, b, a ^ top), dot4_u8_i8(excess, b, top)};
+    return (struct vec_pair){dot4_u8_i8(sum, a ^ top, b), dot4_u8_i8(excess, top, b)};
+}
+
 ALWAYS_INLINE struct vec_pair vec_dot4_twice(enum element a_type, vec a, uint64_t weights)
 {
     return (struct vec_pair){vec_dot4(a_type, U8, vec_zero(), a, splat_i32((uint32_t)weights)),

@@ -245,6 +245,10 @@ bool hexagon_draw_block(struct block_builder *b)
     add_statements(scope, b->fills_packets ? LONGEST : DRAW_FROM(draw, lengths));
     if (fuzz_one_in(draw, 2))
         APPEND(b, A2_tfrcrr, BLOCK_SCRATCH, CONTROL_INSTRUCTION_COUNT);
+    /* Only the compiled tier fuses these, and a short block is likely to run to its end. */
+    const bool adds_products = draw->is_for_compiler && b->test->code_size < lengths[1];
+    for (int i = 0; adds_products && i < 16; i++)
+        hexagon_add_fusible_products(b);
     return !b->has_failed && b->test->code_size > 0;
 }
 

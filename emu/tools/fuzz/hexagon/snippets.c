@@ -217,6 +217,35 @@ void hexagon_add_aligning_loads(struct block_builder *b)
     hexagon_add_to_checksum(b);
 }
 
+void hexagon_add_fusible_products(struct block_builder *b)
+{
+    enum { RESULT, FIRST_FACTOR, SECOND_FACTOR };
+    static const uint16_t pairs[][2] = {
+        {HEX_V6_vmpyewuh, HEX_V6_vmpyowh_sacc},      {HEX_V6_vmpyewuh, HEX_V6_vmpyowh_rnd_sacc},
+        {HEX_V6_vmpyewuh_64, HEX_V6_vmpyowh_64_acc}, {HEX_V6_vrmpyub_acc, HEX_V6_vrmpyub_acc},
+        {HEX_V6_vrmpyubv_acc, HEX_V6_vrmpybv_acc},   {HEX_V6_vrmpybv_acc, HEX_V6_vrmpyubv_acc},
+    };
+    struct fuzz_draw *draw = b->packetizer.draw;
+    const uint16_t *opcodes = DRAW_FROM(draw, pairs);
+    const struct hex_instruction first = hexagon_draw_instruction(&b->packetizer, opcodes[0]);
+    struct hex_instruction second = hexagon_draw_instruction(&b->packetizer, opcodes[1]);
+    for (int i = RESULT; i <= SECOND_FACTOR; i++)
+        if (!fuzz_one_in(draw, 5))
+            second.operands[i] = first.operands[i];
+    if (fuzz_one_in(draw, 3)) { /* the most negative word, whose square alone saturates */
+        APPEND(b, A2_tfrsi, BLOCK_SCRATCH, 1);
+        APPEND(b, S2_asl_i_r, BLOCK_SCRATCH, BLOCK_SCRATCH, 31);
+        for (int i = FIRST_FACTOR; i <= SECOND_FACTOR; i++)
+            APPEND(b, V6_lvsplatw, first.operands[i], BLOCK_SCRATCH);
+    }
+    add_alone(b, first);
+    if (fuzz_one_in(draw, 4))
+        hexagon_add_common_vectors(b);
+    add_alone(b, second);
+    if (!fuzz_one_in(draw, 4))
+        hexagon_add_to_checksum(b);
+}
+
 void hexagon_add_mixed_pair(struct block_builder *b)
 {
     struct hex_instruction sums[3];

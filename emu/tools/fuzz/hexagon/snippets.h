@@ -18,6 +18,8 @@ void hexagon_add_locked_update(struct block_builder *b);
 void hexagon_add_loads_amid_sums(struct block_builder *b);
 /* What compilers make of an unaligned load, and near misses. */
 void hexagon_add_aligning_loads(struct block_builder *b);
+/* A product of words by its halves, or a run of dot products, and near misses. */
+void hexagon_add_fusible_products(struct block_builder *b);
 /* A pair whose halves come from two others. */
 void hexagon_add_mixed_pair(struct block_builder *b);
 void hexagon_add_copy_across_histogram(struct block_builder *b);
