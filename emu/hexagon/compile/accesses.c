@@ -17,6 +17,7 @@ struct need {
     struct value address;
     unsigned size, alignment_log2, access;
     bool is_truncated;
+    bool may_roam; /* from one region to another */
 };
 
 static struct value address_of(struct emitter *e, const struct ir_op *op)
@@ -39,6 +40,7 @@ static struct need need_of(struct emitter *e, const struct ir_op *op)
         .alignment_log2 = is_vector_type(type) || e->settings.allows_misaligned ? 0 : scalar_size_log2(type),
         .access = op_is_load(op) ? ACCESS_READ : ACCESS_WRITE,
         .is_truncated = is_vector_type(type) && type != MEMORY_UNALIGNED,
+        .may_roam = op->effects & OP_ROAMS,
     };
 }
 
@@ -68,7 +70,10 @@ static struct group emit_check(struct emitter *e, const struct need *need, const
                       {cell, e->resume.node->address, 0, (int32_t)need->size, need->alignment_log2, need->access});
     print(e, "const uint32_t x%u = %s & -%uu;\n", address, spell(need->address).text,
           need->is_truncated ? need->size : 1);
-    begin_guard(e, "%s MISSES(%u, x%u, %u)", condition, cell, address, need->alignment_log2);
+    const struct spelling retry =
+        spelled("&& !MOVES_BACK(%u, %u, x%u, %u)", cell, group.window, address, need->alignment_log2);
+    begin_guard(e, "%s MISSES(WINDOW(%u), x%u, %u) %s", condition, cell, address, need->alignment_log2,
+                need->may_roam ? retry.text : "");
     print(e, "return hexagon_miss_window(t, u, budget - %u, x%u, %u);\n}\n", e->resume.executed, address, group.window);
     print(e, "uint8_t *const x%u = WINDOW(%u).host + x%u;\n", group.pointer, cell, address);
     return group;

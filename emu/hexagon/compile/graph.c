@@ -105,6 +105,8 @@ static const struct ir_op *keep_op(struct graph *graph, const struct ir_op *orig
         }
     if ((op->instruction && op_instruction(op)->is_extended) || ir_reads(op, SCALAR_OF(c[CONTROL_GP])))
         op->effects |= OP_HAS_SYMBOL;
+    if (op_is_access(op) && *cache_reached(graph->t->code, (uint32_t)op->pc, op_is_store(op)) == SEVERAL_REGIONS)
+        op->effects |= OP_ROAMS;
     note_loop_start(graph, op);
     op->instruction = NULL;
     graph->effects |= op->effects;

@@ -27,8 +27,11 @@ static inline struct ir_value first_of(register_set set)
     return bit < LASTING_SCALARS ? ir_scalar(bit, 1) : ir_vector(bit - LASTING_SCALARS, 1);
 }
 
-/* The immediate may be a symbol's address, so what it is added to need not point into the same region. */
-enum { OP_HAS_SYMBOL = OP_UNDOES_STORE << 1 };
+enum {
+    /* The immediate may be a symbol's address, so what it is added to need not point into the same region. */
+    OP_HAS_SYMBOL = OP_UNDOES_STORE << 1,
+    OP_ROAMS = OP_HAS_SYMBOL << 1, /* the interpreter has seen this access reach more than one region */
+};
 
 enum { MAX_EXITS = 3 };
 

@@ -92,10 +92,14 @@ ALWAYS_INLINE bool aim_window(struct thread *t, struct unit_data *u, const struc
         return false;
     const int64_t count = ((last - first) >> shape->alignment_log2) + 1;
     struct tlb_entry *window = &u->cells[shape->cell].window;
-    if (window->count == 0)
+    struct window_history *history = &u->histories[shape - u->exports->windows];
+    if (window->count == 0) {
         t->code->tlb_entries[t->code->tlb_entry_count++] = window;
+        *history = (struct window_history){0};
+    }
     *window = (struct tlb_entry){(uint32_t)first, (uint32_t)MIN(count, UINT32_MAX),
                                  (uint8_t *)((uintptr_t)region->data - region->base)};
+    *place_at(history, (unsigned)(region - t->machine.space->regions)) = *window;
     return true;
 }
 
@@ -145,13 +149,15 @@ void linker_add(struct linker *linker, struct unit *unit)
         linker->slots = calloc(ENTRY_SLOTS, sizeof *linker->slots);
     if (!linker->parked)
         linker->parked = aligned_alloc(_Alignof(struct parked_chain), VECTOR_REGISTERS * sizeof *linker->parked);
-    struct unit_data *data = calloc(1, sizeof *data + exports->cell_count * sizeof *data->cells);
+    struct unit_data *data = calloc(1, sizeof *data + exports->cell_count * sizeof *data->cells +
+                                           exports->window_count * sizeof *data->histories);
     if (!linker->slots || !linker->parked || !data || linker->unit_count == MAX_UNITS) {
         free(data);
         unit_release(unit);
         return;
     }
-    *data = (struct unit_data){linker->slots, exports, linker->parked};
+    *data = (struct unit_data){linker->slots, exports, linker->parked,
+                               (struct window_history *)&data->cells[exports->cell_count]};
     linker->units[linker->unit_count++] = (struct linked_unit){unit, data};
 }
 

@@ -62,8 +62,21 @@ REGION(jump_out) { TAIL_CALL return jump_indirectly(t, u, budget, pc); }
 /* Rotating the offset moves the bits that would make it misaligned to the top. */
 #define WINDOW(cell) u->cells[cell].window
 #define ROTATED(x, count) ((x) >> (count) | (x) << (-(count) & 31))
-#define MISSES(cell, address, alignment_log2) \
-    (ROTATED(address - WINDOW(cell).base, alignment_log2) >= WINDOW(cell).count)
+#define MISSES(window, address, alignment_log2) (ROTATED(address - (window).base, alignment_log2) >= (window).count)
+
+/* A function that is given now one buffer and now another must not leave compiled code each time. Every access
+ * would take the compiler 40% longer, so only those that roam have this. */
+ALWAYS_INLINE bool moves_back(struct tlb_entry *window, const struct tlb_entry *place, uint32_t address,
+                              int alignment_log2)
+{
+    if (window->count == 0 || MISSES(*place, address, alignment_log2))
+        return false;
+    *window = *place;
+    return true;
+}
+#define MOVES_BACK(cell, window, address, alignment_log2)                                                          \
+    moves_back(&WINDOW(cell), place_at(&u->histories[window], t->region_indexes[region_bucket(address)]), address, \
+               alignment_log2)
 
 typedef int8_t guest_i8;
 typedef uint8_t guest_u8;

@@ -36,6 +36,16 @@ struct window_shape {
     uint8_t alignment_log2, access;
 };
 
+/* Where a window has been since it was last empty, by the index of the region. */
+struct window_history {
+    struct tlb_entry places[8];
+};
+
+ALWAYS_INLINE struct tlb_entry *place_at(struct window_history *history, unsigned region)
+{
+    return &history->places[region % ARRAY_LEN(history->places)];
+}
+
 /* A chain that is left for the interpreter's handlers to finish, as compiled code stores its registers. A term is two
  * vectors: its factors, a qfloat and its hidden bits, or an unpacked one's values and tags. */
 struct parked_chain {
@@ -48,7 +58,8 @@ struct parked_chain {
 struct unit_data {
     const struct entry_slot *slots;
     const struct unit_exports *exports;
-    struct parked_chain *parked; /* room for one to each register */
+    struct parked_chain *parked;      /* room for one to each register */
+    struct window_history *histories; /* one for each window */
     union cell {
         struct tlb_entry window;
         uint64_t runs;

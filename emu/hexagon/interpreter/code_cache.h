@@ -10,6 +10,8 @@ enum {
     FIRST_PROBE_BYTES = 4 << 20,
     BLOCK_BUCKETS = 1 << 18, /* small code touches few of their pages */
     MAX_CODE_REGIONS = 8,
+    REACH_BUCKETS = 1 << 15,
+    SEVERAL_REGIONS = UINT8_MAX,
 };
 
 /* A superblock. It takes the place of one micro-op, and its own follow. */
@@ -84,6 +86,9 @@ struct code_cache {
     struct code_span *writable_spans, writable_hull;
     size_t span_count, span_capacity;
 
+    /* The region that a packet's loads, or stores, have reached. It is a hint, and outlasts a flush. */
+    uint8_t reached[REACH_BUCKETS];
+
     struct cached_block *buckets[BLOCK_BUCKETS];
     struct uop uops[FIRST_UOPS];
     struct origin origins[FIRST_UOPS];
@@ -108,6 +113,11 @@ static inline struct cached_block *cache_find(struct code_cache *cache, uint32_t
     while (block && block->address != address)
         block = block->next;
     return block;
+}
+
+static inline uint8_t *cache_reached(struct code_cache *cache, uint32_t packet, bool stores)
+{
+    return &cache->reached[(packet / sizeof(uint32_t) * 2 + stores) % REACH_BUCKETS];
 }
 
 /* Otherwise no superblock may be entered before cache_refresh. */

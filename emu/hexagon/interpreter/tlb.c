@@ -23,12 +23,23 @@ struct code_span hexagon_avoid_code(const struct code_cache *cache, struct code_
     return free;
 }
 
+ALWAYS_INLINE void note_reach(struct thread *t, const struct uop *u, const struct region *region, enum access access)
+{
+    uint8_t *reached = cache_reached(t->code, cache_origin(t->code, u)->address, access == ACCESS_WRITE);
+    if (*reached == SEVERAL_REGIONS)
+        return;
+    const uint8_t tag = (uint8_t)(1 + (region - t->machine.space->regions) % (SEVERAL_REGIONS - 1));
+    *reached = *reached == 0 || *reached == tag ? tag : SEVERAL_REGIONS;
+}
+
 /* For an access that `region` allows. The entry counts units of 2^`unit_log2` bytes, at each of which `size` bytes can
  * start. */
-ALWAYS_INLINE void fill_entry(struct thread *t, struct tlb_entry *entry, const struct region *region, uint32_t address,
+ALWAYS_INLINE void fill_entry(struct thread *t, struct uop *u, const struct region *region, uint32_t address,
                               uint32_t size, unsigned unit_log2, enum access access)
 {
     struct code_cache *cache = t->code;
+    struct tlb_entry *entry = &u->tlb;
+    note_reach(t, u, region, access);
     struct code_span span = {region->base, region->base + region->size};
     if (UNLIKELY(access & ACCESS_WRITE && region->allowed & ACCESS_EXECUTE)) {
         cache_note_write(t, address, size);
@@ -59,7 +70,7 @@ ALWAYS_INLINE struct uop *refill(struct thread *t, struct uop *u, enum access ac
     const struct region *region = hexagon_find_region(t, address);
     if (UNLIKELY(!is_aligned_enough(t, address, size) || !allows(region, address, size, access)))
         return access_by_reference(t, u, access) ? u + 1 : NULL;
-    fill_entry(t, &u->tlb, region, address, size, size_log2, access);
+    fill_entry(t, u, region, address, size, size_log2, access);
     u->tlb.base -= has_constant_offset(u) ? offset : 0;
     return u;
 }
@@ -83,7 +94,7 @@ bool hexagon_access_vector_slowly(struct thread *t, struct uop *u, enum access a
     const struct region *region = hexagon_find_region(t, address);
     if (allows(region, address, size, access)) {
         unsigned alignment_log2 = u->type == MEMORY_UNALIGNED ? 0 : __builtin_ctz(size);
-        fill_entry(t, &u->tlb, region, address, size, alignment_log2, access);
+        fill_entry(t, u, region, address, size, alignment_log2, access);
         u->tlb.count <<= alignment_log2;
         u->tlb.base -= *word_at(t, u->in[IN_INDEX]);
     }

@@ -8,7 +8,7 @@
 static inline const struct region *hexagon_find_region(struct thread *t, uint64_t address)
 {
     const struct space *space = t->machine.space;
-    uint16_t *hint = &t->region_indexes[(address >> 16 ^ address >> 24) % REGION_BUCKETS];
+    uint16_t *hint = &t->region_indexes[region_bucket(address)];
     if (*hint < space->slot_count && region_holds(&space->regions[*hint], address, 1))
         return &space->regions[*hint];
     const struct region *region = space_find(space, address);

@@ -4,6 +4,7 @@
 #include "emu/runtime/space.h"
 #include "isa/hexagon/encode.h"
 #include "isa/target.h"
+#include "semantics/bits.h"
 #include "semantics/host/kind.h"
 #include "semantics/vreg.h"
 
@@ -162,5 +163,7 @@ struct thread {
     uint16_t constant_indexes[CONSTANT_BUCKETS], region_indexes[REGION_BUCKETS];
     struct fetched fetched[FETCHED_PACKETS];
 };
+
+ALWAYS_INLINE unsigned region_bucket(uint32_t address) { return (address >> 16 ^ address >> 24) % REGION_BUCKETS; }
 
 static inline bool thread_is_running(const struct thread *t) { return t->fault.kind == FAULT_NONE && !t->has_finished; }

@@ -148,6 +148,29 @@ Test(compiled, counts_are_exact_across_missed_guards)
     tear_down(&bench);
 }
 
+/* The pointer changes its region at every trip, and its window remembers both. It must not remember too well. */
+Test(compiled, an_access_that_roams_stays_compiled_and_checked)
+{
+    struct bench bench;
+    uint32_t first[2] = {0}, second[2] = {0};
+    set_up(&bench,
+           assemble("r0 = #0|r1 = ##1000000|loop0(1f,r1)|1: r0 = add(r0,#1)|r1 = and(r0,#1)|r1 = asl(r1,#16)|"
+                    "r1 = add(r1,r16)|memw(r1+#4) += #1|r2 = add(r2,r0)|{ nop }:endloop0|trap0(#0)"),
+           ACCESS_EXECUTE, COMPILE_ALWAYS);
+    map(&bench, OTHER_DATA, (uint8_t *)first, sizeof first, ACCESS_READ | ACCESS_WRITE);
+    cr_expect(launch(&bench, true, (struct run){0}));
+    map(&bench, OTHER_DATA, (uint8_t *)second, sizeof second, ACCESS_READ | ACCESS_WRITE);
+    cr_expect(launch(&bench, true, (struct run){0}));
+    cr_expect(first[1] == 500000 && second[1] == 500000, "%u and %u", first[1], second[1]);
+    cr_expect_leq(bench.run.limits.instructions - bench.run.compiled_instructions, 100, "a miss would end its trip");
+
+    map(&bench, OTHER_DATA, (uint8_t *)second, sizeof second - 1, ACCESS_READ | ACCESS_WRITE);
+    cr_expect_not(launch(&bench, true, (struct run){0}), "a byte short");
+    map(&bench, OTHER_DATA, (uint8_t *)second, sizeof second, ACCESS_READ);
+    cr_expect_not(launch(&bench, true, (struct run){0}), "no longer writable");
+    tear_down(&bench);
+}
+
 /* The one store first goes to data that lies beside the code, and then over code that has been compiled. */
 Test(compiled, a_store_to_code_takes_effect)
 {
