@@ -1,8 +1,8 @@
 #include "bindings/hip/runtime.h"
 
-#include <pthread.h>
+#include "emu/support/target_name.h"
 
-static const char default_target[] = "gfx1250";
+#include <pthread.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct runtime the_runtime;
@@ -16,7 +16,7 @@ static void start(struct runtime *runtime)
     hexwave_error error;
     runtime->device = session_start(RUNTIME_HIP);
     runtime->target = session_target();
-    if (!hexwave_describe_gpu(runtime->target ? runtime->target : default_target, &runtime->gpu, &error))
+    if (!hexwave_describe_gpu(runtime->target ?: ROCM_DEFAULT_TARGET, &runtime->gpu, &error))
         exit_with(&error);
     pthread_atfork(before_fork, after_fork, after_fork);
 }
