@@ -80,9 +80,9 @@ struct code_cache {
     struct block *newest;
     uint64_t *opcode_counts;
     struct constant_pool constants;
-    uint64_t generation; /* a new one starts with each turn, and whenever a settled VGPR may have changed */
-    void *workspace;     /* for segments */
-    bool samples_all;    /* each block as it is predecoded */
+    uint64_t stint;   /* a new one starts with each turn, and whenever a settled VGPR may have changed */
+    void *workspace;  /* for segments */
+    bool samples_all; /* each block as it is predecoded */
 
     /* Of the block being predecoded. */
     struct amdgpu_instruction instructions[MAX_TRANSLATED + MAX_MULTIPLY_ADDS];

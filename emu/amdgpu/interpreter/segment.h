@@ -47,9 +47,9 @@ struct segment_state {
     void *workspace; /* SEGMENT_WORKSPACE_BYTES, which the thread's segments share */
     uint32_t (*first_lanes)[GANG_SLOTS];
     uint64_t revision; /* for which the windows hold */
-    uint64_t generation;
+    uint64_t stint;
     /* The slots whose settled VGPRs it has tested and has the first lanes of, and those where none of its VGPRs is
-     * stale. Both hold for one generation. */
+     * stale. Both hold for one stint. */
     slot_set tested, zeroed;
     uint32_t lds_bytes;         /* like `revision` */
     uint32_t further_trips;     /* that waves have made in the latest run, if its instructions are those of one trip */

@@ -24,12 +24,12 @@ struct turn {
     slot_set grouped, ran;
     uint64_t next_waiting_pc; /* where the active waves would catch up with others */
     bool has_settled;
-    struct vgpr_filter settled; /* of the segments that have run in this generation */
+    struct vgpr_filter settled; /* of the segments that have run in this stint */
 };
 
-static void start_generation(struct gang *gang, struct turn *turn)
+static void start_stint(struct gang *gang, struct turn *turn)
 {
-    gang->thread->code->generation++;
+    gang->thread->code->stint++;
     turn->has_settled = false;
     turn->settled = (struct vgpr_filter){0};
 }
@@ -37,7 +37,7 @@ static void start_generation(struct gang *gang, struct turn *turn)
 ALWAYS_INLINE void note_writes(struct gang *gang, struct turn *turn, const struct block *block)
 {
     if (turn->has_settled && UNLIKELY(vgpr_filters_meet(&turn->settled, &block->written)))
-        start_generation(gang, turn);
+        start_stint(gang, turn);
 }
 
 static bool is_over(const struct turn *turn) { return turn->instructions + turn->polls * POLL_COST >= TURN_LENGTH; }
@@ -221,8 +221,8 @@ static bool run_interpreted(struct gang *gang, struct block *block, struct turn 
 /* Returns the waves that have missed. */
 static slot_set run_segment(struct gang *gang, struct segment_state *state, struct turn *turn)
 {
-    if (state->generation != gang->thread->code->generation) {
-        state->generation = gang->thread->code->generation;
+    if (state->stint != gang->thread->code->stint) {
+        state->stint = gang->thread->code->stint;
         state->tested = state->zeroed = 0;
         if (state->has_settled)
             vgpr_filter_add_all(&turn->settled, &state->segment->settled);
@@ -307,7 +307,7 @@ static bool run_active(struct gang *gang, struct block *block, struct turn *turn
         case EXIT_BARRIER: block = pass_barrier(gang, block); break;
         case EXIT_END: gang_end_waves(gang, gang->active); return true;
         case EXIT_REFERENCE:
-            start_generation(gang, turn);
+            start_stint(gang, turn);
             return gang_execute_by_reference(gang, gang->active, block->exit.pc);
         }
         if (block && (is_over(turn) || (block->pc >= turn->next_waiting_pc && !join_waiting(gang, turn, block)))) {
@@ -326,7 +326,7 @@ bool HOST_NAME(gang_take_turn)(struct gang *gang)
     code_cache_share_constants(thread->code, gang);
     struct turn turn; /* its groups are too many to clear */
     turn.instructions = turn.polls = turn.group_count = turn.grouped = turn.ran = 0;
-    start_generation(gang, &turn);
+    start_stint(gang, &turn);
     while (!is_over(&turn) && gang_runnable(gang)) {
         gather_waves(gang, &turn);
         uint64_t pc = choose_waves(gang, &turn);

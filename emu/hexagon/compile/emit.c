@@ -2,6 +2,7 @@
 #include "emu/hexagon/compile/emitter.h"
 #include "emu/hexagon/interpreter/code_cache.h"
 #include "emu/hexagon/opcodes/hvx/float/mode.h"
+#include "emu/support/file.h"
 
 #include <stdlib.h>
 
@@ -92,12 +93,6 @@ static void emit_regions(struct emitter *e)
     for (unsigned i = 0; i < graph->block_count; i++)
         if (graph->ordered[i]->region == graph->ordered[i])
             emit_region(e, graph->ordered[i]);
-}
-
-static bool close_stream(FILE *stream)
-{
-    const bool is_whole = stream && !ferror(stream);
-    return stream && fclose(stream) == 0 && is_whole;
 }
 
 char *hexagon_emit_unit(const struct graph *graph, struct unit_settings settings)
